@@ -1,0 +1,1 @@
+"""Settings for the test suite."""
