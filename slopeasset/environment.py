@@ -1,0 +1,46 @@
+"""Settings that take more than a look-up to read. A bad value is reported with its fix."""
+
+import secrets
+import tempfile
+from contextlib import suppress
+from datetime import time
+from pathlib import Path
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from django.core.exceptions import ImproperlyConfigured
+
+
+def data_folder(path: str) -> Path:
+    folder = Path(path).expanduser().resolve()
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(
+            f"cannot use {folder} ({error.strerror}). Set SLOPEASSET_DATA_DIR to a folder you can write to."
+        ) from error
+    return folder
+
+
+def stored_secret_key(folder: Path) -> str:
+    path = folder / "secret_key"
+    if not path.exists():
+        # Linked into place whole, so processes that start together all read the same key.
+        with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(50))
+            draft.flush()
+            path.hardlink_to(draft.name)
+    return path.read_text().strip()
+
+
+def time_zone(name: str) -> str:
+    try:
+        return ZoneInfo(name).key
+    except (ZoneInfoNotFoundError, ValueError) as error:
+        raise ImproperlyConfigured(f"SLOPEASSET_TIME_ZONE is {name!r}. Use a name such as Asia/Shanghai.") from error
+
+
+def time_of_day(text: str) -> time:
+    try:
+        return time.fromisoformat(text)
+    except ValueError as error:
+        raise ImproperlyConfigured(f"SLOPEASSET_NIGHTLY_AT is {text!r}. Use a time such as 02:00.") from error

@@ -1,0 +1,91 @@
+"""Starting background jobs, doing them, and starting again those whose process died."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime, timedelta
+from threading import Event, Thread
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import DatabaseError, connection
+from django.db.models import F
+from django.utils import timezone, translation
+from django.utils.module_loading import import_string
+from django.utils.translation import gettext as _
+
+from slopeasset import audit
+from slopeasset.celery import LONG_QUEUE, app, enqueue
+from slopeasset.models import Job, Status, User
+
+logger = logging.getLogger(__name__)
+MAX_ATTEMPTS = 3
+
+
+def lease_cutoff() -> datetime:
+    """Work last seen alive before this moment is taken for dead."""
+    return timezone.now() - timedelta(seconds=settings.LEASE_SECONDS)
+
+
+def start_job(title: str, work: str, user: User | None, **arguments: Any) -> Job:
+    """Queue `work(job, **arguments)`, which must be safe to repeat.
+
+    It may return the address of its result. A ValidationError is shown to the user as the cause of failure.
+    """
+    job = Job.objects.create(title=title, work=work, user=user, arguments=arguments)
+    enqueue(run_job, job.pk)
+    return job
+
+
+@app.task(queue=LONG_QUEUE)
+def run_job(job_id: int) -> None:
+    row = Job.objects.filter(pk=job_id)
+    claim = {"status": Status.RUNNING, "alive_at": timezone.now(), "attempts": F("attempts") + 1}
+    if not row.filter(status=Status.QUEUED).update(**claim):
+        return
+    job = row.get()
+    language = (job.user and job.user.language) or settings.LANGUAGE_CODE
+    with _showing_life(job_id), audit.acting(job.user, job.title), translation.override(language):
+        try:
+            result_url = import_string(job.work)(job, **job.arguments)
+            outcome = {"status": Status.DONE, "percent": 100, "result_url": result_url or ""}
+        except ValidationError as refusal:
+            outcome = {"status": Status.FAILED, "error": " ".join(refusal.messages)}
+        except Exception as error:
+            logger.exception("Job %s failed", job_id)
+            outcome = {"status": Status.FAILED, "error": f"{type(error).__name__}: {error}"}
+    row.update(finished_at=timezone.now(), **outcome)
+
+
+@app.task
+def resume_jobs() -> None:
+    silent = Job.objects.filter(alive_at__lt=lease_cutoff())
+    died = silent.filter(status=Status.RUNNING)
+    died.filter(attempts__gte=MAX_ATTEMPTS).update(
+        status=Status.FAILED,
+        finished_at=timezone.now(),
+        error=_("Its process stopped each time it was tried."),
+    )
+    died.update(status=Status.QUEUED)
+    for job_id in silent.filter(status=Status.QUEUED).values_list("pk", flat=True):
+        Job.objects.filter(pk=job_id).update(alive_at=timezone.now())
+        enqueue(run_job, job_id)
+
+
+@contextmanager
+def _showing_life(job_id: int) -> Iterator[None]:
+    finished = Event()
+
+    def beat() -> None:
+        while not finished.wait(settings.LEASE_SECONDS / 4):
+            # On SQLite the job's own transaction may hold the lock; the next beat tries again.
+            with suppress(DatabaseError):
+                Job.objects.filter(pk=job_id).update(alive_at=timezone.now())
+            connection.close()
+
+    Thread(target=beat, daemon=True).start()
+    try:
+        yield
+    finally:
+        finished.set()

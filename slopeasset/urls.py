@@ -1,0 +1,16 @@
+from django.contrib import admin
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path
+
+from slopeasset import views
+
+urlpatterns = [
+    path("", views.home, name="home"),
+    path("login/", views.SignIn.as_view(), name="login"),
+    path("admin/login/", views.SignIn.as_view()),
+    path("logout/", login_not_required(LogoutView.as_view()), name="logout"),
+    path("admin/", admin.site.urls),
+    path("field/", include("inspections.urls")),
+    path("api/v1/", include("slopeasset.api_urls")),
+]
