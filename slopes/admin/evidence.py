@@ -1,0 +1,81 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.text import Truncator
+from django.utils.translation import gettext_lazy as _
+from unfold.decorators import action
+from unfold.widgets import UnfoldAdminTextareaWidget
+
+from slopeasset.access import may
+from slopeasset.navigation import MenuItem, Section
+from slopeasset.pages import DistrictFilter, ScopedAdmin
+from slopes.models import Assessment, Failure, Incident
+
+
+class EvidenceAdmin(ScopedAdmin):
+    """A dated record of a slope. It is added and read, never edited."""
+
+    autocomplete_fields = ("slope",)
+    list_select_related = ("slope",)
+    search_fields = ("slope__code",)
+    ordering = ("-date",)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def response_post_save_add(self, request: HttpRequest, obj: Any) -> HttpResponse:
+        return redirect(obj.slope)
+
+
+@admin.register(Assessment)
+class AssessmentAdmin(EvidenceAdmin):
+    menu = (MenuItem(Section.REGISTER, 30, "verified"),)
+    list_display = ("slope", "date", "state", "fos", "expires_on", "reference")
+    list_filter = (DistrictFilter, "state")
+    fields = ("slope", "date", "state", "fos", "expires_on", "reference", "notes")
+
+
+class ResolutionForm(forms.Form):
+    resolution = forms.CharField(label=_("How it was resolved"), max_length=10_000, widget=UnfoldAdminTextareaWidget)
+
+
+class IncidentAdmin(EvidenceAdmin):
+    list_display = ("slope", "date", "summary", "resolved_on")
+    list_filter = (DistrictFilter, ("resolved_on", admin.EmptyFieldListFilter))
+    actions_detail = ("resolve",)
+    entered_fields: tuple[str, ...] = ("slope", "date", "description")
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        return self.entered_fields + (("reported_by", "resolved_on", "resolved_by", "resolution") if obj else ())
+
+    def save_model(self, request: Any, obj: Incident, form: Any, change: bool) -> None:
+        obj.reported_by = request.user
+        super().save_model(request, obj, form, change)
+
+    def has_resolve_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
+        incident = self.get_object(request, object_id)
+        return may(request.user, "change", self.model) and incident is not None and not incident.resolved_on
+
+    @action(description=_("Resolve"), permissions=["resolve"], icon="task_alt")
+    def resolve(self, request: Any, object_id: str) -> HttpResponse:
+        incident = self.visible_object(request, object_id)
+
+        def act(resolution: str) -> HttpResponse:
+            incident.resolve(request.user, resolution)
+            return redirect(incident.slope)
+
+        title = _("Resolve %(incident)s") % {"incident": incident}
+        return self.ask(request, title, act, ResolutionForm, incident.description)
+
+    @admin.display(description=_("description"))
+    def summary(self, incident: Incident) -> str:
+        return Truncator(incident.description).chars(80)
+
+
+@admin.register(Failure)
+class FailureAdmin(IncidentAdmin):
+    menu = (MenuItem(Section.REGISTER, 40, "landslide"),)
+    entered_fields = (*IncidentAdmin.entered_fields, "kind", "volume")

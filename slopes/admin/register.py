@@ -1,0 +1,103 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.html import format_html_join
+from django.utils.translation import gettext_lazy as _
+from unfold.contrib.filters.admin import RelatedDropdownFilter
+
+from slopeasset.navigation import MenuItem, Section
+from slopeasset.pages import DistrictFilter, ScopedAdmin
+from slopes.models import District, Route, Slope
+
+
+@admin.register(District)
+class DistrictAdmin(ScopedAdmin):
+    menu = (MenuItem(Section.REGISTER, 80, "flag_circle"),)
+    search_fields = ("name",)
+
+
+@admin.register(Route)
+class RouteAdmin(ScopedAdmin):
+    menu = (MenuItem(Section.REGISTER, 70, "route"),)
+    search_fields = ("name",)
+
+
+@admin.register(Slope)
+class SlopeAdmin(ScopedAdmin):
+    menu = (MenuItem(Section.REGISTER, 10, "landscape"),)
+    list_display = ("code", "name", "district", "where", "material", "height", "slope_angle", "retired")
+    list_select_related = ("district", "route")
+    list_filter = (DistrictFilter, ("route", RelatedDropdownFilter), "material", "retired")
+    search_fields = ("code", "name")
+    ordering = ("code",)
+    readonly_fields = ("other_columns", "interpreted")
+    fieldsets = (
+        (
+            _("Where"),
+            {
+                "fields": (
+                    ("code", "name"),
+                    ("district", "route"),
+                    ("chainage_start", "chainage_end", "side"),
+                    ("longitude", "latitude"),
+                )
+            },
+        ),
+        (_("Kind"), {"fields": (("material", "temporary"), ("safety_class", "consequence"))}),
+        (
+            _("The six parameters"),
+            {
+                "description": _("Leave blank what is not known. The slope is then listed as needing assessment."),
+                "fields": (("height", "slope_angle"), ("unit_weight", "cohesion"), ("friction_angle", "ru")),
+            },
+        ),
+        (_("Protection works"), {"fields": (("drains", "surface"), ("wall", "anchors"), "datum_reset_on")}),
+        (_("Earthquake and firm base"), {"classes": ["collapse"], "fields": (("kh", "firm_base_depth"),)}),
+        (
+            _("Expansive soil"),
+            {
+                "classes": ["collapse"],
+                "fields": (
+                    ("free_swell", "weathered_depth"),
+                    ("softened_cohesion", "softened_friction_angle"),
+                ),
+            },
+        ),
+        (
+            _("Scatter of the parameters"),
+            {
+                "classes": ["collapse"],
+                "fields": (("unit_weight_sd", "cohesion_sd"), ("friction_angle_sd", "ru_sd")),
+            },
+        ),
+        (_("Record"), {"classes": ["collapse"], "fields": ("retired", "other_columns", "interpreted")}),
+    )
+
+    def formfield_for_foreignkey(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
+        if db_field.name == "district":
+            # A slope left with no district would vanish from the lists of the user who saved it.
+            kwargs["required"] = not request.user.sees_all_districts
+        return super().formfield_for_foreignkey(db_field, request, **kwargs)
+
+    def response_post_save_add(self, request: HttpRequest, obj: Slope) -> HttpResponse:
+        return redirect(obj)
+
+    response_post_save_change = response_post_save_add
+
+    @admin.display(description=_("place"))
+    def where(self, slope: Slope) -> str:
+        return slope.place
+
+    @admin.display(description=_("other columns"))
+    def other_columns(self, slope: Slope) -> str:
+        return _pairs(slope.extra)
+
+    @admin.display(description=_("original text of interpreted values"))
+    def interpreted(self, slope: Slope) -> str:
+        return _pairs(slope.original_text)
+
+
+def _pairs(values: dict[str, Any]) -> str:
+    return format_html_join("", "<p><b>{}</b>: {}</p>", values.items()) or "–"

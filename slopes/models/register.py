@@ -1,0 +1,171 @@
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import models, transaction
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from slopeasset.access import MANAGERS, OFFICE_STAFF, Access
+from slopeasset.models import Record
+from slopes import quantities
+from slopes.changes import announce, new_revision, touch
+
+
+def validate_not_future(day: Any) -> None:
+    if day > timezone.localdate():
+        raise ValidationError(_("This date is in the future."))
+
+
+def chainage_text(metres: float) -> str:
+    kilometres, rest = divmod(round(metres), 1000)
+    return f"K{kilometres}+{rest:03d}"
+
+
+class District(Record):
+    access = Access(district="pk", add=MANAGERS, change=MANAGERS)
+
+    name = models.CharField(_("name"), max_length=100, unique=True)
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = _("district")
+        verbose_name_plural = _("districts")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Route(Record):
+    """A road, railway or waterway. It may cross many districts."""
+
+    access = Access(add=OFFICE_STAFF, change=OFFICE_STAFF)
+
+    name = models.CharField(_("name"), max_length=100, unique=True)
+
+    class Meta:
+        ordering = ["name"]
+        verbose_name = _("route")
+        verbose_name_plural = _("routes")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Side(models.TextChoices):
+    LEFT = "left", _("Left")
+    RIGHT = "right", _("Right")
+    BOTH = "both", _("Both sides")
+
+
+class Material(models.TextChoices):
+    SOIL = "soil", _("Soil")
+    EXPANSIVE_SOIL = "expansive_soil", _("Expansive soil")
+    ROCK = "rock", _("Rock")
+
+
+class Slope(Record):
+    access = Access(district="district", add=OFFICE_STAFF, change=OFFICE_STAFF)
+    unaudited_fields = ("revision",)
+
+    code = models.CharField(_("code"), max_length=100, unique=True)
+    name = models.CharField(_("name"), max_length=200, blank=True)
+    district = models.ForeignKey(District, models.PROTECT, null=True, blank=True, verbose_name=_("district"))
+    route = models.ForeignKey(Route, models.PROTECT, null=True, blank=True, verbose_name=_("route"), db_index=False)
+    chainage_start = quantities.CHAINAGE_START.field()
+    chainage_end = quantities.CHAINAGE_END.field()
+    side = models.CharField(_("side"), max_length=5, choices=Side, blank=True)
+    longitude = quantities.LONGITUDE.field()
+    latitude = quantities.LATITUDE.field()
+    outline = models.JSONField(_("outline (GeoJSON geometry)"), null=True, blank=True)
+
+    material = models.CharField(_("material"), max_length=20, choices=Material, blank=True)
+    safety_class = quantities.SAFETY_CLASS.field()
+    consequence = quantities.CONSEQUENCE.field()
+    temporary = models.BooleanField(_("temporary"), null=True, blank=True)
+
+    height = quantities.HEIGHT.field()
+    slope_angle = quantities.SLOPE_ANGLE.field()
+    unit_weight = quantities.UNIT_WEIGHT.field()
+    cohesion = quantities.COHESION.field()
+    friction_angle = quantities.FRICTION_ANGLE.field()
+    ru = quantities.RU.field()
+    kh = quantities.KH.field()
+    firm_base_depth = quantities.FIRM_BASE_DEPTH.field()
+    free_swell = quantities.FREE_SWELL.field()
+    softened_cohesion = quantities.SOFTENED_COHESION.field()
+    softened_friction_angle = quantities.SOFTENED_FRICTION_ANGLE.field()
+    weathered_depth = quantities.WEATHERED_DEPTH.field()
+    unit_weight_sd = quantities.UNIT_WEIGHT_SD.field()
+    cohesion_sd = quantities.COHESION_SD.field()
+    friction_angle_sd = quantities.FRICTION_ANGLE_SD.field()
+    ru_sd = quantities.RU_SD.field()
+
+    drains = models.BooleanField(_("drains"), null=True, blank=True)
+    surface = models.BooleanField(_("surface protection"), null=True, blank=True)
+    wall = models.BooleanField(_("retaining wall or piles"), null=True, blank=True)
+    anchors = models.BooleanField(_("anchors"), null=True, blank=True)
+    datum_reset_on = models.DateField(
+        _("wall datum reset on"),
+        null=True,
+        blank=True,
+        validators=[validate_not_future],
+        help_text=_("After completed works. Sliding and settlement measured before this day no longer count."),
+    )
+
+    extra = models.JSONField(_("other columns"), default=dict, blank=True)
+    original_text = models.JSONField(_("original text of interpreted values"), default=dict, blank=True)
+    retired = models.BooleanField(
+        _("retired"), default=False, help_text=_("A retired slope keeps its records, but leaves the lists.")
+    )
+    registered_on = models.DateField(_("registered on"), default=timezone.localdate, editable=False)
+    revision = models.BigIntegerField(default=new_revision, editable=False)
+
+    class Meta:
+        indexes = [models.Index(fields=["route", "chainage_start"], name="slope_along_route")]
+        verbose_name = _("slope")
+        verbose_name_plural = _("slopes")
+
+    def __str__(self) -> str:
+        return self.code
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.revision = new_revision()
+        if kwargs.get("update_fields"):
+            kwargs["update_fields"] = [*kwargs["update_fields"], "revision"]
+        super().save(*args, **kwargs)
+        announce([self.pk])
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:scoring_score_change", args=[self.pk])
+
+    def clean(self) -> None:
+        if (self.longitude is None) != (self.latitude is None):
+            raise ValidationError(_("Give both longitude and latitude, or neither."))
+
+    def audited_slope_id(self) -> int:
+        return self.pk
+
+    @property
+    def chainage(self) -> str:
+        ends = (self.chainage_start, self.chainage_end)
+        return "–".join(chainage_text(end) for end in ends if end is not None)
+
+    @property
+    def place(self) -> str:
+        return " ".join(str(part) for part in (self.route, self.chainage, self.get_side_display()) if part)
+
+
+class SlopeRecord(Record):
+    """A record that bears on a slope's score, so saving it re-scores the slope."""
+
+    slope = models.ForeignKey(Slope, models.PROTECT, verbose_name=_("slope"))
+
+    class Meta:
+        abstract = True
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        with transaction.atomic():
+            # The slope's row is locked first, in the order that scoring locks it.
+            touch([self.slope_id])
+            super().save(*args, **kwargs)

@@ -1,0 +1,98 @@
+"""The rule set. Each default is the starter value, and each help text says where it comes from."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from slopeasset.access import ENGINEERS, Access
+from slopeasset.models import Record
+from slopeasset.quantities import validate_finite
+
+OURS = _("Ours: a starting value for an engineer to confirm.")
+GB_50330 = _("Quoted: GB 50330-2013, read second-hand.")
+GB_32864 = _("Standard: GB/T 32864-2016, table 7.")
+RAIN_SIGNALS = _("Quoted: China's rainstorm signals, which are weather warnings and not failure thresholds.")
+
+
+def rule(label: Any, starter: float, low: float, high: float, source: Any = OURS) -> Any:
+    kind = models.IntegerField if isinstance(starter, int) else models.FloatField
+    validators = [validate_finite, MinValueValidator(low), MaxValueValidator(high)]
+    return kind(label, default=starter, validators=validators, help_text=source)
+
+
+class RuleSet(Record):
+    access = Access(add=ENGINEERS, change=ENGINEERS)
+
+    name = models.CharField(_("name"), max_length=100, unique=True)
+    notes = models.TextField(_("notes"), blank=True, max_length=10_000)
+    # The latest to be put in use is the one in use. Once it has been, a rule set is frozen.
+    put_in_use_at = models.DateTimeField(_("put in use"), null=True, editable=False)
+
+    permanent_1 = rule(_("permanent, class 1"), 1.35, 1, 3, GB_50330)
+    permanent_2 = rule(_("permanent, class 2"), 1.30, 1, 3, GB_50330)
+    permanent_3 = rule(_("permanent, class 3"), 1.25, 1, 3, GB_50330)
+    temporary_1 = rule(_("temporary, class 1"), 1.25, 1, 3, GB_50330)
+    temporary_2 = rule(_("temporary, class 2"), 1.20, 1, 3, GB_50330)
+    temporary_3 = rule(_("temporary, class 3"), 1.15, 1, 3, GB_50330)
+    seismic_1 = rule(_("seismic, class 1"), 1.15, 1, 3)
+    seismic_2 = rule(_("seismic, class 2"), 1.10, 1, 3)
+    seismic_3 = rule(_("seismic, class 3"), 1.05, 1, 3)
+    basically_stable_from = rule(_("basically stable from"), 1.05, 1, 3, GB_32864)
+    assumed_ru = rule(_("ru assumed when blank"), 0.25, 0, 1)
+    assessment_years = rule(_("years that a favourable assessment lasts"), 5, 1, 50)
+
+    shallow_depth = rule(_("depth of the weathered zone (m)"), 2.0, 0.1, 20)
+    softened_share = rule(_("share of cohesion left after softening"), 0.5, 0, 1)
+    shallow_required = rule(_("required factor, shallow check"), 1.10, 1, 3)
+
+    grade_b_from = rule(_("grade B from a weighted mean of"), 1.5, 1, 4)
+    grade_c_from = rule(_("grade C from a weighted mean of"), 2.2, 1, 4)
+    grade_d_from = rule(_("grade D from a weighted mean of"), 3.0, 1, 4)
+
+    visit_months_a = rule(_("months between visits, grade A"), 12, 1, 120)
+    visit_months_b = rule(_("months between visits, grade B"), 6, 1, 120)
+    visit_months_c = rule(_("months between visits, grade C"), 3, 1, 120)
+    visit_months_d = rule(_("months between visits, grade D"), 1, 1, 120)
+    visit_months_flagged = rule(_("most months between visits when measures are needed"), 3, 1, 120)
+
+    rain_12h = rule(_("rain in 12 hours (mm)"), 50.0, 1, 2000, RAIN_SIGNALS)
+    rain_6h = rule(_("rain in 6 hours (mm)"), 50.0, 1, 2000, RAIN_SIGNALS)
+    rain_3h = rule(_("rain in 3 hours (mm)"), 50.0, 1, 2000, RAIN_SIGNALS)
+    rain_3h_extreme = rule(_("extreme rain in 3 hours (mm)"), 100.0, 1, 2000, RAIN_SIGNALS)
+    rain_day = rule(_("rain in a day, for daily gauges (mm)"), 50.0, 1, 2000)
+    rain_day_extreme = rule(_("extreme rain in a day, for daily gauges (mm)"), 100.0, 1, 2000)
+
+    class Meta:
+        verbose_name = _("rule set")
+        verbose_name_plural = _("rule sets")
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clean(self) -> None:
+        rising = [
+            ("grade_b_from", "grade_c_from", "grade_d_from"),
+            ("visit_months_d", "visit_months_c", "visit_months_b", "visit_months_a"),
+            ("rain_3h", "rain_3h_extreme"),
+            ("rain_day", "rain_day_extreme"),
+            *((f"{case}_3", f"{case}_2", f"{case}_1") for case in ("permanent", "temporary", "seismic")),
+        ]
+        for names in rising:
+            for lower, higher in zip(names, names[1:], strict=False):
+                low, high = getattr(self, lower), getattr(self, higher)
+                if low is not None and high is not None and high < low:
+                    label = self._meta.get_field(lower).verbose_name  # type: ignore[union-attr]
+                    raise ValidationError({higher: _("This cannot be less than “%(other)s”.") % {"other": label}})
+
+    @property
+    def is_frozen(self) -> bool:
+        return self.put_in_use_at is not None
+
+    def required_fos(self, safety_class: int, temporary: bool) -> float:
+        return getattr(self, f"{'temporary' if temporary else 'permanent'}_{safety_class}")
+
+    def required_seismic_fos(self, safety_class: int) -> float:
+        return getattr(self, f"seismic_{safety_class}")

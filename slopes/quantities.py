@@ -1,0 +1,103 @@
+"""What the register measures. A range admits every real slope and catches a slip of unit or decimal point."""
+
+from django.utils.translation import gettext_lazy as _
+
+from slopeasset.quantities import Quantity
+
+UNIT_WEIGHT = Quantity(
+    "unit_weight", _("unit weight"), "kN/m³", 8, 35, ("γ", "gamma", "重度", "容重", "天然重度", "土体重度")
+)
+COHESION = Quantity("cohesion", _("cohesion"), "kPa", 0, 10_000, ("c", "黏聚力", "粘聚力", "内聚力"), worse="low")
+FRICTION_ANGLE = Quantity(
+    "friction_angle",
+    _("friction angle"),
+    "°",
+    0,
+    70,
+    ("φ", "phi", "internal friction angle", "angle of internal friction", "内摩擦角", "摩擦角"),
+    worse="low",
+)
+SLOPE_ANGLE = Quantity(
+    "slope_angle",
+    _("slope angle"),
+    "°",
+    1,
+    90,
+    ("β", "beta", "angle", "gradient", "坡度", "坡角", "边坡角", "坡率"),
+)
+HEIGHT = Quantity("height", _("height"), "m", 0.1, 4000, ("h", "slope height", "坡高", "高度", "边坡高度"))
+RU = Quantity(
+    "ru",
+    _("pore-pressure ratio ru"),
+    "",
+    0,
+    1,
+    ("pore pressure ratio", "pore water pressure ratio", "孔隙压力比", "孔隙水压力比", "孔压比"),
+    help_text=_("When blank, the rule set's value is assumed."),
+)
+# In the order that the solver and the models take them.
+SIX_PARAMETERS = (UNIT_WEIGHT, COHESION, FRICTION_ANGLE, SLOPE_ANGLE, HEIGHT, RU)
+
+KH = Quantity(
+    "kh",
+    _("seismic coefficient kh"),
+    "",
+    0,
+    1,
+    ("seismic coefficient", "水平地震系数", "地震系数"),
+    help_text=_("When given, an earthquake load case is checked too."),
+)
+FIRM_BASE_DEPTH = Quantity(
+    "firm_base_depth",
+    _("firm base below the toe"),
+    "m",
+    0,
+    8000,
+    ("基岩埋深", "硬层埋深"),
+    help_text=_("When blank, two heights are assumed."),
+)
+FREE_SWELL = Quantity("free_swell", _("free swell ratio"), "%", 0, 500, ("自由膨胀率", "膨胀土自由膨胀率"))
+SOFTENED_COHESION = Quantity(
+    "softened_cohesion", _("softened cohesion"), "kPa", 0, 10_000, ("软化黏聚力",), worse="low"
+)
+SOFTENED_FRICTION_ANGLE = Quantity(
+    "softened_friction_angle", _("softened friction angle"), "°", 0, 70, ("软化内摩擦角",), worse="low"
+)
+WEATHERED_DEPTH = Quantity(
+    "weathered_depth", _("depth of the weathered zone"), "m", 0.1, 20, ("风化层深度", "大气影响深度")
+)
+UNIT_WEIGHT_SD = Quantity("unit_weight_sd", _("standard deviation of unit weight"), "kN/m³", 0, 10)
+COHESION_SD = Quantity("cohesion_sd", _("standard deviation of cohesion"), "kPa", 0, 10_000)
+FRICTION_ANGLE_SD = Quantity("friction_angle_sd", _("standard deviation of friction angle"), "°", 0, 30)
+RU_SD = Quantity("ru_sd", _("standard deviation of ru"), "", 0, 0.5)
+
+SAFETY_CLASS = Quantity(
+    "safety_class",
+    _("safety class"),
+    "",
+    1,
+    3,
+    ("class", "安全等级"),
+    worse="low",
+    whole=True,
+    help_text=_("1 is the most demanding, and is assumed when blank."),
+)
+CONSEQUENCE = Quantity(
+    "consequence",
+    _("consequence"),
+    "",
+    1,
+    5,
+    ("后果", "后果等级"),
+    whole=True,
+    help_text=_("5 is the worst. When blank, it follows the safety class."),
+)
+CHAINAGE_START = Quantity(
+    "chainage_start", _("chainage from"), "m", 0, 20_000_000, ("起点桩号", "起始桩号"), worse=None
+)
+CHAINAGE_END = Quantity("chainage_end", _("chainage to"), "m", 0, 20_000_000, ("终点桩号", "结束桩号"), worse=None)
+LONGITUDE = Quantity("longitude", _("longitude"), "°", -180, 180, ("lon", "lng", "long", "经度"), worse=None)
+LATITUDE = Quantity("latitude", _("latitude"), "°", -90, 90, ("lat", "纬度"), worse=None)
+
+FOS = Quantity("fos", _("factor of safety"), "", 0.01, 100, ("fs", "安全系数", "稳定系数"), worse="low")
+VOLUME = Quantity("volume", _("volume"), "m³", 0, 10_000_000_000, ("体积", "方量"))
