@@ -1,0 +1,125 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
+from unfold.admin import TabularInline
+from unfold.decorators import action
+from unfold.widgets import UnfoldAdminTextInputWidget
+
+from inspections.indicators import BY_CODE
+from inspections.models import IndicatorRule
+from scoring import rules
+from slopeasset.access import may
+from slopeasset.navigation import MenuItem, Section
+from slopeasset.pages import ScopedAdmin
+from slopes.models import RuleSet
+
+
+class IndicatorRuleInline(TabularInline):
+    model = IndicatorRule
+    fields = ("indicator", "b_from", "c_from", "d_from", "importance", "weight", "source")
+    readonly_fields = ("indicator", "source")
+    can_delete = False
+    hide_title = True
+    max_num = 0
+
+    @admin.display(description=_("indicator"))
+    def indicator(self, rule: IndicatorRule) -> str:
+        return str(rule) if rule.code else ""
+
+    @admin.display(description=_("source of the limits"))
+    def source(self, rule: IndicatorRule) -> Any:
+        if not rule.code or rule.limits != BY_CODE[rule.code].limits:
+            return _("The agency's")
+        return _("Quoted: GB 50112-2013") if rule.code == "C1" else _("Ours")
+
+
+class DraftForm(forms.Form):
+    name = forms.CharField(label=_("Name of the new version"), max_length=100, widget=UnfoldAdminTextInputWidget)
+
+
+@admin.register(RuleSet)
+class RuleSetAdmin(ScopedAdmin):
+    menu = (MenuItem(Section.SCORING, 20, "rule"),)
+    list_display = ("name", "standing", "put_in_use_at")
+    inlines = (IndicatorRuleInline,)
+    actions_detail = ("copy", "put_in_use")
+    fieldsets = (
+        (None, {"fields": ("name", "notes")}),
+        (
+            _("Required factors of safety"),
+            {
+                "description": _("The line under each value gives the source of its starter value."),
+                "fields": tuple(
+                    (f"{case}_1", f"{case}_2", f"{case}_3") for case in ("permanent", "temporary", "seismic")
+                ),
+            },
+        ),
+        (_("Stability"), {"fields": (("basically_stable_from", "assumed_ru", "assessment_years"),)}),
+        (_("Expansive soil"), {"fields": (("shallow_depth", "softened_share", "shallow_required"),)}),
+        (_("Health"), {"fields": (("grade_b_from", "grade_c_from", "grade_d_from"),)}),
+        (
+            _("Visits"),
+            {
+                "fields": (
+                    ("visit_months_a", "visit_months_b"),
+                    ("visit_months_c", "visit_months_d"),
+                    "visit_months_flagged",
+                )
+            },
+        ),
+        (
+            _("Rain that calls for a visit"),
+            {
+                "fields": (
+                    ("rain_12h", "rain_6h"),
+                    ("rain_3h", "rain_3h_extreme"),
+                    ("rain_day", "rain_day_extreme"),
+                )
+            },
+        ),
+    )
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        # Before the first score, this is what stores the starter rules.
+        rules.rule_set_in_use()
+        return super().changelist_view(request, extra_context)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: RuleSet | None = None) -> bool:
+        return super().has_change_permission(request, obj) and not (obj and obj.is_frozen)
+
+    def has_version_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
+        return may(request.user, "change", RuleSet)
+
+    @admin.display(description=_("status"))
+    def standing(self, rule_set: RuleSet) -> Any:
+        if not rule_set.is_frozen:
+            return _("Draft")
+        return _("In use") if rule_set == rules.rule_set_in_use() else _("Superseded")
+
+    @action(description=_("Copy to edit"), permissions=["version"], icon="content_copy")
+    def copy(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        source = self.visible_object(request, object_id)
+
+        def act(name: str) -> HttpResponse:
+            return redirect("admin:slopes_ruleset_change", rules.copy_as_draft(source, name).pk)
+
+        why = _("A rule set that has been in use is frozen, so that every score can be traced. Edit a copy instead.")
+        return self.ask(request, _("Copy to edit"), act, DraftForm, why)
+
+    @action(description=_("Put in use"), permissions=["version"], icon="publish")
+    def put_in_use(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        rule_set = self.visible_object(request, object_id)
+
+        def act() -> HttpResponse:
+            rules.put_in_use(rule_set)
+            return self.back_to_list(request, _("Every slope is being scored by the new rules."))
+
+        title = _("Put “%(name)s” in use") % {"name": rule_set}
+        return self.ask(request, title, act, explanation=_("This freezes it, and scores every slope by it."))

@@ -1,0 +1,51 @@
+from typing import Any
+
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
+from unfold.decorators import action
+
+from scoring.models import Run
+from slopeasset.access import may, visible
+from slopeasset.navigation import MenuItem, Section
+from slopeasset.pages import ReadOnlyAdmin
+
+ERRORS_SHOWN = 200
+
+
+@admin.register(Run)
+class RunAdmin(ReadOnlyAdmin):
+    menu = (MenuItem(Section.SCORING, 10, "autorenew"),)
+    actions_list = ("score_now",)
+
+    def get_list_display(self, request: Any) -> tuple[str, ...]:
+        # The counts are of the whole agency's slopes.
+        counts = ("slopes", "scored", "changed", "failed") if request.user.sees_all_districts else ()
+        return ("started_at", "trigger", "status", "progress", *counts, "finished_at")
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        run = self.visible_object(request, object_id)
+        errors = visible(run.errors.select_related("slope"), request.user)[:ERRORS_SHOWN]
+        return self.page(request, "scoring/run.html", str(run), run=run, errors=errors, limit=ERRORS_SHOWN)
+
+    def has_start_permission(self, request: HttpRequest) -> bool:
+        return may(request.user, "add", Run)
+
+    @action(description=_("Score now"), permissions=["start"], icon="play_arrow")
+    def score_now(self, request: Any) -> HttpResponse:
+        from scoring.tasks import start_run
+
+        def act() -> HttpResponse:
+            if run := start_run(Run.Trigger.ON_DEMAND, request.user):
+                return redirect("admin:scoring_run_change", run.pk)
+            messages.info(request, _("A run is already under way."))
+            return redirect("admin:scoring_run_changelist")
+
+        return self.ask(
+            request, _("Score now"), act, explanation=_("This scores every slope, as the nightly run does.")
+        )
+
+    @admin.display(description=_("progress"))
+    def progress(self, run: Run) -> str:
+        return f"{run.percent} %"

@@ -1,0 +1,42 @@
+"""From indicator values to a health grade. Grades count 1 (A) to 4 (D); NaN is an indicator left out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+NO_GRADE, A, B, C, D = range(5)
+
+
+@dataclass(frozen=True, eq=False)
+class Grading:
+    limits: np.ndarray  # (indicators, 3): the values at which B, C and D begin
+    weights: np.ndarray
+    bands: np.ndarray  # the weighted means at which B, C and D begin
+    works: np.ndarray  # which indicators describe the works, as opposed to the site
+    structural: np.ndarray  # which indicators carry their own C or D to the slope
+
+    def indicator_grades(self, values: np.ndarray) -> np.ndarray:
+        grades = 1.0 + sum(values >= self.limits[:, step] for step in range(3))
+        return np.where(np.isnan(values), np.nan, grades)
+
+    def weighted_mean(self, grades: np.ndarray) -> np.ndarray:
+        present_weight = ~np.isnan(grades) @ self.weights
+        with np.errstate(invalid="ignore"):
+            # Rounded, so that a mean exactly on a band's edge is not put below it by floating point.
+            return np.round(np.nan_to_num(grades) @ self.weights / present_weight, 9)
+
+    def weighted_grade(self, grades: np.ndarray) -> np.ndarray:
+        """The grade of each row, or NO_GRADE where no indicator of the works has a value."""
+        return self.bounded(1 + np.searchsorted(self.bands, self.weighted_mean(grades), side="right"), grades)
+
+    def bounded(self, proposed: np.ndarray, grades: np.ndarray) -> np.ndarray:
+        """A severe defect is not averaged away, and sound works are not condemned by their site."""
+        worst_of_works = np.nan_to_num(grades[:, self.works]).max(axis=1).astype(int)
+        return np.minimum(np.maximum(proposed, self.floor(grades)), worst_of_works)
+
+    def floor(self, grades: np.ndarray) -> np.ndarray:
+        known = np.nan_to_num(grades)
+        works = known[:, self.works]
+        structural = known[:, self.structural].max(axis=1)
+        severe = (works == D).any(axis=1) | ((works >= C).sum(axis=1) >= 2)
+        return np.where(structural >= C, structural, np.where(severe, C, NO_GRADE)).astype(int)

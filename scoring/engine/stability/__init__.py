@@ -1,1 +1,0 @@
-"""Limit equilibrium. Only `kernel`, and what imports it, loads numba."""

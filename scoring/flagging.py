@@ -1,0 +1,87 @@
+"""Bringing a slope's flags into line with its verdict."""
+
+from datetime import date, datetime
+from typing import Any
+
+from django.db import connection
+from django.utils import timezone
+
+from scoring.judging.facts import OpenFlag
+from scoring.judging.verdict import Finding, Verdict
+from scoring.models import Flag
+from scoring.reasons import Reason
+from slopeasset import audit, bulk
+
+DEFERRED = Flag.Status.DEFERRED.value
+
+
+class FlagChanges:
+    def __init__(self, now: datetime) -> None:
+        self.now, self.today = now, timezone.localdate(now)
+        self.opened: list[tuple[Any, ...]] = []
+        self.reworded: list[tuple[Any, ...]] = []
+        self.cleared: list[int] = []
+        self.no_longer_deferred: list[tuple[int, str, int]] = []
+
+    def reconcile(self, verdict: Verdict, slope_worsened: bool) -> date | None:
+        """Note what must be written, and return the day on which a deferral next ends."""
+        slope, flags = verdict.slope, verdict.open_flags
+        self.cleared += [flag.id for cause, flag in flags.items() if cause not in verdict.findings]
+        for cause, finding in verdict.findings.items():
+            content = (finding.likelihood, bulk.as_json(finding.reasons), bulk.as_json(finding.grounds))
+            if (flag := flags.get(cause)) is None:
+                self.opened.append((slope.id, cause, *content))
+            elif content[:2] != (flag.likelihood, bulk.as_json(flag.reasons)) or finding.grounds != flag.grounds:
+                self.reworded.append((*content, flag.id))
+
+        deferred = [flag for cause, flag in flags.items() if flag.status == DEFERRED and cause in verdict.findings]
+        if not deferred:
+            return None
+        worse = slope_worsened or any(
+            _got_worse(flags.get(cause), finding) for cause, finding in verdict.findings.items()
+        )
+        ends = []
+        for flag in deferred:
+            if worse or flag.deferred_until is None or flag.deferred_until <= self.today:
+                self.no_longer_deferred.append((flag.id, f"{slope.code}: {flag.cause}", slope.id))
+            else:
+                ends.append(flag.deferred_until)
+        return min(ends, default=None)
+
+    def store(self) -> None:
+        if self.cleared:
+            Flag.objects.filter(pk__in=bulk.among(self.cleared)).update(status=Flag.Status.CLEARED, cleared_at=self.now)
+        if self.opened:
+            bulk.insert(
+                Flag,
+                ("slope_id", "cause", "likelihood", "reasons", "grounds"),
+                self.opened,
+                opened_at=self.now,
+            )
+        if self.reworded:
+            with connection.cursor() as cursor:
+                sql = f"UPDATE {Flag._meta.db_table} SET likelihood = %s, reasons = %s, grounds = %s WHERE id = %s"
+                cursor.executemany(sql, self.reworded)
+        if ended := self.no_longer_deferred:
+            Flag.objects.filter(pk__in=bulk.among(entry[0] for entry in ended)).update(status=Flag.Status.OPEN)
+            with audit.acting(None, "scoring"):
+                audit.log_many(Flag, "changed", [(*entry, {"status": [DEFERRED, Flag.Status.OPEN]}) for entry in ended])
+
+
+def _got_worse(flag: OpenFlag | None, finding: Finding) -> bool:
+    """A new cause, a new reason, a larger defect or a lower factor."""
+    if flag is None or finding.likelihood > flag.likelihood:
+        return True
+    if any(reason.get("earlier") for reason in finding.reasons):
+        return False
+    before = {_subject(reason): reason for reason in flag.reasons}
+    return len(finding.reasons) > len(flag.reasons) or any(
+        (was := before.get(_subject(reason))) is None
+        or reason.get("value", 0) > was.get("value", 0)
+        or reason.get("fos", 0) < was.get("fos", 0)
+        for reason in finding.reasons
+    )
+
+
+def _subject(reason: Reason) -> tuple[Any, ...]:
+    return reason["code"], reason.get("indicator"), reason.get("instrument")

@@ -1,0 +1,55 @@
+import time
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from scoring import runs
+from scoring.models import Run, Score
+from scoring.tasks import score_chunk
+from slopeasset import commands
+from slopeasset.celery import app, enqueue
+
+
+class Command(commands.Command):
+    help = "Score every slope, as the nightly task does, and wait for the end."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--from-scratch",
+            action="store_true",
+            help="reuse no score; needed only after editing tables by SQL",
+        )
+
+    def handle(self, *args: Any, from_scratch: bool, **options: Any) -> None:
+        while (run := runs.create_run(Run.Trigger.ON_DEMAND, from_scratch=from_scratch)) is None:
+            if under_way := Run.objects.filter(active=True).first():
+                self.say(f"{under_way} is under way; it is finished first.")
+                self.finish(under_way)
+        self.finish(run)
+
+        for error in run.errors.select_related("slope"):
+            self.say(str(error))
+        if run.error:
+            raise CommandError(f"{run} failed: {run.error}")
+        self.say(
+            f"{run}: {run.slopes} slopes; {run.scored} scored, the rest unchanged since their last score. "
+            f"{Score.objects.filter(needs_measures=True).count()} need measures and "
+            f"{Score.objects.filter(needs_assessment=True).count()} need assessment."
+        )
+        if run.failed:
+            raise CommandError(f"{run.failed} of the slopes could not be fully scored.")
+
+    def finish(self, run: Run) -> None:
+        """Work beside any workers, so that the run ends even if there are none."""
+        runs.plan(run.pk)
+        if not app.conf.task_always_eager:
+            for chunk_id in runs.waiting_chunks(run.pk)[1:]:
+                enqueue(score_chunk, chunk_id)
+        while run.active:
+            if waiting := runs.waiting_chunks(run.pk):
+                runs.work_on(waiting[0])
+            elif not runs.release_dead_chunks(run.pk):
+                time.sleep(0.05)
+            run.refresh_from_db()
+            if waiting and run.active:
+                self.say(f"{run.scored} of {run.to_score} scored")

@@ -1,0 +1,54 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from scoring.reasons import Worded, word
+from slopeasset.access import OFFICE_STAFF, Access
+from slopes.models import SlopeRecord
+
+
+class Cause(models.TextChoices):
+    FAILURE = "failure", _("Failure")
+    ALARM = "alarm", _("Instrument alarm")
+    URGENT_REPORT = "urgent_report", _("Urgent report")
+    STABILITY = "stability", _("Stability")
+    HEALTH = "health", _("Health of the works")
+
+
+class Flag(SlopeRecord):
+    """One cause for which a slope needs measures. Scoring alone opens and clears it."""
+
+    class Status(models.TextChoices):
+        OPEN = "open", _("Open")
+        ACKNOWLEDGED = "acknowledged", _("Acknowledged")
+        ACTED_ON = "acted_on", _("Acted on")
+        DEFERRED = "deferred", _("Deferred")
+        CLEARED = "cleared", _("Cleared")
+
+    access = Access(district="slope__district", change=OFFICE_STAFF)
+
+    cause = models.CharField(_("cause"), max_length=20, choices=Cause)
+    status = models.CharField(_("status"), max_length=20, choices=Status, default=Status.OPEN)
+    likelihood = models.PositiveSmallIntegerField(_("likelihood"))
+    reasons = models.JSONField(_("reasons"))
+    # What was known when it was raised. Knowing less never clears it.
+    grounds = models.JSONField(default=dict)
+    opened_at = models.DateTimeField(_("opened"))
+    cleared_at = models.DateTimeField(_("cleared"), null=True)
+    deferred_until = models.DateField(_("deferred until"), null=True, blank=True)
+    deferral_reason = models.TextField(_("reason for deferring"), blank=True, max_length=10_000)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["slope", "cause"], condition=models.Q(cleared_at=None), name="one_open_flag_a_cause"
+            )
+        ]
+        verbose_name = _("flag")
+        verbose_name_plural = _("flags")
+
+    def __str__(self) -> str:
+        return f"{self.slope}: {self.get_cause_display()}"
+
+    @property
+    def worded_reasons(self) -> list[Worded]:
+        return [word(reason) for reason in self.reasons]

@@ -1,0 +1,115 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from inspections.indicators import Grade
+from inspections.models import Inspection
+from scoring.reasons import Worded, word
+from slopeasset.access import Access
+from slopes.models import District, RuleSet, Slope, StabilityState
+
+
+class Tier(models.IntegerChoices):
+    """The parts of the risk list, in its order."""
+
+    URGENT = 0, _("Urgent")
+    MEASURES = 1, _("Needs measures")
+    ASSESSMENT = 2, _("Needs assessment")
+    REST = 3, _("Not flagged")
+
+
+class Basis(models.Model):
+    """The rules, models and program that produced a score. A score is reused only while they stay the same."""
+
+    access = Access()
+
+    rule_set = models.ForeignKey(RuleSet, models.PROTECT, verbose_name=_("rule set"))
+    stability_model = models.CharField(_("stability model"), max_length=100)
+    health_model = models.CharField(_("health model"), max_length=100, blank=True)
+    program = models.CharField(_("program"), max_length=40)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["rule_set", "stability_model", "health_model", "program"], name="one_basis")
+        ]
+
+    def __str__(self) -> str:
+        return ", ".join(filter(None, (self.rule_set.name, self.stability_model, self.health_model)))
+
+
+def _pointer(model: type[models.Model], **options: bool) -> models.ForeignKey:
+    """A link to a row that is never deleted. An index or a check on it would only slow the nightly write."""
+    return models.ForeignKey(model, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False, **options)
+
+
+class Result(models.Model):
+    """What a score and its history both hold."""
+
+    access = Access(district="slope__district")
+
+    fos = models.FloatField(_("factor of safety"), null=True)
+    seismic_fos = models.FloatField(_("seismic factor of safety"), null=True)
+    required_fos = models.FloatField(_("required factor"))
+    stability_state = models.CharField(_("stability"), max_length=20, choices=StabilityState)
+    failure_likelihood = models.FloatField(_("failure likelihood"), null=True)
+    health_grade = models.CharField(_("health"), max_length=1, choices=Grade, blank=True)
+    partial = models.BooleanField(_("partial grade"))
+    likelihood = models.PositiveSmallIntegerField(_("likelihood"))
+    consequence = models.PositiveSmallIntegerField(_("consequence"))
+    risk = models.PositiveSmallIntegerField(_("risk"))
+    tier = models.PositiveSmallIntegerField(_("list"), choices=Tier)
+    needs_measures = models.BooleanField(_("needs measures"))
+    needs_assessment = models.BooleanField(_("needs assessment"))
+    reasons = models.JSONField(_("reasons"))
+    inspection = _pointer(Inspection, null=True)
+    basis = _pointer(Basis)
+    scored_at = models.DateTimeField(_("scored"))
+
+    class Meta:
+        abstract = True
+
+    @property
+    def worded_reasons(self) -> list[Worded]:
+        return [word(reason) for reason in self.reasons]
+
+
+class Score(Result):
+    """A slope's present score. A retired slope has none."""
+
+    slope = models.OneToOneField(Slope, models.PROTECT, primary_key=True, verbose_name=_("slope"))
+    slope_revision = models.BigIntegerField()
+    # When the date alone may change the score, as an assessment or a deferral ends.
+    recheck_on = models.DateField(null=True)
+    visit_due_on = models.DateField(_("visit due"))
+    # These three let the risk list be read in order from an index. Access goes by the slope's own district.
+    rank = models.FloatField()
+    code = models.CharField(_("code"), max_length=100)
+    district = _pointer(District, null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["rank", "code"], name="risk_order"),
+            models.Index(fields=["district", "rank", "code"], name="risk_order_in_district"),
+        ]
+        ordering = ["rank", "code"]
+        verbose_name = _("score")
+        verbose_name_plural = _("risk list")
+
+    def __str__(self) -> str:
+        return self.code
+
+
+class ScoreChange(Result):
+    """A slope's score as it stood after a change."""
+
+    slope = models.ForeignKey(
+        Slope, models.PROTECT, related_name="score_changes", verbose_name=_("slope"), db_constraint=False
+    )
+    worsened = models.BooleanField(_("worsened"))
+
+    class Meta:
+        indexes = [models.Index(fields=["scored_at"], condition=models.Q(worsened=True), name="worsened_since")]
+        verbose_name = _("score change")
+        verbose_name_plural = _("score history")
+
+    def __str__(self) -> str:
+        return f"{self.slope} {self.scored_at:%Y-%m-%d}"
