@@ -1,0 +1,47 @@
+"""Short ways to store records. Saving one re-scores its slope, as it does in use."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from inspections.indicators import CODES
+from inspections.models import Inspection
+from scoring.models import Flag, Score
+from slopes.models import Slope
+
+# Its factor of safety is about 2.
+FIRM = {"unit_weight": 20, "cohesion": 25, "friction_angle": 30, "slope_angle": 30, "height": 12, "ru": 0.1}
+# Its factor of safety is about 0.7.
+WEAK = FIRM | {"cohesion": 8, "friction_angle": 20, "slope_angle": 40, "ru": 0.3}
+NO_DEFECTS = dict.fromkeys(CODES[:11], 0)
+
+
+def days_ago(days):
+    return timezone.localdate() - timedelta(days=days)
+
+
+def make_slope(code="N-1", **fields):
+    return Slope.objects.create(code=code, **FIRM | {"material": "soil", "safety_class": 1} | fields)
+
+
+def edit(record, **fields):
+    for name, value in fields.items():
+        setattr(record, name, value)
+    record.save()
+
+
+def inspect(slope, ago=0, status="approved", **fields):
+    """An inspection that finds no defect but those given. None is not seen."""
+    return Inspection.objects.create(slope=slope, date=days_ago(ago), status=status, **NO_DEFECTS | fields)
+
+
+def score_of(slope):
+    return Score.objects.get(slope=slope)
+
+
+def reason_codes(slope):
+    return [reason["code"] for reason in score_of(slope).reasons]
+
+
+def open_causes(slope):
+    return set(Flag.objects.filter(slope=slope, cleared_at=None).values_list("cause", flat=True))

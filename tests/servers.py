@@ -1,0 +1,185 @@
+"""Real processes for tests and benchmarks: throwaway PostgreSQL and Redis on loopback, and the product itself."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from uuid import uuid4
+
+import psycopg
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def find_program(name):
+    # Debian keeps PostgreSQL's server programs off the PATH.
+    debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
+    return str(debian[-1]) if debian else shutil.which(name)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, what, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"Gave up waiting for {what}")
+        time.sleep(0.1)
+    return result
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Postgres:
+    def __init__(self, durable=False):
+        self.port = free_port()
+        self.folder = Path(tempfile.mkdtemp(prefix="slopeasset-pg-"))
+        self.options = f"-p {self.port} -h 127.0.0.1 -k {self.folder} -c shared_buffers=512MB"
+        if not durable:
+            self.options += " -c fsync=off"
+        # PostgreSQL refuses to run as root.
+        self.user = "nobody" if os.geteuid() == 0 else None
+        if self.user:
+            shutil.chown(self.folder, self.user)
+        self._run(
+            "initdb",
+            "-D",
+            "data",
+            "-U",
+            "slopeasset",
+            "-A",
+            "trust",
+            "-E",
+            "UTF8",
+            "--locale=C.UTF-8",
+            "--no-sync",
+        )
+
+    def _run(self, program, *arguments):
+        command = [find_program(program), *arguments]
+        subprocess.run(command, cwd=self.folder, user=self.user, check=True, stdout=subprocess.DEVNULL)
+
+    def start(self):
+        self._run("pg_ctl", "-D", "data", "-l", "log", "-o", self.options, "-w", "start")
+
+    def stop(self):
+        self._run("pg_ctl", "-D", "data", "-m", "immediate", "-w", "stop")
+
+    def url(self, database="postgres"):
+        return f"postgres://slopeasset@127.0.0.1:{self.port}/{database}"
+
+    def new_database(self):
+        name = f"db_{uuid4().hex}"
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+
+class Redis:
+    def __init__(self):
+        self.port = free_port()
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+
+    def start(self):
+        """Start empty: nothing is saved."""
+        command = [
+            find_program("redis-server"),
+            "--bind",
+            "127.0.0.1",
+            "--port",
+            str(self.port),
+            "--save",
+            "",
+        ]
+        self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        wait_until(lambda: is_listening(self.port), "Redis")
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.stop()
+
+
+class Installation:
+    """The product as its users run it: separate processes that share a data folder and an environment."""
+
+    def __init__(self, folder, program=(sys.executable, str(ROOT / "manage.py")), cwd=ROOT, **settings):
+        self.folder, self.program, self.cwd = Path(folder), program, cwd
+        self.folder.mkdir(parents=True, exist_ok=True)
+        inherited = {name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"}
+        own = {"SLOPEASSET_DATA_DIR": str(self.folder / "data"), "DATABASE_URL": "", "REDIS_URL": ""}
+        self.env = inherited | own | settings
+        self.processes = []
+
+    def run(self, *arguments, check=True):
+        command = [*self.program, *map(str, arguments)]
+        result = subprocess.run(command, env=self.env, cwd=self.cwd, capture_output=True, text=True, timeout=900)
+        assert not check or result.returncode == 0, result.stderr
+        return result
+
+    def python(self, code):
+        """Run code inside the installation, and return what it prints."""
+        return self.run("shell", "-v0", "-c", code).stdout.strip()
+
+    def spawn(self, *command):
+        with (self.folder / "log").open("a") as log:
+            process = subprocess.Popen(
+                command, env=self.env, cwd=self.cwd, stdout=log, stderr=log, start_new_session=True
+            )
+        self.processes.append(process)
+        return process
+
+    def serve(self, command="serve"):
+        port = free_port()
+        process = self.spawn(*self.program, command, "--port", str(port))
+        wait_until(lambda: is_listening(port) or process.poll() is not None, "the server", seconds=300)
+        assert process.poll() is None, self.log
+        return f"http://127.0.0.1:{port}"
+
+    def celery(self, *arguments):
+        return self.spawn(sys.executable, "-m", "celery", "-A", "slopeasset", *arguments)
+
+    @property
+    def log(self):
+        return (self.folder / "log").read_text()
+
+    def kill(self, process):
+        """Kill it and its children with no warning, as a power cut would."""
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+        self.processes.remove(process)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        for process in list(self.processes):
+            self.kill(process)
