@@ -1,0 +1,1 @@
+"""Estimators of the five papers, the monotone model in use, and their evaluation."""
