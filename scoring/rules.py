@@ -20,14 +20,14 @@ STARTER_NAME = "Starter rules"
 
 
 def rule_set_in_use() -> RuleSet:
-    in_use = RuleSet.objects.exclude(put_in_use_at=None).order_by("-put_in_use_at")
-    if rule_set := in_use.first():
+    """The rule set in use, stored with its indicator limits."""
+    if (rule_set := RuleSet.in_use()).pk:
         return rule_set
     try:
         return _store(RuleSet(name=STARTER_NAME, put_in_use_at=timezone.now()), starter_indicator_rules())
     except IntegrityError:
         # Another process stored it first.
-        return in_use.get()
+        return RuleSet.in_use()
 
 
 def starter_indicator_rules() -> list[IndicatorRule]:

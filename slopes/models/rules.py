@@ -87,6 +87,11 @@ class RuleSet(Record):
                     label = self._meta.get_field(lower).verbose_name  # type: ignore[union-attr]
                     raise ValidationError({higher: _("This cannot be less than “%(other)s”.") % {"other": label}})
 
+    @classmethod
+    def in_use(cls) -> "RuleSet":
+        """The rule set in use, or the starter values, unsaved, if none has been stored yet."""
+        return cls.objects.exclude(put_in_use_at=None).order_by("-put_in_use_at").first() or cls()
+
     @property
     def is_frozen(self) -> bool:
         return self.put_in_use_at is not None

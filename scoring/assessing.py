@@ -1,0 +1,72 @@
+"""Stability of slopes and sections that are not in the register. Nothing is read from or written to the database."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from scoring.engine.errors import EngineError
+from scoring.engine.stability.section import Section
+from scoring.judging.batch import stability_of
+from scoring.judging.facts import Evidence, SlopeFacts
+from scoring.training.in_use import ModelsInUse
+from slopes.models import RuleSet
+
+COLUMNS = (
+    "code",
+    "fos",
+    "seismic_fos",
+    "required_fos",
+    "stability_state",
+    "failure_likelihood",
+    "needs_measures",
+    "needs_assessment",
+    "reasons",
+)
+MOST_SECTIONS = 10_000
+
+
+def assess_slopes(rows: Iterable[Mapping[str, Any]], rules: RuleSet, models: ModelsInUse) -> list[dict[str, Any]]:
+    """Each row holds checked values under the slope table's column names."""
+    slopes = [SlopeFacts(**{name: row[name] for name in SlopeFacts._fields if row.get(name) is not None}) for row in rows]
+    return _results(slopes, {}, rules, models)
+
+
+def assess_sections(sections: Any, rules: RuleSet, models: ModelsInUse) -> list[dict[str, Any]]:
+    """`sections` is parsed JSON, as yet unchecked. Every impossible section is refused, with its reason."""
+    if not isinstance(sections, list) or not all(isinstance(section, dict) for section in sections):
+        raise ValidationError(_("Give a JSON list of sections."))
+    if len(sections) > MOST_SECTIONS:
+        raise ValidationError(_("Give at most %(limit)s sections at a time.") % {"limit": MOST_SECTIONS})
+    slopes = [SlopeFacts(str(section.get("code", number)), id=number) for number, section in enumerate(sections, 1)]
+    refusals = []
+    for slope, section in zip(slopes, sections, strict=True):
+        try:
+            Section.from_dict(section)
+        except EngineError as error:
+            refusals.append(f"{slope.code}: {_(error.message) % error.values}")
+    if refusals:
+        raise ValidationError(refusals)
+    evidence = {number: Evidence(section=section) for number, section in enumerate(sections, 1)}
+    return _results(slopes, evidence, rules, models)
+
+
+def _results(
+    slopes: Sequence[SlopeFacts], evidence: dict[int, Evidence], rules: RuleSet, models: ModelsInUse
+) -> list[dict[str, Any]]:
+    rows = (
+        (
+            slope.code,
+            result.fos,
+            result.seismic_fos,
+            result.required,
+            result.state,
+            result.failure_likelihood,
+            bool(result.wrong),
+            bool(result.unknown),
+            result.wrong + result.unknown + result.notes,
+        )
+        for slope, result in zip(slopes, stability_of(slopes, evidence, rules, models), strict=True)
+    )
+    return [dict(zip(COLUMNS, row, strict=True)) for row in rows]
