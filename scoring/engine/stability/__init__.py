@@ -1,0 +1,1 @@
+"""Limit equilibrium. Only `kernel`, and what imports it, loads numba."""

@@ -1,0 +1,228 @@
+"""Reads a section from JSON data, and refuses an impossible one with the reason."""
+
+import math
+from dataclasses import MISSING, fields
+from itertools import pairwise
+from numbers import Real
+from typing import Any
+
+from scoring.engine.errors import EngineError, gettext_noop
+from scoring.engine.stability import lines
+from scoring.engine.stability.lines import Line, Point
+from scoring.engine.stability.section import Anchor, Circle, Layer, Section, Surcharge, TensionCrack
+
+MAX_POINTS = 200
+MAX_TOTAL_POINTS = 600
+MAX_ITEMS = {"layers": 20, "anchors": 50, "surcharges": 20}
+MAX_WIDTH_IN_HEIGHTS = 10_000
+COORDINATE = (-1e7, 1e7)
+RANGES = {
+    "unit_weight": (0.1, 35.0),  # lightweight fill can be a layer, though never a whole slope
+    "cohesion": (0.0, 10_000.0),
+    "friction_angle": (0.0, 70.0),
+    "ru": (0.0, 1.0),
+    "unit_weight_sd": (0.0, 35.0),
+    "cohesion_sd": (0.0, 10_000.0),
+    "friction_angle_sd": (0.0, 70.0),
+    "ru_sd": (0.0, 1.0),
+    "kh": (0.0, 1.0),
+    "force": (0.0, 1e6),
+    "pressure": (0.0, 1e5),
+    "bond_length": (0.0, 1e3),
+    "depth": (0.0, 1e3),
+    "water_depth": (0.0, 1e3),
+    "radius": (0.01, 1e7),
+}
+RECORDS = {"tension_crack": TensionCrack, "circle": Circle}
+LISTS = {"layers": Layer, "anchors": Anchor, "surcharges": Surcharge}
+IGNORED = ("code", "published")
+
+
+def parse_section(data: Any) -> Section:
+    if isinstance(data, dict):
+        data = {key: value for key, value in data.items() if key not in IGNORED}
+    section: Section = _record(Section, data, "")
+    _check_ground(section)
+    _check_layers(section)
+    _check_water(section)
+    _check_anchors(section)
+    _check_surcharges(section)
+    _check_circle(section)
+    return section
+
+
+def _record(kind: type, data: Any, where: str) -> Any:
+    if not isinstance(data, dict):
+        raise EngineError(gettext_noop("%(where)s must be a JSON object."), where=where or "section")
+    prefix = f"{where}." if where else ""
+    known = {field.name: field for field in fields(kind)}
+    for key in data:
+        if key not in known:
+            raise EngineError(
+                gettext_noop("%(where)s is not a known key. The keys are: %(keys)s."),
+                where=prefix + str(key)[:40],
+                keys=", ".join(known),
+            )
+    values = {}
+    for name, field in known.items():
+        if data.get(name) is not None:
+            values[name] = _value(name, data[name], prefix + name)
+        elif field.default is MISSING:
+            raise EngineError(gettext_noop("%(where)s is missing."), where=prefix + name)
+    return kind(**values)
+
+
+def _value(name: str, value: Any, where: str) -> Any:
+    if name in ("ground", "top", "water_table"):
+        return _line(value, where)
+    if name in ("head", "tip"):
+        return _point(value, where)
+    if name in RECORDS:
+        return _record(RECORDS[name], value, where)
+    if name in LISTS:
+        return tuple(_record(LISTS[name], item, at) for at, item in _items(value, where, MAX_ITEMS[name]))
+    if name == "active":
+        if not isinstance(value, bool):
+            raise EngineError(gettext_noop("%(where)s must be true or false."), where=where)
+        return value
+    return _number(value, where, *RANGES.get(name, COORDINATE))
+
+
+def _items(value: Any, where: str, most: int) -> list[tuple[str, Any]]:
+    """Each item with its place, counted from 1 as the editor's rows are."""
+    if not isinstance(value, list | tuple) or len(value) > most:
+        raise EngineError(
+            gettext_noop("%(where)s must be a list of at most %(most)s items."), where=where, most=most
+        )
+    return [(f"{where}[{number}]", item) for number, item in enumerate(value, 1)]
+
+
+def _number(value: Any, where: str, low: float, high: float) -> float:
+    # NaN fails the comparison too.
+    if isinstance(value, bool) or not isinstance(value, Real) or not low <= value <= high:  # type: ignore[operator]
+        raise EngineError(
+            gettext_noop("%(where)s must be a number from %(low)s to %(high)s."),
+            where=where,
+            low=f"{low:.10g}",
+            high=f"{high:.10g}",
+        )
+    return float(value)
+
+
+def _point(value: Any, where: str) -> Point:
+    if not isinstance(value, list | tuple) or len(value) != 2:
+        raise EngineError(gettext_noop("%(where)s must be a pair of numbers, x and y."), where=where)
+    return _number(value[0], f"{where}.x", *COORDINATE), _number(value[1], f"{where}.y", *COORDINATE)
+
+
+def _line(value: Any, where: str) -> Line:
+    points: list[Point] = []
+    for at, item in _items(value, where, MAX_POINTS):
+        x, y = _point(item, at)
+        if points and (x, y) == points[-1]:
+            continue
+        if points and x < points[-1][0]:
+            raise EngineError(
+                gettext_noop("%(where)s lies left of the point before it. Points run left to right."),
+                where=at,
+            )
+        if (
+            len(points) > 1
+            and x == points[-2][0]
+            and (y - points[-1][1]) * (points[-1][1] - points[-2][1]) < 0
+        ):
+            raise EngineError(gettext_noop("%(where)s doubles back on a vertical step."), where=at)
+        points.append((x, y))
+    if len(points) < 2 or points[-1][0] - points[0][0] < 0.001:
+        raise EngineError(gettext_noop("%(where)s needs at least two points with different x."), where=where)
+    return tuple(points)
+
+
+def _check_ground(section: Section) -> None:
+    width = section.ground[-1][0] - section.ground[0][0]
+    if section.height < max(0.01, width / MAX_WIDTH_IN_HEIGHTS):
+        raise EngineError(gettext_noop("The ground is level: there is no slope to check."))
+    if section.base_level > section.lowest:
+        raise EngineError(
+            gettext_noop("The firm base, at level %(base)s, is above the lowest ground, at %(lowest)s."),
+            base=section.base_level,
+            lowest=section.lowest,
+        )
+    others = [section.water_table, *(layer.top for layer in section.layers)]
+    if len(section.ground) + sum(len(line or ()) for line in others) > MAX_TOTAL_POINTS:
+        raise EngineError(gettext_noop("A section holds at most %(most)s points."), most=MAX_TOTAL_POINTS)
+
+
+def _overlaps_ground(section: Section, start: float, end: float) -> bool:
+    return start < section.ground[-1][0] and end > section.ground[0][0]
+
+
+def _check_layers(section: Section) -> None:
+    if not section.layers:
+        raise EngineError(gettext_noop("A section needs at least one layer."))
+    if section.layers[0].top:
+        raise EngineError(gettext_noop("The first layer starts at the ground, so it takes no top line."))
+    for number, layer in enumerate(section.layers[1:], 2):
+        if not layer.top:
+            raise EngineError(gettext_noop("Layer %(number)s needs a top line."), number=number)
+        if not _overlaps_ground(section, layer.top[0][0], layer.top[-1][0]):
+            raise EngineError(
+                gettext_noop("The top of layer %(number)s lies beyond the ends of the ground."), number=number
+            )
+
+
+def _check_water(section: Section) -> None:
+    water = section.water_table
+    # Ground that the line does not reach would silently count as dry.
+    if water and not all(lines.covers(water, section.ground[end][0]) for end in (0, -1)):
+        raise EngineError(
+            gettext_noop("The water table must span the ground, from x = %(start)s to x = %(end)s."),
+            start=section.ground[0][0],
+            end=section.ground[-1][0],
+        )
+    if crack := section.tension_crack:
+        if crack.water_depth > crack.depth:
+            raise EngineError(gettext_noop("The water in the tension crack is deeper than the crack."))
+        if crack.depth >= section.highest - section.base_level:
+            raise EngineError(gettext_noop("The tension crack reaches the firm base."))
+
+
+def _check_anchors(section: Section) -> None:
+    tolerance = max(0.1, 0.02 * section.height)
+    for number, anchor in enumerate(section.anchors, 1):
+        length = math.dist(anchor.head, anchor.tip)
+        if length < max(0.01, anchor.bond_length * (1 - 1e-3)):
+            raise EngineError(
+                gettext_noop("Anchor %(number)s has no length, or is shorter than its bond length."),
+                number=number,
+            )
+        if lines.nearest(section.ground, anchor.head)[0] > tolerance:
+            raise EngineError(
+                gettext_noop("The head of anchor %(number)s is not on the ground surface."), number=number
+            )
+        if anchor.tip[1] > lines.level(section.ground, max(anchor.tip[0], section.ground[0][0])):
+            raise EngineError(
+                gettext_noop("The tip of anchor %(number)s is above the ground."), number=number
+            )
+
+
+def _check_surcharges(section: Section) -> None:
+    for number, load in enumerate(section.surcharges, 1):
+        if load.end <= load.start or not _overlaps_ground(section, load.start, load.end):
+            raise EngineError(
+                gettext_noop(
+                    "Surcharge %(number)s must lie on the ground and end to the right of its start."
+                ),
+                number=number,
+            )
+
+
+def _check_circle(section: Section) -> None:
+    if not (circle := section.circle):
+        return
+    crossings = lines.arc_crossings(section.ground, circle.x, circle.y, circle.radius)
+    if not any(b[0] > a[0] for a, b in pairwise(crossings)):
+        raise EngineError(gettext_noop("The circle must cut the ground twice, below its centre."))
+    dips = crossings[0][0] < circle.x < crossings[-1][0]
+    if dips and circle.y - circle.radius < section.base_level - 1e-3 * section.height:
+        raise EngineError(gettext_noop("The circle passes below the firm base."))

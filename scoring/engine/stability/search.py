@@ -1,0 +1,159 @@
+"""Where to look for the critical circle of any section: a survey of slips, then descents from the best."""
+
+import math
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoring.engine.stability import kernel, lines
+from scoring.engine.stability.cells import FAR_BELOW, Model
+from scoring.engine.stability.section import Section
+
+Floats = NDArray[np.float64]
+
+FOUND_COLUMNS = 11
+FACTOR, EXIT, ENTRY, BULGE = range(4)
+BULGES = (0.03, 0.25, 0.4, 0.55, 1.0)
+# Stations spread out from each corner, at these multiples of the size of the feature there.
+SPREAD = (0.1, 0.3, 0.6, 1.0, 1.5, 2.2, 3.2, 5, 8, 13, 25, 50, 100)
+PARTNERS = 24  # beyond this many stations apart, pairs are thinned out
+MOST_FLOORS = 12
+MOST_PINS = 16
+DESCENTS = 12
+POLISHED = 3
+
+
+def run(model: Model, starts: Floats, within: float = 0.0) -> Floats:
+    found = np.empty((len(starts), FOUND_COLUMNS))
+    kernel.search_from(model, np.ascontiguousarray(starts, dtype=float), within, found)
+    return found
+
+
+def critical(section: Section, model: Model) -> Floats:
+    """The kernel's row for the worst slip to the left. Its factor is infinite if there is none."""
+    corners, pins = _corners(section, model)
+    stations = _stations(corners, section.height)
+    exits, entries = _pairs(stations, pins)
+    # A weak layer's critical circle touches the strong one below, so each level is a floor in turn.
+    shapes = [(section.base_level, bulge) for bulge in BULGES] + [(y, 1.0) for y in _floors(section)]
+    starts = np.zeros((len(exits), len(shapes), 6))
+    starts[:, :, [0, BULGE]] = shapes
+    starts[:, :, EXIT], starts[:, :, ENTRY] = stations[exits, None], stations[entries, None]
+    factors = run(model, starts.reshape(-1, 6))[:, FACTOR].reshape(starts.shape[:2])
+
+    steps = np.gradient(stations) / 2
+    starts[:, :, 4], starts[:, :, 5] = steps[exits, None], steps[entries, None]
+    chosen = [starts[pair, shape] for pair, shape in _valleys(factors, exits, entries, len(stations))]
+    for pin in pins:
+        if len(rows := np.flatnonzero(stations[exits] == pin)):
+            pair, shape = np.unravel_index(factors[rows].argmin(), (len(rows), len(shapes)))
+            chosen.append(starts[rows[pair], shape] * [1, 1, 1, 1, 0, 1])
+    return _descend(model, np.array(chosen or starts[0]))
+
+
+def _descend(model: Model, starts: Floats) -> Floats:
+    found = run(model, starts, 3e-4)
+    # A simplex can stall on a ridge. Starting the best afresh, stepping the other way, frees it.
+    for _ in range(3):
+        best = np.argsort(found[:, FACTOR])[:POLISHED]
+        starts = starts[best] * [1, 1, 1, 1, -0.6, -0.6]
+        starts[:, EXIT : BULGE + 1] = found[best, EXIT : BULGE + 1]
+        again = run(model, starts, 2e-5)
+        found = np.where(again[:, :1] <= found[best, :1], again, found[best])
+    return found[found[:, FACTOR].argmin()]
+
+
+def _corners(section: Section, model: Model) -> tuple[Floats, Floats]:
+    """Distances along the ground at which something changes, and those at which to pin an exit."""
+    along, x, y = model.ground.T
+    turns = np.diff(np.arctan2(np.diff(y), np.diff(x)))
+    bends = along[1:-1][np.abs(turns) > 1e-6]
+    toes = along[1:-1][[index for index in np.argsort(-turns)[:MOST_PINS] if turns[index] > 0.02]]
+    # A slip that leaves just above an anchor's head, or just above a stronger soil, escapes it.
+    heads = [lines.nearest(section.ground, anchor.head)[1] for anchor in section.anchors]
+    escapes = np.array(heads + _outcrops(section, model)) + 1e-6 * section.height
+    loads = np.interp([edge for load in section.surcharges for edge in (load.start, load.end)], x, along)
+    pins = np.unique(np.concatenate([toes, escapes]))
+    corners = np.unique(np.concatenate([along[[0, -1]], bends, loads]))
+    return np.union1d(corners, pins), pins
+
+
+def _outcrops(section: Section, model: Model) -> list[float]:
+    """Where a layer's top, or the water table, meets the ground."""
+    cells = model.cells[model.cells["bottom"] > FAR_BELOW]
+    x = np.stack([cells["left"], cells["right"]])
+    points = np.column_stack([x.ravel(), (cells["bottom"] + cells["bottom_gradient"] * x).ravel()])
+    start, span = model.ground[:-1], np.diff(model.ground, axis=0)
+    offsets = points[:, None, :] - start[:, 1:]
+    share = (offsets * span[:, 1:]).sum(2) / span[:, 0] ** 2
+    touching = np.abs(offsets - share[:, :, None] * span[:, 1:]).sum(2) < 1e-7 * section.height
+    between_corners = touching & (share > 1e-6) & (share < 1 - 1e-6)
+    return np.unique((start[:, 0] + share * span[:, 0])[between_corners].round(9)).tolist()
+
+
+def _stations(corners: Floats, height: float) -> Floats:
+    spans = np.diff(corners)
+    sizes = np.minimum(np.append(spans, height), np.append(height, spans)).clip(0.15 * height, height)
+    found = list(corners)
+    for (start, end), (first, last) in zip(pairwise(corners), pairwise(sizes), strict=True):
+        if end - start > 0.02 * height:
+            reach = 0.42 * (end - start)
+            found.append((start + end) / 2)
+            found += [start + first * step for step in SPREAD if first * step < reach]
+            found += [end - last * step for step in SPREAD if last * step < reach]
+    return np.sort(found)
+
+
+def _pairs(stations: Floats, pins: Floats) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    exits, entries = np.triu_indices(len(stations), 1)
+    stride = 2 ** np.log2(np.maximum(2 * (entries - exits) / PARTNERS, 1)).astype(int)
+    kept = (entries % stride == 0) & ((exits % stride == 0) | np.isin(stations, pins)[exits])
+    return exits[kept], entries[kept]
+
+
+def _floors(section: Section) -> list[float]:
+    """The levels of layers' tops, those that run longest first."""
+    lengths: dict[float, float] = {}
+    for layer in section.layers:
+        for (x0, y0), (x1, y1) in pairwise(layer.top or ()):
+            if section.base_level < (y := min(y0, y1)) < section.highest:
+                lengths[y] = lengths.get(y, 0.0) + x1 - x0
+    return sorted(lengths, key=lambda y: -lengths[y])[:MOST_FLOORS]
+
+
+def _valleys(
+    factors: Floats, exits: NDArray[np.intp], entries: NDArray[np.intp], count: int
+) -> list[tuple[int, int]]:
+    """The surveyed slips, as pair and shape, that are lower than their neighbours of the same shape."""
+    grid = np.full((count + 2, count + 2, factors.shape[1]), np.inf)
+    grid[exits + 1, entries + 1] = factors
+    lowest = np.isfinite(factors)
+    for across, down in ((0, 0), (0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1), (2, 2)):
+        lowest &= factors <= grid[exits + across, entries + down]
+    pairs, shapes = np.nonzero(lowest)
+    order = np.argsort(factors[lowest], kind="stable")
+    # Each shape's own best goes too: cohesionless soil has many equal shallow slips, which would crowd it out.
+    firsts = order[np.unique(shapes[order], return_index=True)[1]]
+    return [(pairs[index], shapes[index]) for index in np.union1d(order[:DESCENTS], firsts)]
+
+
+def given_circle(section: Section, model: Model) -> Floats:
+    """The kernel's row for the worst slip to the left along the section's own circle."""
+    assert section.circle
+    x, y, radius = section.circle.x, section.circle.y, section.circle.radius
+    crossings = lines.arc_crossings(section.ground, x, y, radius)
+    depth = model.crack_depth
+    ends = lines.arc_crossings(tuple((a, b - depth) for a, b in section.ground), x, y, radius)
+    starts = [[0.0] * 6]
+    for exit, end in ((a, b) for a in crossings for b in ends if b[0] > a[0]):
+        if depth and any(end[0] < other[0] for other in ends):
+            continue
+        chord = math.dist(exit, end)
+        upright = (end[0] - exit[0]) / (chord + abs(end[1] - exit[1]))
+        # This undoes the folding of the bulge in the kernel.
+        folded = math.sqrt(min(math.tan(math.asin(min(chord / (2 * radius), 1)) / 2) / upright, 1))
+        along = [lines.nearest(section.ground, point)[1] for point in (exit, (end[0], end[1] + depth))]
+        starts.append([FAR_BELOW, *along, math.tan(math.asin(folded) / 2), 0, 0])
+    found = run(model, np.array(starts))
+    return found[found[:, FACTOR].argmin()]

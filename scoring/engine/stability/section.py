@@ -1,0 +1,179 @@
+"""A slope's cross-section as plain data. Models and forms import this, so it must stay free of numba."""
+
+import math
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from scoring.engine.stability.lines import Line, Point, envelope
+
+WATER_UNIT_WEIGHT = 9.81
+DEFAULT_BASE_HEIGHTS = 2.0
+# The level ground either side of a six-parameter slope, in depths from its crest to its firm base.
+LEVEL_GROUND_DEPTHS = 4.0
+
+
+@dataclass(frozen=True)
+class Layer:
+    unit_weight: float
+    cohesion: float
+    friction_angle: float
+    ru: float = 0.0
+    top: Line | None = None
+    unit_weight_sd: float | None = None
+    cohesion_sd: float | None = None
+    friction_angle_sd: float | None = None
+    ru_sd: float | None = None
+
+
+@dataclass(frozen=True)
+class Anchor:
+    head: Point
+    tip: Point
+    force: float
+    bond_length: float = 0.0
+    active: bool = False
+
+
+@dataclass(frozen=True)
+class Surcharge:
+    """A vertical pressure on the ground between two x values."""
+
+    start: float
+    end: float
+    pressure: float
+
+
+@dataclass(frozen=True)
+class TensionCrack:
+    depth: float
+    water_depth: float = 0.0
+
+
+@dataclass(frozen=True)
+class Circle:
+    x: float
+    y: float
+    radius: float
+
+
+@dataclass(frozen=True)
+class Section:
+    """The constructor trusts its caller. Anything from outside goes through `from_dict`."""
+
+    ground: Line
+    layers: tuple[Layer, ...]
+    firm_base: float | None = None
+    water_table: Line | None = None
+    kh: float = 0.0
+    tension_crack: TensionCrack | None = None
+    anchors: tuple[Anchor, ...] = ()
+    surcharges: tuple[Surcharge, ...] = ()
+    circle: Circle | None = None
+
+    @classmethod
+    def from_dict(cls, data: Any) -> "Section":
+        """Read and check a section, raising `EngineError` with the reason if it is impossible."""
+        from scoring.engine.stability.parsing import parse_section  # it imports this module
+
+        return parse_section(data)
+
+    def to_dict(self) -> dict[str, Any]:
+        return _as_json({name: value for name, value in asdict(self).items() if value != ()})
+
+    @property
+    def lowest(self) -> float:
+        return min(y for _, y in self.ground)
+
+    @property
+    def highest(self) -> float:
+        return max(y for _, y in self.ground)
+
+    @property
+    def height(self) -> float:
+        return self.highest - self.lowest
+
+    @property
+    def base_level(self) -> float:
+        """The firm base, given or assumed."""
+        if self.firm_base is None:
+            return self.lowest - DEFAULT_BASE_HEIGHTS * self.height
+        return self.firm_base
+
+    def with_layers(self, **values: float) -> "Section":
+        """The same section with these values in every layer."""
+        return replace(self, layers=tuple(replace(layer, **values) for layer in self.layers))  # type: ignore[arg-type]
+
+    def moved(self, origin: Point, sign: int = 1) -> "Section":
+        """The same section measured from `origin`, and seen from the other side if `sign` is -1."""
+
+        def point(x: float, y: float) -> Point:
+            return sign * (x - origin[0]), y - origin[1]
+
+        def line(points: Line) -> Line:
+            return tuple(point(*each) for each in points[::sign])
+
+        def load(old: Surcharge) -> Surcharge:
+            (start, _), (end, _) = line(((old.start, 0), (old.end, 0)))
+            return Surcharge(start, end, old.pressure)
+
+        return replace(
+            self,
+            ground=line(self.ground),
+            layers=tuple(replace(layer, top=layer.top and line(layer.top)) for layer in self.layers),
+            firm_base=None if self.firm_base is None else self.firm_base - origin[1],
+            water_table=self.water_table and line(self.water_table),
+            anchors=tuple(replace(bar, head=point(*bar.head), tip=point(*bar.tip)) for bar in self.anchors),
+            surcharges=tuple(map(load, self.surcharges)),
+            circle=self.circle and Circle(*point(self.circle.x, self.circle.y), self.circle.radius),
+        )
+
+    def mirrored(self) -> "Section":
+        return self.moved((0.0, 0.0), -1)
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _as_json(item) for key, item in value.items() if item is not None}
+    if isinstance(value, tuple):
+        return [_as_json(item) for item in value]
+    return value
+
+
+def simple_section(
+    unit_weight: float,
+    cohesion: float,
+    friction_angle: float,
+    slope_angle: float,
+    height: float,
+    ru: float,
+    kh: float = 0.0,
+    firm_base_depth: float | None = None,
+) -> Section:
+    """The six-parameter slope: one soil and one face between level ground, with its toe at the origin."""
+    height = float(height)
+    if firm_base_depth is None or math.isnan(firm_base_depth):
+        firm_base, depth = None, DEFAULT_BASE_HEIGHTS * height
+    else:
+        firm_base, depth = -float(firm_base_depth), float(firm_base_depth)
+    run = height * math.tan(math.radians(90 - slope_angle))
+    reach = LEVEL_GROUND_DEPTHS * (height + depth)
+    return Section(
+        ground=((-reach, 0.0), (0.0, 0.0), (run, height), (run + reach, height)),
+        layers=(Layer(float(unit_weight), float(cohesion), float(friction_angle), float(ru)),),
+        firm_base=firm_base,
+        kh=float(kh or 0.0),
+    )
+
+
+def with_water_level(section: Section, level: float) -> Section:
+    """Raise the water to `level` metres above the lowest ground, but nowhere above the ground.
+
+    Pore pressure never falls: a higher water table stays, and the solver takes the greater of a
+    layer's ru pressure and the water table's.
+    """
+    y = section.lowest + level
+    flat = ((section.ground[0][0], y), (section.ground[-1][0], y))
+    measured = envelope(section.ground, flat, min)
+    if section.water_table:
+        measured = envelope(measured, section.water_table, max)
+    return replace(section, water_table=measured)
