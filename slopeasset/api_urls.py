@@ -1,8 +1,16 @@
+from django.contrib.auth.decorators import login_required
+from django.urls import path
 from django.utils.module_loading import autodiscover_modules
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from slopeasset.rest import router
+from slopeasset.rest.routing import router
 
 autodiscover_modules("api")
 
 app_name = "api"
-urlpatterns = router.urls
+urlpatterns = [
+    path("schema/", SpectacularAPIView.as_view(), name="schema"),
+    # The split viewer has no inline script. A person who opens it is sent to sign in, not given a 401.
+    path("docs/", login_required(SpectacularSwaggerSplitView.as_view(url_name="api:schema")), name="docs"),
+    *router.urls,
+]

@@ -1,0 +1,75 @@
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from slopeasset.access import EVERYONE, Access
+from slopeasset.models.audit import Record
+from slopeasset.models.users import User
+
+MAX_DAYS = 730
+
+
+def digest_of(secret: str) -> str:
+    # A secret is 256 random bits, so a slow, salted hash would add nothing.
+    return hashlib.sha256(secret.encode()).hexdigest()
+
+
+class Token(Record):
+    """Lets a program act as a user. Only the hash of its secret is kept."""
+
+    class Scope(models.TextChoices):
+        FULL = "full", _("All that its user may do")
+        READINGS = "readings", _("Only posting readings")
+
+    # A logger stands on a hillside, where a token is hard to change.
+    USUAL_DAYS = {Scope.FULL: 90, Scope.READINGS: 365}
+
+    access = Access(owner="user", add=EVERYONE, change=EVERYONE)
+    unaudited_fields = ("digest", "last_used_at")
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="tokens", verbose_name=_("user"))
+    name = models.CharField(_("name"), max_length=100, blank=True, help_text=_("What will use this token."))
+    scope = models.CharField(_("allows"), max_length=10, choices=Scope, default=Scope.FULL)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    starts_with = models.CharField(_("starts with"), max_length=8, editable=False)
+    created_at = models.DateTimeField(_("created"), default=timezone.now, editable=False)
+    expires_at = models.DateTimeField(_("expires"), editable=False)
+    last_used_at = models.DateTimeField(_("last used"), null=True, editable=False)
+    revoked_at = models.DateTimeField(_("revoked"), null=True, editable=False)
+
+    class Meta:
+        verbose_name = _("API token")
+        verbose_name_plural = _("API tokens")
+
+    def __str__(self) -> str:
+        return f"{self.starts_with}… {self.name}".strip()
+
+    @classmethod
+    def issue(cls, user: User, name: str = "", scope: str = "full", days: int | None = None) -> tuple["Token", str]:
+        """A new token and its secret, which cannot be read again."""
+        secret = secrets.token_hex(32)
+        expires_at = timezone.now() + timedelta(days=days or cls.USUAL_DAYS[cls.Scope(scope)])
+        token = cls(user=user, name=name, scope=scope, expires_at=expires_at)
+        token.digest, token.starts_with = digest_of(secret), secret[:8]
+        token.full_clean()
+        token.save()
+        return token, secret
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at <= timezone.now()
+
+    def revoke(self) -> None:
+        self.revoked_at = self.revoked_at or timezone.now()
+        self.save(update_fields=["revoked_at"])
+
+    def note_use(self) -> None:
+        # Only to the hour, so that reading seldom waits for SQLite's one writer.
+        now = timezone.now()
+        if self.last_used_at is None or now - self.last_used_at > timedelta(hours=1):
+            Token.objects.filter(pk=self.pk).update(last_used_at=now)

@@ -1,0 +1,54 @@
+"""How deep and how often a client may send."""
+
+import time
+from typing import IO, Any
+
+import orjson
+from django.conf import settings
+from django.core.cache import cache
+from django.utils.translation import gettext as _
+from rest_framework import parsers, throttling
+from rest_framework.exceptions import ParseError
+
+MAX_NESTING = 20
+
+
+class JSONParser(parsers.JSONParser):
+    """Takes only JSON that both databases can store: finite numbers, whole characters, no NUL."""
+
+    def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
+        try:
+            data = orjson.loads(stream.read().decode("utf-8-sig"))
+        except ValueError as error:
+            raise ParseError(_("The body is not JSON in UTF-8: %(cause)s") % {"cause": error}) from error
+        level = [data]
+        for _depth in range(MAX_NESTING + 1):
+            level = _contents(level)
+        if level:
+            raise ParseError(_("The JSON is nested more than %(limit)s deep.") % {"limit": MAX_NESTING})
+        return data
+
+
+def _contents(values: list[Any]) -> list[Any]:
+    inner: list[Any] = []
+    for value in values:
+        if isinstance(value, str):
+            if "\0" in value:
+                raise ParseError(_("Text may not hold a NUL character."))
+        elif isinstance(value, list | dict):
+            inner += value
+            if isinstance(value, dict):
+                inner += value.values()
+    return inner
+
+
+class UserThrottle(throttling.BaseThrottle):
+    """Counts a user's requests by the minute, in each server process. Each token has its own count."""
+
+    def allow_request(self, request: Any, view: Any) -> bool:
+        key = f"requests:{request.user.pk}:{getattr(request.auth, 'pk', '')}:{time.time() // 60}"
+        cache.add(key, 0, timeout=120)
+        return cache.incr(key) <= settings.API_REQUESTS_PER_MINUTE
+
+    def wait(self) -> float:
+        return 60 - time.time() % 60
