@@ -1,0 +1,20 @@
+"""The view behind the language switch."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpResponse
+from django.views.decorators.http import require_POST
+from django.views.i18n import set_language
+
+
+@login_not_required
+@require_POST
+def choose_language(request: Any) -> HttpResponse:
+    """Store the choice with the user, so that it also holds on other devices and in their notices."""
+    language = request.POST.get("language")
+    if request.user.is_authenticated and language in dict(settings.LANGUAGES):
+        request.user.language = language
+        request.user.save(update_fields=["language"])
+    return set_language(request)
