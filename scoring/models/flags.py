@@ -23,6 +23,7 @@ class Flag(SlopeRecord):
         ACTED_ON = "acted_on", _("Acted on")
         DEFERRED = "deferred", _("Deferred")
         CLEARED = "cleared", _("Cleared")
+        WITHDRAWN = "withdrawn", _("Withdrawn: slope retired")
 
     access = Access(district="slope__district", change=OFFICE_STAFF)
 
