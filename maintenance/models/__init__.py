@@ -1,3 +1,5 @@
-from slopeasset.discovery import import_submodules
+from maintenance.models.measures import Measure, Need, Sizing
+from maintenance.models.orders import Programme, WorkOrder
+from maintenance.models.visits import DueVisit, Round, Visit
 
-import_submodules(__name__)
+__all__ = ["DueVisit", "Measure", "Need", "Programme", "Round", "Sizing", "Visit", "WorkOrder"]

@@ -1,0 +1,34 @@
+from collections.abc import Collection
+from typing import Any
+
+from django.apps import AppConfig
+from django.db import connection
+from django.db.models.signals import post_migrate
+from django.utils.translation import gettext_lazy as _
+
+from slopes.changes import slopes_changed
+
+
+def settle_visits(slope_ids: Collection[int] | None, **kwargs: Any) -> None:
+    # Imported late: models cannot be loaded while the apps are being set up.
+    from maintenance import visits
+
+    if slope_ids is not None:
+        visits.settle(slope_ids)
+
+
+def stock_catalogue(**kwargs: Any) -> None:
+    from maintenance import catalogue, models
+
+    # The table is not there after a partial migration.
+    if models.Measure._meta.db_table in connection.introspection.table_names():
+        catalogue.add_starter_measures()
+
+
+class MaintenanceConfig(AppConfig):
+    name = "maintenance"
+    verbose_name = _("Measures and visits")
+
+    def ready(self) -> None:
+        slopes_changed.connect(settle_visits)
+        post_migrate.connect(stock_catalogue, sender=self)

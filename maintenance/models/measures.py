@@ -1,0 +1,113 @@
+"""The catalogue of measures: what each one treats, how it is counted, and what it costs."""
+
+from decimal import Decimal
+from typing import Any
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from slopeasset.access import OFFICE_STAFF, Access
+from slopeasset.models import Record
+from slopes.models import Slope
+
+MOST_MONEY = Decimal(10**12)
+
+
+def money(label: Any, **options: Any) -> Any:
+    """An amount in the agency's own currency."""
+    limits = [MinValueValidator(Decimal(0)), MaxValueValidator(MOST_MONEY)]
+    return models.DecimalField(label, max_digits=24, decimal_places=2, validators=limits, **options)
+
+
+class Need(models.TextChoices):
+    """What a flagged slope can call for. The first eleven go by the indicator that shows the defect."""
+
+    D1 = "D1", _("Clear drains and weepholes")
+    D2 = "D2", _("Seal or rebuild the channel")
+    S1 = "S1", _("Repair the frame")
+    S2 = "S2", _("Regrade and replant")
+    S3 = "S3", _("Repair the facing")
+    S4 = "S4", _("Remove harmful vegetation")
+    R1 = "R1", _("Repair wall cracks and joints")
+    R2 = "R2", _("Grout and monitor the wall crack")
+    R3 = "R3", _("Patch the wall top")
+    R4 = "R4", _("Restrain the sliding wall")
+    R5 = "R5", _("Underpin the wall")
+    WORKS = "works", _("Repair the protection works")
+    DRAIN = "drain", _("Drain the slope")
+    CUT_BACK = "cut_back", _("Cut the face back")
+    UNLOAD = "unload", _("Unload the crest")
+    ANCHOR = "anchor", _("Anchor the slope")
+    STRENGTHEN = "strengthen", _("Strengthen to an engineer's design")
+    SHALLOW = "shallow", _("Lay non-swelling cover with flexible support")
+    ROCK = "rock", _("Scale, net or bolt the rock face")
+    FAILURE = "failure", _("Close off, clear and rebuild")
+    ALARM = "alarm", _("Investigate the instrument alarm")
+    URGENT_REPORT = "urgent_report", _("Attend the urgent report")
+
+
+EACH_SLOPE = _("slope")
+UNITS: dict[str, Any] = {
+    **dict.fromkeys((Need.D1, Need.D2, Need.S1), "m"),
+    **dict.fromkeys((Need.S2, Need.S3, Need.S4, Need.R3, Need.SHALLOW, Need.ROCK, Need.DRAIN), "m²"),
+    **dict.fromkeys((Need.CUT_BACK, Need.UNLOAD), "m³"),
+    Need.R1: _("crack"),
+    Need.ANCHOR: "kN",
+}
+
+
+def unit_of(need: str) -> Any:
+    return UNITS.get(need, EACH_SLOPE)
+
+
+class Measure(Record):
+    """One way to meet a need. Where several meet the same need, the cheapest for the quantity is proposed."""
+
+    access = Access(add=OFFICE_STAFF, change=OFFICE_STAFF)
+
+    need = models.CharField(_("purpose"), max_length=20, choices=Need)
+    name = models.CharField(
+        _("own name"), max_length=200, blank=True, help_text=_("When blank, it is named after its purpose.")
+    )
+    unit_cost = money(
+        _("unit cost"), null=True, blank=True, help_text=_("When blank, the measure is unpriced, which is not free.")
+    )
+    fixed_cost = money(_("fixed cost"), default=0, help_text=_("Added once for each slope, as for setting up a site."))
+    days = models.PositiveSmallIntegerField(
+        _("days allowed"),
+        default=90,
+        validators=[MaxValueValidator(3650)],
+        help_text=_("Sets a work order's deadline, unless another is given."),
+    )
+    is_example = models.BooleanField(
+        _("example price"), default=False, help_text=_("Untick this once the price is the agency's own.")
+    )
+    retired = models.BooleanField(_("retired"), default=False, help_text=_("A retired measure is not proposed."))
+
+    class Meta:
+        verbose_name = _("measure")
+        verbose_name_plural = _("measures and prices")
+
+    def __str__(self) -> str:
+        return self.name or self.get_need_display()
+
+    @property
+    def unit(self) -> Any:
+        return unit_of(self.need)
+
+    def cost_of(self, quantity: float | None) -> Decimal | None:
+        if self.unit_cost is None or quantity is None:
+            return None
+        return round(self.fixed_cost + self.unit_cost * Decimal(str(quantity)), 2)
+
+
+class Sizing(models.Model):
+    """The solver's answer to what would bring a slope to its required factor, kept because it is slow to find."""
+
+    slope = models.OneToOneField(Slope, models.PROTECT, primary_key=True, related_name="+")
+    inputs = models.CharField(max_length=40)  # a digest of all that the answer depends on
+    per_metre = models.JSONField()  # by need; a remedy that cannot reach the factor is left out
+
+    def __str__(self) -> str:
+        return str(self.slope)

@@ -1,0 +1,149 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.db.models import Exists, F, OuterRef, Q, Value
+from django.db.models.functions import Coalesce
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from inspections.models import Inspection
+from maintenance.models.measures import Measure, Need, money, unit_of
+from scoring.models import Cause, Flag, Score
+from slopeasset.access import MANAGERS, OFFICE_STAFF, Access
+from slopeasset.models import Record
+from slopeasset.quantities import validate_finite
+from slopes.models import Assessment, Slope
+
+
+class Programme(Record):
+    """A budget that was accepted. Its figures span its maker's districts, so only its maker sees them."""
+
+    access = Access(owner="accepted_by", view=OFFICE_STAFF, add=MANAGERS)
+
+    budget = money(_("budget"))
+    cost = money(_("estimated cost"))
+    risk_reduction = models.PositiveIntegerField(_("risk removed"))
+    accepted_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", verbose_name=_("accepted by")
+    )
+    accepted_at = models.DateTimeField(_("accepted"), default=timezone.now)
+
+    class Meta:
+        verbose_name = _("programme")
+        verbose_name_plural = _("accepted programmes")
+
+    def __str__(self) -> str:
+        return f"P-{self.pk}"
+
+
+class WorkOrderQuerySet(models.QuerySet):
+    def unfinished(self) -> "WorkOrderQuerySet":
+        return self.filter(status__in=WorkOrder.UNFINISHED)
+
+    def overdue(self) -> "WorkOrderQuerySet":
+        return self.unfinished().filter(deadline__lt=timezone.localdate())
+
+    def awaiting_evidence(self) -> "WorkOrderQuerySet":
+        """Finished, with the flag still open and nothing recorded since that could show whether the work served."""
+        reinspected = self.model.objects.filter(
+            pk=OuterRef("pk"), visits__inspection__status=Inspection.Status.APPROVED
+        )
+        assessed = Assessment.objects.filter(slope=OuterRef("slope"), recorded_at__gt=OuterRef("closed_at"))
+        new_factor = (
+            Score.objects.filter(slope=OuterRef("slope"))
+            .alias(factor=Coalesce("fos", Value(0.0)))
+            .exclude(factor=OuterRef("fos_when_finished"))
+        )
+        return self.filter(status=WorkOrder.Status.FINISHED, flag__cleared_at=None).exclude(
+            Q(flag__cause=Cause.HEALTH) & Exists(reinspected)
+            | Q(flag__cause=Cause.STABILITY) & (Exists(assessed) | Exists(new_factor))
+        )
+
+    def in_hand(self) -> "WorkOrderQuerySet":
+        """Those whose need must not be proposed again."""
+        return self.unfinished() | self.awaiting_evidence()
+
+    def with_cost(self) -> "WorkOrderQuerySet":
+        """Adds `cost`: the actual one where it is known, else the estimate."""
+        return self.annotate(cost=Coalesce(F("actual_cost"), F("estimated_cost")))
+
+
+class WorkOrder(Record):
+    class Status(models.TextChoices):
+        OPEN = "open", _("Not started")
+        STARTED = "started", _("Under way")
+        FINISHED = "finished", _("Finished")
+        CANCELLED = "cancelled", _("Cancelled")
+
+    UNFINISHED = (Status.OPEN, Status.STARTED)
+    access = Access(district="slope__district", add=OFFICE_STAFF, change=OFFICE_STAFF)
+
+    slope = models.ForeignKey(Slope, models.PROTECT, related_name="work_orders", verbose_name=_("slope"))
+    flag = models.ForeignKey(Flag, models.PROTECT, related_name="work_orders", verbose_name=_("flag"))
+    need = models.CharField(_("purpose"), max_length=20, choices=Need)
+    measure = models.ForeignKey(Measure, models.PROTECT, null=True, related_name="+", verbose_name=_("measure"))
+    quantity = models.FloatField(
+        _("quantity"),
+        null=True,
+        blank=True,
+        validators=[validate_finite, MinValueValidator(0), MaxValueValidator(1e9)],
+    )
+    estimated_cost = money(_("estimated cost"), null=True, blank=True, help_text=_("Blank means unpriced."))
+    actual_cost = money(_("actual cost"), null=True, blank=True)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", verbose_name=_("owner"))
+    deadline = models.DateField(_("deadline"))
+    status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.OPEN)
+    programme = models.ForeignKey(
+        Programme, models.PROTECT, null=True, blank=True, related_name="work_orders", verbose_name=_("programme")
+    )
+    notes = models.TextField(_("notes"), blank=True, max_length=10_000)
+    raised_at = models.DateTimeField(_("raised"), default=timezone.now)
+    finished_on = models.DateField(_("finished on"), null=True, blank=True)
+    closed_at = models.DateTimeField(null=True, editable=False)  # when it was recorded as finished or cancelled
+    fos_when_finished = models.FloatField(default=0, editable=False)  # 0 where the slope had no factor
+
+    objects = WorkOrderQuerySet.as_manager()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["slope", "need"],
+                condition=Q(status__in=("open", "started")),
+                name="one_unfinished_order_a_need",
+            )
+        ]
+        indexes = [models.Index(fields=["status", "deadline"], name="orders_by_deadline")]
+        verbose_name = _("work order")
+        verbose_name_plural = _("work orders")
+
+    def __str__(self) -> str:
+        return f"W-{self.pk} {self.slope}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:maintenance_workorder_change", args=[self.pk])
+
+    def clean(self) -> None:
+        if not (self.owner_id and self.slope_id) or self.owner.sees_all_districts:
+            return
+        if self.slope.district_id not in self.owner.district_ids:
+            raise ValidationError({"owner": _("This person does not work in the slope's district.")})
+
+    @property
+    def title(self) -> str:
+        return str(self.measure or self.get_need_display())
+
+    @property
+    def unit(self) -> Any:
+        return unit_of(self.need)
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.status in self.UNFINISHED
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.is_unfinished and self.deadline < timezone.localdate()
