@@ -10,7 +10,7 @@ from django.utils import timezone
 from scoring import runs
 from scoring.basis import current_basis, out_of_date
 from scoring.models import Run
-from slopeasset.celery import LONG_QUEUE, app, enqueue
+from slopeasset.celery import app, enqueue
 from slopeasset.jobs import lease_cutoff
 from slopeasset.models import Status, User
 
@@ -53,7 +53,7 @@ def plan_run(run_id: int) -> None:
         enqueue(score_chunk, chunk_id)
 
 
-@app.task(queue=LONG_QUEUE)
+@app.task
 def score_chunk(chunk_id: int) -> None:
     if runs.work_on(chunk_id):
         enqueue(score_chunk, chunk_id)

@@ -15,6 +15,7 @@ logger = logging.getLogger(__name__)
 # Slow work has a queue of its own, so that it never holds up a notice or an alarm.
 PROMPT_QUEUE = "prompt"
 LONG_QUEUE = "long"
+LONG_TASKS = ("slopeasset.jobs.run_job", "scoring.tasks.score_chunk")
 
 
 def create_app(**options: Any) -> Celery:
@@ -25,6 +26,7 @@ def create_app(**options: Any) -> Celery:
         task_always_eager=not settings.REDIS_URL,
         task_default_queue=PROMPT_QUEUE,
         task_queues={queue: {"exchange": queue, "routing_key": queue} for queue in (PROMPT_QUEUE, LONG_QUEUE)},
+        task_routes=dict.fromkeys(LONG_TASKS, {"queue": LONG_QUEUE}),
         task_ignore_result=True,
         task_publish_retry=False,
         worker_prefetch_multiplier=1,

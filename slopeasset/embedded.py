@@ -26,4 +26,4 @@ def start_workers_and_beat() -> None:
     # Whatever fell due while the server was down is picked up now, not an interval from now.
     for entry in app.conf.beat_schedule.values():
         if isinstance(entry["schedule"], int | float):
-            app.send_task(entry["task"], queue=getattr(app.tasks[entry["task"]], "queue", PROMPT_QUEUE))
+            app.send_task(entry["task"])

@@ -16,7 +16,7 @@ from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
 
 from slopeasset import audit
-from slopeasset.celery import LONG_QUEUE, app, enqueue
+from slopeasset.celery import app, enqueue
 from slopeasset.models import Job, Status, User
 
 logger = logging.getLogger(__name__)
@@ -38,7 +38,7 @@ def start_job(title: str, work: str, user: User | None, **arguments: Any) -> Job
     return job
 
 
-@app.task(queue=LONG_QUEUE)
+@app.task
 def run_job(job_id: int) -> None:
     row = Job.objects.filter(pk=job_id)
     claim = {"status": Status.RUNNING, "alive_at": timezone.now(), "attempts": F("attempts") + 1}

@@ -7,6 +7,7 @@ from typing import TypeVar
 from django.db import Error as DatabaseFault
 from django.utils import timezone
 
+from scoring.engine.stability import solver
 from scoring.judging.facts import NO_EVIDENCE, Evidence, SlopeFacts, read_evidence, read_open_flags
 from scoring.judging.health import Health, judge_health
 from scoring.judging.stability import Stability
@@ -47,6 +48,11 @@ def stability_of(
         lambda some: judge_stability(some, evidence, rules, grading, models.stability, today),
         lambda error: Stability(rules.permanent_1, unknown=[error]),
     )
+
+
+def warm_up() -> None:
+    """Compile or load the solver, and import what scoring needs, ahead of the first slope."""
+    solver.warm_up()
 
 
 def _isolated(

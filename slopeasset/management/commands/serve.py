@@ -1,5 +1,6 @@
 import signal
 import sys
+from threading import Thread
 from typing import Any
 
 from django.conf import settings
@@ -7,6 +8,7 @@ from django.core.management import call_command
 from django.core.management.base import CommandError, CommandParser
 from django.core.wsgi import get_wsgi_application
 from django.utils import translation
+from django.utils.module_loading import import_string
 from waitress import create_server
 
 from slopeasset import commands
@@ -32,6 +34,8 @@ class Command(commands.Command):
             raise CommandError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
         if not settings.REDIS_URL:
             start_workers_and_beat()
+        # Loading the solver and the models takes a second or two, which the first inspector should not wait for.
+        Thread(target=lambda: import_string("scoring.judging.batch.warm_up")(), daemon=True).start()
         if not User.objects.exists():
             self.say("Nobody can sign in yet. Run `slopeasset createsuperuser`.")
         self.say(f"Serving on http://{host}:{port}/ with data in {settings.DATA_DIR}. Stop with Ctrl-C.")

@@ -1,0 +1,81 @@
+"""The main job through real processes."""
+
+import csv
+import io
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from tests.servers import wait_until
+
+pytestmark = pytest.mark.servers
+
+# Stored behind scoring's back, so that only a run can score it.
+ADD_WEAK_SLOPE = """
+from slopes.models import Slope
+from tests.records import WEAK
+Slope.objects.bulk_create([Slope(code="S-1", **WEAK)])
+"""
+
+
+def rows(installation, sql):
+    """Read the installation's database without the cost of starting the product."""
+    if url := installation.env["DATABASE_URL"]:
+        import psycopg
+
+        with psycopg.connect(url) as database:
+            return database.execute(sql).fetchall()
+    import sqlite3
+    from contextlib import closing
+
+    with closing(sqlite3.connect(installation.folder / "data" / "slopeasset.sqlite3")) as database:
+        return database.execute(sql).fetchall()
+
+
+def finished_runs(installation):
+    return rows(installation, "SELECT trigger, status, scored FROM scoring_run WHERE active IS NULL ORDER BY id")
+
+
+def test_a_night_missed_is_made_up_at_start_and_the_schedule_starts_the_next(installation):
+    installation.run("migrate")
+    installation.python(ADD_WEAK_SLOPE)
+    # The schedule has whole minutes. A long lease keeps the sweep from starting the second run instead.
+    night = (datetime.now(ZoneInfo("Asia/Kathmandu")) + timedelta(seconds=75)).strftime("%H:%M")
+    installation.env |= {
+        "SLOPEASSET_TIME_ZONE": "Asia/Kathmandu",
+        "SLOPEASSET_NIGHTLY_AT": night,
+        "SLOPEASSET_LEASE_SECONDS": "3600",
+    }
+    installation.serve()
+    wait_until(lambda: finished_runs(installation), "the missed night")
+    assert finished_runs(installation)[0] == ("nightly", "done", 1)
+    wait_until(lambda: len(finished_runs(installation)) > 1, "the scheduled run")
+    assert finished_runs(installation)[1] == ("nightly", "done", 0)
+    assert "ERROR" not in installation.log
+
+
+def test_a_worker_scores_through_redis_and_postgresql(installation, postgres, redis):
+    installation.env |= {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url}
+    installation.run("migrate")
+    installation.python(ADD_WEAK_SLOPE + "from scoring.tasks import score_nightly; score_nightly.delay()")
+    assert rows(installation, "SELECT * FROM scoring_run") == []
+    installation.celery("worker", "--concurrency", "2")
+    assert wait_until(lambda: finished_runs(installation), "the run") == [("nightly", "done", 1)]
+    assert rows(installation, "SELECT stability_state, needs_measures FROM scoring_score") == [("unstable", True)]
+
+
+def test_the_published_slopes_are_imported_scored_and_listed(installation, shared_data):
+    installation.run("migrate")
+    installation.run("import_slopes", shared_data / "cases.csv")
+    installation.run("score")
+    scores = list(csv.DictReader(io.StringIO(installation.run("export_scores", "-").stdout)))
+    assert len(scores) == 366
+    assert all(score["fos"] and score["failure_likelihood"] and score["scored_at"] for score in scores)
+    assert scores[0]["needs_measures"] == "true"
+    page = installation.python(
+        "from django.test import Client; client = Client(SERVER_NAME='localhost');"
+        "client.force_login(User.objects.create_superuser('admin'));"
+        "print(client.get('/admin/scoring/score/').text)"
+    )
+    assert scores[0]["code"] in page and "is below the required" in page
