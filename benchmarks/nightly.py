@@ -126,8 +126,18 @@ def main() -> None:
                 rates = step(installation, f"time_baselines({count})") | step(installation, f"time_ours({count})")
                 gain = f"{two_workers_gain(installation, count):.2f}×" if count == options.workers_at else ""
             slow, bulk = rates["slope_by_slope"], rates["in_bulk"]
-            ours = [f"{rates[run]:,.0f} ({rates[run] / slow:,.0f}×, {rates[run] / bulk:.2f}×)" for run in ("first", "night")]
-            cells = [database, f"{count:,}", f"{slow:,.0f}", f"{bulk:,.0f}", *ours, f"{rates['megabytes']:.0f} MB", gain]
+            ours = [
+                f"{rates[run]:,.0f} ({rates[run] / slow:,.0f}×, {rates[run] / bulk:.2f}×)" for run in ("first", "night")
+            ]
+            cells = [
+                database,
+                f"{count:,}",
+                f"{slow:,.0f}",
+                f"{bulk:,.0f}",
+                *ours,
+                f"{rates['megabytes']:.0f} MB",
+                gain,
+            ]
             print("| " + " | ".join(cells) + " |", flush=True)
     print("Rates are slopes a second; in brackets, the ratio to each baseline.", file=sys.stderr)
 

@@ -1,3 +1,4 @@
+import gc
 from collections.abc import Collection
 from typing import Any
 
@@ -20,3 +21,6 @@ class ScoringConfig(AppConfig):
 
     def ready(self) -> None:
         slopes_changed.connect(rescore_changed)
+        # A batch makes many small objects and no cycles. At the default threshold of 700,
+        # the collector spends a fifth of a run walking them.
+        gc.set_threshold(100_000)

@@ -29,7 +29,9 @@ MOST_SECTIONS = 10_000
 
 def assess_slopes(rows: Iterable[Mapping[str, Any]], rules: RuleSet, models: ModelsInUse) -> list[dict[str, Any]]:
     """Each row holds checked values under the slope table's column names."""
-    slopes = [SlopeFacts(**{name: row[name] for name in SlopeFacts._fields if row.get(name) is not None}) for row in rows]
+    slopes = [
+        SlopeFacts(**{name: row[name] for name in SlopeFacts._fields if row.get(name) is not None}) for row in rows
+    ]
     return _results(slopes, {}, rules, models)
 
 

@@ -12,7 +12,7 @@ from scoring.models import Flag
 from scoring.reasons import Reason
 from slopeasset import audit, bulk
 
-DEFERRED = Flag.Status.DEFERRED.value
+DEFERRED, WITHDRAWN = Flag.Status.DEFERRED.value, Flag.Status.WITHDRAWN.value
 
 
 class FlagChanges:
@@ -21,7 +21,7 @@ class FlagChanges:
         self.opened: list[tuple[Any, ...]] = []
         self.reworded: list[tuple[Any, ...]] = []
         self.cleared: list[int] = []
-        self.no_longer_deferred: list[tuple[int, str, int]] = []
+        self.reopened: list[tuple[int, str, int, audit.Changes]] = []
 
     def reconcile(self, verdict: Verdict, slope_worsened: bool) -> date | None:
         """Note what must be written, and return the day on which a deferral next ends."""
@@ -34,18 +34,16 @@ class FlagChanges:
             elif content[:2] != (flag.likelihood, bulk.as_json(flag.reasons)) or finding.grounds != flag.grounds:
                 self.reworded.append((*content, flag.id))
 
-        deferred = [flag for cause, flag in flags.items() if flag.status == DEFERRED and cause in verdict.findings]
-        if not deferred:
-            return None
-        worse = slope_worsened or any(
-            _got_worse(flags.get(cause), finding) for cause, finding in verdict.findings.items()
-        )
         ends = []
-        for flag in deferred:
-            if worse or flag.deferred_until is None or flag.deferred_until <= self.today:
-                self.no_longer_deferred.append((flag.id, f"{slope.code}: {flag.cause}", slope.id))
+        for cause, flag in flags.items():
+            if cause not in verdict.findings or flag.status not in (DEFERRED, WITHDRAWN):
+                continue
+            until = flag.deferred_until if flag.status == DEFERRED else None
+            if until and until > self.today and not slope_worsened and not _any_cause_got_worse(verdict):
+                ends.append(until)
             else:
-                ends.append(flag.deferred_until)
+                change = {"status": [flag.status, Flag.Status.OPEN]}
+                self.reopened.append((flag.id, f"{slope.code}: {cause}", slope.id, change))
         return min(ends, default=None)
 
     def store(self) -> None:
@@ -62,10 +60,15 @@ class FlagChanges:
             with connection.cursor() as cursor:
                 sql = f"UPDATE {Flag._meta.db_table} SET likelihood = %s, reasons = %s, grounds = %s WHERE id = %s"
                 cursor.executemany(sql, self.reworded)
-        if ended := self.no_longer_deferred:
-            Flag.objects.filter(pk__in=bulk.among(entry[0] for entry in ended)).update(status=Flag.Status.OPEN)
+        if self.reopened:
+            reopened = Flag.objects.filter(pk__in=bulk.among(entry[0] for entry in self.reopened))
+            reopened.update(status=Flag.Status.OPEN, cleared_at=None)
             with audit.acting(None, "scoring"):
-                audit.log_many(Flag, "changed", [(*entry, {"status": [DEFERRED, Flag.Status.OPEN]}) for entry in ended])
+                audit.log_many(Flag, "changed", self.reopened)
+
+
+def _any_cause_got_worse(verdict: Verdict) -> bool:
+    return any(_got_worse(verdict.open_flags.get(cause), finding) for cause, finding in verdict.findings.items())
 
 
 def _got_worse(flag: OpenFlag | None, finding: Finding) -> bool:

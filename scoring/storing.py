@@ -188,5 +188,5 @@ def _earliest(one: date | None, other: date | None) -> date | None:
 def _withdraw(slope_ids: list[int], now: datetime) -> None:
     Score.objects.filter(pk__in=bulk.among(slope_ids)).delete()
     Flag.objects.filter(slope__in=bulk.among(slope_ids), cleared_at=None).update(
-        status=Flag.Status.CLEARED, cleared_at=now
+        status=Flag.Status.WITHDRAWN, cleared_at=now
     )

@@ -6,6 +6,7 @@ import environ
 from csp.constants import NONE, SELF, UNSAFE_EVAL, UNSAFE_INLINE
 from platformdirs import user_data_dir
 from tzlocal import get_localzone_name
+from xstatic.pkg import leaflet
 
 from slopeasset import environment
 from slopeasset.api_settings import *  # noqa: F403
@@ -102,6 +103,13 @@ TEMPLATES = [
 STATIC_URL = "/static/"
 # Static files are served from the installed packages, so an install has no collectstatic step.
 WHITENOISE_USE_FINDERS = True
+STATICFILES_DIRS = [("leaflet", leaflet.BASE_DIR)]
+
+# Map. With no address there are no tiles, and nothing loads from another host.
+
+TILE_URL = env.str("SLOPEASSET_TILE_URL", "")
+TILE_CREDIT = env.str("SLOPEASSET_TILE_CREDIT", "")
+TILES_ARE_GCJ02 = env.bool("SLOPEASSET_TILES_ARE_GCJ02", False)
 
 # Language and time
 
@@ -116,6 +124,8 @@ TIME_ZONE = environment.time_zone(env.str("SLOPEASSET_TIME_ZONE", "") or get_loc
 DEBUG = env.bool("SLOPEASSET_DEBUG", False)
 SECRET_KEY = env.str("SLOPEASSET_SECRET_KEY", "") or environment.stored_secret_key(DATA_DIR)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("SLOPEASSET_ALLOWED_HOSTS", default=[])]
+# The reverse proxy whose word is taken for a client's address and for HTTPS.
+TRUSTED_PROXY = env.str("SLOPEASSET_TRUSTED_PROXY", "")
 AUTH_USER_MODEL = "slopeasset.User"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "slopeasset.backends.RoleBackend"]
 AUTH_PASSWORD_VALIDATORS = [

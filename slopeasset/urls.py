@@ -4,12 +4,14 @@ from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
 from slopeasset import views
+from slopeasset.language_switch import choose_language
 
 urlpatterns = [
     path("", views.home, name="home"),
     path("login/", views.SignIn.as_view(), name="login"),
     path("admin/login/", views.SignIn.as_view()),
     path("logout/", login_not_required(LogoutView.as_view()), name="logout"),
+    path("language/", choose_language, name="set_language"),
     path("admin/", admin.site.urls),
     path("field/", include("inspections.urls")),
     path("api/v1/", include("slopeasset.api_urls")),

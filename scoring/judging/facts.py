@@ -108,7 +108,8 @@ def read_evidence(slope_ids: Collection[int]) -> dict[int, Evidence]:
 
 def read_open_flags(slope_ids: Collection[int]) -> dict[int, dict[str, OpenFlag]]:
     found: dict[int, dict[str, OpenFlag]] = defaultdict(dict)
-    flags = Flag.objects.filter(slope__in=among(slope_ids), cleared_at=None)
+    # A flag withdrawn when its slope was retired was never shown to be mended, so it returns with the slope.
+    flags = Flag.objects.filter(slope__in=among(slope_ids)).exclude(status=Flag.Status.CLEARED)
     for slope_id, *facts in flags.values_list("slope", *OpenFlag._fields):
         flag = OpenFlag(*facts)
         found[slope_id][flag.cause] = flag

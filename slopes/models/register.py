@@ -122,7 +122,10 @@ class Slope(Record):
     revision = models.BigIntegerField(default=new_revision, editable=False)
 
     class Meta:
-        indexes = [models.Index(fields=["route", "chainage_start"], name="slope_along_route")]
+        indexes = [
+            models.Index(fields=["route", "chainage_start"], name="slope_along_route"),
+            models.Index(fields=["longitude", "latitude"], name="slope_position"),
+        ]
         verbose_name = _("slope")
         verbose_name_plural = _("slopes")
 

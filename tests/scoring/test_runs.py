@@ -45,7 +45,10 @@ def test_history_gains_a_row_only_on_a_change(slope):
     edit(slope, name="Renamed")
     call_command("score", "--from-scratch")
     inspect(slope, R4=60)
-    assert list(ScoreChange.objects.order_by("pk").values_list("health_grade", "worsened")) == [("", False), ("D", True)]
+    assert list(ScoreChange.objects.order_by("pk").values_list("health_grade", "worsened")) == [
+        ("", False),
+        ("D", True),
+    ]
 
 
 def test_a_run_scores_what_is_out_of_date_and_reuses_the_rest(monkeypatch):
@@ -172,7 +175,9 @@ def test_a_deferral_ends_on_its_date(deferred):
         assert Flag.objects.get().status == status
 
 
-@pytest.mark.parametrize(("values", "status"), [({"R2": 6}, "deferred"), ({"R2": 7}, "open"), ({"R2": 6, "D1": 6}, "open")])
+@pytest.mark.parametrize(
+    ("values", "status"), [({"R2": 6}, "deferred"), ({"R2": 7}, "open"), ({"R2": 6, "D1": 6}, "open")]
+)
 def test_a_deferral_ends_early_if_the_slope_gets_worse(deferred, values, status):
     inspect(deferred.slope, **values)
     assert Flag.objects.get().status == status

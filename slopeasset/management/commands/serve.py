@@ -28,8 +28,11 @@ class Command(commands.Command):
         self.check()
         call_command("migrate", verbosity=0, interactive=False)
         translation.deactivate()
+        proxy = {"trusted_proxy": settings.TRUSTED_PROXY, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
         try:
-            server = create_server(get_wsgi_application(), host=host, port=port, threads=8)
+            server = create_server(
+                get_wsgi_application(), host=host, port=port, threads=8, **proxy if settings.TRUSTED_PROXY else {}
+            )
         except (OSError, ValueError) as error:
             raise CommandError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
         if not settings.REDIS_URL:
