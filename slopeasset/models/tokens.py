@@ -3,6 +3,7 @@ import secrets
 from datetime import timedelta
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -52,6 +53,8 @@ class Token(Record):
     @classmethod
     def issue(cls, user: User, name: str = "", scope: str = "full", days: int | None = None) -> tuple["Token", str]:
         """A new token and its secret, which cannot be read again."""
+        if days is not None and not 1 <= days <= MAX_DAYS:
+            raise ValidationError(_("A token lasts from 1 to %(most)s days.") % {"most": MAX_DAYS})
         secret = secrets.token_hex(32)
         expires_at = timezone.now() + timedelta(days=days or cls.USUAL_DAYS[cls.Scope(scope)])
         token = cls(user=user, name=name, scope=scope, expires_at=expires_at)

@@ -1,10 +1,15 @@
 from typing import Any
 
 from django.utils.translation import gettext as _
-from django_filters.rest_framework import DjangoFilterBackend
+from django_filters.rest_framework import CharFilter, DjangoFilterBackend, FilterSet
 from rest_framework.exceptions import ValidationError
 
 from slopeasset.rest.paging import PageRequest
+
+
+class SlopeRecordFilter(FilterSet):
+    slope = CharFilter("slope__code", help_text="The slope's code.")
+    district = CharFilter("slope__district__name", help_text="The district's name.")
 
 
 class FilterBackend(DjangoFilterBackend):

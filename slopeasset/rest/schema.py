@@ -2,6 +2,10 @@ from typing import Any
 
 from drf_spectacular import openapi
 from drf_spectacular.authentication import TokenScheme
+from drf_spectacular.plumbing import get_lib_doc_excludes
+
+from slopeasset.rest.serializers import ModelSerializer, Serializer
+from slopeasset.rest.views import ScopedViewSet
 
 REFUSAL = {
     "description": "Refused, with `detail` or with messages by field. Nothing was stored.",
@@ -19,3 +23,8 @@ class AutoSchema(openapi.AutoSchema):
 class OwnTokenScheme(TokenScheme):
     target_class = "slopeasset.rest.authentication.TokenAuthentication"
     priority = 1
+
+
+def undescribed_classes() -> list[type]:
+    """Base classes, whose docstrings are for programmers and must not describe the resources built on them."""
+    return [*get_lib_doc_excludes(), ModelSerializer, Serializer, ScopedViewSet]

@@ -24,6 +24,11 @@ class Number(serializers.FloatField):
         return number
 
 
+class ChoiceOrBlank(serializers.ChoiceField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options | {"allow_blank": True})
+
+
 @extend_schema_field(str)
 class ScopedField(serializers.RelatedField):
     """A related record, named by a unique text field. One that the user may not see does not exist."""
@@ -85,6 +90,13 @@ class ModelSerializer(Serializer, serializers.ModelSerializer):
 
     serializer_related_field = ScopedIdField
     serializer_field_mapping = serializers.ModelSerializer.serializer_field_mapping | {models.FloatField: Number}
+
+    def build_standard_field(self, field_name: str, model_field: Any) -> Any:
+        kind, options = super().build_standard_field(field_name, model_field)
+        # DRF forgets that a read-only choice may be blank, and the schema would then deny it.
+        if "choices" in options and model_field.blank and model_field.empty_strings_allowed:
+            kind = ChoiceOrBlank
+        return kind, options
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         record = copy.copy(self.instance) or self.Meta.model()

@@ -1,0 +1,28 @@
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+from django.utils import timezone
+
+from slopeasset import commands
+from slopeasset.models import User
+from slopeasset.models.tokens import MAX_DAYS, Token
+
+
+class Command(commands.Command):
+    help = "Print a new API token, to be sent as `Authorization: Token …`. It cannot be shown again."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        usual = ", ".join(f"{days} if {scope}" for scope, days in Token.USUAL_DAYS.items())
+        parser.add_argument("user", help="the username that the token acts as")
+        parser.add_argument("--name", default="", help="what will use it")
+        parser.add_argument(
+            "--scope", choices=Token.Scope.values, default="full", help="`readings` can only post readings"
+        )
+        parser.add_argument("--days", type=int, help=f"its life, at most {MAX_DAYS} (default: {usual})")
+
+    def handle(self, *args: Any, user: str, name: str, scope: str, days: int | None, **options: Any) -> None:
+        if (owner := User.objects.filter(username=user, is_active=True).first()) is None:
+            raise CommandError(f"There is no active user “{user}”.")
+        token, secret = Token.issue(owner, name, scope, days)
+        self.stdout.write(secret)
+        self.say(f"It expires on {timezone.localdate(token.expires_at)}.")
