@@ -1,8 +1,12 @@
 """What a slope's instruments say, as scoring needs it."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
+
+from monitoring.models import Alarm, InstrumentState
+from slopeasset.bulk import among
 
 
 @dataclass
@@ -15,5 +19,25 @@ class Conditions:
 
 
 def conditions_of(slope_ids: Collection[int]) -> dict[int, Conditions]:
-    """The conditions of those slopes that have instruments."""
-    return {}
+    """The conditions of those slopes whose instruments have something to say."""
+    found: dict[int, Conditions] = defaultdict(Conditions)
+    ids = among(slope_ids)
+    alarms = Alarm.objects.filter(slope__in=ids).order_by("read_at", "pk")
+    for slope_id, code, read_at, cleared_at in alarms.values_list("slope", "instrument__code", "read_at", "cleared_at"):
+        found[slope_id].last_alarm_at = read_at
+        if cleared_at is None:
+            found[slope_id].alarms.append(code)
+
+    states = InstrumentState.objects.filter(instrument__slope__in=ids, instrument__retired=False)
+    telling = states.exclude(warned_at=None, silent=False, water_level=None).order_by("instrument__code")
+    for slope_id, code, warned_at, silent, water in telling.values_list(
+        "instrument__slope", "instrument__code", "warned_at", "silent", "water_level"
+    ):
+        conditions = found[slope_id]
+        if warned_at and code not in conditions.alarms:
+            conditions.warnings.append(code)
+        if silent:
+            conditions.silent.append(code)
+        if water is not None and (conditions.water_level is None or water > conditions.water_level):
+            conditions.water_level = water
+    return dict(found)

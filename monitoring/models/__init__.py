@@ -1,3 +1,5 @@
-from slopeasset.discovery import import_submodules
+from monitoring.models.alarms import Alarm
+from monitoring.models.instruments import Gauge, Instrument, InstrumentState, Kind, OwnGauge, Reading
+from monitoring.models.storms import Downpour, Storm
 
-import_submodules(__name__)
+__all__ = ["Alarm", "Downpour", "Gauge", "Instrument", "InstrumentState", "Kind", "OwnGauge", "Reading", "Storm"]

@@ -1,0 +1,91 @@
+"""Velocity and acceleration that neither a spike nor an instrument's ordinary scatter upsets.
+
+A velocity is the Theil-Sen slope of five points. The points are first single readings, then medians of 2, 4, 8...
+readings. The window keeps doubling, which quietens the noise, until that would hide a real change of pace.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from monitoring.maths import DAY
+from monitoring.maths.series import block_medians, row_medians
+
+POINTS = 5  # the fewest of which the median slope ignores any one
+EARLIER, LATER = np.triu_indices(POINTS, 1)
+# A window that holds this many readings and days is quiet enough, and a longer one would only lag.
+ENOUGH_READINGS, ENOUGH_DAYS = 40, 2
+STANDARD_ERRORS = 4.0
+DEVIATIONS_AT_80_PERCENT = 1.28
+
+
+class Motion(NamedTuple):
+    velocity: float
+    margin: float  # noise alone could give a velocity this large
+    acceleration: float | None
+
+    @property
+    def is_clear(self) -> bool:
+        return abs(self.velocity) > self.margin
+
+
+class _Scale(NamedTuple):
+    ends: np.ndarray  # of each window, in days
+    middles: np.ndarray
+    velocities: np.ndarray
+    error: float  # the latest velocity's standard error, were the noise independent
+    least_error: float  # the same, from the instrument's resolution alone
+    span: float
+
+
+def measure(times: np.ndarray, values: np.ndarray, resolution: float) -> Motion | None:
+    """The motion at the last reading, or None with fewer than five."""
+    if len(times) < POINTS:
+        return None
+    days, size = (times - times[-1]) / DAY, 1
+    scale = _scale(days, values, size, resolution)
+    while 2 * size * POINTS <= len(days) and (size * POINTS < ENOUGH_READINGS or scale.span < ENOUGH_DAYS):
+        longer = _scale(days, values, 2 * size, resolution)
+        if _pace_changed(scale, longer):
+            break
+        scale, size = longer, 2 * size
+    return Motion(float(scale.velocities[-1]), _allowance(len(scale.ends)) * scale.error, _acceleration(scale))
+
+
+def _scale(days: np.ndarray, values: np.ndarray, size: int, resolution: float) -> _Scale:
+    t, x = block_medians(days, size), block_medians(values, size)
+    starts = np.arange(len(t) - POINTS + 1)[:, None]
+    earlier, later = starts + EARLIER, starts + LATER
+    velocities = row_medians((x[later] - x[earlier]) / (t[later] - t[earlier]))
+    # How far each point lies from the line through its neighbours, which a trend does not affect.
+    share = (t[1:-1] - t[:-2]) / (t[2:] - t[:-2])
+    noise = _deviation(x[1:-1] - x[:-2] - share * (x[2:] - x[:-2])) / np.sqrt(1.5)
+    leverage = float(t[-POINTS:].std() * np.sqrt(POINTS))
+    least_error = resolution / 2 / leverage
+    ends = days[len(days) % size + size - 1 :: size][POINTS - 1 :]
+    return _Scale(ends, t[2:-2], velocities, max(noise / leverage, least_error), least_error, t[-1] - t[-POINTS])
+
+
+def _pace_changed(short: _Scale, long: _Scale) -> bool:
+    """Whether the two windows disagree by more than they used to. A daily thermal swing is thus no change."""
+    disagreements = short.velocities[np.searchsorted(short.ends, long.ends)] - long.velocities
+    usual = max(_deviation(disagreements - np.median(disagreements)), short.error)
+    return bool(abs(disagreements[-1]) > _allowance(len(short.ends)) * usual)
+
+
+def _acceleration(scale: _Scale) -> float | None:
+    if len(scale.velocities) <= POINTS:
+        return None
+    change = scale.velocities[-1] - scale.velocities[-1 - POINTS]
+    return float(change / (scale.middles[-1] - scale.middles[-1 - POINTS]))
+
+
+def _deviation(residuals: np.ndarray) -> float:
+    """A standard deviation that the largest fifth cannot move."""
+    rank = int(0.8 * (len(residuals) - 1))
+    return float(np.partition(np.abs(residuals), rank)[rank]) / DEVIATIONS_AT_80_PERCENT
+
+
+def _allowance(windows: int) -> float:
+    """Standard errors to allow: more when the noise was judged from few readings."""
+    return STANDARD_ERRORS * (1 + 4 / windows)

@@ -1,0 +1,216 @@
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import models, transaction
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from monitoring import quantities
+from monitoring.maths import DAY, HOUR
+from slopeasset.access import OFFICE_STAFF, Access, may, visible
+from slopeasset.models import Record
+from slopes.models import District, Slope
+from slopes.quantities import LATITUDE, LONGITUDE
+
+USUAL_REACH_KM = 10
+
+
+class Kind(models.TextChoices):
+    RAIN = "rain", _("Rain gauge")
+    DISPLACEMENT = "displacement", _("Displacement")
+    CRACK = "crack", _("Crack")
+    WATER_LEVEL = "water_level", _("Water level")
+
+
+class InstrumentQuerySet(models.QuerySet):
+    def seen_by(self, user: Any) -> "InstrumentQuerySet":
+        """Those on the user's slopes, and every rain gauge: rain crosses the borders of districts."""
+        gauges = visible(Gauge.objects.all(), user).values("pk")
+        return self.filter(pk__in=gauges) | visible(self, user)  # type: ignore[return-value]
+
+    def kept_by(self, user: Any) -> "InstrumentQuerySet":
+        """Those whose settings and readings the user may change."""
+        if not may(user, "change", Instrument):
+            return self.none()
+        free_standing = self.filter(slope=None, district__in=visible(District.objects.all(), user))
+        return visible(self, user) | free_standing  # type: ignore[return-value]
+
+
+class Instrument(Record):
+    access = Access(district="slope__district", add=OFFICE_STAFF, change=OFFICE_STAFF)
+
+    code = models.CharField(_("code"), max_length=100, unique=True)
+    name = models.CharField(_("name"), max_length=200, blank=True)
+    kind = models.CharField(_("kind"), max_length=20, choices=Kind, db_index=True)
+    slope = models.ForeignKey(
+        Slope, models.PROTECT, null=True, blank=True, related_name="instruments", verbose_name=_("slope")
+    )
+    district = models.ForeignKey(
+        District,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        verbose_name=_("district"),
+        help_text=_("The district that looks after a gauge which stands on no slope."),
+    )
+    longitude = LONGITUDE.field()
+    latitude = LATITUDE.field()
+    warning = quantities.WARNING.field()
+    alarm = quantities.ALARM.field()
+    rate_warning = quantities.RATE_WARNING.field()
+    rate_alarm = quantities.RATE_ALARM.field()
+    datum = quantities.DATUM.field()
+    reach = quantities.REACH.field()
+    interval = quantities.INTERVAL.field()
+    silent_after = quantities.SILENT_AFTER.field()
+    retired = models.BooleanField(
+        _("retired"), default=False, help_text=_("It keeps its readings and any open alarm, but is no longer checked.")
+    )
+    registered_at = models.DateTimeField(_("registered"), default=timezone.now, editable=False)
+
+    objects = InstrumentQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("instrument")
+        verbose_name_plural = _("instruments")
+
+    def __str__(self) -> str:
+        return self.code
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        from monitoring.checking import settings_changed
+
+        with transaction.atomic():
+            former_slopes = list(Instrument.objects.filter(pk=self.pk).values_list("slope", flat=True))
+            super().save(*args, **kwargs)
+            settings_changed([self.pk], former_slopes)
+
+    def get_absolute_url(self) -> str:
+        return reverse(f"admin:monitoring_{'gauge' if self.is_gauge else 'instrument'}_change", args=[self.pk])
+
+    def clean(self) -> None:
+        if (self.longitude is None) != (self.latitude is None):
+            raise ValidationError(_("Give both longitude and latitude, or neither."))
+        if self.kind and not self.is_gauge and self.slope_id is None:
+            raise ValidationError({"slope": _("Name the slope that this instrument is on.")})
+        if self.is_gauge and any(value is not None for value in (self.rate_warning, self.rate_alarm, self.datum)):
+            raise ValidationError(_("A rain gauge has no rates and no datum."))
+        for lower, higher in (("warning", "alarm"), ("rate_warning", "rate_alarm")):
+            levels = [level for level in (getattr(self, lower), getattr(self, higher)) if level is not None]
+            if levels != sorted(levels):
+                raise ValidationError({higher: _("The alarm cannot be lower than the warning.")})
+            if levels and levels[0] <= 0 and self.kind != Kind.WATER_LEVEL:
+                raise ValidationError(_("Levels must be above 0. Movement counts in either direction."))
+        if self.pk and Reading.objects.filter(instrument=self.pk).exclude(instrument__kind=self.kind)[:1].exists():
+            raise ValidationError(_("An instrument that has readings cannot change its kind."))
+
+    @property
+    def is_gauge(self) -> bool:
+        return self.kind == Kind.RAIN
+
+    @property
+    def unit(self) -> str:
+        return quantities.READING[self.kind].unit
+
+    @property
+    def reach_km(self) -> float:
+        return USUAL_REACH_KM if self.reach is None else self.reach
+
+    def seconds_between_readings(self, observed: int | None) -> int:
+        """As stated, else as observed. Until there are two readings, a day."""
+        return round(self.interval * 60) if self.interval else observed or DAY
+
+    def seconds_until_silent(self, interval: int) -> int:
+        return round(self.silent_after * HOUR) if self.silent_after else max(3 * interval, DAY)
+
+
+class GaugeManager(models.Manager):
+    def get_queryset(self) -> InstrumentQuerySet:
+        return InstrumentQuerySet(self.model, using=self._db).filter(kind=Kind.RAIN)
+
+
+class Gauge(Instrument):
+    """The rain gauges, which everybody may see. `kept_by` says who may change one."""
+
+    access = Access(add=OFFICE_STAFF, change=OFFICE_STAFF)
+
+    objects = GaugeManager()  # type: ignore[assignment,misc]
+
+    class Meta:
+        proxy = True
+        verbose_name = _("rain gauge")
+        verbose_name_plural = _("rain gauges")
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.kind = Kind.RAIN
+
+
+class OwnGauge(Record):
+    """The gauge that a slope names, in place of those within reach."""
+
+    access = Access(district="slope__district", add=OFFICE_STAFF, change=OFFICE_STAFF)
+
+    slope = models.OneToOneField(Slope, models.PROTECT, related_name="own_gauge", verbose_name=_("slope"))
+    gauge = models.ForeignKey(
+        Gauge,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="named_by",
+        verbose_name=_("rain gauge"),
+        help_text=_("When blank, every gauge within reach serves the slope."),
+    )
+
+    class Meta:
+        verbose_name = _("slope's own gauge")
+        verbose_name_plural = _("slopes' own gauges")
+
+    def __str__(self) -> str:
+        return str(self.slope)
+
+
+class Reading(models.Model):
+    """A missing value has no row."""
+
+    access = Access(district="instrument__slope__district", add=OFFICE_STAFF, change=OFFICE_STAFF)
+
+    pk = models.CompositePrimaryKey("instrument", "time")
+    # No constraint: instruments are never deleted, and checking one for each row would slow every load.
+    instrument = models.ForeignKey(
+        Instrument, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False
+    )
+    # Seconds since 1970. Readings are only ever handled as arrays, and date-time objects would be most of the cost.
+    time = models.BigIntegerField()
+    value = models.FloatField()
+
+    class Meta:
+        verbose_name = _("reading")
+        verbose_name_plural = _("readings")
+
+    def __str__(self) -> str:
+        return f"{self.value:g}"
+
+
+class InstrumentState(models.Model):
+    """What the readings say now. It stands apart, so that saving an instrument's settings cannot put it back."""
+
+    instrument = models.OneToOneField(Instrument, models.PROTECT, primary_key=True, related_name="state")
+    read_at = models.DateTimeField(_("last reading"), null=True)
+    value = models.FloatField(null=True)  # as the levels are set: from the datum, or the rain in 24 hours
+    interval = models.BigIntegerField(default=DAY)  # seconds
+    velocity = models.FloatField(null=True)
+    velocity_margin = models.FloatField(null=True)
+    acceleration = models.FloatField(null=True)
+    failure_earliest = models.DateTimeField(null=True)
+    failure_likeliest = models.DateTimeField(null=True)
+    failure_latest = models.DateTimeField(null=True)
+    warned_at = models.DateTimeField(null=True)  # the last reading at a warning level, while the warning holds
+    water_level = models.FloatField(null=True)  # as scoring uses it
+    silent_from = models.DateTimeField(null=True, db_index=True)
+    silent = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return str(self.instrument)

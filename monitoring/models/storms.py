@@ -1,0 +1,44 @@
+from django.db import models
+from django.utils import formats, timezone
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from monitoring.models.instruments import Gauge
+from slopeasset.access import Access
+
+
+class Storm(models.Model):
+    """Recent heavy rain, at one gauge or many. Each calls one round of visits."""
+
+    access = Access()
+
+    started_at = models.DateTimeField(_("began"), db_index=True)
+    changed_at = models.DateTimeField(default=timezone.now)  # when a gauge last joined it, or reached a higher trigger
+
+    class Meta:
+        verbose_name = _("storm")
+        verbose_name_plural = _("storms")
+
+    def __str__(self) -> str:
+        return gettext("Storm of %(date)s") % {"date": formats.date_format(timezone.localdate(self.started_at))}
+
+
+class Downpour(models.Model):
+    """A spell in which one gauge reached a trigger. One loaded as history belongs to no storm."""
+
+    access = Access()
+
+    gauge = models.ForeignKey(Gauge, models.PROTECT, related_name="downpours", verbose_name=_("rain gauge"))
+    storm = models.ForeignKey(Storm, models.PROTECT, null=True, related_name="downpours", verbose_name=_("storm"))
+    started_at = models.DateTimeField(_("first reached a trigger"), db_index=True)
+    ended_at = models.DateTimeField(_("last reached a trigger"))
+    level = models.PositiveSmallIntegerField(_("level"))
+    hours = models.PositiveSmallIntegerField(_("hours"))
+    total = models.FloatField(_("rain (mm)"))
+
+    class Meta:
+        verbose_name = _("heavy rain")
+        verbose_name_plural = _("heavy rain")
+
+    def __str__(self) -> str:
+        return gettext("%(total)s mm in %(hours)s hours") % {"total": f"{self.total:g}", "hours": self.hours}

@@ -1,0 +1,15 @@
+"""Stored alarms in the reader's language."""
+
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+ALARMS = {
+    "value": _("%(instrument)s read %(value)s %(unit)s; its alarm level is %(level)s %(unit)s"),
+    "rate": _("%(instrument)s changed by %(value)s %(unit)s a day; its alarm rate is %(level)s %(unit)s a day"),
+    "forecast": _("%(instrument)s is accelerating; the slope could fail in as little as %(value)s days"),
+}
+
+
+def alarm_text(facts: dict[str, Any]) -> str:
+    return ALARMS[facts["cause"]] % (facts | {name: f"{round(facts[name], 3):g}" for name in ("value", "level")})
