@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 import numpy as np
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Max, Q
 from django.utils import timezone
 
 from monitoring.maths import DAY
@@ -44,15 +44,9 @@ class Check:
         self.changed_slopes: set[int | None] = set()
         self._states = {state.pk: state for state in InstrumentState.objects.filter(pk__in=ids)}
         self._checked: list[InstrumentState] = []
-        self._in_alarm: set[tuple[int, int | None]] = set()
-        self._cleared_through: dict[int, int] = {}
-        for pk, slope_id, through in (
-            Alarm.objects.filter(instrument__in=ids).order_by("pk").values_list("instrument", "slope", "cleared_through")
-        ):
-            if through is None:
-                self._in_alarm.add((pk, slope_id))
-            else:
-                self._cleared_through[pk] = seconds(through)
+        alarms = Alarm.objects.filter(instrument__in=ids)
+        self._open_alarms = {(alarm.instrument_id, alarm.slope_id): alarm for alarm in alarms.filter(cleared_at=None)}
+        self._cleared_through = dict(alarms.values_list("instrument").annotate(Max("cleared_through")).order_by())
 
     def readings_arrived(self, instrument: Instrument, batch: Series) -> None:
         """`batch` is all that is stored from the first new reading to the last."""
@@ -104,22 +98,22 @@ class Check:
             self.changed_slopes.add(instrument.slope_id)
 
     def _raise_alarm(self, instrument: Instrument, breaches: list[Breach], news_from: int) -> None:
-        if instrument.retired or (instrument.pk, instrument.slope_id) in self._in_alarm:
+        seen = self._cleared_through.get(instrument.pk)
+        breach = next((one for one in breaches if seen is None or one.time > seconds(seen)), None)
+        if breach is None or instrument.retired:
             return
-        seen_through = self._cleared_through.get(instrument.pk, -FOREVER)
-        if (breach := next((one for one in breaches if one.time > seen_through), None)) is None:
+        alarm = self._open_alarms.get((instrument.pk, instrument.slope_id))
+        is_news = breach.time >= news_from
+        if alarm is None:
+            alarm = Alarm(instrument=instrument, slope_id=instrument.slope_id)
+            self.changed_slopes.add(instrument.slope_id)
+        elif alarm.told or not is_news:
             return
-        alarm = Alarm.objects.create(
-            instrument=instrument,
-            slope_id=instrument.slope_id,
-            cause=breach.cause,
-            value=breach.value,
-            level=breach.level,
-            read_at=moment(breach.time),
-        )
+        alarm.cause, alarm.value, alarm.level = breach.cause, breach.value, breach.level
+        alarm.read_at, alarm.told = moment(breach.time), is_news
+        alarm.save()
         self.alarms_raised.append(alarm)
-        self.changed_slopes.add(instrument.slope_id)
-        if breach.time >= news_from:
+        if is_news:
             notify(Notice.Kind.ALARM, alarm.pk, instrument.slope_id, **alarm.facts)
 
     def _expect_next_reading(self, instrument: Instrument, state: InstrumentState) -> None:

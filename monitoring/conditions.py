@@ -22,9 +22,11 @@ def conditions_of(slope_ids: Collection[int]) -> dict[int, Conditions]:
     """The conditions of those slopes whose instruments have something to say."""
     found: dict[int, Conditions] = defaultdict(Conditions)
     ids = among(slope_ids)
-    alarms = Alarm.objects.filter(slope__in=ids).order_by("read_at", "pk")
-    for slope_id, code, read_at, cleared_at in alarms.values_list("slope", "instrument__code", "read_at", "cleared_at"):
-        found[slope_id].last_alarm_at = read_at
+    alarms = Alarm.objects.filter(slope__in=ids).order_by("raised_at", "pk")
+    for slope_id, code, raised, cleared_at in alarms.values_list(
+        "slope", "instrument__code", "raised_at", "cleared_at"
+    ):
+        found[slope_id].last_alarm_at = raised
         if cleared_at is None:
             found[slope_id].alarms.append(code)
 

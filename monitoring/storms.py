@@ -75,7 +75,9 @@ def find_downpours(gauge: Instrument, batch: Series, triggers: list[Trigger]) ->
 
 
 def _touches(downpour: Downpour, spell: Spell) -> bool:
-    return seconds(downpour.started_at) - SPELL_GAP <= spell.end and spell.start <= seconds(downpour.ended_at) + SPELL_GAP
+    return (
+        seconds(downpour.started_at) - SPELL_GAP <= spell.end and spell.start <= seconds(downpour.ended_at) + SPELL_GAP
+    )
 
 
 def _is_recent(spell: Spell) -> bool:

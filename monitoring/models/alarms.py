@@ -32,6 +32,7 @@ class Alarm(Record):
     level = models.FloatField(_("alarm level"))
     read_at = models.DateTimeField(_("time of the reading"))
     raised_at = models.DateTimeField(_("raised"), default=timezone.now)
+    told = models.BooleanField(default=False)  # one raised by history is told only if new readings bear it out
     cleared_at = models.DateTimeField(_("cleared"), null=True)
     cleared_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", verbose_name=_("cleared by")

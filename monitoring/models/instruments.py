@@ -179,9 +179,7 @@ class Reading(models.Model):
 
     pk = models.CompositePrimaryKey("instrument", "time")
     # No constraint: instruments are never deleted, and checking one for each row would slow every load.
-    instrument = models.ForeignKey(
-        Instrument, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False
-    )
+    instrument = models.ForeignKey(Instrument, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
     # Seconds since 1970. Readings are only ever handled as arrays, and date-time objects would be most of the cost.
     time = models.BigIntegerField()
     value = models.FloatField()
