@@ -34,6 +34,9 @@ internal = njit(no_cpython_wrapper=True, _nrt=False, **OPTIONS)
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(GAUSS_POINTS)
 NO_STRENGTH = 1e-4  # a factor this low is as bad as any, so the search stops
 NARROWEST = 1e-6  # metres; across less, rounding outweighs the soil
+# At the edge of a load, cohesionless soil fails on a slip of no size. That says nothing about the slope.
+SHORTEST_LOADED = 1.0
+FACE_TOLERANCE = 3e-5
 FLATTEST = 2e-3  # the bulge that stands for a plane
 
 
@@ -92,7 +95,7 @@ def _add_stretch(model: Model, cell: np.void, arc: Arc, start: float, end: float
 @internal
 def _add_anchors(model: Model, arc: Arc, count: int) -> tuple[float, int]:
     """Store the anchors' resistance as further slices. Returns the drive that active ones remove."""
-    centre_x, centre_y, radius, exit_x, exit_y, end_x, _ = arc
+    centre_x, centre_y, radius, exit_x, _, end_x, _ = arc
     held = 0.0
     for index in range(len(model.anchors)):
         anchor = model.anchors[index]
@@ -170,7 +173,8 @@ def _balance(model: Model, count: int, drive: float, guess: float) -> float:
 @internal
 def _bishop(model: Model, arc: Arc, guess: float) -> float:
     """The factor of safety on one arc; infinite if the arc leaves the soil or nothing drives it."""
-    x, y, radius, exit_x, _, end_x, end_y = arc
+    x, y, radius, exit_x, exit_y, end_x, end_y = arc
+    tiny = (end_x - exit_x) ** 2 + (end_y - exit_y) ** 2 < SHORTEST_LOADED**2
     count = 0
     drive = covered = 0.0
     for index in range(len(model.cells)):
@@ -179,6 +183,8 @@ def _bishop(model: Model, arc: Arc, guess: float) -> float:
             break
         if cell["right"] <= max(exit_x, cell["left"]):
             continue
+        if tiny and cell["surcharge"] > 0:
+            return math.inf
         start, end = _span_below(cell["top"], cell["top_gradient"], x, y, radius)
         start, end = max(start, cell["left"], exit_x), min(end, cell["right"], end_x)
         if end <= start:
@@ -309,29 +315,52 @@ def _descend(model: Model, floor: float, start: Trial, exit_step: float, step: f
 
 
 @internal
-def _search_one_face(model: Model, floor: float) -> Trial:
-    """The critical slip of one soil and one face. Toe and deep circles have minima of their own."""
-    toe, crest = model.ground[1, 0], model.ground[2, 0]
-    height = model.ground[2, 2] - model.ground[1, 2]
-    depth = model.ground[1, 2] - floor
-    start = _try(model, floor, toe, crest + 0.4 * height, 0.6, 1.0)
-    start = _ordered(start, _try(model, floor, toe, crest + 0.1 * height, 0.45, start[0]))[0]
-    start = _ordered(start, _try(model, floor, toe, crest + 0.002 * height, 0.1, start[0]))[0]
-    best = _descend(model, floor, start, 0.0, 0.5 * (start[2] - crest), 1e-4)
-    if best[0] < NO_STRENGTH:
+def _challenge(
+    model: Model, floor: float, best: Trial, rival: Trial, margin: float, exit_step: float, step: float
+) -> Trial:
+    """Descend from `rival` too, if it starts within `margin` of the best so far."""
+    if best[0] < NO_STRENGTH or not rival[0] < (1 + margin) * best[0]:
         return best
-    reach = 0.3 * height + 0.8 * depth
-    deep = _try(model, floor, toe - reach, crest + reach + 0.3 * height, 0.9, best[0])
-    near = _try(model, floor, toe - 0.15 * height, best[2] + 0.1 * height, best[3] + 0.05, best[0])
-    if deep[0] < 1.15 * best[0]:
-        best = _ordered(best, _descend(model, floor, deep, 0.3 * reach, -0.3 * reach, 1e-4))[0]
-    if near[0] < 1.05 * best[0]:
-        best = _ordered(best, _descend(model, floor, near, -0.2 * height, 0.2 * height, 1e-4))[0]
+    return _ordered(best, _descend(model, floor, rival, exit_step, step, FACE_TOLERANCE))[0]
+
+
+@internal
+def _search_one_face(model: Model, floor: float) -> Trial:
+    """The critical slip of one soil and one face, from a start in each family that has its own minimum."""
+    toe, crest, end = model.ground[1, 0], model.ground[2, 0], model.ground[3, 0]
+    run, height, depth = model.ground[2, 1], model.ground[2, 2], -floor
+    step = 0.2 * height
+
+    # Toe circles, down to the skin of a cohesionless face.
+    start = _try(model, floor, toe, crest + 0.4 * height, 0.55, 1.0)
+    start = _ordered(start, _try(model, floor, toe, crest + 0.1 * height, 0.4, start[0]))[0]
+    start = _ordered(start, _try(model, floor, toe, crest + 0.002 * height, 0.05, start[0]))[0]
+    best = _descend(model, floor, start, 0.0, 0.5 * (start[2] - crest), FACE_TOLERANCE)
+    factor, _, entry, bulge = best
+
+    # Toe circles with a vertical entry, and those that a steep face's flatter entries hide.
+    if run < 1.2 * height:
+        upright = abs(bulge - 1) < 0.15
+        behind = (entry - crest) * (1.3 if upright else 0.75)
+        rival = _try(model, floor, toe, crest + behind, 0.45 if upright else 0.95, factor)
+        best = _challenge(model, floor, best, rival, 0.03, 0.0, 0.15 * behind)
+
+    # Circles that leave just beyond the toe.
+    rival = _try(model, floor, toe - 0.15 * height, entry + 0.1 * height, bulge, factor)
+    best = _challenge(model, floor, best, rival, 0.03, -step, step)
+
+    # Circles down to the firm base. Shaking and high pore pressure make them very wide.
+    reach = 0.3 * height + 0.9 * depth
+    rival = _try(model, floor, toe - reach, crest + reach + step, 0.9, factor)
+    rival = _ordered(rival, _try(model, floor, 0.4 * toe, 0.2 * crest + 0.8 * end, 0.9, factor))[0]
+    best = _challenge(model, floor, best, rival, 0.3 if model.kh else 0.15, 0.3 * reach, -0.3 * reach)
+
     # A shallow firm base holds a toe circle up, and the worst slip may then leave on the face.
-    if depth < 0.5 * height:
-        face = _try(model, floor, toe + 0.08 * (crest - toe), best[2], 0.9, best[0])
-        if face[0] < 1.1 * best[0]:
-            best = _ordered(best, _descend(model, floor, face, 0.1 * (crest - toe), 0.2 * height, 1e-4))[0]
+    if depth < 0.5 * height + 0.1 * run:
+        face = crest - toe
+        rival = _try(model, floor, toe + 0.08 * face, entry, 0.9, factor)
+        rival = _ordered(rival, _try(model, floor, toe + 0.45 * face, crest + 2.5 * step, 0.9, factor))[0]
+        best = _challenge(model, floor, best, rival, 0.15, 0.1 * face, step)
     return best
 
 
@@ -377,7 +406,5 @@ def search_faces(blank: Model, faces: NDArray[np.void], found: Floats) -> None:
             cell["unit_weight"], cell["cohesion"] = face["unit_weight"], face["cohesion"]
             cell["friction"] = face["friction"]
         cells[1]["top_gradient"], cells[2]["top"] = height / run, height
-        model = Model(
-            cells, ground, blank.anchors, blank.strength, blank.cosine, blank.tilt, face["kh"], 0.0, 0.0
-        )
+        model = Model(cells, ground, blank.anchors, blank.strength, blank.cosine, blank.tilt, face["kh"], 0.0, 0.0)
         _record(model, face["floor"], _search_one_face(model, face["floor"]), found[row])

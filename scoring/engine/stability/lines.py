@@ -57,6 +57,33 @@ def envelope(line: Line, other: Line, choose: Callable[..., tuple[float, float]]
     return tuple(points)
 
 
+def simplified(line: Iterable[Point]) -> Line:
+    """The line without rounding noise, and without the points at which it does not bend."""
+    kept: list[Point] = []
+    for x, y in line:
+        point = round(x, 9), round(y, 9)
+        if len(kept) > 1 and math.dist(kept[-2], kept[-1]) + math.dist(kept[-1], point) < (
+            math.dist(kept[-2], point) * (1 + 1e-13)
+        ):
+            kept.pop()
+        if not kept or point != kept[-1]:
+            kept.append(point)
+    return tuple(kept)
+
+
+def no_steeper(line: Line, gradient: float) -> Line:
+    """The line lowered just enough that it nowhere rises to the right faster than `gradient`."""
+    points = [line[0]]
+    for (x0, y0), (x1, y1) in pairwise(line):
+        start = points[-1][1]
+        limit = start + gradient * (x1 - x0)
+        if y1 < limit and start < y0:
+            share = (y0 - start) / (y0 - start + limit - y1)
+            points.append((x0 + share * (x1 - x0), y0 + share * (y1 - y0)))
+        points.append((x1, min(y1, limit)))
+    return tuple(points)
+
+
 def distances(line: Line) -> list[float]:
     """How far along the line each of its points lies."""
     return list(accumulate((math.dist(a, b) for a, b in pairwise(line)), initial=0.0))

@@ -91,9 +91,7 @@ def _value(name: str, value: Any, where: str) -> Any:
 def _items(value: Any, where: str, most: int) -> list[tuple[str, Any]]:
     """Each item with its place, counted from 1 as the editor's rows are."""
     if not isinstance(value, list | tuple) or len(value) > most:
-        raise EngineError(
-            gettext_noop("%(where)s must be a list of at most %(most)s items."), where=where, most=most
-        )
+        raise EngineError(gettext_noop("%(where)s must be a list of at most %(most)s items."), where=where, most=most)
     return [(f"{where}[{number}]", item) for number, item in enumerate(value, 1)]
 
 
@@ -126,11 +124,7 @@ def _line(value: Any, where: str) -> Line:
                 gettext_noop("%(where)s lies left of the point before it. Points run left to right."),
                 where=at,
             )
-        if (
-            len(points) > 1
-            and x == points[-2][0]
-            and (y - points[-1][1]) * (points[-1][1] - points[-2][1]) < 0
-        ):
+        if len(points) > 1 and x == points[-2][0] and (y - points[-1][1]) * (points[-1][1] - points[-2][1]) < 0:
             raise EngineError(gettext_noop("%(where)s doubles back on a vertical step."), where=at)
         points.append((x, y))
     if len(points) < 2 or points[-1][0] - points[0][0] < 0.001:
@@ -201,18 +195,14 @@ def _check_anchors(section: Section) -> None:
                 gettext_noop("The head of anchor %(number)s is not on the ground surface."), number=number
             )
         if anchor.tip[1] > lines.level(section.ground, max(anchor.tip[0], section.ground[0][0])):
-            raise EngineError(
-                gettext_noop("The tip of anchor %(number)s is above the ground."), number=number
-            )
+            raise EngineError(gettext_noop("The tip of anchor %(number)s is above the ground."), number=number)
 
 
 def _check_surcharges(section: Section) -> None:
     for number, load in enumerate(section.surcharges, 1):
         if load.end <= load.start or not _overlaps_ground(section, load.start, load.end):
             raise EngineError(
-                gettext_noop(
-                    "Surcharge %(number)s must lie on the ground and end to the right of its start."
-                ),
+                gettext_noop("Surcharge %(number)s must lie on the ground and end to the right of its start."),
                 number=number,
             )
 

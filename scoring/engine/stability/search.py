@@ -21,6 +21,7 @@ PARTNERS = 24  # beyond this many stations apart, pairs are thinned out
 MOST_FLOORS = 12
 MOST_PINS = 16
 DESCENTS = 12
+CONTENDER = 1.5  # a start this many times the best surveyed factor may yet descend below it
 POLISHED = 3
 
 
@@ -45,10 +46,13 @@ def critical(section: Section, model: Model) -> Floats:
     steps = np.gradient(stations) / 2
     starts[:, :, 4], starts[:, :, 5] = steps[exits, None], steps[entries, None]
     chosen = [starts[pair, shape] for pair, shape in _valleys(factors, exits, entries, len(stations))]
-    for pin in pins:
-        if len(rows := np.flatnonzero(stations[exits] == pin)):
-            pair, shape = np.unravel_index(factors[rows].argmin(), (len(rows), len(shapes)))
-            chosen.append(starts[rows[pair], shape] * [1, 1, 1, 1, 0, 1])
+    # The factor has a kink at a pin, so slips that leave exactly there and just before it are searched apart.
+    for pin in np.searchsorted(stations, pins):
+        for station, exit_step in ((pin, 0), (pin - 1, 1)):
+            rows = np.flatnonzero(exits == station)
+            if len(rows) and factors[rows].min() <= CONTENDER * factors.min():
+                pair, shape = np.unravel_index(factors[rows].argmin(), (len(rows), len(shapes)))
+                chosen.append(starts[rows[pair], shape] * [1, 1, 1, 1, exit_step, 1])
     return _descend(model, np.array(chosen or starts[0]))
 
 
@@ -122,9 +126,7 @@ def _floors(section: Section) -> list[float]:
     return sorted(lengths, key=lambda y: -lengths[y])[:MOST_FLOORS]
 
 
-def _valleys(
-    factors: Floats, exits: NDArray[np.intp], entries: NDArray[np.intp], count: int
-) -> list[tuple[int, int]]:
+def _valleys(factors: Floats, exits: NDArray[np.intp], entries: NDArray[np.intp], count: int) -> list[tuple[int, int]]:
     """The surveyed slips, as pair and shape, that are lower than their neighbours of the same shape."""
     grid = np.full((count + 2, count + 2, factors.shape[1]), np.inf)
     grid[exits + 1, entries + 1] = factors

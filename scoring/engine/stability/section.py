@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import asdict, dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 from scoring.engine.stability.lines import Line, Point, envelope
@@ -91,6 +92,10 @@ class Section:
     @property
     def height(self) -> float:
         return self.highest - self.lowest
+
+    @property
+    def steepest_angle(self) -> float:
+        return max(math.degrees(math.atan2(abs(b[1] - a[1]), b[0] - a[0])) for a, b in pairwise(self.ground))
 
     @property
     def base_level(self) -> float:

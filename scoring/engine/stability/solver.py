@@ -38,9 +38,7 @@ def solve(section: Section, seismic: bool = False) -> Slip:
     return min((slip for slip in slips if slip.circle), key=lambda slip: slip.fos, default=Slip(math.nan))
 
 
-def simple_fos(
-    parameters: ArrayLike, kh: ArrayLike | None = None, firm_base_depth: ArrayLike | None = None
-) -> Floats:
+def simple_fos(parameters: ArrayLike, kh: ArrayLike | None = None, firm_base_depth: ArrayLike | None = None) -> Floats:
     """The factor of each row of unit weight, cohesion, friction angle, slope angle, height and ru.
 
     A NaN depth means two heights and a NaN kh means none. An incomplete or impossible row gives NaN.

@@ -1,0 +1,201 @@
+"""A section as SVG: layers, water, loads, anchors and the critical circle, at true scale.
+
+Lines and text take the page's text colour and fills are translucent, so one drawing suits a light or a
+dark page. Everything that a colour marks also has a number, a dash pattern or a word.
+"""
+
+import math
+from collections.abc import Callable, Iterable
+from html import escape
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from scoring.engine.errors import gettext_noop
+from scoring.engine.stability import lines
+from scoring.engine.stability.cells import bands
+from scoring.engine.stability.lines import Line, Point
+from scoring.engine.stability.section import Section
+
+if TYPE_CHECKING:
+    from scoring.engine.stability.solver import Slip
+
+WIDTH, TALLEST = 720, 380
+LEFT, RIGHT, TOP, BELOW, LEGEND_ROW = 52, 20, 44, 40, 20
+SOILS = ("#d9a441", "#7fa65a", "#b5703c", "#8f86c9", "#5aa6a0", "#c97b9c")
+WATER = 'stroke="#2f8fe8" stroke-width="2" stroke-dasharray="7 4"'
+SLIP = 'stroke="#ee4444" stroke-width="2.5"'
+ANCHOR = 'stroke="currentColor" stroke-width="1.5" stroke-dasharray="9 3 2 3"'
+BASE = 'stroke="currentColor" stroke-width="3" stroke-dasharray="2 3"'
+
+
+class Frame:
+    """The part of the section that is shown, and how its metres become pixels."""
+
+    def __init__(self, section: Section, slip: "Slip | None") -> None:
+        ground, height = section.ground, section.height
+        xs = [x for a, b in pairwise(ground) if a[1] != b[1] for x in (a[0], b[0])]
+        xs += [bar.tip[0] for bar in section.anchors]
+        xs += [x for load in section.surcharges for x in (load.start, load.end)]
+        ys = [section.lowest, *(bar.tip[1] for bar in section.anchors), *(y for _, y in _arc(slip))]
+        xs += [x for x, _ in _arc(slip)]
+        tops = [y for layer in section.layers for _, y in layer.top or ()]
+        self.bottom = max(section.base_level, min(ys + tops) - 0.5 * height)
+        self.top = max(y for _, y in ground + (section.water_table or ()))
+        # Level ground far from the slope is cropped, to no less than fills the picture.
+        inner = WIDTH - LEFT - RIGHT
+        margin = max(0.7 * height, ((self.top - self.bottom) * inner / TALLEST - max(xs) + min(xs)) / 2)
+        self.left, self.right = max(ground[0][0], min(xs) - margin), min(ground[-1][0], max(xs) + margin)
+        self.scale = min(inner / (self.right - self.left), TALLEST / (self.top - self.bottom))
+        self.foot = self.at((0, self.bottom))[1]
+
+    def at(self, point: Point) -> Point:
+        return LEFT + (point[0] - self.left) * self.scale, TOP + (self.top - point[1]) * self.scale
+
+    def path(self, points: Iterable[Point]) -> str:
+        return "M" + "L".join("{:.1f} {:.1f}".format(*self.at(point)) for point in points)
+
+    def cropped(self, line: Line) -> Line:
+        inner = [point for point in line if self.left <= point[0] <= self.right]
+        first, last = ((x, lines.level(line, x)) for x in (self.left, self.right))
+        points = [first] * (line[0][0] < self.left) + inner + [last] * (line[-1][0] > self.right)
+        return tuple((x, max(y, self.bottom)) for x, y in points)
+
+
+def draw(section: Section, slip: "Slip | None" = None, title: str = "", translate: Callable[[str], str] = str) -> str:
+    """The SVG element. `translate` turns the legend's English into the reader's language."""
+    frame = Frame(section, slip)
+    parts = _soils(section, frame) + _axes(frame) + _loads(section, frame)
+    parts.append(_stroke(frame.path(frame.cropped(section.ground)), 'stroke="currentColor" stroke-width="2"'))
+    keys = []
+    if frame.bottom == section.base_level:
+        parts.append(_stroke(frame.path([(frame.left, frame.bottom), (frame.right, frame.bottom)]), BASE))
+        keys.append((BASE, translate(gettext_noop("Firm base"))))
+    if section.water_table:
+        floor = ((frame.left, frame.bottom), (frame.right, frame.bottom))
+        parts.append(_stroke(frame.path(lines.envelope(floor, section.water_table, max)), WATER))
+        keys.append((WATER, translate(gettext_noop("Water table"))))
+    if section.anchors:
+        parts += [_stroke(frame.path(_within(frame, bar.head, bar.tip)), ANCHOR) for bar in section.anchors]
+        keys.append((ANCHOR, translate(gettext_noop("Anchor"))))
+    if slip and (arc := _arc(slip)):
+        parts.append(_stroke(frame.path(arc), SLIP + ' class="slip"'))
+        wording = gettext_noop("Given circle") if section.circle else gettext_noop("Critical circle")
+        # Rounded down, so that a factor just short of a limit never reads as meeting it.
+        keys.append((SLIP, f"{translate(wording)}, F = {math.floor(slip.fos * 1000 + 1e-9) / 1000:.3f}"))
+    legend, height = _legend(section, keys, frame.foot + BELOW)
+    name = escape(title or translate(gettext_noop("Cross-section")))
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height:.0f}" role="img" '
+        f'aria-label="{name}" font-family="system-ui, sans-serif" font-size="13" fill="currentColor">'
+        f"<title>{name}</title>{''.join(parts + legend)}</svg>"
+    )
+
+
+def _stroke(path: str, style: str) -> str:
+    return f'<path d="{path}" fill="none" stroke-linejoin="round" {style}/>'
+
+
+def _fill(path: str, layer: int) -> str:
+    return f'<path d="{path}" fill="{SOILS[layer % len(SOILS)]}" fill-opacity="0.45"/>'
+
+
+def _text(x: float, y: float, text: str, anchor: str = "start") -> str:
+    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}">{escape(text)}</text>'
+
+
+def _arc(slip: "Slip | None") -> list[Point]:
+    """Points along the slip, from its exit up to the ground at its entry."""
+    if not (slip and slip.circle and slip.entry and slip.exit):
+        return []
+    circle = slip.circle
+    first, last = (math.atan2(x - circle.x, circle.y - y) for x, y in (slip.exit, slip.entry))
+    angles = [first + (last - first) * step / 60 for step in range(61)]
+    points = [(circle.x + circle.radius * math.sin(a), circle.y - circle.radius * math.cos(a)) for a in angles]
+    return [*points, (slip.entry[0], slip.entry[1] + slip.crack_depth)]
+
+
+def _within(frame: Frame, head: Point, tip: Point) -> list[Point]:
+    """The part of a bar that is in the picture."""
+    share = 1.0
+    for axis, limit in ((0, frame.left), (0, frame.right), (1, frame.bottom)):
+        if (head[axis] - limit) * (tip[axis] - limit) < 0:
+            share = min(share, (limit - head[axis]) / (tip[axis] - head[axis]))
+    return [head, (head[0] + share * (tip[0] - head[0]), head[1] + share * (tip[1] - head[1]))]
+
+
+def _soils(section: Section, frame: Frame) -> list[str]:
+    """Each layer's fill and top line, with its number where it has most room."""
+    floor = ((frame.left, frame.bottom), (frame.right, frame.bottom))
+    edges = lines.breaks([floor, section.ground, *(layer.top for layer in section.layers if layer.top)])
+    shapes = [""] * len(section.layers)
+    roomiest: dict[int, tuple[float, Point]] = {}
+    boundaries = ""
+    for left, right in pairwise(edges):
+        middle = (left + right) / 2
+        found = bands(section, middle)
+        levels = [[max(a + b * x, frame.bottom) for x in (left, right)] for (a, b), _ in found]
+        for depth, ((_, layer), top, bottom) in enumerate(
+            zip(found, levels, [*levels[1:], [frame.bottom] * 2], strict=True)
+        ):
+            index = section.layers.index(layer)
+            upper = [(left, top[0]), (right, top[1])]
+            shapes[index] += frame.path([*upper, (right, bottom[1]), (left, bottom[0])]) + "Z"
+            boundaries += frame.path(upper) if depth else ""
+            area = (sum(top) - sum(bottom)) * (right - left)
+            if area > roomiest.get(index, (0.0,))[0]:
+                roomiest[index] = area, (middle, (sum(top) + sum(bottom)) / 4)
+    parts = [_fill(shape, index) for index, shape in enumerate(shapes) if shape]
+    if boundaries:
+        parts.append(_stroke(boundaries, 'stroke="currentColor" stroke-opacity="0.5"'))
+    for index, (_, place) in roomiest.items():
+        x, y = frame.at(place)
+        parts.append(_text(x, y + 4, f"({index + 1})", "middle"))
+    return parts
+
+
+def _loads(section: Section, frame: Frame) -> list[str]:
+    parts = []
+    for load in section.surcharges:
+        start, end = max(load.start, frame.left), min(load.end, frame.right)
+        count = max(round((end - start) * frame.scale / 16), 1)
+        places = [start + (end - start) * step / count for step in range(count + 1)]
+        tips = [frame.at((x, lines.level(section.ground, x))) for x in places]
+        arrows = "".join(f"M{x:.1f} {y - 18:.1f}v17m-3 -6l3 6l3 -6" for x, y in tips)
+        parts.append(_stroke(arrows, 'stroke="currentColor"'))
+        middle, top = (tips[0][0] + tips[-1][0]) / 2, min(y for _, y in tips)
+        parts.append(_text(middle, top - 24, f"{load.pressure:g} kPa", "middle"))
+    return parts
+
+
+def _axes(frame: Frame) -> list[str]:
+    least = 60 / frame.scale
+    power = 10.0 ** math.floor(math.log10(least))
+    step = next(power * each for each in (1, 2, 5, 10) if power * each >= least)
+
+    def ticks(low: float, high: float, step: float) -> list[float]:
+        return [step * count for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
+
+    parts, marks = [_text(LEFT - 8, TOP - 22, "m", "end")], ""
+    for value in ticks(frame.left, frame.right, step):
+        x = frame.at((value, 0))[0]
+        marks += f"M{x:.1f} {frame.foot:.1f}v6"
+        parts.append(_text(x, frame.foot + 20, f"{value:.10g}", "middle"))
+    for value in ticks(frame.bottom, frame.top, step / 2):
+        y = frame.at((0, value))[1]
+        marks += f"M{LEFT} {y:.1f}h-5"
+        parts.append(_text(LEFT - 8, y + 4, f"{value:.10g}", "end"))
+    return [*parts, _stroke(f"M{LEFT} {TOP}V{frame.foot:.1f}{marks}", 'stroke="currentColor" stroke-opacity="0.5"')]
+
+
+def _legend(section: Section, keys: list[tuple[str, str]], top: float) -> tuple[list[str], float]:
+    """Soils in a left column and lines in a right one. Returns the picture's height too."""
+    parts = []
+    for row, layer in enumerate(section.layers):
+        y = top + row * LEGEND_ROW
+        soil = f"γ {layer.unit_weight:.4g} kN/m³, c {layer.cohesion:.5g} kPa, φ {layer.friction_angle:.3g}°"
+        parts.append(_fill(f"M{LEFT} {y:.1f}h22v13h-22Z", row))
+        parts.append(_text(LEFT + 30, y + 11, f"({row + 1}) {soil}" + (f", ru {layer.ru:.3g}" if layer.ru else "")))
+    for row, (style, words) in enumerate(keys):
+        y = top + row * LEGEND_ROW
+        parts += [_stroke(f"M450 {y + 7:.1f}h28", style), _text(486, y + 11, words)]
+    return parts, top + max(len(section.layers), len(keys)) * LEGEND_ROW + 4

@@ -1,0 +1,103 @@
+"""A section as it would be after works: drained, cut back, unloaded or anchored."""
+
+import math
+from dataclasses import replace
+from itertools import pairwise
+
+from scoring.engine.stability import lines
+from scoring.engine.stability.lines import Line
+from scoring.engine.stability.section import Anchor, Section
+
+ANCHOR_DIP = 15.0  # degrees below the horizontal
+
+
+def drained(section: Section, ru: float) -> Section:
+    """Pore pressure nowhere above `ru` times the soil's weight. That ratio takes a water table's place."""
+    if section.water_table:
+        return replace(section.with_layers(ru=ru), water_table=None)
+    return replace(section, layers=tuple(replace(layer, ru=min(layer.ru, ru)) for layer in section.layers))
+
+
+def cut_back(section: Section, angle: float) -> Section:
+    """No face steeper than `angle`. Toes stay, and the high ends grow to leave room behind the new crest."""
+    if angle >= section.steepest_angle:
+        return section
+    gradient = math.tan(math.radians(angle))
+    room = section.height * (1 / gradient - math.tan(math.radians(90 - section.steepest_angle)))
+    wide = _extended(_extended(section, room).mirrored(), room).mirrored()
+    cut = wide
+    for _ in range(2):
+        cut = replace(cut, ground=lines.no_steeper(cut.ground, gradient)).mirrored()
+    return _excavated(wide, cut.ground)
+
+
+def unloaded(section: Section, height: float) -> Section:
+    """The top taken off, down to `height` above the lowest ground."""
+    if height >= section.height:
+        return section
+    cap = tuple((section.ground[end][0], section.lowest + height) for end in (0, -1))
+    return _excavated(section, lines.envelope(section.ground, cap, min))
+
+
+def anchored(section: Section, force: float, rows: int) -> Section:
+    """`force` per metre run on each side's face, shared by evenly spaced rows of stressed anchors."""
+    if not force:
+        return section
+    for _ in range(2):
+        section = replace(section, anchors=section.anchors + _rows(section, force, rows)).mirrored()
+    return section
+
+
+def _rows(section: Section, force: float, rows: int) -> tuple[Anchor, ...]:
+    """Anchors for the face left of the highest ground, long enough to be bonded beyond every slip."""
+    levels = [y for _, y in section.ground]
+    face = section.ground[: levels.index(section.highest) + 1]
+    foot = min(y for _, y in face)
+    if foot == section.highest:
+        return ()
+    reach = section.ground[-1][0] - section.ground[0][0] + section.height
+    anchors = []
+    for row in range(rows):
+        y = foot + (row + 0.5) / rows * (section.highest - foot)
+        (x0, y0), (x1, y1) = [(a, b) for a, b in pairwise(face) if a[1] < y <= b[1]][-1]
+        x = x0 + (x1 - x0) * (y - y0) / (y1 - y0)
+        tip = x + reach, y - reach * math.tan(math.radians(ANCHOR_DIP))
+        anchors.append(Anchor((x, y), tip, force / rows, active=True))
+    return tuple(anchors)
+
+
+def _extended(section: Section, room: float) -> Section:
+    """If its right end is high ground, the section with that end continued level for `room` metres."""
+    end, level = section.ground[-1]
+    if level == section.lowest:
+        return section
+
+    def extend(line: Line) -> Line:
+        return (*line, (end + room, line[-1][1])) if end <= line[-1][0] < end + room else line
+
+    return replace(
+        section,
+        ground=extend(section.ground),
+        layers=tuple(replace(layer, top=layer.top and extend(layer.top)) for layer in section.layers),
+        water_table=section.water_table and extend(section.water_table),
+    )
+
+
+def _excavated(section: Section, ground: Line) -> Section:
+    """The section under a lower ground line. Anchors whose heads are dug away no longer count."""
+    ground = lines.simplified(ground)
+    water = section.water_table
+    # Water seeps out on the new face, unless it already stood above the ground.
+    if water and not _stands_above(water, section.ground):
+        water = lines.envelope(ground, water, min)
+    anchors = tuple(
+        anchor
+        for anchor in section.anchors
+        if lines.nearest(ground, anchor.head)[0] < lines.nearest(section.ground, anchor.head)[0] + 1e-6
+    )
+    return replace(section, ground=ground, water_table=water, anchors=anchors, circle=None)
+
+
+def _stands_above(water: Line, ground: Line) -> bool:
+    middles = [(left + right) / 2 for left, right in pairwise(lines.breaks([ground, water]))]
+    return any(lines.level(water, x) > lines.level(ground, x) + 1e-3 for x in middles)
