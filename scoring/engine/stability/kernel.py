@@ -93,8 +93,11 @@ def _add_stretch(model: Model, cell: np.void, arc: Arc, start: float, end: float
 
 
 @internal
-def _add_anchors(model: Model, arc: Arc, count: int) -> tuple[float, int]:
-    """Store the anchors' resistance as further slices. Returns the drive that active ones remove."""
+def _add_anchors(model: Model, arc: Arc, count: int, slack_too: np.bool_) -> tuple[float, int]:
+    """Store the anchors' resistance as further slices. Returns the drive that active ones remove, and the new count.
+
+    A slip so steep that it would shorten a bar leaves it slack. With `slack_too`, stressed bars pull even then.
+    """
     centre_x, centre_y, radius, exit_x, _, end_x, _ = arc
     held = 0.0
     for index in range(len(model.anchors)):
@@ -102,7 +105,8 @@ def _add_anchors(model: Model, arc: Arc, count: int) -> tuple[float, int]:
         x, y, dx, dy = anchor["x"] - centre_x, anchor["y"] - centre_y, anchor["dx"], anchor["dy"]
         inside = radius * radius - x * x - y * y
         lever = x * dy - y * dx
-        if inside <= 0 or lever <= 0 or not exit_x - 1e-9 <= anchor["x"] <= end_x:
+        pulls = lever > 0 or (slack_too and anchor["active"] and dx > 0)
+        if inside <= 0 or not pulls or not exit_x - 1e-9 <= anchor["x"] <= end_x:
             continue
         foot = -(x * dx + y * dy)
         along = foot + math.sqrt(foot * foot + inside)
@@ -143,7 +147,9 @@ def _balance(model: Model, count: int, drive: float, guess: float) -> float:
     Above the F at which a denominator vanishes the sum only falls, so there is one root. Newton's method
     runs on the sum's reciprocal, which is nearly straight. With no positive root the factor is 0.
     """
-    low, factor = 0.0, guess
+    if not drive > 0:
+        return math.inf
+    low, factor = 0.0, min(max(guess, 0.01), 1e6)
     for _ in range(100):
         total = slope = 0.0
         blocked = 0
@@ -175,7 +181,7 @@ def _bishop(model: Model, arc: Arc, guess: float) -> float:
     """The factor of safety on one arc; infinite if the arc leaves the soil or nothing drives it."""
     x, y, radius, exit_x, exit_y, end_x, end_y = arc
     tiny = (end_x - exit_x) ** 2 + (end_y - exit_y) ** 2 < SHORTEST_LOADED**2
-    count = 0
+    count = np.int64(0)  # numba would compile a plain 0 as a type of its own
     drive = covered = 0.0
     for index in range(len(model.cells)):
         cell = model.cells[index]
@@ -200,12 +206,13 @@ def _bishop(model: Model, arc: Arc, guess: float) -> float:
         return math.inf
     water = model.crack_water
     drive += WATER_UNIT_WEIGHT * water * water / 2 * (y - end_y - water / 3) / radius
-    if len(model.anchors):
-        held, count = _add_anchors(model, arc, count)
-        drive -= held
-    if not drive > 0:
-        return math.inf
-    return _balance(model, count, drive, min(max(guess, 0.01), 1e6))
+    if not len(model.anchors):
+        return _balance(model, count, drive, guess)
+    held, slices = _add_anchors(model, arc, count, np.bool_(False))
+    factor = _balance(model, slices, drive - held, guess)
+    # On a steep slip a stressed bar adds both drive and friction. It counts there only if that is a gain.
+    held_by_all, slices = _add_anchors(model, arc, count, np.bool_(True))
+    return factor if held_by_all == held else max(factor, _balance(model, slices, drive - held_by_all, guess))
 
 
 @internal
@@ -376,7 +383,7 @@ def _record(model: Model, floor: float, trial: Trial, found: Floats) -> None:
 def search_from(model: Model, starts: Floats, within: float, found: Floats) -> None:
     """Descend from each row of `starts`: floor, exit, entry, bulge, the exit's step and the entry's.
 
-    With no entry step the slip is only checked. A row of `found` receives the trial, then its arc.
+    With `within` 0 each slip is only checked. A row of `found` receives the trial, then its arc.
     """
     guess = 1.0
     for row in range(len(starts)):
@@ -384,7 +391,7 @@ def search_from(model: Model, starts: Floats, within: float, found: Floats) -> N
         trial = _try(model, floor, starts[row, 1], starts[row, 2], starts[row, 3], guess)
         if trial[0] < math.inf:
             guess = trial[0]
-            if starts[row, 5]:
+            if within:
                 trial = _descend(model, floor, trial, starts[row, 4], starts[row, 5], within)
         _record(model, floor, trial, found[row])
 

@@ -14,6 +14,7 @@ from scoring.engine.stability.solver import solve
 
 # Standard deviation over mean, where none is given. Starting values for an engineer to confirm.
 DEFAULT_VARIATION = {"unit_weight": 0.05, "cohesion": 0.30, "friction_angle": 0.10, "ru": 0.20}
+LARGE_SECTION = 150  # ground points times layers
 INDEX_LIMIT = 9.0  # keeps the index finite where there is no scatter or no strength
 
 
@@ -43,6 +44,12 @@ class Reliability:
 
 
 def reliability(section: Section, seismic: bool = False) -> Reliability:
+    slip = solve(section, seismic)
+    # To first order the critical circle stays put, which spares a large section a hundred slow searches.
+    if len(section.ground) * len(section.layers) > LARGE_SECTION and not section.circle:
+        section = replace(
+            section, circle=slip.circle, tension_crack=section.tension_crack if slip.crack_depth else None
+        )
     scatter = []
     for position, layer in enumerate(section.layers):
         for name, variation in DEFAULT_VARIATION.items():
@@ -50,7 +57,7 @@ def reliability(section: Section, seismic: bool = False) -> Reliability:
             if sd := variation * getattr(layer, name) if given is None else given:
                 effect = _effect(section, position, name, sd, seismic)
                 scatter.append(Scatter(position + 1, name, sd, given is None, effect))
-    fos, fos_sd = solve(section, seismic).fos, math.hypot(*(each.effect for each in scatter))
+    fos, fos_sd = slip.fos, math.hypot(*(each.effect for each in scatter))
     index = _lognormal_index(fos, fos_sd)
     return Reliability(fos, fos_sd, index, NormalDist().cdf(-index), tuple(scatter))
 

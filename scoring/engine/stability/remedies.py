@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from scipy.optimize import brentq
 
@@ -16,58 +15,82 @@ LOWEST_HEIGHT = 0.1
 ANCHOR_ROWS = (3, 10)  # more rows are tried if slips between the fewer ones fall short
 
 
-@dataclass(frozen=True)
 class Remedies:
-    """A measure that cannot do it alone is None. If none is `needed`, these are the slope's own values."""
+    """Each measure is worked out when first read, and is None if it cannot do the job alone.
 
-    ru: float | None
-    angle: float | None  # of the steepest face, in degrees
-    height: float | None
-    anchor_force: float | None  # kN per metre run, all rows together
-    anchor_rows: int = 0
-    needed: bool = True
+    If none is `needed`, they are the slope's own values and no force.
+    """
+
+    def __init__(self, section: Section, required: float, seismic_required: float | None = None) -> None:
+        self.section = section
+        self.cases = [(False, required)]
+        if seismic_required and section.kh:
+            self.cases.append((True, seismic_required))
+        self._margin = cache(self._work_out_margin)
+
+    def _work_out_margin(self, section: Section) -> float:
+        """Negative if the section falls short, as it does when a search fails."""
+        ratios = [solve(section, seismic).fos / factor for seismic, factor in self.cases]
+        return 1 - 1 / min(ratio if ratio > 0.1 else 0.1 for ratio in ratios)
+
+    @property
+    def needed(self) -> bool:
+        return self._margin(self.section) < 0
+
+    @cached_property
+    def ru(self) -> float | None:
+        wettest = 1.0 if self.section.water_table else max(layer.ru for layer in self.section.layers)
+        return _just_enough(lambda ru: self._margin(works.drained(self.section, ru)), 0.0, wettest, 3)
+
+    @cached_property
+    def angle(self) -> float | None:
+        """Of the steepest face, in degrees."""
+        present = self.section.steepest_angle
+        flattest = min(FLATTEST_ANGLE, present)
+        return _just_enough(lambda angle: self._margin(works.cut_back(self.section, angle)), flattest, present, 1)
+
+    @cached_property
+    def height(self) -> float | None:
+        present = self.section.height
+        lowest = min(LOWEST_HEIGHT, present)
+        return _just_enough(lambda height: self._margin(works.unloaded(self.section, height)), lowest, present, 2)
+
+    @property
+    def anchor_force(self) -> float | None:
+        """In kN per metre run, all rows together."""
+        return self._anchoring[0]
+
+    @property
+    def anchor_rows(self) -> int:
+        return self._anchoring[1]
+
+    @cached_property
+    def _anchoring(self) -> tuple[float | None, int]:
+        if not self.needed:
+            return 0.0, 0
+        # Twice what the soil would push with if it were a liquid. More would not be built.
+        most = math.ceil(max(layer.unit_weight for layer in self.section.layers) * self.section.height**2)
+        for rows in ANCHOR_ROWS:
+
+            def margin(force: float, rows: int = rows) -> float:
+                return self._margin(works.anchored(self.section, force, rows))
+
+            if (force := _just_enough(margin, most, 0.0, 4 - len(str(most)))) is not None:
+                return force, rows
+        return None, 0
 
 
 def remedies(section: Section, required: float, seismic_required: float | None = None) -> Remedies:
-    """Size each measure. `seismic_required` must be met too, if the section has a kh."""
-    cases = [(False, required)]
-    if seismic_required and section.kh:
-        cases.append((True, seismic_required))
-
-    def margin(changed: Section) -> float:
-        """Negative if the section falls short, as it does when a search fails."""
-        ratios = [solve(changed, seismic).fos / factor for seismic, factor in cases]
-        return 1 - 1 / min(ratio if ratio > 0.1 else 0.1 for ratio in ratios)
-
-    wettest = max(layer.ru for layer in section.layers)
-    if margin(section) >= 0:
-        return Remedies(wettest, section.steepest_angle, section.height, 0.0, needed=False)
-
-    # Twice what the soil would push with if it were a liquid.
-    strongest = math.ceil(max(layer.unit_weight for layer in section.layers) * section.height**2)
-    for rows in ANCHOR_ROWS:
-        digits = 4 - len(str(strongest))
-        force = _just_enough(lambda value, n=rows: margin(works.anchored(section, value, n)), strongest, 0, digits)  # type: ignore[misc]
-        if force is not None:
-            break
-    return Remedies(
-        ru=_just_enough(lambda ru: margin(works.drained(section, ru)), 0, 1 if section.water_table else wettest, 3),
-        angle=_just_enough(
-            lambda angle: margin(works.cut_back(section, angle)), FLATTEST_ANGLE, section.steepest_angle, 1
-        ),
-        height=_just_enough(lambda height: margin(works.unloaded(section, height)), LOWEST_HEIGHT, section.height, 2),
-        anchor_force=force,
-        anchor_rows=0 if force is None else rows,
-    )
+    """What would fix the section. `seismic_required` must be met too, if the section has a kh."""
+    return Remedies(section, required, seismic_required)
 
 
 def _just_enough(margin: Callable[[float], float], utmost: float, present: float, digits: int) -> float | None:
     """The value nearest `present`, to so many decimals, that is checked to leave no shortfall."""
-    margin = cache(margin)
-    if margin(utmost) < 0:
-        return None
     if margin(present) >= 0:
         return float(present)
+    if margin(utmost) < 0:
+        return None
     step = math.copysign(10.0**-digits, utmost - present)
     value = round(math.ceil(brentq(margin, utmost, present, xtol=abs(step) / 2) / step) * step, digits)
     while (utmost - value) / step > 0:

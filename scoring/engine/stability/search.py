@@ -1,7 +1,7 @@
 """Where to look for the critical circle of any section: a survey of slips, then descents from the best."""
 
 import math
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +19,12 @@ BULGES = (0.03, 0.25, 0.4, 0.55, 1.0)
 SPREAD = (0.1, 0.3, 0.6, 1.0, 1.5, 2.2, 3.2, 5, 8, 13, 25, 50, 100)
 PARTNERS = 24  # beyond this many stations apart, pairs are thinned out
 MOST_FLOORS = 12
-MOST_PINS = 16
+MOST_BENDS = 24
 DESCENTS = 12
 CONTENDER = 1.5  # a start this many times the best surveyed factor may yet descend below it
 POLISHED = 3
+CLOSE_LOOK = np.array(list(product((-2, -1, 0, 1, 2), (-2, -1, 0, 1, 2), (*np.linspace(0.15, 0.7, 10), 1))))
+CLOSE_DESCENTS = 6
 
 
 def run(model: Model, starts: Floats, within: float = 0.0) -> Floats:
@@ -53,27 +55,45 @@ def critical(section: Section, model: Model) -> Floats:
             if len(rows) and factors[rows].min() <= CONTENDER * factors.min():
                 pair, shape = np.unravel_index(factors[rows].argmin(), (len(rows), len(shapes)))
                 chosen.append(starts[rows[pair], shape] * [1, 1, 1, 1, exit_step, 1])
-    return _descend(model, np.array(chosen or starts[0]))
+    chosen.append(_worst_skin(section, model))
+    return _descend(model, np.array(chosen))
+
+
+def _worst_skin(section: Section, model: Model) -> Floats:
+    """The start for the worst slip within one segment of the ground, however short."""
+    along = model.ground[:, 0]
+    starts = np.array(
+        [
+            (section.base_level, exit, entry, bulge, 0.1 * (entry - exit), -0.1 * (entry - exit))
+            for exit, entry in pairwise(along)
+            for bulge in BULGES
+        ]
+    )
+    return starts[run(model, starts)[:, FACTOR].argmin()]
 
 
 def _descend(model: Model, starts: Floats) -> Floats:
     found = run(model, starts, 3e-4)
+    # Thin layers make valleys narrower than the survey's mesh, so look again, closely, around the best.
+    best = found[:, FACTOR].argmin()
+    close = np.tile(starts[best], (len(CLOSE_LOOK), 1))
+    close[:, 4] = close[:, 5]
+    close[:, EXIT : BULGE + 1] = CLOSE_LOOK * [*close[0, 4:], 1] + [*found[best, EXIT:BULGE], 0]
+    close = close[np.argsort(run(model, close)[:, FACTOR])[:CLOSE_DESCENTS]] * [1, 1, 1, 1, 0.4, 0.4]
+    starts, found = np.vstack([starts, close]), np.vstack([found, run(model, close, 3e-4)])
     # A simplex can stall on a ridge. Starting the best afresh, stepping the other way, frees it.
     for _ in range(3):
-        best = np.argsort(found[:, FACTOR])[:POLISHED]
-        starts = starts[best] * [1, 1, 1, 1, -0.6, -0.6]
-        starts[:, EXIT : BULGE + 1] = found[best, EXIT : BULGE + 1]
-        again = run(model, starts, 2e-5)
-        found = np.where(again[:, :1] <= found[best, :1], again, found[best])
+        leaders = np.argsort(found[:, FACTOR])[:POLISHED]
+        starts = starts[leaders] * [1, 1, 1, 1, -0.6, -0.6]
+        starts[:, EXIT : BULGE + 1] = found[leaders, EXIT : BULGE + 1]
+        found = run(model, starts, 2e-5)
     return found[found[:, FACTOR].argmin()]
 
 
 def _corners(section: Section, model: Model) -> tuple[Floats, Floats]:
     """Distances along the ground at which something changes, and those at which to pin an exit."""
-    along, x, y = model.ground.T
-    turns = np.diff(np.arctan2(np.diff(y), np.diff(x)))
-    bends = along[1:-1][np.abs(turns) > 1e-6]
-    toes = along[1:-1][[index for index in np.argsort(-turns)[:MOST_PINS] if turns[index] > 0.02]]
+    along, x, _ = model.ground.T
+    bends, toes = _main_bends(model.ground)
     # A slip that leaves just above an anchor's head, or just above a stronger soil, escapes it.
     heads = [lines.nearest(section.ground, anchor.head)[1] for anchor in section.anchors]
     escapes = np.array(heads + _outcrops(section, model)) + 1e-6 * section.height
@@ -81,6 +101,16 @@ def _corners(section: Section, model: Model) -> tuple[Floats, Floats]:
     pins = np.unique(np.concatenate([toes, escapes]))
     corners = np.unique(np.concatenate([along[[0, -1]], bends, loads]))
     return np.union1d(corners, pins), pins
+
+
+def _main_bends(ground: Floats) -> tuple[Floats, Floats]:
+    """Distances to the bends that shape the ground most, and to those of them that are toes."""
+    while True:
+        _, dx, dy = np.diff(ground, axis=0).T
+        areas = dx[:-1] * dy[1:] - dy[:-1] * dx[1:]
+        if len(areas) <= MOST_BENDS:
+            return ground[1:-1, 0], ground[1:-1, 0][areas > 0]
+        ground = np.delete(ground, np.abs(areas).argmin() + 1, axis=0)
 
 
 def _outcrops(section: Section, model: Model) -> list[float]:

@@ -48,6 +48,17 @@ def anchored(section: Section, force: float, rows: int) -> Section:
     return section
 
 
+def earth_removed(before: Section, after: Section) -> float:
+    """Cubic metres per metre run between two ground lines. The first continues level beyond its ends."""
+    (left, _), (right, _) = after.ground[0], after.ground[-1]
+    old = ((left, before.ground[0][1]), *before.ground, (right, before.ground[-1][1]))
+    return _area_under(old) - _area_under(after.ground)
+
+
+def _area_under(line: Line) -> float:
+    return sum((b[0] - a[0]) * (a[1] + b[1]) / 2 for a, b in pairwise(line))
+
+
 def _rows(section: Section, force: float, rows: int) -> tuple[Anchor, ...]:
     """Anchors for the face left of the highest ground, long enough to be bonded beyond every slip."""
     levels = [y for _, y in section.ground]
