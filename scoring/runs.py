@@ -14,7 +14,7 @@ from django.utils import timezone
 from scoring.basis import current_basis, out_of_date
 from scoring.models import Run, RunChunk, RunError
 from slopeasset import bulk
-from slopeasset.jobs import MAX_ATTEMPTS, lease_cutoff
+from slopeasset.jobs import MAX_ATTEMPTS, lease_cutoff, showing_life
 from slopeasset.models import Notice, Status, User
 from slopeasset.models.jobs import UNFINISHED
 from slopeasset.notices import notify
@@ -64,12 +64,13 @@ def work_on(chunk_id: int) -> bool:
     from scoring.storing import score_slopes
 
     row = RunChunk.objects.filter(pk=chunk_id)
-    claim = {"status": Status.RUNNING, "claimed_at": timezone.now(), "attempts": F("attempts") + 1}
+    claim = {"status": Status.RUNNING, "alive_at": timezone.now(), "attempts": F("attempts") + 1}
     if not row.filter(status=Status.QUEUED).update(**claim) or (chunk := row.first()) is None:
         return False
     mine = row.filter(status=Status.RUNNING, attempts=chunk.attempts)
     try:
-        outcome = score_slopes(chunk.slope_ids)
+        with showing_life(mine):
+            outcome = score_slopes(chunk.slope_ids)
     except Exception as error:
         logger.exception("Chunk %s of run %s failed", chunk_id, chunk.run_id)
         again = chunk.attempts < MAX_ATTEMPTS
@@ -89,9 +90,9 @@ def work_on(chunk_id: int) -> bool:
     return False
 
 
-def release_dead_chunks(run_id: int, claimed_before: datetime | None = None) -> int:
+def release_dead_chunks(run_id: int) -> int:
     """Put back the chunks whose worker has died, and count them."""
-    dead = RunChunk.objects.filter(run=run_id, status=Status.RUNNING, claimed_at__lt=claimed_before or lease_cutoff())
+    dead = RunChunk.objects.filter(run=run_id, status=Status.RUNNING, alive_at__lt=lease_cutoff())
     dead.filter(attempts__gte=MAX_ATTEMPTS).update(status=Status.FAILED, error="Its worker stopped on every try.")
     released = dead.update(status=Status.QUEUED)
     end_if_complete(run_id)

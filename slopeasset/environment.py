@@ -1,5 +1,7 @@
 """Settings that take more than a look-up to read. A bad value is reported with its fix."""
 
+import os
+import re
 import secrets
 import tempfile
 from contextlib import suppress
@@ -39,8 +41,17 @@ def time_zone(name: str) -> str:
         raise ImproperlyConfigured(f"SLOPEASSET_TIME_ZONE is {name!r}. Use a name such as Asia/Shanghai.") from error
 
 
-def time_of_day(text: str) -> time:
+def site_url(text: str) -> str:
+    if text and not re.fullmatch(r"https?://[^/\s]+/?", text):
+        raise ImproperlyConfigured(
+            f"SLOPEASSET_SITE_URL is {text!r}. Use an address such as https://slopes.example.org."
+        )
+    return text.rstrip("/")
+
+
+def time_of_day(variable: str, default: str) -> time:
+    text = os.environ.get(variable) or default
     try:
         return time.fromisoformat(text)
     except ValueError as error:
-        raise ImproperlyConfigured(f"SLOPEASSET_NIGHTLY_AT is {text!r}. Use a time such as 02:00.") from error
+        raise ImproperlyConfigured(f"{variable} is {text!r}. Use a time such as 02:00.") from error

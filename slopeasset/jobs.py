@@ -10,7 +10,7 @@ from typing import Any
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import DatabaseError, connection
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone, translation
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext as _
@@ -46,7 +46,7 @@ def run_job(job_id: int) -> None:
         return
     job = row.get()
     language = (job.user and job.user.language) or settings.LANGUAGE_CODE
-    with _showing_life(job_id), audit.acting(job.user, job.title), translation.override(language):
+    with showing_life(row), audit.acting(job.user, job.title), translation.override(language):
         try:
             result_url = import_string(job.work)(job, **job.arguments)
             outcome = {"status": Status.DONE, "percent": 100, "result_url": result_url or ""}
@@ -74,14 +74,15 @@ def resume_jobs() -> None:
 
 
 @contextmanager
-def _showing_life(job_id: int) -> Iterator[None]:
+def showing_life(row: QuerySet) -> Iterator[None]:
+    """Keep the row's `alive_at` fresh, so that slow work is not taken for dead."""
     finished = Event()
 
     def beat() -> None:
         while not finished.wait(settings.LEASE_SECONDS / 4):
             # On SQLite the job's own transaction may hold the lock; the next beat tries again.
             with suppress(DatabaseError):
-                Job.objects.filter(pk=job_id).update(alive_at=timezone.now())
+                row.update(alive_at=timezone.now())
             connection.close()
 
     Thread(target=beat, daemon=True).start()

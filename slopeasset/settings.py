@@ -1,6 +1,7 @@
 """Settings come from the environment, and none is needed to start. docs/settings.md lists them."""
 
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import environ
 from csp.constants import NONE, SELF, UNSAFE_EVAL, UNSAFE_INLINE
@@ -37,9 +38,21 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # Tasks
 
 REDIS_URL = env.str("REDIS_URL", "")
-NIGHTLY_AT = environment.time_of_day(env.str("SLOPEASSET_NIGHTLY_AT", "02:00"))
+NIGHTLY_AT = environment.time_of_day("SLOPEASSET_NIGHTLY_AT", "02:00")
 # Work that shows no sign of life for this long is taken for dead and started again.
 LEASE_SECONDS = env.int("SLOPEASSET_LEASE_SECONDS", 120)
+
+# Notices
+
+# The address by which people reach the site. Without it, notices carry no links.
+SITE_URL = environment.site_url(env.str("SLOPEASSET_SITE_URL", ""))
+# Without a mail server, notices are only shown in the app.
+EMAIL_URL = env.str("SLOPEASSET_EMAIL_URL", "")
+if EMAIL_URL:
+    globals().update(env.email_url_config(EMAIL_URL))
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.str("SLOPEASSET_EMAIL_FROM", "slopeasset@localhost")
+DIGEST_AT = environment.time_of_day("SLOPEASSET_DIGEST_AT", "07:00")
 
 # Apps and pages
 
@@ -66,6 +79,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "slopeasset.logs.identify_request",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -124,6 +138,15 @@ TIME_ZONE = environment.time_zone(env.str("SLOPEASSET_TIME_ZONE", "") or get_loc
 DEBUG = env.bool("SLOPEASSET_DEBUG", False)
 SECRET_KEY = env.str("SLOPEASSET_SECRET_KEY", "") or environment.stored_secret_key(DATA_DIR)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("SLOPEASSET_ALLOWED_HOSTS", default=[])]
+if SITE_URL:
+    ALLOWED_HOSTS.append(urlsplit(SITE_URL).hostname)
+if SITE_URL.startswith("https:"):
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    SECURE_HSTS_SECONDS = 180 * 24 * 3600
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    # Asking browsers to preload the domain is for the agency to decide: it cannot be undone quickly.
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
+METRICS_TOKEN = env.str("SLOPEASSET_METRICS_TOKEN", "")
 # The reverse proxy whose word is taken for a client's address and for HTTPS.
 TRUSTED_PROXY = env.str("SLOPEASSET_TRUSTED_PROXY", "")
 AUTH_USER_MODEL = "slopeasset.User"
@@ -152,8 +175,14 @@ CONTENT_SECURITY_POLICY = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "filters": {"request_id": {"()": "slopeasset.logs.RequestIdFilter"}},
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s [%(request_id)s] %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "filters": ["request_id"]}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "WARNING"}},
+    "loggers": {
+        "django": {"handlers": [], "level": "WARNING"},
+        "slopeasset": {"level": "INFO" if env.bool("SLOPEASSET_LOG_REQUESTS", False) else "WARNING"},
+        # It warns whenever a request waits for a thread, which is normal under load.
+        "waitress.queue": {"level": "ERROR"},
+    },
 }

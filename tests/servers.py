@@ -4,11 +4,12 @@ import os
 import shutil
 import signal
 import socket
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -81,10 +82,10 @@ class Postgres:
     def url(self, database="postgres"):
         return f"postgres://slopeasset@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self):
+    def new_database(self, copy_of="template1"):
         name = f"db_{uuid4().hex}"
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {copy_of.rpartition('/')[2]}")
         return self.url(name)
 
     def __enter__(self):
@@ -147,6 +148,14 @@ class Installation:
     def python(self, code):
         """Run code inside the installation, and return what it prints."""
         return self.run("shell", "-v0", "-c", code).stdout.strip()
+
+    def rows(self, sql):
+        """Read the database directly, without the cost of starting the product."""
+        if url := self.env["DATABASE_URL"]:
+            with psycopg.connect(url) as database:
+                return database.execute(sql).fetchall()
+        with closing(sqlite3.connect(self.folder / "data" / "slopeasset.sqlite3", timeout=60)) as database:
+            return database.execute(sql).fetchall()
 
     def spawn(self, *command):
         with (self.folder / "log").open("a") as log:

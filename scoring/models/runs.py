@@ -54,7 +54,7 @@ class RunChunk(models.Model):
     slope_ids = models.JSONField()
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED)
     attempts = models.PositiveSmallIntegerField(default=0)
-    claimed_at = models.DateTimeField(null=True)
+    alive_at = models.DateTimeField(null=True)
     error = models.TextField(blank=True)
 
     def __str__(self) -> str:

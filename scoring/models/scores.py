@@ -89,6 +89,7 @@ class Score(Result):
         indexes = [
             models.Index(fields=["rank", "code"], name="risk_order"),
             models.Index(fields=["district", "rank", "code"], name="risk_order_in_district"),
+            models.Index(fields=["visit_due_on", "code"], name="visits_in_due_order"),
         ]
         ordering = ["rank", "code"]
         verbose_name = _("score")

@@ -19,22 +19,8 @@ Slope.objects.bulk_create([Slope(code="S-1", **WEAK)])
 """
 
 
-def rows(installation, sql):
-    """Read the installation's database without the cost of starting the product."""
-    if url := installation.env["DATABASE_URL"]:
-        import psycopg
-
-        with psycopg.connect(url) as database:
-            return database.execute(sql).fetchall()
-    import sqlite3
-    from contextlib import closing
-
-    with closing(sqlite3.connect(installation.folder / "data" / "slopeasset.sqlite3")) as database:
-        return database.execute(sql).fetchall()
-
-
 def finished_runs(installation):
-    return rows(installation, "SELECT trigger, status, scored FROM scoring_run WHERE active IS NULL ORDER BY id")
+    return installation.rows("SELECT trigger, status, scored FROM scoring_run WHERE active IS NULL ORDER BY id")
 
 
 def test_a_night_missed_is_made_up_at_start_and_the_schedule_starts_the_next(installation):
@@ -59,10 +45,10 @@ def test_a_worker_scores_through_redis_and_postgresql(installation, postgres, re
     installation.env |= {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url}
     installation.run("migrate")
     installation.python(ADD_WEAK_SLOPE + "from scoring.tasks import score_nightly; score_nightly.delay()")
-    assert rows(installation, "SELECT * FROM scoring_run") == []
+    assert installation.rows("SELECT * FROM scoring_run") == []
     installation.celery("worker", "--concurrency", "2")
     assert wait_until(lambda: finished_runs(installation), "the run") == [("nightly", "done", 1)]
-    assert rows(installation, "SELECT stability_state, needs_measures FROM scoring_score") == [("unstable", True)]
+    assert installation.rows("SELECT stability_state, needs_measures FROM scoring_score") == [("unstable", True)]
 
 
 def test_the_published_slopes_are_imported_scored_and_listed(installation, shared_data):

@@ -130,7 +130,7 @@ def test_the_sweep_takes_over_a_chunk_whose_worker_died(slope):
     change_unheard(slope, **WEAK)
     run = runs.create_run(Run.Trigger.NIGHTLY)
     runs.plan(run.pk)
-    run.chunks.update(status="running", attempts=1, claimed_at=timezone.now())
+    run.chunks.update(status="running", attempts=1, alive_at=timezone.now())
     tasks.sweep()
     assert Run.objects.get().status == "running"
     with time_machine.travel(timezone.now() + timedelta(minutes=5)):

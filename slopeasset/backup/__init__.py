@@ -1,0 +1,24 @@
+"""A backup is a zip file that any supported database can restore.
+
+    manifest.json          the format, the migrations applied, and each table's columns and row count
+    tables/<model>.jsonl   a JSON list for each row
+    files/...              photos, models and uploaded tables
+
+Both directions use the models as they stood at those migrations, so an old backup opens in a newer program.
+"""
+
+from django.db import models
+from django.db.migrations.loader import MigrationLoader
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+FILES = "files"
+
+
+def models_at(loader: MigrationLoader, migrations: list[tuple[str, str]]) -> list[type[models.Model]]:
+    every = loader.project_state(migrations).apps.get_models(include_auto_created=True)
+    return [model for model in every if model._meta.managed and not model._meta.proxy]
+
+
+def table_entry(model: type[models.Model]) -> str:
+    return f"tables/{model._meta.label_lower}.jsonl"

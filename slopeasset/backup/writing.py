@@ -1,0 +1,78 @@
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BufferedWriter
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
+
+import orjson
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import connection, models, transaction
+from django.db.migrations.loader import MigrationLoader
+from django.utils import timezone
+
+from slopeasset.backup import FILES, FORMAT, MANIFEST, models_at, table_entry
+
+
+def write_backup(path: Path) -> dict[str, Any]:
+    """Write the backup whole or not at all, readable by its owner alone, and return its manifest."""
+    loader = MigrationLoader(connection)
+    migrations = sorted(key for key in loader.applied_migrations if key in loader.graph.nodes)
+    if not migrations:
+        raise ValidationError(f"There is nothing to back up in {settings.DATA_DIR}.")
+    if len(migrations) < len([key for key in loader.applied_migrations if key[0] in loader.migrated_apps]):
+        raise ValidationError("The database was made by a newer slopeasset. Back it up with that one.")
+    with TemporaryDirectory(dir=path.parent, prefix=".backup-") as folder:
+        draft = Path(folder, path.name)
+        draft.touch(0o600)
+        with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
+            with _snapshot():
+                tables = {
+                    model._meta.label_lower: _write_table(archive, model) for model in models_at(loader, migrations)
+                }
+            # Files are stored before their rows and never changed, so those copied now cover the snapshot.
+            files = sorted(file for file in Path(settings.MEDIA_ROOT).rglob("*") if file.is_file())
+            for file in files:
+                archive.write(file, Path(FILES, file.relative_to(settings.MEDIA_ROOT)), ZIP_STORED)
+            manifest = {
+                "format": FORMAT,
+                "made": timezone.now(),
+                "migrations": migrations,
+                "tables": tables,
+                "files": len(files),
+            }
+            archive.writestr(MANIFEST, orjson.dumps(manifest, option=orjson.OPT_INDENT_2))
+        with draft.open("r+b") as written:
+            os.fsync(written)
+        draft.replace(path)
+    return manifest
+
+
+@contextmanager
+def _snapshot() -> Iterator[None]:
+    """Every table as it stood at one moment, while others go on writing."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            with transaction.atomic():
+                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+                yield
+        else:
+            # An atomic block would take SQLite's one write lock.
+            cursor.execute("BEGIN DEFERRED")
+            try:
+                yield
+            finally:
+                cursor.execute("ROLLBACK")
+
+
+def _write_table(archive: ZipFile, model: type[models.Model]) -> dict[str, Any]:
+    columns = [field.attname for field in model._meta.concrete_fields]
+    count = 0
+    with archive.open(table_entry(model), "w", force_zip64=True) as entry, BufferedWriter(entry, 1 << 20) as lines:  # type: ignore[type-var]
+        for row in model._base_manager.order_by().values_list(*columns).iterator(chunk_size=5000):
+            lines.write(orjson.dumps(row, default=str, option=orjson.OPT_APPEND_NEWLINE))
+            count += 1
+    return {"columns": columns, "rows": count}

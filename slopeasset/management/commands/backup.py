@@ -1,0 +1,22 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from slopeasset import commands
+from slopeasset.backup.writing import write_backup
+
+
+class Command(commands.Command):
+    help = "Copy the database, photos and models into one file. The server may keep running."
+    # It backs up the database as it is, so that it can be run between an upgrade and its migrations.
+    needs_database = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path)
+
+    def handle(self, *args: Any, file: Path, **options: Any) -> None:
+        manifest = write_backup(file)
+        self.say(
+            f"Backed up {manifest['tables']['slopes.slope']['rows']} slopes and {manifest['files']} files to {file}."
+        )

@@ -1,0 +1,22 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from slopeasset import commands
+from slopeasset.backup.restoring import holds_data, restore_backup
+
+
+class Command(commands.Command):
+    help = "Restore a backup, made on either kind of database. Stop the server and workers first."
+    needs_database = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path)
+        parser.add_argument("--overwrite", action="store_true", help="replace the data that the database holds")
+
+    def handle(self, *args: Any, file: Path, overwrite: bool, **options: Any) -> None:
+        if holds_data() and not overwrite:
+            raise CommandError("The database already holds data. Back it up, then pass --overwrite to replace it.")
+        manifest = restore_backup(file)
+        self.say(f"Restored the backup made at {manifest['made']}, with {manifest['files']} files.")
