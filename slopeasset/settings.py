@@ -74,7 +74,6 @@ INSTALLED_APPS = [
     "axes",
     "rest_framework",
     "django_filters",
-    "knox",
     "drf_spectacular",
     "drf_spectacular_sidecar",
 ]

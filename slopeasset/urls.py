@@ -14,6 +14,7 @@ urlpatterns = [
     path("admin/login/", views.SignIn.as_view()),
     path("logout/", login_not_required(LogoutView.as_view()), name="logout"),
     path("language/", choose_language, name="set_language"),
+    path("password/", views.ChangePassword.as_view(), name="password_change"),
     path("healthz", healthz, name="healthz"),
     path("metrics", import_string("scoring.metrics.metrics"), name="metrics"),
     path("admin/", admin.site.urls),

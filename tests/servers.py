@@ -30,12 +30,12 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_until(condition, what, seconds=90):
+def wait_until(condition, what, seconds=90, pause=0.1):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"Gave up waiting for {what}")
-        time.sleep(0.1)
+        time.sleep(pause)
     return result
 
 

@@ -1,0 +1,91 @@
+import zipfile
+
+import pytest
+
+from tests.servers import Installation
+
+pytestmark = pytest.mark.servers
+
+# Every row of every table, as Django reads it, and every file.
+CONTENTS = """
+import hashlib, json
+from django.apps import apps
+from django.conf import settings
+for model in apps.get_models(include_auto_created=True):
+    rows = sorted(json.dumps(row, default=str, sort_keys=True) for row in model._base_manager.values())
+    print(model._meta.label, len(rows), hashlib.sha256(str(rows).encode()).hexdigest())
+for file in sorted(path for path in settings.MEDIA_ROOT.rglob("*") if path.is_file()):
+    print(file.relative_to(settings.MEDIA_ROOT), hashlib.sha256(file.read_bytes()).hexdigest())
+"""
+AWKWARD_RECORDS = r"""
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+Slope.objects.create(code="边坡\t'1'\\N", name="a\nb", extra={"岩性": [1.5, None]}, outline=None)
+default_storage.save("photos/照片.jpg", ContentFile(bytes(range(256))))
+"""
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    installation = Installation(tmp_path_factory.mktemp("source"))
+    installation.run("demo", "--slopes", 60, "--no-serve")
+    installation.python(AWKWARD_RECORDS)
+    installation.backup = installation.folder / "backup.zip"
+    installation.run("backup", installation.backup)
+    installation.contents = installation.python(CONTENTS)
+    assert "slopes.Slope 61 " in installation.contents and "照片.jpg" in installation.contents
+    return installation
+
+
+def test_a_backup_from_sqlite_restores_whole_into_postgresql_and_back(source, installation, postgres, tmp_path):
+    installation.env["DATABASE_URL"] = postgres.new_database()
+    installation.run("restore", source.backup)
+    assert installation.python(CONTENTS) == source.contents
+    installation.run("backup", tmp_path / "again.zip")
+    # New rows must not be given ids that restored rows have.
+    installation.python("Slope.objects.create(code='new')")
+    installation.run("restore", source.backup, "--overwrite")
+    assert installation.python(CONTENTS) == source.contents
+
+    again = Installation(tmp_path / "again")
+    again.run("restore", tmp_path / "again.zip")
+    assert again.python(CONTENTS) == source.contents
+
+
+def test_restore_refuses_to_overwrite_unasked(source):
+    assert "--overwrite" in source.run("restore", source.backup, check=False).stderr
+
+
+def test_a_damaged_backup_changes_nothing(source, tmp_path):
+    with zipfile.ZipFile(source.backup) as whole, zipfile.ZipFile(tmp_path / "short.zip", "w") as short:
+        for name in whole.namelist():
+            content = whole.read(name)
+            short.writestr(name, content.partition(b"\n")[2] if name == "tables/slopes.slope.jsonl" else content)
+    refused = source.run("restore", tmp_path / "short.zip", "--overwrite", check=False)
+    assert refused.returncode and "nothing was changed" in refused.stderr and "Traceback" not in refused.stderr
+    assert source.python(CONTENTS) == source.contents
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_a_backup_taken_while_others_write_is_of_one_moment(database, installation, request, tmp_path):
+    if database == "postgresql":
+        installation.env["DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
+    installation.run("migrate")
+    counts = installation.python(f"""
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+from slopeasset.backup import writing
+
+write_table, number = writing._write_table, count()
+
+def write_table_then_add_a_route(*arguments):
+    table = write_table(*arguments)
+    ThreadPoolExecutor(1).submit(Route.objects.create, name=str(next(number))).result(timeout=20)
+    return table
+
+writing._write_table = write_table_then_add_a_route
+tables = writing.write_backup(Path({str(tmp_path / "backup.zip")!r}))["tables"]
+print(tables["slopes.route"]["rows"], tables["slopeasset.auditentry"]["rows"], Route.objects.count() > 10)
+""")
+    assert counts == "0 0 True"
