@@ -1,0 +1,47 @@
+"""The morning digest of slopes that got worse."""
+
+from collections import defaultdict
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.utils import timezone
+
+from scoring.models import Score, ScoreChange
+from slopeasset.models import Notice
+from slopeasset.notices import notify
+from slopeasset.notices.wording import DIGEST_LINES
+
+# A score bears the time at which its batch began, and is stored a little later.
+SETTLING = timedelta(minutes=10)
+FIRST_DIGEST_COVERS = timedelta(days=7)
+
+
+def store_digest() -> None:
+    """Tell what got worse since the last digest, once a day. After a missed morning, the next one covers the gap."""
+    now = timezone.localtime()
+    morning = datetime.combine(now.date(), settings.DIGEST_AT, now.tzinfo)
+    until = (morning if morning <= now else morning - timedelta(days=1)) - SETTLING
+    last = Notice.objects.filter(kind=Notice.Kind.DIGEST).order_by("-pk").first()
+    since = datetime.fromisoformat(last.values["until"]) if last else until - FIRST_DIGEST_COVERS
+    changes = ScoreChange.objects.filter(worsened=True, scored_at__gt=since, scored_at__lte=until)
+    if not changes.exists():
+        return
+    by_district: dict[int | None, list[int]] = defaultdict(list)
+    for pk, district in Score.objects.filter(pk__in=changes.values("slope")).values_list("pk", "slope__district"):
+        by_district[district].append(pk)
+    parts = [
+        {"district": district, "count": len(ids), "worst": _described(ids[:DIGEST_LINES])}
+        for district, ids in by_district.items()
+    ]
+    if parts:
+        day = str((until + SETTLING).date())
+        notify(Notice.Kind.DIGEST, day, district_ids=by_district, date=day, until=until.isoformat(), parts=parts)
+
+
+def _described(slope_ids: list[int]) -> list[dict]:
+    return [
+        {"code": code, "risk": risk, "order": [rank, code], "reason": reasons[0] if reasons else None}
+        for code, risk, rank, reasons in Score.objects.filter(pk__in=slope_ids).values_list(
+            "code", "risk", "rank", "reasons"
+        )
+    ]
