@@ -1,0 +1,7 @@
+from scoring.tables import CASES
+from slopeasset.tables.commands import ImportCommand
+
+
+class Command(ImportCommand):
+    help = "Import cases from a table: every row, or none."
+    table = CASES

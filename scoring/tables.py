@@ -1,0 +1,81 @@
+"""The table of cases, and the export of scores."""
+
+from dataclasses import replace
+from hashlib import sha256
+from typing import Any
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from scoring.models.learning import Case
+from scoring.reasons import as_text
+from slopeasset.access import may
+from slopeasset.tables.columns import Choice, Code, Number, Text
+from slopeasset.tables.exporting import Export
+from slopeasset.tables.merging import Merge, look_up
+from slopeasset.tables.table import Rows, Table
+from slopes.quantities import FOS
+from slopes.tables import PARAMETERS
+
+# Not 0 and 1, which published compilations use both ways round.
+OUTCOMES = {
+    Case.Outcome.STABLE.value: (Case.Outcome.STABLE.label, "stability", "稳定"),
+    Case.Outcome.FAILED.value: (Case.Outcome.FAILED.label, "failure", "fail", "unstable", "破坏", "失稳", "不稳定"),
+}
+REPORTED_FOS = replace(FOS, name="reported_fos", aliases=(FOS.name, *FOS.aliases))
+
+
+def prepare_cases(rows: Rows) -> None:
+    outcomes, factors = rows.column("status"), rows.column("reported_fos")
+    codes = rows.values["code"] = rows.column("code")
+    for index in rows.good():
+        if outcomes[index] is None and factors[index] is None:
+            rows.refuse(index, "status", gettext("Give the outcome, a reported factor of safety, or both."))
+        elif not codes[index]:
+            facts = [rows.values[column.name][index] for column in PARAMETERS] + [outcomes[index], factors[index]]
+            codes[index] = f"CASE-{sha256(repr(facts).encode()).hexdigest()[:12]}"
+    rows.refuse_repeats("code", codes, allow_copies=True)
+
+
+def store_cases(rows: Rows, user: Any, write: bool) -> None:
+    codes = rows.values["code"]
+    stored_ids = list(map(dict(look_up(Case.objects.all(), "code", codes, "pk")).get, codes))
+    # Cases belong to the whole agency.
+    objection = "" if user is None or may(user, "change", Case) else gettext("You may add cases, but not change them.")
+    Merge(
+        rows, Case, rows.values, stored_ids, "code", codes.__getitem__, objection=lambda index, changes: objection
+    ).run(write)
+
+
+CASES = Table(
+    "cases",
+    _("cases"),
+    "scoring.Case",
+    (
+        Code("code", _("code"), ("编号",)),
+        *(replace(column, required=True) for column in PARAMETERS),
+        Choice("status", _("outcome"), ("state", "stability", "状态", "边坡状态", "稳定性"), spellings=OUTCOMES),
+        Number.of(REPORTED_FOS),
+        Text("family", _("family"), longest=100),
+    ),
+    store_cases,
+    prepare_cases,
+)
+SCORES_EXPORT = Export(
+    "scores",
+    {
+        "code": "code",
+        "fos": "fos",
+        "seismic_fos": "seismic_fos",
+        "required_fos": "required_fos",
+        "stability_state": "stability_state",
+        "failure_likelihood": "failure_likelihood",
+        "health_grade": "health_grade",
+        "risk": "risk",
+        "needs_measures": "needs_measures",
+        "needs_assessment": "needs_assessment",
+        "reasons": ("reasons", as_text),
+        "scored_at": "scored_at",
+    },
+    slope="slope__",
+)

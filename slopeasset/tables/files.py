@@ -1,0 +1,140 @@
+"""Opening a file of any format that we read, as pages of text."""
+
+import csv
+import io
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile, ZipFile
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from slopeasset.tables import limits, maps, workbooks
+from slopeasset.tables.options import Options
+from slopeasset.tables.sheet import Line, Origin, Page, filled_lines
+
+EXTENSIONS = [
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".xlsx",
+    ".xlsm",
+    ".xls",
+    ".ods",
+    ".geojson",
+    ".json",
+    ".kml",
+    ".kmz",
+    ".gpkg",
+    ".zip",
+]
+SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|"}
+ZIP, OLD_EXCEL, SQLITE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"SQLite format 3\x00"
+
+csv.field_size_limit(10_000_000)  # a cell may hold an outline
+
+
+def read_pages(path: Path, options: Options) -> tuple[list[str], Iterator[Page]]:
+    """The names of a file's sheets or layers, and those of them that may hold the table."""
+    limits.check_bytes(path.stat().st_size, limits.MAX_FILE_BYTES)
+    with path.open("rb") as file:
+        start = file.read(16)
+    # The contents decide, because old systems save text as .xls.
+    if start.startswith(OLD_EXCEL):
+        return workbooks.read(path, "xls", options)
+    if start.startswith(ZIP):
+        return _read_archive(path, options)
+    if start.startswith(SQLITE):
+        return maps.read_geopackage(path, options)
+    data = path.read_bytes()
+    if path.suffix.lower() == ".kml":
+        return [], iter([maps.read_kml(data)])
+    return [], iter([_read_text(data, path.suffix.lower(), options)])
+
+
+@contextmanager
+def damage_reported() -> Iterator[None]:
+    """Pages are read lazily, so this surrounds all use of them."""
+    try:
+        yield
+    except (BadZipFile, ParseError, zlib.error, EOFError, NotImplementedError, *workbooks.ERRORS) as error:
+        message = _("The file is damaged, locked by a password, or of a kind that is not read: %(cause)s")
+        raise ValidationError(message % {"cause": error}) from error
+    except UnicodeError as error:
+        message = _("The file is not %(encoding)s text. Name its encoding (--encoding), such as gbk or utf-8.")
+        raise ValidationError(message % {"encoding": getattr(error, "encoding", "Unicode")}) from error
+
+
+def _read_archive(path: Path, options: Options) -> tuple[list[str], Iterator[Page]]:
+    with ZipFile(path) as archive:
+        limits.check_unpacked(archive)
+        if any(member.flag_bits & 1 for member in archive.infolist()):
+            raise BadZipFile("encrypted")
+        names = [name for name in archive.namelist() if not name.startswith("__MACOSX")]
+        if "xl/workbook.xml" in names:
+            return workbooks.read(path, "xlsx", options)
+        if "content.xml" in names:
+            return workbooks.read(path, "ods", options)
+        if shapefiles := [name for name in names if name.lower().endswith(".shp")]:
+            return maps.read_shapefile(archive, shapefiles, options)
+        if drawings := [name for name in names if name.lower().endswith(".kml")]:
+            return [], iter([maps.read_kml(archive.read(drawings[0]))])
+    raise ValidationError(_("This archive holds no workbook, shapefile or KML. Unpack it first."))
+
+
+def _read_text(data: bytes, suffix: str, options: Options) -> Page:
+    import chardet
+
+    usual = {"encoding_era": chardet.EncodingEra.MODERN_WEB, "prefer_superset": True}
+    encoding = options.encoding or chardet.detect(data, max_bytes=len(data) + 1, **usual)["encoding"]
+    if not encoding:
+        raise ValidationError(
+            _("This is not a table. These kinds are read: %(kinds)s.") % {"kinds": " ".join(EXTENSIONS)}
+        )
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
+    except (LookupError, ValueError):
+        raise ValidationError(_("“%(name)s” is not the name of an encoding.") % {"name": encoding}) from None
+    start = text.read(100_000)
+    text.seek(0)
+    if start.startswith("\ufeff"):
+        text.read(1)
+    opening = start.lstrip("\ufeff \t\r\n")
+    if suffix in (".geojson", ".json") or opening.startswith("{"):
+        limits.check_bytes(len(data), limits.MAX_MAP_BYTES)
+        return maps.read_geojson(text.read())
+    if opening.lower().startswith(("<html", "<!doctype", "<?xml", "<table")):
+        raise ValidationError(_("This is a web page or XML. Open it in a spreadsheet and save it as XLSX."))
+    limits.check_extent(max(data.count(b"\n"), data.count(b"\r")) - 1, 1)
+    separator = SEPARATORS.get(options.separator) or _find_separator(start)
+    return Page(Origin(encoding=encoding, separator=separator), _split(text, separator))
+
+
+def _find_separator(start: str) -> str:
+    """The one that gives most rows the same width. A comma loses ties, as it may be a decimal mark."""
+
+    def agreeing_rows(separator: str) -> int:
+        widths: Counter[int] = Counter()
+        with suppress(csv.Error):
+            rows = csv.reader(io.StringIO(start, newline=""), delimiter=separator, skipinitialspace=True)
+            widths.update(len(row) for row in islice(rows, 200) if len(row) > 1)
+        return max(widths.values(), default=0) + widths.total()
+
+    best = max(SEPARATORS.values(), key=agreeing_rows)
+    return best if agreeing_rows(best) else ","
+
+
+def _split(text: io.TextIOWrapper, separator: str) -> Iterator[Line]:
+    number = 0
+    try:
+        for line in filled_lines(csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)):
+            number = line[0]
+            yield line
+    except csv.Error as error:
+        message = _("Row %(row)s has a quotation mark that is not closed, or text after a closing one.")
+        raise ValidationError(message % {"row": number + 1}) from error

@@ -1,0 +1,69 @@
+"""What a user is told about an import, before and after it."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from django.utils.translation import gettext as _
+
+# Past this many, a file is wrong throughout, and the rest are only counted.
+MOST_LISTED = 100_000
+MOST_EXAMPLES = 100
+
+
+class Problem(NamedTuple):
+    row: int | None
+    column: str
+    value: str
+    message: str
+
+    def __str__(self) -> str:
+        place = [
+            _("row %(row)s") % {"row": self.row} if self.row else "",
+            _("column “%(column)s”") % {"column": self.column} if self.column else "",
+            _("value “%(value)s”") % {"value": " ".join(self.value.split())} if self.value else "",
+        ]
+        return f"{', '.join(filter(None, place))}: {self.message}" if any(place) else self.message
+
+
+@dataclass
+class Report:
+    rows: int = 0
+    new: int = 0
+    changed: int = 0
+    unchanged: int = 0
+    cleared: int = 0  # stored values that a blank cell removes
+    stored: bool = False
+    blocked: bool = False  # by an error of the whole file
+    error_count: int = 0
+    left_out_count: int = 0
+    interpreted_count: int = 0
+    errors: list[Problem] = field(default_factory=list)
+    left_out: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    encoding: str = ""
+    sheets: list[str] = field(default_factory=list)
+    mapping: list[dict[str, Any]] = field(default_factory=list)  # header, column, unit, samples
+    interpreted: list[dict[str, Any]] = field(default_factory=list)  # examples: row, column, text, value
+    changes: list[dict[str, Any]] = field(default_factory=list)  # examples: row, record, column, before, after
+
+    def add(self, problem: Problem, blocking: bool = False) -> None:
+        self.error_count += 1
+        self.blocked |= blocking
+        if blocking or len(self.errors) < MOST_LISTED:
+            self.errors.append(problem)
+
+    def add_left_out(self, problem: Problem) -> None:
+        self.left_out_count += 1
+        if len(self.left_out) < MOST_LISTED:
+            self.left_out.append(problem)
+
+    def sort(self) -> None:
+        for problems in (self.errors, self.left_out):
+            problems.sort(key=lambda problem: problem.row or 0)
+
+    def allows(self, skip_bad: bool) -> bool:
+        return not self.blocked and (skip_bad or not self.error_count)
+
+    def error_lines(self) -> list[str]:
+        unlisted = self.error_count - len(self.errors)
+        return [*map(str, self.errors), *[_("… and %(count)s more errors.") % {"count": unlisted}] * bool(unlisted)]

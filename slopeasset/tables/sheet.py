@@ -1,0 +1,104 @@
+"""A file's cells as text: first as a page of rows, then, once the header is found, as a sheet of columns."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, time
+from itertools import islice, zip_longest
+from typing import Any
+
+from slopeasset.bulk import as_json
+from slopeasset.tables import limits
+
+Line = tuple[int, list[str]]  # a row's number in the file, and its cells
+
+# A spreadsheet runs text that starts so. An apostrophe before it keeps it text in a CSV file.
+FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What the file says of itself."""
+
+    page: str = ""
+    encoding: str = ""
+    separator: str = ""  # blank unless the file is plain text
+    crs: str = ""
+    has_title: bool = True  # false where the first line is known to be the header
+
+
+@dataclass
+class Page:
+    origin: Origin
+    lines: Iterator[Line]  # blank rows are left out
+
+
+@dataclass
+class Sheet:
+    headers: list[str]
+    columns: list[list[str]]
+    numbers: list[int]  # each row's number in the file
+    origin: Origin = Origin()
+    page_names: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # told to the user
+    overlong: dict[int, str] = field(default_factory=dict)  # row number → a cell beyond the last header
+
+    def row(self, index: int) -> list[str]:
+        return [column[index] for column in self.columns]
+
+    def without(self, indexes: set[int]) -> "Sheet":
+        if not indexes:
+            return self
+        kept = [index for index in range(len(self.numbers)) if index not in indexes]
+        columns = [[column[index] for index in kept] for column in self.columns]
+        return replace(self, columns=columns, numbers=[self.numbers[index] for index in kept])
+
+
+def cell_text(value: Any) -> str:
+    """A typed cell as a person would write it: 12.0 is 12, and a date is ISO."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    if isinstance(value, datetime) and value.time() == time() and not value.tzinfo:
+        value = value.date()
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, dict | list):
+        return as_json(value)
+    return "" if value is None else str(value)
+
+
+def guarded(text: str) -> str:
+    return f"'{text}" if FORMULA.match(text) else text
+
+
+def unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and FORMULA.match(text) else text
+
+
+def filled_lines(rows: Iterable[list[str]]) -> Iterator[Line]:
+    return (line for line in enumerate(rows, 1) if "".join(line[1]).strip())
+
+
+def to_columns(lines: Iterator[Line], width: int) -> tuple[list[int], list[list[str]]]:
+    """Turn rows into at least `width` columns of trimmed text."""
+    numbers: list[int] = []
+    columns: list[list[str]] = [[] for _ in range(width)]
+    while batch := list(islice(lines, 2000)):
+        rows = [cells for _, cells in batch]
+        widest = max(len(columns), *map(len, rows))
+        limits.check_extent(len(numbers) + len(rows), widest)
+        columns += [[""] * len(numbers) for _ in range(widest - len(columns))]
+        for column, cells in zip_longest(columns, zip_longest(*rows, fillvalue="")):
+            column.extend(_trimmed(cells) if cells else [""] * len(rows))
+        numbers.extend(number for number, _ in batch)
+    return numbers, columns
+
+
+def _trimmed(cells: Sequence[str]) -> Iterable[str]:
+    # Equal cells come to share one string, which is most of what keeps a million rows in memory.
+    shared = {cell: cell.strip() for cell in set(cells)}
+    return map(shared.__getitem__, cells)

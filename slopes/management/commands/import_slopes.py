@@ -1,0 +1,7 @@
+from slopeasset.tables.commands import ImportCommand
+from slopes.tables import SLOPES
+
+
+class Command(ImportCommand):
+    help = "Import slopes from a table: every row, or none."
+    table = SLOPES

@@ -1,0 +1,209 @@
+"""The tables of slopes and failures: their columns, and the rules that need no database."""
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from slopeasset.quantities import Quantity
+from slopeasset.tables.chainage import Chainage, Stretch
+from slopeasset.tables.columns import Choice, Code, Day, Number, Text, YesNo
+from slopeasset.tables.exporting import Export
+from slopeasset.tables.positions import locate, position_columns
+from slopeasset.tables.reshape import join_date_parts
+from slopeasset.tables.table import Rows, Table
+from slopes import quantities
+from slopes.importing import store_failures, store_slopes
+from slopes.models import Material, Side
+from slopes.models.register import chainage_text
+
+CODE_HEADERS = ("slope code", "slope id", "slope no", "slope number", "asset id", "边坡编号", "边坡编码", "边坡代码")
+POSITION = position_columns(quantities.LONGITUDE, quantities.LATITUDE)
+
+SIDES = {
+    Side.LEFT.value: (Side.LEFT.label, "l", "lhs", "left side", "左", "左侧", "左边", "左幅", "路左"),
+    Side.RIGHT.value: (Side.RIGHT.label, "r", "rhs", "right side", "右", "右侧", "右边", "右幅", "路右"),
+    Side.BOTH.value: (Side.BOTH.label, "两侧", "双侧", "左右", "左右侧"),
+}
+MATERIALS = {
+    Material.SOIL.value: (Material.SOIL.label, "earth", "土", "土质", "土质边坡", "土坡"),
+    Material.EXPANSIVE_SOIL.value: (Material.EXPANSIVE_SOIL.label, "expansive", "膨胀土", "膨胀土边坡"),
+    Material.ROCK.value: (Material.ROCK.label, "岩", "岩质", "岩石", "石质", "岩质边坡"),
+}
+# For a description of the ground. Any rock in it counts as rock, which sends the slope to an engineer.
+GROUND = {
+    Material.ROCK.value: r"岩|石质|土石|rock|stone\b|shale|granite|basalt|gneiss|schist|slate|dolomite|tuff|marl|chalk",
+    Material.EXPANSIVE_SOIL.value: r"(?<!非)膨胀|(?<!non[- ])\b(?:expansive|swelling)",
+    Material.SOIL.value: r"土|[粉细中粗]砂|砂砾|\b(?:soil|clay|silt|sand|gravel|loess|loam|fill|till|colluvium)",
+}
+CLASSES = {
+    word: number
+    for number, (chinese, roman) in enumerate((("一", "i"), ("二", "ii"), ("三", "iii")), 1)
+    for word in (chinese, f"{chinese}级", roman, f"{roman}级", f"class {number}", f"class {roman}")
+}
+PARAMETERS = (
+    Number.of(quantities.HEIGHT, "最大坡高"),
+    Number.of(quantities.SLOPE_ANGLE, "边坡坡度", "边坡角度", "坡比", "slope gradient", "slope ratio", "inclination"),
+    Number.of(quantities.UNIT_WEIGHT, "density", "密度", "天然密度", "bulk unit weight"),
+    Number.of(quantities.COHESION),
+    Number.of(quantities.FRICTION_ANGLE),
+    Number.of(quantities.RU),
+)
+USUAL_MEASUREMENTS = (
+    *PARAMETERS,
+    *map(Number.of, (quantities.KH, quantities.FIRM_BASE_DEPTH, quantities.FREE_SWELL)),
+)
+RARE_MEASUREMENTS = tuple(
+    map(
+        Number.of,
+        (
+            quantities.SOFTENED_COHESION,
+            quantities.SOFTENED_FRICTION_ANGLE,
+            quantities.WEATHERED_DEPTH,
+            quantities.UNIT_WEIGHT_SD,
+            quantities.COHESION_SD,
+            quantities.FRICTION_ANGLE_SD,
+            quantities.RU_SD,
+        ),
+    )
+)
+STRETCH = Quantity(
+    "chainage",
+    _("chainage"),
+    "m",
+    0,
+    quantities.CHAINAGE_END.high,
+    ("chainage range", "station", "桩号", "起止桩号", "起讫桩号", "里程桩号", "桩号范围", "里程"),
+    worse=None,
+)
+USUAL_COLUMNS = (
+    Code("code", _("code"), (*CODE_HEADERS, "编号", "编码"), guesses=("id",)),
+    Text("name", _("name"), ("slope name", "名称", "边坡名称")),
+    Text("district", _("district"), ("管养单位", "辖区", "工区", "养护单位"), guesses=("区域", "区县"), longest=100),
+    Text("route", _("route"), ("路线", "线路", "路线编号"), guesses=("road", "highway", "路线名称"), longest=100),
+    Chainage.of(quantities.CHAINAGE_START, "start chainage", "桩号起点", "桩号起"),
+    Chainage.of(quantities.CHAINAGE_END, "end chainage", "桩号终点", "桩号止", "止点桩号", "终止桩号"),
+    Choice("side", _("side"), ("侧别", "左右侧", "左右"), ("位置", "方位", "position"), spellings=SIDES),
+    *POSITION[:2],
+    Choice(
+        "material",
+        _("material"),
+        ("材料", "材质", "岩土类型", "岩土性质"),
+        ("岩性", "地层岩性", "lithology", "geology", "soil type", "边坡类型", "土质"),
+        spellings=MATERIALS,
+        patterns=GROUND,
+    ),
+    Number.of(quantities.SAFETY_CLASS, "边坡安全等级", words=CLASSES),
+    Number.of(quantities.CONSEQUENCE),
+    *USUAL_MEASUREMENTS,
+    YesNo("temporary", _("temporary"), ("临时", "临时边坡", "是否临时")),
+    YesNo("drains", _("drains"), ("drain",), ("drainage", "截排水沟", "排水沟", "排水设施", "排水")),
+    YesNo("surface", _("surface protection"), (), ("坡面防护", "护面")),
+    YesNo("wall", _("retaining wall or piles"), ("retaining wall",), ("挡墙", "挡土墙", "支挡")),
+    YesNo("anchors", _("anchors"), ("anchor",), ("锚杆", "锚索", "锚固")),
+)
+
+
+def prepare_slopes(rows: Rows) -> None:
+    locate(rows)
+    stretches = _split_chainage(rows)
+    if not rows.report.blocked and not all(rows.column("code")):
+        _give_codes(rows, stretches)
+    if not rows.report.blocked:
+        rows.refuse_repeats("code", rows.values["code"])
+
+
+def _split_chainage(rows: Rows) -> list[Stretch | None]:
+    """Turn the chainage columns into metres from and to, and a side if they name one."""
+    if not {"chainage", "chainage_start", "chainage_end"} & rows.values.keys():
+        return [None] * len(rows)
+    pairs = zip(rows.column("chainage_start"), rows.column("chainage"), strict=True)
+    stretches = [start or whole for start, whole in pairs]
+    pairs = zip(rows.column("chainage_end"), stretches, strict=True)
+    ends = [end.start if end else stretch and stretch.end for end, stretch in pairs]
+    if rows.values.pop("chainage", None) or "chainage_start" in rows.values:
+        rows.values["chainage_start"] = [stretch and stretch.start for stretch in stretches]
+    if "chainage_end" in rows.values or any(ends):
+        rows.values["chainage_end"] = ends
+    if any(stretch and stretch.side for stretch in stretches):
+        sides = zip(rows.column("side"), stretches, strict=True)
+        rows.values["side"] = [side or (stretch and stretch.side) for side, stretch in sides]
+    return stretches
+
+
+def _give_codes(rows: Rows, stretches: list[Stretch | None]) -> None:
+    """A row with no code gets one that the same row will get again."""
+    codes = rows.values["code"] = rows.column("code")
+    routes, sides, ends = rows.column("route"), rows.column("side"), rows.column("chainage_end")
+    longitudes, latitudes = rows.column("longitude"), rows.column("latitude")
+    if "code" not in rows.headers and not any(stretches) and not any(longitudes) and not rows.dropped:
+        message = gettext("No header means the code, a chainage or a position. Map one (--map 'HEADER=code').")
+        rows.stop("code", message)
+        return
+    lacking = [index for index in rows.good() if not codes[index]]
+    for index in lacking:
+        if stretch := stretches[index]:
+            # With no route to tell them apart, two roads' slopes are less likely to share both ends.
+            end = chainage_text(ends[index]) if ends[index] and not routes[index] else ""
+            start = stretch.line + chainage_text(stretch.start)
+            parts = ((routes[index] or "")[:70], start, end, (sides[index] or "")[:1].upper())
+            codes[index] = "-".join(filter(None, parts))
+        elif (east := longitudes[index]) is not None:
+            north = latitudes[index]
+            codes[index] = f"{'NS'[north < 0]}{abs(north):.5f}-{'EW'[east < 0]}{abs(east):.5f}"
+        else:
+            rows.refuse(index, "code", gettext("Give a code, a chainage or a position."))
+    if made := [codes[index] for index in lacking if codes[index]]:
+        note = gettext(
+            "Rows given a code, such as %(code)s: %(count)s. To use the file's own, map it (--map 'HEADER=code')."
+        )
+        rows.report.notes.append(note % {"code": made[0], "count": len(made)})
+
+
+SLOPES = Table(
+    "slopes",
+    _("slopes"),
+    "slopes.Slope",
+    (
+        *USUAL_COLUMNS,
+        *RARE_MEASUREMENTS,
+        Chainage.of(STRETCH),
+        *POSITION[2:],
+        YesNo("retired", _("retired"), is_guess=True),
+    ),
+    store_slopes,
+    prepare_slopes,
+    template=tuple(column.name for column in USUAL_COLUMNS),
+)
+SLOPES_EXPORT = Export(
+    "slopes",
+    {column.name: column.name for column in (*USUAL_COLUMNS, *RARE_MEASUREMENTS)}
+    | {"district": "district__name", "route": "route__name", "retired": "retired", "outline": "outline"}
+    | {"free_swell": ("free_swell", Number.of(quantities.FREE_SWELL).written)},
+    slope="",
+    table=SLOPES,
+)
+
+
+def prepare_failures(rows: Rows) -> None:
+    locate(rows)
+    rows.values.pop("outline", None)
+    if "slope" not in rows.values and "longitude" not in rows.values and not rows.report.blocked:
+        rows.stop("slope", gettext("No header means the slope's code or a position. Map one (--map 'HEADER=slope')."))
+
+
+FAILURES = Table(
+    "failures",
+    _("failures"),
+    "slopes.Failure",
+    (
+        Code("slope", _("slope"), ("slope code", *CODE_HEADERS, "边坡"), guesses=("code",)),
+        Day("date", _("date"), ("failure date", "日期", "发生日期", "发生时间"), ("time", "时间"), required=True),
+        Text("kind", _("type"), ("failure type", "类型", "灾害类型", "破坏类型"), longest=100),
+        Number.of(quantities.VOLUME),
+        Text("description", _("description"), ("描述", "灾情"), ("notes", "remarks", "备注"), longest=10_000),
+        *POSITION,
+    ),
+    store_failures,
+    prepare_failures,
+    lambda sheet, options: join_date_parts(sheet, "date"),
+    template=("slope", "date", "kind", "volume", "description", "longitude", "latitude"),
+)
