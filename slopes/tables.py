@@ -152,9 +152,7 @@ def _give_codes(rows: Rows, stretches: list[Stretch | None]) -> None:
         else:
             rows.refuse(index, "code", gettext("Give a code, a chainage or a position."))
     if made := [codes[index] for index in lacking if codes[index]]:
-        note = gettext(
-            "Rows given a code, such as %(code)s: %(count)s. To use the file's own, map it (--map 'HEADER=code')."
-        )
+        note = gettext("Rows given a code, such as %(code)s: %(count)s. To use the file's own, map it to code.")
         rows.report.notes.append(note % {"code": made[0], "count": len(made)})
 
 

@@ -75,6 +75,10 @@ class Column:
     def parser(self, source: Source) -> Parser:
         raise NotImplementedError
 
+    def read_all(self, cells: list[str], source: Source) -> list[Any] | None:
+        """A quicker way to the values of a column whose cells are all plainly right, or None to parse each."""
+        return None
+
     def guide(self) -> str:
         """What to write in this column, for the template."""
         return ""
@@ -174,10 +178,10 @@ class Number(Column):
             return source.unit
         if ours == "%" and self.may_be_fractions(_bare_numbers(source.texts)):
             raise Ambiguous(_("These may be fractions (0.25 for 25 percent). Say which (--percent whole or fraction)."))
-        if ours == "°" and re.search("坡率|坡比|gradient|ratio", plain(source.header)):
-            if (bare := _bare_numbers(source.texts)) and max(bare) < 10:
-                message = _("These may be degrees or the n of 1:n. Name the unit in the mapping (--map '%(mapping)s').")
-                raise Ambiguous(message % {"mapping": f"{source.header}={self.name}:{units.GRADIENT}"})
+        is_ratio = ours == "°" and re.search("坡率|坡比|gradient|ratio", plain(source.header))
+        if is_ratio and min(_bare_numbers(source.texts), default=90) < 5:
+            message = _("These may be degrees or the n of 1:n. Name the unit in the mapping (--map '%(mapping)s').")
+            raise Ambiguous(message % {"mapping": f"{source.header}={self.name}:{units.GRADIENT}"})
         return ""
 
     def may_be_fractions(self, values: Collection[float]) -> bool:

@@ -116,7 +116,7 @@ class ImportCommand(Command):
         for one in report.interpreted:
             yield "row {row}, column “{column}”: read “{text}” as {value}".format(**one)
         if unlisted := report.interpreted_count - len(report.interpreted):
-            yield f"… and {unlisted} more such readings. Each record keeps the original text."
+            yield f"… and {unlisted} more such readings."
         yield from (f"Left out {problem}" for problem in report.left_out)
         if report.cleared:
             yield f"Stored values that blank cells clear: {report.cleared}"

@@ -97,9 +97,12 @@ def _parse_column(rows: Rows, column: Column, cells: list[str], source: Source) 
     name = column.name
     if filler := rows.options.fill.get(name, "").strip():
         cells = [text or filler for text in cells]
+    rows.headers[name] = source.header
+    if (values := column.read_all(cells, source)) is not None:
+        rows.values[name] = values
+        return
     value_of: dict[str, Any] = dict.fromkeys(cells)
     value_of.pop("", None)
-    rows.headers[name] = source.header
     errors: dict[str, str] = {}
     text = ""
     try:
@@ -125,17 +128,18 @@ def _parse_column(rows: Rows, column: Column, cells: list[str], source: Source) 
     if column.required:
         blanks = (text for text, value in value_of.items() if value is None)
         errors = dict.fromkeys(blanks, _("This must be given.")) | errors
-    for index, text in enumerate(cells) if errors or interpreted else ():
+    for index, text in enumerate(cells) if errors else ():
         if text in errors:
             rows.refuse(index, name, errors[text], text)
-        elif text in interpreted:
-            _note_reading(rows, name, index, text, column.shown(interpreted[text]))
+    if interpreted:
+        _keep_originals(rows, column, {index: text for index, text in enumerate(cells) if text in interpreted})
 
 
-def _note_reading(rows: Rows, name: str, index: int, text: str, value: Any) -> None:
-    originals = rows.originals.setdefault(name, {})
-    originals[index] = text
-    rows.report.interpreted_count += 1
-    if len(originals) <= MOST_EXAMPLES // 4:
-        example = {"row": rows.numbers[index], "column": rows.headers[name], "text": text, "value": cell_text(value)}
-        rows.report.interpreted.append(example)
+def _keep_originals(rows: Rows, column: Column, texts: dict[int, str]) -> None:
+    rows.originals[column.name] = texts
+    rows.report.interpreted_count += len(texts)
+    first_with = {text: index for index, text in reversed(texts.items())}
+    for index in sorted(first_with.values())[: MOST_EXAMPLES // 4]:
+        value = cell_text(column.shown(rows.values[column.name][index]))
+        place = {"row": rows.numbers[index], "column": rows.headers[column.name]}
+        rows.report.interpreted.append(place | {"text": texts[index], "value": value})
