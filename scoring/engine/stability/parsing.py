@@ -194,7 +194,9 @@ def _check_anchors(section: Section) -> None:
             raise EngineError(
                 gettext_noop("The head of anchor %(number)s is not on the ground surface."), number=number
             )
-        if anchor.tip[1] > lines.level(section.ground, max(anchor.tip[0], section.ground[0][0])):
+        # Beyond its ends the ground is taken as level.
+        x = min(max(anchor.tip[0], section.ground[0][0]), section.ground[-1][0])
+        if anchor.tip[1] > lines.level(section.ground, x):
             raise EngineError(gettext_noop("The tip of anchor %(number)s is above the ground."), number=number)
 
 

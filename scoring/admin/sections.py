@@ -1,0 +1,101 @@
+from dataclasses import replace
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.views.decorators.http import require_GET, require_POST
+
+from scoring.engine.stability import lines
+from scoring.engine.stability.section import Section
+from scoring.sections.answers import ANSWERS
+from scoring.sections.forms import GeometryField, SectionForm
+from slopeasset import navigation
+from slopeasset.access import visible
+from slopeasset.pages import DistrictFilter, ScopedAdmin
+from slopes.models import CrossSection, Slope
+
+
+@admin.register(CrossSection)
+class CrossSectionAdmin(ScopedAdmin):
+    menu = (navigation.MenuItem(navigation.Section.REGISTER, 20, "stacked_line_chart"),)
+    form = SectionForm
+    change_form_template = "scoring/sections/change_form.html"
+    autocomplete_fields = ("slope",)
+    list_display = ("slope", "includes_supports", "retired")
+    list_filter = (DistrictFilter, "retired")
+    list_select_related = ("slope",)
+    search_fields = ("slope__code",)
+    ordering = ("-pk",)
+    fields = ("slope", "includes_supports", "retired")  # the template gives the geometry the page's full width
+
+    def get_urls(self) -> list[Any]:
+        guarded = self.admin_site.admin_view
+        return [
+            path("preview/", guarded(require_POST(self.preview)), name="section_preview"),
+            path("slope/<int:slope_id>/<slug:question>/", guarded(require_GET(self.answer)), name="stability_answer"),
+            *super().get_urls(),
+        ]
+
+    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **options: Any) -> Any:
+        return super().get_form(request, obj, change, **options | {"fields": SectionForm.Meta.fields})
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        # Moving a section to another slope would leave the first one scored by it.
+        return ("slope",) if obj else ()
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        if request.method == "GET" and not self.has_change_permission(request):
+            return redirect(self.visible_object(request, object_id).slope)
+        return super().change_view(request, object_id, *args, **kwargs)
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        """A new section starts as the slope's six parameters draw it."""
+        from scoring.sections.study import Study
+
+        try:
+            slope = visible(Slope.objects.all(), request.user).get(pk=int(request.GET.get("slope", "")))
+        except (ValueError, Slope.DoesNotExist):
+            return {}
+        try:
+            section = Study.of(slope).as_recorded
+        except ValidationError:
+            return {"slope": slope.pk}
+        ground = lines.simplified((round(x, 2), y) for x, y in section.ground)
+        return {"slope": slope.pk, "geometry": replace(section, ground=ground).to_dict()}
+
+    def response_post_save_add(self, request: HttpRequest, obj: Any) -> HttpResponse:
+        return redirect(obj.slope)
+
+    def response_post_save_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
+        return redirect(obj.slope)
+
+    def preview(self, request: HttpRequest) -> HttpResponse:
+        """The editor's drawing, or the reason that there can be none."""
+        from scoring.sections.study import picture
+
+        if not self.has_change_permission(request):
+            raise PermissionDenied
+        try:
+            section = Section.from_dict(GeometryField().clean(request.POST.get("geometry")))
+        except ValidationError as refusal:
+            where = (getattr(refusal, "params", None) or {}).get("where", "")
+            return render(request, "scoring/sections/_refusals.html", {"refusals": refusal.messages, "where": where})
+        pictures = {"static": picture(section), "seismic": picture(section, seismic=True) if section.kh else None}
+        return render(request, "scoring/sections/_pictures.html", pictures)
+
+    def answer(self, request: HttpRequest, slope_id: int, question: str) -> HttpResponse:
+        """A piece of the slope page's stability panel."""
+        from scoring.sections.study import Study
+
+        if question not in ANSWERS:
+            raise Http404
+        slope = get_object_or_404(visible(Slope.objects.all(), request.user), pk=slope_id)
+        try:
+            return render(
+                request, f"scoring/sections/_{question}.html", ANSWERS[question](Study.of(slope), request.GET)
+            )
+        except ValidationError as refusal:
+            return render(request, "scoring/sections/_refusals.html", {"refusals": refusal.messages})

@@ -1,0 +1,1 @@
+"""Cross-sections for people: editing one, and studying a slope on request."""

@@ -1,0 +1,28 @@
+from typing import Any
+
+from django import template
+from django.core.exceptions import ValidationError
+
+from scoring.sections.forms import WhatIfForm
+from slopeasset.access import may
+from slopes.models import CrossSection, Slope
+
+register = template.Library()
+
+
+@register.inclusion_tag("scoring/sections/panel.html", takes_context=True)
+def stability_panel(context: template.Context, slope: Slope) -> dict[str, Any]:
+    from scoring.sections.study import Study
+
+    study = Study.of(slope)
+    panel = {
+        "slope": slope,
+        "study": study,
+        "section_id": CrossSection.objects.filter(slope=slope).values_list("pk", flat=True).first(),
+        "may_edit": may(context["request"].user, "change", CrossSection),
+        "what_if": WhatIfForm(stored=study.stored, slope=slope),
+    }
+    try:
+        return panel | {"static": study.static, "seismic": study.seismic, "caveats": study.caveats()}
+    except ValidationError as refusal:
+        return panel | {"refusals": refusal.messages}
