@@ -62,6 +62,8 @@ class Inspection(SlopeRecord):
         related_name="+",
         verbose_name=_("inspector"),
     )
+    # Sent ahead of the photos, so that a reviewer can tell when some have not arrived.
+    photos_taken = models.PositiveSmallIntegerField(_("photos taken"), default=0)
     received_at = models.DateTimeField(_("received"), default=timezone.now, editable=False)
     revises = models.ForeignKey(
         "self", models.PROTECT, null=True, blank=True, related_name="revisions", verbose_name=_("revises")
@@ -87,6 +89,7 @@ class Inspection(SlopeRecord):
         indexes = [
             models.Index(fields=["slope", "date"], name="inspection_of_slope"),
             models.Index(fields=["date"], condition=models.Q(status="submitted"), name="inspection_to_review"),
+            models.Index(fields=["inspector"], condition=models.Q(status="returned"), name="inspection_to_correct"),
         ]
         verbose_name = _("inspection")
         verbose_name_plural = _("inspections")

@@ -3,7 +3,7 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from inspections.indicators import BY_CODE, CODES
+from inspections.indicators import BY_CODE, CODES, INDICATORS
 from slopeasset.access import ENGINEERS, Access
 from slopeasset.models import Record
 from slopes.models import RuleSet
@@ -42,3 +42,9 @@ class IndicatorRule(Record):
     @property
     def limits(self) -> tuple[float, float, float]:
         return self.b_from, self.c_from, self.d_from
+
+
+def limits_in_use() -> dict[str, tuple[float, float, float]]:
+    """Where each indicator's grades B, C and D begin. The starter limits hold until a rule set is stored."""
+    starter = {indicator.name: indicator.limits for indicator in INDICATORS}
+    return starter | {rule.code: rule.limits for rule in IndicatorRule.objects.filter(rule_set=RuleSet.in_use())}

@@ -1,0 +1,54 @@
+import uuid
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from inspections.indicators import BY_CODE, CODES
+from inspections.models.inspections import Inspection, UrgentReport
+from slopeasset.access import FIELD_STAFF, Access
+from slopeasset.models import Record
+from slopes import quantities
+from slopes.models import Failure, Slope
+
+# A photo belongs to exactly one of these.
+SUBJECTS = ("inspection", "urgent_report", "failure")
+
+
+class Photo(Record):
+    access = Access(district="slope__district", add=FIELD_STAFF)
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    slope = models.ForeignKey(Slope, models.PROTECT, verbose_name=_("slope"))
+    inspection = models.ForeignKey(Inspection, models.PROTECT, null=True, blank=True, verbose_name=_("inspection"))
+    urgent_report = models.ForeignKey(
+        UrgentReport, models.PROTECT, null=True, blank=True, verbose_name=_("urgent report")
+    )
+    failure = models.ForeignKey(Failure, models.PROTECT, null=True, blank=True, verbose_name=_("failure"))
+    indicator = models.CharField(_("indicator"), max_length=2, choices=[(code, code) for code in CODES], blank=True)
+    file = models.FileField(_("photo"), upload_to="photos/%Y/%m")
+    taken_at = models.DateTimeField(_("taken"), null=True, blank=True)
+    longitude = quantities.LONGITUDE.field()
+    latitude = quantities.LATITUDE.field()
+    received_at = models.DateTimeField(_("received"), default=timezone.now, editable=False, db_index=True)
+    sent_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", verbose_name=_("sent by"), db_index=False
+    )
+
+    class Meta:
+        default_related_name = "photos"
+        ordering = ["received_at"]
+        verbose_name = _("photo")
+        verbose_name_plural = _("photos")
+
+    def __str__(self) -> str:
+        return f"{self.slope} {self.indicator}".strip()
+
+    def get_absolute_url(self) -> str:
+        return reverse("api:photo-file", args=[self.pk])
+
+    @property
+    def caption(self) -> str:
+        return f"{self.indicator} {BY_CODE[self.indicator].label}" if self.indicator else str(_("General view"))
