@@ -47,4 +47,4 @@ class IndicatorRule(Record):
 def limits_in_use() -> dict[str, tuple[float, float, float]]:
     """Where each indicator's grades B, C and D begin. The starter limits hold until a rule set is stored."""
     starter = {indicator.name: indicator.limits for indicator in INDICATORS}
-    return starter | {rule.code: rule.limits for rule in IndicatorRule.objects.filter(rule_set=RuleSet.in_use())}
+    return starter | {rule.code: rule.limits for rule in IndicatorRule.objects.filter(rule_set=RuleSet.in_use().pk)}

@@ -1,0 +1,38 @@
+// The phone's clock, position and random numbers.
+import { config } from "./config.js";
+
+const CLOCK_ERROR = "field.clockError";
+
+export function setClock(serverTime) {
+    localStorage.setItem(CLOCK_ERROR, Date.parse(serverTime) - Date.now());
+}
+
+/** The time by the server's clock, as far as the last contact tells. */
+export const now = (byPhone = Date.now()) => new Date(byPhone + Number(localStorage.getItem(CLOCK_ERROR)));
+
+/** Today in the server's time zone. The phone's own date may be ahead, and a future date is refused. */
+export function today() {
+    const style = { timeZone: config.timeZone, year: "numeric", month: "2-digit", day: "2-digit" };
+    const parts = new Intl.DateTimeFormat("en", style).formatToParts(now());
+    return ["year", "month", "day"].map((type) => parts.find((part) => part.type === type).value).join("-");
+}
+
+/** Resolves to a longitude and latitude, or to null where there is no fix or no permission. */
+export function position() {
+    return new Promise((resolve) => {
+        navigator.geolocation.getCurrentPosition(
+            ({ coords }) => resolve({ longitude: coords.longitude, latitude: coords.latitude }),
+            () => resolve(null),
+            { enableHighAccuracy: true, timeout: 60_000, maximumAge: 30_000 },
+        );
+    });
+}
+
+/** A version 4 UUID. `crypto.randomUUID` does not exist on plain HTTP. */
+export function newId() {
+    const bytes = crypto.getRandomValues(new Uint8Array(16));
+    bytes[6] = (bytes[6] & 0x0f) | 0x40;
+    bytes[8] = (bytes[8] & 0x3f) | 0x80;
+    const hex = Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
+    return hex.replace(/(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+}

@@ -1,0 +1,114 @@
+// What the inspection form and the report form share.
+import { now, position, today } from "./device.js";
+import { ask, banner, button, el, fill, go, labelled, quiet } from "./dom.js";
+import { KINDS, discard, queue, saveDraft } from "./items.js";
+import * as store from "./store.js";
+import { sync } from "./sync.js";
+
+const STILL_ON_SITE_MS = 60 * 60 * 1000;
+
+function heading(draft) {
+    const wasRejected = draft.problems?.length > 0;
+    const code = el("input", {
+        value: draft.slope.code,
+        required: true,
+        oninput: () => saveDraft(draft, { slope: { ...draft.slope, code: code.value.trim() } }),
+    });
+    return [
+        el("h1", {}, `${KINDS[draft.kind].title}: ${draft.slope.code}`),
+        quiet(draft.slope.name, draft.slope.place),
+        draft.problems?.map((problem) => banner(problem, "bad")),
+        // The slope may have been renamed, or the visit entered on the wrong one.
+        (wasRejected || draft.revises) && labelled(gettext("Slope code"), code),
+    ];
+}
+
+export function textField(draft, name, label, attributes = {}) {
+    const area = el("textarea", { name, rows: 3, maxlength: 10_000, ...attributes }, draft[name]);
+    area.addEventListener("input", () => saveDraft(draft, { [name]: area.value }));
+    return labelled(label, area);
+}
+
+export function dateField(draft) {
+    const latest = today();
+    // A draft begun while the phone's clock was ahead.
+    if (draft.date > latest) draft.date = latest;
+    const input = el("input", {
+        type: "date",
+        name: "date",
+        value: draft.date,
+        min: "1900-01-01",
+        max: latest,
+        required: true,
+    });
+    input.addEventListener("input", () => saveDraft(draft, { date: input.value }));
+    return labelled(gettext("Date"), input);
+}
+
+export function positionLine(draft) {
+    const line = quiet();
+    const show = (otherwise) => {
+        const { latitude, longitude } = draft.position ?? {};
+        fill(
+            line,
+            draft.position ? `${gettext("Position")}: ${latitude.toFixed(5)}°, ${longitude.toFixed(5)}°` : otherwise,
+        );
+    };
+    const none = gettext("No position was recorded.");
+    // A draft finished at the office must not take the office's position.
+    if (draft.position || draft.revises || now() - draft.createdAt > STILL_ON_SITE_MS) show(none);
+    else {
+        show(gettext("Finding the position…"));
+        position().then(async (found) => {
+            if (found && (await store.update("items", draft.id, ["draft"], { position: found })))
+                draft.position = found;
+            show(none);
+        });
+    }
+    return line;
+}
+
+export const photoRow = (photos) => [
+    el("div", { class: "row" }, photos.camera(""), photos.gallery("")),
+    photos.strip(""),
+];
+
+/** `content` resolves to the rest of the body to post, or to undefined if the user is not ready. */
+export function draftForm(draft, sendLabel, content, ...children) {
+    const send = el("button", { type: "submit", class: draft.kind === "inspection" ? "primary" : "danger" }, sendLabel);
+
+    async function onsubmit(event) {
+        event.preventDefault();
+        send.disabled = true;
+        try {
+            const ready = await content();
+            if (!ready) return;
+            await queue(draft, ready);
+            go("outbox");
+            sync();
+        } finally {
+            send.disabled = false;
+        }
+    }
+
+    // The keypad's "Go" key must not send a half-filled form.
+    function onkeydown(event) {
+        if (event.key === "Enter" && event.target.matches("input:not([type=file])")) {
+            event.preventDefault();
+            event.target.blur();
+        }
+    }
+
+    async function throwAway() {
+        if (!(await ask(gettext("Discard this draft and its photos?"), [], gettext("Discard")))) return;
+        await discard(draft);
+        go("visits");
+    }
+
+    const footer = [
+        send,
+        quiet(gettext("The draft is saved on this phone as you type.")),
+        button(gettext("Discard"), throwAway, "plain"),
+    ];
+    return el("form", { class: "stack", onsubmit, onkeydown }, heading(draft), children, footer);
+}

@@ -1,0 +1,69 @@
+// An item is an inspection, an urgent report or a failure. Its life on the phone:
+//   draft → queued → received (the server has it; photos follow) → sent (and every photo).
+// The server's refusal makes it `rejected`, and correcting it makes it a draft again.
+import { newId, now, today } from "./device.js";
+import * as store from "./store.js";
+
+export const KINDS = {
+    inspection: { title: gettext("Inspection"), path: "inspections/" },
+    urgent_report: { title: gettext("Urgent report"), path: "urgent-reports/" },
+    failure: { title: gettext("Failure"), path: "failures/" },
+};
+
+/** All that the user has put something into, oldest first, each with its `photos`. */
+export async function listItems() {
+    const [items, photos] = await Promise.all([store.all("items"), store.all("photos")]);
+    return items
+        .filter((item) => item.begun)
+        .map((item) => ({ ...item, photos: photos.filter((photo) => photo.item === item.id) }))
+        .sort((a, b) => a.createdAt - b.createdAt);
+}
+
+/** The draft already begun on this slope, or else a new one. A draft carries its slope, so it always opens. */
+export async function openDraft(kind, slope, content = {}) {
+    const drafts = (await store.all("items")).filter((item) => item.state === "draft");
+    const same = (draft) => draft.kind === kind && draft.slope.code === slope.code && draft.revises === content.revises;
+    const begun = drafts.find((draft) => draft.begun && same(draft));
+    if (begun) return begun;
+    for (const empty of drafts.filter(same)) await discard(empty);
+    const draft = { id: newId(), kind, slope, state: "draft", createdAt: now().getTime(), date: today(), ...content };
+    await store.put("items", draft);
+    return draft;
+}
+
+export async function saveDraft(draft, change) {
+    Object.assign(draft, change);
+    if (!(await store.update("items", draft.id, ["draft"], { ...change, begun: true }))) {
+        throw new Error(gettext("This draft was sent or discarded in another window."));
+    }
+}
+
+/** From here on the body is fixed, so that every attempt posts the same content. */
+export function queue(draft, content) {
+    const body = { id: draft.id, slope: draft.slope.code, date: draft.date, ...draft.position, ...content };
+    return saveDraft(draft, { state: "queued", body, problems: [], tried: false });
+}
+
+/** Makes a rejected item a draft again, and resolves to its id. */
+export async function reopen(item) {
+    // After a conflict the server holds other content under this id, so the correction needs its own.
+    const { photos, ...stored } = item;
+    const id = item.conflict ? newId() : item.id;
+    await store.write(["items", "photos"], (items, photoStore) => {
+        items.delete(item.id);
+        items.put({ ...stored, id, state: "draft", conflict: false });
+        for (const photo of photos) photoStore.put({ ...photo, item: id });
+    });
+    return id;
+}
+
+export const photosOf = async (item) =>
+    (await store.all("photos")).filter((photo) => photo.item === item.id).sort((a, b) => a.addedAt - b.addedAt);
+
+export async function discard(item) {
+    const own = await photosOf(item);
+    await store.write(["items", "photos", "files"], (items, photos, files) => {
+        items.delete(item.id);
+        for (const photo of own) [photos, files].forEach((kept) => kept.delete(photo.id));
+    });
+}

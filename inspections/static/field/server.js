@@ -1,0 +1,76 @@
+// Talking to the server, and only ever as the user whose drafts these are.
+import { config } from "./config.js";
+import { setClock } from "./device.js";
+import { announce } from "./store.js";
+
+const REPLY_SECONDS = 30;
+const UPLOAD_SECONDS = 180;
+const MARK = `field.signIn.${config.user}`;
+
+/** `state` is unknown, online, offline, expired, or other (somebody else has signed in). */
+export const contact = { state: "unknown" };
+
+/** Whether anybody has signed in or out in this browser since this user was last known to be signed in. */
+export function signInChanged() {
+    const cookie = document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1];
+    return Boolean(cookie) && cookie !== config.signInMark && cookie !== localStorage.getItem(MARK);
+}
+
+/** Resolves to whether the server is there and still knows us as this user. */
+export async function connect() {
+    const reply = await request(config.urls.session);
+    if (reply.redirected) contact.state = "expired";
+    else if (!reply.body?.user) contact.state = "offline";
+    else if (reply.body.user !== config.user) contact.state = "other";
+    else {
+        contact.state = "online";
+        Object.assign(config, reply.body);
+        localStorage.setItem(MARK, config.signInMark);
+        setClock(reply.body.now);
+    }
+    announce();
+    return contact.state === "online";
+}
+
+/** The body of a GET, or undefined if there is none to be had. */
+export async function read(path, query = {}) {
+    if (signInChanged()) return undefined;
+    const reply = await request(`${config.urls.api}${path}?${new URLSearchParams(query)}`);
+    return reply.status === 200 ? reply.body : undefined;
+}
+
+/** The first rows of a list, and whether they are all. Undefined if any page fails to come. */
+export async function readList(path, query, limit) {
+    const rows = [];
+    for (;;) {
+        const page = await read(path, query);
+        if (!page) return undefined;
+        rows.push(...page.results);
+        if (!page.next || rows.length >= limit) return { rows, whole: !page.next };
+        query = new URL(page.next).searchParams;
+    }
+}
+
+export function post(path, body) {
+    // The token belongs to this user's sign-in, so the server refuses the post under anybody else's.
+    const headers = { "X-CSRFToken": config.csrfToken };
+    const url = config.urls.api + path;
+    if (body instanceof FormData) return request(url, { method: "POST", headers, body }, UPLOAD_SECONDS);
+    headers["Content-Type"] = "application/json";
+    return request(url, { method: "POST", headers, body: JSON.stringify(body) });
+}
+
+/** Never rejects. A status of 0 means that no reply came, so the request may or may not have arrived. */
+async function request(url, options = {}, seconds = REPLY_SECONDS) {
+    try {
+        const response = await fetch(url, {
+            ...options,
+            redirect: "manual",
+            signal: AbortSignal.timeout(seconds * 1000),
+        });
+        const body = await response.json().catch(() => undefined);
+        return { status: response.status, redirected: response.type === "opaqueredirect", body };
+    } catch {
+        return { status: 0 };
+    }
+}

@@ -1,0 +1,79 @@
+// The first screen: what to correct, drafts to finish, and visits due.
+import { config } from "./config.js";
+import { today } from "./device.js";
+import { address, badge, el, format, link, listed, quiet } from "./dom.js";
+import { KINDS, listItems } from "./items.js";
+import { kept } from "./store.js";
+
+const VISITS_SHOWN = 200;
+
+const part = (title, rows) => rows.length > 0 && [el("h2", {}, title), rows];
+const timeOf = (at) =>
+    new Date(at).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
+
+export async function visitsScreen() {
+    const [items, visits, returned = [], download] = await Promise.all([
+        listItems(),
+        kept("visits"),
+        kept("returned"),
+        kept("download"),
+    ]);
+    const inspections = items.filter((item) => item.kind === "inspection");
+    const toCorrect = returned.filter(({ id }) => !inspections.some((item) => item.revises === id));
+    const drafts = items.filter((item) => item.state === "draft");
+    const done = (visit) =>
+        inspections.some(
+            (item) =>
+                item.slope.code === visit.slope &&
+                item.state !== "draft" &&
+                (item.state !== "sent" || item.createdAt > visits.at),
+        );
+    const due = visits?.rows ?? [];
+    const day = today();
+    return [
+        part(gettext("Returned to you"), toCorrect.map(returnedRow)),
+        part(gettext("Drafts"), drafts.map(draftRow)),
+        el("h1", {}, gettext("My visits")),
+        due.slice(0, VISITS_SHOWN).map((visit) => visitRow(visit, done(visit), day)),
+        due.length > VISITS_SHOWN && quiet(gettext("More visits follow these. Use Find to open any slope.")),
+        !due.length &&
+            quiet(visits ? gettext("No visits are due.") : gettext("Your visits have not been downloaded yet.")),
+        !due.length && link(gettext("Find a slope"), address("find"), "primary"),
+        visits && quiet(format(gettext("Visits as of %(time)s"), { time: timeOf(visits.at) })),
+        download && quiet(format(gettext("Slopes kept on this phone: %(count)s"), download)),
+        download?.whole === false &&
+            quiet(gettext("Your districts have more. Finding a slope while you have signal keeps it too.")),
+        config.urls.admin && link(gettext("Office pages"), config.urls.admin),
+        signOutForm(),
+    ];
+}
+
+function visitRow(visit, done, day) {
+    const due = format(visit.due_on < day ? gettext("Overdue since %(due_on)s") : gettext("Due %(due_on)s"), visit);
+    const state = done
+        ? badge(gettext("Inspected"), "grade-0")
+        : badge(due, visit.due_on < day ? "grade-3" : visit.due_on === day ? "grade-2" : "");
+    const why = visit.purpose !== "routine" && el("p", {}, visit.why);
+    return listed(address("slope", visit.slope), visit.slope, state, quiet(visit.name, visit.place), why);
+}
+
+const returnedRow = (inspection) =>
+    listed(
+        address("revise", inspection.id),
+        inspection.slope,
+        badge(inspection.date, "grade-2"),
+        el("p", {}, inspection.review_note),
+    );
+
+const draftRow = (draft) =>
+    listed(address("draft", draft.id), draft.slope.code, badge(KINDS[draft.kind].title), quiet(draft.date));
+
+function signOutForm() {
+    return el(
+        "form",
+        { method: "post", action: config.urls.signOut, class: "stack" },
+        el("input", { type: "hidden", name: "csrfmiddlewaretoken", value: config.csrfToken }),
+        el("button", { type: "submit", class: "plain" }, format(gettext("Sign out %(username)s"), config)),
+        quiet(gettext("Drafts and unsent items stay on this phone until you sign in again.")),
+    );
+}
