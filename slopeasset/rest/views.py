@@ -1,7 +1,10 @@
 from typing import Any
 
+from django.contrib.auth.decorators import login_not_required
 from django.db.models import QuerySet
-from django.http import Http404
+from django.http import Http404, HttpRequest, JsonResponse
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
 from rest_framework import mixins, permissions, viewsets
 
 from slopeasset.access import Role, may, visible
@@ -50,3 +53,9 @@ class ReadViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ScopedViewSe
 class WriteViewSet(mixins.CreateModelMixin, mixins.UpdateModelMixin, ReadViewSet):
     # No PUT: a client that left a field out would wipe it.
     http_method_names = ["get", "head", "post", "patch"]
+
+
+@csrf_exempt
+@login_not_required
+def no_such_address(request: HttpRequest, unknown: str) -> JsonResponse:
+    return JsonResponse({"detail": _("The API has no such address. Each one ends with a slash.")}, status=404)

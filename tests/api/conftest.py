@@ -1,0 +1,22 @@
+import pytest
+from django.core.cache import cache
+from rest_framework.test import APIClient
+
+from slopeasset.models.tokens import Token
+
+
+@pytest.fixture(autouse=True)
+def fresh_request_counts():
+    cache.clear()
+
+
+def api(user, scope="full"):
+    """A client that signs in as a program does."""
+    client = APIClient()
+    client.credentials(HTTP_AUTHORIZATION=f"Token {Token.issue(user, scope=scope)[1]}")
+    return client
+
+
+def codes(response):
+    assert response.status_code == 200, response.content
+    return [row["code"] for row in response.json()["results"]]
