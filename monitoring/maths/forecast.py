@@ -47,9 +47,9 @@ def forecast_failure(times: np.ndarray, values: np.ndarray, resolution: float) -
     if len(fits) < min(2, len(days) // FEWEST_POINTS):
         return None
     earliest, likeliest, latest = np.array(fits).T
-    if latest.max() <= 0:
+    if np.median(latest) <= 0:
         return None  # the slope has outlasted it
-    ends = np.maximum([earliest.min(), np.median(likeliest), latest.max()], 0)
+    ends = np.maximum([earliest.min(), np.median(likeliest), np.median(latest)], 0)
     return Forecast(*(int(times[-1] + end * DAY) for end in ends))
 
 

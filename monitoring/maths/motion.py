@@ -15,7 +15,9 @@ POINTS = 5  # the fewest of which the median slope ignores any one
 EARLIER, LATER = np.triu_indices(POINTS, 1)
 # A window that holds this many readings and days is quiet enough, and a longer one would only lag.
 ENOUGH_READINGS, ENOUGH_DAYS = 40, 2
-STANDARD_ERRORS = 4.0
+STANDARD_ERRORS = 5.0
+# With readings this many days apart, two large steps the same way are not left to wait for a third.
+SELDOM = 0.25
 DEVIATIONS_AT_80_PERCENT = 1.28
 
 
@@ -33,8 +35,8 @@ class _Scale(NamedTuple):
     ends: np.ndarray  # of each window, in days
     middles: np.ndarray
     velocities: np.ndarray
+    noise: float  # of one point
     error: float  # the latest velocity's standard error, were the noise independent
-    least_error: float  # the same, from the instrument's resolution alone
     span: float
 
 
@@ -43,13 +45,27 @@ def measure(times: np.ndarray, values: np.ndarray, resolution: float) -> Motion 
     if len(times) < POINTS:
         return None
     days, size = (times - times[-1]) / DAY, 1
-    scale = _scale(days, values, size, resolution)
+    scale = finest = _scale(days, values, size, resolution)
     while 2 * size * POINTS <= len(days) and (size * POINTS < ENOUGH_READINGS or scale.span < ENOUGH_DAYS):
         longer = _scale(days, values, 2 * size, resolution)
         if _pace_changed(scale, longer):
             break
         scale, size = longer, 2 * size
-    return Motion(float(scale.velocities[-1]), _allowance(len(scale.ends)) * scale.error, _acceleration(scale))
+    motion = Motion(float(scale.velocities[-1]), _allowance(len(scale.ends)) * scale.error, _acceleration(scale))
+    return _surge(days, values, finest.noise, motion) or motion
+
+
+def _surge(days: np.ndarray, values: np.ndarray, noise: float, before: Motion) -> Motion | None:
+    """The slower of the last two steps, if both are beyond noise, go the same way, and outrun the longer view."""
+    gaps, steps = np.diff(days[-3:]), np.diff(values[-3:])
+    if gaps.min() < SELDOM or steps[0] * steps[1] <= 0:
+        return None
+    slower = np.abs(steps / gaps).argmin()
+    velocity = float(steps[slower] / gaps[slower])
+    margin = float(_allowance(len(days) - POINTS + 1) * noise * np.sqrt(2) / gaps.min())
+    if abs(velocity) <= margin + (abs(before.velocity) if before.is_clear else 0):
+        return None
+    return Motion(velocity, margin, (velocity - before.velocity) / float(gaps.sum()))
 
 
 def _scale(days: np.ndarray, values: np.ndarray, size: int, resolution: float) -> _Scale:
@@ -59,11 +75,13 @@ def _scale(days: np.ndarray, values: np.ndarray, size: int, resolution: float) -
     velocities = row_medians((x[later] - x[earlier]) / (t[later] - t[earlier]))
     # How far each point lies from the line through its neighbours, which a trend does not affect.
     share = (t[1:-1] - t[:-2]) / (t[2:] - t[:-2])
-    noise = _deviation(x[1:-1] - x[:-2] - share * (x[2:] - x[:-2])) / np.sqrt(1.5)
+    noise = max(_deviation(x[1:-1] - x[:-2] - share * (x[2:] - x[:-2])) / np.sqrt(1.5), resolution / 2)
     leverage = float(t[-POINTS:].std() * np.sqrt(POINTS))
-    least_error = resolution / 2 / leverage
+    # Two wild readings among the five can tilt the line, but then it does not pass near four of them.
+    offsets = x[-POINTS:] - velocities[-1] * t[-POINTS:]
+    misfit = np.sort(np.abs(offsets - np.median(offsets)))[-2]
     ends = days[len(days) % size + size - 1 :: size][POINTS - 1 :]
-    return _Scale(ends, t[2:-2], velocities, max(noise / leverage, least_error), least_error, t[-1] - t[-POINTS])
+    return _Scale(ends, t[2:-2], velocities, noise, float(max(noise, misfit) / leverage), t[-1] - t[-POINTS])
 
 
 def _pace_changed(short: _Scale, long: _Scale) -> bool:
