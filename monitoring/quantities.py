@@ -11,6 +11,8 @@ READING = {
     "crack": Quantity("crack", _("crack width"), "mm", -1e4, 1e4),
     "water_level": Quantity("water_level", _("water level"), "m", -500, 9000),
 }
+# What loggers and weather services write in place of a value.
+MISSING_CODES = frozenset({-99999, -9999.9, -9999, -999.9, -999, 9999, 9999.9, 32766, 99999, 999999})
 # Changes smaller than this are not taken as movement.
 RESOLUTION = {"displacement": 0.1, "crack": 0.02, "water_level": 0.01}
 

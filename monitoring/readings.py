@@ -5,13 +5,20 @@ from itertools import repeat
 
 import numpy as np
 from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from monitoring.checking import Check
 from monitoring.models import Alarm, Instrument, Reading
-from monitoring.series import Series, moment, read_series
+from monitoring.series import Series, moment, read_series, seconds
 from slopeasset import audit, bulk
 
 COLUMNS = ("instrument", "time", "value")
+CLOCK_ERROR = 3600  # seconds. A reading dated further ahead would hide the instrument's silence until then.
+IN_THE_FUTURE = _("This time is in the future. Check the clock and the time zone.")
+CONTRADICTION = _("An earlier row gives another value for this instrument and time.")
+UNKNOWN_INSTRUMENT = _("There is no instrument “%(code)s” in your districts.")
+RETIRED = _("Instrument “%(code)s” is retired.")
 
 
 @dataclass
@@ -20,6 +27,27 @@ class Receipt:
     corrected: int = 0
     repeated: int = 0
     alarms: list[Alarm] = field(default_factory=list)
+
+
+def latest_time_allowed() -> int:
+    return seconds(timezone.now()) + CLOCK_ERROR
+
+
+def separate_repeats(instrument_ids: np.ndarray, times: np.ndarray, values: np.ndarray, local: np.ndarray) -> list[int]:
+    """The places of readings that contradict an earlier one in the same batch.
+
+    When the clocks go back, a time with no zone (`local`) rightly comes twice. The second is moved on, in `times`.
+    """
+    order = np.lexsort((times, instrument_ids))
+    repeats = np.flatnonzero((np.diff(times[order]) == 0) & (np.diff(instrument_ids[order]) == 0))
+    contradictions = []
+    for first, second in zip(order[repeats].tolist(), order[repeats + 1].tolist(), strict=True):
+        second_time_round = seconds(timezone.localtime(moment(times[second])).replace(fold=1))
+        if local[second] and second_time_round > times[second]:
+            times[second] = second_time_round
+        elif values[first] != values[second]:
+            contradictions.append(second)
+    return contradictions
 
 
 @transaction.atomic

@@ -1,4 +1,4 @@
-"""What any series of readings needs: its interval, its medians and its peaks."""
+"""What any series of readings needs: its interval and its medians."""
 
 import numpy as np
 
@@ -20,14 +20,3 @@ def row_medians(rows: np.ndarray) -> np.ndarray:
 def block_medians(values: np.ndarray, size: int) -> np.ndarray:
     """The median of each run of `size` values, counted back from the last."""
     return row_medians(values[len(values) % size :].reshape(-1, size))
-
-
-def peaks(values: np.ndarray, most: int) -> np.ndarray:
-    """The places of at most `most` values: both ends, and the lowest and highest of each stretch between."""
-    if len(values) <= most:
-        return np.arange(len(values))
-    edges = np.linspace(0, len(values), most // 2, dtype=int)
-    kept = [0, len(values) - 1]
-    for start, end in zip(edges, edges[1:], strict=False):
-        kept += [start + values[start:end].argmin(), start + values[start:end].argmax()]
-    return np.unique(kept)

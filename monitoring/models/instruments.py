@@ -106,6 +106,14 @@ class Instrument(Record):
         if self.pk and Reading.objects.filter(instrument=self.pk).exclude(instrument__kind=self.kind)[:1].exists():
             raise ValidationError(_("An instrument that has readings cannot change its kind."))
 
+    def is_kept_by(self, user: Any) -> bool:
+        return Instrument.objects.kept_by(user).filter(pk=self.pk).exists()
+
+    @staticmethod
+    def keeper_for(user: Any) -> int | None:
+        """The district for a gauge that the user adds with none, so that they can go on to load its readings."""
+        return None if user is None or user.sees_all_districts else min(user.district_ids, default=None)
+
     @property
     def is_gauge(self) -> bool:
         return self.kind == Kind.RAIN
@@ -212,3 +220,12 @@ class InstrumentState(models.Model):
 
     def __str__(self) -> str:
         return str(self.instrument)
+
+    @property
+    def is_warning(self) -> bool:
+        return self.warned_at is not None
+
+    @property
+    def is_moving(self) -> bool:
+        """Whether the velocity is more than noise could give."""
+        return abs(self.velocity or 0) > (self.velocity_margin or 0)

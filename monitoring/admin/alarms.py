@@ -1,0 +1,64 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import F
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+from unfold.decorators import action
+from unfold.widgets import UnfoldAdminTextareaWidget
+
+from monitoring.models import Alarm
+from slopeasset.access import may
+from slopeasset.navigation import MenuItem, Section
+from slopeasset.pages import DistrictFilter, ReadOnlyAdmin
+
+
+class ClearingForm(forms.Form):
+    note = forms.CharField(label=_("What was found"), max_length=10_000, widget=UnfoldAdminTextareaWidget)
+
+
+@admin.register(Alarm)
+class AlarmAdmin(ReadOnlyAdmin):
+    menu = (MenuItem(Section.MONITORING, 10, "notifications_active"),)
+    list_display = ("what", "status", "on_slope", "read_at", "cleared_at")
+    list_select_related = ("instrument", "slope")
+    list_filter = (DistrictFilter, ("cleared_at", admin.EmptyFieldListFilter), "cause")
+    search_fields = ("instrument__code", "slope__code")
+    ordering = (F("cleared_at").desc(nulls_first=True), "-pk")
+    fields = ("what", "status", "on_slope", "read_at", "raised_at", "cleared_at", "cleared_by", "note")
+    actions_detail = ("clear",)
+
+    def has_clear_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
+        alarm = self.get_object(request, object_id)
+        return may(request.user, "change", Alarm) and alarm is not None and not alarm.cleared_at
+
+    @action(description=_("Clear the alarm"), permissions=["clear"], icon="task_alt")
+    def clear(self, request: Any, object_id: str) -> HttpResponse:
+        alarm = self.visible_object(request, object_id)
+
+        def act(note: str) -> HttpResponse:
+            alarm.clear(request.user, note)
+            return redirect(alarm.slope or alarm.instrument)
+
+        explanation = _(
+            "%(alarm)s. A later reading that is still over the level raises a new alarm. "
+            "If the movement so far is accepted, first raise the instrument's level or reset its datum."
+        ) % {"alarm": alarm.text}
+        return self.ask(request, _("Clear the alarm"), act, ClearingForm, explanation)
+
+    @admin.display(description=_("alarm"))
+    def what(self, alarm: Alarm) -> str:
+        return alarm.text
+
+    @admin.display(description=_("status"))
+    def status(self, alarm: Alarm) -> str:
+        level, label = ("", _("Cleared")) if alarm.cleared_at else ("level-5", _("In alarm"))
+        return format_html('<span class="badge {}">{}</span>', level, label)
+
+    @admin.display(description=_("slope"))
+    def on_slope(self, alarm: Alarm) -> str | None:
+        slope = alarm.slope
+        return slope and format_html('<a class="link" href="{}">{}</a>', slope.get_absolute_url(), slope)

@@ -1,0 +1,154 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.template.loader import render_to_string
+from django.urls import URLPattern, path
+from django.utils.translation import gettext_lazy as _
+
+from monitoring.charts import chart_of
+from monitoring.gauges import slopes_served
+from monitoring.maths import DAY
+from monitoring.maths.rain import SLACK, supported
+from monitoring.models import Alarm, Gauge, Instrument, Kind, OwnGauge
+from monitoring.storms import triggers_of
+from monitoring.templatetags.monitoring_panel import CHART_DAYS
+from slopeasset.access import visible
+from slopeasset.navigation import MenuItem, Section
+from slopeasset.pages import DistrictFilter, ScopedAdmin
+from slopes.models import RuleSet
+
+REPORTING = (_("Reporting"), {"fields": (("interval", "silent_after"), "retired")})
+
+
+class ConditionFilter(admin.SimpleListFilter):
+    title = _("condition")
+    parameter_name = "condition"
+    conditions: dict[str, tuple[Any, dict[str, bool]]] = {
+        "alarm": (_("In alarm"), {"in_alarm": True}),
+        "warning": (_("Warning"), {"state__warned_at__isnull": False}),
+        "accelerating": (_("Accelerating"), {"state__failure_earliest__isnull": False}),
+        "silent": (_("Silent"), {"state__silent": True}),
+    }
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return [(name, label) for name, (label, _lookup) in self.conditions.items()]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        chosen = self.conditions.get(self.value() or "")
+        return queryset.filter(**chosen[1]) if chosen else queryset
+
+
+class BaseInstrumentAdmin(ScopedAdmin):
+    search_fields = ("code", "name", "slope__code")
+    autocomplete_fields = ("slope",)
+    ordering = ("code",)
+    change_form_before_template = "monitoring/instrument.html"
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        open_alarms = Alarm.objects.filter(instrument=OuterRef("pk"), cleared_at=None)
+        return super().get_queryset(request).select_related("slope", "state").annotate(in_alarm=Exists(open_alarms))
+
+    @admin.display(description=_("condition"))
+    def condition(self, instrument: Instrument) -> str:
+        return render_to_string("monitoring/_condition.html", {"instrument": instrument})
+
+    @admin.display(description=_("last reading"), ordering="state__read_at")
+    def read_at(self, instrument: Instrument) -> Any:
+        return instrument.state.read_at
+
+
+@admin.register(Instrument)
+class InstrumentAdmin(BaseInstrumentAdmin):
+    menu = (MenuItem(Section.MONITORING, 30, "sensors"),)
+    list_display = ("code", "kind", "slope", "condition", "value", "velocity", "read_at")
+    list_filter = (DistrictFilter, ConditionFilter, "kind", "retired")
+    fieldsets = (
+        (_("Where"), {"fields": (("code", "name"), ("kind", "slope"), ("longitude", "latitude"))}),
+        (_("Levels"), {"fields": (("warning", "alarm"), ("rate_warning", "rate_alarm"), "datum")}),
+        REPORTING,
+    )
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).exclude(kind=Kind.RAIN)
+
+    def formfield_for_choice_field(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        kwargs["choices"] = [choice for choice in Kind.choices if choice[0] != Kind.RAIN]
+        return super().formfield_for_choice_field(db_field, request, **kwargs)
+
+    def get_urls(self) -> list[URLPattern]:
+        chart = path("<int:pk>/chart/", self.admin_site.admin_view(self.chart), name="monitoring_instrument_chart")
+        return [chart, *super().get_urls()]
+
+    def chart(self, request: HttpRequest, pk: int) -> HttpResponse:
+        """The points of one instrument's chart, or one gauge's."""
+        seen = Instrument.objects.seen_by(request.user).select_related("state")
+        days, gauge_code = request.GET.get("days", ""), request.GET.get("gauge", "")
+        if days not in CHART_DAYS or not gauge_code.isprintable():
+            raise Http404
+        gauge = get_object_or_404(seen, code=gauge_code, kind=Kind.RAIN) if gauge_code else None
+        return JsonResponse(chart_of(get_object_or_404(seen, pk=pk), gauge, int(days) if days else None))
+
+    @admin.display(description=_("value"), ordering="state__value")
+    def value(self, instrument: Instrument) -> str | None:
+        return None if instrument.state.value is None else f"{instrument.state.value:.2f} {instrument.unit}"
+
+    @admin.display(description=_("change in a day"), ordering="state__velocity")
+    def velocity(self, instrument: Instrument) -> str:
+        return render_to_string("monitoring/_velocity.html", {"instrument": instrument})
+
+
+@admin.register(Gauge)
+class GaugeAdmin(BaseInstrumentAdmin):
+    menu = (MenuItem(Section.MONITORING, 40, "water_drop"),)
+    list_display = ("code", "name", "condition", "last_day", "read_at")
+    list_filter = (ConditionFilter, "retired")
+    search_fields = ("code", "name")
+    fieldsets = (
+        (_("Where"), {"fields": (("code", "name"), ("longitude", "latitude"), ("reach", "district"), "slope")}),
+        REPORTING,
+        (_("Levels"), {"classes": ["collapse"], "fields": (("warning", "alarm"),)}),
+    )
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return obj is not None and obj.is_kept_by(request.user)
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        if obj is None or self.has_change_permission(request, obj):
+            return self.fieldsets
+        # Its slope may be in another district.
+        return ((_("Where"), {"fields": (("code", "name"), ("longitude", "latitude"), "reach")}), REPORTING)
+
+    def save_model(self, request: HttpRequest, obj: Gauge, form: Any, change: bool) -> None:
+        obj.district_id = obj.district_id or Instrument.keeper_for(request.user)
+        super().save_model(request, obj, form, change)
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if gauge := context["original"]:
+            context["triggers"] = supported(triggers_of(RuleSet.in_use()), gauge.state.interval)
+            context["served"] = visible(slopes_served(gauge), request.user).count()
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    @admin.display(description=_("rain in 24 hours (mm)"), ordering="state__value")
+    def last_day(self, gauge: Gauge) -> str | None:
+        return None if gauge.state.value is None or gauge.state.interval > SLACK * DAY else f"{gauge.state.value:.1f}"
+
+
+@admin.register(OwnGauge)
+class OwnGaugeAdmin(ScopedAdmin):
+    """Reached from the slope's page."""
+
+    list_display = ("slope", "gauge")
+    list_select_related = ("slope", "gauge")
+    autocomplete_fields = ("slope", "gauge")
+    search_fields = ("slope__code", "gauge__code")
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        return ("slope",) if obj else ()
+
+    def response_post_save_add(self, request: HttpRequest, obj: OwnGauge) -> HttpResponse:
+        return redirect(obj.slope)
+
+    response_post_save_change = response_post_save_add

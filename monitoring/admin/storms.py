@@ -1,0 +1,47 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Count, Max, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext_lazy as _
+
+from monitoring.gauges import slopes_under
+from monitoring.models import Downpour, Storm
+from slopeasset.access import visible
+from slopeasset.navigation import MenuItem, Section
+from slopeasset.pages import ReadOnlyAdmin
+
+
+@admin.register(Storm)
+class StormAdmin(ReadOnlyAdmin):
+    menu = (MenuItem(Section.MONITORING, 20, "thunderstorm"),)
+    list_display = ("__str__", "started_at", "ended_at", "gauges")
+    ordering = ("-started_at",)
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return super().get_queryset(request).annotate(end=Max("downpours__ended_at"), reached=Count("downpours"))
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        storm = self.visible_object(request, object_id)
+        downpours = storm.downpours.select_related("gauge").order_by("-level", "-total")
+        served = visible(slopes_under(storm), request.user).count()
+        return self.page(request, "monitoring/storm.html", str(storm), storm=storm, downpours=downpours, served=served)
+
+    @admin.display(description=_("last reached a trigger"))
+    def ended_at(self, storm: Any) -> Any:
+        return storm.end
+
+    @admin.display(description=_("rain gauges"))
+    def gauges(self, storm: Any) -> int:
+        return storm.reached
+
+
+@admin.register(Downpour)
+class DownpourAdmin(ReadOnlyAdmin):
+    """Each gauge's record of heavy rain, history included. It is reached from the gauge."""
+
+    list_display = ("gauge", "started_at", "ended_at", "__str__", "storm")
+    list_display_links = None
+    list_select_related = ("gauge", "storm")
+    search_fields = ("gauge__code",)
+    ordering = ("-started_at",)

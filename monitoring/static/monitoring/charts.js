@@ -1,0 +1,86 @@
+// Draws each instrument's readings against rain. The server sends the lowest and highest value of each stretch of time.
+
+const DAY = 86400;
+const RAIN = "#5b9bd5";
+
+function colour(name) {
+    return getComputedStyle(document.documentElement).getPropertyValue(name).trim();
+}
+
+function line(label, data, borderColor, more = {}) {
+    return { type: "line", label, data, borderColor, backgroundColor: borderColor, borderWidth: 1.5, pointRadius: 0, ...more };
+}
+
+function datasets(chart, words) {
+    const sets = [];
+    if (chart.values.length) {
+        const points = chart.values.flatMap(([x, low, high]) => (low === high ? [{ x, y: low }] : [{ x, y: low }, { x, y: high }]));
+        // The line breaks where readings stopped, and with few readings each is marked.
+        const gaps = chart.values.slice(1).map(([x], index) => x - chart.values[index][0]).sort((a, b) => a - b);
+        const spanGaps = 8 * (gaps[gaps.length >> 1] ?? DAY);
+        sets.push(line(words.title, points, colour("--ink"), { spanGaps, pointRadius: points.length < 120 ? 2 : 0.6 }));
+        const lowest = Math.min(...points.map((point) => point.y)), highest = Math.max(...points.map((point) => point.y));
+        const side = words.kind !== "water_level" && -lowest > highest ? -1 : 1;
+        for (const [name, shade, borderDash] of [["warning", "#d97706", [3, 4]], ["alarm", "#dc2626", [9, 4]]]) {
+            if (chart[name] === null) continue;
+            const ends = [chart.start, chart.end].map((x) => ({ x, y: side * chart[name] }));
+            sets.push(line(words[name], ends, shade, { borderDash, pointHitRadius: 0 }));
+        }
+    }
+    if (chart.rain_title) {
+        const data = chart.rain.map(([x, y]) => ({ x, y }));
+        sets.push({ type: "bar", label: `${words.rain} · ${words.gauge}`, data, yAxisID: "rain", backgroundColor: RAIN, barThickness: 3, order: 1 });
+    }
+    return sets;
+}
+
+function options(chart, words) {
+    const format = (parts) => new Intl.DateTimeFormat(document.documentElement.lang, { timeZone: chart.zone, hourCycle: "h23", ...parts });
+    const days = (chart.end - chart.start) / DAY;
+    const clock = { hour: "2-digit", minute: "2-digit" };
+    const short = format(days > 300 ? { year: "numeric", month: "short" } : { month: "short", day: "numeric", ...(days < 10 && clock) });
+    const full = format({ year: "numeric", month: "short", day: "numeric", ...clock });
+    const quiet = colour("--quiet"), hasValues = chart.values.length > 0;
+    const axis = (text, more) => ({ title: { display: true, text, color: quiet }, ticks: { color: quiet }, grid: { color: colour("--line") }, ...more });
+    return {
+        animation: false,
+        maintainAspectRatio: false,
+        interaction: { mode: "nearest", intersect: false },
+        scales: {
+            x: {
+                type: "linear", min: chart.start, max: chart.end, offset: false, grid: { display: false },
+                ticks: { color: quiet, count: 6, maxRotation: 0, callback: (x) => short.format(x * 1000) },
+            },
+            y: axis(words.title, { display: hasValues }),
+            rain: axis(`${words.rain} (${chart.rain_title})`, {
+                display: Boolean(chart.rain_title), beginAtZero: true, position: hasValues ? "right" : "left",
+                ...(hasValues && { grid: { display: false } }),
+            }),
+        },
+        plugins: {
+            legend: { position: "bottom", labels: { boxHeight: 2, color: quiet } },
+            tooltip: { callbacks: { title: ([item]) => full.format(item.parsed.x * 1000) } },
+        },
+    };
+}
+
+async function draw(frame, pressed) {
+    for (const button of frame.querySelectorAll("button")) button.ariaPressed = button === pressed;
+    const canvas = frame.querySelector("canvas"), failure = frame.querySelector("[role=alert]"), words = frame.dataset;
+    try {
+        const response = await fetch(`${words.url}?${new URLSearchParams({ days: pressed.value, gauge: words.gauge })}`);
+        const chart = await response.json();
+        if (pressed.ariaPressed !== "true") return; // another span was chosen meanwhile
+        Chart.getChart(canvas)?.destroy();
+        new Chart(canvas, { data: { datasets: datasets(chart, words) }, options: options(chart, words) });
+        failure.hidden = true;
+    } catch (error) {
+        failure.hidden = false;
+        throw error;
+    }
+}
+
+for (const frame of document.querySelectorAll(".readings-chart")) {
+    for (const button of frame.querySelectorAll("button")) button.addEventListener("click", () => draw(frame, button));
+    draw(frame, frame.querySelector("[aria-pressed=true]"));
+}
