@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: install demo test check lock translations
+.PHONY: install demo test test-postgresql check lock
 
 install: .venv/installed
 
@@ -19,6 +19,10 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n 2 $(ARGS)
+
+# Tests marked servers or install choose their own database, so they are not run twice.
+test-postgresql: .venv/installed-dev
+	$(BIN)/python -m tests.on_postgresql -n 2 -m 'not servers and not install' $(ARGS)
 
 check: export SLOPEASSET_DATA_DIR = .venv/check-data
 check: .venv/installed-dev

@@ -165,9 +165,9 @@ class Installation:
         self.processes.append(process)
         return process
 
-    def serve(self, command="serve"):
+    def serve(self, *command):
         port = free_port()
-        process = self.spawn(*self.program, command, "--port", str(port))
+        process = self.spawn(*self.program, *command or ["serve"], "--port", str(port))
         wait_until(lambda: is_listening(port) or process.poll() is not None, "the server", seconds=300)
         assert process.poll() is None, self.log
         return f"http://127.0.0.1:{port}"

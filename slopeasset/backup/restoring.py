@@ -71,6 +71,9 @@ def _load_database(archive: ZipFile, manifest: dict[str, Any]) -> None:
         children = {key: {child.key for child in executor.loader.graph.node_map[key].children} for key in applied}
         executor.migrate(sorted(key for key in applied if not children[key] & applied))
 
+        # Migrations leave some of PostgreSQL's foreign keys checked at once. This defers them all again.
+        connection.check_constraints()
+
         restored = models_at(executor.loader, manifest["migrations"])
         for model in restored:
             table = manifest["tables"][model._meta.label_lower]
