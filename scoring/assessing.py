@@ -1,15 +1,18 @@
 """Stability of slopes and sections that are not in the register. Nothing is read from or written to the database."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from math import isnan
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from scoring.engine.errors import EngineError
+from scoring.engine.stability.reliability import reliability
 from scoring.engine.stability.section import Section
 from scoring.judging.batch import stability_of
-from scoring.judging.facts import Evidence, SlopeFacts
+from scoring.judging.factors import section_of
+from scoring.judging.facts import NO_EVIDENCE, Evidence, SlopeFacts
 from scoring.training.in_use import ModelsInUse
 from slopes.models import RuleSet
 
@@ -24,18 +27,30 @@ COLUMNS = (
     "needs_assessment",
     "reasons",
 )
+RELIABILITY_COLUMNS = ("reliability_index", "probability_fos_below_1")
+SCATTER = ("unit_weight_sd", "cohesion_sd", "friction_angle_sd", "ru_sd")
 MOST_SECTIONS = 10_000
 
 
-def assess_slopes(rows: Iterable[Mapping[str, Any]], rules: RuleSet, models: ModelsInUse) -> list[dict[str, Any]]:
+Results = list[dict[str, Any]]
+
+
+def assess_slopes(
+    rows: Sequence[Mapping[str, Any]], rules: RuleSet, models: ModelsInUse, with_reliability: bool = False
+) -> Results:
     """Each row holds checked values under the slope table's column names."""
     slopes = [
         SlopeFacts(**{name: row[name] for name in SlopeFacts._fields if row.get(name) is not None}) for row in rows
     ]
-    return _results(slopes, {}, rules, models)
+    results = _results(slopes, {}, rules, models)
+    if with_reliability:
+        for result, slope, row in zip(results, slopes, rows, strict=True):
+            section = section_of(slope, NO_EVIDENCE, rules)
+            result |= _reliability(section and section.with_layers(**{name: row.get(name) for name in SCATTER}))
+    return results
 
 
-def assess_sections(sections: Any, rules: RuleSet, models: ModelsInUse) -> list[dict[str, Any]]:
+def assess_sections(sections: Any, rules: RuleSet, models: ModelsInUse, with_reliability: bool = False) -> Results:
     """`sections` is parsed JSON, as yet unchecked. Every impossible section is refused, with its reason."""
     if not isinstance(sections, list) or not all(isinstance(section, dict) for section in sections):
         raise ValidationError(_("Give a JSON list of sections."))
@@ -51,12 +66,23 @@ def assess_sections(sections: Any, rules: RuleSet, models: ModelsInUse) -> list[
     if refusals:
         raise ValidationError(refusals)
     evidence = {number: Evidence(section=section) for number, section in enumerate(sections, 1)}
-    return _results(slopes, evidence, rules, models)
+    results = _results(slopes, evidence, rules, models)
+    if with_reliability:
+        for result, section in zip(results, sections, strict=True):
+            result |= _reliability(Section.from_dict(section))
+    return results
+
+
+def _reliability(section: Section | None) -> dict[str, float | None]:
+    found = section and reliability(section)
+    if found is None or isnan(found.index):
+        return dict.fromkeys(RELIABILITY_COLUMNS)
+    return dict(zip(RELIABILITY_COLUMNS, (round(found.index, 3), round(found.probability, 6)), strict=True))
 
 
 def _results(
     slopes: Sequence[SlopeFacts], evidence: dict[int, Evidence], rules: RuleSet, models: ModelsInUse
-) -> list[dict[str, Any]]:
+) -> Results:
     rows = (
         (
             slope.code,

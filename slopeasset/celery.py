@@ -21,7 +21,7 @@ LONG_TASKS = ("slopeasset.jobs.run_job", "scoring.tasks.score_chunk")
 def create_app(**options: Any) -> Celery:
     created = Celery("slopeasset", **options)
     created.conf.update(
-        broker_url=settings.REDIS_URL or "memory://",
+        broker_url=settings.REDIS_URL or "memory://localhost/",
         broker_transport_options={"socket_connect_timeout": 2} if settings.REDIS_URL else {"polling_interval": 0.1},
         task_always_eager=not settings.REDIS_URL,
         task_default_queue=PROMPT_QUEUE,

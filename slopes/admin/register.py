@@ -10,6 +10,7 @@ from unfold.contrib.filters.admin import RelatedDropdownFilter
 from slopeasset.navigation import MenuItem, Section
 from slopeasset.pages import DistrictFilter, ScopedAdmin
 from slopes.models import District, Route, Slope
+from slopes.tables import SLOPES_EXPORT
 
 
 @admin.register(District)
@@ -31,6 +32,7 @@ class SlopeAdmin(ScopedAdmin):
     list_select_related = ("district", "route")
     list_filter = (DistrictFilter, ("route", RelatedDropdownFilter), "material", "retired")
     search_fields = ("code", "name")
+    actions = SLOPES_EXPORT.actions()
     ordering = ("code",)
     readonly_fields = ("other_columns", "interpreted")
     fieldsets = (
