@@ -162,7 +162,10 @@ def _give_to_nearest(rows: Rows, slope_ids: list[int | None], user: Any) -> None
     longitudes, latitudes, within = rows.column("longitude"), rows.column("latitude"), rows.options.within
     for index in rows.good():
         if slope_ids[index] is None and longitudes[index] is None:
-            rows.refuse(index, "slope", _("Give the slope's code, or a position."))
+            if "slope" in rows.values:
+                rows.refuse(index, "slope", _("Give the slope's code, or a position."))
+            else:
+                rows.leave_out(index, _("It has no position."))
     placeless = [index for index in rows.good() if slope_ids[index] is None]
     if not placeless:
         return

@@ -170,6 +170,7 @@ SLOPES = Table(
     store_slopes,
     prepare_slopes,
     template=tuple(column.name for column in USUAL_COLUMNS),
+    fillable=("district", "route"),
 )
 SLOPES_EXPORT = Export(
     "slopes",
@@ -204,4 +205,5 @@ FAILURES = Table(
     prepare_failures,
     lambda sheet, options: join_date_parts(sheet, "date"),
     template=("slope", "date", "kind", "volume", "description", "longitude", "latitude"),
+    finds_nearest=True,
 )

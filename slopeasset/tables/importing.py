@@ -10,6 +10,7 @@ from slopeasset import audit
 from slopeasset.tables.options import Options
 from slopeasset.tables.parsing import Progress, parse
 from slopeasset.tables.report import Problem, Report
+from slopeasset.tables.sheet import SheetNeeded
 from slopeasset.tables.table import Rows, Table
 
 IMPORT_LOCK = 5_107_531  # any number that nothing else locks
@@ -32,7 +33,7 @@ def import_file(
         # Storing is the second half. It is one transaction, inside which no progress can be seen.
         rows = parse(table, path, options or Options(), lambda done, total: progress(done, 2 * total))
     except ValidationError as refusal:
-        unread = Report()
+        unread = Report(sheets=refusal.names if isinstance(refusal, SheetNeeded) else [])
         unread.add(Problem(None, "", "", " ".join(refusal.messages)), blocking=True)
         return unread
     report = rows.report

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from slopeasset.tables import files, limits, units
 from slopeasset.tables.headers import GROUP_MARK, REPEAT_MARK
 from slopeasset.tables.options import Options
-from slopeasset.tables.sheet import Line, Origin, Page, Sheet, to_columns, unguarded
+from slopeasset.tables.sheet import Line, Origin, Page, Sheet, SheetNeeded, to_columns, unguarded
 
 ROWS_SEARCHED = 50
 TOTALS = re.compile(r"(?:合\s*计|总\s*计|小\s*计|平均值?|(?:grand |sub-?)?totals?|sum|average)\s*[:：]?", re.IGNORECASE)
@@ -41,7 +41,7 @@ def find_sheet(path: Path, options: Options, recognise: Recognise) -> Sheet:
         rivals = [header.origin.page for header in found if header.known == best.known]
         if len(rivals) > 1:
             message = _("Several sheets could be the table. Choose one (--sheet): %(names)s.")
-            raise ValidationError(message % {"names": ", ".join(rivals)})
+            raise SheetNeeded(message % {"names": ", ".join(rivals)}, rivals)
         numbers, columns = to_columns(best.body, len(best.names))
     sheet = Sheet(best.names, columns, numbers, best.origin, page_names)
     if others := [header.origin.page for header in found if header is not best]:

@@ -1,13 +1,20 @@
 """What a user is told about an import, before and after it."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import orjson
 from django.utils.translation import gettext as _
 
 # Past this many, a file is wrong throughout, and the rest are only counted.
 MOST_LISTED = 100_000
 MOST_EXAMPLES = 100
+
+
+def without_flags(message: str) -> str:
+    """A message for a page, which has a field where the command line has a flag."""
+    return re.sub(r"\s*[(（]--[a-z-]+(?: '[^']*'|[^)）])*[)）]", "", message)
 
 
 class Problem(NamedTuple):
@@ -63,6 +70,11 @@ class Report:
 
     def allows(self, skip_bad: bool) -> bool:
         return not self.blocked and (skip_bad or not self.error_count)
+
+    def as_data(self) -> dict[str, Any]:
+        """For storing as JSON. PostgreSQL cannot hold the null characters that a bad cell may have."""
+        lists = {name: [problem._asdict() for problem in getattr(self, name)] for name in ("errors", "left_out")}
+        return orjson.loads(re.sub(rb"(?<!\\)((?:\\\\)*)\\u0000", rb"\1\\ufffd", orjson.dumps(vars(self) | lists)))
 
     def error_lines(self) -> list[str]:
         unlisted = self.error_count - len(self.errors)

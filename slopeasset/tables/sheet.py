@@ -7,6 +7,8 @@ from datetime import date, datetime, time
 from itertools import islice, zip_longest
 from typing import Any
 
+from django.core.exceptions import ValidationError
+
 from slopeasset.bulk import as_json
 from slopeasset.tables import limits
 
@@ -14,6 +16,12 @@ Line = tuple[int, list[str]]  # a row's number in the file, and its cells
 
 # A spreadsheet runs text that starts so. An apostrophe before it keeps it text in a CSV file.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+class SheetNeeded(ValidationError):
+    def __init__(self, message: str, names: list[str]) -> None:
+        super().__init__(message)
+        self.names = names
 
 
 @dataclass(frozen=True)

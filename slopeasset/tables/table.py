@@ -93,6 +93,8 @@ class Table:
     reshape: Callable[[Sheet, Options], Sheet] = lambda sheet, options: sheet
     template: tuple[str, ...] = ()  # the columns of the blank workbook, if not all
     keeps_other_columns: bool = True
+    fillable: tuple[str, ...] = ()  # columns for which the admin offers one value for the whole file
+    finds_nearest: bool = False  # whether it uses the `within` option
 
     def column(self, name: str) -> Column | None:
         return next((column for column in self.columns if column.name == name), None)

@@ -68,6 +68,12 @@ def alternatives(ours: str) -> list[str]:
     return [names.split()[0] for names in family] + ([GRADIENT, "%"] if ours == "°" else [])
 
 
+def shown(unit: str) -> str:
+    """A unit from a header, in its usual spelling."""
+    names = (name for family in FAMILIES for names in family for name in names.split())
+    return next((name for name in names if spelling(name) == spelling(unit)), unit)
+
+
 def gradient_angle(rise: float, run: float) -> float:
     return round(math.degrees(math.atan2(rise, run)), 6)
 

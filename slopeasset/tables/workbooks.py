@@ -14,13 +14,12 @@ from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
 import xlrd
-from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from slopeasset.tables import limits
 from slopeasset.tables.options import Options
-from slopeasset.tables.sheet import Origin, Page, cell_text, filled_lines
+from slopeasset.tables.sheet import Origin, Page, SheetNeeded, cell_text, filled_lines
 
 ERRORS = (CalamineError, xlrd.XLRDError, xlrd.compdoc.CompDocError)
 Place = tuple[int, int]  # row and column, from 0
@@ -53,7 +52,7 @@ def named_page(names: list[str], wanted: str) -> str:
         if name.strip().casefold() == wanted.strip().casefold():
             return name
     message = _("Choose a sheet (--sheet) from these: %(names)s.")
-    raise ValidationError(message % {"names": ", ".join(names)})
+    raise SheetNeeded(message % {"names": ", ".join(names)}, names)
 
 
 def _rows(book: CalamineWorkbook, name: str, layout: Layout, kind: str) -> Iterator[list[str]]:
