@@ -80,6 +80,7 @@ WORDING: dict[str, tuple[Kind, Any, Any]] = {
     "rock": (Kind.ASSESSMENT, _("A rock slope: a circle through soil is only indicative"), ASSESS),
     "supported": (
         Kind.ASSESSMENT, _("Its wall or anchors are not in a cross-section: a factor is only indicative"), ASSESS),
+    "given_circle": (Kind.ASSESSMENT, _("Only the section's given circle was checked: another may be worse"), ASSESS),
     "search_failed": (Kind.ASSESSMENT, _("No critical slip circle could be found"), ASSESS),
     "past_failure": (Kind.ASSESSMENT, _("It failed on %(date)s and has not been assessed since"), ASSESS),
     "assessment_lapsed": (Kind.ASSESSMENT, _("The assessment of %(date)s has lapsed: %(lapse)s"), ASSESS),

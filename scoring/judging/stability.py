@@ -99,6 +99,9 @@ def by_calculation(
     if slope.material == EXPANSIVE_SOIL:
         _check_starter_shallow(result, slope, factors, rules)
     result.passes = result.state == STABLE
+    if result.passes and section and section.circle:
+        result.unknown.append({"code": "given_circle"})
+        result.passes = False
     if result.passes and over_threshold:
         result.unknown.append({"code": "witnesses_disagree"} | over_threshold)
     return result
@@ -202,11 +205,14 @@ def _hear_model(result: Stability, factors: Factors, threshold: float) -> Reason
 def _note_inputs(result: Stability, slope: SlopeFacts, evidence: Evidence, factors: Factors, rules: RuleSet) -> None:
     assumable = MAY_BE_ASSUMED
     if section := factors.section:
-        assumable = MAY_BE_ASSUMED[2:]
+        assumable = ("safety_class", "material", "temporary")
         result.notes.append({"code": "section"})
         if not section.water_table and not any(layer.ru for layer in section.layers):
             result.notes.append({"code": "dry_section"})
     if factors.lowered_by_water:
         result.notes.append({"code": "measured_water", "level": evidence.conditions.water_level})
-    if assumed := [name for name in assumable if getattr(slope, name) in (None, "")]:
+    assumed = [name for name in assumable if getattr(slope, name) in (None, "")]
+    if section and section.firm_base is None:
+        assumed.append("firm_base_depth")
+    if assumed:
         result.notes.append({"code": "assumed", "assumptions": assumed, "ru": rules.assumed_ru})

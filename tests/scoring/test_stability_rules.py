@@ -170,6 +170,16 @@ def test_dropping_a_load_case_never_clears_a_flag(flagged, change):
     assert reason_codes(slope)[0] == "stability_held"
 
 
+def test_one_given_circle_does_not_vouch_for_a_slope():
+    slope = make_slope(**WEAK)
+    layers = [{"unit_weight": 20, "cohesion": 3, "friction_angle": 19.6}]
+    deep = {"x": 40, "y": 45, "radius": 30}
+    geometry = {"ground": [[0, 25], [30, 25], [50, 35], [90, 35]], "layers": layers, "circle": deep}
+    CrossSection.objects.create(slope=slope, geometry=geometry)
+    assert score_of(slope).fos > 1.35
+    assert {"stability_held", "given_circle"} <= set(reason_codes(slope))
+
+
 def test_better_parameters_clear_a_flag():
     slope = make_slope(**WEAK)
     edit(slope, **FIRM)
