@@ -1,12 +1,14 @@
 """What every admin page stands on: scoping, filters, and a page that asks before it acts."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from django import forms
 from django.apps import apps
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
@@ -17,9 +19,32 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 from unfold.contrib.filters.admin import DropdownFilter
+from unfold.widgets import INPUT_CLASSES
 
 from slopeasset.access import visible
 from slopeasset.navigation import MenuItem
+
+ROWS_COUNTED_AHEAD = 10_000
+
+
+def date_field(label: Any, **options: Any) -> forms.DateField:
+    widget = forms.DateInput({"type": "date", "class": " ".join(INPUT_CLASSES)}, "%Y-%m-%d")
+    return forms.DateField(label=label, widget=widget, **options)
+
+
+class BoundedPaginator(Paginator):
+    """Counts only so far past the page that is asked for, because counting a large table is slow."""
+
+    template_name = "admin/bounded_pagination.html"
+    most = ROWS_COUNTED_AHEAD
+
+    @cached_property
+    def count(self) -> int:
+        return self.object_list.order_by().values("pk")[: self.most].count()  # type: ignore[attr-defined]
+
+    @property
+    def has_more(self) -> bool:
+        return self.count == self.most
 
 
 class ScopedAdmin(ModelAdmin):
@@ -31,6 +56,12 @@ class ScopedAdmin(ModelAdmin):
     show_facets = admin.ShowFacets.NEVER
     list_per_page = 50
     warn_unsaved_form = True
+
+    def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *args: Any, **kwargs: Any) -> Paginator:
+        paginator = BoundedPaginator(queryset, per_page, *args, **kwargs)
+        if (page := request.GET.get("p", "")).isdecimal() and len(page) < 9:
+            paginator.most += per_page * int(page)
+        return paginator
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return visible(super().get_queryset(request), request.user)

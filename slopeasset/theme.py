@@ -7,6 +7,8 @@ UNFOLD = {
     "SITE_HEADER": "slopeasset",
     "SITE_SYMBOL": "landslide",
     "SITE_URL": None,
+    "SHOW_LANGUAGES": True,
+    "DASHBOARD_CALLBACK": "maintenance.desk.dashboard.add_dashboard",
     "STYLES": [lambda request: static("slopeasset/admin.css")],
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": lambda request: static("slopeasset/icon.svg")}],
     "SIDEBAR": {"navigation": "slopeasset.navigation.sidebar"},

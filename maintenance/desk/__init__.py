@@ -1,0 +1,1 @@
+"""The manager's pages: dashboard, risk list, map, slope page and reports."""

@@ -1,0 +1,91 @@
+"""The admin's first page. Each figure carries the address of the list that it counts."""
+
+from collections import Counter
+from typing import Any
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from inspections.indicators import Grade
+from maintenance.desk.counting import quarter_starts
+from maintenance.desk.figures import Figures
+from maintenance.desk.freshness import state_of_runs
+from maintenance.desk.levels import LEVEL_OF_GRADE, SCALE, band_of
+from maintenance.desk.listing import read_page
+from maintenance.desk.selection import NO_GRADE, List, Only, Selection
+from maintenance.models import WorkOrder
+from slopeasset.access import visible
+
+SLOPES_SHOWN = 6
+
+
+def add_dashboard(request: Any, context: dict[str, Any]) -> dict[str, Any]:
+    user = request.user
+    figures = Figures(user)
+    counts = figures.counts
+    tiles = [
+        _figure(counts, "list=urgent", List.URGENT.label, icon="e911_emergency", tone="urgent"),
+        _figure(counts, "list=measures", List.MEASURES.label, icon="construction", tone="measures"),
+        _figure(counts, "list=assessment", List.ASSESSMENT.label, icon="help", tone="assessment"),
+        _figure(counts, "only=worsened", Only.WORSENED.label, icon="trending_down"),
+        _figure(counts, "only=overdue", _("Visits overdue"), icon="event_busy")
+        | {"url": reverse("admin:maintenance_duevisit_changelist") + "?due=overdue"},
+        {
+            "count": visible(WorkOrder.objects.overdue(), user).count(),
+            "url": reverse("admin:maintenance_workorder_changelist") + "?stage=overdue",
+            "label": _("Works overdue"),
+            "icon": "assignment_late",
+        },
+    ]
+    worsened = Selection({"only": Only.WORSENED}, user)
+    return context | {
+        "title": _("Dashboard"),
+        "figures": figures,
+        "runs": state_of_runs(),
+        "scored": _figure(counts, "list=", ""),
+        "tiles": tiles,
+        "worst": read_page(Selection({"list": List.MEASURES}, user), size=SLOPES_SHOWN).rows,
+        "worsened": read_page(worsened, size=SLOPES_SHOWN).rows if counts["only=worsened"] else [],
+        "matrix": risk_matrix(counts),
+        "grades": [_figure(counts, f"grade={grade}", label, level=level) for grade, label, level in _grades()],
+        "quarters": grades_over_time(figures.grade_steps),
+    }
+
+
+def risk_matrix(counts: Counter[str]) -> list[list[dict[str, Any]]]:
+    """Rows from the highest likelihood down."""
+    return [
+        [
+            _figure(counts, f"likelihood={likelihood}&consequence={consequence}", "")
+            | {"likelihood": likelihood, "consequence": consequence, "band": band_of(likelihood * consequence)}
+            for consequence in SCALE
+        ]
+        for likelihood in reversed(SCALE)
+    ]
+
+
+def grades_over_time(steps: Counter[str]) -> list[dict[str, Any]]:
+    """How many slopes had each grade as each quarter ended, from the first quarter with any score."""
+    quarters = []
+    for start in quarter_starts():
+        standing: Counter[str] = Counter()
+        for name, step in steps.items():
+            quarter, grade = name.split()
+            standing[grade] += step * (quarter <= str(start))
+        if slopes := standing.total():
+            parts = [
+                {"label": label, "level": level, "count": standing[grade], "share": 100 * standing[grade] / slopes}
+                for grade, label, level in _grades()
+            ]
+            poor = 100 * (standing[Grade.C] + standing[Grade.D]) / slopes
+            quarters.append({"year": start.year, "number": start.month // 3 + 1, "parts": parts, "poor": poor})
+    return quarters
+
+
+def _grades() -> list[tuple[str, Any, int]]:
+    worst_first = [(grade.value, grade.label, LEVEL_OF_GRADE[grade]) for grade in reversed(Grade)]
+    return [*worst_first, (NO_GRADE, _("No grade"), 0)]
+
+
+def _figure(counts: Counter[str], query: str, label: Any, **more: Any) -> dict[str, Any]:
+    return {"count": counts[query], "url": f"{reverse('admin:scoring_score_changelist')}?{query}", "label": label} | more

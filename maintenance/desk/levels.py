@@ -1,0 +1,28 @@
+"""The five levels by which risk, grades and states are coloured, and the words that go with the colours."""
+
+from typing import Any, NamedTuple
+
+from django.utils.translation import gettext_lazy as _
+
+
+class Band(NamedTuple):
+    level: int
+    lowest: int
+    highest: int
+    label: Any
+
+
+RISK_BANDS = (
+    Band(1, 1, 2, _("Very low")),
+    Band(2, 3, 5, _("Low")),
+    Band(3, 6, 9, _("Medium")),
+    Band(4, 10, 16, _("High")),
+    Band(5, 20, 25, _("Very high")),
+)
+LEVEL_OF_GRADE = {"A": 1, "B": 2, "C": 3, "D": 5}
+LEVEL_OF_STATE = {"stable": 1, "basically_stable": 3, "under_stable": 4, "unstable": 5}
+SCALE = range(1, 6)  # of likelihood and of consequence
+
+
+def band_of(risk: int) -> Band:
+    return next(band for band in RISK_BANDS if risk <= band.highest)

@@ -1,0 +1,113 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.loader import render_to_string
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
+from unfold.decorators import action
+from unfold.widgets import UnfoldAdminTextareaWidget
+
+from scoring import flag_actions
+from scoring.models import Flag
+from slopeasset.access import may
+from slopeasset.navigation import MenuItem, Section
+from slopeasset.pages import DistrictFilter, ReadOnlyAdmin, date_field
+
+MOST_AT_ONCE = 5000
+
+
+class DeferralForm(forms.Form):
+    until = date_field(_("Defer until"))
+    reason = forms.CharField(
+        label=_("Reason"), max_length=flag_actions.LONGEST_REASON, widget=UnfoldAdminTextareaWidget({"rows": 4})
+    )
+
+
+class StatusFilter(admin.SimpleListFilter):
+    """Flags that have ended are left out unless they are asked for."""
+
+    title = _("status")
+    parameter_name = "status"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return list(Flag.Status.choices)
+
+    def choices(self, changelist: Any) -> Any:
+        default, *others = super().choices(changelist)
+        return [default | {"display": _("Not yet cleared")}, *others]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        return queryset.filter(status=self.value()) if self.value() else queryset.filter(cleared_at=None)
+
+
+@admin.register(Flag)
+class FlagAdmin(ReadOnlyAdmin):
+    menu = (MenuItem(Section.RISK, 40, "flag"),)
+    list_display = ("code", "cause", "standing", "why", "opened_at")
+    list_select_related = ("slope",)
+    list_filter = (StatusFilter, DistrictFilter, "cause")
+    search_fields = ("slope__code",)
+    ordering = ("-pk",)
+    actions = ("acknowledge_chosen",)
+    actions_detail = ("acknowledge", "defer")
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        deferral = ("deferred_until", "deferral_reason") if obj and obj.deferred_until else ()
+        ended = ("cleared_at",) if obj and obj.cleared_at else ()
+        return ("slope_page", "cause", "standing", "why", "likelihood", "opened_at", *deferral, *ended)
+
+    def has_decide_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
+        flag = self.get_object(request, object_id) if object_id else None
+        return may(request.user, "change", Flag) and not (flag and flag.cleared_at)
+
+    @action(description=_("Acknowledge"), permissions=["decide"], icon="visibility")
+    def acknowledge(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        flag = self.visible_object(request, object_id)
+        return self.ask(
+            request,
+            _("Acknowledge %(flag)s") % {"flag": flag},
+            lambda: redirect(flag_actions.acknowledge(flag).slope),
+            explanation=_("This records that you have seen the flag. It stays until new evidence clears it."),
+        )
+
+    @action(description=_("Defer"), permissions=["decide"], icon="schedule")
+    def defer(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        flag = self.visible_object(request, object_id)
+        return self.ask(
+            request,
+            _("Defer %(flag)s") % {"flag": flag},
+            lambda until, reason: redirect(flag_actions.defer(flag, until, reason).slope),
+            DeferralForm,
+            _("The slope stays on the lists. The flag opens again on that day, or sooner if the slope gets worse."),
+        )
+
+    @admin.action(description=_("Acknowledge"), permissions=["decide"])
+    def acknowledge_chosen(self, request: HttpRequest, flags: QuerySet[Flag]) -> None:
+        ids = flags.filter(status=Flag.Status.OPEN).values_list("pk", flat=True)[: MOST_AT_ONCE + 1]
+        if len(ids) > MOST_AT_ONCE:
+            messages.error(request, _("Choose at most %(count)s flags at once.") % {"count": MOST_AT_ONCE})
+            return
+        count = flag_actions.acknowledge_many(ids)
+        text = ngettext("%(count)s open flag was acknowledged.", "%(count)s open flags were acknowledged.", count)
+        messages.success(request, text % {"count": count})
+
+    @admin.display(description=_("slope"))
+    def code(self, flag: Flag) -> str:
+        return flag.slope.code
+
+    @admin.display(description=_("slope"))
+    def slope_page(self, flag: Flag) -> str:
+        return format_html('<a class="link" href="{}">{}</a>', flag.slope.get_absolute_url(), flag.slope)
+
+    @admin.display(description=_("status"))
+    def standing(self, flag: Flag) -> str:
+        return render_to_string("scoring/_flag_status.html", {"flag": flag})
+
+    @admin.display(description=_("reasons"))
+    def why(self, flag: Flag) -> str:
+        return render_to_string("scoring/_reasons.html", {"reasons": flag.worded_reasons})
