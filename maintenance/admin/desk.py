@@ -21,10 +21,12 @@ from maintenance.desk.levels import RISK_BANDS
 from maintenance.desk.selection import List, Selection
 from maintenance.desk.strip import route_strip
 from scoring.models import Flag, Score
+from scoring.tables import SCORES_EXPORT
 from slopeasset.access import may, visible
 from slopeasset.navigation import MenuItem, Section
 from slopeasset.pages import ReadOnlyAdmin
 from slopes.models import Assessment, Route, RuleSet, Slope
+from slopes.tables import SLOPES_EXPORT
 
 ROUTES_SUGGESTED = 200
 UNLISTED_SHOWN = 10
@@ -40,6 +42,14 @@ class RiskAdmin(ReadOnlyAdmin):
         MenuItem(Section.RISK, 50, "print", _("Reports"), "admin:desk_reports"),
     )
     actions = (actions.raise_work_orders, actions.assign_visits, actions.call_round)
+
+    def get_actions(self, request: Any) -> dict[str, Any]:
+        if request.GET.get("list") == List.OUT_OF_DATE:
+            # An export of scores would leave out the slopes that have none.
+            exports = SLOPES_EXPORT.actions()
+        else:
+            exports = SCORES_EXPORT.actions(lambda slopes: Score.objects.filter(slope__in=slopes.values("pk")))
+        return super().get_actions(request) | {one.__name__: self.get_action(one) for one in exports}
 
     def has_order_permission(self, request: Any) -> bool:
         return actions.may_order(request)
@@ -135,10 +145,14 @@ class RiskAdmin(ReadOnlyAdmin):
     def slope_report(self, request: Any, pk: int) -> HttpResponse:
         slope = self._slope(request, pk)
         title = _("Record of slope %(code)s") % {"code": slope.code}
-        return self.page(request, "desk/reports/slope.html", title, **slope_page.describe(slope))
+        content = slope_page.describe(slope) | slope_page.section_drawing(slope)
+        return self.page(request, "desk/reports/slope.html", title, **content)
 
     def inspection_report(self, request: Any, pk: int) -> HttpResponse:
-        inspection, rule_set = get_object_or_404(visible(Inspection.objects.all(), request.user), pk=pk), RuleSet.in_use()
+        inspection, rule_set = (
+            get_object_or_404(visible(Inspection.objects.all(), request.user), pk=pk),
+            RuleSet.in_use(),
+        )
         return self.page(
             request,
             "desk/reports/inspection.html",
@@ -177,4 +191,4 @@ class RiskAdmin(ReadOnlyAdmin):
             except forms.ValidationError:
                 messages.warning(request, _("Nothing was done. Tick slopes that are on this list, and try again."))
                 return redirect(request.get_full_path())
-        return action[0](self, request, slopes)
+        return action[0](self, request, slopes) or redirect(request.get_full_path())

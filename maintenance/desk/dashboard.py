@@ -88,4 +88,8 @@ def _grades() -> list[tuple[str, Any, int]]:
 
 
 def _figure(counts: Counter[str], query: str, label: Any, **more: Any) -> dict[str, Any]:
-    return {"count": counts[query], "url": f"{reverse('admin:scoring_score_changelist')}?{query}", "label": label} | more
+    return {
+        "count": counts[query],
+        "url": f"{reverse('admin:scoring_score_changelist')}?{query}",
+        "label": label,
+    } | more

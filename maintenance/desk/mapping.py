@@ -97,7 +97,9 @@ def _stored_cells(selection: Selection) -> QuerySet[MapCell]:
         rows = rows.filter(district=selection.district_id)
     if selection.listed == List.ASSESSMENT:
         return rows.filter(needs_assessment=True)
-    return rows.filter(tier__in=tiers_of(selection.listed)) if selection.listed in (List.URGENT, List.MEASURES) else rows
+    return (
+        rows.filter(tier__in=tiers_of(selection.listed)) if selection.listed in (List.URGENT, List.MEASURES) else rows
+    )
 
 
 def _points(slope_ids: Iterable[int], zoom: int) -> list[dict[str, Any]]:

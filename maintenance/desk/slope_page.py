@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.utils import timezone
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
@@ -18,6 +19,7 @@ REGISTER_FIELDS = (
     *("height", "slope_angle", "unit_weight", "cohesion", "friction_angle", "ru"),
     *("drains", "surface", "wall", "anchors"),
 )
+PHOTOS_SHOWN = 8
 SHOWN_IF_GIVEN = ("kh", "firm_base_depth", "free_swell", "softened_cohesion", "longitude", "latitude")
 
 
@@ -36,8 +38,20 @@ def describe(slope: Slope) -> dict[str, Any]:
         "witnesses": health.witnesses(slope, score) if score and is_current else None,
         "trends": health.trends(slope, score.basis.rule_set if score else RuleSet.in_use()),
         "register": register_entries(slope),
+        "photos": slope.photos.order_by("-received_at")[:PHOTOS_SHOWN],
         "timeline": timeline(slope),
     }
+
+
+def section_drawing(slope: Slope) -> dict[str, Any]:
+    """The section with its critical circle, for print. A slope that lacks parameters has none."""
+    from scoring.sections.study import Study
+
+    try:
+        study = Study.of(slope)
+        return {"drawing": study.static.svg, "caveats": study.caveats()}
+    except ValidationError as refusal:
+        return {"caveats": refusal.messages}
 
 
 def register_entries(slope: Slope) -> list[tuple[str, str]]:
