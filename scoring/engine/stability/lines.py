@@ -11,7 +11,7 @@ Line = tuple[Point, ...]
 
 def piece(line: Line, x: float) -> tuple[float, float]:
     """The intercept and gradient of the segment just right of `x`, which lies within the line's range."""
-    after = min(bisect_right(line, (x, math.inf)), len(line) - 1)
+    after = bisect_right(line, (x, math.inf), 1, len(line) - 1)
     (x0, y0), (x1, y1) = line[after - 1], line[after]
     gradient = (y1 - y0) / (x1 - x0) if x1 > x0 else 0.0
     return y0 - gradient * x0, gradient
@@ -58,10 +58,10 @@ def envelope(line: Line, other: Line, choose: Callable[..., tuple[float, float]]
 
 
 def simplified(line: Iterable[Point]) -> Line:
-    """The line without rounding noise, and without the points at which it does not bend."""
+    """The line without rounding noise in its levels, and without the points at which it does not bend."""
     kept: list[Point] = []
     for x, y in line:
-        point = round(x, 9), round(y, 9)
+        point = x, round(y, 9)
         if len(kept) > 1 and math.dist(kept[-2], kept[-1]) + math.dist(kept[-1], point) < (
             math.dist(kept[-2], point) * (1 + 1e-13)
         ):

@@ -18,7 +18,7 @@ ANCHOR_ROWS = (3, 10)  # more rows are tried if slips between the fewer ones fal
 class Remedies:
     """Each measure is worked out when first read, and is None if it cannot do the job alone.
 
-    If none is `needed`, they are the slope's own values and no force.
+    If none is `needed`, they ask for no change.
     """
 
     def __init__(self, section: Section, required: float, seismic_required: float | None = None) -> None:

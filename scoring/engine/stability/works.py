@@ -1,4 +1,7 @@
-"""A section as it would be after works: drained, cut back, unloaded or anchored."""
+"""A section as it would be after works: drained, cut back, unloaded or anchored.
+
+Earthworks and anchors move the critical circle, so they drop a given one and the search runs afresh.
+"""
 
 import math
 from dataclasses import replace
@@ -44,7 +47,7 @@ def anchored(section: Section, force: float, rows: int) -> Section:
     if not force:
         return section
     for _ in range(2):
-        section = replace(section, anchors=section.anchors + _rows(section, force, rows)).mirrored()
+        section = replace(section, anchors=section.anchors + _rows(section, force, rows), circle=None).mirrored()
     return section
 
 
@@ -96,7 +99,8 @@ def _extended(section: Section, room: float) -> Section:
 
 def _excavated(section: Section, ground: Line) -> Section:
     """The section under a lower ground line. Anchors whose heads are dug away no longer count."""
-    ground = lines.simplified(ground)
+    lowest = section.lowest
+    ground = tuple((x, max(y, lowest)) for x, y in lines.simplified(ground))
     water = section.water_table
     # Water seeps out on the new face, unless it already stood above the ground.
     if water and not _stands_above(water, section.ground):

@@ -1,0 +1,147 @@
+"""The solver beside xslope and pyslope: the same slopes, one core, CPU time, in one run.
+
+Needs `pip install xslope pyslope numba`, best in an environment of its own. Only the peers' searches are
+timed, not the building of their models; ours is timed from its input. Errors are against the exhaustive
+search for six-parameter slopes, and against the lowest factor that either solver finds for layered ones.
+"""
+
+import argparse
+import contextlib
+import io
+import tempfile
+import time
+import warnings
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from benchmarks.exhaustive import excess, exhaustive_fos, random_slopes
+from scoring.engine.stability.section import WATER_UNIT_WEIGHT, Section, simple_section
+from scoring.engine.stability.solver import simple_fos, solve, warm_up
+
+Search = Callable[[], float]
+
+
+def layered_section(seed: int) -> Section:
+    """Two benched faces over three soils, with a water table."""
+    random = np.random.default_rng(seed)
+    rise, run = random.uniform(4, 9), random.uniform(6, 14)
+    end = 2 * run + 43
+    soils = random.uniform([17, 8, 12], [21, 35, 32], (3, 3))
+    layers = [dict(zip(("unit_weight", "cohesion", "friction_angle"), soil, strict=True)) for soil in soils.tolist()]
+    for layer, level in zip(layers[1:], (random.uniform(0.3, 1.5) * rise, -random.uniform(1, 5)), strict=True):
+        layer["top"] = [[-40, level], [end, level + random.uniform(0, 2)]]
+    ground = [[-40, 0], [0, 0], [run, rise], [run + 3, rise], [2 * run + 3, 2 * rise], [end, 2 * rise]]
+    water = [[-40, -1], [0, -1], [end, 1.3 * rise]]
+    return Section.from_dict({"ground": ground, "layers": layers, "water_table": water, "firm_base": -15})
+
+
+def xslope_model(section: Section) -> dict[str, Any]:
+    from shapely import Polygon
+    from xslope.fileio import load_slope_data, save_slope_data_to_xlsx
+
+    def under(line: Any) -> Any:
+        return Polygon([*line, (line[-1][0], section.base_level), (line[0][0], section.base_level)])
+
+    remaining, zones = under(section.ground), []
+    for index, layer in reversed(list(enumerate(section.layers))):
+        zone = remaining.intersection(under(layer.top)) if layer.top else remaining
+        remaining = remaining.difference(under(layer.top)) if layer.top else remaining
+        parts = getattr(zone, "geoms", [zone])
+        zones += [{"mat_id": index, "polygon": part} for part in parts if part.area > 1e-6]
+    materials = [
+        {"name": f"soil {index}", "option": "mc", "gamma": layer.unit_weight, "c": layer.cohesion}
+        | {"phi": layer.friction_angle, "u": "piezo" if section.water_table else "none"}
+        for index, layer in enumerate(section.layers)
+    ]
+    # The starting circle that xslope's guide advises: centred over the face, two heights up, through the toe.
+    x, y = (section.ground[1][0] + section.ground[-2][0]) / 2, 2 * section.height
+    model = {
+        "unit_system": "si",
+        "gamma_water": WATER_UNIT_WEIGHT,
+        "tcrack_depth": 0.0,
+        "tcrack_water": 0.0,
+        "k_seismic": 0.0,
+        "materials": materials,
+        "polygons": zones[::-1],
+        "piezo_line": list(section.water_table or ()),
+        "circles": [{"Xo": x, "Yo": y, "Depth": max(y - np.hypot(x, y), section.base_level)}],
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        return load_slope_data(save_slope_data_to_xlsx(model, f"{folder}/slope.xlsx"))
+
+
+def xslope_search(section: Section) -> Search:
+    """Its default settings from a single starting circle, which is its quickest search."""
+    from xslope.search import circular_search
+
+    model = xslope_model(section)
+    return lambda: circular_search(model, "bishop")[0][0]["FS"]
+
+
+def pyslope_search(slope: np.ndarray) -> Search:
+    from pyslope import Material, Slope
+
+    unit_weight, cohesion, friction_angle, slope_angle, height, _ = slope.tolist()
+    model = Slope(height=height, angle=slope_angle)
+    model.set_materials(Material(unit_weight, friction_angle, cohesion, depth_to_bottom=3 * height))
+    model.update_analysis_options(slices=50, iterations=10_000)
+
+    def search() -> float:
+        model.analyse_slope()
+        return model.get_min_FOS()
+
+    return search
+
+
+def timed(searches: list[Search]) -> tuple[float, np.ndarray]:
+    """The mean CPU seconds, and the factors."""
+    start = time.process_time()
+    factors = [search() for search in searches]
+    return (time.process_time() - start) / len(searches), np.array(factors)
+
+
+def ours(section: Section) -> Search:
+    return lambda: solve(section).fos
+
+
+def report(title: str, results: dict[str, tuple[float, np.ndarray]], reference: np.ndarray) -> None:
+    print(f"\n{title}\n| Solver | Time a slope | Times faster than xslope | Median error | Worst error |")
+    for name, (seconds, factors) in results.items():
+        errors = excess(factors, reference)
+        worst = errors[np.abs(errors).argmax()]
+        ratio = results["xslope"][0] / seconds
+        print(f"| {name} | {seconds * 1e3:,.3f} ms | {ratio:,.1f} | {np.median(np.abs(errors)):.2%} | {worst:+.2%} |")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--slopes", type=int, default=20)
+    parser.add_argument("--sections", type=int, default=8)
+    options = parser.parse_args()
+    warnings.simplefilter("ignore")
+    warm_up()
+
+    slopes = random_slopes(options.slopes, seed=404) * [1, 1, 1, 1, 1, 0]  # dry, because pyslope has no ru
+    plain = [simple_section(*slope) for slope in slopes]
+    layered = [layered_section(seed) for seed in range(options.sections)]
+    with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        seconds, factors = timed([partial(simple_fos, slopes)] * 200)  # type: ignore[list-item]
+        simple = {
+            "ours, as one batch": (seconds / len(slopes), factors[0]),
+            "ours, one at a time": timed([ours(section) for section in plain]),
+            "xslope": timed([xslope_search(section) for section in plain]),
+            "pyslope": timed([pyslope_search(slope) for slope in slopes]),
+        }
+        general = {
+            "ours": timed([ours(section) for section in layered]),
+            "xslope": timed([xslope_search(section) for section in layered]),
+        }
+    report(f"{len(plain)} six-parameter slopes", simple, np.array([exhaustive_fos(slope) for slope in slopes]))
+    report(f"{len(layered)} layered sections", general, np.minimum(general["ours"][1], general["xslope"][1]))
+
+
+if __name__ == "__main__":
+    main()
