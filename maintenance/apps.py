@@ -17,6 +17,13 @@ def settle_visits(slope_ids: Collection[int] | None, **kwargs: Any) -> None:
         visits.settle(slope_ids)
 
 
+def follow_storm(storm_id: int, **kwargs: Any) -> None:
+    from maintenance.tasks import call_rain_rounds
+    from slopeasset.celery import enqueue
+
+    enqueue(call_rain_rounds)
+
+
 def stock_catalogue(**kwargs: Any) -> None:
     from maintenance import catalogue, models
 
@@ -30,5 +37,8 @@ class MaintenanceConfig(AppConfig):
     verbose_name = _("Measures and visits")
 
     def ready(self) -> None:
+        from monitoring.storms import storm_changed
+
         slopes_changed.connect(settle_visits)
+        storm_changed.connect(follow_storm)
         post_migrate.connect(stock_catalogue, sender=self)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import date, timedelta
 from decimal import Decimal
+from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -19,7 +20,8 @@ from slopeasset.access import FIELD_STAFF
 from slopeasset.models import User
 
 Status = WorkOrder.Status
-SECONDS_TO_SIZE = 20
+SECONDS_TO_SIZE = 8
+FIXED_ONCE_CLOSED = ("owner", "deadline", "quantity", "estimated_cost")
 COLUMNS = ("slope_id", "flag_id", "need", "measure_id", "quantity", "estimated_cost", "deadline")
 
 
@@ -77,6 +79,16 @@ def order_proposals(
     audit.log_many(WorkOrder, "created", entries)
     flag_actions.mark_acted_on({row[1] for row in rows})
     return len(rows)
+
+
+@transaction.atomic
+def amend(order: WorkOrder, **values: Any) -> WorkOrder:
+    if any(getattr(order, name) != values[name] for name in values.keys() & FIXED_ONCE_CLOSED):
+        _lock_unfinished(order)
+    for name, value in values.items():
+        setattr(order, name, value)
+    order.save(update_fields=values)
+    return order
 
 
 @transaction.atomic

@@ -23,6 +23,8 @@ NEEDS = frozenset(Need.values)
 AS_MEASURED = frozenset({"D1", "D2", "S1", "S3", "R1", "R3"})
 SHARE_OF_FACE = frozenset({"S2", "S4"})
 DEEP_SHORTFALLS = frozenset({"low_fos", "low_seismic_fos"})
+# These are alternatives, so an order for one stands for them all.
+WAYS_TO_STRENGTHEN = frozenset({*sizing.REMEDIES, Need.STRENGTHEN.value})
 SURFACE_NEEDS = {"low_shallow_fos": Need.SHALLOW.value, "rock_likelihood": Need.ROCK.value}
 
 
@@ -67,12 +69,8 @@ class Proposal:
     likelihood: int
     deferred: bool
     lines: list[Line]
+    cost: Decimal | None
     risk_reduction: int = 0  # once the slope's earlier proposals, and its works in hand, are done too
-
-    @property
-    def cost(self) -> Decimal | None:
-        costs = [line.cost for line in self.lines]
-        return None if None in costs else sum(costs, Decimal(0))  # type: ignore[arg-type]
 
     @property
     def title(self) -> str:
@@ -96,35 +94,30 @@ def propose(slope_ids: Collection[int], seconds: float = math.inf) -> list[list[
     flags: dict[int, list[tuple[Any, ...]]] = defaultdict(list)
     for slope_id, *flag in open_flags.values_list("slope", "pk", "cause", "likelihood", "status", "reasons"):
         flags[slope_id].append(tuple(flag))
-    in_hand: dict[int, set[str]] = defaultdict(set)
-    ordered_stability = set()
-    orders = WorkOrder.objects.filter(slope__in=among(flags)).in_hand()
-    for slope_id, need in orders.values_list("slope", "need"):
-        in_hand[slope_id].add(need)
-        if need in (*sizing.REMEDIES, Need.STRENGTHEN):
-            ordered_stability.add(slope_id)
-    for slope_id in ordered_stability:
-        # The remedies are alternatives, so an order for one stands for them all.
-        in_hand[slope_id].update(sizing.REMEDIES, [Need.STRENGTHEN.value])
-
-    short = [
-        slope_id
-        for slope_id, theirs in flags.items()
-        if slope_id not in ordered_stability and any(flag[1] == STABILITY and _can_be_sized(flag[4]) for flag in theirs)
-    ]
-    catalogue, sizes = Catalogue(), sizing.sizes_of(short, seconds)
+    in_hand, sites, catalogue = _in_hand(flags), _sites(flags), Catalogue()
+    short = [site.id for site in sites if Need.STRENGTHEN not in in_hand[site.id] and _can_be_sized(site)]
+    sizes = sizing.sizes_of(short, set(filter(catalogue.is_priced, sizing.REMEDIES)), seconds)
     found = []
-    for site in _sites(flags):
+    for site in sites:
         proposals = []
         for flag_id, cause, likelihood, status, reasons in flags[site.id]:
             lines = [catalogue.cheapest(choice) for choice in _needs(site, cause, reasons, sizes.get(site.id))]
             if lines := [line for line in lines if line.need not in in_hand[site.id]]:
-                proposals.append(Proposal(site, flag_id, cause, likelihood, status == DEFERRED, lines))
+                costs: list[Any] = [line.cost for line in lines]
+                cost = None if None in costs else sum(costs, Decimal(0))
+                proposals.append(Proposal(site, flag_id, cause, likelihood, status == DEFERRED, lines, cost))
         if proposals:
             proposals.sort(key=lambda one: (-one.likelihood, not one.is_urgent, one.cost or 0, one.cause))
             _credit_risk(proposals, _likelihood_left(site, {flag[1] for flag in flags[site.id]}))
             found.append(proposals)
     return found
+
+
+def _in_hand(slope_ids: Collection[int]) -> dict[int, set[str]]:
+    needs: dict[int, set[str]] = defaultdict(set)
+    for slope_id, need in WorkOrder.objects.filter(slope__in=among(slope_ids)).in_hand().values_list("slope", "need"):
+        needs[slope_id] |= WAYS_TO_STRENGTHEN if need in WAYS_TO_STRENGTHEN else {need}
+    return needs
 
 
 def _sites(slope_ids: Collection[int]) -> list[Site]:
@@ -133,9 +126,10 @@ def _sites(slope_ids: Collection[int]) -> list[Site]:
     return sorted(map(Site._make, rows), key=lambda site: (site.rank, site.code))
 
 
-def _can_be_sized(reasons: list[Reason]) -> bool:
-    """Whether the shortfall is the solver's own present finding."""
-    return any(reason["code"] in DEEP_SHORTFALLS and not reason.get("earlier") for reason in reasons)
+def _can_be_sized(site: Site) -> bool:
+    """Whether the shortfall is the solver's own present finding, and not an engineer's or an earlier one."""
+    codes = {reason["code"] for reason in site.reasons if not reason.get("earlier")}
+    return "assessment" not in codes and bool(codes & DEEP_SHORTFALLS)
 
 
 def _needs(
@@ -152,7 +146,7 @@ def _needs(
     needs: list[dict[str, float | None]] = [
         {need: _times(site.face_area, 1)} for code, need in SURFACE_NEEDS.items() if code in codes
     ]
-    if per_metre and not any(reason["code"] == "assessment" for reason in site.reasons):
+    if per_metre:
         needs.append({need: _times(site.length, amount) for need, amount in per_metre.items()})
     elif not needs or codes & DEEP_SHORTFALLS:
         needs.append({Need.STRENGTHEN.value: 1})

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Count, Exists, IntegerField, OuterRef, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce
 from django.utils import timezone
@@ -19,7 +19,6 @@ from scoring.models import Score
 from slopeasset import audit, bulk
 from slopeasset.access import FIELD_STAFF, visible
 from slopeasset.models import User
-from slopes.models import Slope
 
 OPEN, DONE, CANCELLED = Visit.Status.values
 DAYS_TO_REINSPECT = 14
@@ -29,10 +28,10 @@ def open_visits() -> QuerySet[Visit]:
     return Visit.objects.filter(status=OPEN)
 
 
-def overdue(scores: QuerySet) -> QuerySet:
-    """Narrow scores to the slopes whose routine visit, or any called visit, is past its date."""
-    today = timezone.localdate()
-    return scores.filter(Q(visit_due_on__lt=today) | Q(pk__in=open_visits().filter(due_on__lt=today).values("slope")))
+def overdue(scores: QuerySet, on: date | None = None) -> QuerySet:
+    """Narrow scores to the slopes whose routine visit, or any called visit, is past its date today, or `on` that day."""
+    day = on or timezone.localdate()
+    return scores.filter(Q(visit_due_on__lt=day) | Q(pk__in=open_visits().filter(due_on__lt=day).values("slope")))
 
 
 def rounds_for(user: Any) -> QuerySet[Round]:
@@ -42,7 +41,7 @@ def rounds_for(user: Any) -> QuerySet[Round]:
     def count(visits: QuerySet) -> Coalesce:
         return Coalesce(Subquery(visits.values("round").annotate(n=Count("pk")).values("n"), IntegerField()), Value(0))
 
-    rounds = visible(Round.objects.filter(Exists(theirs)), user)
+    rounds = visible(Round.objects.filter(Exists(theirs)), user).select_related("storm", "called_by")
     return rounds.annotate(total=count(theirs.exclude(status=CANCELLED)), done=count(theirs.filter(status=DONE)))
 
 
@@ -81,8 +80,14 @@ def call_round(slopes: QuerySet, name: str, due_on: date, user: User | None, ass
 
 
 def add_to_rain_round(called: Round, wet_fos: Mapping[int, float | None], due_on: date) -> None:
-    """`wet_fos` holds the slopes' ids, worst first."""
-    _call(dict.fromkeys(wet_fos, due_on), None, wet_fos, purpose=Visit.Purpose.RAIN, round_id=called.pk)
+    """`wet_fos` holds all the slopes under the storm, worst first. Those already called take their new place."""
+    stored = set(called.visits.values_list("slope", flat=True))
+    new = {pk: due_on for pk in wet_fos if pk not in stored}
+    _call(new, None, purpose=Visit.Purpose.RAIN, round_id=called.pk)
+    rows = [(place, fos, called.pk, pk) for place, (pk, fos) in enumerate(wet_fos.items(), 1)]
+    with connection.cursor() as cursor:
+        sql = f"UPDATE {Visit._meta.db_table} SET position = %s, wet_fos = %s WHERE round_id = %s AND slope_id = %s"
+        cursor.executemany(sql, rows)
 
 
 def call_reinspection(order: WorkOrder, finished_on: date) -> None:
@@ -130,9 +135,7 @@ def _check(slope_ids: list[int], assignee: User | None, due_on: date | None) -> 
         choosing.require_in_districts(assignee, slope_ids)
 
 
-def _call(
-    due: Mapping[int, date], assignee: User | None, wet_fos: Mapping[int, float | None] | None = None, **same: Any
-) -> None:
+def _call(due: Mapping[int, date], assignee: User | None, **same: Any) -> None:
     """Store a visit for each slope, in the order given. One person makes all of a slope's open visits at once."""
     theirs = open_visits().filter(slope__in=bulk.among(due))
     if assignee:
@@ -141,8 +144,8 @@ def _call(
     else:
         assignees = defaultdict(lambda: None, theirs.exclude(assignee=None).values_list("slope", "assignee"))
     now = timezone.now()
-    rows = ((pk, day, place, assignees[pk], (wet_fos or {}).get(pk)) for place, (pk, day) in enumerate(due.items(), 1))
-    bulk.insert(Visit, ("slope_id", "due_on", "position", "assignee_id", "wet_fos"), rows, called_at=now, **same)
+    rows = ((pk, day, place, assignees[pk]) for place, (pk, day) in enumerate(due.items(), 1))
+    bulk.insert(Visit, ("slope_id", "due_on", "position", "assignee_id"), rows, called_at=now, **same)
     stored = theirs.filter(called_at=now).values_list("pk", "slope__code", "slope", "due_on", "assignee")
     entries = [
         (pk, code, slope_id, {"purpose": [None, same["purpose"]], "due_on": [None, day], "assignee": [None, person]})
@@ -156,7 +159,3 @@ def _change(visits: QuerySet[Visit], field: str, value: Any, **also: Any) -> int
     Visit.objects.filter(pk__in=bulk.among(row[0] for row in rows)).update(**{field: value}, **also)
     audit.log_many(Visit, "changed", [(*row[:3], {field: [row[3], value]}) for row in rows])
     return len(rows)
-
-
-def slopes_of(visits: QuerySet[Visit]) -> QuerySet[Slope]:
-    return Slope.objects.filter(pk__in=visits.filter(status=OPEN).order_by().values("slope"))

@@ -107,7 +107,7 @@ class Sizing(models.Model):
 
     slope = models.OneToOneField(Slope, models.PROTECT, primary_key=True, related_name="+")
     inputs = models.CharField(max_length=40)  # a digest of all that the answer depends on
-    per_metre = models.JSONField()  # by need; a remedy that cannot reach the factor is left out
+    per_metre = models.JSONField()  # by need: null if it cannot reach the factor, and absent if not yet tried
 
     def __str__(self) -> str:
         return str(self.slope)

@@ -18,6 +18,14 @@ from slopeasset.models import Record
 from slopeasset.quantities import validate_finite
 from slopes.models import Assessment, Slope
 
+STAGES = {"unfinished": _("Unfinished"), "overdue": _("Overdue"), "awaiting": _("Awaiting evidence")}
+EVIDENCE = {
+    Cause.HEALTH.value: _("The flag stays open until a complete re-inspection is approved."),
+    Cause.STABILITY.value: _(
+        "The flag stays open until an engineer records the slope's new parameters, cross-section or assessment."
+    ),
+}
+
 
 class Programme(Record):
     """A budget that was accepted. Its figures span its maker's districts, so only its maker sees them."""
@@ -62,6 +70,10 @@ class WorkOrderQuerySet(models.QuerySet):
             Q(flag__cause=Cause.HEALTH) & Exists(reinspected)
             | Q(flag__cause=Cause.STABILITY) & (Exists(assessed) | Exists(new_factor))
         )
+
+    def at_stage(self, stage: str) -> "WorkOrderQuerySet":
+        stages = {"unfinished": self.unfinished, "overdue": self.overdue, "awaiting": self.awaiting_evidence}
+        return stages.get(stage, self.all)()
 
     def in_hand(self) -> "WorkOrderQuerySet":
         """Those whose need must not be proposed again."""
@@ -147,3 +159,18 @@ class WorkOrder(Record):
     @property
     def is_overdue(self) -> bool:
         return self.is_unfinished and self.deadline < timezone.localdate()
+
+    @property
+    def is_example(self) -> bool:
+        return self.measure is not None and self.measure.is_example
+
+    @property
+    def next_step(self) -> Any:
+        """What a finished order still needs before its flag can clear."""
+        if self.status != self.Status.FINISHED:
+            return ""
+        if self.flag.cleared_at:
+            return _("Its flag has cleared.")
+        if not WorkOrder.objects.filter(pk=self.pk).awaiting_evidence().exists():
+            return _("What was recorded since has not cleared the flag. See the slope's reasons.")
+        return EVIDENCE.get(self.flag.cause, _("The flag stays open until an engineer resolves its cause."))

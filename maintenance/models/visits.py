@@ -3,11 +3,11 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from inspections.models import Inspection
 from maintenance.models.orders import WorkOrder
+from monitoring.models import Storm
 from scoring.models import Score
 from slopeasset.access import OFFICE_STAFF, Access
 from slopeasset.models import Record
@@ -19,8 +19,9 @@ class Round(Record):
 
     access = Access(add=OFFICE_STAFF)
 
-    name = models.CharField(_("name"), max_length=200)  # for a rain round, the gauge's code
-    storm = models.CharField(max_length=100, null=True, unique=True, editable=False)  # noqa: DJ001
+    name = models.CharField(_("name"), max_length=200)
+    storm = models.OneToOneField(Storm, models.PROTECT, null=True, editable=False, verbose_name=_("storm"))
+    storm_seen_at = models.DateTimeField(null=True, editable=False)  # the storm's `changed_at` when last read
     due_on = models.DateField(_("due on"))
     called_at = models.DateTimeField(_("called"), default=timezone.now)
     called_by = models.ForeignKey(
@@ -32,7 +33,7 @@ class Round(Record):
         verbose_name_plural = _("rounds")
 
     def __str__(self) -> str:
-        return gettext("After heavy rain at %(gauge)s") % {"gauge": self.name} if self.storm else self.name
+        return str(self.storm or self.name)
 
     def get_absolute_url(self) -> str:
         return reverse("admin:maintenance_round_change", args=[self.pk])

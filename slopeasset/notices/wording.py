@@ -16,9 +16,12 @@ DIGEST_LINES = 20
 LINES: dict[str, tuple[Any, ...]] = {
     Kind.URGENT_REPORT: (_("Reported on %(date)s. Visit the slope at once."), "%(text)s"),
     Kind.FAILURE: (_("The slope failed on %(date)s."), "%(text)s"),
-    Kind.ALARM: (_("Instrument %(instrument)s is in alarm. Visit the slope at once."),),
+    Kind.ALARM: ("%(alarm)s", _("Instrument %(instrument)s is in alarm. Visit the slope at once.")),
     Kind.SILENT_INSTRUMENT: (_("Instrument %(instrument)s has stopped reporting."),),
-    Kind.RAIN: (_("Gauge %(instrument)s measured %(total)s mm in %(hours)s hours."),),
+    Kind.RAIN: (
+        _("Gauge %(gauge)s measured %(total).1f mm in %(hours)s hours."),
+        _("Slopes that it serves in the district, to be visited worst first: %(slopes)s."),
+    ),
     Kind.RUN_FAILED: (_("Scores may be out of date. The cause: %(error)s"),),
     Kind.UNDELIVERED: (_("Email or a webhook keeps failing. Read notices here until an administrator mends it."),),
 }
@@ -34,18 +37,24 @@ class Message(NamedTuple):
 def word(notice: Notice, districts: Districts) -> Message:
     if notice.kind == Kind.DIGEST:
         return _digest(notice, districts)
-    lines = []
+    values, lines = dict(notice.values), []
+    if notice.kind == Kind.ALARM and "cause" in values:
+        values["alarm"] = import_string("monitoring.wording.alarm_text")(values)
     for template in LINES[notice.kind]:
         try:
-            lines.append(str(template) % notice.values)
+            lines.append(str(template) % values)
         except KeyError:
             continue
     subject = notice.get_kind_display()
-    if about := notice.slope or notice.values.get("instrument"):
+    # A notice of rain names a slope only to reach that slope's district.
+    slope = None if notice.kind == Kind.RAIN else notice.slope
+    if about := slope or values.get("gauge") or values.get("instrument"):
         subject = gettext("%(kind)s: %(about)s") % {"kind": subject, "about": about}
-    if notice.slope:
-        place = " ".join(filter(None, (notice.slope.name, notice.slope.place)))
-        return Message(subject, list(filter(None, [*lines, place])), notice.slope.get_absolute_url())
+    if notice.kind == Kind.RAIN and notice.slope and notice.slope.district:
+        subject += f" ({notice.slope.district})"
+    if slope:
+        place = " ".join(filter(None, (slope.name, slope.place)))
+        return Message(subject, list(filter(None, [*lines, place])), slope.get_absolute_url())
     return Message(subject, lines, reverse(PAGES.get(notice.kind, "admin:slopeasset_notice_changelist")))  # type: ignore[call-overload]
 
 

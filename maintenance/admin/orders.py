@@ -1,0 +1,175 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import URLPattern, path
+from django.utils import timezone
+from django.utils.html import format_html
+from django.utils.translation import gettext_lazy as _
+from unfold.decorators import action
+from unfold.widgets import UnfoldAdminDecimalFieldWidget, UnfoldAdminTextareaWidget
+
+from maintenance import choosing, orders
+from maintenance.admin import actions
+from maintenance.models import Measure, WorkOrder
+from maintenance.models.measures import MOST_MONEY
+from maintenance.models.orders import STAGES
+from maintenance.templatetags.works_panel import dated, money, quantity
+from slopeasset.access import FIELD_STAFF, may, visible
+from slopeasset.navigation import MenuItem, Section
+from slopeasset.pages import DistrictFilter, ScopedAdmin
+from slopes.models import Slope
+
+SLOPE_ACTIONS = {
+    "order": (actions.may_order, actions.raise_work_orders),
+    "assign": (actions.may_assign, actions.assign_visits),
+}
+
+
+def money_field(label: Any, **options: Any) -> forms.DecimalField:
+    widget = UnfoldAdminDecimalFieldWidget
+    return forms.DecimalField(
+        label=label, min_value=0, max_value=MOST_MONEY, decimal_places=2, widget=widget, **options
+    )
+
+
+@admin.register(Measure)
+class MeasureAdmin(ScopedAdmin):
+    menu = (MenuItem(Section.WORKS, 30, "sell"),)
+    list_display = ("title", "price", "fixed_cost", "days", "retired")
+    list_filter = ("retired", "is_example")
+    ordering = ("pk",)
+    fields = ("need", "name", "unit", "unit_cost", "fixed_cost", "is_example", "days", "retired")
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        # Work orders rely on a measure's purpose for their unit.
+        return ("need", "unit") if obj else ("unit",)
+
+    @admin.display(description=_("measure"))
+    def title(self, measure: Measure) -> str:
+        return f"{measure.name} ({measure.get_need_display()})" if measure.name else str(measure)
+
+    @admin.display(description=_("counted by"))
+    def unit(self, measure: Measure) -> Any:
+        return measure.unit if measure.need else "–"
+
+    @admin.display(description=_("unit cost"), ordering="unit_cost")
+    def price(self, measure: Measure) -> str:
+        return format_html("{} / {}", money(measure.unit_cost, measure.is_example), measure.unit)
+
+
+class StageFilter(admin.SimpleListFilter):
+    title = _("stage")
+    parameter_name = "stage"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return list(STAGES.items())
+
+    def queryset(self, request: HttpRequest, queryset: Any) -> QuerySet:
+        return queryset.at_stage(self.value())
+
+
+class FinishForm(forms.Form):
+    finished_on = actions.date_field(_("Finished on"), initial=timezone.localdate)
+    actual_cost = money_field(_("Actual cost"), required=False, help_text=_("It can also be entered later."))
+    notes = forms.CharField(label=_("Notes"), required=False, max_length=2000, widget=UnfoldAdminTextareaWidget)
+
+
+class CancelForm(forms.Form):
+    reason = forms.CharField(label=_("Reason"), max_length=2000, widget=UnfoldAdminTextareaWidget)
+
+
+@admin.register(WorkOrder)
+class WorkOrderAdmin(ScopedAdmin):
+    menu = (MenuItem(Section.WORKS, 20, "construction"),)
+    list_display = ("__str__", "work", "amount", "estimate", "spent", "owner", "due", "status")
+    list_filter = (StageFilter, "status", DistrictFilter, "need")
+    list_select_related = ("slope", "measure", "owner")
+    search_fields = ("slope__code", "owner__username")
+    ordering = ("-pk",)
+    actions_detail = ("start", "finish", "cancel")
+    change_form_outer_before_template = "maintenance/_order.html"
+    fields = ("owner", "deadline", "quantity", "estimated_cost", "actual_cost", "notes")
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+        return () if obj is None or obj.is_unfinished else orders.FIXED_ONCE_CLOSED
+
+    def get_field_queryset(self, db: Any, db_field: Any, request: HttpRequest) -> QuerySet:
+        return choosing.colleagues(request.user, FIELD_STAFF)
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "deadline":
+            return actions.date_field(_("Deadline"))
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
+
+    def save_model(self, request: HttpRequest, obj: WorkOrder, form: Any, change: bool) -> None:
+        obj.save(update_fields=form.changed_data)  # so as not to undo somebody's finishing of the order
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self.act_on_slope)
+        ours = [
+            path(f"slope/<int:slope_id>/{name}/", view, {"name": name}, f"maintenance_slope_{name}")
+            for name in SLOPE_ACTIONS
+        ]
+        return ours + super().get_urls()
+
+    def act_on_slope(self, request: Any, slope_id: int, name: str) -> HttpResponse:
+        allowed, act = SLOPE_ACTIONS[name]
+        slopes = visible(Slope.objects.filter(pk=slope_id), request.user)
+        slope = get_object_or_404(slopes)
+        if not allowed(request):
+            raise PermissionDenied
+        return act(self, request, slopes, slope.get_absolute_url())
+
+    def has_close_permission(self, request: HttpRequest, object_id: Any = None) -> bool:
+        order = object_id and self.get_object(request, str(object_id))
+        return may(request.user, "change", WorkOrder) and bool(order and order.is_unfinished)
+
+    def has_start_permission(self, request: HttpRequest, object_id: Any = None) -> bool:
+        order = object_id and self.get_object(request, str(object_id))
+        return may(request.user, "change", WorkOrder) and bool(order and order.status == WorkOrder.Status.OPEN)
+
+    @action(description=_("Start work"), permissions=["start"], icon="play_arrow")
+    def start(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        return self._step(request, object_id, _("Start work"), orders.start, forms.Form)
+
+    @action(description=_("Finish work"), permissions=["close"], icon="check")
+    def finish(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        return self._step(request, object_id, _("Finish work"), orders.finish, FinishForm)
+
+    @action(description=_("Cancel order"), permissions=["close"], icon="close")
+    def cancel(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        return self._step(request, object_id, _("Cancel order"), orders.cancel, CancelForm)
+
+    def _step(self, request: HttpRequest, object_id: str, title: Any, step: Any, form: Any) -> HttpResponse:
+        order = self.visible_object(request, object_id)
+        return self.ask(
+            request, title, lambda **values: redirect(step(order, **values)), form, f"{order}: {order.title}"
+        )
+
+    @admin.display(description=_("measure"))
+    def work(self, order: WorkOrder) -> str:
+        return order.title
+
+    @admin.display(description=_("quantity"))
+    def amount(self, order: WorkOrder) -> str:
+        return quantity(order)
+
+    @admin.display(description=_("estimated cost"), ordering="estimated_cost")
+    def estimate(self, order: WorkOrder) -> str:
+        return money(order.estimated_cost, order.is_example)
+
+    @admin.display(description=_("actual cost"), ordering="actual_cost")
+    def spent(self, order: WorkOrder) -> str:
+        return "–" if order.actual_cost is None else money(order.actual_cost)
+
+    @admin.display(description=_("deadline"), ordering="deadline")
+    def due(self, order: WorkOrder) -> str:
+        return dated(order.deadline, order.is_overdue)

@@ -1,0 +1,62 @@
+"""The programme's chart of risk removed against budget, as coordinates for an SVG."""
+
+from itertools import accumulate
+from typing import Any
+
+from maintenance import knapsack
+from maintenance.programme import Plan
+
+LEFT, RIGHT, TOP, BOTTOM = 56, 610, 14, 236
+MOST_POINTS = 300
+
+
+def risk_against_budget(plan: Plan) -> dict[str, Any] | None:
+    pinned = [step for chain in plan.pinned for step in chain]
+    frontier = knapsack.frontier(plan.optional)
+    strides = [(b[0] - a[0], b[1] - a[1]) for a, b in zip(frontier, frontier[1:], strict=False)]
+    best, worst_first = _line(pinned + strides), _line(pinned + [step for chain in plan.optional for step in chain])
+    if not best[-1][1]:
+        return None
+    # Far beyond the budget, the curve would squeeze the part that matters into a corner.
+    widest = max(min(worst_first[-1][0], 4 * float(plan.budget)) or worst_first[-1][0], float(plan.budget), 1)
+    money_step = _round_step(widest)
+    widest = 4 * money_step
+    best, worst_first = _clipped(best, widest), _clipped(worst_first, widest)
+    risk_step = max(1, _round_step(max(best[-1][1], plan.risk_reduction, 1)))
+
+    def x(money: float) -> str:
+        return f"{LEFT + (RIGHT - LEFT) * money / widest:.1f}"
+
+    def y(risk: float) -> str:
+        return f"{BOTTOM - (BOTTOM - TOP) * risk / (4 * risk_step):.1f}"
+
+    def drawn(line: list[tuple[float, float]]) -> str:
+        return " ".join(f"{x(money)},{y(risk)}" for money, risk in [*line[:: len(line) // MOST_POINTS + 1], line[-1]])
+
+    return {
+        "best": drawn(best),
+        "worst_first": drawn(worst_first),
+        "x": x(float(plan.budget)),
+        "y": y(plan.risk_reduction),
+        "x_ticks": [(x(tick * money_step), f"{tick * money_step:,.10g}") for tick in range(5)],
+        "y_ticks": [(y(tick * risk_step), f"{tick * risk_step:,.10g}") for tick in range(5)],
+    }
+
+
+def _line(steps: list[knapsack.Step]) -> list[tuple[float, float]]:
+    return list(accumulate(steps, lambda at, step: (at[0] + step[0] / 100, at[1] + step[1]), initial=(0.0, 0.0)))
+
+
+def _clipped(line: list[tuple[float, float]], widest: float) -> list[tuple[float, float]]:
+    inside = [point for point in line if point[0] <= widest]
+    if len(inside) == len(line):
+        return [*inside, (widest, inside[-1][1])]
+    (x0, y0), (x1, y1) = line[len(inside) - 1 : len(inside) + 1]
+    return [*inside, (widest, y0 + (y1 - y0) * (widest - x0) / (x1 - x0))]
+
+
+def _round_step(most: float) -> float:
+    """The least round number of which four reach `most`."""
+    return next(
+        step for power in range(20) for digit in (1, 2, 3, 4, 5, 6, 8) if 4 * (step := digit * 10**power) >= most
+    )

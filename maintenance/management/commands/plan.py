@@ -1,0 +1,46 @@
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from scoring.basis import current_basis, out_of_date
+from slopeasset import commands
+from slopes.models import District, Route, Slope
+
+
+class Command(commands.Command):
+    help = "Print the works programme that removes the most risk within a budget, as CSV. It raises no work orders."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--budget", required=True)
+        parser.add_argument("--district", help="plan for this district alone")
+        parser.add_argument("--route", help="plan for this route alone")
+        parser.add_argument("--must-do", action="append", default=[], metavar="CODE", help="fund this slope first")
+
+    def handle(self, *args: Any, budget: str, must_do: list[str], **options: Any) -> None:
+        from slopeasset.tables.writing import csv_text
+
+        from maintenance import programme
+
+        try:
+            amount = Decimal(budget)
+        except InvalidOperation:
+            raise CommandError("--budget must be a plain number, such as 500000.") from None
+        slopes = Slope.objects.all()
+        for field, model in (("district", District), ("route", Route)):
+            if name := options[field]:
+                if not model.objects.filter(name=name).exists():
+                    raise CommandError(f"There is no {field} “{name}”.")
+                slopes = slopes.filter(**{f"{field}__name": name})
+
+        plan = programme.plan(slopes, amount, must_do)
+        for piece in csv_text(list(programme.COLUMNS), plan.rows()):
+            self.stdout.write(piece, ending="")
+        self.say(
+            f"Funded {len(plan.funded)} of {len(plan.items)} items for {plan.cost:,.2f} of {plan.budget:,.2f}. "
+            f"Risk removed: {plan.risk_reduction} (worst first: {plan.worst_first_reduction}; bound: {plan.bound})."
+        )
+        for warning in plan.warnings:
+            self.say(warning)
+        if out_of_date(current_basis()).exists():
+            self.say("Some scores are out of date, so flags may be missing. Run `slopeasset score` first.")

@@ -1,0 +1,63 @@
+"""The slope page's panel of measures, work orders and visits, and the cells that it shares with the lists."""
+
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from django import template
+from django.utils import formats, timezone
+from django.utils.html import format_html
+from django.utils.translation import gettext as _
+
+from maintenance import visits
+from maintenance.models import Visit, WorkOrder
+from maintenance.models.measures import UNITS
+from slopeasset.access import may
+from slopes.models import Slope
+
+register = template.Library()
+ORDERS_SHOWN = 15
+
+
+@register.inclusion_tag("maintenance/_works_panel.html", takes_context=True)
+def works_panel(context: Any, slope: Slope) -> dict[str, Any]:
+    # Imported late, as it loads the solver.
+    from maintenance.proposals import propose
+
+    user = context["request"].user
+    orders = slope.work_orders.select_related("measure", "owner", "flag")
+    return {
+        "slope": slope,
+        "score": getattr(slope, "score", None),
+        "proposals": [proposal for theirs in propose([slope.pk]) for proposal in theirs],
+        "orders": orders.order_by("-pk")[:ORDERS_SHOWN],
+        "visits": visits.open_visits()
+        .filter(slope=slope)
+        .select_related("round__storm", "assignee")
+        .order_by("due_on"),
+        "may_order": may(user, "add", WorkOrder),
+        "may_assign": may(user, "add", Visit) and not slope.retired,
+    }
+
+
+@register.filter
+def money(amount: Decimal | None, is_example: bool = False) -> str:
+    if amount is None:
+        return format_html('<span class="badge">{}</span>', _("Unpriced"))
+    text = f"{amount:,.2f}".removesuffix(".00")
+    return format_html('{} <small class="quiet">{}</small>', text, _("example")) if is_example else text
+
+
+@register.filter
+def quantity(line: Any) -> str:
+    """Of a proposed line or a work order. Blank for a measure that is priced by the slope."""
+    if line.quantity is None:
+        return _("quantity unknown")
+    return f"{line.quantity:,.10g} {line.unit}" if line.need in UNITS or line.quantity != 1 else ""
+
+
+@register.filter
+def dated(day: date, is_overdue: bool | None = None) -> str:
+    if day < timezone.localdate() if is_overdue is None else is_overdue:
+        return format_html('{} <span class="badge level-4">{}</span>', formats.date_format(day), _("Overdue"))
+    return formats.date_format(day)
