@@ -113,7 +113,7 @@ class Plan:
 
 
 def plan(slopes: QuerySet, budget: Decimal, must_do: Collection[str] = (), seconds: float = math.inf) -> Plan:
-    """Plan for these slopes. Failures, alarms and urgent reports must be done, as must the slopes coded in `must_do`."""
+    """Failures, alarms and urgent reports must be done, as must the slopes whose codes are in `must_do`."""
     if not budget.is_finite() or not 0 <= budget <= MOST_MONEY:
         raise ValidationError(_("The budget must be from 0 to %(most)s.") % {"most": f"{MOST_MONEY:,}"})
     must_do = set(must_do)

@@ -29,7 +29,7 @@ def open_visits() -> QuerySet[Visit]:
 
 
 def overdue(scores: QuerySet, on: date | None = None) -> QuerySet:
-    """Narrow scores to the slopes whose routine visit, or any called visit, is past its date today, or `on` that day."""
+    """Narrow scores to the slopes whose routine visit, or any called visit, is late today, or `on` that day."""
     day = on or timezone.localdate()
     return scores.filter(Q(visit_due_on__lt=day) | Q(pk__in=open_visits().filter(due_on__lt=day).values("slope")))
 

@@ -100,9 +100,8 @@ class ProgrammeAdmin(ReadOnlyAdmin):
         return page
 
     def csv_view(self, request: HttpRequest) -> HttpResponse:
-        from slopeasset.tables.writing import CONTENT_TYPES, csv_text
-
         from maintenance.programme import COLUMNS
+        from slopeasset.tables.writing import CONTENT_TYPES, csv_text
 
         if (plan := self._form(request, "view").plan()) is None:
             return _back_to_plan(request)

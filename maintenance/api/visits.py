@@ -41,7 +41,7 @@ class AssignmentSerializer(SlopesRequest):
 
 
 class MyVisitViewSet(ScopedViewSet):
-    """One entry for each slope whose visit is assigned to you or to nobody: due and overdue first, then 30 days ahead."""
+    """Each slope whose visit is assigned to you or to nobody: due and overdue first, then 30 days ahead."""
 
     queryset = Visit.objects.all()
     serializer_class = MyVisitSerializer

@@ -18,9 +18,8 @@ class Command(commands.Command):
         parser.add_argument("--must-do", action="append", default=[], metavar="CODE", help="fund this slope first")
 
     def handle(self, *args: Any, budget: str, must_do: list[str], **options: Any) -> None:
-        from slopeasset.tables.writing import csv_text
-
         from maintenance import programme
+        from slopeasset.tables.writing import csv_text
 
         try:
             amount = Decimal(budget)
