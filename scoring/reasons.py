@@ -154,7 +154,7 @@ def word(reason: Reason) -> Worded:
         values["assumptions"] %= values
     if "indicator" in reason:
         indicator = BY_CODE[reason["indicator"]]
-        values |= {"name": indicator.label, "value": f"{reason['value']:g} {indicator.unit}".strip()}
+        values |= {"name": indicator.label, "value": indicator.with_unit(reason["value"])}
         measure = indicator.measure
     text = str(template) % values
     if reason.get("earlier"):

@@ -36,9 +36,12 @@ class Quantity:
     def title(self) -> "StrOrPromise":
         return format_lazy("{} ({})", self.label, self.unit) if self.unit else self.label
 
+    def with_unit(self, value: float) -> str:
+        return f"{value:.10g}{'' if self.unit in ('', '°') else ' '}{self.unit}"
+
     def validate(self, value: float) -> None:
         if not self.low <= value <= self.high:
-            limits = {"low": f"{self.low:g}", "high": f"{self.high:g} {self.unit}".strip()}
+            limits = {"low": f"{self.low:g}", "high": self.with_unit(self.high)}
             raise ValidationError(_("Enter a value from %(low)s to %(high)s.") % limits)
         if self.whole and value != int(value):
             raise ValidationError(_("Enter a whole number."))

@@ -141,7 +141,7 @@ class Installation:
 
     def run(self, *arguments, check=True):
         command = [*self.program, *map(str, arguments)]
-        result = subprocess.run(command, env=self.env, cwd=self.cwd, capture_output=True, text=True, timeout=900)
+        result = subprocess.run(command, env=self.env, cwd=self.cwd, capture_output=True, text=True, timeout=3600)
         assert not check or result.returncode == 0, result.stderr
         return result
 

@@ -10,6 +10,7 @@ from inspections.models import Inspection, UrgentReport
 from maintenance.demo.network import simulate_slopes, store_frame, store_slopes
 from maintenance.demo.people import create_users
 from maintenance.demo.visits import DAYS_BETWEEN_VISITS, simulate_visits
+from monitoring.demo import add_monitoring
 from scoring.models import Flag, Score, ScoreChange
 from scoring.runs import CHUNK_SIZE
 from scoring.storing import score_slopes
@@ -33,6 +34,8 @@ def build(count: int, say: Callable[[str], None]) -> None:
         store_frame(Inspection, visits[~awaiting], inspector=inspector, **approved)
         store_frame(Inspection, visits[awaiting].assign(grade=""), inspector=inspector)
         _score_as_of(slopes.id.tolist(), days_ago=3 + (ROUNDS - number) * DAYS_BETWEEN_VISITS)
+    say("Simulating instruments")
+    add_monitoring(rng)
     _report_events(slopes.id.sample(min(2, count), random_state=1).tolist(), inspector)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -92,13 +93,14 @@ def _why_flagged(
     grade: int, defects: list[Reason], confirmed: int, by_weight: int, floor: int, mean: float
 ) -> list[Reason]:
     letter = LETTERS[grade]
+    of_works, of_site = list(filter(_is_works, defects)), filterfalse(_is_works, defects)
     if confirmed == grade:
-        return [*filter(_is_works, defects), {"code": "confirmed_grade", "grade": letter}]
+        return [*of_works, {"code": "confirmed_grade", "grade": letter}]
     if floor == grade:
-        return list(filter(_is_works, defects))
+        return of_works
     if by_weight == grade:
-        return [*defects, {"code": "weighted_grade", "mean": round(mean, 2), "grade": letter}]
-    return [*filter(_is_works, defects), {"code": "model_grade", "grade": letter}]
+        return [*of_works, *of_site, {"code": "weighted_grade", "mean": round(mean, 2), "grade": letter}]
+    return [*of_works, {"code": "model_grade", "grade": letter}]
 
 
 def _note_gaps(health: Health, latest: Visit, missing: list[int], carried: list[int], seen_on: np.ndarray) -> None:

@@ -46,6 +46,7 @@ class IncidentAdmin(EvidenceAdmin):
     list_display = ("slope", "date", "summary", "resolved_on")
     list_filter = (DistrictFilter, ("resolved_on", admin.EmptyFieldListFilter))
     actions_detail = ("resolve",)
+    change_form_after_template = "inspections/_incident_photos.html"
     entered_fields: tuple[str, ...] = ("slope", "date", "description")
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:

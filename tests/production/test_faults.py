@@ -70,7 +70,8 @@ def site(installation, server, unscored, redis):
 
 
 def start_workers(site):
-    site.celery("worker", "--queues", "prompt", "--pool", "solo", "--beat", "--without-mingle")
+    site.celery("beat")
+    site.celery("worker", "--queues", "prompt", "--pool", "solo", "--without-mingle")
     return start_long_worker(site)
 
 

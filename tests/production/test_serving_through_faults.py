@@ -1,0 +1,97 @@
+"""Inspectors and imports while the server is busy, cut off from its broker, or killed."""
+
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+from urllib.request import Request, urlopen
+from uuid import uuid4
+
+import pytest
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
+
+from tests.servers import wait_until
+
+pytestmark = pytest.mark.servers
+
+SEED = """
+from benchmarks.nightly import seed
+seed({slopes}, 1)
+for number in range({inspectors}):
+    user = User.objects.create_user(f"inspector{{number}}", role="inspector", all_districts=True)
+    call_command("create_token", user.username)
+"""
+
+
+def prepare(installation, slopes, inspectors):
+    """Returns a token for each inspector."""
+    installation.run("migrate")
+    code = "from django.core.management import call_command" + SEED.format(slopes=slopes, inspectors=inspectors)
+    return installation.python(code).split()
+
+
+def post(url, token, **body):
+    headers = {"Authorization": f"Token {token}", "Content-Type": "application/json"}
+    with urlopen(Request(url, json.dumps({"id": str(uuid4())} | body).encode(), headers), timeout=90) as response:
+        return response.status
+
+
+def post_bad_inspection(url, token, code):
+    return post(f"{url}/api/v1/inspections/", token, slope=code, date=time.strftime("%Y-%m-%d"), indicators={"R4": 60})
+
+
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+def test_fifty_inspectors_post_during_a_run(database, installation, request):
+    if database == "postgresql":
+        installation.env["DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
+    tokens = prepare(installation, slopes=20_000, inspectors=50)
+    codes = [code for (code,) in installation.rows("SELECT code FROM slopes_slope WHERE id % 400 = 0")]
+    url = installation.serve()
+    wait_until(lambda: installation.rows("SELECT 1 FROM scoring_run WHERE status = 'running'"), "the run", pause=0.01)
+    with ThreadPoolExecutor(50) as pool:
+        assert list(pool.map(post_bad_inspection, [url] * 50, tokens, codes)) == [201] * 50
+
+    ended = "SELECT status, finished_at FROM scoring_run WHERE id = 1 AND active IS NULL"
+    [(status, finished_at)] = wait_until(lambda: installation.rows(ended), "the end of the run")
+    [(first_post,)] = installation.rows(
+        "SELECT received_at FROM inspections_inspection WHERE status = 'submitted' ORDER BY 1 LIMIT 1"
+    )
+    assert status == "done" and first_post < finished_at
+    assert installation.rows("SELECT health_grade FROM scoring_score WHERE slope_id % 400 = 0") == [("D",)] * 50
+    assert "ERROR" not in installation.log
+
+
+def test_with_the_broker_down_an_inspection_is_accepted_and_scored(installation, redis):
+    installation.env["REDIS_URL"] = redis.url
+    [token] = prepare(installation, slopes=5, inspectors=1)
+    [(code,)] = installation.rows("SELECT code FROM slopes_slope WHERE id = 1")
+    redis.stop()
+    url = installation.serve()
+    assert post_bad_inspection(url, token, code) == 201
+    assert post(f"{url}/api/v1/urgent-reports/", token, slope=code, description="A crack") == 201
+    assert installation.rows("SELECT health_grade, tier FROM scoring_score WHERE slope_id = 1") == [("D", 0)]
+    assert installation.rows("SELECT kind FROM slopeasset_notice") == [("urgent_report",)]
+
+
+def test_serve_killed_during_an_import_stores_every_row_once(installation, tmp_path):
+    rows = 30_000
+    ledger = tmp_path / "ledger.csv"
+    ledger.write_text("code,height\n" + "".join(f"S{number},{5 + number % 30}\n" for number in range(rows)))
+    installation.env["SLOPEASSET_LEASE_SECONDS"] = "4"
+    installation.run("migrate")
+    installation.python("User.objects.create_superuser('admin')")
+    token = installation.run("create_token", "admin").stdout.strip()
+    url = installation.serve()
+    form = encode_multipart(BOUNDARY, {"table": "slopes", "file": ledger.open("rb")})
+    headers = {"Authorization": f"Token {token}", "Content-Type": MULTIPART_CONTENT}
+    with urlopen(Request(f"{url}/api/v1/imports/", form, headers)) as response:
+        assert response.status == 202
+
+    storing = "SELECT 1 FROM slopeasset_job WHERE status = 'running' AND percent > 0"
+    wait_until(lambda: installation.rows(storing), "the import to be under way", pause=0.005)
+    installation.kill(installation.processes[0])
+    assert installation.rows("SELECT count(*) FROM slopes_slope")[0][0] in (0, rows)
+
+    installation.serve()
+    wait_until(lambda: installation.rows("SELECT count(*) FROM scoring_score") == [(rows,)], "every slope's score")
+    assert installation.rows("SELECT status, attempts FROM slopeasset_job") == [("done", 2)]
+    assert installation.rows("SELECT count(*) FROM slopeasset_auditentry WHERE kind = 'slopes.slope'") == [(rows,)]
