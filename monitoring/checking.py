@@ -3,12 +3,14 @@
 import math
 from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
+from typing import Any
 
 import numpy as np
 from django.db import transaction
 from django.db.models import Max, Q
 from django.utils import timezone
 
+from monitoring.gauges import districts_served
 from monitoring.maths import DAY
 from monitoring.maths.levels import READINGS_USED, Breach, Findings, Levels, examine
 from monitoring.maths.rain import rolling_totals
@@ -114,7 +116,7 @@ class Check:
         alarm.save()
         self.alarms_raised.append(alarm)
         if is_news:
-            notify(Notice.Kind.ALARM, alarm.pk, instrument.slope_id, **alarm.facts)
+            _tell(Notice.Kind.ALARM, alarm.pk, instrument, alarm.facts)
 
     def _expect_next_reading(self, instrument: Instrument, state: InstrumentState) -> None:
         patience = timedelta(seconds=instrument.seconds_until_silent(state.interval))
@@ -143,14 +145,19 @@ def report_silence() -> None:
     # One that is locked is receiving readings.
     lockable = Instrument.objects.select_for_update(of=["self"], no_key=True, skip_locked=True)
     ids = among(lockable.filter(overdue).values_list("pk", flat=True))
-    fallen = list(Instrument.objects.filter(overdue, pk__in=ids).values_list("pk", "code", "slope", "state__read_at"))
+    fallen = list(Instrument.objects.filter(overdue, pk__in=ids).select_related("state"))
     if not fallen:
         return
-    InstrumentState.objects.filter(pk__in=among(row[0] for row in fallen)).update(silent=True)
-    for pk, code, slope_id, read_at in fallen:
-        since = read_at and read_at.isoformat()
-        notify(Notice.Kind.SILENT_INSTRUMENT, f"{pk}:{since}", slope_id, instrument=code, since=since)
-    touch({slope_id for _pk, _code, slope_id, _read_at in fallen if slope_id})
+    InstrumentState.objects.filter(pk__in=among(instrument.pk for instrument in fallen)).update(silent=True)
+    for instrument in fallen:
+        since = instrument.state.read_at and instrument.state.read_at.isoformat()
+        _tell(Notice.Kind.SILENT_INSTRUMENT, f"{instrument.pk}:{since}", instrument, {"since": since})
+    touch({instrument.slope_id for instrument in fallen if instrument.slope_id})
+
+
+def _tell(kind: Notice.Kind, event: object, instrument: Instrument, facts: dict[str, Any]) -> None:
+    districts = districts_served(instrument) if instrument.slope_id is None else set()
+    notify(kind, event, instrument.slope_id, districts, **facts | {"instrument": instrument.code})
 
 
 def _levels(instrument: Instrument) -> Levels:

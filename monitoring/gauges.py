@@ -21,6 +21,12 @@ def slopes_served(gauge: Instrument) -> QuerySet[Slope]:
     return Slope.objects.filter(_served_by(gauge), retired=False)
 
 
+def districts_served(gauge: Instrument) -> set[int]:
+    """Those that must hear its news: the one that looks after it, and those of its slopes."""
+    of_slopes = slopes_served(gauge).order_by().values_list("district", flat=True).distinct()
+    return {pk for pk in (gauge.district_id, *of_slopes) if pk is not None}
+
+
 def slopes_under(storm: Storm) -> QuerySet[Slope]:
     ids: set[int] = set()
     for gauge in Gauge.objects.filter(downpours__storm=storm).select_related("slope"):

@@ -1,5 +1,6 @@
 """Taking in readings, from a file or the API. They are stored and checked in one transaction."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import repeat
 
@@ -33,68 +34,81 @@ def latest_time_allowed() -> int:
     return seconds(timezone.now()) + CLOCK_ERROR
 
 
-def separate_repeats(instrument_ids: np.ndarray, times: np.ndarray, values: np.ndarray, local: np.ndarray) -> list[int]:
+def separate_repeats(instrument_ids: np.ndarray, times: np.ndarray, values: np.ndarray) -> list[int]:
     """The places of readings that contradict an earlier one in the same batch.
 
-    When the clocks go back, a time with no zone (`local`) rightly comes twice. The second is moved on, in `times`.
+    When the clocks go back, a local time rightly comes twice. The second is then moved on, in `times`.
     """
     order = np.lexsort((times, instrument_ids))
     repeats = np.flatnonzero((np.diff(times[order]) == 0) & (np.diff(instrument_ids[order]) == 0))
-    contradictions = []
+    zone, contradictions = timezone.get_current_timezone(), []
     for first, second in zip(order[repeats].tolist(), order[repeats + 1].tolist(), strict=True):
-        second_time_round = seconds(timezone.localtime(moment(times[second])).replace(fold=1))
-        if local[second] and second_time_round > times[second]:
-            times[second] = second_time_round
+        again = moment(times[second]).astimezone(zone).replace(fold=1).timestamp()
+        if again > times[second] and again not in times[instrument_ids == instrument_ids[second]]:
+            times[second] = again
         elif values[first] != values[second]:
             contradictions.append(second)
     return contradictions
 
 
+def preview(instrument_ids: np.ndarray, times: np.ndarray, values: np.ndarray) -> Receipt:
+    """The counts that `receive` would give."""
+    receipt = Receipt(repeated=len(times))
+    for pk, arrived in _by_instrument(instrument_ids, times, values):
+        _compare(_stored_among(pk, arrived), arrived, receipt)
+    return receipt
+
+
 @transaction.atomic
 def receive(instrument_ids: np.ndarray, times: np.ndarray, values: np.ndarray) -> Receipt:
     """Store valid readings, given in any order. A new value for a stored time corrects it, and is logged."""
-    receipt = Receipt()
-    if not len(times):
-        return receipt
-    order = np.lexsort((times, instrument_ids))
-    ids, starts = np.unique(instrument_ids[order], return_index=True)
-    check = Check(ids.tolist())
-    corrections = []
-    for pk, rows in zip(ids.tolist(), np.split(order, starts[1:]), strict=True):
-        instrument = check.instruments[pk]
-        last_at_its_time = np.append(np.diff(times[rows]) > 0, True)
-        arrived = Series(times[rows][last_at_its_time], values[rows][last_at_its_time])
-        if changes := _store(instrument, arrived, check, receipt):
+    receipt, corrections = Receipt(repeated=len(times)), []
+    batches = dict(_by_instrument(instrument_ids, times, values))
+    check = Check(batches)
+    for pk, arrived in batches.items():
+        instrument, stored = check.instruments[pk], _stored_among(pk, arrived)
+        before = _compare(stored, arrived, receipt)
+        new = np.isnan(before)
+        corrected = ~new & (before != arrived.values)
+        if new.any():
+            bulk.insert(Reading, COLUMNS, _rows(pk, arrived, new))
+        if corrected.any():
+            bulk.upsert(Reading, COLUMNS, _rows(pk, arrived, corrected), unique=COLUMNS[:2])
+            pairs = zip(_rows(pk, arrived, corrected), before[corrected].tolist(), strict=True)
+            changes = {moment(time).isoformat(): [old, value] for (_pk, time, value), old in pairs}
             corrections.append((pk, instrument.code, instrument.slope_id, changes))
+        if len(fresh := arrived.times[new | corrected]):
+            check.readings_arrived(instrument, read_series(pk, fresh[0], fresh[-1]) if len(stored.times) else arrived)
     if corrections:
         audit.log_many(Instrument, "changed", corrections)
     check.finish()
-    receipt.repeated = len(times) - receipt.created - receipt.corrected
     receipt.alarms = check.alarms_raised
     return receipt
 
 
-def _store(instrument: Instrument, arrived: Series, check: Check, receipt: Receipt) -> audit.Changes:
-    stored = read_series(instrument.pk, arrived.times[0], arrived.times[-1])
-    known = np.isin(arrived.times, stored.times, assume_unique=True)
-    before = np.full(len(known), np.nan)
-    before[known] = stored.values[np.searchsorted(stored.times, arrived.times[known])]
-    differs = before != arrived.values
-    if not differs.any():
-        return {}
-    new, corrected = ~known, known & differs
+def _by_instrument(instrument_ids: np.ndarray, times: np.ndarray, values: np.ndarray) -> Iterator[tuple[int, Series]]:
+    order = np.lexsort((times, instrument_ids))
+    for rows in np.split(order, np.flatnonzero(np.diff(instrument_ids[order])) + 1) if len(order) else ():
+        once = rows[np.append(np.diff(times[rows]) > 0, True)]
+        yield int(instrument_ids[rows[0]]), Series(times[once], values[once])
 
-    def rows(chosen: np.ndarray) -> bulk.Rows:
-        return zip(repeat(instrument.pk), arrived.times[chosen].tolist(), arrived.values[chosen].tolist())
 
-    if new.any():
-        bulk.insert(Reading, COLUMNS, rows(new))
-    if corrected.any():
-        bulk.upsert(Reading, COLUMNS, rows(corrected), unique=COLUMNS[:2])
-    receipt.created += int(new.sum())
-    receipt.corrected += int(corrected.sum())
+def _stored_among(pk: int, arrived: Series) -> Series:
+    return read_series(pk, arrived.times[0], arrived.times[-1])
 
-    first, last = arrived.times[differs][[0, -1]]
-    check.readings_arrived(instrument, read_series(instrument.pk, first, last) if len(stored.times) else arrived)
-    changes = zip(rows(corrected), before[corrected].tolist(), strict=True)
-    return {moment(time).isoformat(): [old, value] for (_pk, time, value), old in changes}
+
+def _compare(stored: Series, arrived: Series, receipt: Receipt) -> np.ndarray:
+    """Count the readings, and return the value already stored for each, or NaN."""
+    before = np.full(len(arrived.times), np.nan)
+    if len(stored.times):
+        nearest = np.minimum(np.searchsorted(stored.times, arrived.times), len(stored.times) - 1)
+        before = np.where(stored.times[nearest] == arrived.times, stored.values[nearest], np.nan)
+    new, different = int(np.isnan(before).sum()), int((before != arrived.values).sum())
+    receipt.created += new
+    receipt.corrected += different - new
+    receipt.repeated -= different
+    return before
+
+
+def _rows(pk: int, arrived: Series, chosen: np.ndarray) -> bulk.Rows:
+    return zip(repeat(pk), arrived.times[chosen].tolist(), arrived.values[chosen].tolist())

@@ -3,11 +3,10 @@
 from datetime import timedelta
 
 from django.db import connection, transaction
-from django.db.models import Count, Min
 from django.dispatch import Signal
 from django.utils import timezone
 
-from monitoring.gauges import slopes_served
+from monitoring.gauges import districts_served
 from monitoring.maths import DAY
 from monitoring.maths.rain import SPELL_GAP, Spell, Trigger, find_spells
 from monitoring.maths.series import usual_interval
@@ -111,9 +110,15 @@ def _storm_for(downpour: Downpour) -> Storm:
 
 
 def _tell(gauge: Instrument, downpour: Downpour, storm: Storm) -> None:
-    facts = {"storm": storm.pk, "gauge": gauge.code, "total": downpour.total, "hours": downpour.hours}
-    districts = slopes_served(gauge).values_list("district").annotate(Min("pk"), Count("pk")).order_by()
-    # A notice reaches a district's people through one of its slopes.
-    for district_id, slope_id, count in districts or [("no slopes", None, 0)]:
-        notify(Notice.Kind.RAIN, f"{storm.pk}:{district_id}", slope_id, slopes=count, **facts)
+    """Each district hears of a storm once, from the first of its gauges to reach a trigger."""
+    earlier = Notice.objects.filter(kind=Notice.Kind.RAIN, created_at__gte=storm.started_at - RECENT)
+    told = set(earlier.filter(values__storm=storm.pk).values_list("districts", flat=True))
+    if (untold := districts_served(gauge) - told) or not told:
+        facts = {
+            "storm": storm.pk,
+            "instrument": gauge.code,
+            "total": round(downpour.total, 1),
+            "hours": downpour.hours,
+        }
+        notify(Notice.Kind.RAIN, f"{storm.pk}:{gauge.pk}", district_ids=untold, **facts)
     transaction.on_commit(lambda: storm_changed.send(sender=None, storm_id=storm.pk), robust=True)

@@ -107,14 +107,14 @@ def _validated(rows: list[Any], user: Any) -> tuple[np.ndarray, np.ndarray, np.n
                 raise ValidationError(readings.IN_THE_FUTURE)
             field = "value"
             if (value := _value(row[field], instrument)) is not None:
-                good.append((index, instrument.pk, time, value, not when.tzinfo))
+                good.append((index, instrument.pk, time, value))
         except (ValidationError, serializers.ValidationError) as error:
             errors[index] = {field: error.messages if isinstance(error, ValidationError) else error.detail}
             if len(errors) == MOST_ERRORS_SHOWN:
                 break
-    table = np.array(good, dtype="i8, i8, i8, f8, ?")
-    places, ids, times, values, local = (table[name] for name in table.dtype.names or ())
-    for place in places[readings.separate_repeats(ids, times, values, local)][:MOST_ERRORS_SHOWN].tolist():
+    table = np.array(good, dtype="i8, i8, i8, f8")
+    places, ids, times, values = (table[name] for name in table.dtype.names or ())
+    for place in places[readings.separate_repeats(ids, times, values)][:MOST_ERRORS_SHOWN].tolist():
         errors[place] = {"value": [str(readings.CONTRADICTION)]}
     if errors:
         raise serializers.ValidationError({str(index): messages for index, messages in errors.items()})

@@ -1,0 +1,1 @@
+"""Reading the instruments and readings tables. monitoring/tables.py declares them."""

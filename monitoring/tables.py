@@ -1,0 +1,72 @@
+"""The tables of instruments and of readings."""
+
+from django.utils.translation import gettext_lazy as _
+
+from monitoring.importing.columns import MISSING_MARKS, TRACE, Seconds, Values
+from monitoring.importing.instruments import prepare_instruments, store_instruments
+from monitoring.importing.layouts import to_long
+from monitoring.importing.readings import store_readings
+from monitoring.models import Kind
+from monitoring.quantities import SETTINGS
+from slopeasset.quantities import Quantity
+from slopeasset.tables.columns import Choice, Code, Number, Text, YesNo
+from slopeasset.tables.mapping import Mapper
+from slopeasset.tables.options import Options
+from slopeasset.tables.positions import position_columns
+from slopeasset.tables.sheet import Sheet
+from slopeasset.tables.table import Table
+from slopes.quantities import LATITUDE, LONGITUDE
+
+INSTRUMENT_HEADERS = (
+    *("instrument code", "instrument id", "sensor", "sensor id", "station", "station id", "gauge", "point"),
+    *("仪器编号", "设备编号", "测点", "测点编号", "监测点", "监测点编号", "站号"),
+)
+KINDS = {
+    Kind.RAIN.value: (Kind.RAIN.label, "rainfall", "雨量", "雨量计", "雨量站", "降雨"),
+    Kind.DISPLACEMENT.value: (Kind.DISPLACEMENT.label, "gnss", "extensometer", "位移", "位移计", "地表位移"),
+    Kind.CRACK.value: (Kind.CRACK.label, "crackmeter", "crack gauge", "裂缝", "裂缝计"),
+    Kind.WATER_LEVEL.value: (Kind.WATER_LEVEL.label, "piezometer", "水位", "水位计", "地下水位"),
+}
+# Its unit and range are those of each row's instrument, so they are checked with the database at hand.
+VALUE = Quantity("value", _("value"), "", -1e9, 1e9, ("reading", "數值", "数值", "读数", "测值", "监测值"), worse=None)
+
+
+def reshape_readings(sheet: Sheet, options: Options) -> Sheet:
+    return to_long(sheet, Mapper(READINGS, options))
+
+
+INSTRUMENTS = Table(
+    "instruments",
+    _("instruments"),
+    "monitoring.Instrument",
+    (
+        Code("code", _("code"), ("instrument", "编号", *INSTRUMENT_HEADERS), guesses=("id",), required=True),
+        Text("name", _("name"), ("名称",)),
+        Choice("kind", _("kind"), ("type", "类型", "仪器类型", "监测类型"), required=True, spellings=KINDS),
+        Code("slope", _("slope"), ("slope code", "边坡编号")),
+        *position_columns(LONGITUDE, LATITUDE),
+        *map(Number.of, SETTINGS),
+        YesNo("retired", _("retired")),
+    ),
+    store_instruments,
+    prepare_instruments,
+    template=("code", "name", "kind", "slope", "longitude", "latitude", *(quantity.name for quantity in SETTINGS)),
+    keeps_other_columns=False,
+)
+READINGS: Table = Table(
+    "readings",
+    _("readings"),
+    "monitoring.Reading",
+    (
+        Code("instrument", _("instrument"), ("code", "编号", *INSTRUMENT_HEADERS), required=True),
+        Seconds(
+            "time", _("time"), ("date", "datetime", "timestamp", "时间", "日期", "监测时间", "采集时间", "观测时间")
+        ),
+        Values.of(VALUE, words=TRACE, blanks=MISSING_MARKS),
+        Text("unit", _("unit"), ("units", "单位"), longest=30),
+    ),
+    store_readings,
+    reshape=reshape_readings,
+    template=("instrument", "time", "value"),
+    keeps_other_columns=False,
+)
