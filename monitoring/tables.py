@@ -68,5 +68,6 @@ READINGS: Table = Table(
     store_readings,
     reshape=reshape_readings,
     template=("instrument", "time", "value"),
+    fillable=("instrument",),
     keeps_other_columns=False,
 )

@@ -28,8 +28,9 @@ MISSING_MARKS = NO_VALUE | {
     "缺测",
     "缺失",
 }
-# Too little rain to measure: under 0.05 mm.
-TRACE = dict.fromkeys(("trace", "t", "tr", "微量"), 0.0)
+# Too little rain to measure. It is carried as this code until the row's instrument is known to be a gauge.
+TRACE_CODE = 32700.0
+TRACE = dict.fromkeys(("trace", "t", "tr", "微量"), TRACE_CODE)
 
 ISO = re.compile(r"(\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?)((?<=:\d\d)(?:Z|[+-]\d\d:\d\d))?", re.ASCII)
 CLOCK = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?", re.ASCII)

@@ -7,7 +7,8 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from monitoring import readings
-from monitoring.models import Instrument
+from monitoring.importing.columns import TRACE_CODE
+from monitoring.models import Instrument, Kind
 from monitoring.quantities import MISSING_CODES, READING
 from monitoring.series import moment
 from slopeasset.tables import units
@@ -55,6 +56,9 @@ def _find_instruments(rows: Rows, user: Any, values: np.ndarray) -> np.ndarray:
     header_unit = next((one["unit"] for one in rows.report.mapping if one["column"] == "value"), "")
     given_units, unit_of = _numbered(rows.values["unit"]) if "unit" in rows.values else ([None], np.zeros(len(rows)))
     kinds = np.array([list(READING).index(found[code].kind) if code in found else -1 for code in codes])[code_of]
+    is_trace, is_rain = values == TRACE_CODE, kinds == list(READING).index(Kind.RAIN)
+    _refuse(rows, is_trace & ~is_rain, "value", _("Only rain can be a trace."), "")
+    values[is_trace] = 0
     for kind, quantity in enumerate(READING.values()):
         for number, unit in enumerate(given or header_unit for given in given_units):
             chosen = (kinds == kind) & (unit_of == number) & ~np.isnan(values)
