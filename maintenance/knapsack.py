@@ -41,8 +41,7 @@ def best(chains: Sequence[Chain], budget: int) -> Choice:
     greedy, price, bound = _relax(totals, budget)
     improved = _search(totals, budget, greedy, price, bound)
     answers = [(total(chains, taken), taken) for taken in (greedy, improved, in_order(chains, budget))]
-    # The solver works in floating point, so its answer is checked against the budget in whole numbers.
-    _, _, taken = max((gain, -cost, taken) for (cost, gain), taken in answers if cost <= budget)
+    _, _, taken = max((gain, -cost, taken) for (cost, gain), taken in answers)
     return Choice(taken, math.floor(bound + 1e-6))
 
 
@@ -120,23 +119,24 @@ def _search(totals: list[list[Step]], budget: int, greedy: list[int], price: flo
     rows, indices, counts, costs, gains = zip(*changes, strict=True)
     room = budget - sum(points[count][0] for points, count in zip(totals, greedy, strict=True))
     one_change_each = coo_array(([1] * len(rows), (rows, range(len(rows)))))
-    # Counted in millionths of the largest change, the solver's tolerance is far below one unit of money.
-    scale = max(1, max(map(abs, costs)) / 1e6)
-    result = milp(
-        [-gain for gain in gains],
-        constraints=[
-            LinearConstraint([[cost / scale for cost in costs]], ub=room / scale),
-            LinearConstraint(one_change_each, ub=1),
-        ],
-        integrality=1,
-        bounds=Bounds(0, 1),
-        options={"time_limit": SECONDS, "mip_rel_gap": GAP * bound / max(slack, 1), "presolve": False},
-    )
-    taken = list(greedy)
-    for index, count, chosen in zip(indices, counts, () if result.x is None else result.x, strict=False):
-        if chosen > 0.5:
-            taken[index] = count
-    return taken
+    largest = max(1, *map(abs, costs))
+    # The solver works in floating point, and may overspend by its tolerance. If it does, it is given that much less.
+    for margin in (0, 1e-5, 1e-3):
+        result = milp(
+            [-gain for gain in gains],
+            constraints=[
+                LinearConstraint([[1000 * cost / largest for cost in costs]], ub=1000 * (room / largest - margin)),
+                LinearConstraint(one_change_each, ub=1),
+            ],
+            integrality=1,
+            bounds=Bounds(0, 1),
+            options={"time_limit": SECONDS, "mip_rel_gap": GAP * bound / max(slack, 1), "presolve": False},
+        )
+        chosen = [] if result.x is None else (result.x > 0.5).nonzero()[0].tolist()
+        if sum(costs[variable] for variable in chosen) <= room:
+            changed = {indices[variable]: counts[variable] for variable in chosen}
+            return [changed.get(index, count) for index, count in enumerate(greedy)]
+    return greedy
 
 
 def _unsettled(totals: list[list[Step]], greedy: list[int], price: float, slack: float) -> list[tuple[int, list[int]]]:

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from django.conf import settings
 
+import maintenance.desk.tasks  # noqa: F401 (registers the recount)
 from maintenance import digest, visits
 from slopeasset.celery import LONG_QUEUE, app
 from slopeasset.notices.sending import send_notices

@@ -12,17 +12,13 @@ from django.shortcuts import redirect
 from django.utils import timezone
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
-from unfold.widgets import INPUT_CLASSES, UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
+from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
 from maintenance import choosing, orders, visits
 from maintenance.models import Visit, WorkOrder
 from slopeasset.access import FIELD_STAFF, may
 from slopeasset.models import User
-
-
-def date_field(label: Any, **options: Any) -> forms.DateField:
-    widget = forms.DateInput({"type": "date", "class": " ".join(INPUT_CLASSES)}, "%Y-%m-%d")
-    return forms.DateField(label=label, widget=widget, **options)
+from slopeasset.pages import date_field
 
 
 def person_field(label: Any, **options: Any) -> forms.ModelChoiceField:

@@ -21,7 +21,7 @@ from maintenance.models.orders import STAGES
 from maintenance.templatetags.works_panel import dated, money, quantity
 from slopeasset.access import FIELD_STAFF, may, visible
 from slopeasset.navigation import MenuItem, Section
-from slopeasset.pages import DistrictFilter, ScopedAdmin
+from slopeasset.pages import DistrictFilter, ScopedAdmin, date_field
 from slopes.models import Slope
 
 SLOPE_ACTIONS = {
@@ -74,7 +74,7 @@ class StageFilter(admin.SimpleListFilter):
 
 
 class FinishForm(forms.Form):
-    finished_on = actions.date_field(_("Finished on"), initial=timezone.localdate)
+    finished_on = date_field(_("Finished on"), initial=timezone.localdate)
     actual_cost = money_field(_("Actual cost"), required=False, help_text=_("It can also be entered later."))
     notes = forms.CharField(label=_("Notes"), required=False, max_length=2000, widget=UnfoldAdminTextareaWidget)
 
@@ -106,7 +106,7 @@ class WorkOrderAdmin(ScopedAdmin):
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "deadline":
-            return actions.date_field(_("Deadline"))
+            return date_field(_("Deadline"))
         return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: WorkOrder, form: Any, change: bool) -> None:
