@@ -80,7 +80,7 @@ def store_inspections(rows: Rows, user: Any, write: bool) -> None:
         slope_field="slope",
         kept_if_blank=("grade",),
         when_new={
-            "uuid": _unused_ids(rows.column("id")),
+            "uuid": _new_ids(rows.column("id"), stored),
             "status": statuses,
             "reviewed_by": [user.pk if user and yes else None for yes in approved],
             "reviewed_at": [now if yes else None for yes in approved],
@@ -95,9 +95,9 @@ def store_inspections(rows: Rows, user: Any, write: bool) -> None:
 @dataclass(frozen=True, slots=True)
 class Stored:
     pk: int
-    uuid: uuid.UUID
     status: str
     inspector_id: int | None
+    id: uuid.UUID | None = None
 
 
 def _stored_inspections(rows: Rows, slope_ids: list[int | None]) -> list[Any]:
@@ -107,14 +107,15 @@ def _stored_inspections(rows: Rows, slope_ids: list[int | None]) -> list[Any]:
     days = [keys[index][1] for index in good]
     inspections = Inspection.objects.filter(date__range=(min(days), max(days))) if days else Inspection.objects.none()
     by_day: dict[tuple[Any, Any], list[Stored]] = {}
-    for slope, day, *rest in look_up(inspections, "slope", set(slope_ids), "date", "pk", "uuid", "status", "inspector"):
+    fields = ("date", "pk", "status", "inspector", *["uuid"] * ("id" in rows.values))
+    for slope, day, *rest in look_up(inspections, "slope", set(slope_ids), *fields):
         if (slope, day) in in_file:
             by_day.setdefault((slope, day), []).append(Stored(*rest))
     found: list[Any] = [None] * len(rows)
     ids = rows.column("id")
     for index in good:
         candidates = by_day.get(keys[index], ())
-        if same := [one for one in candidates if one.uuid == ids[index]]:
+        if same := [one for one in candidates if one.id and one.id == ids[index]]:
             found[index] = same[0]
         elif in_file[keys[index]] == 1 and candidates:
             found[index] = max(candidates, key=lambda one: (one.status != Status.SUPERSEDED, one.pk))
@@ -125,11 +126,12 @@ def _stored_inspections(rows: Rows, slope_ids: list[int | None]) -> list[Any]:
     return found
 
 
-def _unused_ids(given: list[uuid.UUID | None]) -> list[uuid.UUID]:
+def _new_ids(given: list[uuid.UUID | None], stored: list[Any]) -> list[uuid.UUID | None]:
     """A row copied from an export for a new visit still has the old visit's id."""
-    counts = Counter(given)
+    counts = Counter(one for one, found in zip(given, stored, strict=True) if one and not found)
     taken = {one for (one,) in look_up(Inspection.objects.all(), "uuid", counts)}
-    return [one if one and counts[one] == 1 and one not in taken else uuid.uuid4() for one in given]
+    free = {one for one, count in counts.items() if count == 1} - taken
+    return [None if found else one if one in free else uuid.uuid4() for one, found in zip(given, stored, strict=True)]
 
 
 def _why_inspector_may_not(user: Any, stored: Stored, changes: Changes) -> str:

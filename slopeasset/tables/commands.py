@@ -15,6 +15,7 @@ from django.db.models import QuerySet
 
 from slopeasset.commands import Command
 from slopeasset.tables import dates, files, limits, writing
+from slopeasset.tables.delimited import SEPARATORS
 from slopeasset.tables.exporting import Export
 from slopeasset.tables.importing import import_file
 from slopeasset.tables.options import MAX_DISTANCE, Options
@@ -31,7 +32,7 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
     add("--crs", help="the coordinate system of positions, as EPSG:4546 or GCJ-02")
     add("--sheet", help="the sheet or layer to read")
     add("--encoding", help="the text's encoding, as gbk")
-    add("--separator", choices=files.SEPARATORS)
+    add("--separator", choices=SEPARATORS)
     add("--header-row", type=int, metavar="N", help="the number of the header's first row")
     add("--date-order", choices=dates.ORDERS, help="how to read 3/4/2026")
     add("--decimal", choices=("point", "comma"), help="the decimal mark")

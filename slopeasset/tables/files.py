@@ -1,12 +1,9 @@
 """Opening a file of any format that we read, as pages of text."""
 
-import csv
 import io
 import zlib
-from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from itertools import islice
+from contextlib import contextmanager
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
@@ -15,8 +12,9 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from slopeasset.tables import limits, maps, workbooks
+from slopeasset.tables.delimited import SEPARATORS, TextPage, find_separator
 from slopeasset.tables.options import Options
-from slopeasset.tables.sheet import Line, Origin, Page, filled_lines
+from slopeasset.tables.sheet import Origin, Page
 
 EXTENSIONS = [
     ".csv",
@@ -33,10 +31,7 @@ EXTENSIONS = [
     ".gpkg",
     ".zip",
 ]
-SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|"}
 ZIP, OLD_EXCEL, SQLITE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"SQLite format 3\x00"
-
-csv.field_size_limit(10_000_000)  # a cell may hold an outline
 
 
 def read_pages(path: Path, options: Options) -> tuple[list[str], Iterator[Page]]:
@@ -111,30 +106,5 @@ def _read_text(data: bytes, suffix: str, options: Options) -> Page:
     if opening.lower().startswith(("<html", "<!doctype", "<?xml", "<table")):
         raise ValidationError(_("This is a web page or XML. Open it in a spreadsheet and save it as XLSX."))
     limits.check_extent(max(data.count(b"\n"), data.count(b"\r")) - 1, 1)
-    separator = SEPARATORS.get(options.separator) or _find_separator(start)
-    return Page(Origin(encoding=encoding, separator=separator), _split(text, separator))
-
-
-def _find_separator(start: str) -> str:
-    """The one that gives most rows the same width. A comma loses ties, as it may be a decimal mark."""
-
-    def agreeing_rows(separator: str) -> int:
-        widths: Counter[int] = Counter()
-        with suppress(csv.Error):
-            rows = csv.reader(io.StringIO(start, newline=""), delimiter=separator, skipinitialspace=True)
-            widths.update(len(row) for row in islice(rows, 200) if len(row) > 1)
-        return max(widths.values(), default=0) + widths.total()
-
-    best = max(SEPARATORS.values(), key=agreeing_rows)
-    return best if agreeing_rows(best) else ","
-
-
-def _split(text: io.TextIOWrapper, separator: str) -> Iterator[Line]:
-    number = 0
-    try:
-        for line in filled_lines(csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)):
-            number = line[0]
-            yield line
-    except csv.Error as error:
-        message = _("Row %(row)s has a quotation mark that is not closed, or text after a closing one.")
-        raise ValidationError(message % {"row": number + 1}) from error
+    separator = SEPARATORS.get(options.separator) or find_separator(start)
+    return TextPage(Origin(encoding=encoding, separator=separator), text)

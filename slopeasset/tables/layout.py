@@ -13,10 +13,28 @@ from django.utils.translation import gettext as _
 from slopeasset.tables import files, limits, units
 from slopeasset.tables.headers import GROUP_MARK, REPEAT_MARK
 from slopeasset.tables.options import Options
-from slopeasset.tables.sheet import Line, Origin, Page, Sheet, SheetNeeded, to_columns, unguarded
+from slopeasset.tables.sheet import Block, Origin, Page, Sheet, SheetNeeded, blocks_of, to_columns, unguarded
 
 ROWS_SEARCHED = 50
-TOTALS = re.compile(r"(?:合\s*计|总\s*计|小\s*计|平均值?|(?:grand |sub-?)?totals?|sum|average)\s*[:：]?", re.IGNORECASE)
+TOTALS = {
+    spelling + colon
+    for word in (
+        "合计",
+        "合 计",
+        "总计",
+        "小计",
+        "平均",
+        "平均值",
+        "total",
+        "totals",
+        "subtotal",
+        "grand total",
+        "sum",
+        "average",
+    )
+    for spelling in (word, word.upper(), word.title(), word.capitalize())
+    for colon in ("", ":", "：")
+}
 REMARK = re.compile(r"(?:注|备注|说明|[制填]表人?|填报人?|[审复]核人?|notes?|source|\w+ by)\s*[:：]", re.IGNORECASE)
 NUMERIC = re.compile(r"[+-]?\d[\d.,:/ T-]*")
 
@@ -28,7 +46,7 @@ class Header:
     names: list[str]
     known: int
     origin: Origin
-    body: Iterator[Line]
+    body: Iterator[Block]
 
 
 def find_sheet(path: Path, options: Options, recognise: Recognise) -> Sheet:
@@ -81,7 +99,7 @@ def _find_header(page: Page, options: Options, recognise: Recognise) -> Header |
             names, last = _joined(names, rows[last + 1]), last + 1
         elif last and top[last - 1][0] + 1 == top[last][0] and _groups(rows[last - 1], names, recognise):
             names = _joined(rows[last - 1], names)
-    return Header(names, known(names), page.origin, chain(top[last + 1 :], lines))
+    return Header(names, known(names), page.origin, chain(blocks_of(top[last + 1 :]), page.rest()))
 
 
 def _continues(upper: list[str], lower: list[str], recognise: Recognise) -> bool:
@@ -128,8 +146,8 @@ def _without_footers(sheet: Sheet) -> Sheet:
     """Leave out totals, repeats of the header and closing remarks, and say so."""
     skipped = set()
     for position, column in enumerate(sheet.columns[:3]):
-        header = sheet.headers[position] if position < len(sheet.headers) else None
-        marks = {cell for cell in set(column) if cell and (cell == header or TOTALS.fullmatch(cell))}
+        header = sheet.headers[position] if position < len(sheet.headers) else ""
+        marks = (TOTALS | {header or "total"}).intersection(column)
         for index in (index for index, cell in enumerate(column) if cell in marks) if marks else ():
             row = sheet.row(index)
             is_total = column[index] != header and all(

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cache
 from typing import Any
 from uuid import UUID
 
@@ -28,7 +29,8 @@ def look_up(records: models.QuerySet[Any], name: str, wanted: Collection[Any], *
     """(`name`, *fields) of the records whose `name` is among the wanted values."""
     if records.exists():
         for batch in batches([value for value in wanted if value is not None]):
-            yield from records.filter(**{f"{name}__in": batch}).order_by().values_list(name, *fields)
+            among = bulk.among(batch) if type(batch[0]) is int else batch
+            yield from records.filter(**{f"{name}__in": among}).order_by().values_list(name, *fields)
 
 
 @dataclass
@@ -167,7 +169,7 @@ class Merge:
             models.JSONField: bulk.as_json,
             models.UUIDField: UUID.hex.fget,  # type: ignore[attr-defined]
             models.DateField: date.isoformat,
-            models.DateTimeField: bulk.as_time,
+            models.DateTimeField: cache(bulk.as_time),
         }
         adapted = [
             [None if value is None else adapt(value) for value in values]

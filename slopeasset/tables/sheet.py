@@ -13,6 +13,7 @@ from slopeasset.bulk import as_json
 from slopeasset.tables import limits
 
 Line = tuple[int, list[str]]  # a row's number in the file, and its cells
+Block = tuple[Sequence[int], list[list[str]]]  # some rows' numbers, and their trimmed cells by column
 
 # A spreadsheet runs text that starts so. An apostrophe before it keeps it text in a CSV file.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -39,6 +40,10 @@ class Origin:
 class Page:
     origin: Origin
     lines: Iterator[Line]  # blank rows are left out
+
+    def rest(self) -> Iterator[Block]:
+        """The lines that have not been taken yet."""
+        return blocks_of(self.lines)
 
 
 @dataclass
@@ -87,26 +92,34 @@ def unguarded(text: str) -> str:
     return text[1:] if text.startswith("'") and FORMULA.match(text) else text
 
 
-def filled_lines(rows: Iterable[list[str]]) -> Iterator[Line]:
-    return (line for line in enumerate(rows, 1) if "".join(line[1]).strip())
+def filled_lines(rows: Iterable[list[str]], first_number: int = 1) -> Iterator[Line]:
+    return (line for line in enumerate(rows, first_number) if "".join(line[1]).strip())
 
 
-def to_columns(lines: Iterator[Line], width: int) -> tuple[list[int], list[list[str]]]:
-    """Turn rows into at least `width` columns of trimmed text."""
+def blocks_of(lines: Iterable[Line]) -> Iterator[Block]:
+    remaining = iter(lines)
+    while batch := list(islice(remaining, 2000)):
+        rows = [cells for _number, cells in batch]
+        limits.check_extent(len(rows), max(map(len, rows)))
+        yield [number for number, _cells in batch], [trimmed(cells) for cells in zip_longest(*rows, fillvalue="")]
+
+
+def trimmed(cells: Sequence[str]) -> list[str]:
+    # Equal cells come to share one string, which is most of what keeps a million rows in memory.
+    if len(set(cells[:200])) > 190:
+        return list(map(str.strip, cells))
+    shared = {cell: cell.strip() for cell in set(cells)}
+    return list(map(shared.__getitem__, cells))
+
+
+def to_columns(blocks: Iterable[Block], width: int) -> tuple[list[int], list[list[str]]]:
+    """Join blocks into at least `width` columns."""
     numbers: list[int] = []
     columns: list[list[str]] = [[] for _ in range(width)]
-    while batch := list(islice(lines, 2000)):
-        rows = [cells for _, cells in batch]
-        widest = max(len(columns), *map(len, rows))
-        limits.check_extent(len(numbers) + len(rows), widest)
-        columns += [[""] * len(numbers) for _ in range(widest - len(columns))]
-        for column, cells in zip_longest(columns, zip_longest(*rows, fillvalue="")):
-            column.extend(_trimmed(cells) if cells else [""] * len(rows))
-        numbers.extend(number for number, _ in batch)
+    for more_numbers, more_columns in blocks:
+        limits.check_extent(len(numbers) + len(more_numbers), max(len(columns), len(more_columns)))
+        columns += [[""] * len(numbers) for _ in range(len(more_columns) - len(columns))]
+        for column, cells in zip_longest(columns, more_columns):
+            column += cells or [""] * len(more_numbers)
+        numbers += more_numbers
     return numbers, columns
-
-
-def _trimmed(cells: Sequence[str]) -> Iterable[str]:
-    # Equal cells come to share one string, which is most of what keeps a million rows in memory.
-    shared = {cell: cell.strip() for cell in set(cells)}
-    return map(shared.__getitem__, cells)
