@@ -11,6 +11,7 @@ from slopeasset.audit import Changes
 from slopeasset.bulk import among
 from slopeasset.notices import notify
 from slopeasset.tables.merging import Merge, look_up
+from slopeasset.tables.numbers import plain
 from slopeasset.tables.table import Rows
 from slopes.changes import announce, new_revision, touch
 from slopes.models import District, Failure, Route, Slope
@@ -75,7 +76,7 @@ def _keep_to_own_districts(rows: Rows, user: Any, stored_ids: list[int | None]) 
 
 
 def _key(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return " ".join(plain(name).split())
 
 
 def _ids_by_name(rows: Rows, column: str, model: Any, user: Any, write: bool) -> tuple[list[Any], dict[int, str]]:

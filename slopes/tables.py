@@ -77,8 +77,8 @@ STRETCH = Quantity(
 USUAL_COLUMNS = (
     Code("code", _("code"), (*CODE_HEADERS, "编号", "编码"), guesses=("id",)),
     Text("name", _("name"), ("slope name", "名称", "边坡名称")),
-    Text("district", _("district"), ("管养单位", "辖区", "工区", "养护单位"), guesses=("区域", "区县"), longest=100),
-    Text("route", _("route"), ("路线", "线路", "路线编号"), guesses=("road", "highway", "路线名称"), longest=100),
+    Code("district", _("district"), ("管养单位", "辖区", "工区", "养护单位"), guesses=("区域", "区县")),
+    Code("route", _("route"), ("路线", "线路", "路线编号"), guesses=("road", "highway", "路线名称")),
     Chainage.of(quantities.CHAINAGE_START, "start chainage", "桩号起点", "桩号起"),
     Chainage.of(quantities.CHAINAGE_END, "end chainage", "桩号终点", "桩号止", "止点桩号", "终止桩号"),
     Choice("side", _("side"), ("侧别", "左右侧", "左右"), ("位置", "方位", "position"), spellings=SIDES),

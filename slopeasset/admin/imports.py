@@ -93,6 +93,7 @@ class ImportAdmin(ReadOnlyAdmin):
         }
         good_rows = sum(report.get(name, 0) for name in ("new", "changed", "unchanged"))
         context = {"record": record, "table": table, "report": report, "form": form, "good_rows": good_rows}
+        context["notes"] = list(map(without_flags, report.get("notes", ())))
         return self.page(request, "slopeasset/import.html", record.file_name, **context, **lists)
 
     def _go_on(self, request: HttpRequest, record: Import, form: OptionsForm) -> None:

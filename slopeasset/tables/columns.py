@@ -25,6 +25,7 @@ from slopeasset.tables.sheet import unguarded
 UNKNOWN = frozenset({"", "-", "--", "/", "?", "null", "nan", "unknown", "未知", "不详", "未测"})
 NOT_APPLICABLE = frozenset({"n/a", "n.a.", "not applicable", "不适用"})
 NO_VALUE = UNKNOWN | NOT_APPLICABLE | {"na", "none", "无"}
+NO_CODE = UNKNOWN | NOT_APPLICABLE | {"—", "——", "无"}
 FULL_WIDTH = {
     ord(letter) + 0xFEE0: letter for letter in map(chr, range(33, 127)) if letter.isalnum() or letter in "-+_"
 }
@@ -110,7 +111,9 @@ class Code(Text):
     def parser(self, source: Source) -> Parser:
         as_text = super().parser(source)
 
-        def parse(text: str) -> str:
+        def parse(text: str) -> str | None:
+            if text.lower() in NO_CODE:
+                return None
             if text[0] in "=#" or "+" in text or not text.isprintable():
                 text = _undamaged_code(text)
             return as_text(text if text.isascii() else text.translate(FULL_WIDTH))
@@ -209,7 +212,10 @@ class Degrees(Number):
 
     def _unit(self, source: Source) -> str:
         named_system = re.fullmatch(r"wgs.?84|cgcs.?2000|[en]|°[en]|dms|dd|度分秒", plain(source.unit))
-        return "" if named_system or source.options.crs else source.unit
+        if source.unit and not (named_system or source.options.crs or units.converter(source.unit, "°") is float):
+            message = _("The header says “%(remark)s”. Name the coordinate system (--crs), such as GCJ-02 or WGS84.")
+            raise Ambiguous(message % {"remark": source.unit})
+        return ""
 
     def read_written(self, text: str, unit: str, marks: Marks) -> Any:
         if plain(text) in self.blanks:

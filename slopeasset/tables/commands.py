@@ -105,8 +105,6 @@ class ImportCommand(Command):
         self.stdout.write(f"{self.table.name}: {summary}" + (". Dry run: nothing was stored." if dry_run else ""))
 
     def _remarks(self, report: Report) -> Iterator[str]:
-        if report.encoding and not report.encoding.lower().startswith("utf") and not _is_ascii(report):
-            yield f"Read as {report.encoding}. If the text looks wrong, give --encoding."
         renamed = [one for one in report.mapping if one["column"] not in ("", one["header"])]
         if renamed:
             yield "Columns: " + ", ".join(f"{one['header']} → {one['column']}" for one in renamed)
@@ -121,10 +119,6 @@ class ImportCommand(Command):
         yield from (f"Left out {problem}" for problem in report.left_out)
         if report.cleared:
             yield f"Stored values that blank cells clear: {report.cleared}"
-
-
-def _is_ascii(report: Report) -> bool:
-    return all(text.isascii() for one in report.mapping for text in (one["header"], *one["samples"]))
 
 
 class ExportCommand(Command):

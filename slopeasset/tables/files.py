@@ -107,4 +107,5 @@ def _read_text(data: bytes, suffix: str, options: Options) -> Page:
         raise ValidationError(_("This is a web page or XML. Open it in a spreadsheet and save it as XLSX."))
     limits.check_extent(max(data.count(b"\n"), data.count(b"\r")) - 1, 1)
     separator = SEPARATORS.get(options.separator) or find_separator(start)
-    return TextPage(Origin(encoding=encoding, separator=separator), text)
+    is_guess = not (options.encoding or data.isascii() or encoding.lower().startswith("utf"))
+    return TextPage(Origin(encoding=encoding, is_encoding_guessed=is_guess, separator=separator), text)

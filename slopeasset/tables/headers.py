@@ -58,6 +58,10 @@ class Vocabulary:
         for name, unit in names_and_units(header):
             if found := self.known.get(key(name)):
                 return Match(found[0], unit, found[1])
+        # A code such as R4 in any words of the agency's own.
+        for code in re.findall(r"(?<![a-z\d])[a-z]\d(?![a-z\d])", plain(header[:200])):
+            if code in self.known:
+                return Match(self.known[code][0], unit_of(re.sub(rf"(?i)[(（]{code}[)）]", "", header)), GUESS)
         group, _mark, member = header.partition(GROUP_MARK)
         if not member:
             return None

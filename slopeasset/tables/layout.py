@@ -62,6 +62,9 @@ def find_sheet(path: Path, options: Options, recognise: Recognise) -> Sheet:
             raise SheetNeeded(message % {"names": ", ".join(rivals)}, rivals)
         numbers, columns = to_columns(best.body, len(best.names))
     sheet = Sheet(best.names, columns, numbers, best.origin, page_names)
+    if best.origin.is_encoding_guessed:
+        note = _("The text was read as %(encoding)s. If it looks wrong, name its encoding (--encoding).")
+        sheet.notes.append(note % {"encoding": best.origin.encoding})
     if others := [header.origin.page for header in found if header is not best]:
         note = _("Read the sheet “%(name)s”, and not: %(others)s.")
         sheet.notes.append(note % {"name": best.origin.page, "others": ", ".join(others)})
@@ -109,8 +112,10 @@ def _continues(upper: list[str], lower: list[str], recognise: Recognise) -> bool
     pairs = [(above, below) for above, below in zip_longest(upper, lower, fillvalue="") if below]
     if all(units.is_unit(below.strip("[]（）")) or _same_column(above, below, recognise) for above, below in pairs):
         return lower != upper
-    named = [name for name, below in zip(_joined(upper, lower), lower, strict=False) if below and recognise(name)]
-    return any(not above for above, _below in pairs) and any(GROUP_MARK in name for name in named)
+    # Members stand under a group's empty cells, and leave empty those under a header that is no group.
+    members = [(name, below) for name, below in zip(_joined(upper, lower), lower, strict=False) if GROUP_MARK in name]
+    is_nested = any(not above for above, _below in pairs)
+    return is_nested and any(recognise(name) or (recognise(below) and len(below) > 1) for name, below in members)
 
 
 def _same_column(above: str, below: str, recognise: Recognise) -> bool:
@@ -174,6 +179,8 @@ def _is_remark(sheet: Sheet, index: int) -> bool:
     # A slope may have only its code, so a lone cell must read as a sentence, under a row that is fuller.
     if len(cells) > 1 or sum(map(bool, sheet.row(0))) < 2:
         return False
+    if not any(map(str.isalnum, cells[0])):
+        return True
     after_gap = sheet.numbers[index] > sheet.numbers[index - 1] + 1
     return bool(re.search("[:：，。；]|^[#*]+ ", cells[0])) or len(cells[0].split()) > (1 if after_gap else 2)
 
@@ -192,7 +199,7 @@ def _name_columns(sheet: Sheet) -> None:
     headers = sheet.headers + [""] * (len(sheet.columns) - len(sheet.headers))
     for position, (header, column) in enumerate(zip(headers, sheet.columns, strict=True)):
         if header or any(column):
-            name = " ".join(header.replace("\x00", "").split())[:200] or f"[{xl_col_to_name(position)}]"
+            name = " ".join(header.replace("\x00", "").split())[:200] or f"column {xl_col_to_name(position)}"
             name = unguarded(name) if sheet.origin.separator else name
             while name in named:
                 seen[header] += 1

@@ -31,6 +31,7 @@ class Origin:
 
     page: str = ""
     encoding: str = ""
+    is_encoding_guessed: bool = False
     separator: str = ""  # blank unless the file is plain text
     crs: str = ""
     has_title: bool = True  # false where the first line is known to be the header

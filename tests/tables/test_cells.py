@@ -141,6 +141,11 @@ def test_codes_keep_their_digits(read):
         read("code\n4.272E+09\n")
 
 
+@pytest.mark.parametrize("header", ["r4", "R4 (cm)", "墙体相对水平滑移/cm", "R4 step at joint (cm)", "Slide (R4) (cm)"])
+def test_an_indicator_is_known_by_its_code_or_its_name(read, header):
+    assert read(visits(header, "6"), INSPECTIONS)[0]["R4"] == (60 if "cm" in header else 6)
+
+
 def test_zero_not_present_and_not_seen_stay_apart(read):
     rows = read(visits("R4", "0", "n/a", "不适用", "N/A", "", "-"), INSPECTIONS)
     assert [row["R4"] for row in rows] == [0, NOT_PRESENT, NOT_PRESENT, NOT_PRESENT, None, None]
@@ -243,7 +248,7 @@ def test_west_and_south_are_negative():
 
 
 def test_gcj02_matches_a_published_pair():
-    # The example in the README of wandergis/coordtransform.
+    # The pair that the coordtransform libraries test against.
     assert coordinates.wgs84_to_gcj02(116.404, 39.915) == pytest.approx((116.4102445, 39.9164043), abs=1e-7)
     assert coordinates.wgs84_to_gcj02(2.35, 48.85) == (2.35, 48.85)
 

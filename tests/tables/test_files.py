@@ -112,6 +112,10 @@ def test_a_last_row_with_only_a_code_is_a_slope(read):
     assert [row["code"] for row in read("code,height\nA,5\n\nB 2/a\n".replace("\n\n", "\n"))] == ["A", "B 2/a"]
 
 
+def test_a_column_with_no_header_is_kept_and_not_taken_for_cohesion(read):
+    assert read("code,height,\nA,5,12\n") == [{"code": "A", "height": 5}]
+
+
 def test_a_walls_height_is_not_the_slopes(read):
     assert read("编号,挡墙,\n,长度,高度\nA,30,4\n") == [{"code": "A"}]
 
