@@ -10,7 +10,8 @@ from django.db.models.functions import Lag
 from django.utils import timezone
 
 from maintenance.desk.freshness import out_of_date_slopes
-from maintenance.desk.selection import NO_GRADE, List, recent_worsenings, tiers_of, visit_is_overdue
+from maintenance.desk.levels import counted_grade
+from maintenance.desk.selection import List, recent_worsenings, tiers_of, visit_is_overdue
 from scoring.models import ScoreChange
 from slopes.models import Slope
 
@@ -23,7 +24,8 @@ def count_slopes(slopes: QuerySet[Slope]) -> ByDistrict:
     counts: ByDistrict = defaultdict(Counter)
     groups = slopes.filter(score__isnull=False).values_list(
         "district",
-        *(f"score__{name}" for name in ("tier", "needs_assessment", "likelihood", "consequence", "health_grade")),
+        *(f"score__{name}" for name in ("tier", "needs_assessment", "likelihood", "consequence")),
+        counted_grade("score__"),
     )
     for district, tier, needs_assessment, likelihood, consequence, grade, number, overdue, unplaced in groups.annotate(
         number=Count("pk"),
@@ -35,7 +37,7 @@ def count_slopes(slopes: QuerySet[Slope]) -> ByDistrict:
             tally[f"list={listed}"] += number * (tier in tiers_of(listed))
         tally["list=assessment"] += number * needs_assessment
         tally[f"likelihood={likelihood}&consequence={consequence}"] += number
-        tally[f"grade={grade or NO_GRADE}"] += number
+        tally[f"grade={grade}"] += number
         tally["only=overdue"] += overdue
         tally["only=unplaced"] += unplaced
 
@@ -65,8 +67,8 @@ def count_grade_steps(slopes: QuerySet[Slope]) -> ByDistrict:
     changes = ScoreChange.objects.filter(slope__in=slopes.filter(retired=False)).values(
         place=F("slope__district"),
         quarter=Case(*reversed(quarters), default=Value(0)),
-        grade=F("health_grade"),
-        earlier=Window(Lag("health_grade"), partition_by="slope", order_by="pk"),
+        grade=counted_grade(),
+        earlier=Window(Lag(counted_grade()), partition_by="slope", order_by="pk"),
     )
     steps: ByDistrict = defaultdict(Counter)
     if slopes.query.is_empty():
@@ -78,7 +80,7 @@ def count_grade_steps(slopes: QuerySet[Slope]) -> ByDistrict:
             f"SELECT place, quarter, grade, earlier, COUNT(*) FROM ({sql}) changes GROUP BY 1, 2, 3, 4", parameters
         )
         for district, quarter, grade, earlier, number in cursor:
-            steps[district][f"{starts[quarter]} {grade or NO_GRADE}"] += number
+            steps[district][f"{starts[quarter]} {grade}"] += number
             if earlier is not None:
-                steps[district][f"{starts[quarter]} {earlier or NO_GRADE}"] -= number
+                steps[district][f"{starts[quarter]} {earlier}"] -= number
     return steps

@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+from django.db.models import Count, Q, Sum
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -10,13 +11,13 @@ from inspections.indicators import Grade
 from maintenance.desk.counting import quarter_starts
 from maintenance.desk.figures import Figures
 from maintenance.desk.freshness import state_of_runs
-from maintenance.desk.levels import LEVEL_OF_GRADE, SCALE, band_of
+from maintenance.desk.levels import COUNTED_GRADES, LEVEL_OF_GRADE, NO_GRADE, SCALE, band_of
 from maintenance.desk.listing import read_page
-from maintenance.desk.selection import NO_GRADE, List, Only, Selection
+from maintenance.desk.selection import List, Only, Selection
 from maintenance.models import WorkOrder
-from slopeasset.access import visible
+from slopeasset.access import may, visible
 
-SLOPES_SHOWN = 6
+SLOPES_SHOWN = 5
 
 
 def add_dashboard(request: Any, context: dict[str, Any]) -> dict[str, Any]:
@@ -46,6 +47,13 @@ def add_dashboard(request: Any, context: dict[str, Any]) -> dict[str, Any]:
         "tiles": tiles,
         "worst": read_page(Selection({"list": List.MEASURES}, user), size=SLOPES_SHOWN).rows,
         "worsened": read_page(worsened, size=SLOPES_SHOWN).rows if counts["only=worsened"] else [],
+        "works": visible(WorkOrder.objects.unfinished(), user).aggregate(
+            orders=Count("pk"),
+            cost=Sum("estimated_cost"),
+            unpriced=Count("pk", filter=Q(estimated_cost=None)),
+            examples=Count("pk", filter=Q(measure__is_example=True)),
+        ),
+        "may_plan": may(user, "add", WorkOrder),
         "matrix": risk_matrix(counts),
         "grades": [_figure(counts, f"grade={grade}", label, level=level) for grade, label, level in _grades()],
         "quarters": grades_over_time(figures.grade_steps),
@@ -83,8 +91,8 @@ def grades_over_time(steps: Counter[str]) -> list[dict[str, Any]]:
 
 
 def _grades() -> list[tuple[str, Any, int]]:
-    worst_first = [(grade.value, grade.label, LEVEL_OF_GRADE[grade]) for grade in reversed(Grade)]
-    return [*worst_first, (NO_GRADE, _("No grade"), 0)]
+    worst_first = (*reversed(Grade.values), NO_GRADE)
+    return [(grade, COUNTED_GRADES[grade], LEVEL_OF_GRADE.get(grade, 0)) for grade in worst_first]
 
 
 def _figure(counts: Counter[str], query: str, label: Any, **more: Any) -> dict[str, Any]:

@@ -2,7 +2,10 @@
 
 from typing import Any, NamedTuple
 
+from django.db.models import Case, F, Value, When
 from django.utils.translation import gettext_lazy as _
+
+from inspections.indicators import Grade
 
 
 class Band(NamedTuple):
@@ -21,8 +24,20 @@ RISK_BANDS = (
 )
 LEVEL_OF_GRADE = {"A": 1, "B": 2, "C": 3, "D": 5}
 LEVEL_OF_STATE = {"stable": 1, "basically_stable": 3, "under_stable": 4, "unstable": 5}
+NO_GRADE = "none"
+COUNTED_GRADES = {**dict(Grade.choices), NO_GRADE: _("No grade, or a partial A or B")}
 SCALE = range(1, 6)  # of likelihood and of consequence
 
 
 def band_of(risk: int) -> Band:
     return next(band for band in RISK_BANDS if risk <= band.highest)
+
+
+def counted_grade(prefix: str = "") -> Case:
+    """A score's key in COUNTED_GRADES. Missing data never counts as good, so a partial A or B counts as no grade."""
+    grade = f"{prefix}health_grade"
+    return Case(
+        When(then=Value(NO_GRADE), **{grade: ""}),
+        When(then=Value(NO_GRADE), **{f"{grade}__in": (Grade.A, Grade.B), f"{prefix}partial": True}),
+        default=F(grade),
+    )

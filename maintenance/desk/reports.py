@@ -5,12 +5,14 @@ from typing import Any
 
 from django import forms
 from django.db.models import Count, Max, Q, QuerySet, Sum
+from django.db.models.lookups import Exact
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from inspections.indicators import INDICATORS, NOT_PRESENT, Grade
+from inspections.indicators import INDICATORS, NOT_PRESENT
 from inspections.models import Inspection
 from maintenance.desk.health import grade_of, limits_of
+from maintenance.desk.levels import COUNTED_GRADES, counted_grade
 from maintenance.desk.listing import read_page
 from maintenance.desk.selection import List, Selection
 from maintenance.models import Need, WorkOrder
@@ -61,8 +63,7 @@ def district_year(user: User, district: District | None, year: int) -> dict[str,
         "scored": _("Slopes with a score"),
         "measures": List.MEASURES.label,
         "assessment": List.ASSESSMENT.label,
-        **dict(Grade.choices),
-        "ungraded": _("No grade"),
+        **COUNTED_GRADES,
     }
     return {
         "district": district,
@@ -89,8 +90,7 @@ def _standing(slopes: QuerySet[Slope], moment: datetime) -> dict[str, int]:
         scored=Count("pk"),
         measures=Count("pk", filter=Q(needs_measures=True)),
         assessment=Count("pk", filter=Q(needs_assessment=True)),
-        ungraded=Count("pk", filter=Q(health_grade="")),
-        **{grade: Count("pk", filter=Q(health_grade=grade)) for grade in Grade.values},
+        **{grade: Count("pk", filter=Q(Exact(counted_grade(), grade))) for grade in COUNTED_GRADES},
     )
 
 

@@ -11,9 +11,8 @@ from django.utils import timezone
 from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 
-from inspections.indicators import Grade
 from maintenance.desk.freshness import out_of_date_slopes
-from maintenance.desk.levels import RISK_BANDS, SCALE
+from maintenance.desk.levels import COUNTED_GRADES, NO_GRADE, RISK_BANDS, SCALE, counted_grade
 from maintenance.visits import open_visits
 from scoring.models import Cause, Flag, ScoreChange, Tier
 from slopeasset import bulk
@@ -21,7 +20,6 @@ from slopeasset.access import visible
 from slopeasset.models import User
 from slopes.models import District, Route, Slope, StabilityState
 
-NO_GRADE = "none"
 EVENT_CAUSES = (Cause.FAILURE, Cause.ALARM, Cause.URGENT_REPORT)
 FEW_MATCHES = 2000
 
@@ -72,7 +70,7 @@ class Selection(forms.Form):
     km_from = forms.FloatField(label=_("From km"), min_value=0, max_value=100_000, required=False)
     km_to = forms.FloatField(label=_("To km"), min_value=0, max_value=100_000, required=False)
     cause = _choice(_("Cause"), Cause.choices)
-    grade = _choice(_("Health"), [*Grade.choices, (NO_GRADE, _("No grade"))])
+    grade = _choice(_("Health"), COUNTED_GRADES.items())
     state = _choice(_("Stability"), StabilityState.choices)
     risk = _choice(_("Risk at least"), [(band.lowest, band.label) for band in reversed(RISK_BANDS[1:])])
     likelihood = _choice(_("Likelihood"), zip(SCALE, SCALE, strict=True))
@@ -137,10 +135,19 @@ class Selection(forms.Form):
     def slopes(self) -> QuerySet[Slope]:
         """The selected slopes. Those with no score are among them, unless a filter asks about the score."""
         slopes, chosen = self.in_register.filter(retired=False), self.chosen
-        columns = {"state": "stability_state", "risk": "risk__gte", "likelihood": "likelihood"}
-        for name, column in (columns | {"consequence": "consequence", "grade": "health_grade"}).items():
-            if name in chosen:
-                slopes = slopes.filter(**{f"score__{column}": "" if chosen[name] == NO_GRADE else chosen[name]})
+        columns = {
+            "state": "stability_state",
+            "risk": "risk__gte",
+            "likelihood": "likelihood",
+            "consequence": "consequence",
+        }
+        slopes = slopes.filter(
+            **{f"score__{column}": chosen[name] for name, column in columns.items() if name in chosen}
+        )
+        if grade := chosen.get("grade"):
+            # The plain comparison adds nothing but lets the database estimate how many match.
+            letters = ("", "A", "B") if grade == NO_GRADE else (grade,)
+            slopes = slopes.alias(grade=counted_grade("score__")).filter(grade=grade, score__health_grade__in=letters)
         if self.listed == List.OUT_OF_DATE:
             slopes &= out_of_date_slopes()
         elif self.listed == List.ASSESSMENT:

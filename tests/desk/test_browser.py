@@ -1,0 +1,54 @@
+import pytest
+from playwright.sync_api import expect
+
+from maintenance.desk import mapping
+from maintenance.models import WorkOrder
+from scoring.models import Flag
+from slopes.models import Route
+from tests.conftest import sign_in
+from tests.records import WEAK, days_ago, inspect, make_slope
+
+
+@pytest.mark.browser
+def test_a_manager_works_through_the_desk_with_no_console_errors(live_server, browser, manager, north, monkeypatch):
+    road = {"district": north, "route": Route.objects.create(name="G1"), "latitude": 31}
+    outline = {"type": "LineString", "coordinates": [[110.5, 31], [110.501, 31.001]]}
+    weak = make_slope("N-1", longitude=110.5, chainage_start=100, outline=outline, **road, **WEAK)
+    inspect(weak, R4=60)
+    make_slope("N-2", longitude=110.52, chainage_start=2000, **road)
+    page, errors = browser.new_page(viewport={"width": 1400, "height": 900}), []
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    page.on("pageerror", lambda error: errors.append(str(error)))
+
+    sign_in(page, live_server.url + "/admin/", manager)
+    page.click(".tile:has-text('Needs measures')")
+    page.check("#tick-all")
+    page.click("button:has-text('Raise work orders')")
+    page.click("[name=confirmed]")
+    expect(page.get_by_text("work orders were raised")).to_be_visible()
+    assert set(WorkOrder.objects.values_list("slope", flat=True)) == {weak.pk}
+
+    page.goto(live_server.url + "/admin/scoring/score/map/?route=G1")
+    expect(page.locator(".stretch")).to_have_count(2)
+    expect(page.locator(".pin")).to_have_count(2)
+    expect(page.locator("path.outline")).to_have_count(1)
+    monkeypatch.setattr(mapping, "MOST_POINTS", 1)
+    page.click(".leaflet-control-zoom-out")
+    expect(page.locator(".square")).to_have_count(2)
+    monkeypatch.undo()
+    page.locator(".square").first.click()
+    page.click(".pin[aria-label^='N-1, Needs measures']")
+
+    page.get_by_role("link", name="Defer").first.click()
+    page.fill("[name=until]", str(days_ago(-10)))
+    page.fill("[name=reason]", "Waiting for the dry season")
+    page.click("[name=confirmed]")
+    page.get_by_role("link", name="Print").click()
+    expect(page.locator("h1")).to_have_text("Record of slope N-1")
+    assert Flag.objects.filter(status="deferred").count() == 1
+
+    page.goto(live_server.url + "/admin/")
+    page.click("#nav-sidebar-inner >> text=unfold_more")
+    page.get_by_role("button", name="简体中文").click()
+    expect(page.locator("html")).to_have_attribute("lang", "zh-hans")
+    assert errors == []

@@ -1,0 +1,115 @@
+import re
+from datetime import date
+
+import pytest
+import time_machine
+from django.utils.html import strip_tags
+
+from maintenance.models import WorkOrder
+from maintenance.orders import raise_orders
+from slopes.changes import new_revision
+from slopes.models import Failure, Slope
+from tests.desk.conftest import LIST, unscored_slope
+from tests.records import WEAK, edit, inspect, make_slope
+
+
+@pytest.fixture
+def shown(client, manager):
+    """The words of a slope's page, and of its printed record."""
+    client.force_login(manager)
+
+    def words(slope):
+        urls = (slope.get_absolute_url(), f"{LIST}reports/slope/{slope.pk}/")
+        responses = [client.get(url) for url in urls]
+        assert [response.status_code for response in responses] == [200, 200]
+        return [strip_tags(response.text) for response in responses]
+
+    return words
+
+
+def test_the_page_gives_the_verdict_its_gaps_and_what_produced_it(shown, slope):
+    edit(slope, ru=None)
+    inspect(slope, ago=30, R4=10, D1=2)
+    inspect(slope, R4=60, D1=None)
+    for text in shown(slope):
+        assert "R4 wall sliding 60 mm is grade D" in text and "Assumed: ru 0.25" in text
+        assert "Starter rules" in text and "starter-" in text and "weighted grade stands alone" in text
+        assert "last seen" in text and "Flag opened" in text
+        assert not re.search(r"\bsafe\b", text, re.IGNORECASE)
+
+
+def test_a_slope_with_no_score_says_so(shown, north):
+    for text in shown(unscored_slope("N-9", north)):
+        assert "has not been scored yet" in text and "Not flagged" not in text
+
+
+def test_a_stale_score_says_so(shown, slope):
+    assert not any("is out of date" in text for text in shown(slope))
+    Slope.objects.update(revision=new_revision())
+    assert all("This score is out of date" in text for text in shown(slope))
+
+
+def test_a_retired_slope_says_so_and_keeps_its_history(shown, slope):
+    inspect(slope, R4=60)
+    edit(slope, retired=True)
+    for text in shown(slope):
+        assert "This slope is retired" in text and "Flag withdrawn" in text and "Needs measures" not in text
+
+
+def test_a_trend_puts_each_value_in_its_grades_band(client, manager, slope):
+    for ago, value in ((40, 0), (30, 5), (20, 49), (10, 400)):
+        inspect(slope, ago, R4=value, R1=-1, S1=None)
+    client.force_login(manager)
+    trends = client.get(slope.get_absolute_url()).context["trends"]
+    chart = next(chart for chart in trends["charts"] if chart["indicator"].name == "R4")
+    for point, band in zip(chart["points"], chart["bands"], strict=True):
+        assert band["y"] <= point["y"] <= band["y"] + band["height"]
+    assert (trends["not_present"], trends["not_seen"]) == (["R1"], ["S1"])
+
+
+def test_another_districts_slope_and_reports_are_not_found(client, outsider, slope):
+    visit = inspect(slope)
+    client.force_login(outsider)
+    for url in (slope.get_absolute_url(), f"reports/slope/{slope.pk}/", f"reports/inspection/{visit.pk}/", "x/change/"):
+        assert client.get(url if url.startswith("/") else LIST + url).status_code == 404
+    assert "None of your slopes" in client.get(LIST + "reports/", {"code": slope.code}).text
+    assert "standing" not in client.get(LIST + "reports/", {"district": slope.district_id, "year": 2026}).context
+    assert client.get(LIST + "reports/", {"year": 2026}).context["slopes"] == 0
+
+
+def test_a_printed_inspection_keeps_zero_not_present_and_not_seen_apart(client, manager, slope):
+    visit = inspect(slope, status="submitted", D1=0, D2=-1, S1=None, R4=60)
+    client.force_login(manager)
+    text = " ".join(strip_tags(client.get(f"{LIST}reports/inspection/{visit.pk}/").text).split())
+    assert re.search(r"D1.* 0&nbsp;mA – sound.*D2.*Not present.*S1.*Not seen.*R4.* 60&nbsp;mmD – needs urgent", text)
+    assert "does not stand as approved" in text
+
+
+def test_a_districts_year_counts_only_that_year_and_never_prices_the_unpriced(client, manager, north):
+    with time_machine.travel("2024-06-01 12:00Z"):
+        mended, failed = make_slope("N-1", district=north), make_slope("N-2", district=north, **WEAK)
+        inspect(mended, R4=60)
+    with time_machine.travel("2025-06-01 12:00Z"):
+        raise_orders(Slope.objects.all(), manager)
+        WorkOrder.objects.update(status="finished", finished_on=date(2025, 6, 1))
+        WorkOrder.objects.filter(slope=mended).update(actual_cost=1234)
+        inspect(mended)
+        Failure.objects.create(slope=failed)
+    inspect(mended, R4=25)
+    client.force_login(manager)
+    year = client.get(LIST + "reports/", {"district": north.pk, "year": 2025}).context
+
+    standing = {str(label)[:7]: numbers for label, *numbers in year["standing"]}
+    assert (standing["Needs m"], standing["D – nee"], standing["A – sou"]) == ([2, 1, -1], [1, 0, -1], [0, 1, 1])
+    flags = {row["cause"]: [row[name] for name in ("before", "opened", "cleared", "after")] for row in year["flags"]}
+    assert flags == {"failure": [0, 1, 0, 1], "health": [1, 0, 1, 0], "stability": [1, 0, 0, 1]}
+    assert (year["inspections"]["visits"], year["failure_count"]) == (1, 1)
+    assert year["works_total"] == {"orders": 2, "spent": 1234, "estimated": 0, "unpriced": 1}
+
+
+def test_the_language_chosen_is_stored_and_holds_in_another_browser(client, manager):
+    client.force_login(manager)
+    assert client.post("/language/", {"language": "zh-hans", "next": "https://example.org/"}).url == "/"
+    client.post("/language/", {"language": "xx"})
+    client.cookies.pop("django_language")
+    assert 'lang="zh-hans"' in client.get("/admin/", headers={"accept-language": "en"}).text
