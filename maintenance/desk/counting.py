@@ -71,7 +71,7 @@ def count_grade_steps(slopes: QuerySet[Slope]) -> ByDistrict:
         earlier=Window(Lag(counted_grade()), partition_by="slope", order_by="pk"),
     )
     steps: ByDistrict = defaultdict(Counter)
-    if slopes.query.is_empty():
+    if not slopes.exists():
         return steps
     # The ORM cannot group by the result of a window function.
     sql, parameters = changes.query.sql_with_params()

@@ -30,10 +30,10 @@ def add_dashboard(request: Any, context: dict[str, Any]) -> dict[str, Any]:
         _figure(counts, "list=assessment", List.ASSESSMENT.label, icon="help", tone="assessment"),
         _figure(counts, "only=worsened", Only.WORSENED.label, icon="trending_down"),
         _figure(counts, "only=overdue", _("Visits overdue"), icon="event_busy")
-        | {"url": "/admin/maintenance/duevisit/?due=overdue"},
+        | {"url": reverse("admin:maintenance_duevisit_changelist") + "?due=overdue"},
         {
             "count": visible(WorkOrder.objects.overdue(), user).count(),
-            "url": "/admin/maintenance/workorder/?stage=overdue",
+            "url": reverse("admin:maintenance_workorder_changelist") + "?stage=overdue",
             "label": _("Works overdue"),
             "icon": "assignment_late",
         },

@@ -39,11 +39,11 @@ def test_a_manager_works_through_the_desk_with_no_console_errors(live_server, br
     page.locator(".square").first.click()
     page.click(".pin[aria-label^='N-1, Needs measures']")
 
-    page.get_by_role("link", name="Defer").first.click()
+    page.get_by_role("link", name="Defer", exact=True).first.click()
     page.fill("[name=until]", str(days_ago(-10)))
     page.fill("[name=reason]", "Waiting for the dry season")
     page.click("[name=confirmed]")
-    page.get_by_role("link", name="Print").click()
+    page.get_by_role("link", name="Print", exact=True).click()
     expect(page.locator("h1")).to_have_text("Record of slope N-1")
     assert Flag.objects.filter(status="deferred").count() == 1
 

@@ -2,10 +2,13 @@ from datetime import timedelta
 
 import pytest
 import time_machine
+from django.http import QueryDict
 from django.utils import timezone
 
 from maintenance.desk import freshness
 from maintenance.desk.figures import Figures
+from maintenance.desk.listing import bounded_count
+from maintenance.desk.selection import Selection
 from maintenance.desk.tasks import recount_if_due
 from maintenance.models.desk import Recount
 from maintenance.orders import raise_orders
@@ -33,12 +36,15 @@ def test_every_figure_is_the_length_of_the_list_that_it_links_to(
     out_of_date = {"url": f"{LIST}?list=out_of_date", "count": page["figures"].out_of_date}
     assert out_of_date["count"] == 2
 
-    for figure in (*page["tiles"], page["scored"], *page["grades"], *sum(page["matrix"], []), out_of_date):
+    for figure in (*page["tiles"], page["scored"], out_of_date):
         if figure["url"].startswith(LIST):
             length = len(all_codes(client, figure["url"]))
         else:
             length = client.get(figure["url"]).context["cl"].result_count
         assert length == figure["count"], figure
+    for figure in (*page["grades"], *sum(page["matrix"], [])):
+        chosen = Selection(QueryDict(figure["url"].removeprefix(LIST + "?")), page["user"])
+        assert chosen.is_narrowed and bounded_count(chosen) == figure["count"], figure
     assert [part["count"] for part in page["quarters"][-1]["parts"]] == [grade["count"] for grade in page["grades"]]
 
 
