@@ -11,7 +11,7 @@ from slopeasset.rest.routing import router
 from slopeasset.rest.serializers import ModelSerializer, ScopedField, validated_rows
 from slopeasset.rest.views import ANY_CODE, ScopedViewSet, WriteViewSet
 from slopes.api.finding import SlopeFilter
-from slopes.api.writing import conflict_if_code_taken, require_district, write_slopes
+from slopes.api.writing import conflict_if_code_taken, require_district, without_stale_text, write_slopes
 from slopes.models import District, Route, Slope
 
 # How many lists surround a position in each kind of GeoJSON geometry.
@@ -40,6 +40,9 @@ class SlopeSerializer(ModelSerializer):
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         require_district(attrs.get("district", getattr(self.instance, "district", None)), self.context["request"].user)
         return super().validate(attrs)
+
+    def update(self, instance: Slope, validated_data: dict[str, Any]) -> Slope:
+        return super().update(instance, without_stale_text(validated_data, instance))
 
 
 def _holds_positions(value: Any, depth: int) -> bool:

@@ -73,9 +73,15 @@ def _merge(rows: list[dict[str, Any]], user: User) -> list[tuple[Slope, audit.Ch
     return list(merged.values())
 
 
+def without_stale_text(row: dict[str, Any], slope: Slope) -> dict[str, Any]:
+    """The text that an imported value was read from says nothing of the value that replaces it."""
+    replaced = {name for name, value in row.items() if name in slope.original_text and value != getattr(slope, name)}
+    return row | {"original_text": {name: text for name, text in slope.original_text.items() if name not in replaced}}
+
+
 def _apply(row: dict[str, Any], slope: Slope) -> audit.Changes:
     changes = {}
-    for name, value in row.items():
+    for name, value in without_stale_text(row, slope).items():
         before = slope.serializable_value(name)
         setattr(slope, name, value)
         if (after := slope.serializable_value(name)) != before:

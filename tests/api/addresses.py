@@ -3,24 +3,26 @@
 import re
 from collections.abc import Callable
 from itertools import product
+from operator import attrgetter
 from typing import NamedTuple
 from urllib.parse import quote
 
 from django.apps import apps
 from django.contrib.admindocs.views import simplify_regex
+from django.contrib.contenttypes.models import ContentType
 from django.urls import get_resolver
 
+from scoring.admin.sections import ANSWERS
 from slopes.models import Slope
 
 PLACE = re.compile(r"<(?:\w+:)?(\w+)>")
 # What fills a place that is not a record's key.
 WORDS = {
-    "app_label": ["slopes", "scoring"],
-    "content_type_id": ["1"],
+    "app_label": ["slopes"],
+    "question": list(ANSWERS),
     "unknown": ["nothing"],
     "url": ["nothing/"],
 }
-KEYS = {"object_id": "pk", "id": "pk", "pk": "pk", "code": "code"}
 
 
 class Address(NamedTuple):
@@ -28,6 +30,7 @@ class Address(NamedTuple):
     pattern: str
     view: Callable
     model: type | None
+    keys: tuple[str, ...]  # what fills its places
 
     @property
     def is_api(self):
@@ -56,16 +59,22 @@ def addresses(records):
     found = {}
     for pattern, view in patterns():
         model = model_behind(pattern, view)
-        choices = [_values(name, pattern, records[model or Slope]) for name in PLACE.findall(pattern)]
+        choices = [_values(name, pattern, view, model or Slope, records) for name in PLACE.findall(pattern)]
         for values in product(*choices):
-            url = PLACE.sub("{}", pattern).format(*(quote(str(value)) for value in values))
-            found.setdefault(url, Address(url, pattern, view, model))
+            keys = tuple(quote(str(value)) for value in values)
+            url = PLACE.sub("{}", pattern).format(*keys)
+            found.setdefault(url, Address(url, pattern, view, model, keys))
     return list(found.values())
 
 
-def _values(name, pattern, rows):
+def _values(name, pattern, view, model, records):
     if name in WORDS:
         return WORDS[name]
-    assert name in KEYS, f"Say in WORDS or KEYS what fills <{name}> in {pattern}"
-    assert rows, f"tests/api/world.py makes no record for {pattern}"
-    return [getattr(row, KEYS[name]) for row in rows]
+    if name == "content_type_id":
+        return [ContentType.objects.get_for_model(Slope).pk]
+    if name == "slope_id":
+        return [slope.pk for slope in records[Slope]]
+    assert name in ("object_id", "id", "pk", "code"), f"Say in WORDS what fills <{name}> in {pattern}"
+    assert records[model], f"tests/api/world.py makes no record for {pattern}"
+    key = getattr(getattr(view, "cls", None), "lookup_field", "pk")
+    return [attrgetter(key.replace("__", "."))(row) for row in records[model]]

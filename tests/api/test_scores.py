@@ -3,16 +3,13 @@ import pytest
 from scoring.models import Flag, Run, Score
 from slopes.models import Slope
 from tests.api.conftest import api, codes
+from tests.api.world import SECTION
 from tests.records import FIRM, WEAK, days_ago, edit, inspect, make_slope, score_of
 
 PUBLIC_COLUMNS = (
     "code fos seismic_fos required_fos stability_state failure_likelihood health_grade risk needs_measures "
     "needs_assessment reasons scored_at"
 )
-SECTION = {
-    "ground": [[0, 0], [20, 0], [40, 10], [70, 10]],
-    "layers": [{"unit_weight": 20, "cohesion": 10, "friction_angle": 20}],
-}
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from slopeasset.models import AuditEntry
 from slopes.changes import slopes_changed
 from slopes.models import Route, Slope
 from tests.api.conftest import api, codes
-from tests.records import FIRM, WEAK, make_slope, score_of
+from tests.records import FIRM, WEAK, edit, make_slope, score_of
 
 SLOPES, BULK = "/api/v1/slopes/", "/api/v1/bulk/slopes/"
 
@@ -27,6 +27,13 @@ def test_a_change_is_audited_and_re_scored(engineer, slope):
     assert score_of(slope).needs_measures
     entry = AuditEntry.objects.get(kind="slopes.slope", action="changed")
     assert (entry.user, entry.changes["cohesion"]) == (engineer, [25, 8])
+
+
+def test_a_new_value_drops_the_text_that_the_old_one_was_read_from(engineer, slope):
+    edit(slope, original_text={"height": "10-12", "cohesion": "25-30", "ru": "0-0.1"})
+    api(engineer).patch(f"{SLOPES}N-1/", {"height": 14, "ru": 0.1})
+    api(engineer).post(BULK, [{"code": "N-1", "cohesion": 20}])
+    assert Slope.objects.get().original_text == {"ru": "0-0.1"}
 
 
 def test_what_was_read_can_be_sent_back(engineer, slope):

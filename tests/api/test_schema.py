@@ -1,0 +1,136 @@
+"""What holds for every resource, found from the schema and the URLconf."""
+
+import json
+import os
+import re
+from contextlib import suppress
+
+import hypothesis
+import pytest
+import schemathesis
+from django.core import signals
+from django.core.management import call_command
+from django.core.wsgi import get_wsgi_application
+from django.db import close_old_connections, connection, transaction
+from django.test.utils import CaptureQueriesContext
+from hypothesis import HealthCheck, Phase
+from hypothesis.errors import Unsatisfiable
+from schemathesis import GenerationMode
+from schemathesis.checks import not_a_server_error
+from schemathesis.core.control import SkipTest
+from schemathesis.errors import FailureGroup
+from schemathesis.specs.openapi import checks
+
+from slopeasset.models.tokens import Token
+from tests.api import world
+from tests.api.addresses import PLACE, addresses
+from tests.api.conftest import api
+
+EXAMPLES = int(os.environ.get("API_EXAMPLES", 4))  # valid and invalid requests of each operation
+STORED = {"slope": "North/1", "district": "North", "route": "agency road", "instrument": "North meter"}
+CHECKS = [
+    not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_schema_conformance,
+]
+
+
+def test_the_schema_is_valid_and_has_no_warnings(tmp_path):
+    call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yml")
+    assert "/api/v1/slopes/{code}/" in (tmp_path / "schema.yml").read_text()
+
+
+def test_no_list_makes_more_queries_for_more_rows(administrator):
+    for name in "AB":
+        world.add_agency_records(name)
+        world.add_district(name)
+    client, growing = api(administrator), []
+    client.get("/api/v1/me/")
+
+    def ask(url, size):
+        with CaptureQueriesContext(connection) as queries:
+            page = client.get(url, {"page_size": size}).json()
+        return len(queries), page
+
+    for address in addresses(world.newest_since(world.records())):
+        if getattr(address.view, "actions", {}).get("get") == "list" and address.model:
+            ask(address.url, 100)  # whatever is worked out once, and kept
+            (for_one, _), (for_all, page) = ask(address.url, 1), ask(address.url, 100)
+            assert len(page["results"]) > 1, f"tests/api/world.py makes too few rows for {address.url}"
+            if for_all > for_one:
+                growing.append((address.url, for_one, for_all))
+    assert growing == []
+
+
+@pytest.fixture
+def connection_kept():
+    """A real request closes the connection, and with it the test's transaction."""
+    ends = (signals.request_started, signals.request_finished)
+    for signal in ends:
+        signal.disconnect(close_old_connections)
+    yield
+    for signal in ends:
+        signal.connect(close_old_connections)
+
+
+def test_generated_requests_find_no_server_error_or_mismatch(administrator, connection_kept, settings):
+    settings.API_REQUESTS_PER_MINUTE = 10**6
+    world.add_agency_records()
+    world.add_district("North")
+    headers = {"Authorization": f"Token {Token.issue(administrator)[1]}"}
+    schema = schemathesis.openapi.from_dict(json.loads(api(administrator).get("/api/v1/schema/?format=json").content))
+    schema.app = get_wsgi_application()
+    stored = {PLACE.sub("*", it.pattern): it.keys for it in addresses(world.newest_since(world.records()))}
+    faults, answered = {}, set()
+
+    def check(case):
+        before = transaction.savepoint()
+        try:
+            response = case.call(headers=headers)
+            assert response.status_code not in (401, 429)
+            case.validate_response(response, checks=CHECKS)
+            if response.status_code < 300:
+                answered.add(case.operation.label)
+        except (Exception, FailureGroup) as error:
+            details = "\n".join(map(str, getattr(error, "exceptions", [repr(error)])))
+            sent = f"{case.path_parameters} {case.query} {case.body}"
+            faults.setdefault(case.operation.label, f"{details[:700]}\n{sent[:700]}")
+        transaction.savepoint_rollback(before)
+
+    operations = [result.ok() for result in schema.get_all_operations()]
+    for operation in operations:
+        names = re.findall(r"{(\w+)}", operation.path)
+        keys = dict(zip(names, stored[re.sub(r"{\w+}", "*", operation.path)], strict=True))
+        if operation.method == "get":
+            check(operation.Case(path_parameters=keys))
+        for mode in GenerationMode:
+            for case in generate(operation, mode):
+                # Made-up keys would only ever reach the refusal of an unknown record.
+                if operation.method != "get":
+                    case.path_parameters, case.body = keys, naming_stored_records(case.body)
+                check(case)
+    assert not faults, "\n\n".join(f"{label}: {fault}" for label, fault in faults.items())
+    assert {operation.label for operation in operations if operation.method == "get"} <= answered
+
+
+def generate(operation, mode):
+    cases = []
+
+    @hypothesis.settings(max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    @hypothesis.given(operation.as_strategy(generation_mode=mode))
+    def collect(case):
+        cases.append(case)
+
+    # An operation that takes nothing cannot be given anything wrong.
+    with suppress(SkipTest, Unsatisfiable):
+        collect()
+    return cases
+
+
+def naming_stored_records(body):
+    if isinstance(body, list):
+        return [naming_stored_records(row) for row in body]
+    if isinstance(body, dict):
+        return body | {name: STORED[name] for name in STORED if isinstance(body.get(name), str)}
+    return body

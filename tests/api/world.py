@@ -1,0 +1,106 @@
+"""One record of every kind, so that each page and resource has something to show, or to give away."""
+
+import io
+from datetime import timedelta
+
+from django.apps import apps
+from django.core.files.base import ContentFile
+from django.utils import timezone
+from PIL import Image
+
+from inspections.models import Photo, UrgentReport
+from maintenance.models import Measure, Programme, Round, Visit, WorkOrder
+from monitoring.models import Alarm, Downpour, Gauge, Instrument, OwnGauge, Reading, Storm
+from scoring.models import Flag, Run, RunError
+from scoring.models.learning import Case
+from scoring.rules import copy_as_draft, rule_set_in_use
+from slopeasset import audit
+from slopeasset.models import Job
+from slopeasset.models.notices import Delivery, Notice, Webhook
+from slopeasset.models.tokens import Token
+from slopes.models import Assessment, CrossSection, District, Failure, Route
+from tests.conftest import member
+from tests.records import FIRM, WEAK, days_ago, inspect, make_slope
+
+ROLES = ("inspector", "engineer", "manager", "viewer")
+SECTION = {
+    "ground": [[0, 0], [20, 0], [40, 10], [70, 10]],
+    "layers": [{"unit_weight": 20, "cohesion": 10, "friction_angle": 20}],
+}
+HERE = {"longitude": 108.3, "latitude": 22.8}
+
+
+def add_agency_records(name="agency"):
+    """What belongs to no district."""
+    now = timezone.now()
+    Route.objects.create(name=f"{name} road")
+    copy_as_draft(rule_set_in_use(), f"{name} draft")
+    Run.objects.create(trigger="nightly", status="done", active=None, finished_at=now)
+    Case.objects.create(code=f"{name} case", status="stable", **FIRM)
+    Measure.objects.create(need="D1", name=f"{name} measure", unit_cost=10, fixed_cost=0)
+    gauge = Gauge.objects.create(code=f"{name} gauge", **HERE)
+    storm = Storm.objects.create(started_at=now)
+    Downpour.objects.create(gauge=gauge, storm=storm, started_at=now, ended_at=now, level=1, hours=12, total=60)
+    Round.objects.create(name=f"{name} round", due_on=days_ago(-3))
+    Webhook.objects.create(name=f"{name} hook", url="https://example.invalid/", is_active=False)
+
+
+def add_district(name):
+    """A district whose records all carry its name. Returns its users by role."""
+    district = District.objects.create(name=name)
+    users = {role: member(f"{name}-{role}", role, district) for role in ROLES}
+    with audit.acting(users["manager"], name):
+        place = {"district": district, "route": Route.objects.last(), "chainage_start": 100, "chainage_end": 160}
+        slope = make_slope(f"{name}/1", name=f"{name} cutting", **WEAK, **HERE, **place)
+        _add_evidence(name, slope, users)
+        _add_instruments(name, slope)
+        _add_works(name, slope, users)
+        RunError.objects.create(run=Run.objects.last(), slope=slope, message=name)
+        Delivery.objects.create(notice=Notice.objects.last(), webhook=Webhook.objects.last(), status="sent")
+        Job.objects.create(title=name, user=users["manager"], status="done")
+        Token.issue(users["manager"], name)
+    return users
+
+
+def _add_evidence(name, slope, users):
+    CrossSection.objects.create(slope=slope, geometry=SECTION)
+    Assessment.objects.create(slope=slope, state="unstable", notes=name)
+    for kind in (Failure, UrgentReport):
+        kind.objects.create(slope=slope, description=name, reported_by=users["inspector"])
+    inspect(slope, ago=400, D1=20, notes=name, inspector=users["inspector"], reviewed_by=users["engineer"])
+    waiting = inspect(slope, ago=200, status="submitted", D1=30, notes=name, inspector=users["inspector"])
+    picture = io.BytesIO()
+    Image.new("RGB", (8, 8)).save(picture, "JPEG")
+    file = ContentFile(picture.getvalue(), "photo.jpg")
+    Photo.objects.create(slope=slope, inspection=waiting, file=file, sent_by=users["inspector"])
+
+
+def _add_instruments(name, slope):
+    now = timezone.now()
+    meter = Instrument.objects.create(code=f"{name} meter", kind="crack", slope=slope, warning=5, alarm=10)
+    Reading.objects.create(instrument=meter, time=int((now - timedelta(hours=1)).timestamp()), value=1)
+    Alarm.objects.create(instrument=meter, slope=slope, cause="value", value=12, level=10, read_at=now)
+    OwnGauge.objects.create(slope=slope, gauge=Gauge.objects.last())
+
+
+def _add_works(name, slope, users):
+    manager = users["manager"]
+    programme = Programme.objects.create(budget=900, cost=300, risk_reduction=5, accepted_by=manager)
+    order = {"need": "D1", "measure": Measure.objects.last(), "estimated_cost": 300, "deadline": days_ago(1)}
+    flag = Flag.objects.get(slope=slope, cause="health")
+    WorkOrder.objects.create(slope=slope, flag=flag, owner=manager, programme=programme, notes=name, **order)
+    own_round = Round.objects.create(name=f"{name} round", due_on=days_ago(1), called_by=manager)
+    for called in (own_round, Round.objects.filter(called_by=None).last()):
+        Visit.objects.create(slope=slope, purpose="round", round=called, assignee=users["inspector"], due_on=days_ago(1))
+
+
+def records():
+    """Every stored row of each model that somebody may see."""
+    return {model: list(model._default_manager.order_by("pk")) for model in apps.get_models() if hasattr(model, "access")}
+
+
+def newest_since(earlier):
+    """For each model, the newest row added since `earlier`, or else its newest row."""
+    return {
+        model: ([row for row in rows if row not in earlier[model]] or rows)[-1:] for model, rows in records().items()
+    }
