@@ -1,10 +1,10 @@
 from django.contrib.auth.decorators import login_required
-from django.urls import path
+from django.urls import path, re_path
 from django.utils.module_loading import autodiscover_modules
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from slopeasset.rest.routing import router
-from slopeasset.rest.views import no_such_address
+from slopeasset.rest.views import ANY_CODE, no_such_address
 
 autodiscover_modules("api")
 
@@ -15,5 +15,5 @@ urlpatterns = [
     path("docs/", login_required(SpectacularSwaggerSplitView.as_view(url_name="api:schema")), name="docs"),
     *router.urls,
     # Without this, a POST that lacks its last slash is redirected, and clients repeat it as a GET that succeeds.
-    path("<path:unknown>", no_such_address),
+    re_path(f"^(?P<unknown>{ANY_CODE})$", no_such_address),
 ]

@@ -9,8 +9,8 @@ from rest_framework import mixins, permissions, viewsets
 
 from slopeasset.access import Role, may, visible
 
-# A code may hold dots, slashes and spaces.
-ANY_CODE = ".+"
+# A code may hold dots, slashes, spaces, and even the line break of a spreadsheet's cell.
+ANY_CODE = r"[\s\S]+"
 
 
 class RolePermission(permissions.BasePermission):

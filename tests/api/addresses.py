@@ -12,6 +12,7 @@ from django.contrib.admindocs.views import simplify_regex
 from django.contrib.contenttypes.models import ContentType
 from django.urls import get_resolver
 
+from inspections.models import Inspection
 from scoring.admin.sections import ANSWERS
 from slopes.models import Slope
 
@@ -19,6 +20,7 @@ PLACE = re.compile(r"<(?:\w+:)?(\w+)>")
 # What fills a place that is not a record's key.
 WORDS = {
     "app_label": ["slopes"],
+    "name": ["slopes"],
     "question": list(ANSWERS),
     "unknown": ["nothing"],
     "url": ["nothing/"],
@@ -49,6 +51,8 @@ def patterns(entries=None, prefix=""):
 def model_behind(pattern, view):
     if (queryset := getattr(getattr(view, "cls", None), "queryset", None)) is not None:
         return queryset.model
+    if pattern.endswith("/inspection/<int:pk>/"):
+        return Inspection
     if found := re.match(r"/admin/(\w+)/(\w+)/", pattern):
         return next((model for model in apps.get_models() if model._meta.label_lower == ".".join(found.groups())), None)
     return None

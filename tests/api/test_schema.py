@@ -6,12 +6,10 @@ import re
 from contextlib import suppress
 
 import hypothesis
-import pytest
 import schemathesis
-from django.core import signals
 from django.core.management import call_command
 from django.core.wsgi import get_wsgi_application
-from django.db import close_old_connections, connection, transaction
+from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 from hypothesis import HealthCheck, Phase
 from hypothesis.errors import Unsatisfiable
@@ -28,6 +26,7 @@ from tests.api.conftest import api
 
 EXAMPLES = int(os.environ.get("API_EXAMPLES", 4))  # valid and invalid requests of each operation
 STORED = {"slope": "North/1", "district": "North", "route": "agency road", "instrument": "North meter"}
+REQUIRED = {"/api/v1/readings/": {"instrument": "North meter"}}
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
@@ -42,15 +41,15 @@ def test_the_schema_is_valid_and_has_no_warnings(tmp_path):
 
 
 def test_no_list_makes_more_queries_for_more_rows(administrator):
-    for name in "AB":
-        world.add_agency_records(name)
+    for name in ("South", "North"):
+        world.add_agency_records(f"first of {name}")
         world.add_district(name)
     client, growing = api(administrator), []
     client.get("/api/v1/me/")
 
     def ask(url, size):
         with CaptureQueriesContext(connection) as queries:
-            page = client.get(url, {"page_size": size}).json()
+            page = client.get(url, {"page_size": size} | REQUIRED.get(url, {})).json()
         return len(queries), page
 
     for address in addresses(world.newest_since(world.records())):
@@ -63,18 +62,9 @@ def test_no_list_makes_more_queries_for_more_rows(administrator):
     assert growing == []
 
 
-@pytest.fixture
-def connection_kept():
-    """A real request closes the connection, and with it the test's transaction."""
-    ends = (signals.request_started, signals.request_finished)
-    for signal in ends:
-        signal.disconnect(close_old_connections)
-    yield
-    for signal in ends:
-        signal.connect(close_old_connections)
-
-
-def test_generated_requests_find_no_server_error_or_mismatch(administrator, connection_kept, settings):
+def test_generated_requests_find_no_server_error_or_mismatch(administrator, monkeypatch, settings):
+    # A real request closes the connection, and with it the test's transaction.
+    monkeypatch.setattr(connection, "close_if_unusable_or_obsolete", lambda: None)
     settings.API_REQUESTS_PER_MINUTE = 10**6
     world.add_agency_records()
     world.add_district("North")
@@ -103,7 +93,7 @@ def test_generated_requests_find_no_server_error_or_mismatch(administrator, conn
         names = re.findall(r"{(\w+)}", operation.path)
         keys = dict(zip(names, stored[re.sub(r"{\w+}", "*", operation.path)], strict=True))
         if operation.method == "get":
-            check(operation.Case(path_parameters=keys))
+            check(operation.Case(path_parameters=keys, query=REQUIRED.get(operation.path)))
         for mode in GenerationMode:
             for case in generate(operation, mode):
                 # Made-up keys would only ever reach the refusal of an unknown record.

@@ -13,7 +13,9 @@ from tests.records import FIRM, WEAK, edit, make_slope, score_of
 SLOPES, BULK = "/api/v1/slopes/", "/api/v1/bulk/slopes/"
 
 
-@pytest.mark.parametrize("code", ["K12+300.5", "G80/左/7", "cut 4 b", "a.json", "bulk", "50%?#", "007", "a//b/"])
+@pytest.mark.parametrize(
+    "code", ["K12+300.5", "G80/左/7", "cut 4 b", "a.json", "bulk", "50%?#", "007", "a//b/", "a\nb"]
+)
 def test_any_code_is_an_address(engineer, code):
     client = api(engineer)
     assert client.post(SLOPES, {"code": code, "district": "North"} | FIRM).status_code == 201

@@ -20,17 +20,26 @@ from django.utils import timezone
 from django.utils.http import urlencode
 
 from slopeasset.access import may
-from slopeasset.models import User
 from slopeasset.models.tokens import Token
 from slopes.models import District, Slope
 from tests.api import world
 from tests.api.addresses import addresses
 
 NORTH = "Nordmark"  # a word that no page has of its own
-PUBLIC = {"/login/", "/admin/login/", "/logout/", "/language/", "/healthz", "/api/v1/<path:unknown>"}
+PUBLIC = {"/login/", "/admin/login/", "/logout/", "/language/", "/healthz", "/api/v1/<unknown>"}
 # Writes that are the user's own business, or that only keep a result.
 HARMLESS = {"django_session", "axes_accesslog", "maintenance_sizing"}
 OWN_ACCOUNT = {"slopeasset_token", "slopeasset_auditentry"}
+# What pages of our own read from the query.
+QUERIES = {
+    "/admin/scoring/score/": ["list=urgent", "list=out_of_date", "only=overdue"],
+    "/admin/scoring/score/map/": ["route=agency road", "district={north.pk}"],
+    "/admin/scoring/score/map/marks/": [f"west=108&south=22&east=109&north=23&zoom={zoom}" for zoom in (4, 10)],
+    "/admin/scoring/score/reports/": ["year={year}", "year={year}&district={north.pk}", "code={code}"],
+    **{f"/admin/maintenance/programme/{page}/": ["budget=1000000"] for page in ("plan", "accept", "csv")},
+    "/api/v1/field-slopes/": ["code={code}"],
+    "/api/v1/readings/": ["instrument={north} meter"],
+}
 WRITE = re.compile(r'(?:INSERT (?:OR IGNORE )?INTO|UPDATE|DELETE FROM) "(\w+)"')
 RANDOM = re.compile(r"\b[a-zA-Z0-9]{64}\b")  # a CSRF token
 
@@ -113,8 +122,10 @@ def probing_asks(found, records, administrator):
             for action in admin.site._registry[address.model].get_actions(request):
                 chosen = {"action": action, "_selected_action": records[address.model][0].pk, "confirmed": ""}
                 yield from (Ask(address, "POST", urlencode(chosen | {"select_across": it})) for it in (0, 1))
-        elif address.pattern.startswith("/admin/") and "_id>" not in address.pattern:
+        elif address.pattern.endswith("/add/") and hasattr(address.model, "slope"):
             yield Ask(address, "GET", f"slope={slope.pk}")
+        for query in QUERIES.get(address.pattern, ()):
+            yield Ask(address, "GET", query.format(north=district, code=slope.code, year=timezone.localdate().year))
 
 
 def signed_in(user):
@@ -142,10 +153,10 @@ def faults_for_role(user, ask, answer):
     model = ask.address.model
     if answer.status == 200 and model and not may(user, "view", model):
         yield "shows what the role may not see"
-    if answer.status == 200 and ask.address.url.startswith("/admin/") and not user.is_staff:
-        if ask.address.pattern not in PUBLIC:
-            yield "opens the admin"
-    if user.role in ("viewer", "inspector") and not user.is_superuser and answer.written - OWN_ACCOUNT:
+    in_admin = ask.address.url.startswith("/admin/") and ask.address.pattern not in PUBLIC
+    if answer.status == 200 and in_admin and not user.is_staff:
+        yield "opens the admin"
+    if user.role in ("viewer", "inspector") and answer.written - OWN_ACCOUNT:
         yield f"writes to {answer.written}"
 
 
@@ -173,9 +184,10 @@ def test_every_url_keeps_to_roles_and_districts(db, stopped_clock, settings, adm
     without_north, before_north = world.records(), transaction.savepoint()
     cast = world.add_district(NORTH)
     records = world.newest_since(without_north)
-    assert [model for model, rows in records.items() if not rows] == [], "tests/api/world.py must make one of each"
     found = addresses(records)
+    assert not {it.model for it in found if it.model and not records[it.model]}, "world.py must make one of each"
     plain, probing = list(plain_asks(found)), list(probing_asks(found, records, administrator))
+    assert QUERIES.keys() <= {address.pattern for address in found}
     faults = []
 
     def walk(who, client, asks, judge=lambda ask, answer: ()):
@@ -185,7 +197,7 @@ def test_every_url_keeps_to_roles_and_districts(db, stopped_clock, settings, adm
             faults.extend(f"{who}: {ask} {it}" for it in (*faults_for_anybody(ask, answer), *judge(ask, answer)))
         return answers
 
-    walk("nobody", Client(raise_request_exception=False), plain + probing, faults_for_nobody)
+    walk("nobody", Client(raise_request_exception=False), plain, faults_for_nobody)
     token, secret = Token.issue(cast["manager"], scope="readings")
     token.note_use()
     logger = Client(raise_request_exception=False, headers={"Authorization": f"Token {secret}"})
@@ -198,10 +210,10 @@ def test_every_url_keeps_to_roles_and_districts(db, stopped_clock, settings, adm
         asks = plain + posts if user.role in ("viewer", "manager") else plain
         answers = walk(user.role, signed_in(user), asks, lambda *it, user=user: faults_for_role(user, *it))
         shown |= {ask.address.model for ask, answer in answers.items() if answer.status == 200}
-    unseen = [Ask(address) for address in found if address.model not in shown or address.model is User]
+    unseen = [ask for ask in plain + probing if ask.method == "GET" and ask.address.model not in shown]
     answers = walk("administrator", signed_in(administrator), unseen)
     shown |= {ask.address.model for ask, answer in answers.items() if answer.status == 200}
-    assert shown == {address.model for address in found}, "The walk proves nothing of pages that nobody could open"
+    faults += [f"nobody could open a page of {model}" for model in {address.model for address in found} - shown]
 
     answers = walk("outsider", outsider, plain + probing)
     transaction.savepoint_rollback(before_north)

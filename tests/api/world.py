@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from django.apps import apps
 from django.core.files.base import ContentFile
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from PIL import Image
 
@@ -18,7 +19,10 @@ from slopeasset import audit
 from slopeasset.models import Job
 from slopeasset.models.notices import Delivery, Notice, Webhook
 from slopeasset.models.tokens import Token
+from slopeasset.tables import uploads
+from slopeasset.tables.options import Options
 from slopes.models import Assessment, CrossSection, District, Failure, Route
+from slopes.tables import SLOPES
 from tests.conftest import member
 from tests.records import FIRM, WEAK, days_ago, inspect, make_slope
 
@@ -58,6 +62,8 @@ def add_district(name):
         RunError.objects.create(run=Run.objects.last(), slope=slope, message=name)
         Delivery.objects.create(notice=Notice.objects.last(), webhook=Webhook.objects.last(), status="sent")
         Job.objects.create(title=name, user=users["manager"], status="done")
+        upload = SimpleUploadedFile(f"{name}.csv", f"code,height\n{name}/2,-1\n".encode())
+        uploads.start(uploads.receive(users["manager"], SLOPES, upload), Options(), store=False)
         Token.issue(users["manager"], name)
     return users
 
@@ -78,7 +84,8 @@ def _add_evidence(name, slope, users):
 def _add_instruments(name, slope):
     now = timezone.now()
     meter = Instrument.objects.create(code=f"{name} meter", kind="crack", slope=slope, warning=5, alarm=10)
-    Reading.objects.create(instrument=meter, time=int((now - timedelta(hours=1)).timestamp()), value=1)
+    for hours in (1, 2):
+        Reading.objects.create(instrument=meter, time=int((now - timedelta(hours=hours)).timestamp()), value=1)
     Alarm.objects.create(instrument=meter, slope=slope, cause="value", value=12, level=10, read_at=now)
     OwnGauge.objects.create(slope=slope, gauge=Gauge.objects.last())
 
@@ -91,12 +98,16 @@ def _add_works(name, slope, users):
     WorkOrder.objects.create(slope=slope, flag=flag, owner=manager, programme=programme, notes=name, **order)
     own_round = Round.objects.create(name=f"{name} round", due_on=days_ago(1), called_by=manager)
     for called in (own_round, Round.objects.filter(called_by=None).last()):
-        Visit.objects.create(slope=slope, purpose="round", round=called, assignee=users["inspector"], due_on=days_ago(1))
+        Visit.objects.create(
+            slope=slope, purpose="round", round=called, assignee=users["inspector"], due_on=days_ago(1)
+        )
 
 
 def records():
     """Every stored row of each model that somebody may see."""
-    return {model: list(model._default_manager.order_by("pk")) for model in apps.get_models() if hasattr(model, "access")}
+    return {
+        model: list(model._default_manager.order_by("pk")) for model in apps.get_models() if hasattr(model, "access")
+    }
 
 
 def newest_since(earlier):
