@@ -3,13 +3,17 @@ from typing import Any
 from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.views import LoginView, PasswordChangeView
+from django.contrib.contenttypes.models import ContentType
 from django.contrib.messages.views import SuccessMessageMixin
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from unfold.widgets import INPUT_CLASSES
+
+from slopeasset.access import visible
 
 
 def _themed(form: Any) -> Any:
@@ -60,6 +64,17 @@ def locked_out(request: HttpRequest, *_args: Any) -> HttpResponse:
     response = render(request, "slopeasset/locked_out.html", {"minutes": wait // 60}, status=429)
     response["Retry-After"] = wait
     return response
+
+
+def view_on_site(request: HttpRequest, content_type_id: int, object_id: str) -> HttpResponse:
+    """Stands in for the admin's own, which tells anybody whether a record exists."""
+    model = get_object_or_404(ContentType, pk=content_type_id).model_class()
+    if model is None or not hasattr(model, "get_absolute_url"):
+        raise Http404
+    try:
+        return redirect(get_object_or_404(visible(model._default_manager.all(), request.user), pk=object_id))
+    except (ValueError, ValidationError):
+        raise Http404 from None
 
 
 def home(request: Any) -> HttpResponse:

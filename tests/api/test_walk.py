@@ -41,7 +41,7 @@ QUERIES = {
     "/api/v1/readings/": ["instrument={north} meter"],
 }
 WRITE = re.compile(r'(?:INSERT (?:OR IGNORE )?INTO|UPDATE|DELETE FROM) "(\w+)"')
-RANDOM = re.compile(r"\b[a-zA-Z0-9]{64}\b")  # a CSRF token
+RANDOM = re.compile(r'\b[a-zA-Z0-9]{64}\b|"signInMark": "\w+"')  # made afresh for each page
 
 
 class Ask(NamedTuple):
