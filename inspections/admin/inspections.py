@@ -17,6 +17,7 @@ from inspections.history import last_seen
 from inspections.indicators import INDICATORS, NOT_PRESENT_TEXT, Grade
 from inspections.models import Inspection, Photo
 from inspections.models.limits import limits_in_use
+from inspections.tables import INSPECTIONS_EXPORT
 from slopeasset.access import may, visible
 from slopeasset.navigation import MenuItem, Section
 from slopeasset.pages import DistrictFilter, ReadOnlyAdmin
@@ -63,6 +64,7 @@ class InspectionAdmin(ReadOnlyAdmin):
     search_fields = ("slope__code__exact",)
     search_help_text = _("A slope's whole code")
     sortable_by = ()
+    actions = INSPECTIONS_EXPORT.actions()
 
     def get_ordering(self, request: HttpRequest) -> tuple[str, ...]:
         # Each order is read from an index. The queue starts with what has waited longest.

@@ -13,13 +13,12 @@ from inspections.api.serializers import ApprovalSerializer, InspectionSerializer
 from inspections.models import Inspection, Photo
 from inspections.receiving import submit_inspections
 from slopeasset.access import ENGINEERS
+from slopeasset.rest.filters import SlopeRecordFilter
 from slopeasset.rest.routing import router
 from slopeasset.rest.serializers import validated, validated_rows
 
 
-class DatedFilter(django_filters.FilterSet):
-    slope = django_filters.CharFilter("slope__code")
-    district = django_filters.CharFilter("slope__district__name")
+class DatedFilter(SlopeRecordFilter):
     date_from = django_filters.DateFilter("date", "gte")
     date_to = django_filters.DateFilter("date", "lte")
 

@@ -17,6 +17,7 @@ from inspections.images import CONTENT_TYPES
 from inspections.indicators import CODES
 from inspections.models import Inspection, Photo, UrgentReport
 from inspections.receiving import attach_photo
+from slopeasset.rest.filters import SlopeRecordFilter
 from slopeasset.rest.routing import router
 from slopeasset.rest.serializers import ModelSerializer, validated
 from slopes.models import Failure
@@ -49,8 +50,7 @@ class PhotoSerializer(ModelSerializer):
         return attrs
 
 
-class PhotoFilter(django_filters.FilterSet):
-    slope = django_filters.CharFilter("slope__code")
+class PhotoFilter(SlopeRecordFilter):
     inspection = django_filters.UUIDFilter("inspection__uuid")
     urgent_report = django_filters.UUIDFilter()
     failure = django_filters.UUIDFilter()

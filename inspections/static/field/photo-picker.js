@@ -1,6 +1,7 @@
 // The photo buttons and thumbnails of one draft.
 import { config } from "./config.js";
 import { ask, banner, button, el, fill, format } from "./dom.js";
+import { drawFault } from "./frame.js";
 import { photosOf, saveDraft } from "./items.js";
 import { addPhoto, photoAddress, removePhoto } from "./photos.js";
 
@@ -21,7 +22,7 @@ export async function thumbnail(photo) {
 /** An indicator of "" is the slope as a whole. */
 export function photoPicker(draft) {
     const strips = {};
-    let working = Promise.resolve([]);
+    let working = Promise.resolve();
 
     async function draw(indicator, problems = []) {
         const photos = (await photosOf(draft)).filter((photo) => photo.indicator === indicator);
@@ -62,7 +63,7 @@ export function photoPicker(draft) {
     }
 
     // One at a time: a full-size photo takes much of a phone's memory.
-    const take = (indicator) => (files) => (working = Promise.allSettled([working]).then(() => add(indicator, files)));
+    const take = (indicator) => (files) => (working = working.then(() => add(indicator, files)).catch(drawFault));
 
     return {
         camera: (indicator) => fileButton(gettext("Photo"), { capture: "environment" }, take(indicator)),
@@ -74,7 +75,7 @@ export function photoPicker(draft) {
         },
         /** Waits for photos that are still being made smaller. */
         async count() {
-            await Promise.allSettled([working]);
+            await working;
             return (await photosOf(draft)).length;
         },
     };

@@ -51,7 +51,8 @@ export function reportForm(draft) {
             ),
             description,
             photoRow(photos),
-            draft.kind === "failure" && [labelled(gettext("Volume, roughly (m³)"), volume), dateField(draft)],
+            draft.kind === "failure" && labelled(gettext("Volume, roughly (m³)"), volume),
+            dateField(draft),
             positionLine(draft),
         ),
     );

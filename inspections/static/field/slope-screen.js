@@ -56,6 +56,7 @@ function scoreCard(code) {
         fill(
             card,
             el("h2", {}, format(gettext("Scored on %(date)s"), { date: score.scored_at.slice(0, 10) })),
+            score.out_of_date && banner(gettext("Its records have changed since. A new score is on its way.")),
             score.needs_measures && banner(gettext("Needs measures"), "bad"),
             score.needs_assessment && banner(gettext("Needs assessment")),
             grade >= 0 && el("p", { class: `grade grade-${grade}` }, config.grades[grade]),

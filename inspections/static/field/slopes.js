@@ -21,7 +21,7 @@ export async function refreshMyWork() {
     await downloadSlopes(needed.filter((code) => !held.has(code)));
 }
 
-/** Replaces the copy, so that retired slopes leave it. The slopes that I must visit are kept whatever the limit. */
+/** A whole download replaces the copy, so retired slopes leave it. Those `needed` come whatever the limit. */
 async function downloadAll(needed) {
     const register = await readList("field-slopes/", { page_size: 500 }, MOST_OTHER_SLOPES);
     if (!register) return;
@@ -30,7 +30,7 @@ async function downloadAll(needed) {
     if (!beyond) return;
     const rows = [...register.rows, ...beyond];
     await store.write(["slopes", "kept"], (slopes, kept) => {
-        slopes.clear();
+        if (register.whole) slopes.clear();
         for (const slope of rows) slopes.put(slope);
         kept.put({ name: "download", value: { at: now().getTime(), count: rows.length, whole: register.whole } });
     });

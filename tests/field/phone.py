@@ -1,0 +1,62 @@
+"""The field app in Chromium at phone size, worked as an inspector works it."""
+
+from playwright.sync_api import expect
+
+from tests.conftest import sign_in
+
+HERE = {"longitude": 108.3, "latitude": 22.8}
+PATIENCE_MS = 30_000
+
+
+class Phone:
+    def __init__(self, browser, link):
+        expect.set_options(timeout=PATIENCE_MS)
+        self.link, self.errors = link, []
+        self.context = browser.new_context(
+            viewport={"width": 360, "height": 740},
+            is_mobile=True,
+            has_touch=True,
+            geolocation=HERE,
+            permissions=["geolocation"],
+            # The first zone to reach each date.
+            timezone_id="Pacific/Kiritimati",
+        )
+        self.page = self.context.new_page()
+        self.page.on("pageerror", lambda error: self.errors.append(error))
+
+    def start(self, user):
+        """Sign in, and wait until the app and the slopes are on the phone."""
+        sign_in(self.page, f"{self.link.url}/field/", user)
+        self.sees("Slopes kept on this phone")
+        self.page.wait_for_selector("#status:not([data-offline=pending])", state="attached")
+
+    def signal(self, has_signal):
+        self.link.is_down = not has_signal
+        self.context.set_offline(not has_signal)
+
+    def sees(self, text, count=None):
+        found = self.page.get_by_text(text)
+        return expect(found.first).to_be_visible() if count is None else expect(found).to_have_count(count)
+
+    def tap(self, label, within="body"):
+        self.page.locator(within).locator("button:visible, a:visible, summary").filter(has_text=label).first.click()
+
+    def begin(self, code, what="Inspect"):
+        self.tap("Find", "#tabs")
+        self.page.get_by_role("searchbox").fill(code)
+        self.tap(code, "#screen")
+        self.page.get_by_role("button", name=what).click()
+        self.sees("The draft is saved")
+
+    def no_defects(self, *groups):
+        for group in groups or ("drains", "surface", "wall"):
+            self.tap("No defects", f"[data-group={group}]")
+
+    def photograph(self, code, *contents):
+        field = self.page.locator(f"[data-indicator={code}]")
+        for count, content in enumerate(contents, start=1):
+            field.locator("[type=file]").set_input_files({"name": "p.jpg", "mimeType": "image/jpeg", "buffer": content})
+            expect(field.locator("img")).to_have_count(count)
+
+    def outbox_holds(self, state, count=1):
+        expect(self.page.locator(f"[data-state={state}]")).to_have_count(count)
