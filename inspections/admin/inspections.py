@@ -61,7 +61,7 @@ class InspectionAdmin(ReadOnlyAdmin):
     list_display = ("slope", "date", "inspector", "status", "defects", "grade", "photos_received")
     list_select_related = ("slope", "inspector")
     list_filter = (DistrictFilter, "status")
-    search_fields = ("slope__code__exact",)
+    search_fields = ("slope__code",)
     search_help_text = _("A slope's whole code")
     sortable_by = ()
     actions = INSPECTIONS_EXPORT.actions()
@@ -75,6 +75,10 @@ class InspectionAdmin(ReadOnlyAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         photos = Photo.objects.filter(inspection=OuterRef("pk")).order_by().values("inspection")
         return super().get_queryset(request).annotate(photo_count=Subquery(photos.annotate(n=Count("*")).values("n")))
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
+        # Only a whole code can be found through an index.
+        return queryset.filter(slope__code=search_term.strip()) if search_term else queryset, False
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         changelist, limits = super().get_changelist_instance(request), limits_in_use()

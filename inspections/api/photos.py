@@ -1,3 +1,4 @@
+from datetime import MAXYEAR, MINYEAR, datetime
 from pathlib import PurePath
 from typing import Any
 
@@ -44,6 +45,12 @@ class PhotoSerializer(ModelSerializer):
             *("id", "slope", "inspection", "urgent_report", "failure", "indicator", "file", "exif", "url"),
             *("taken_at", "longitude", "latitude", "received_at", "sent_by"),
         )
+
+    def validate_taken_at(self, moment: datetime | None) -> datetime | None:
+        # A wrong clock is no reason to refuse a photo, but the calendar's very ends overflow in another time zone.
+        if moment and not MINYEAR < moment.year < MAXYEAR:
+            raise serializers.ValidationError(_("Check the year."))
+        return moment
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         require_whole_position(attrs)

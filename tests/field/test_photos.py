@@ -56,6 +56,7 @@ def test_what_is_not_a_whole_image_within_the_limits_is_refused(inspector, inspe
 def test_a_photo_needs_a_record_that_the_sender_may_see_and_that_has_room(inspector, outsider, inspection, monkeypatch):
     monkeypatch.setattr(receiving, "MAX_PHOTOS", 1)
     assert post_photo(inspector, image()).status_code == 400
+    assert post_photo(inspector, image(), inspection=inspection, taken_at="0001-01-01T00:00").status_code == 400
     assert post_photo(outsider, image(), inspection=inspection).status_code == 400
     assert [post_photo(inspector, image(), inspection=inspection).status_code for _ in range(2)] == [201, 400]
 

@@ -95,6 +95,15 @@ def test_the_review_page_shows_last_values_photos_and_those_still_to_come(client
     assert "R4 61 mm: D – needs urgent work" in queue and "33 mm" not in queue
 
 
+def test_the_admin_list_narrows_to_one_slope(client, viewer, slope, north):
+    inspect(slope)
+    other = inspect(make_slope("N 2", district=north))
+    client.force_login(viewer)
+    for query in ({"q": " N 2 "}, {"slope": other.slope_id}):
+        listed = client.get(reverse("admin:inspections_inspection_changelist"), query).context["cl"].result_list
+        assert list(listed) == [other]
+
+
 def test_reviewing_leads_on_through_the_queue(client, inspector, engineer, slope):
     older, newer = submit(inspector, ago=2), submit(inspector)
     client.force_login(engineer)

@@ -69,6 +69,7 @@ export function positionLine(draft) {
 }
 
 export const photoRow = (photos) => [
+    el("b", {}, gettext("Photos")),
     el("div", { class: "row" }, photos.camera(""), photos.gallery("")),
     photos.strip(""),
 ];

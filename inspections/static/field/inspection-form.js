@@ -53,6 +53,7 @@ export function inspectionForm(draft) {
             "section",
             { class: "card" },
             el("h2", {}, gettext("The visit")),
+            el("b", {}, gettext("Weather")),
             weatherRow(draft),
             photoRow(photos),
             textField(draft, "notes", gettext("Notes")),
