@@ -11,6 +11,7 @@ from django.db import IntegrityError, transaction
 from django.db.models import F, Q
 from django.utils import timezone
 
+from monitoring.checking import report_silence
 from scoring.basis import current_basis, out_of_date
 from scoring.models import Run, RunChunk, RunError
 from slopeasset import bulk
@@ -40,6 +41,8 @@ def plan(run_id: int) -> None:
     if (run := queued.first()) is None:
         return
     try:
+        # An install that only runs `slopeasset score` has no beat to notice a silent instrument.
+        report_silence()
         basis = current_basis()
     except Exception as error:
         logger.exception("Run %s cannot start", run_id)

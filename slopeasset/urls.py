@@ -17,6 +17,7 @@ urlpatterns = [
     path("password/", views.ChangePassword.as_view(), name="password_change"),
     path("healthz", healthz, name="healthz"),
     path("metrics", import_string("scoring.metrics.metrics"), name="metrics"),
+    path("admin/r/<int:content_type_id>/<path:object_id>/", views.view_on_site),
     path("admin/", admin.site.urls),
     path("field/", include("inspections.urls")),
     path("api/v1/", include("slopeasset.api_urls")),

@@ -10,6 +10,7 @@ from inspections.models import Inspection, UrgentReport
 from maintenance.demo.network import simulate_slopes, store_frame, store_slopes
 from maintenance.demo.people import create_users
 from maintenance.demo.visits import DAYS_BETWEEN_VISITS, simulate_visits
+from maintenance.demo.works import add_works
 from monitoring.demo import add_monitoring
 from scoring.models import Flag, Score, ScoreChange
 from scoring.runs import CHUNK_SIZE
@@ -37,6 +38,7 @@ def build(count: int, say: Callable[[str], None]) -> None:
     say("Simulating instruments")
     add_monitoring(rng)
     _report_events(slopes.id.sample(min(2, count), random_state=1).tolist(), inspector)
+    add_works()
 
 
 def _assess_supported_slopes(rng: np.random.Generator) -> None:

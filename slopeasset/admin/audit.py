@@ -15,6 +15,7 @@ class AuditEntryAdmin(ReadOnlyAdmin):
     list_display = ("at", "user", "action", "kind_name", "label", "summary", "source")
     list_select_related = ("user",)
     list_filter = ("action", DistrictFilter)
+    sortable_by = ()
     search_fields = ("label", "source")
     fields = ("at", "user", "action", "kind_name", "label", "source", "each_change")
 
@@ -32,6 +33,8 @@ class AuditEntryAdmin(ReadOnlyAdmin):
 
 
 def _changes(entry: AuditEntry) -> list[tuple[object, ...]]:
+    labels = {field.name: field.verbose_name for field in apps.get_model(entry.kind)._meta.concrete_fields}
     return [
-        (name, *("–" if value in (None, "") else value for value in values)) for name, values in entry.changes.items()
+        (labels.get(name, name), *("–" if value in (None, "") else value for value in values))
+        for name, values in entry.changes.items()
     ]

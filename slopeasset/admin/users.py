@@ -18,7 +18,7 @@ admin.site.unregister(Group)
 class UserAdmin(DjangoUserAdmin, ScopedAdmin):  # type: ignore[misc]
     menu = (MenuItem(Section.ADMINISTRATION, 10, "group"),)
     form, add_form, change_password_form = UserChangeForm, UserCreationForm, AdminPasswordChangeForm
-    list_display = ("username", "get_full_name", "role", "all_districts", "is_active")
+    list_display = ("username", "get_full_name", "role_name", "reach", "is_active")
     list_filter = ("role", "is_active")
     filter_horizontal = ()
     autocomplete_fields = ("districts",)
@@ -30,6 +30,17 @@ class UserAdmin(DjangoUserAdmin, ScopedAdmin):  # type: ignore[misc]
         (None, {"fields": ("username", "password", "first_name", "last_name", "email", "language")}),
         (_("Access"), {"fields": ("role", "districts", "all_districts", "is_superuser", "is_active")}),
     )
+
+    def get_queryset(self, request: Any) -> Any:
+        return super().get_queryset(request).prefetch_related("districts")
+
+    @admin.display(description=_("role"))
+    def role_name(self, user: User) -> Any:
+        return _("Administrator") if user.is_superuser else user.get_role_display()
+
+    @admin.display(description=_("districts"))
+    def reach(self, user: User) -> Any:
+        return _("All") if user.sees_all_districts else ", ".join(map(str, user.districts.all()))
 
     @admin.display(description=_("name"))
     def get_full_name(self, user: Any) -> str:

@@ -4,6 +4,7 @@ from django import forms
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
@@ -43,7 +44,7 @@ class ResolutionForm(forms.Form):
 
 
 class IncidentAdmin(EvidenceAdmin):
-    list_display = ("slope", "date", "summary", "resolved_on")
+    list_display = ("slope", "date", "summary", "resolved")
     list_filter = (DistrictFilter, ("resolved_on", admin.EmptyFieldListFilter))
     actions_detail = ("resolve",)
     change_form_after_template = "inspections/_incident_photos.html"
@@ -70,6 +71,10 @@ class IncidentAdmin(EvidenceAdmin):
 
         title = _("Resolve %(incident)s") % {"incident": incident}
         return self.ask(request, title, act, ResolutionForm, incident.description)
+
+    @admin.display(description=_("resolved on"), ordering="resolved_on")
+    def resolved(self, incident: Incident) -> Any:
+        return incident.resolved_on or format_html('<span class="badge level-5">{}</span>', _("Unresolved"))
 
     @admin.display(description=_("description"))
     def summary(self, incident: Incident) -> str:

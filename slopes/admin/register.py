@@ -3,7 +3,7 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.html import format_html_join
+from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 from unfold.contrib.filters.admin import RelatedDropdownFilter
 
@@ -28,12 +28,13 @@ class RouteAdmin(ScopedAdmin):
 @admin.register(Slope)
 class SlopeAdmin(ScopedAdmin):
     menu = (MenuItem(Section.REGISTER, 10, "landscape"),)
-    list_display = ("code", "name", "district", "where", "material", "height", "slope_angle", "retired")
+    list_display = ("code", "name", "district", "where", "material", "height", "slope_angle", "standing", "page_link")
     list_select_related = ("district", "route")
     list_filter = (DistrictFilter, ("route", RelatedDropdownFilter), "material", "retired")
     search_fields = ("code", "name")
     actions = SLOPES_EXPORT.actions()
     ordering = ("code",)
+    autocomplete_fields = ("route",)
     readonly_fields = ("other_columns", "interpreted")
     fieldsets = (
         (
@@ -87,6 +88,14 @@ class SlopeAdmin(ScopedAdmin):
         return redirect(obj)
 
     response_post_save_change = response_post_save_add
+
+    @admin.display(description=_("status"))
+    def standing(self, slope: Slope) -> Any:
+        return _("Retired") if slope.retired else _("In use")
+
+    @admin.display(description="")
+    def page_link(self, slope: Slope) -> str:
+        return format_html('<a class="link" href="{}">{}</a>', slope.get_absolute_url(), _("Slope page"))
 
     @admin.display(description=_("place"))
     def where(self, slope: Slope) -> str:
