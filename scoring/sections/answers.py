@@ -57,7 +57,7 @@ def what_if(study: "Study", query: QueryDict) -> dict[str, Any]:
     if not form.is_valid():
         raise ValidationError([f"{capfirst(field.label)}: {error}" for field in form for error in field.errors])
     changed = study.what_if(**form.changes)
-    drawing, before, after = changed.static.svg, study.verdict(), changed.verdict()
+    picture, before, after = changed.static, study.verdict(), changed.verdict()
 
     def row(label: str, name: str, worded: Any) -> list[str]:
         return [label, *("–" if (value := getattr(each, name)) is None else worded(value) for each in (before, after))]
@@ -69,7 +69,7 @@ def what_if(study: "Study", query: QueryDict) -> dict[str, Any]:
         row(_("Failure likelihood (the model's ranking)"), "failure_likelihood", "{:.2f}".format),
     ]
     return {
-        "drawing": drawing,
+        "picture": picture,
         "rows": [each for each in rows if each[1:] != ["–", "–"]],
         "reasons": [word(reason).text for reason in after.wrong + after.unknown],
     }

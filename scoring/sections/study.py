@@ -3,6 +3,7 @@
 This loads the solver, so pages and the API import it only when they are asked for something.
 """
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -32,11 +33,15 @@ WHAT_IF_ANCHOR_ROWS = 3
 class Picture:
     slip: Slip
     svg: SafeString
+    reaches_end: bool  # a longer ground line might hold a worse circle
 
 
 def picture(section: Section, seismic: bool = False) -> Picture:
     slip = solve(section, seismic)
-    return Picture(slip, mark_safe(draw(section, slip, translate=_)))  # `draw` escapes all of its text
+    ends = section.ground[0], section.ground[-1]
+    gaps = [math.dist(point, end) for point in (slip.exit, slip.entry) if point for end in ends]
+    svg = mark_safe(draw(section, slip, translate=_))  # `draw` escapes all of its text
+    return Picture(slip, svg, not section.circle and any(gap < 0.01 * section.height for gap in gaps))
 
 
 @dataclass(frozen=True)
@@ -105,6 +110,8 @@ class Study:
         facts, section = self.facts, self.section
         bare = (facts.wall and not self.evidence.section_includes_supports) or (facts.anchors and not section.anchors)
         level = self.evidence.conditions.water_level
+        most_ru = math.cos(math.radians(section.steepest_angle)) ** 2
+        steep_and_wet = any(layer.friction_angle and layer.ru > most_ru for layer in section.layers)
         applying = (
             (
                 self.evidence.assessment,
@@ -116,6 +123,7 @@ class Study:
                 facts.material == Material.EXPANSIVE_SOIL,
                 _("Shallow slips in softened expansive soil are checked separately."),
             ),
+            (steep_and_wet, _("On a face this steep and wet, Bishop's method understates the factor.")),
             (section.circle, _("Only the given circle is checked. Another may be worse.")),
             (
                 not self.stored and facts.ru is None,

@@ -76,6 +76,12 @@ def test_a_refusal_is_a_form_error_and_keeps_what_was_typed(desk, slope, text, r
     assert not CrossSection.objects.exists()
 
 
+def test_the_drawing_warns_of_a_ground_line_too_short_for_its_slip(desk):
+    short = PLAIN | {"ground": [[0, 0], [20, 0], [35, 10], [35.5, 10]]}
+    warned = ["reaches an end" in desk.post(PREVIEW, {"geometry": json.dumps(each)}).text for each in (PLAIN, short)]
+    assert warned == [False, True]
+
+
 def test_only_engineers_edit_and_only_their_own_districts_are_answered(client, slope, manager, outsider):
     stored = CrossSection.objects.create(slope=slope, geometry=PLAIN)
     client.force_login(manager)
@@ -89,10 +95,11 @@ def test_only_engineers_edit_and_only_their_own_districts_are_answered(client, s
 
 
 def test_the_panel_draws_the_slip_and_says_what_is_assumed(desk, slope):
-    edit(slope, ru=None, material="rock", kh=0.1)
+    edit(slope, ru=None, material="rock", kh=0.1, slope_angle=70)
     page = desk.get(slope.get_absolute_url()).text
     assert page.count("Critical circle, F =") == 2
     assert "ru is blank, so 0.25 is assumed" in page and "rock fails along its joints" in page
+    assert "this steep and wet" in page
 
 
 def test_the_panel_says_why_there_is_no_drawing(desk, slope):

@@ -147,7 +147,7 @@ def _soils(section: Section, frame: Frame) -> list[str]:
     parts = [_fill(shape, index) for index, shape in enumerate(shapes) if shape]
     if boundaries:
         parts.append(_stroke(boundaries, 'stroke="currentColor" stroke-opacity="0.5"'))
-    for index, (_, place) in roomiest.items():
+    for index, (_, place) in roomiest.items() if len(section.layers) > 1 else ():
         x, y = frame.at(place)
         parts.append(_text(x, y + 4, f"({index + 1})", "middle"))
     return parts

@@ -105,7 +105,11 @@ def _as_face(section: Section, kh: float) -> NDArray[np.void] | None:
         return None
     (start, low), toe, (run, height), (end, high) = section.ground
     soil, floor = section.layers[0], section.base_level
-    if toe != (0, 0) or low != 0 or high != height or min(-start, end - run) < 2 * (height - floor):
+    if toe != (0, 0) or low != 0 or high != height:
+        return None
+    # The quick search's starts suit about a six-parameter slope's level ground. Shaken slips use all there is.
+    shorter, longer = sorted(side / (height - floor) / LEVEL_GROUND_DEPTHS for side in (-start, end - run))
+    if shorter < 0.5 or (kh and longer > 1.25):
         return None
     friction = math.tan(math.radians(soil.friction_angle))
     row = soil.unit_weight, soil.cohesion, friction, soil.ru, kh, floor, -start, run, height, end - run
