@@ -56,14 +56,14 @@ def measure(times: np.ndarray, values: np.ndarray, resolution: float) -> Motion 
 
 
 def _surge(days: np.ndarray, values: np.ndarray, noise: float, before: Motion) -> Motion | None:
-    """The slower of the last two steps, if both are beyond noise, go the same way, and outrun the longer view."""
+    """The slower of the last two steps, if both are beyond noise, go the same way, and are twice the earlier pace."""
     gaps, steps = np.diff(days[-3:]), np.diff(values[-3:])
     if gaps.min() < SELDOM or steps[0] * steps[1] <= 0:
         return None
     slower = np.abs(steps / gaps).argmin()
     velocity = float(steps[slower] / gaps[slower])
     margin = float(_allowance(len(days) - POINTS + 1) * noise * np.sqrt(2) / gaps.min())
-    if abs(velocity) <= margin + (abs(before.velocity) if before.is_clear else 0):
+    if abs(velocity) <= margin + (2 * abs(before.velocity) if before.is_clear else 0):
         return None
     return Motion(velocity, margin, (velocity - before.velocity) / float(gaps.sum()))
 
@@ -99,8 +99,9 @@ def _acceleration(scale: _Scale) -> float | None:
 
 
 def _deviation(residuals: np.ndarray) -> float:
-    """A standard deviation that the largest fifth cannot move."""
-    rank = int(0.8 * (len(residuals) - 1))
+    """A standard deviation that the largest fifth cannot move, nor the three residuals that one spike leaves."""
+    last = len(residuals) - 1
+    rank = max(min(int(0.8 * last), last - 4), last // 3)
     return float(np.partition(np.abs(residuals), rank)[rank]) / DEVIATIONS_AT_80_PERCENT
 
 

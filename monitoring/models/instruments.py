@@ -86,6 +86,7 @@ class Instrument(Record):
             former_slopes = list(Instrument.objects.filter(pk=self.pk).values_list("slope", flat=True))
             super().save(*args, **kwargs)
             settings_changed([self.pk], former_slopes)
+        self._state.fields_cache.pop("state", None)
 
     def get_absolute_url(self) -> str:
         return reverse(f"admin:monitoring_{'gauge' if self.is_gauge else 'instrument'}_change", args=[self.pk])

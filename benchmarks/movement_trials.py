@@ -1,0 +1,107 @@
+"""How often simulated slopes alarm, rightly and wrongly: python -m benchmarks.movement_trials [--trials N]
+
+Each reading is checked as it would be on arrival, with an alarm rate of 5 mm a day and no level for the value.
+The method was developed on seeds below 100, with even intervals, and without the shapes marked *.
+"""
+
+import argparse
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from monitoring.maths import DAY
+from monitoring.maths.levels import Findings, Levels, examine
+from monitoring.maths.simulation import creep_to_failure, with_noise
+
+FIRST_SEED = 10_000
+LEVELS = Levels(rate_alarm=5, resolution=0.1)
+STEADY_DAYS = 90
+Rng = np.random.Generator
+
+
+def drifting_noise(days: np.ndarray, rng: Rng) -> np.ndarray:
+    """Heavy-tailed errors that each last several readings."""
+    return np.convolve(rng.standard_t(3, len(days)) * 0.3, 0.7 ** np.arange(20))[: len(days)]
+
+
+# Name: the range of Voight's α, and what is added to the movement.
+FAILING: dict[str, tuple[float, float, Callable[[np.ndarray, Rng], np.ndarray]]] = {
+    "α 1.8 to 2.2": (1.8, 2.2, lambda days, rng: 0 * days),
+    "* on top of steady creep": (1.8, 2.2, lambda days, rng: rng.uniform(0.5, 2) * days),
+    "* with drifting noise": (1.8, 2.2, drifting_noise),
+    "* α 1.5 or so": (1.45, 1.6, lambda days, rng: 0 * days),
+    "* α 2.5 or so": (2.4, 2.6, lambda days, rng: 0 * days),
+}
+# What is added to a steady pace of up to 1 mm a day.
+STEADY: dict[str, Callable[[np.ndarray, Rng], np.ndarray]] = {
+    "steady": lambda days, rng: 0 * days,
+    "with a daily swing": lambda days, rng: rng.uniform(0.5, 2) * np.sin(2 * np.pi * days + rng.uniform(0, 7)),
+    "* with a seasonal swing": lambda days, rng: rng.uniform(3, 20) * np.sin(days / 58 + rng.uniform(0, 7)),
+    "* with drifting noise": drifting_noise,
+}
+
+
+def reading_days(length: float, rng: Rng) -> np.ndarray:
+    """Every 6 to 48 hours, not quite on time, with one reading in ten lost."""
+    step = rng.choice([0.25, 0.5, 1, 2])
+    days = np.arange(step, length, step)
+    return (days - rng.uniform(0, 0.1 * step, len(days)))[rng.random(len(days)) > 0.1]
+
+
+def follow(days: np.ndarray, moved: np.ndarray, rng: Rng) -> Iterator[tuple[float, Findings]]:
+    times, values = (days * DAY).astype(int), with_noise(moved, rng.uniform(0.1, 1), rng)
+    interval = int(np.median(np.diff(times)))
+    for last, day in enumerate(days):
+        yield day, examine(times[: last + 1], values[: last + 1], last, LEVELS, interval)
+
+
+def failing_row(name: str, trials: int) -> str:
+    low, high, added = FAILING[name]
+    leads, first_held, held, widths = [], [], [], []
+    for seed in range(trials):
+        rng = np.random.default_rng([FIRST_SEED + seed, list(FAILING).index(name)])
+        onset = rng.uniform(10, 40)
+        failure = onset + rng.uniform(25, 90)
+        days = reading_days(failure, rng)
+        moved = creep_to_failure(days, onset, failure, rng.uniform(0.3, 2), rng.uniform(low, high)) + added(days, rng)
+        checks = list(follow(days, moved, rng))
+        leads += [failure - day for day, found in checks if found.breaches and day > onset][:1]
+        forecasts = [(day, found.forecast) for day, found in checks if found.forecast]
+        holds = [forecast.earliest <= failure * DAY <= forecast.latest for _day, forecast in forecasts]
+        first_held += holds[:1]
+        held += holds
+        widths += [(forecast.latest - forecast.earliest) / DAY / (failure - day) for day, forecast in forecasts]
+    return (
+        f"| {name} | {len(leads)} | {min(leads):.1f} / {np.median(leads):.0f} | {len(first_held)} | {sum(first_held)} "
+        f"| {np.mean(held):.1%} of {len(held)} | {np.median(widths):.1f} |"
+    )
+
+
+def steady_row(name: str, trials: int) -> str:
+    alarmed = forecast = 0
+    for seed in range(trials):
+        rng = np.random.default_rng([2 * FIRST_SEED + seed, list(STEADY).index(name)])
+        days = reading_days(STEADY_DAYS, rng)
+        checks = [found for _day, found in follow(days, rng.uniform(0, 1) * days + STEADY[name](days, rng), rng)]
+        alarmed += any(found.breaches for found in checks)
+        forecast += any(found.forecast for found in checks)
+    return f"| {name} | {alarmed} | {forecast} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=100, help="of each shape")
+    trials = parser.parse_args().trials
+    print(f"Of {trials} failing slopes each:\n")
+    print("| Shape | Alarmed first | Days ahead, least / median | Had a forecast | First range held it ", end="")
+    print("| All ranges that held it | Median width ÷ time left |\n|---|---|---|---|---|---|---|")
+    for name in FAILING:
+        print(failing_row(name, trials), flush=True)
+    print(f"\nOf {trials} steady slopes each, over {STEADY_DAYS} days:\n")
+    print("| Shape | Ever alarmed | Ever had a forecast |\n|---|---|---|")
+    for name in STEADY:
+        print(steady_row(name, trials), flush=True)
+
+
+if __name__ == "__main__":
+    main()
