@@ -144,7 +144,7 @@ def main() -> None:
             DJANGO_SETTINGS_MODULE="slopeasset.settings",
             SLOPEASSET_DATA_DIR=str(folder),
             SLOPEASSET_TIME_ZONE="UTC",
-            DATABASE_URL=stack.enter_context(Postgres()).create_database() if options.postgres else "",
+            DATABASE_URL=stack.enter_context(Postgres()).new_database() if options.postgres else "",
             REDIS_URL="",
         )
         django.setup()

@@ -3,7 +3,6 @@
 from datetime import timedelta
 
 from django.db import connection, transaction
-from django.dispatch import Signal
 from django.utils import timezone
 
 from monitoring.gauges import districts_served
@@ -12,13 +11,11 @@ from monitoring.maths.rain import SPELL_GAP, Spell, Trigger, find_spells
 from monitoring.maths.series import usual_interval
 from monitoring.models import Downpour, Instrument, Storm
 from monitoring.series import Series, joined, moment, read_series, seconds
+from monitoring.signals import storm_changed
 from slopeasset import bulk
 from slopeasset.models import Notice
 from slopeasset.notices import notify
 from slopes.models import RuleSet
-
-# Sent after commit with `storm_id`: when a storm begins, reaches another gauge, or passes a higher trigger.
-storm_changed = Signal()
 
 # Older rain is history. A daily total is dated by the start of its day, and may be sent in after a weekend.
 RECENT = timedelta(days=4)

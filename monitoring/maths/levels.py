@@ -53,21 +53,23 @@ def examine(times: np.ndarray, values: np.ndarray, first: int, levels: Levels, i
             for time, value in zip(new_times[over].tolist(), new_values[over].tolist(), strict=True)
         ]
     if levels.resolution is not None:
-        horizon = max(FORECAST_DAYS, FORECAST_READINGS * interval / DAY)
-        for end in np.unique(np.linspace(first + 1, len(times), MOTION_CHECKS).astype(int)):
+        lowest_rate = _lowest(levels.rate_warning, levels.rate_alarm)
+        ends = np.linspace(len(times), first + 1, MOTION_CHECKS if lowest_rate < np.inf else 1)
+        for end in np.unique(ends.astype(int)):
             past, now = slice(max(0, end - READINGS_USED), end), int(times[end - 1])
             found.motion = motion = measure(times[past], values[past], levels.resolution)
-            speed = -np.inf
             if motion and motion.is_clear:
                 speed = abs(motion.velocity) if levels.is_movement else motion.velocity
-            if levels.is_movement:
-                found.forecast = forecast_failure(times[past], values[past], levels.resolution)
-            if levels.rate_alarm is not None and speed >= levels.rate_alarm:
-                found.breaches.append(Breach(now, "rate", speed, levels.rate_alarm))
-            if found.forecast and (days_left := (found.forecast.earliest - now) / DAY) <= horizon:
-                found.breaches.append(Breach(now, "forecast", round(days_left, 1), horizon))
-            if found.forecast or speed >= _lowest(levels.rate_warning, levels.rate_alarm):
-                warned.append(now)
+                warned += [now] if speed >= lowest_rate else []
+                if levels.rate_alarm is not None and speed >= levels.rate_alarm:
+                    found.breaches.append(Breach(now, "rate", speed, levels.rate_alarm))
+    if levels.resolution is not None and levels.is_movement:
+        found.forecast = forecast_failure(times[-READINGS_USED:], values[-READINGS_USED:], levels.resolution)
+    if found.forecast:
+        now, horizon = int(times[-1]), max(FORECAST_DAYS, FORECAST_READINGS * interval / DAY)
+        warned.append(now)
+        if (days_left := (found.forecast.earliest - now) / DAY) <= horizon:
+            found.breaches.append(Breach(now, "forecast", round(days_left, 1), horizon))
     found.breaches.sort(key=lambda breach: breach.time)
     found.warned_at = max(warned, default=None)
     return found

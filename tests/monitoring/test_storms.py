@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from monitoring.gauges import gauges_serving, slopes_served, slopes_under
 from monitoring.models import Downpour, OwnGauge, Storm
-from monitoring.storms import storm_changed
+from monitoring.signals import storm_changed
 from slopes.models import RuleSet
 from tests.monitoring.records import hours_ago, make_instrument, notices, send, send_at
 from tests.records import edit, make_slope
