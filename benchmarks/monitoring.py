@@ -127,8 +127,8 @@ def time_charts(instruments: list[Any], years: float, user: Any) -> None:
         def fetch(days: str = days) -> None:
             assert client.get(address, {"days": days, "gauge": gauge.code}).json()["values"]
 
-        best = min(timed(fetch)[0] for _trial in range(5))
-        print(f"Chart of {label}, from {each:,} readings each of movement and rain: {1000 * best:.0f} ms")
+        clock, cpu = 1000 * np.min([timed(fetch) for _trial in range(3)], axis=0)
+        print(f"Chart of {label}, from {each:,} readings each of movement and rain: {clock:.0f} ms ({cpu:.0f} of CPU)")
 
 
 def main() -> None:

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 
 from monitoring.checking import Check
 from monitoring.models import Alarm, Instrument, Reading
-from monitoring.series import Series, moment, read_series, seconds
+from monitoring.series import Series, add_series, moment, read_series, seconds
 from slopeasset import audit, bulk
 
 COLUMNS = ("instrument", "time", "value")
@@ -71,10 +71,11 @@ def receive(instrument_ids: np.ndarray, times: np.ndarray, values: np.ndarray) -
         new = np.isnan(before)
         corrected = ~new & (before != arrived.values)
         if new.any():
-            bulk.insert(Reading, COLUMNS, _rows(pk, arrived, new))
+            add_series(pk, Series(arrived.times[new], arrived.values[new]))
         if corrected.any():
-            bulk.upsert(Reading, COLUMNS, _rows(pk, arrived, corrected), unique=COLUMNS[:2])
-            pairs = zip(_rows(pk, arrived, corrected), before[corrected].tolist(), strict=True)
+            rows = list(zip(repeat(pk), arrived.times[corrected].tolist(), arrived.values[corrected].tolist()))
+            bulk.upsert(Reading, COLUMNS, rows, unique=COLUMNS[:2])
+            pairs = zip(rows, before[corrected].tolist(), strict=True)
             changes = {moment(time).isoformat(): [old, value] for (_pk, time, value), old in pairs}
             corrections.append((pk, instrument.code, instrument.slope_id, changes))
         if len(fresh := arrived.times[new | corrected]):
@@ -108,7 +109,3 @@ def _compare(stored: Series, arrived: Series, receipt: Receipt) -> np.ndarray:
     receipt.corrected += different - new
     receipt.repeated -= different
     return before
-
-
-def _rows(pk: int, arrived: Series, chosen: np.ndarray) -> bulk.Rows:
-    return zip(repeat(pk), arrived.times[chosen].tolist(), arrived.values[chosen].tolist())

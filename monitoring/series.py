@@ -1,4 +1,4 @@
-"""Stored readings as arrays."""
+"""Reading and writing stored readings as arrays."""
 
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
@@ -10,6 +10,15 @@ from monitoring.models import Reading
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 FOREVER = 2**62
+ROWS_A_STATEMENT = 400
+# PostgreSQL's binary COPY format: a header; for each row a count of fields, each after its size; an end mark.
+COPY_START, COPY_END = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff\xff"
+COPY_ROW = np.dtype(
+    {
+        "names": ["fields", "size_1", "instrument", "size_2", "time", "size_3", "value"],
+        "formats": [">i2", ">i4", ">i8", ">i4", ">i8", ">i4", ">f8"],
+    }
+)
 
 
 class Series(NamedTuple):
@@ -36,6 +45,24 @@ def read_series(instrument_id: int, start: int = -FOREVER, end: int = FOREVER, l
         )
         rows = np.array(cursor.fetchall(), dtype=[("time", np.int64), ("value", float)])[::-1]
     return Series(rows["time"].copy(), rows["value"].copy())
+
+
+def add_series(instrument_id: int, series: Series) -> None:
+    """Store new readings. As arrays they go in quicker than the tuples of `bulk.insert` would."""
+    into = f"{Reading._meta.db_table} (instrument_id, time, value)"
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "postgresql":
+            rows = np.empty(len(series.times), COPY_ROW)
+            rows["fields"], rows["size_1"], rows["size_2"], rows["size_3"] = 3, 8, 8, 8
+            rows["instrument"], rows["time"], rows["value"] = instrument_id, *series
+            with cursor.copy(f"COPY {into} FROM STDIN (FORMAT BINARY)") as copy:
+                copy.write(COPY_START + rows.tobytes() + COPY_END)
+            return
+        pairs = np.column_stack(series)  # an integer column turns a whole float back
+        for start in range(0, len(pairs), ROWS_A_STATEMENT):
+            part = pairs[start : start + ROWS_A_STATEMENT]
+            places = ",".join([f"({instrument_id:d},?,?)"] * len(part))
+            connection.connection.execute(f"INSERT INTO {into} VALUES {places}", part.ravel().tolist())
 
 
 def joined(*parts: Series) -> Series:
