@@ -1,20 +1,26 @@
+import logging
 from collections.abc import Collection
 from typing import Any
 
 from django.apps import AppConfig
-from django.db import connection
+from django.db import DatabaseError, connection
 from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
 
 from slopes.changes import slopes_changed
+
+logger = logging.getLogger(__name__)
 
 
 def settle_visits(slope_ids: Collection[int] | None, **kwargs: Any) -> None:
     # Imported late: models cannot be loaded while the apps are being set up.
     from maintenance import visits
 
-    if slope_ids is not None:
-        visits.settle(slope_ids)
+    try:
+        visits.settle(slope_ids or ())
+    except DatabaseError:
+        # Scoring hears the same signal next, and must not be stopped. The periodic task settles them later.
+        logger.exception("Visits could not be settled")
 
 
 def follow_storm(storm_id: int, **kwargs: Any) -> None:

@@ -6,22 +6,23 @@ from typing import Any
 from maintenance import knapsack
 from maintenance.programme import Plan
 
-LEFT, RIGHT, TOP, BOTTOM = 56, 610, 14, 236
+LEFT, RIGHT, TOP, BOTTOM = 56, 610, 14, 356
 MOST_POINTS = 300
+BUDGETS_TRIED = 24
 
 
 def risk_against_budget(plan: Plan) -> dict[str, Any] | None:
     pinned = [step for chain in plan.pinned for step in chain]
     frontier = knapsack.frontier(plan.optional)
     strides = [(b[0] - a[0], b[1] - a[1]) for a, b in zip(frontier, frontier[1:], strict=False)]
-    best, worst_first = _line(pinned + strides), _line(pinned + [step for chain in plan.optional for step in chain])
+    best = _line(pinned + strides)
     if not best[-1][1]:
         return None
     # Far beyond the budget, the curve would squeeze the part that matters into a corner.
-    widest = max(min(worst_first[-1][0], 4 * float(plan.budget)) or worst_first[-1][0], float(plan.budget), 1)
+    widest = max(min(best[-1][0], 4 * float(plan.budget)) or best[-1][0], float(plan.budget), 1)
     money_step = _round_step(widest)
     widest = 4 * money_step
-    best, worst_first = _clipped(best, widest), _clipped(worst_first, widest)
+    best, worst_first = _clipped(best, widest), _clipped(_worst_first(plan, _line(pinned), widest), widest)
     risk_step = max(1, _round_step(max(best[-1][1], plan.risk_reduction, 1)))
 
     def x(money: float) -> str:
@@ -45,6 +46,16 @@ def risk_against_budget(plan: Plan) -> dict[str, Any] | None:
 
 def _line(steps: list[knapsack.Step]) -> list[tuple[float, float]]:
     return list(accumulate(steps, lambda at, step: (at[0] + step[0] / 100, at[1] + step[1]), initial=(0.0, 0.0)))
+
+
+def _worst_first(plan: Plan, pinned: list[tuple[float, float]], widest: float) -> list[tuple[float, float]]:
+    spent, removed = pinned[-1]
+    budgets = {float(plan.budget), *(widest * step / BUDGETS_TRIED for step in range(BUDGETS_TRIED + 1))}
+    line = list(pinned)
+    for budget in sorted(budget for budget in budgets if budget > spent):
+        taken = knapsack.in_order(plan.optional, round(100 * (budget - spent)))
+        line.append((budget, removed + knapsack.total(plan.optional, taken)[1]))
+    return line
 
 
 def _clipped(line: list[tuple[float, float]], widest: float) -> list[tuple[float, float]]:

@@ -107,6 +107,10 @@ class Plan:
             found.append(text % {"count": count})
         if count := sum(item.must_do for item in unpriced):
             found.append(_("Must-do items among the unpriced: %(count)s.") % {"count": count})
+        left = {item.proposal.site.id for item in self.items if not item.funded and item.proposal.likelihood == 5}
+        if left:
+            text = _("Slopes left with a cause at the highest likelihood: %(count)s. Consider making them must-do.")
+            found.append(text % {"count": len(left)})
         if any(line.is_example for item in self.items for line in item.proposal.lines):
             found.append(_("Some prices are examples, and not the agency's own."))
         return found

@@ -106,6 +106,8 @@ def cancel_visits(visits: QuerySet[Visit]) -> int:
 def settle(slope_ids: Collection[int] | None = None) -> None:
     """Close the visits that have been made, and open again those whose inspection was returned. Safe to repeat."""
     visits = Visit.objects.all() if slope_ids is None else Visit.objects.filter(slope__in=bulk.among(slope_ids))
+    if not visits.exists():
+        return
     withdrawn = (Inspection.Status.RETURNED, Inspection.Status.SUPERSEDED)
     # A correction of what was seen before the call is not a new visit.
     fresh = Q(received_at__gte=OuterRef("called_at")) & (

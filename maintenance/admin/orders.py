@@ -15,15 +15,25 @@ from unfold.widgets import UnfoldAdminDecimalFieldWidget, UnfoldAdminTextareaWid
 
 from maintenance import choosing, orders
 from maintenance.admin import actions
+from maintenance.catalogue import LABELS
 from maintenance.models import Measure, WorkOrder
-from maintenance.models.measures import MOST_MONEY
+from maintenance.models.measures import MOST_MONEY, unit_of
 from maintenance.models.orders import STAGES
 from maintenance.templatetags.works_panel import dated, money, quantity
 from slopeasset.access import FIELD_STAFF, may, visible
 from slopeasset.navigation import MenuItem, Section
 from slopeasset.pages import DistrictFilter, ScopedAdmin, date_field
+from slopeasset.tables.exporting import Export
 from slopes.models import Slope
 
+EXPORT = Export(
+    "work-orders",
+    {"id": "pk", "code": "slope__code", "measure": ("need", LABELS.get), "name": "measure__name"}
+    | {"quantity": "quantity", "unit": ("need", unit_of), "owner": "owner__username"}
+    | {name: (name, lambda cost: None if cost is None else float(cost)) for name in ("estimated_cost", "actual_cost")}
+    | {name: name for name in ("deadline", "status", "finished_on", "notes")},
+    slope="slope__",
+)
 SLOPE_ACTIONS = {
     "order": (actions.may_order, actions.raise_work_orders),
     "assign": (actions.may_assign, actions.assign_visits),
@@ -40,7 +50,7 @@ def money_field(label: Any, **options: Any) -> forms.DecimalField:
 @admin.register(Measure)
 class MeasureAdmin(ScopedAdmin):
     menu = (MenuItem(Section.WORKS, 30, "sell"),)
-    list_display = ("title", "price", "fixed_cost", "days", "retired")
+    list_display = ("title", "price", "fixed", "days", "state")
     list_filter = ("retired", "is_example")
     ordering = ("pk",)
     fields = ("need", "name", "unit", "unit_cost", "fixed_cost", "is_example", "days", "retired")
@@ -56,6 +66,14 @@ class MeasureAdmin(ScopedAdmin):
     @admin.display(description=_("counted by"))
     def unit(self, measure: Measure) -> Any:
         return measure.unit if measure.need else "–"
+
+    @admin.display(description=_("fixed cost"), ordering="fixed_cost")
+    def fixed(self, measure: Measure) -> str:
+        return money(measure.fixed_cost)
+
+    @admin.display(description=_("status"), ordering="retired")
+    def state(self, measure: Measure) -> Any:
+        return _("Retired") if measure.retired else _("In use")
 
     @admin.display(description=_("unit cost"), ordering="unit_cost")
     def price(self, measure: Measure) -> str:
@@ -91,6 +109,8 @@ class WorkOrderAdmin(ScopedAdmin):
     list_select_related = ("slope", "measure", "owner")
     search_fields = ("slope__code", "owner__username")
     ordering = ("-pk",)
+    view_on_site = False
+    actions = tuple(EXPORT.actions())
     actions_detail = ("start", "finish", "cancel")
     change_form_outer_before_template = "maintenance/_order.html"
     fields = ("owner", "deadline", "quantity", "estimated_cost", "actual_cost", "notes")

@@ -16,6 +16,7 @@ from maintenance import visits
 from maintenance.admin import actions
 from maintenance.agenda import DAYS_AHEAD
 from maintenance.models import DueVisit, Round, Visit
+from maintenance.templatetags.desk import grade_badge
 from maintenance.templatetags.works_panel import dated
 from slopeasset.access import visible
 from slopeasset.navigation import MenuItem, Section
@@ -46,7 +47,7 @@ class DueFilter(admin.SimpleListFilter):
 @admin.register(DueVisit)
 class DueVisitAdmin(VisitsAdmin):
     menu = (MenuItem(Section.FIELD, 40, "event_upcoming"),)
-    list_display = ("code", "place", "next_visit", "assigned_to", "health_grade", "risk")
+    list_display = ("code", "place", "next_visit", "assigned_to", "health", "risk")
     list_filter = (DueFilter, DistrictFilter, "health_grade")
     list_select_related = ("slope__route",)
     search_fields = ("code",)
@@ -75,6 +76,10 @@ class DueVisitAdmin(VisitsAdmin):
     @admin.display(description=_("due on"))
     def next_visit(self, score: Any) -> str:
         return dated(score.due_on)
+
+    @admin.display(description=_("health"))
+    def health(self, score: DueVisit) -> str:
+        return grade_badge(score.health_grade, score.partial)
 
     @admin.display(description=_("assigned to"))
     def assigned_to(self, score: Any) -> str:

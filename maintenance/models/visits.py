@@ -61,7 +61,7 @@ class Visit(Record):
     work_order = models.ForeignKey(
         WorkOrder, models.PROTECT, null=True, related_name="visits", verbose_name=_("work order")
     )
-    position = models.PositiveIntegerField(_("order"), default=0)  # in its round, worst first
+    position = models.PositiveIntegerField(_("place in the round"), default=0)  # in its round, worst first
     wet_fos = models.FloatField(_("factor of safety when wet"), null=True)
     assignee = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", verbose_name=_("assigned to")
@@ -98,5 +98,5 @@ class DueVisit(Score):
 
     class Meta:
         proxy = True
-        verbose_name = _("visit due")
-        verbose_name_plural = _("visits due")
+        verbose_name = _("next visit")
+        verbose_name_plural = _("next visits")

@@ -23,7 +23,7 @@ class NoticeAdmin(ReadOnlyAdmin):
     menu = (MenuItem(Section.RISK, 80, "notifications"),)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return audience.notices_for(request.user).select_related("slope__route", "slope__district").order_by("-pk")
+        return audience.notices_for(request.user).select_related("slope__route").order_by("-pk")
 
     def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
         notices, kind = self.get_queryset(request), request.GET.get("kind")

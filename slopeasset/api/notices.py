@@ -40,7 +40,7 @@ class NoticeViewSet(ReadViewSet):
     def get_queryset(self) -> QuerySet[Any]:
         if getattr(self, "swagger_fake_view", False):
             return super().get_queryset()
-        return audience.notices_for(self.request.user).select_related("slope__route", "slope__district").order_by("-pk")
+        return audience.notices_for(self.request.user).select_related("slope__route").order_by("-pk")
 
 
 router.register("notices", NoticeViewSet)

@@ -19,8 +19,8 @@ LINES: dict[str, tuple[Any, ...]] = {
     Kind.ALARM: ("%(alarm)s", _("Instrument %(instrument)s is in alarm. Visit the slope at once.")),
     Kind.SILENT_INSTRUMENT: (_("Instrument %(instrument)s has stopped reporting."),),
     Kind.RAIN: (
-        _("Gauge %(gauge)s measured %(total).1f mm in %(hours)s hours."),
-        _("Slopes that it serves in the district, to be visited worst first: %(slopes)s."),
+        _("Gauge %(instrument)s measured %(total)s mm in %(hours)s hours."),
+        _("The slopes that it serves are called for a visit, worst first."),
     ),
     Kind.RUN_FAILED: (_("Scores may be out of date. The cause: %(error)s"),),
     Kind.UNDELIVERED: (_("Email or a webhook keeps failing. Read notices here until an administrator mends it."),),
@@ -46,13 +46,9 @@ def word(notice: Notice, districts: Districts) -> Message:
         except KeyError:
             continue
     subject = notice.get_kind_display()
-    # A notice of rain names a slope only to reach that slope's district.
-    slope = None if notice.kind == Kind.RAIN else notice.slope
-    if about := slope or values.get("gauge") or values.get("instrument"):
+    if about := notice.slope or values.get("instrument"):
         subject = gettext("%(kind)s: %(about)s") % {"kind": subject, "about": about}
-    if notice.kind == Kind.RAIN and notice.slope and notice.slope.district:
-        subject += f" ({notice.slope.district})"
-    if slope:
+    if slope := notice.slope:
         place = " ".join(filter(None, (slope.name, slope.place)))
         return Message(subject, list(filter(None, [*lines, place])), slope.get_absolute_url())
     return Message(subject, lines, reverse(PAGES.get(notice.kind, "admin:slopeasset_notice_changelist")))  # type: ignore[call-overload]

@@ -14,5 +14,5 @@ register = template.Library()
 def recent_notices(context: Any) -> dict[str, Any]:
     user = context["request"].user
     recent = audience.notices_for(user).filter(created_at__gte=timezone.now() - timedelta(days=7))
-    latest = recent.select_related("slope__route", "slope__district").order_by("-pk")[:6]
+    latest = recent.select_related("slope__route").order_by("-pk")[:6]
     return {"notices": [(notice, word(notice, audience.districts_of(user))) for notice in latest]}

@@ -228,7 +228,7 @@ def test_the_digest_tells_each_reader_of_their_own_slopes_once_and_covers_a_miss
 @pytest.mark.parametrize(
     ("kind", "values", "expected"),
     [
-        ("rain", {"gauge": "G1", "total": 61.04, "hours": 12, "slopes": 3}, "Gauge G1 measured 61.0 mm in 12 hours."),
+        ("rain", {"instrument": "G1", "total": 61.0, "hours": 12}, "Gauge G1 measured 61.0 mm in 12 hours."),
         ("alarm", {"instrument": "X", "cause": "value", "value": 9, "level": 5, "unit": "mm"}, "X read 9 mm"),
         ("silent_instrument", {"instrument": "X", "since": None}, "Instrument X has stopped reporting."),
     ],

@@ -112,3 +112,9 @@ def test_the_api_takes_an_order_from_raising_to_finishing(slope, api, manager, v
     assert api(manager).post(url + "finish/", {}).json()["status"] == "finished"
     assert api(manager).patch(url, {"actual_cost": 7}).json()["actual_cost"] == 7
     assert api(manager).patch(url, {"estimated_cost": 7}).status_code == 400
+
+
+def test_orders_are_exported_with_their_quantities_and_costs(order, client, manager):
+    client.force_login(manager)
+    file = client.post("/admin/maintenance/workorder/", {"action": "export_csv", "_selected_action": order.pk})
+    assert "N-1,Clear drains and weepholes,,20,m,engineer,200,," in b"".join(file.streaming_content).decode()

@@ -133,6 +133,7 @@ def funded(plan):
 def test_the_programme_gains_over_worst_first(three):
     plan = planned(100)
     assert (funded(plan), plan.risk_reduction, plan.worst_first_reduction) == (["B", "C"], 24, 15)
+    assert "left with a cause at the highest likelihood: 1." in plan.warnings[0]
 
 
 def test_must_do_items_are_pinned(three, new_slope):

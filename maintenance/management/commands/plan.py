@@ -1,3 +1,6 @@
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
@@ -6,6 +9,18 @@ from django.core.management.base import CommandError, CommandParser
 from scoring.basis import current_basis, out_of_date
 from slopeasset import commands
 from slopes.models import District, Route, Slope
+
+
+@contextmanager
+def _output_to_standard_error() -> Iterator[None]:
+    """HiGHS, the solver behind `milp`, sometimes prints a line of its own, which must not land in the CSV."""
+    kept = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        os.dup2(kept, 1)
+        os.close(kept)
 
 
 class Command(commands.Command):
@@ -32,7 +47,8 @@ class Command(commands.Command):
                     raise CommandError(f"There is no {field} “{name}”.")
                 slopes = slopes.filter(**{f"{field}__name": name})
 
-        plan = programme.plan(slopes, amount, must_do)
+        with _output_to_standard_error():
+            plan = programme.plan(slopes, amount, must_do)
         for piece in csv_text(list(programme.COLUMNS), plan.rows()):
             self.stdout.write(piece, ending="")
         self.say(
