@@ -7,6 +7,7 @@ from django.db import DatabaseError, connection
 from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
 
+from monitoring.signals import storm_changed
 from slopes.changes import slopes_changed
 
 logger = logging.getLogger(__name__)
@@ -43,8 +44,6 @@ class MaintenanceConfig(AppConfig):
     verbose_name = _("Measures and visits")
 
     def ready(self) -> None:
-        from monitoring.storms import storm_changed
-
         slopes_changed.connect(settle_visits)
         storm_changed.connect(follow_storm)
         post_migrate.connect(stock_catalogue, sender=self)

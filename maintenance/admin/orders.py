@@ -55,6 +55,10 @@ class MeasureAdmin(ScopedAdmin):
     ordering = ("pk",)
     fields = ("need", "name", "unit", "unit_cost", "fixed_cost", "is_example", "days", "retired")
 
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        # A cheaper measure changes every district's estimates, as a changed price does.
+        return self.has_change_permission(request)
+
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
         # Work orders rely on a measure's purpose for their unit.
         return ("need", "unit") if obj else ("unit",)

@@ -12,6 +12,7 @@ from maintenance import orders
 from maintenance.api.fields import Counted, IdFilter, PersonField, SlopesRequest, money_field
 from maintenance.models import Measure, WorkOrder
 from maintenance.models.orders import STAGES
+from slopeasset.access import may
 from slopeasset.rest.filters import SlopeRecordFilter
 from slopeasset.rest.routing import router
 from slopeasset.rest.serializers import ModelSerializer, Serializer, SlopeField, validated
@@ -38,6 +39,11 @@ class MeasureViewSet(WriteViewSet):
     queryset = Measure.objects.all()
     serializer_class = MeasureSerializer
     filterset_fields = ["need", "retired"]
+
+    def check_permissions(self, request: Any) -> None:
+        super().check_permissions(request)
+        if self.action == "create" and not may(request.user, "change", Measure):
+            self.permission_denied(request)
 
 
 class WorkOrderSerializer(ModelSerializer):

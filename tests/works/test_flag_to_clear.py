@@ -6,7 +6,7 @@ from maintenance.models import WorkOrder
 from tests.conftest import sign_in
 from tests.field.link import Link
 from tests.field.phone import Phone
-from tests.records import open_causes
+from tests.records import edit, open_causes
 
 pytestmark = pytest.mark.browser
 
@@ -25,6 +25,7 @@ def send_inspection(phone, blocked_metres):
 def test_one_slope_goes_from_a_bad_inspection_to_a_cleared_flag(
     browser, live_server, slope, inspector, engineer, manager
 ):
+    edit(manager, all_districts=True)  # to set a price
     errors = []
 
     def watched(page):

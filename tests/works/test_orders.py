@@ -118,3 +118,11 @@ def test_orders_are_exported_with_their_quantities_and_costs(order, client, mana
     client.force_login(manager)
     file = client.post("/admin/maintenance/workorder/", {"action": "export_csv", "_selected_action": order.pk})
     assert "N-1,Clear drains and weepholes,,20,m,engineer,200,," in b"".join(file.streaming_content).decode()
+
+
+@pytest.mark.parametrize(("everywhere", "page", "posted"), [(False, 403, 403), (True, 200, 201)])
+def test_prices_hold_for_all_districts_so_only_their_staff_set_them(client, api, manager, everywhere, page, posted):
+    edit(manager, all_districts=everywhere)
+    client.force_login(manager)
+    assert client.get("/admin/maintenance/measure/add/").status_code == page
+    assert api(manager).post("/api/v1/measures/", {"need": "D1", "unit_cost": 1}).status_code == posted
