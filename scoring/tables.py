@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from scoring.models.learning import Case
 from scoring.reasons import as_text
 from slopeasset.access import may
-from slopeasset.tables.columns import Choice, Code, Number, Text
+from slopeasset.tables.columns import Choice, Code, Number
 from slopeasset.tables.exporting import Export
 from slopeasset.tables.merging import Merge, look_up
 from slopeasset.tables.table import Rows, Table
@@ -56,7 +56,7 @@ CASES = Table(
         *(replace(column, required=True) for column in PARAMETERS),
         Choice("status", _("outcome"), ("state", "stability", "状态", "边坡状态", "稳定性"), spellings=OUTCOMES),
         Number.of(REPORTED_FOS),
-        Text("family", _("family"), longest=100),
+        Code("family", _("family")),
     ),
     store_cases,
     prepare_cases,

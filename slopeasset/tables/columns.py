@@ -111,9 +111,14 @@ class Code(Text):
     def parser(self, source: Source) -> Parser:
         as_text = super().parser(source)
 
+        # A program that took the codes for numbers has added .0 to every one.
+        were_floats = all(re.fullmatch(r"\d+\.0", text) for text in source.texts)
+
         def parse(text: str) -> str | None:
             if text.lower() in NO_CODE:
                 return None
+            if were_floats:
+                return text.removesuffix(".0")
             if text[0] in "=#" or "+" in text or not text.isprintable():
                 text = _undamaged_code(text)
             return as_text(text if text.isascii() else text.translate(FULL_WIDTH))
@@ -253,6 +258,9 @@ class Choice(Column):
             raise ValidationError(_("Write one of: %(choices)s.") % {"choices": self.guide()})
 
         return parse
+
+    def shown(self, value: Any) -> str:
+        return str(next(iter(self.spellings[value]), value))
 
     def guide(self) -> str:
         return ", ".join(str(value).lower() if isinstance(value, bool) else str(value) for value in self.spellings)

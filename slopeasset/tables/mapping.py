@@ -5,8 +5,8 @@ from itertools import islice
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-from slopeasset.tables.columns import Source
-from slopeasset.tables.headers import EXACT, GUESS, Match, Vocabulary, key, unit_of
+from slopeasset.tables.columns import Shape, Source
+from slopeasset.tables.headers import ALIAS, EXACT, GUESS, Match, Vocabulary, key, unit_of
 from slopeasset.tables.numbers import Ambiguous, plain
 from slopeasset.tables.options import Options
 from slopeasset.tables.sheet import Sheet
@@ -60,6 +60,9 @@ class Mapper:
         return dict(best.values())
 
     def _fits(self, match: Match, cells: list[str]) -> bool:
+        if isinstance(match.column, Shape) and match.rank == ALIAS:
+            # A spreadsheet's "geometry" is often in another notation, and is then kept as it is.
+            return next(filter(None, cells), "{").startswith("{")
         if match.rank != GUESS:
             return True
         samples = list(islice(filter(None, dict.fromkeys(cells) if match.column.is_guess else cells), 20))

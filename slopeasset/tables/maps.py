@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 
 from slopeasset.tables import limits
 from slopeasset.tables.options import Options
-from slopeasset.tables.sheet import Origin, Page, cell_text
+from slopeasset.tables.sheet import Origin, Page
 from slopeasset.tables.workbooks import named_page
 
 SHAPEFILE_MARK = b"\x00\x00\x27\x0a"
@@ -43,9 +43,10 @@ def read_geojson(text: str | bytes) -> Page:
 def _page(records: list[dict[str, Any]], crs: str = "") -> Page:
     headers = list({name: None for record in records for name in record})
     limits.check_extent(len(records), len(headers))
-    rows = [[cell_text(value) for value in map(record.get, headers)] for record in records]
+    origin = Origin(crs=crs, has_title=False)
+    rows = [origin.as_text(list(map(record.get, headers))) for record in records]
     # A row's number is its feature's, counted from 1.
-    return Page(Origin(crs=crs, has_title=False), enumerate([headers, *rows] if rows else []))
+    return Page(origin, enumerate([headers, *rows] if rows else []))
 
 
 def read_kml(data: bytes) -> Page:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from django.core.exceptions import ValidationError
@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from slopeasset.quantities import Quantity
 from slopeasset.tables import units
+from slopeasset.tables.sheet import Origin
 
 
 class Ambiguous(ValidationError):
@@ -37,29 +38,25 @@ class Marks:
 
     point: bool | None = True
     comma: bool | None = None
+    typed: Collection[str] = ()
 
     @classmethod
-    def of(cls, columns: Iterable[Iterable[str]], chosen: str, separator: str) -> "Marks":
+    def of(cls, columns: Iterable[Iterable[str]], chosen: str, origin: Origin) -> "Marks":
         """Settle it by the user's word, or else by those of the file's numbers that read only one way."""
         if chosen:
-            # A workbook's typed numbers reach us with a point, whatever its text cells use.
-            return cls(point=chosen == "point" or not separator, comma=chosen == "comma")
+            return cls(chosen == "point", chosen == "comma", origin.typed_decimals)
         text = "\n".join("\n".join(cells) for cells in columns)
-        commas = "," in text and _shows_decimal(",", text)
-        points = _shows_decimal(r"\.", text)
-        if not separator:
-            return cls(comma=True if commas else None)
-        if commas:
-            return cls(point=None, comma=None if points else True)
-        if points:
-            return cls(comma=False)
-        return cls(point=None if separator == ";" else True)
+        # A workbook's numbers reach us with a point, whatever its author types, so there a point proves nothing.
+        points = bool(origin.separator) and _shows_decimal(r"\.", text)
+        if "," in text and _shows_decimal(",", text):
+            return cls(None, None if points else True, origin.typed_decimals)
+        return cls(comma=False) if points else cls(point=None if origin.separator == ";" else True)
 
     def read(self, text: str) -> float:
         if not re.fullmatch(NUMBER, text):
             raise not_a_number()
         digits = re.sub(r"[ '’]", "", text)
-        if doubtful := THOUSANDS_OR_DECIMAL.fullmatch(digits):
+        if text not in self.typed and (doubtful := THOUSANDS_OR_DECIMAL.fullmatch(digits)):
             is_decimal = self.point if doubtful[1] == "." else self.comma
             if is_decimal is None:
                 message = _("This may be a decimal or thousands. Name the decimal mark (--decimal point or comma).")

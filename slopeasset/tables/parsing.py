@@ -48,7 +48,7 @@ def parse(table: Table, path: Path, options: Options, progress: Progress = lambd
         for header, match in matches.items()
         if isinstance(match.column, Number) and not isinstance(match.column, Degrees)
     ]
-    marks = Marks.of(numeric, options.decimal, sheet.origin.separator)
+    marks = Marks.of(numeric, options.decimal, sheet.origin)
     del numeric
     whole_file = Source((), marks=marks, options=options, is_plain_text=bool(sheet.origin.separator))
     for done, header in enumerate(sheet.headers):

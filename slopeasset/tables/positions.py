@@ -26,7 +26,7 @@ def position_columns(longitude: Quantity, latitude: Quantity) -> tuple[Column, .
         grid("y", "Y", "起点y", "y坐标", "坐标y", "y coord", "y coordinate", "point y"),
         grid("easting", gettext_lazy("easting"), "东坐标"),
         grid("northing", gettext_lazy("northing"), "北坐标"),
-        Shape("outline", gettext_lazy("outline"), guesses=("geometry",)),
+        Shape("outline", gettext_lazy("outline"), aliases=("geometry",)),
     )
 
 
@@ -47,6 +47,12 @@ def locate(rows: Rows) -> None:
         _from_grid(rows, grid, system)
     if "outline" in rows.values:
         _from_shapes(rows, system)
+    placed = (index for index, east in enumerate(rows.column("longitude")) if east is not None)
+    if rows.options.crs and (first := next(placed, None)) is not None:
+        # The next zone's code gives positions that are just as valid, so the user must see one.
+        note = _("Positions were read as %(system)s. Row %(row)s then lies at %(place)s: check that this is right.")
+        place = f"{rows.values['longitude'][first]:.5f}, {rows.values['latitude'][first]:.5f}"
+        rows.report.notes.append(note % {"system": system.name, "row": rows.numbers[first], "place": place})
 
 
 def _place(rows: Rows, index: int, point: Point | tuple[None, None]) -> None:

@@ -35,6 +35,15 @@ class Origin:
     separator: str = ""  # blank unless the file is plain text
     crs: str = ""
     has_title: bool = True  # false where the first line is known to be the header
+    # Cells such as 1.234 that the file stores as numbers, so their point cannot mark thousands.
+    typed_decimals: set[str] = field(default_factory=set)
+
+    def as_text(self, row: Sequence[Any]) -> list[str]:
+        texts = list(map(cell_text, row))
+        self.typed_decimals.update(
+            text for value, text in zip(row, texts, strict=True) if type(value) is float and text[-4:-3] == "."
+        )
+        return texts
 
 
 @dataclass
@@ -52,7 +61,7 @@ class Sheet:
     headers: list[str]
     columns: list[list[str]]
     numbers: list[int]  # each row's number in the file
-    origin: Origin = Origin()
+    origin: Origin = field(default_factory=Origin)
     page_names: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # told to the user
     overlong: dict[int, str] = field(default_factory=dict)  # row number → a cell beyond the last header

@@ -23,7 +23,7 @@ class Rows:
     numbers: list[int]  # each row's number in the file
     options: Options
     report: Report
-    origin: Origin = Origin()
+    origin: Origin = field(default_factory=Origin)
     values: dict[str, list[Any]] = field(default_factory=dict)  # only the columns that the file has; blank is None
     headers: dict[str, str] = field(default_factory=dict)  # what the file calls each of them
     extra: dict[str, list[str]] = field(default_factory=dict)  # the columns that we do not know, by header

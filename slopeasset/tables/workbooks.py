@@ -42,9 +42,12 @@ def read(path: Path, kind: str, options: Options) -> tuple[list[str], Iterator[P
     names = [sheet.name for sheet in sheets]
     shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
     wanted = [named_page(names, options.sheet)] if options.sheet else shown
-    return names, (
-        Page(Origin(page=name), filled_lines(_rows(book, name, layouts.get(name, Layout()), kind))) for name in wanted
-    )
+
+    def page(name: str) -> Page:
+        origin = Origin(page=name)
+        return Page(origin, filled_lines(map(origin.as_text, _rows(book, name, layouts.get(name, Layout()), kind))))
+
+    return names, map(page, wanted)
 
 
 def named_page(names: list[str], wanted: str) -> str:
@@ -55,7 +58,7 @@ def named_page(names: list[str], wanted: str) -> str:
     raise SheetNeeded(message % {"names": ", ".join(names)}, names)
 
 
-def _rows(book: CalamineWorkbook, name: str, layout: Layout, kind: str) -> Iterator[list[str]]:
+def _rows(book: CalamineWorkbook, name: str, layout: Layout, kind: str) -> Iterator[list[Any]]:
     sheet = book.get_sheet_by_name(name, load_merged_cells=kind != "ods")
     if sheet.end is None:
         return
@@ -79,7 +82,7 @@ def _rows(book: CalamineWorkbook, name: str, layout: Layout, kind: str) -> Itera
     del sheet
     rows.reverse()
     while rows:
-        yield [cell.value if type(cell) is CellError else cell_text(cell) for cell in rows.pop()]
+        yield [cell.value if type(cell) is CellError else cell for cell in rows.pop()]
 
 
 def _meaning(format_code: str) -> str:

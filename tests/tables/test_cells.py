@@ -16,6 +16,7 @@ from inspections.tables import INSPECTIONS
 from slopeasset.tables import coordinates, dates
 from slopeasset.tables.columns import Source
 from slopeasset.tables.numbers import Marks
+from slopeasset.tables.sheet import Origin
 from slopeasset.tables.table import all_tables
 
 
@@ -137,6 +138,7 @@ def test_other_cells_settle_the_decimal_mark(read):
 def test_codes_keep_their_digits(read):
     rows = read('code\n007\n4272000077\nＳ－１２\n"=""0042"""\n')
     assert [row["code"] for row in rows] == ["007", "4272000077", "S-12", "0042"]
+    assert [row["code"] for row in read("code\n11.0\n12.0\n") + read("code\n1.0\n1.1\n")] == ["11", "12", "1.0", "1.1"]
     with pytest.raises(ValidationError, match="damaged this code"):
         read("code\n4.272E+09\n")
 
@@ -220,7 +222,7 @@ def test_a_column_of_dates_is_right_or_refused(written, layout):
 @given(st.integers(0, 10**9), st.integers(0, 4), st.sampled_from([",.", ".,", " ,", "'."]), st.booleans())
 def test_any_style_of_number_is_read_once_its_mark_is_named(digits, places, marks, grouped):
     text = f"{digits / 10**places:{',' * grouped}.{places}f}".translate(str.maketrans(",.", marks))
-    assert Marks.of([], {".": "point", ",": "comma"}[marks[1]], ";").read(text) == digits / 10**places
+    assert Marks.of([], {".": "point", ",": "comma"}[marks[1]], Origin()).read(text) == digits / 10**places
 
 
 @settings(max_examples=150)

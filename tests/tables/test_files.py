@@ -116,6 +116,15 @@ def test_a_column_with_no_header_is_kept_and_not_taken_for_cohesion(read):
     assert read("code,height,\nA,5,12\n") == [{"code": "A", "height": 5}]
 
 
+def test_a_workbooks_numbers_are_certain_though_its_text_may_not_be(read):
+    rows = ["code", "height", "ru"], ["A", 1.234, "0,25"]
+    assert read(workbook(*rows))[0] == {"code": "A", "height": 1.234, "ru": 0.25}
+    mixed = workbook(*rows, ["B", "2.345", "0,25"])
+    with pytest.raises(ValidationError, match="row 3.*--decimal"):
+        read(mixed)
+    assert [row["height"] for row in read(mixed, decimal="comma")] == [1.234, 2345]
+
+
 def test_a_walls_height_is_not_the_slopes(read):
     assert read("编号,挡墙,\n,长度,高度\nA,30,4\n") == [{"code": "A"}]
 
@@ -227,6 +236,8 @@ def test_geojson_in_a_grid_is_converted_or_refused(read):
     assert position(read(features(point, crs=named))[0]) == (111, 30)
     with pytest.raises(ValidationError, match="--crs"):
         read(features(point))
+    with pytest.raises(ValidationError, match="row 1.*not a GeoJSON"):
+        read(features({"type": "Point", "coordinates": ["110", "30"]}))
     with pytest.raises(ValidationError, match="row 2.*not a GeoJSON"):
         read(features({"type": "Point", "coordinates": [1, 2]}, {"type": "Polygon", "coordinates": [1, 2]}))
 
