@@ -21,7 +21,9 @@ def nearest_slopes(positions: Sequence[Point], within: float) -> list[int | None
     marks = list(slopes.exclude(longitude=None).exclude(latitude=None).values_list("pk", "longitude", "latitude"))
     for pk, outline in slopes.filter(outline__isnull=False).values_list("pk", "outline").iterator():
         with suppress(ValueError):  # one typed in by hand may not be a geometry
-            marks += [(pk, *point) for point in _along(map_shape(outline, lambda east, north: (east, north)))]
+            marks += [
+                (pk, east, north) for east, north in _along(map_shape(outline, lambda east, north: (east, north)))
+            ]
     if not marks:
         return [None] * len(positions)
     distances, found = KDTree(_in_space([mark[1:] for mark in marks])).query(_in_space(positions))

@@ -41,7 +41,8 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
 
 def options_from(arguments: dict[str, Any]) -> Options:
     given = {one.name: arguments[one.name] for one in fields(Options) if arguments.get(one.name) is not None}
-    return Options(**given | {name: dict(given.get(name, ())) for name in ("mapping", "fill")})
+    mapping, fill = dict(given.pop("mapping", ())), dict(given.pop("fill", ()))
+    return Options(mapping=mapping, fill=fill, **given)
 
 
 def _mapped(text: str) -> tuple[str, str]:

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
 
@@ -85,7 +86,7 @@ def _read_archive(path: Path, options: Options) -> tuple[list[str], Iterator[Pag
 def _read_text(data: bytes, suffix: str, options: Options) -> Page:
     import chardet
 
-    usual = {"encoding_era": chardet.EncodingEra.MODERN_WEB, "prefer_superset": True}
+    usual: dict[str, Any] = {"encoding_era": chardet.EncodingEra.MODERN_WEB, "prefer_superset": True}
     encoding = options.encoding or chardet.detect(data, max_bytes=len(data) + 1, **usual)["encoding"]
     if not encoding:
         raise ValidationError(

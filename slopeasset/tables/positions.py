@@ -12,6 +12,8 @@ from slopeasset.tables.coordinates import Point, System, centre, map_shape
 from slopeasset.tables.sheet import cell_text
 from slopeasset.tables.table import Rows
 
+GRID_COLUMNS: tuple[str, ...] = ("x", "y", "easting", "northing")
+
 
 def position_columns(longitude: Quantity, latitude: Quantity) -> tuple[Column, ...]:
     """The columns that `locate` reads."""
@@ -37,7 +39,7 @@ def locate(rows: Rows) -> None:
     except ValidationError as error:
         rows.stop("", error.messages[0])
         return
-    grid = {name: rows.values.pop(name) for name in ("x", "y", "easting", "northing") if name in rows.values}
+    grid = {name: rows.values.pop(name) for name in GRID_COLUMNS if name in rows.values}
     for name, values in grid.items():
         rows.extra[rows.headers[name]] = list(map(cell_text, values))
     if {"longitude", "latitude"} & rows.values.keys():
