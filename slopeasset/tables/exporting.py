@@ -1,6 +1,7 @@
 """Any queryset as a file: for a command, a response or a list's actions."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain
 from tempfile import TemporaryFile
@@ -37,7 +38,7 @@ class Export:
     def formats(self) -> list[str]:
         return [name for name in FORMAT_ACTIONS if name != "geojson" or self.slope is not None]
 
-    def listing(self, records: QuerySet[Any], with_geometry: bool = False) -> tuple[list[str], Iterator[list[Any]]]:
+    def listing(self, records: QuerySet[Any], with_geometry: bool = False) -> tuple[list[str], Generator[list[Any]]]:
         """The headers, and the rows one by one. With geometry, each row ends in it."""
         records = self.narrow(records).prefetch_related(None)
         columns = {str(header): one if isinstance(one, tuple) else (one, None) for header, one in self.columns.items()}
@@ -48,7 +49,7 @@ class Export:
         others = self._other_columns(records)
         place = [f"{self.slope}{name}" for name in ("outline", "longitude", "latitude")] if with_geometry else []
 
-        def rows() -> Iterator[list[Any]]:
+        def rows() -> Generator[list[Any]]:
             for values in records.values_list(*lookups, *["extra"] * bool(others), *place).iterator(2000):
                 row = list(values[: len(lookups)])
                 for position, word in wording:
@@ -77,7 +78,9 @@ class Export:
 
     def write(self, records: QuerySet[Any], kind: str, file: IO[bytes]) -> None:
         if kind == "xlsx":
-            writing.write_xlsx(file, self.name, *self.listing(records))
+            headers, rows = self.listing(records)
+            with closing(rows):  # a refusal must not leave the database's cursor open
+                writing.write_xlsx(file, self.name, headers, rows)
         else:
             file.writelines(piece.encode() for piece in self.text(records, kind))
 

@@ -1,5 +1,6 @@
 """Opening a file of any format that we read, as pages of text."""
 
+import codecs
 import io
 import zlib
 from collections.abc import Iterator
@@ -32,6 +33,7 @@ EXTENSIONS = [
     ".gpkg",
     ".zip",
 ]
+ESCAPING_CODECS = ("utf-7", "unicode-escape", "raw-unicode-escape", "punycode", "idna")
 ZIP, OLD_EXCEL, SQLITE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"SQLite format 3\x00"
 
 
@@ -87,12 +89,15 @@ def _read_text(data: bytes, suffix: str, options: Options) -> Page:
     import chardet
 
     usual: dict[str, Any] = {"encoding_era": chardet.EncodingEra.MODERN_WEB, "prefer_superset": True}
+    usual["exclude_encodings"] = ["utf-7"]  # in which K12+300-K12+420 is other letters
     encoding = options.encoding or chardet.detect(data, max_bytes=len(data) + 1, **usual)["encoding"]
     if not encoding:
         raise ValidationError(
             _("This is not a table. These kinds are read: %(kinds)s.") % {"kinds": " ".join(EXTENSIONS)}
         )
     try:
+        if codecs.lookup(encoding).name in ESCAPING_CODECS:
+            raise LookupError(encoding)
         text = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
     except (LookupError, ValueError):
         raise ValidationError(_("“%(name)s” is not the name of an encoding.") % {"name": encoding}) from None

@@ -6,6 +6,7 @@ calamine allocates the whole rectangle, so one stray cell in a far corner would 
 
 import io
 import re
+import struct
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -35,7 +36,7 @@ class Layout:
 def read(path: Path, kind: str, options: Options) -> tuple[list[str], Iterator[Page]]:
     try:
         layouts = {"xlsx": _xlsx_layouts, "xls": _xls_layouts, "ods": _ods_layouts}[kind](path)
-    except (LookupError, ValueError, AssertionError, xlrd.biffh.XLRDError) as error:
+    except (LookupError, ValueError, AssertionError, struct.error) as error:
         raise BadZipFile(error) from error
     book = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -93,7 +94,9 @@ def _meaning(format_code: str) -> str:
 
 
 def _xls_layouts(path: Path) -> dict[str, Layout]:
-    book = xlrd.open_workbook(path, formatting_info=True, ragged_rows=True, logfile=io.StringIO())
+    book = xlrd.open_workbook(
+        path, formatting_info=True, ragged_rows=True, logfile=io.StringIO(), ignore_workbook_corruption=True
+    )
     meanings = [_meaning(book.format_map[style.format_key].format_str or "") for style in book.xf_list]
     return {
         sheet.name: Layout(

@@ -103,7 +103,7 @@ def test_options_name_the_sheet_the_encoding_and_the_header(read):
     assert read(workbook(["code"], ["A"], South=[["code"], ["B"]]), sheet="south") == [{"code": "B"}]
     assert read("code,name\nA,砂\n".encode("big5"), encoding="big5")[0]["name"] == "砂"
     assert read("code,name\nold,x\ncode\nA\n", header_row=3) == [{"code": "A"}]
-    for encoding in ("utf-8", "no-such", "hex"):
+    for encoding in ("utf-8", "no-such", "hex", "unicode_escape"):
         with pytest.raises(ValidationError, match="encoding"):
             read(LEDGER.encode("gbk"), encoding=encoding)
 
