@@ -1,6 +1,7 @@
 """Case histories, and the families of near-duplicates among them."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -8,13 +9,25 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from scoring.engine.errors import EngineError, gettext_noop
+from scoring.engine.learning.catalogue import FEWEST_CASES
 
-FEWEST_CASES = 30
 FEWEST_FAMILIES = 10  # of each outcome: every fold must have some left to learn from
+FEWEST_OF_A_GRADE = 5  # slopes
 
 # Twins differ by no more than either of these, in each parameter but ru.
 TWIN_DIFFERENCE = np.array([0.5, 0.3, 0.6, 0.6, 0.1])
 TWIN_SHARE = np.array([0, 0.01, 0, 0, 0.01])
+
+
+class Samples(NamedTuple):
+    """What one kind of model learns from. Rows of one group are never split between training and test."""
+
+    X: np.ndarray
+    y: np.ndarray
+    groups: np.ndarray
+
+    def where(self, keep: np.ndarray) -> "Samples":
+        return Samples(*(column[keep] for column in self))
 
 
 @dataclass(frozen=True)
@@ -23,24 +36,18 @@ class Cases:
     failed: np.ndarray  # 1, 0, or NaN where the outcome is unknown
     reported_fos: np.ndarray  # NaN where there is none
     families: np.ndarray
-    locations: np.ndarray
 
-    def __len__(self) -> int:
-        return len(self.parameters)
-
-    def where(self, keep: np.ndarray) -> "Cases":
-        return Cases(*(getattr(self, field.name)[keep] for field in fields(self)))
-
-    def with_outcome(self) -> "Cases":
-        """The cases that a classifier learns from, or a refusal if they are too few."""
-        cases = self.where(~np.isnan(self.failed))
-        if len(cases) < FEWEST_CASES:
+    def outcomes(self) -> Samples:
+        """What a classifier learns from, or a refusal if it is too little."""
+        known = ~np.isnan(self.failed)
+        samples = Samples(self.parameters[known], self.failed[known].astype(int), self.families[known])
+        if len(samples.y) < FEWEST_CASES:
             raise EngineError(
                 gettext_noop("Training needs at least %(needed)s cases with an outcome; there are %(found)s."),
                 needed=FEWEST_CASES,
-                found=len(cases),
+                found=len(samples.y),
             )
-        stable, failed = (len(set(cases.families[cases.failed == outcome])) for outcome in (0, 1))
+        stable, failed = (len(set(samples.groups[samples.y == outcome])) for outcome in (0, 1))
         if min(stable, failed) < FEWEST_FAMILIES:
             raise EngineError(
                 gettext_noop(
@@ -51,23 +58,41 @@ class Cases:
                 stable=stable,
                 failed=failed,
             )
-        return cases
+        return samples
 
-    def with_fos(self) -> "Cases":
-        """The cases that a regression learns from, or a refusal if they are too few."""
-        cases = self.where(~np.isnan(self.reported_fos))
-        if len(cases) < FEWEST_CASES or len(set(cases.families)) < FEWEST_FAMILIES:
-            raise EngineError(
-                gettext_noop(
-                    "Training needs at least %(needed)s cases with a reported factor of safety, from "
-                    "%(needed_slopes)s distinct slopes; there are %(found)s, from %(slopes)s."
-                ),
-                needed=FEWEST_CASES,
-                needed_slopes=FEWEST_FAMILIES,
-                found=len(cases),
-                slopes=len(set(cases.families)),
-            )
-        return cases
+    def factors(self) -> Samples:
+        """What a regression learns from, or a refusal if it is too little."""
+        samples = Samples(self.parameters, self.reported_fos, self.families).where(~np.isnan(self.reported_fos))
+        _require_enough(
+            samples,
+            gettext_noop(
+                "Training needs at least %(needed)s cases with a reported factor of safety, from "
+                "%(needed_slopes)s distinct slopes; there are %(found)s, from %(slopes)s."
+            ),
+        )
+        return samples
+
+
+def require_confirmed_grades(samples: Samples) -> None:
+    _require_enough(
+        samples,
+        gettext_noop(
+            "Training needs at least %(needed)s approved inspections with a confirmed grade, from "
+            "%(needed_slopes)s slopes; there are %(found)s, from %(slopes)s."
+        ),
+    )
+    common = [grade for grade in set(samples.y) if len(set(samples.groups[samples.y == grade])) >= FEWEST_OF_A_GRADE]
+    if len(common) < 2:
+        raise EngineError(
+            gettext_noop("Training needs at least two different confirmed grades, each on %(needed)s slopes or more."),
+            needed=FEWEST_OF_A_GRADE,
+        )
+
+
+def _require_enough(samples: Samples, refusal: str) -> None:
+    found, slopes = len(samples.y), len(set(samples.groups))
+    if found < FEWEST_CASES or slopes < FEWEST_FAMILIES:
+        raise EngineError(refusal, needed=FEWEST_CASES, needed_slopes=FEWEST_FAMILIES, found=found, slopes=slopes)
 
 
 def find_families(parameters: np.ndarray, given: list[str] | None = None) -> np.ndarray:

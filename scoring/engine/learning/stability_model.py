@@ -11,43 +11,43 @@ import numpy as np
 from scoring.engine.learning.trees import Tree, TreeSum
 
 STARTER_FILE = Path(__file__).with_name("starter.json")
+STARTER_CARD_FILE = Path(__file__).with_name("starter_card.json")
 PARAMETERS = ("unit_weight", "cohesion", "friction_angle", "slope_angle", "height", "ru")
+INPUTS = (*PARAMETERS, "fos")
 
-# What each feature does to the likelihood as it rises. Every derived feature moves the right way
-# with every parameter in it, so the whole model is monotone. A heavier material is neither worse
-# nor better in itself: it loads the slope, but dense soil and rock are the stronger.
-DIRECTIONS = {
-    "unit_weight": 0,
-    "cohesion": -1,
-    "friction_angle": -1,
-    "slope_angle": 1,
-    "height": 1,
-    "ru": 1,
-    "log_fos": -1,
-    "cohesion_ratio": -1,
-    "friction_ratio": -1,
-}
+# What each input does to the likelihood as it rises. Unit weight has no worse direction: it loads
+# the slope, which the factor accounts for, but dense soil and rock are also the stronger.
+DIRECTIONS = (0, -1, -1, 1, 1, 1, -1)
+FEATURE_DIRECTIONS = DIRECTIONS + DIRECTIONS[1:]
 
 
-def features(parameters: np.ndarray, fos: np.ndarray) -> np.ndarray:
-    """The columns of DIRECTIONS. A factor that could not be found counts as the worst."""
-    weight, cohesion, friction, angle, height, ru = parameters.T
-    log_fos = np.log(np.clip(np.nan_to_num(fos, nan=0), 0.2, 5))
-    friction_ratio = (1 - ru) * np.tan(np.radians(friction)) / np.tan(np.radians(np.maximum(angle, 1)))
-    return np.column_stack([parameters, log_fos, cohesion / (weight * height), friction_ratio])
+def inputs(parameters: np.ndarray, fos: np.ndarray) -> np.ndarray:
+    """The columns of INPUTS. A factor that could not be found counts as the worst."""
+    return np.column_stack([parameters, np.clip(np.nan_to_num(fos, nan=0), 0, 10)])
 
 
-def bishop_fos(parameters: np.ndarray) -> np.ndarray:
+def evened(table: np.ndarray) -> np.ndarray:
+    """Every input but unit weight, with the long-tailed ones as logarithms."""
+    _, cohesion, friction, angle, height, ru, fos = table.T
+    return np.column_stack([np.log1p(cohesion), friction, angle, np.log(height), ru, np.log(fos + 0.1)])
+
+
+def features(table: np.ndarray, trends: list[float]) -> np.ndarray:
+    """The inputs, then each one less its trend with unit weight: 100 m is high for clay, and low for granite."""
+    return np.column_stack([table, evened(table) - table[:, :1] * trends])
+
+
+def bishop_fos(parameters: np.ndarray, firm_base_depth: float | None = None) -> np.ndarray:
     from scoring.engine.stability.solver import simple_fos  # numba is slow to import
 
-    return simple_fos(np.ascontiguousarray(parameters, dtype=float))
+    return simple_fos(parameters, firm_base_depth=firm_base_depth)
 
 
 @dataclass(frozen=True)
 class StabilityModel:
     trees: list[Tree]
-    scale: float  # calibration: log odds = scale × the trees' sum + offset
-    offset: float
+    trends: list[float]
+    scale: float  # calibration: the log odds are this times the trees' sum
     threshold: float  # a likelihood above this is flagged
     lowest: list[float]  # the range of each parameter in training
     highest: list[float]
@@ -56,14 +56,14 @@ class StabilityModel:
     def likelihood(self, parameters: np.ndarray, fos: np.ndarray) -> np.ndarray:
         """Of failure, 0 to 1, from (n, 6) PARAMETERS and their static Bishop factors; NaN if one is blank."""
         parameters = np.asarray(parameters, dtype=float)
-        log_odds = self.scale * self._sum(features(parameters, fos)) + self.offset
+        log_odds = self.scale * self._sum(features(inputs(parameters, fos), self.trends))
         return np.where(np.isnan(parameters).any(axis=1), np.nan, 1 / (1 + np.exp(-log_odds)))
 
     def in_range(self, parameters: np.ndarray) -> np.ndarray:
         values = np.asarray(parameters, dtype=float)
         return ((values >= self.lowest) & (values <= self.highest)).all(axis=1)
 
-    def contributions(self, parameters: np.ndarray) -> tuple[float, np.ndarray]:
+    def contributions(self, parameters: np.ndarray, firm_base_depth: float | None = None) -> tuple[float, np.ndarray]:
         """The typical case's likelihood, and what each of one slope's parameters adds to it.
 
         These are exact Shapley values. The factor of safety is solved afresh for each mixture of the
@@ -73,7 +73,7 @@ class StabilityModel:
         mixtures = np.arange(2**count)
         own = (mixtures[:, None] >> np.arange(count)) & 1 == 1
         mixed = np.where(own, parameters, self.typical)
-        likelihood = self.likelihood(mixed, bishop_fos(mixed))
+        likelihood = self.likelihood(mixed, bishop_fos(mixed, firm_base_depth))
         share = np.array([1 / (count * comb(count - 1, others)) for others in range(count)])
         added = np.empty(count)
         for index in range(count):
@@ -90,4 +90,4 @@ class StabilityModel:
 
     @cached_property
     def _sum(self) -> TreeSum:
-        return TreeSum(self.trees, len(DIRECTIONS))
+        return TreeSum(self.trees, len(FEATURE_DIRECTIONS))
