@@ -1,7 +1,8 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
@@ -46,7 +47,7 @@ class RuleSetAdmin(ScopedAdmin):
     menu = (MenuItem(Section.SCORING, 20, "rule"),)
     list_display = ("name", "standing", "put_in_use_at")
     inlines = (IndicatorRuleInline,)
-    actions_detail = ("copy", "put_in_use")
+    actions_detail = ("copy", "derive", "put_in_use")
     fieldsets = (
         (None, {"fields": ("name", "notes")}),
         (
@@ -112,6 +113,28 @@ class RuleSetAdmin(ScopedAdmin):
 
         why = _("A rule set that has been in use is frozen, so that every score can be traced. Edit a copy instead.")
         return self.ask(request, _("Copy to edit"), act, DraftForm, why)
+
+    @action(description=_("Derive weights"), permissions=["version"], icon="balance")
+    def derive(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        from scoring.training import deriving
+
+        source = self.visible_object(request, object_id)
+        try:
+            weights = deriving.derived_weights(source)
+        except ValidationError as refusal:
+            messages.error(request, refusal.message)
+            return redirect("admin:slopes_ruleset_change", source.pk)
+
+        def act(name: str) -> HttpResponse:
+            draft = rules.copy_as_draft(source, name, {row.rule.code: row.combined for row in weights})
+            return redirect("admin:slopes_ruleset_change", draft.pk)
+
+        why = _(
+            "AHP weighs the indicators by their importance in this rule set. CRITIC weighs them by how much they "
+            "vary in the approved inspections, and how little they repeat each other. A new draft takes the mean."
+        )
+        template = "scoring/learning/derive.html"
+        return self.ask(request, _("Derive weights"), act, DraftForm, why, template=template, weights=weights)
 
     @action(description=_("Put in use"), permissions=["version"], icon="publish")
     def put_in_use(self, request: HttpRequest, object_id: str) -> HttpResponse:

@@ -6,9 +6,8 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 
 from scoring.assessing import COLUMNS, RELIABILITY_COLUMNS, assess_sections, assess_slopes
-from scoring.engine.learning.stability_model import STARTER_FILE, StabilityModel
 from scoring.reasons import as_text
-from scoring.training.in_use import ModelsInUse
+from scoring.training.in_use import starter_models
 from slopeasset import commands
 from slopeasset.tables.commands import add_reading_arguments, options_from, readable_file
 from slopeasset.tables.limits import MEGABYTE
@@ -35,7 +34,7 @@ class Command(commands.Command):
         add_reading_arguments(parser)
 
     def handle(self, *args: Any, file: str, reliability: bool, **arguments: Any) -> None:
-        rules, models = RuleSet(), ModelsInUse(StabilityModel.from_bytes(STARTER_FILE.read_bytes()), None, "", "")
+        rules, models = RuleSet(), starter_models()
         with readable_file(str(file)) as path:
             if path.suffix.lower() == ".json":
                 results = assess_sections(_read_json(path), rules, models, reliability)

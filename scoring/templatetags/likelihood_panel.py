@@ -1,0 +1,18 @@
+from typing import Any
+
+from django import template
+from django.core.exceptions import ValidationError
+
+from slopes.models import Slope
+
+register = template.Library()
+
+
+@register.inclusion_tag("scoring/learning/panel.html", takes_context=True)
+def likelihood_panel(context: template.Context, slope: Slope) -> dict[str, Any]:
+    from scoring.training.explaining import explain
+
+    try:
+        return {"explained": explain(slope)}
+    except ValidationError as damaged:
+        return {"refusal": damaged.message}

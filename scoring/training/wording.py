@@ -1,0 +1,58 @@
+"""The words for the names in a card, and its figures as text."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from scoring.engine.learning.catalogue import FOS, HEALTH, METHODS, STABILITY
+from slopes import quantities
+
+LABELS = {quantity.name: quantity.label for quantity in (*quantities.SIX_PARAMETERS, quantities.FOS)} | {
+    "auc": _("AUC"),
+    "accuracy": _("Accuracy"),
+    "precision": _("Precision"),
+    "recall": _("Recall"),
+    "false_alarms": _("False alarms"),
+    "missed_at_30": _("Failures missed at 30 % false alarms"),
+    "r2": _("R²"),
+    "rmse": _("RMS error"),
+    "mae": _("Mean absolute error"),
+    "random": _("Random split"),
+    "family": _("Split by family"),
+}
+# The first of each is the figure that sums a model up.
+FIGURES = {
+    STABILITY: ("auc", "accuracy", "precision", "recall", "false_alarms", "missed_at_30"),
+    FOS: ("r2", "rmse", "mae"),
+    HEALTH: ("accuracy", "precision", "recall"),
+}
+
+
+def worded(cell: Any) -> str:
+    if isinstance(cell, str):
+        return str(LABELS.get(cell) or gettext(cell))
+    return "–" if cell is None else f"{cell:.3f}" if isinstance(cell, float) else str(cell)
+
+
+def with_interval(row: dict[str, Any], figure: str) -> str:
+    interval = row["intervals"].get(figure)
+    return f"{worded(row[figure])} ({interval[0]:.2f} – {interval[1]:.2f})" if interval else worded(row[figure])
+
+
+def headline(row: dict[str, Any]) -> str:
+    figure = FIGURES[row["task"]][0]
+    return f"{worded(figure)} {with_interval(row, figure)}"
+
+
+def results_table(rows: Iterable[dict[str, Any]], task: str) -> dict[str, Any]:
+    """Each method's results, with its paper's figures after them."""
+    figures, lines = FIGURES[task], []
+    for row in rows:
+        method = METHODS[row["method"]]
+        lines.append([worded(method.title), worded(row["split"]), *(with_interval(row, name) for name in figures)])
+        if method.published and row["split"] == "family":
+            source = gettext("Published (%(paper)s)") % {"paper": method.paper}
+            lines.append([worded(method.title), source, *(worded(method.published.get(name)) for name in figures)])
+    return {"columns": [gettext("Method"), gettext("Split"), *map(worded, figures)], "rows": lines}
