@@ -52,7 +52,8 @@ def _refusal(message: str) -> ValidationError:
 
 def _time_and_place(block: bytes) -> dict[str, Any]:
     """Damaged metadata is no reason to lose a photo."""
-    exif, found = Image.Exif(), {}
+    exif = Image.Exif()
+    found: dict[str, Any] = {}
     for read in (_time, _place):
         with suppress(*DAMAGED):
             exif.load(block)

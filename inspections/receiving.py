@@ -91,7 +91,8 @@ def _claim(model: type[models.Model], key: str, posts: Sequence[Post]) -> dict[U
 
     # A twin in another transaction makes this insert wait for its end. Sorted, so that two batches cannot deadlock.
     fingerprints = sorted((post[key], _fingerprint(model, post)) for post in posts)
-    Receipt.objects.bulk_create([Receipt(*pair) for pair in fingerprints], ignore_conflicts=True)
+    claims = [Receipt(id=post_id, fingerprint=fingerprint) for post_id, fingerprint in fingerprints]
+    Receipt.objects.bulk_create(claims, ignore_conflicts=True)
     receipts = Receipt.objects.in_bulk(ids)
     for post_id, fingerprint in fingerprints:
         if receipts[post_id].fingerprint != fingerprint:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from django.utils.decorators import method_decorator
+from django.views.decorators.gzip import gzip_page
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import serializers
 
@@ -46,6 +48,7 @@ class FieldSlopeSerializer(ModelSerializer):
         return self.context["last"][slope.pk]
 
 
+@method_decorator(gzip_page, name="dispatch")  # it goes over mobile data
 class FieldSlopeViewSet(ScopedViewSet):
     queryset = Slope.objects.filter(retired=False).select_related("route").order_by("pk")
     serializer_class = FieldSlopeSerializer

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from inspections.api.inspections import DatedFilter
 from inspections.api.posting import PostOnceViewSet, posted_once, require_whole_position
-from inspections.api.serializers import username
+from inspections.api.serializers import photo_ids, username
 from inspections.models import UrgentReport
 from inspections.receiving import report_incident
 from slopeasset.rest.routing import router
@@ -20,7 +20,7 @@ from slopes.models import Failure
 class UrgentReportSerializer(ModelSerializer):
     id = serializers.UUIDField(help_text="Made by the client, so that posting twice stores once.")
     slope = SlopeField()
-    photos = serializers.PrimaryKeyRelatedField(many=True, read_only=True, pk_field=serializers.UUIDField())
+    photos = photo_ids()
     reported_by = username()
     resolved_by = username()
 
@@ -57,10 +57,11 @@ def _with_relations(rows: QuerySet[Any]) -> QuerySet[Any]:
 class IncidentViewSet(PostOnceViewSet):
     """Bad news. It flags the slope and tells its managers on arrival, and stands until an engineer resolves it."""
 
+    serializer_class: type[UrgentReportSerializer]
     filterset_class = IncidentFilter
 
     def create(self, request: Any) -> Response:
-        post = validated(self.get_serializer_class(), request)
+        post = validated(self.serializer_class, request)
         return self.reply(report_incident(self.get_queryset().model, post, request.user))
 
     @extend_schema(request=ResolutionSerializer)

@@ -1,4 +1,4 @@
-from datetime import MAXYEAR, MINYEAR, datetime
+from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import Any
 
@@ -26,6 +26,16 @@ from slopes.models import Failure
 MAX_EXIF_BYTES = 2**16  # all that a JPEG segment can hold
 
 
+class Moment(serializers.DateTimeField):
+    """DRF's own field lets a time at either end of the calendar overflow."""
+
+    def to_internal_value(self, value: Any) -> datetime:
+        try:
+            return super().to_internal_value(value).astimezone(UTC)
+        except OverflowError:
+            self.fail("overflow")
+
+
 class PhotoSerializer(ModelSerializer):
     id = serializers.UUIDField(help_text="Made by the client, so that posting twice stores once.")
     slope = serializers.CharField(source="slope.code", read_only=True)
@@ -36,6 +46,7 @@ class PhotoSerializer(ModelSerializer):
     exif = serializers.FileField(
         write_only=True, required=False, help_text="The original's EXIF block, if the file is a copy without it."
     )
+    taken_at = Moment(required=False, allow_null=True)
     url = serializers.HyperlinkedIdentityField("api:photo-file")
     sent_by = username()
 
@@ -45,12 +56,6 @@ class PhotoSerializer(ModelSerializer):
             *("id", "slope", "inspection", "urgent_report", "failure", "indicator", "file", "exif", "url"),
             *("taken_at", "longitude", "latitude", "received_at", "sent_by"),
         )
-
-    def validate_taken_at(self, moment: datetime | None) -> datetime | None:
-        # A wrong clock is no reason to refuse a photo, but the calendar's very ends overflow in another time zone.
-        if moment and not MINYEAR < moment.year < MAXYEAR:
-            raise serializers.ValidationError(_("Check the year."))
-        return moment
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         require_whole_position(attrs)

@@ -81,6 +81,10 @@ def username() -> serializers.Field:
     return serializers.SlugRelatedField(slug_field="username", read_only=True, allow_null=True)
 
 
+def photo_ids() -> serializers.Field:
+    return serializers.PrimaryKeyRelatedField(many=True, read_only=True, pk_field=serializers.UUIDField())
+
+
 class InspectionSerializer(ModelSerializer):
     id = serializers.UUIDField(source="uuid", help_text="Made by the client, so that posting twice stores once.")
     slope = SlopeField()
@@ -88,7 +92,7 @@ class InspectionSerializer(ModelSerializer):
     photos_taken = serializers.IntegerField(
         min_value=0, max_value=MAX_PHOTOS, default=0, help_text="How many photos will follow."
     )
-    photos = serializers.PrimaryKeyRelatedField(many=True, read_only=True, pk_field=serializers.UUIDField())
+    photos = photo_ids()
     revises = RecordField(Inspection, "uuid")
     grade = serializers.ChoiceField(Grade.choices, allow_blank=True, read_only=True)
     inspector = username()

@@ -8,7 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from inspections.models import Inspection, Photo, UrgentReport
-from slopes.models import Route
+from slopes.models import Failure, Route
 from tests.conftest import member, require, sign_in
 from tests.field.link import Link
 from tests.field.phone import HERE, Phone
@@ -166,6 +166,19 @@ def test_a_returned_inspection_is_corrected_by_a_revision(phone, inspector, engi
     phone.outbox_holds("sent")
     revision = Inspection.objects.get(revises__uuid=returned)
     assert (revision.date, revision.indicators) == (revision.revises.date, NO_DEFECTS | {"D1": 1.2, "S1": "n/a"})
+
+
+def test_a_report_made_offline_by_a_clock_that_ran_ahead_is_not_refused(phone, inspector, slope):
+    phone.start(inspector)
+    phone.signal(False)
+    phone.page.clock.set_system_time(timezone.now() + timedelta(days=2))
+    phone.begin("N-1", "It has failed")
+    phone.page.get_by_label("Volume").fill("120")
+    phone.tap("Send the report")
+    phone.outbox_holds("queued")
+    phone.signal(True)
+    phone.outbox_holds("sent")
+    assert list(Failure.objects.values_list("date", "volume")) == [(timezone.localdate(), 120)]
 
 
 def test_a_slope_is_found_offline_by_chainage_nearness_or_marker(phone, inspector, north):

@@ -106,6 +106,11 @@ def test_a_bulk_post_makes_no_more_queries_for_more_rows(inspector, slope):
     assert queries(2) == queries(20)
 
 
+@pytest.mark.parametrize("moment", ["0001-01-01T00:00:00+08:00", "9999-12-31T23:59:00-08:00"])
+def test_a_filter_at_the_end_of_the_calendar_is_no_server_error(inspector, moment):
+    assert as_user(inspector).get(INSPECTIONS, {"received_since": moment}).status_code in (200, 400)
+
+
 def test_the_list_is_filtered(inspector, engineer, slope, north):
     make_slope("N-2", district=north)
     old, other = submit(inspector, ago=9), submit(engineer, slope="N-2")
