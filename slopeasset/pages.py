@@ -59,7 +59,7 @@ class ScopedAdmin(ModelAdmin):
 
     def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *args: Any, **kwargs: Any) -> Paginator:
         paginator = BoundedPaginator(queryset, per_page, *args, **kwargs)
-        if (page := request.GET.get("p", "")).isdecimal() and len(page) < 9:
+        if (page := request.GET.get("p", "1")).isdecimal() and len(page) < 9:
             paginator.most += per_page * int(page)
         return paginator
 
