@@ -50,6 +50,6 @@ def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
         best = max(matches, key=lambda link: len(link["link"]))
         best["active"] = best["link"] != reverse("admin:index") or request.path == best["link"]
     return [
-        {"title": section.label, "items": items, "collapsible": section >= Section.REGISTER}
+        {"title": section.label, "items": items, "collapsible": section >= Section.MONITORING}
         for section, items in by_section.items()
     ]

@@ -15,7 +15,9 @@ from maintenance.desk.levels import COUNTED_GRADES, LEVEL_OF_GRADE, NO_GRADE, SC
 from maintenance.desk.listing import read_page
 from maintenance.desk.selection import List, Only, Selection
 from maintenance.models import WorkOrder
+from monitoring.models.instruments import Gauge, Instrument, Kind
 from slopeasset.access import may, visible
+from slopeasset.models import User
 
 SLOPES_SHOWN = 5
 
@@ -53,6 +55,7 @@ def add_dashboard(request: Any, context: dict[str, Any]) -> dict[str, Any]:
             unpriced=Count("pk", filter=Q(estimated_cost=None)),
             examples=Count("pk", filter=Q(measure__is_example=True)),
         ),
+        "silent": _silent_instruments(user),
         "may_plan": may(user, "add", WorkOrder),
         "matrix": risk_matrix(counts),
         "grades": [_figure(counts, f"grade={grade}", label, level=level) for grade, label, level in _grades()],
@@ -88,6 +91,19 @@ def grades_over_time(steps: Counter[str]) -> list[dict[str, Any]]:
             poor = 100 * (standing[Grade.C] + standing[Grade.D]) / slopes
             quarters.append({"year": start.year, "number": start.month // 3 + 1, "parts": parts, "poor": poor})
     return quarters
+
+
+def _silent_instruments(user: User) -> list[dict[str, Any]]:
+    """One that has stopped reporting raises no alarm, so its silence must not pass for calm."""
+    kinds = (
+        (_("Instruments"), "instrument", Instrument.objects.exclude(kind=Kind.RAIN)),
+        (_("Rain gauges"), "gauge", Gauge.objects.all()),
+    )
+    return [
+        {"label": label, "count": count, "url": reverse(f"admin:monitoring_{name}_changelist") + "?condition=silent"}
+        for label, name, rows in kinds
+        if (count := visible(rows, user).filter(state__silent=True).count())
+    ]
 
 
 def _grades() -> list[tuple[str, Any, int]]:

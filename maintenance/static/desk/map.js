@@ -4,7 +4,7 @@ const frame = document.getElementById("map");
 if (frame) showMap(JSON.parse(document.getElementById("map-setup").textContent));
 
 function showMap(setup) {
-    const map = L.map(frame, { minZoom: 2, maxZoom: 19, zoomControl: false, attributionControl: false });
+    const map = L.map(frame, { minZoom: 2, maxZoom: 19, zoomSnap: 0.25, zoomControl: false, attributionControl: false });
     L.control.zoom({ zoomInTitle: word("zoom-in"), zoomOutTitle: word("zoom-out") }).addTo(map);
     L.control.scale({ imperial: false }).addTo(map);
     if (setup.tiles) {
@@ -33,7 +33,7 @@ function showMap(setup) {
 
     map.on("moveend", redraw);
     const [zoom, ...centre] = location.hash.slice(1).split("/").map(Number);
-    if (centre.length === 2 && [zoom, ...centre].every(Number.isFinite)) map.setView(centre, Math.round(zoom));
+    if (centre.length === 2 && [zoom, ...centre].every(Number.isFinite)) map.setView(centre, zoom);
     else map.fitBounds(setup.extent, { padding: [24, 24], maxZoom: 15 });
 }
 
@@ -45,7 +45,7 @@ function viewOf(map) {
         south: within(box.getSouth(), 90),
         east: within(box.getEast(), 180),
         north: within(box.getNorth(), 90),
-        zoom: map.getZoom(),
+        zoom: Math.floor(map.getZoom()),
     });
 }
 
