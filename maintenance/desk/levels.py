@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from django.db.models import Case, F, Value, When
+from django.db.models import Case, Q, Value, When
 from django.utils.translation import gettext_lazy as _
 
 from inspections.indicators import Grade
@@ -33,11 +33,14 @@ def band_of(risk: int) -> Band:
     return next(band for band in RISK_BANDS if risk <= band.highest)
 
 
+def counts_as(grade: str, prefix: str = "") -> Q:
+    """Scores under a key of COUNTED_GRADES. Missing data never counts as good, so a partial A or B has no grade."""
+    good = (Grade.A, Grade.B)
+    letter, partial = f"{prefix}health_grade", f"{prefix}partial"
+    if grade == NO_GRADE:
+        return Q((letter, "")) | Q((f"{letter}__in", good), (partial, True))
+    return Q((letter, grade), (partial, False)) if grade in good else Q((letter, grade))
+
+
 def counted_grade(prefix: str = "") -> Case:
-    """A score's key in COUNTED_GRADES. Missing data never counts as good, so a partial A or B counts as no grade."""
-    grade = f"{prefix}health_grade"
-    return Case(
-        When(then=Value(NO_GRADE), **{grade: ""}),
-        When(then=Value(NO_GRADE), **{f"{grade}__in": (Grade.A, Grade.B), f"{prefix}partial": True}),
-        default=F(grade),
-    )
+    return Case(*(When(counts_as(grade, prefix), then=Value(grade)) for grade in COUNTED_GRADES))

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from django import forms
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet, Value
+from django.db.models.functions import Concat
 from django.utils.http import urlencode
 
+from maintenance.desk.figures import are_few
 from maintenance.desk.freshness import out_of_date_slopes
 from maintenance.desk.selection import List, Selection
 from scoring.models import Flag, Score
@@ -72,13 +74,19 @@ def read_page(selection: Selection, query: Any = None, size: int = PAGE_SIZE) ->
 
 def listed_slopes(selection: Selection) -> QuerySet[Slope]:
     """Every slope on the list's pages, in their order."""
+    # A few slopes are quicker sorted than sought along the index of them all, which adding nothing rules out.
+    few = are_few(selection.in_register)
     if selection.listed == List.OUT_OF_DATE:
-        return selection.slopes.order_by("code")
-    return selection.slopes.filter(score__isnull=False).order_by("score__rank", "score__code")
+        return selection.slopes.order_by(Concat("code", Value("")) if few else "code")
+    rank = F("score__rank")
+    return selection.slopes.filter(score__isnull=False).order_by(rank + 0 if few else rank, "score__code")
 
 
 def unlisted(selection: Selection) -> QuerySet[Slope]:
     """Slopes that a search finds in the register, but that have no place on a list of scores."""
+    if not are_few(selection.in_register):
+        # Such a search is for no slope in particular, and the banner tells of those with no score.
+        return Slope.objects.none()
     return selection.in_register.filter(score=None).order_by("retired", "code")
 
 

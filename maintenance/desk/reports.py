@@ -5,14 +5,13 @@ from typing import Any
 
 from django import forms
 from django.db.models import Count, Max, Q, QuerySet, Sum
-from django.db.models.lookups import Exact
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from inspections.indicators import INDICATORS, NOT_PRESENT
 from inspections.models import Inspection
 from maintenance.desk.health import grade_of, limits_of
-from maintenance.desk.levels import COUNTED_GRADES, counted_grade
+from maintenance.desk.levels import COUNTED_GRADES, counts_as
 from maintenance.desk.listing import read_page
 from maintenance.desk.selection import List, Selection
 from maintenance.models import Need, WorkOrder
@@ -90,7 +89,7 @@ def _standing(slopes: QuerySet[Slope], moment: datetime) -> dict[str, int]:
         scored=Count("pk"),
         measures=Count("pk", filter=Q(needs_measures=True)),
         assessment=Count("pk", filter=Q(needs_assessment=True)),
-        **{grade: Count("pk", filter=Q(Exact(counted_grade(), grade))) for grade in COUNTED_GRADES},
+        **{grade: Count("pk", filter=counts_as(grade)) for grade in COUNTED_GRADES},
     )
 
 

@@ -12,7 +12,7 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 
 from maintenance.desk.freshness import out_of_date_slopes
-from maintenance.desk.levels import COUNTED_GRADES, NO_GRADE, RISK_BANDS, SCALE, counted_grade
+from maintenance.desk.levels import COUNTED_GRADES, RISK_BANDS, SCALE, counts_as
 from maintenance.visits import open_visits
 from scoring.models import Cause, Flag, ScoreChange, Tier
 from slopeasset import bulk
@@ -145,9 +145,7 @@ class Selection(forms.Form):
             **{f"score__{column}": chosen[name] for name, column in columns.items() if name in chosen}
         )
         if grade := chosen.get("grade"):
-            # The plain comparison adds nothing but lets the database estimate how many match.
-            letters = ("", "A", "B") if grade == NO_GRADE else (grade,)
-            slopes = slopes.alias(grade=counted_grade("score__")).filter(grade=grade, score__health_grade__in=letters)
+            slopes = slopes.filter(counts_as(grade, "score__"))
         if self.listed == List.OUT_OF_DATE:
             slopes &= out_of_date_slopes()
         elif self.listed == List.ASSESSMENT:

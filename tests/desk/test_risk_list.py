@@ -54,7 +54,9 @@ def test_any_mix_of_filters_gives_just_the_matching_slopes_worst_first(network, 
 
 
 @pytest.mark.parametrize("query", ["", "risk=3"])
-def test_pages_lead_forward_and_back_through_every_slope_once(client, network, administrator, query):
+def test_pages_lead_forward_and_back_through_every_slope_once(client, network, administrator, large_register, query):
+    if query:
+        large_register()
     Score.objects.filter(risk__range=(3, 9)).update(rank=316.5)  # a tie that spans pages
     client.force_login(administrator)
     forward = [client.get(f"{LIST}?{query}")]
