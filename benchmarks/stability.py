@@ -8,6 +8,7 @@ search for six-parameter slopes, and against the lowest factor that either solve
 import argparse
 import contextlib
 import io
+import math
 import tempfile
 import time
 import warnings
@@ -90,17 +91,20 @@ def pyslope_search(slope: np.ndarray) -> Search:
     model.update_analysis_options(slices=50, iterations=10_000)
 
     def search() -> float:
-        model.analyse_slope()
+        try:
+            model.analyse_slope()
+        except TypeError:  # on some shapes it places a trial point just off its own ground
+            return math.nan
         return model.get_min_FOS()
 
     return search
 
 
 def timed(searches: list[Search]) -> tuple[float, np.ndarray]:
-    """The mean CPU seconds, and the factors."""
+    """The mean CPU seconds of the searches that gave an answer, and the factors."""
     start = time.process_time()
-    factors = [search() for search in searches]
-    return (time.process_time() - start) / len(searches), np.array(factors)
+    factors = np.array([search() for search in searches])
+    return (time.process_time() - start) / np.isfinite(factors).sum(), factors
 
 
 def ours(section: Section) -> Search:
@@ -108,12 +112,13 @@ def ours(section: Section) -> Search:
 
 
 def report(title: str, results: dict[str, tuple[float, np.ndarray]], reference: np.ndarray) -> None:
-    print(f"\n{title}\n| Solver | Time a slope | Times faster than xslope | Median error | Worst error |")
+    print(f"\n{title}\n| Solver | Time a slope | Times faster than xslope | Median error | Worst error | No answer |")
     for name, (seconds, factors) in results.items():
-        errors = excess(factors, reference)
-        worst = errors[np.abs(errors).argmax()]
-        ratio = results["xslope"][0] / seconds
-        print(f"| {name} | {seconds * 1e3:,.3f} ms | {ratio:,.1f} | {np.median(np.abs(errors)):.2%} | {worst:+.2%} |")
+        answered = np.isfinite(factors)
+        errors = excess(factors, reference)[answered]
+        speed = f"{seconds * 1e3:,.3f} ms | {results['xslope'][0] / seconds:,.1f}"
+        accuracy = f"{np.median(np.abs(errors)):.2%} | {errors[np.abs(errors).argmax()]:+.2%}"
+        print(f"| {name} | {speed} | {accuracy} | {(~answered).sum()} |")
 
 
 def main() -> None:
@@ -130,7 +135,7 @@ def main() -> None:
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
         seconds, factors = timed([partial(simple_fos, slopes)] * 200)  # type: ignore[list-item]
         simple = {
-            "ours, as one batch": (seconds / len(slopes), factors[0]),
+            "ours, as one batch": (seconds, factors[0]),
             "ours, one at a time": timed([ours(section) for section in plain]),
             "xslope": timed([xslope_search(section) for section in plain]),
             "pyslope": timed([pyslope_search(slope) for slope in slopes]),
