@@ -9,6 +9,7 @@ Gauss's rule, along each stretch of the arc that lies in one cell.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numba import njit
@@ -22,14 +23,15 @@ Arc = tuple[float, float, float, float, float, float, float]  # centre x, y, rad
 Trial = tuple[float, float, float, float]  # factor, exit, entry, bulge
 
 # Every fast-math licence but those that assume away infinity and NaN, which mark circles that cannot slip.
-OPTIONS = {
+OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "fastmath": {"contract", "reassoc", "arcp", "nsz"},
     "no_cfunc_wrapper": True,
 }
 exported = njit(cache=True, nogil=True, **OPTIONS)
 # These allocate nothing, so they need no reference counting; their callers' caches hold them.
-internal = njit(no_cpython_wrapper=True, _nrt=False, **OPTIONS)
+INTERNAL_OPTIONS: dict[str, Any] = {"no_cpython_wrapper": True, "_nrt": False}
+internal = njit(**OPTIONS, **INTERNAL_OPTIONS)
 
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(GAUSS_POINTS)
 NO_STRENGTH = 1e-4  # a factor this low is as bad as any, so the search stops
@@ -181,7 +183,7 @@ def _bishop(model: Model, arc: Arc, guess: float) -> float:
     """The factor of safety on one arc; infinite if the arc leaves the soil or nothing drives it."""
     x, y, radius, exit_x, exit_y, end_x, end_y = arc
     tiny = (end_x - exit_x) ** 2 + (end_y - exit_y) ** 2 < SHORTEST_LOADED**2
-    count = np.int64(0)  # numba would compile a plain 0 as a type of its own
+    count: Any = np.int64(0)  # numba would compile a plain 0 as a type of its own
     drive = covered = 0.0
     for index in range(len(model.cells)):
         cell = model.cells[index]
