@@ -72,6 +72,13 @@ def sweep() -> None:
         start_run(Run.Trigger.CHANGES)
 
 
+@app.task
+def refresh_models() -> None:
+    from scoring.training.upkeep import refresh_health_model
+
+    refresh_health_model()
+
+
 def _has_work() -> bool:
     try:
         basis = current_basis()
@@ -86,3 +93,4 @@ app.add_periodic_task(
     crontab(settings.NIGHTLY_AT.minute, settings.NIGHTLY_AT.hour), score_nightly.s(), name="score-nightly"
 )
 app.add_periodic_task(settings.LEASE_SECONDS / 2, sweep.s(), name="sweep")
+app.add_periodic_task(crontab(minute=17), refresh_models.s(), name="refresh-models")

@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 # Slow work has a queue of its own, so that it never holds up a notice or an alarm.
 PROMPT_QUEUE = "prompt"
 LONG_QUEUE = "long"
-LONG_TASKS = ("slopeasset.jobs.run_job", "scoring.tasks.score_chunk")
+LONG_TASKS = ("slopeasset.jobs.run_job", "scoring.tasks.score_chunk", "scoring.tasks.refresh_models")
 
 
 def create_app(**options: Any) -> Celery:

@@ -22,7 +22,7 @@ def start_workers_and_beat() -> None:
             without_heartbeat=True,
         )
         Thread(target=worker.start, name=f"worker-{queue}", daemon=True).start()
-    EmbeddedService(app, thread=True).start()
+    EmbeddedService(app, thread=True, scheduler_cls=app.conf.beat_scheduler).start()
     # Whatever fell due while the server was down is picked up now, not an interval from now.
     for entry in app.conf.beat_schedule.values():
         if isinstance(entry["schedule"], int | float):

@@ -6,6 +6,7 @@ from django.core.management.base import CommandError, CommandParser
 from scoring import runs
 from scoring.models import Run, Score
 from scoring.tasks import score_chunk
+from scoring.training.upkeep import refresh_health_model
 from slopeasset import commands
 from slopeasset.celery import app, enqueue
 
@@ -22,10 +23,12 @@ class Command(commands.Command):
 
     def handle(self, *args: Any, from_scratch: bool, **options: Any) -> None:
         while (run := runs.create_run(Run.Trigger.ON_DEMAND, from_scratch=from_scratch)) is None:
-            if under_way := Run.objects.filter(active=True).first():
-                self.say(f"{under_way} is under way; it is finished first.")
-                self.finish(under_way)
+            self.finish_run_under_way()
         self.finish(run)
+        # After the run, so that a fault in training cannot stop scoring. A model that is put in use re-scores.
+        if not run.error and (model := refresh_health_model()):
+            self.say(f"Trained {model.version} on the confirmed grades.")
+            self.finish_run_under_way()
 
         for error in run.errors.select_related("slope"):
             self.say(str(error))
@@ -38,6 +41,11 @@ class Command(commands.Command):
         )
         if run.failed:
             raise CommandError(f"{run.failed} of the slopes could not be fully scored.")
+
+    def finish_run_under_way(self) -> None:
+        if run := Run.objects.filter(active=True).first():
+            self.say(f"Waiting for {run}, which is under way.")
+            self.finish(run)
 
     def finish(self, run: Run) -> None:
         """Work beside any workers, so that the run ends even if there are none."""
