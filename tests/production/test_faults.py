@@ -150,6 +150,36 @@ def test_an_inspection_that_arrives_during_a_run_wins(site, undisturbed):
     assert results(site, but_for=SLOPES) == results(undisturbed, but_for=SLOPES)
 
 
+PROMOTE_A_BOLDER_MODEL = """
+import hashlib, json
+from django.core.files.base import ContentFile
+from scoring.engine.learning.catalogue import STABILITY, USABLE
+from scoring.engine.learning.stability_model import STARTER_FILE
+from scoring.training import registry
+data = json.dumps(json.loads(STARTER_FILE.read_bytes()) | {"scale": 3.0}).encode()
+model = TrainedModel.objects.create(
+    method=USABLE[STABILITY], task=STABILITY, file=ContentFile(data, "bolder.json"),
+    checksum=hashlib.sha256(data).hexdigest(), libraries={}, card={},
+)
+registry.preview(model)
+registry.promote(model)
+"""
+
+
+def test_a_model_promoted_during_a_run(site, server, unscored, undisturbed, tmp_path):
+    calm = Installation(tmp_path / "calm", DATABASE_URL=server.new_database(unscored))
+    calm.python(PROMOTE_A_BOLDER_MODEL)
+    assert results(calm)["scores"] != results(undisturbed)["scores"]
+    with held_mid_chunk(site):
+        site.python(PROMOTE_A_BOLDER_MODEL)
+    by_new_model = "SELECT count(*) FROM scoring_score WHERE basis_id > 1"
+    wait_until(lambda: site.rows(by_new_model) == [(SLOPES,)], "every slope to be scored by the new model")
+    assert first_run(site) == ("done", SLOPES)
+    assert results(site)["scores"] == results(calm)["scores"]
+    still_open = "SELECT slope_id, cause FROM scoring_flag WHERE cleared_at IS NULL ORDER BY 1, 2"
+    assert site.rows(still_open) == calm.rows(still_open)
+
+
 def test_serve_killed_during_a_run(installation, undisturbed):
     installation.env |= QUICK
     installation.run("migrate")
