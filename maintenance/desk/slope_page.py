@@ -37,6 +37,7 @@ def describe(slope: Slope) -> dict[str, Any]:
         "flags": Flag.objects.filter(slope=slope, cleared_at=None).order_by("pk"),
         "witnesses": health.witnesses(slope, score) if score and is_current else None,
         "trends": health.trends(slope, score.basis.rule_set if score else RuleSet.in_use()),
+        "has_instruments": slope.instruments.filter(retired=False).exists(),
         "register": register_entries(slope),
         "photos": slope.photos.order_by("-received_at")[:PHOTOS_SHOWN],
         "timeline": timeline(slope),

@@ -35,7 +35,7 @@ def test_a_manager_works_through_the_desk_with_no_console_errors(live_server, br
     monkeypatch.setattr(mapping, "MOST_POINTS", 1)
     page.click(".leaflet-control-zoom-out")
     expect(page.locator(".square")).to_have_count(2)
-    monkeypatch.undo()
+    monkeypatch.setattr(mapping, "MOST_POINTS", 2)
     page.locator(".square").first.click()
     page.click(".pin[aria-label^='N-1, Needs measures']")
 

@@ -5,13 +5,13 @@ import time_machine
 from django.http import QueryDict
 from django.utils import timezone
 
-from maintenance.desk import freshness
 from maintenance.desk.figures import Figures
 from maintenance.desk.listing import bounded_count
 from maintenance.desk.selection import Selection
 from maintenance.desk.tasks import recount_if_due
 from maintenance.models.desk import Recount
 from maintenance.orders import raise_orders
+from monitoring.models.instruments import Instrument
 from scoring.models import Run, Score
 from scoring.tasks import start_run
 from slopes.models import Slope
@@ -90,13 +90,14 @@ def test_a_missing_failed_or_old_run_is_announced(client, manager, slope):
         assert "The last scoring run failed" in client.get(url).text
 
 
-def test_with_a_damaged_model_pages_open_and_no_score_passes_as_current(client, manager, slope, monkeypatch):
-    def damaged():
-        raise ValueError("damaged model")
-
-    monkeypatch.setattr(freshness, "current_basis", damaged)
+def test_a_silent_instrument_is_named_to_its_own_district(client, manager, outsider, slope):
+    crack = Instrument.objects.create(code="C-1", kind="crack", slope=slope)
+    type(crack.state).objects.update(silent=True)
     client.force_login(manager)
-    assert "1 slope has no score, or one that is out of date" in client.get("/admin/").text
+    (figure,) = client.get("/admin/").context["silent"]
+    assert figure["count"] == client.get(figure["url"]).context["cl"].result_count == 1
+    client.force_login(outsider)
+    assert client.get("/admin/").context["silent"] == []
 
 
 def test_stored_totals_say_when_they_are_behind_until_they_are_recounted(client, manager, slope, north, large_register):

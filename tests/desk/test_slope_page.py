@@ -1,5 +1,6 @@
 import re
 from datetime import date
+from pathlib import Path
 
 import pytest
 import time_machine
@@ -7,9 +8,11 @@ from django.utils.html import strip_tags
 
 from maintenance.models import WorkOrder
 from maintenance.orders import raise_orders
+from scoring.training.upkeep import refresh_health_model
 from slopes.changes import new_revision
 from slopes.models import Failure, Slope
 from tests.desk.conftest import LIST, unscored_slope
+from tests.learning.test_health_training import confirm_grades
 from tests.records import WEAK, edit, inspect, make_slope
 
 
@@ -36,6 +39,18 @@ def test_the_page_gives_the_verdict_its_gaps_and_what_produced_it(shown, slope):
         assert "Starter rules" in text and "starter-" in text and "weighted grade stands alone" in text
         assert "last seen" in text and "Flag opened" in text
         assert not re.search(r"\bsafe\b", text, re.IGNORECASE)
+
+
+def test_the_page_says_when_gs_svm_disagrees_and_still_opens_when_its_file_is_lost(client, shown, slope):
+    inspect(slope, D1=8)
+    confirm_grades(blocked_drain_is="C")
+    model = refresh_health_model()
+    for text in shown(slope):
+        assert "The two disagree" in text and f"GS-SVM ({model.version})" in text and "stands alone" not in text
+
+    Path(model.file.path).unlink()
+    assert all("This score is out of date" in text for text in shown(slope))
+    assert "no score, or one that is out of date" in client.get("/admin/").text
 
 
 def test_a_slope_with_no_score_says_so(shown, north):
