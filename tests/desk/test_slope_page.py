@@ -12,6 +12,7 @@ from scoring.training.upkeep import refresh_health_model
 from slopes.changes import new_revision
 from slopes.models import Failure, Slope
 from tests.desk.conftest import LIST, unscored_slope
+from tests.learning.conftest import quick  # noqa: F401
 from tests.learning.test_health_training import confirm_grades
 from tests.records import WEAK, edit, inspect, make_slope
 
@@ -41,6 +42,7 @@ def test_the_page_gives_the_verdict_its_gaps_and_what_produced_it(shown, slope):
         assert not re.search(r"\bsafe\b", text, re.IGNORECASE)
 
 
+@pytest.mark.usefixtures("quick")
 def test_the_page_says_when_gs_svm_disagrees_and_still_opens_when_its_file_is_lost(client, shown, slope):
     inspect(slope, D1=8)
     confirm_grades(blocked_drain_is="C")
