@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: install demo test test-postgresql check lock
+.PHONY: install demo test test-postgresql check translations lock
 
 install: .venv/installed
 
@@ -31,6 +31,9 @@ check: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/slopeasset makemigrations --check --dry-run
+
+translations: .venv/installed-dev
+	$(BIN)/python -m tests.translations.catalogues
 
 # Needs uv. The locks hold for every platform and every Python from 3.11.
 lock:

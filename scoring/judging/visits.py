@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any, NamedTuple
 
 import numpy as np
+from django.db.models import Case, F, Q, When
 
 from inspections.indicators import CODES, INDICATORS, NOT_PRESENT, Group
 from inspections.models import Inspection
@@ -47,7 +48,9 @@ class Readings:
 def read_visits(slopes: Sequence[SlopeFacts], grading: Grading) -> Readings | None:
     by_id = {slope.id: slope for slope in slopes}
     inspections = Inspection.objects.filter(slope__in=among(by_id)).exclude(status=Inspection.Status.SUPERSEDED)
-    rows = list(inspections.order_by("slope", "date", "pk").values_list(*Visit._fields, *CODES))
+    # A revision that moves the date back must not hide its bad news behind the inspection that it revises.
+    backdated = When(~Q(status=APPROVED), revises__date__gt=F("date"), then="revises__date")
+    rows = list(inspections.order_by("slope", Case(backdated, default="date"), "pk").values_list(*Visit._fields, *CODES))
     if not rows:
         return None
     visits = [Visit._make(row[:5]) for row in rows]

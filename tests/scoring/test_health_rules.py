@@ -100,6 +100,11 @@ def test_the_latest_by_visit_date_counts_whenever_it_arrived(slope):
     assert score_of(slope).health_grade == "D"
 
 
+def test_a_revision_that_moves_the_date_back_still_brings_its_bad_news(slope):
+    inspect(slope, ago=5, status="submitted", revises=inspect(slope), R4=62)
+    assert score_of(slope).health_grade == "D"
+
+
 def test_a_value_not_seen_is_carried_with_its_date(slope):
     inspect(slope, ago=100, R4=62)
     inspect(slope, R4=None)
