@@ -13,7 +13,7 @@ from monitoring.maths import DAY
 from monitoring.maths.levels import Findings, Levels, examine
 from monitoring.maths.simulation import creep_to_failure, with_noise
 
-FIRST_SEED = 10_000
+FIRST_SEED = 50_000
 LEVELS = Levels(rate_alarm=5, resolution=0.1)
 STEADY_DAYS = 90
 Rng = np.random.Generator
@@ -24,11 +24,16 @@ def drifting_noise(days: np.ndarray, rng: Rng) -> np.ndarray:
     return np.convolve(rng.standard_t(3, len(days)) * 0.3, 0.7 ** np.arange(20))[: len(days)]
 
 
+def seasonal_swing(days: np.ndarray, rng: Rng) -> np.ndarray:
+    return rng.uniform(3, 20) * np.sin(2 * np.pi * days / 365 + rng.uniform(0, 7))
+
+
 # Name: the range of Voight's α, and what is added to the movement.
 FAILING: dict[str, tuple[float, float, Callable[[np.ndarray, Rng], np.ndarray]]] = {
     "α 1.8 to 2.2": (1.8, 2.2, lambda days, rng: 0 * days),
-    "* on top of steady creep": (1.8, 2.2, lambda days, rng: rng.uniform(0.5, 2) * days),
+    "on top of steady creep": (1.8, 2.2, lambda days, rng: rng.uniform(0.5, 2) * days),
     "* with drifting noise": (1.8, 2.2, drifting_noise),
+    "* with a seasonal swing": (1.8, 2.2, seasonal_swing),
     "* α 1.5 or so": (1.45, 1.6, lambda days, rng: 0 * days),
     "* α 2.5 or so": (2.4, 2.6, lambda days, rng: 0 * days),
 }
@@ -36,7 +41,7 @@ FAILING: dict[str, tuple[float, float, Callable[[np.ndarray, Rng], np.ndarray]]]
 STEADY: dict[str, Callable[[np.ndarray, Rng], np.ndarray]] = {
     "steady": lambda days, rng: 0 * days,
     "with a daily swing": lambda days, rng: rng.uniform(0.5, 2) * np.sin(2 * np.pi * days + rng.uniform(0, 7)),
-    "* with a seasonal swing": lambda days, rng: rng.uniform(3, 20) * np.sin(days / 58 + rng.uniform(0, 7)),
+    "* with a seasonal swing": seasonal_swing,
     "* with drifting noise": drifting_noise,
 }
 

@@ -45,6 +45,7 @@ class BaseInstrumentAdmin(ScopedAdmin):
     search_fields = ("code", "name", "slope__code")
     autocomplete_fields = ("slope",)
     ordering = ("code",)
+    view_on_site = False
     change_form_before_template = "monitoring/instrument.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from monitoring.importing.columns import MISSING_MARKS
 from monitoring.models import Instrument
 from slopeasset.tables import units
-from slopeasset.tables.headers import key, names_and_units
+from slopeasset.tables.headers import GROUP_MARK, key, names_and_units
 from slopeasset.tables.mapping import Mapper
 from slopeasset.tables.numbers import MEASURE, plain
 from slopeasset.tables.reshape import join_date_parts, wide_to_long
@@ -66,7 +66,9 @@ def _stacked(sheet: Sheet, headers: list[str], numeric: list[str]) -> Sheet:
     def series_of(header: str) -> tuple[str, str] | None:
         if header in codes:
             return header, ""
-        readings = ((by_spelling.get(name.strip(), []), unit) for name, unit in names_and_units(header))
+        # Under a merged header, the code may be in either row.
+        names = [pair for part in (header, *header.split(GROUP_MARK)) for pair in names_and_units(part)]
+        readings = ((by_spelling.get(name.strip(), []), unit) for name, unit in names)
         return next(((found[0], unit) for found, unit in readings if len(found) == 1), None)
 
     series = {header: found for header in headers if (found := series_of(header))}

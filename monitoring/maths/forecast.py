@@ -16,6 +16,8 @@ FEWEST_POINTS, MOST_POINTS = 10, 48
 # p = (α − 2) ÷ (α − 1), for Voight's α from 1.7 to 2.3. The one near 0 is the straight line.
 POWERS = np.array([-0.43, -0.3, -0.15, 1e-6, 0.12, 0.23])
 STRAIGHT = 3
+# Part of the movement may be steady creep, with the run on top. Left out, it would put the failure too late.
+STEADY_SHARES = np.array([0.15, 0.3, 0.4, 0.5, 0.6, 0.7])[:, None, None]
 # The times left that are tried, as shares of the window's length.
 LEADS = np.geomspace(0.002, 4, 110)
 LONGEST_LEAD = 1.0  # no forecast reaches further ahead than its readings reach back
@@ -61,7 +63,9 @@ def _fit(days: np.ndarray, values: np.ndarray, resolution: float) -> tuple[float
     if np.interp(0.5, t, x) > 0.42:
         return None  # as much movement in the first half as in the second, or nearly
 
-    curves = (1 + LEADS[:, None] - t) ** POWERS[:, None, None]
+    runs = (1 + LEADS[:, None] - t) ** POWERS[:, None, None]
+    runs = (runs - runs[..., :1]) / (runs[..., -1:] - runs[..., :1])
+    curves = np.concatenate([runs, (1 - STEADY_SHARES) * runs[STRAIGHT] + STEADY_SHARES * t])
     curves -= curves.mean(axis=2, keepdims=True)
     centred = x - x.mean()
     residuals = centred - curves * (curves @ centred / (curves**2).sum(axis=2))[..., None]
@@ -73,11 +77,15 @@ def _fit(days: np.ndarray, values: np.ndarray, resolution: float) -> tuple[float
 
     # Residuals that run together carry less evidence than their number suggests.
     together = np.clip(best[1:] @ best[:-1] / (best @ best + 1e-300), 0.3, 0.9)
-    plausible = misfit <= misfit.min() + AS_GOOD * variance * (1 + together) / (1 - together)
+    margin = AS_GOOD * variance * (1 + together) / (1 - together)
+    plausible = misfit <= misfit.min() + margin
+    # Steady creep beneath may only widen the range, because a mere bend in the readings can pass for it.
+    plausible[: len(POWERS)] = misfit[: len(POWERS)] <= misfit[: len(POWERS)].min() + margin
     leads = np.flatnonzero(plausible.any(axis=0))
     if LEADS[leads[-1]] > LONGEST_LEAD:
         return None
-    likeliest = misfit[STRAIGHT].argmin() if plausible[STRAIGHT].any() else misfit.min(axis=0).argmin()
+    is_straight = misfit[STRAIGHT].min() <= misfit.min() + margin
+    likeliest = misfit[STRAIGHT].argmin() if is_straight else misfit.min(axis=0).argmin()
     early, middle, late = days[-1] + span * LEADS[[max(leads[0] - 1, 0), likeliest, leads[-1] + 1]]
     return early, middle, late
 
