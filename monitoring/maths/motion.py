@@ -13,8 +13,8 @@ from monitoring.maths.series import block_medians, row_medians
 
 POINTS = 5  # the fewest of which the median slope ignores any one
 EARLIER, LATER = np.triu_indices(POINTS, 1)
-# A window that holds this many readings and days is quiet enough, and a longer one would only lag.
-ENOUGH_READINGS, ENOUGH_DAYS = 40, 2
+# Once a window spans two days, and holds 40 readings or has a margin under half its velocity, a longer one only lags.
+ENOUGH_DAYS, ENOUGH_READINGS, PRECISE = 2, 40, 0.5
 STANDARD_ERRORS = 5.0
 # With readings this many days apart, two large steps the same way are not left to wait for a third.
 SELDOM = 0.25
@@ -46,7 +46,7 @@ def measure(times: np.ndarray, values: np.ndarray, resolution: float) -> Motion 
         return None
     days, size = (times - times[-1]) / DAY, 1
     scale = finest = _scale(days, values, size, resolution)
-    while 2 * size * POINTS <= len(days) and (size * POINTS < ENOUGH_READINGS or scale.span < ENOUGH_DAYS):
+    while 2 * size * POINTS <= len(days) and not _is_enough(scale, size):
         longer = _scale(days, values, 2 * size, resolution)
         if _pace_changed(scale, longer):
             break
@@ -82,6 +82,11 @@ def _scale(days: np.ndarray, values: np.ndarray, size: int, resolution: float) -
     misfit = np.sort(np.abs(offsets - np.median(offsets)))[-2]
     ends = days[len(days) % size + size - 1 :: size][POINTS - 1 :]
     return _Scale(ends, t[2:-2], velocities, noise, float(max(noise, misfit) / leverage), t[-1] - t[-POINTS])
+
+
+def _is_enough(scale: _Scale, size: int) -> bool:
+    is_precise = _allowance(len(scale.ends)) * scale.error < PRECISE * abs(scale.velocities[-1])
+    return scale.span >= ENOUGH_DAYS and (size * POINTS >= ENOUGH_READINGS or is_precise)
 
 
 def _pace_changed(short: _Scale, long: _Scale) -> bool:
