@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, NamedTuple
 
-import orjson
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.utils import timezone, translation
@@ -16,7 +15,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from slopeasset.quantities import Quantity
-from slopeasset.tables import coordinates, dates, numbers, units
+from slopeasset.tables import dates, numbers, units
 from slopeasset.tables.numbers import Ambiguous, Marks, plain
 from slopeasset.tables.options import Options
 from slopeasset.tables.sheet import unguarded
@@ -212,27 +211,6 @@ def _bare_numbers(texts: Collection[str]) -> list[float]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Degrees(Number):
-    """A longitude or a latitude."""
-
-    def _unit(self, source: Source) -> str:
-        named_system = re.fullmatch(r"wgs.?84|cgcs.?2000|[en]|°[en]|dms|dd|度分秒", plain(source.unit))
-        if source.unit and not (named_system or source.options.crs or units.converter(source.unit, "°") is float):
-            message = _("The header says “%(remark)s”. Name the coordinate system (--crs), such as GCJ-02 or WGS84.")
-            raise Ambiguous(message % {"remark": source.unit})
-        return ""
-
-    def read_written(self, text: str, unit: str, marks: Marks) -> Any:
-        if plain(text) in self.blanks:
-            return None
-        value = coordinates.read_degrees(text, "ew" if self.quantity.high == 180 else "ns")
-        if 90 < abs(value) <= 180 and self.quantity.high == 90:
-            raise ValidationError(_("Longitude and latitude seem to be swapped."))
-        self.quantity.validate(value)
-        return value
-
-
-@dataclass(frozen=True, kw_only=True)
 class Choice(Column):
     """One of a few values, each with its spellings. Failing those, the first of `patterns` found in the cell."""
 
@@ -325,20 +303,5 @@ class Identifier(Column):
             with suppress(ValueError):
                 return uuid.UUID(text)
             raise ValidationError(_("This is not a UUID."))
-
-        return parse
-
-
-@dataclass(frozen=True)
-class Shape(Column):
-    """A GeoJSON geometry."""
-
-    longest = 5_000_000
-
-    def parser(self, source: Source) -> Parser:
-        def parse(text: str) -> dict[str, Any]:
-            with suppress(ValueError):
-                return coordinates.map_shape(orjson.loads(text), lambda east, north: (east, north))
-            raise ValidationError(_("This is not a GeoJSON point, line or polygon."))
 
         return parse

@@ -5,10 +5,11 @@ from itertools import islice
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-from slopeasset.tables.columns import Shape, Source
+from slopeasset.tables.columns import Source
 from slopeasset.tables.headers import ALIAS, EXACT, GUESS, Match, Vocabulary, key, unit_of
 from slopeasset.tables.numbers import Ambiguous, plain
 from slopeasset.tables.options import Options
+from slopeasset.tables.positions import Shape
 from slopeasset.tables.sheet import Sheet
 from slopeasset.tables.table import Rows, Table
 

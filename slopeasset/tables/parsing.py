@@ -9,11 +9,12 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-from slopeasset.tables.columns import Column, Degrees, Interpreted, Number, Source
+from slopeasset.tables.columns import Column, Interpreted, Number, Source
 from slopeasset.tables.layout import find_sheet
 from slopeasset.tables.mapping import KEPT_MARK, Mapper
 from slopeasset.tables.numbers import Ambiguous, Marks
 from slopeasset.tables.options import Options
+from slopeasset.tables.positions import Degrees
 from slopeasset.tables.report import MOST_EXAMPLES, Problem, Report
 from slopeasset.tables.sheet import Sheet, cell_text, unguarded
 from slopeasset.tables.table import Rows, Table

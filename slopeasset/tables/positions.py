@@ -1,18 +1,60 @@
 """A row's position, from degrees, grid coordinates or a shape, as WGS 84 longitude and latitude."""
 
+import re
+from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
+import orjson
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from slopeasset.quantities import Quantity
-from slopeasset.tables.columns import Column, Degrees, Number, Shape
-from slopeasset.tables.coordinates import Point, System, centre, map_shape
+from slopeasset.tables import units
+from slopeasset.tables.columns import Column, Number, Parser, Source
+from slopeasset.tables.coordinates import Point, System, centre, map_shape, read_degrees
+from slopeasset.tables.numbers import Ambiguous, Marks, plain
 from slopeasset.tables.sheet import cell_text
 from slopeasset.tables.table import Rows
 
 GRID_COLUMNS: tuple[str, ...] = ("x", "y", "easting", "northing")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Degrees(Number):
+    """A longitude or a latitude."""
+
+    def _unit(self, source: Source) -> str:
+        named_system = re.fullmatch(r"wgs.?84|cgcs.?2000|[en]|°[en]|dms|dd|度分秒", plain(source.unit))
+        if source.unit and not (named_system or source.options.crs or units.converter(source.unit, "°") is float):
+            message = _("The header says “%(remark)s”. Name the coordinate system (--crs), such as GCJ-02 or WGS84.")
+            raise Ambiguous(message % {"remark": source.unit})
+        return ""
+
+    def read_written(self, text: str, unit: str, marks: Marks) -> Any:
+        if plain(text) in self.blanks:
+            return None
+        value = read_degrees(text, "ew" if self.quantity.high == 180 else "ns")
+        if 90 < abs(value) <= 180 and self.quantity.high == 90:
+            raise ValidationError(_("Longitude and latitude seem to be swapped."))
+        self.quantity.validate(value)
+        return value
+
+
+@dataclass(frozen=True)
+class Shape(Column):
+    """A GeoJSON geometry."""
+
+    longest = 5_000_000
+
+    def parser(self, source: Source) -> Parser:
+        def parse(text: str) -> dict[str, Any]:
+            with suppress(ValueError):
+                return map_shape(orjson.loads(text), lambda east, north: (east, north))
+            raise ValidationError(_("This is not a GeoJSON point, line or polygon."))
+
+        return parse
 
 
 def position_columns(longitude: Quantity, latitude: Quantity) -> tuple[Column, ...]:
