@@ -4,9 +4,11 @@ from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 
 from scoring.models.learning import Case
+from scoring.tables import CASES
 from slopeasset.access import may
 from slopeasset.navigation import MenuItem, Section
 from slopeasset.pages import ScopedAdmin
+from slopeasset.tables.buttons import import_button
 from slopes.quantities import SIX_PARAMETERS
 
 PARAMETERS = tuple(quantity.name for quantity in SIX_PARAMETERS)
@@ -21,7 +23,8 @@ class CaseAdmin(ScopedAdmin):
     ordering = ("code",)
     fields = ("code", PARAMETERS[:3], PARAMETERS[3:], ("status", "reported_fos"), "family", "retired", "extra")
     readonly_fields = ("extra",)
-    actions_list = ("from_register",)
+    actions_list = ("import_file", "from_register")
+    import_file = import_button(CASES)
 
     def has_gather_permission(self, request: HttpRequest) -> bool:
         return may(request.user, "change", Case)

@@ -90,6 +90,15 @@ def test_errors_are_shown_downloaded_and_skipped_by_choice(office, announced):
     assert Slope.objects.get().code == "A"
 
 
+def test_a_list_offers_its_import_to_those_who_may_add(client, engineer, viewer):
+    cases, button = reverse("admin:scoring_case_changelist"), reverse("admin:scoring_case_import_file")
+    client.force_login(viewer)
+    assert button not in client.get(cases).text
+    client.force_login(engineer)
+    assert button in client.get(cases).text
+    assert client.get(button, follow=True).context["form"]["table"].value() == "cases"
+
+
 def test_a_sheet_is_chosen_on_the_page(office):
     page = submit(office, upload(office, workbook(["code"], ["A"], South=[["code"], ["B"], ["C"]])), sheet="South")
     assert page.context["report"]["new"] == 2
