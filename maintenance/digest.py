@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from scoring.models import Score, ScoreChange
+from scoring.models import Score, ScoreChange, Tier
 from slopeasset.models import Notice
 from slopeasset.notices import notify
 from slopeasset.notices.wording import DIGEST_LINES
@@ -40,8 +40,13 @@ def store_digest() -> None:
 
 def _described(slope_ids: list[int]) -> list[dict]:
     return [
-        {"code": code, "risk": risk, "order": [rank, code], "reason": reasons[0] if reasons else None}
-        for code, risk, rank, reasons in Score.objects.filter(pk__in=slope_ids).values_list(
-            "code", "risk", "rank", "reasons"
-        )
+        {
+            "code": score.code,
+            "risk": score.risk,
+            "order": [score.rank, score.code],
+            # The first reason of a slope on no list is good news, and not why it got worse.
+            "reason": None if score.tier == Tier.REST else score.reasons[0],
+            "grade": score.health_grade,
+        }
+        for score in Score.objects.filter(pk__in=slope_ids)
     ]

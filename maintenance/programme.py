@@ -66,7 +66,7 @@ class Plan:
 
     @property
     def cost(self) -> Decimal:
-        return sum((proposal.cost or 0 for proposal in self.funded), Decimal(0))
+        return sum((proposal.cost or Decimal(0) for proposal in self.funded), Decimal(0))
 
     @property
     def risk_reduction(self) -> int:

@@ -149,7 +149,7 @@ def _call(due: Mapping[int, date], assignee: User | None, **same: Any) -> None:
     rows = ((pk, day, place, assignees[pk]) for place, (pk, day) in enumerate(due.items(), 1))
     bulk.insert(Visit, ("slope_id", "due_on", "position", "assignee_id"), rows, called_at=now, **same)
     stored = theirs.filter(called_at=now).values_list("pk", "slope__code", "slope", "due_on", "assignee")
-    entries = [
+    entries: list[Any] = [
         (pk, code, slope_id, {"purpose": [None, same["purpose"]], "due_on": [None, day], "assignee": [None, person]})
         for pk, code, slope_id, day, person in stored
     ]
@@ -159,5 +159,5 @@ def _call(due: Mapping[int, date], assignee: User | None, **same: Any) -> None:
 def _change(visits: QuerySet[Visit], field: str, value: Any, **also: Any) -> int:
     rows = list(visits.exclude(**{field: value}).values_list("pk", "slope__code", "slope", field))
     Visit.objects.filter(pk__in=bulk.among(row[0] for row in rows)).update(**{field: value}, **also)
-    audit.log_many(Visit, "changed", [(*row[:3], {field: [row[3], value]}) for row in rows])
+    audit.log_many(Visit, "changed", [(pk, code, slope, {field: [was, value]}) for pk, code, slope, was in rows])
     return len(rows)

@@ -26,12 +26,25 @@ from slopeasset.pages import DistrictFilter, ScopedAdmin, date_field
 from slopeasset.tables.exporting import Export
 from slopes.models import Slope
 
+
+def _as_number(cost: Any) -> float | None:
+    return None if cost is None else float(cost)
+
+
 EXPORT = Export(
     "work-orders",
-    {"id": "pk", "code": "slope__code", "measure": ("need", LABELS.get), "name": "measure__name"}
-    | {"quantity": "quantity", "unit": ("need", unit_of), "owner": "owner__username"}
-    | {name: (name, lambda cost: None if cost is None else float(cost)) for name in ("estimated_cost", "actual_cost")}
-    | {name: name for name in ("deadline", "status", "finished_on", "notes")},
+    {
+        "id": "pk",
+        "code": "slope__code",
+        "measure": ("need", LABELS.get),
+        "name": "measure__name",
+        "quantity": "quantity",
+        "unit": ("need", unit_of),
+        "owner": "owner__username",
+        "estimated_cost": ("estimated_cost", _as_number),
+        "actual_cost": ("actual_cost", _as_number),
+        **{name: name for name in ("deadline", "status", "finished_on", "notes")},
+    },
     slope="slope__",
 )
 SLOPE_ACTIONS = {

@@ -57,9 +57,7 @@ class WorkOrderQuerySet(models.QuerySet):
 
     def awaiting_evidence(self) -> "WorkOrderQuerySet":
         """Finished, with the flag still open and nothing recorded since that could show whether the work served."""
-        reinspected = self.model.objects.filter(
-            pk=OuterRef("pk"), visits__inspection__status=Inspection.Status.APPROVED
-        )
+        reinspected = WorkOrder.objects.filter(pk=OuterRef("pk"), visits__inspection__status=Inspection.Status.APPROVED)
         assessed = Assessment.objects.filter(slope=OuterRef("slope"), recorded_at__gt=OuterRef("closed_at"))
         new_factor = (
             Score.objects.filter(slope=OuterRef("slope"))

@@ -58,6 +58,7 @@ def quantity(line: Any) -> str:
 
 @register.filter
 def dated(day: date, is_overdue: bool | None = None) -> str:
+    text = format_html('<time style="white-space: nowrap">{}</time>', formats.date_format(day))
     if day < timezone.localdate() if is_overdue is None else is_overdue:
-        return format_html('{} <span class="badge level-4">{}</span>', formats.date_format(day), _("Overdue"))
-    return formats.date_format(day)
+        return format_html('{} <span class="badge level-4">{}</span>', text, _("Overdue"))
+    return text

@@ -54,14 +54,21 @@ def word(notice: Notice, districts: Districts) -> Message:
     return Message(subject, lines, reverse(PAGES.get(notice.kind, "admin:slopeasset_notice_changelist")))  # type: ignore[call-overload]
 
 
+def _why(slope: dict[str, Any]) -> str:
+    if slope["reason"]:
+        return str(import_string("scoring.reasons.word")(slope["reason"]))
+    if not slope["grade"]:
+        return gettext("Not flagged")
+    grade = import_string("inspections.indicators.Grade")(slope["grade"]).label
+    return gettext("Not flagged; its works are at grade %(grade)s") % {"grade": grade}
+
+
 def _digest(notice: Notice, districts: Districts) -> Message:
-    word_reason = import_string("scoring.reasons.word")
     parts = [part for part in notice.values["parts"] if districts is None or part["district"] in districts]
     count = sum(part["count"] for part in parts)
     worst = sorted((slope for part in parts for slope in part["worst"]), key=lambda slope: slope["order"])
     lines = [
-        gettext("%(code)s, risk %(risk)s of 25: %(reason)s")
-        % (slope | {"reason": word_reason(slope["reason"]) if slope["reason"] else "–"})
+        gettext("%(code)s, risk %(risk)s of 25: %(reason)s") % (slope | {"reason": _why(slope)})
         for slope in worst[:DIGEST_LINES]
     ]
     if rest := count - len(lines):

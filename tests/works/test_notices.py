@@ -21,6 +21,7 @@ from slopeasset.models.notices import Delivery, Webhook
 from slopeasset.notices import channels, notify, sending
 from slopeasset.notices.audience import notices_for
 from slopeasset.notices.wording import word
+from slopes.models import Slope
 from tests.records import edit, inspect, make_slope
 
 
@@ -210,10 +211,14 @@ def test_the_digest_tells_each_reader_of_their_own_slopes_once_and_covers_a_miss
 
     inspect(slope, D1=20)
     inspect(make_slope("S-1", district=south), R2=20)
+    inspect(make_slope("S-2", district=south), grade="B")
+    edit(Slope.objects.get(code="S-2"), consequence=1)
+    edit(Slope.objects.get(code="S-2"), consequence=5)
     on_day(2)
     bodies = {mail.to[0][0]: mail.body for mail in outbox}
     assert len(outbox) == 2
     assert "N-1, risk 15 of 25: D1 blocked drain length 20 m" in bodies["m"]
+    assert "S-2, risk 10 of 25: Not flagged; its works are at grade B – minor defects" in bodies["o"]
     assert ("S-1" in bodies["m"], "S-1" in bodies["o"], "N-1" in bodies["o"]) == (False, True, False)
 
     on_day(3)
