@@ -7,7 +7,7 @@ from django import forms
 from django.conf import settings
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpResponse, JsonResponse
+from django.http import Http404, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path, reverse
 from django.utils.translation import gettext_lazy as _
@@ -107,7 +107,7 @@ class RiskAdmin(ReadOnlyAdmin):
         }
         return self.page(request, "desk/slope.html", slope.code, may=allowed, **slope_page.describe(slope))
 
-    def map_view(self, request: Any) -> HttpResponse:
+    def map_view(self, request: Any) -> HttpResponseBase:
         selection = Selection(request.GET, request.user)
         context = self._frame(selection)
         setup = {

@@ -40,15 +40,17 @@ def add_dashboard(request: Any, context: dict[str, Any]) -> dict[str, Any]:
             "icon": "assignment_late",
         },
     ]
-    worsened = Selection({"only": Only.WORSENED}, user)
+    worst = read_page(Selection({"list": List.MEASURES}, user), size=SLOPES_SHOWN).rows
+    worsened = read_page(Selection({"only": Only.WORSENED}, user), size=2 * SLOPES_SHOWN).rows
     return context | {
         "title": _("Dashboard"),
         "figures": figures,
         "runs": state_of_runs(),
         "scored": _figure(counts, "list=", ""),
         "tiles": tiles,
-        "worst": read_page(Selection({"list": List.MEASURES}, user), size=SLOPES_SHOWN).rows,
-        "worsened": read_page(worsened, size=SLOPES_SHOWN).rows if counts["only=worsened"] else [],
+        "worst": worst,
+        "worsened": worsened,
+        "also_worsened": [row for row in worsened if row not in worst][:SLOPES_SHOWN],
         "works": visible(WorkOrder.objects.unfinished(), user).aggregate(
             orders=Count("pk"),
             cost=Sum("estimated_cost"),

@@ -43,7 +43,7 @@ class Row:
         return pressing or [reason for reason in worded if reason.kind == Kind.GAP]
 
     def position(self, **more: Any) -> str:
-        return urlencode({"rank": self.score.rank if self.score else "", "code": self.slope.code} | more)
+        return urlencode({"rank": str(self.score.rank) if self.score else "", "code": self.slope.code} | more)
 
 
 @dataclass

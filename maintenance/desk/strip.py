@@ -26,7 +26,7 @@ def route_strip(selection: Selection) -> dict[str, Any] | None:
     if span["first"] is None:
         return strip
     first, length = span["first"], max(span["last"] - span["first"], span["end"] - span["first"], 100)
-    bars = list(
+    bars: list[Any] = list(
         slopes.values("side", stretch=Floor((F("chainage_start") - first) * STRETCHES / length))
         .annotate(
             slopes=Count("pk"),

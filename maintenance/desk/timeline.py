@@ -70,11 +70,12 @@ def _evidence(slope: Slope) -> Iterator[Event]:
 
 
 def _scores(slope: Slope) -> Iterator[Event]:
-    for change in _newest(slope.score_changes.defer("reasons"), slope, "scored_at"):
+    for number, change in enumerate(_newest(slope.score_changes.defer("reasons"), slope, "scored_at")):
+        worsened = change.worsened and number > 0
         risk = _("risk %(risk)s") % {"risk": change.risk}
         detail = _joined(risk, change.get_stability_state_display(), change.get_health_grade_display())
-        icon, title = ("trending_down", _("Score worsened")) if change.worsened else ("speed", _("New score"))
-        yield Event(_day(change.scored_at), icon, title, detail, is_bad=change.worsened)
+        icon, title = ("trending_down", _("Score worsened")) if worsened else ("speed", _("New score"))
+        yield Event(_day(change.scored_at), icon, title, detail, is_bad=worsened)
 
 
 def _flags(slope: Slope) -> Iterator[Event]:

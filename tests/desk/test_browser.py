@@ -10,7 +10,9 @@ from tests.records import WEAK, days_ago, inspect, make_slope
 
 
 @pytest.mark.browser
-def test_a_manager_works_through_the_desk_with_no_console_errors(live_server, browser, manager, north, monkeypatch):
+def test_a_manager_works_through_the_desk_with_no_console_errors(
+    live_server, browser, manager, north, monkeypatch, settings
+):
     road = {"district": north, "route": Route.objects.create(name="G1"), "latitude": 31}
     outline = {"type": "LineString", "coordinates": [[110.5, 31], [110.501, 31.001]]}
     weak = make_slope("N-1", longitude=110.5, chainage_start=100, outline=outline, **road, **WEAK)
@@ -28,7 +30,10 @@ def test_a_manager_works_through_the_desk_with_no_console_errors(live_server, br
     expect(page.get_by_text("work orders were raised")).to_be_visible()
     assert set(WorkOrder.objects.values_list("slope", flat=True)) == {weak.pk}
 
+    settings.TILE_URL, settings.TILE_CREDIT = "/static/slopeasset/icon.svg?{z}/{x}/{y}", "<b>Tiles</b>"
     page.goto(live_server.url + "/admin/scoring/score/map/?route=G1")
+    expect(page.locator(".leaflet-tile-loaded").first).to_be_visible()
+    expect(page.locator(".leaflet-control-attribution")).to_have_text("<b>Tiles</b>")
     expect(page.locator(".stretch")).to_have_count(2)
     expect(page.locator(".pin")).to_have_count(2)
     expect(page.locator("path.outline")).to_have_count(1)

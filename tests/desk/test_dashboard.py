@@ -109,6 +109,7 @@ def test_stored_totals_say_when_they_are_behind_until_they_are_recounted(client,
     response = client.get("/admin/")
     assert "recounted within minutes" in response.text
     assert [row.slope.code for row in response.context["worst"]] == ["N-2"]
+    assert response.context["worsened"] == response.context["worst"]
     with time_machine.travel(timezone.now() + timedelta(minutes=20)):
         assert "Nothing is recounting them" in client.get("/admin/").text
         recount_if_due()
