@@ -1,5 +1,6 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from scoring.reasons import Worded, word
 from slopeasset.access import OFFICE_STAFF, Access
@@ -22,7 +23,7 @@ class Flag(SlopeRecord):
         ACKNOWLEDGED = "acknowledged", _("Acknowledged")
         ACTED_ON = "acted_on", _("Acted on")
         DEFERRED = "deferred", _("Deferred")
-        CLEARED = "cleared", _("Cleared")
+        CLEARED = "cleared", pgettext_lazy("flag", "Cleared")
         WITHDRAWN = "withdrawn", _("Withdrawn: slope retired")
 
     access = Access(district="slope__district", change=OFFICE_STAFF)
@@ -34,7 +35,7 @@ class Flag(SlopeRecord):
     # What was known when it was raised. Knowing less never clears it.
     grounds = models.JSONField(default=dict)
     opened_at = models.DateTimeField(_("opened"))
-    cleared_at = models.DateTimeField(_("cleared"), null=True)
+    cleared_at = models.DateTimeField(pgettext_lazy("flag", "cleared"), null=True)
     deferred_until = models.DateField(_("deferred until"), null=True, blank=True)
     deferral_reason = models.TextField(_("reason for deferring"), blank=True, max_length=10_000)
 
