@@ -6,6 +6,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from slopeasset.access import FIELD_STAFF, Access
 from slopeasset.models.jobs import Job, Status
@@ -24,7 +25,7 @@ class Import(models.Model):
         READY = "ready", _("Ready to import")
         ERRORS = "errors", _("Has errors")
         STORED = "stored", _("Imported")
-        FAILED = "failed", _("Failed")
+        FAILED = "failed", pgettext_lazy("job", "Failed")
 
     access = Access(owner="user", add=FIELD_STAFF, change=FIELD_STAFF)
 

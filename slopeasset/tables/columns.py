@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.utils import timezone, translation
+from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
@@ -86,6 +87,11 @@ class Column:
     def shown(self, value: Any) -> Any:
         """An interpreted value, as the preview sets it beside the cell's text."""
         return value
+
+
+def column_title(column: Column) -> str:
+    """A column's label, with its code if it is known by one, as R4 is."""
+    return f"{column.name} {column.label}" if column.name[-1].isdigit() else str(capfirst(column.label))
 
 
 @dataclass(frozen=True)

@@ -3,21 +3,15 @@
 from typing import IO, Any
 
 from django.http import FileResponse
-from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from slopeasset.tables import writing
-from slopeasset.tables.columns import Choice, Column, Number, Text, Time
+from slopeasset.tables.columns import Choice, Column, Number, Text, Time, column_title
 from slopeasset.tables.exporting import workbook_response
 from slopeasset.tables.report import without_flags
 from slopeasset.tables.table import Table
 
 ROWS_WITH_CHOICES = 10_000
-
-
-def column_title(column: Column) -> str:
-    """A column's label, with its code if it is known by one, as R4 is."""
-    return f"{column.name} {column.label}" if column.name[-1].isdigit() else str(capfirst(column.label))
 
 
 def template_response(table: Table) -> FileResponse:

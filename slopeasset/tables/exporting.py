@@ -2,21 +2,23 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from tempfile import TemporaryFile
 from typing import IO, Any
 
 from django.contrib import messages
+from django.contrib.admin.utils import get_fields_from_path
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import FileResponse, HttpRequest, StreamingHttpResponse
 from django.http.response import HttpResponseBase
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext_lazy as _
 
 from slopeasset.tables import writing
+from slopeasset.tables.columns import column_title
 from slopeasset.tables.headers import Vocabulary
 from slopeasset.tables.mapping import KEPT_MARK
 from slopeasset.tables.table import Table
@@ -33,6 +35,7 @@ class Export:
     slope: str | None = None  # for GeoJSON, the lookup prefix of a row's slope: "slope__", or "" for slopes
     table: Table | None = None  # if given, the records' other columns follow, named so that it reads them back
     narrow: Callable[[QuerySet[Any]], QuerySet[Any]] = lambda records: records
+    labels: Mapping[str, Any] = field(default_factory=dict)  # for headers whose field's label would not do
 
     @property
     def formats(self) -> list[str]:
@@ -59,7 +62,18 @@ class Export:
                     row += map((extra if isinstance(extra, dict) else {}).get, others)
                 yield [*row, _geometry(*values[-3:])] if place else row
 
-        return [*columns, *others.values()], rows()
+        # Scripts and GIS layers rely on the English names. A sheet in another language has labels, which import too.
+        keeps_names = with_geometry or translation.get_language() == "en"
+        headers = [name if keeps_names else self._label(name, columns[name][0], records.model) for name in columns]
+        return [*headers, *others.values()], rows()
+
+    def _label(self, name: str, lookup: str, model: Any) -> str:
+        if name in self.labels:
+            return str(self.labels[name])
+        if self.table and (column := next((one for one in self.table.columns if one.name == name), None)):
+            return column_title(column)
+        own_fields = {one.name: one for one in model._meta.fields}
+        return str((own_fields.get(name) or get_fields_from_path(model, lookup)[-1]).verbose_name)
 
     def _other_columns(self, records: QuerySet[Any]) -> dict[str, str]:
         if self.table is None:

@@ -9,8 +9,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from slopeasset.tables import files, limits, units
-from slopeasset.tables.columns import Number, Time
-from slopeasset.tables.downloads import column_title
+from slopeasset.tables.columns import Number, Time, column_title
 from slopeasset.tables.options import MAX_DISTANCE, Options
 from slopeasset.tables.table import Table
 
