@@ -1,5 +1,6 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from inspections.indicators import Grade
 from inspections.models import Inspection
@@ -62,7 +63,7 @@ class Result(models.Model):
     reasons = models.JSONField(_("reasons"))
     inspection = _pointer(Inspection, null=True)
     basis = _pointer(Basis)
-    scored_at = models.DateTimeField(_("scored"))
+    scored_at = models.DateTimeField(pgettext_lazy("time", "scored"))
 
     class Meta:
         abstract = True

@@ -13,7 +13,9 @@ from unfold.widgets import UnfoldAdminTextareaWidget
 from slopeasset.access import may
 from slopeasset.navigation import MenuItem, Section
 from slopeasset.pages import DistrictFilter, ScopedAdmin
+from slopeasset.tables.buttons import import_button
 from slopes.models import Assessment, Failure, Incident
+from slopes.tables import FAILURES
 
 
 class EvidenceAdmin(ScopedAdmin):
@@ -85,3 +87,5 @@ class IncidentAdmin(EvidenceAdmin):
 class FailureAdmin(IncidentAdmin):
     menu = (MenuItem(Section.REGISTER, 40, "landslide"),)
     entered_fields = (*IncidentAdmin.entered_fields, "kind", "volume")
+    actions_list = ("import_file",)
+    import_file = import_button(FAILURES)

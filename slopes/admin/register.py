@@ -9,8 +9,9 @@ from unfold.contrib.filters.admin import RelatedDropdownFilter
 
 from slopeasset.navigation import MenuItem, Section
 from slopeasset.pages import DistrictFilter, ScopedAdmin
+from slopeasset.tables.buttons import import_button
 from slopes.models import District, Route, Slope
-from slopes.tables import SLOPES_EXPORT
+from slopes.tables import SLOPES, SLOPES_EXPORT
 
 
 @admin.register(District)
@@ -33,6 +34,8 @@ class SlopeAdmin(ScopedAdmin):
     list_filter = (DistrictFilter, ("route", RelatedDropdownFilter), "material", "retired")
     search_fields = ("code", "name")
     actions = SLOPES_EXPORT.actions()
+    actions_list = ("import_file",)
+    import_file = import_button(SLOPES)
     ordering = ("code",)
     autocomplete_fields = ("route",)
     readonly_fields = ("other_columns", "interpreted")
