@@ -9,6 +9,7 @@ from scoring.judging.facts import SlopeFacts
 from scoring.judging.stability import STABLE, UNSTABLE, by_engineer
 from scoring.models.learning import Case
 from scoring.rules import rule_set_in_use
+from slopeasset import audit
 from slopeasset.bulk import among
 from slopeasset.models import AuditEntry
 from slopes.models import Assessment, Failure, RuleSet, Slope
@@ -34,23 +35,31 @@ class Gathered(NamedTuple):
 def cases_from_register() -> Gathered:
     rules = rule_set_in_use()
     findings = _assessed(rules) | _failed()
-    stored = {case.code: case for case in Case.objects.filter(code__startswith=PREFIX)}
-    made = 0
+    cases = {}
     for slope_id, parameters in _parameters_at_the_time(findings).items():
-        assumed = parameters["ru"] is None
-        if assumed:
-            parameters["ru"] = rules.assumed_ru
-        if None in parameters.values():
-            continue
-        finding, code = findings[slope_id], f"{PREFIX}{slope_id}"
-        case = stored.get(code) or Case(code=code)
-        fields = parameters | {"status": finding.status, "reported_fos": finding.reported_fos}
-        fields["extra"] = {"ru": "assumed"} if assumed else {}
+        extra = {}
+        if parameters["ru"] is None:
+            parameters["ru"], extra["ru"] = rules.assumed_ru, "assumed"
+        if None not in parameters.values():
+            _, status, reported_fos = findings[slope_id]
+            cases[f"{PREFIX}{slope_id}"] = parameters | {"status": status, "reported_fos": reported_fos, "extra": extra}
+    _store(cases)
+    return Gathered(len(cases), len(findings) - len(cases))
+
+
+def _store(cases: dict[str, dict[str, Any]]) -> None:
+    """New cases go in together, since the first time there may be thousands. Few ever change."""
+    new = dict(cases)
+    for case in Case.objects.filter(code__startswith=PREFIX):
+        fields = new.pop(case.code, {})
         if any(getattr(case, name) != value for name, value in fields.items()):
             vars(case).update(fields)
             case.save()
-        made += 1
-    return Gathered(made, len(findings) - made)
+    created = Case.objects.bulk_create((Case(code=code, **fields) for code, fields in new.items()), batch_size=500)
+    entries = (
+        (case.pk, case.code, None, {name: [None, value] for name, value in new[case.code].items()}) for case in created
+    )
+    audit.log_many(Case, AuditEntry.Action.CREATED, entries)
 
 
 def _failed() -> dict[int, Finding]:

@@ -38,7 +38,7 @@ def start_training(method: str, user: User) -> Job:
 def objection(model: TrainedModel) -> str:
     """Why the model may not be put in use, or nothing if it may."""
     if model.method != USABLE[model.task]:
-        if model.task == STABILITY:
+        if model.task == STABILITY and model.method != "bishop":
             return _("This method is for comparison only. It is not monotone: a worse slope could score better.")
         return _("This method is for comparison only.")
     if model.task == HEALTH and model.card["results"][-1]["accuracy"] <= model.card["rival"]["accuracy"]:

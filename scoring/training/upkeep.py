@@ -1,7 +1,5 @@
 """GS-SVM is trained without being asked, once there are confirmed grades and again as they grow."""
 
-from contextlib import suppress
-
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 
@@ -29,9 +27,10 @@ def refresh_health_model() -> TrainedModel | None:
 
     from scoring.training.samples import samples_for
 
-    with suppress(ValidationError):  # too few slopes or grades as yet
+    try:
         samples_for(HEALTH, grading_of(rules))
-        from scoring.training.fitting import train
+    except ValidationError:  # too few slopes, or one grade only
+        return None
+    from scoring.training.fitting import train
 
-        return train(USABLE[HEALTH])
-    return None
+    return train(USABLE[HEALTH])

@@ -38,7 +38,7 @@ def worded(cell: Any) -> str:
 
 def with_interval(row: dict[str, Any], figure: str) -> str:
     interval = row["intervals"].get(figure)
-    return f"{worded(row[figure])} ({interval[0]:.2f} – {interval[1]:.2f})" if interval else worded(row[figure])
+    return f"{worded(row[figure])} ({interval[0]:.2f}…{interval[1]:.2f})" if interval else worded(row[figure])
 
 
 def headline(row: dict[str, Any]) -> str:
@@ -53,6 +53,7 @@ def results_table(rows: Iterable[dict[str, Any]], task: str) -> dict[str, Any]:
         method = METHODS[row["method"]]
         lines.append([worded(method.title), worded(row["split"]), *(with_interval(row, name) for name in figures)])
         if method.published and row["split"] == "family":
-            source = gettext("Published (%(paper)s)") % {"paper": method.paper}
+            on_training_set = gettext("Published (%(paper)s), on its training set")
+            source = (on_training_set if task == FOS else gettext("Published (%(paper)s)")) % {"paper": method.paper}
             lines.append([worded(method.title), source, *(worded(method.published.get(name)) for name in figures)])
     return {"columns": [gettext("Method"), gettext("Split"), *map(worded, figures)], "rows": lines}

@@ -18,6 +18,7 @@ def folds(y: np.ndarray, groups: np.ndarray, count: int, seed: int) -> Folds:
     return [(train, test) for train, test in splits if len(test)]
 
 
-def holdout(groups: np.ndarray, training_share: float, seed: int) -> Folds:
-    """One split, with this share of the groups to train on."""
-    return list(GroupShuffleSplit(1, train_size=training_share, random_state=seed).split(groups, groups=groups))
+def holdout(y: np.ndarray, groups: np.ndarray, training_share: float, seed: int) -> Folds:
+    """One split, with this share of the groups to train on. It is drawn again if they hold one class only."""
+    draws = GroupShuffleSplit(100, train_size=training_share, random_state=seed).split(y, groups=groups)
+    return [next((train, test) for train, test in draws if len(set(y[train])) > 1)]

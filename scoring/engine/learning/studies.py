@@ -39,7 +39,7 @@ def inputs(samples: Samples, seed: int) -> list[Exhibit]:
         table(gettext_noop("Screening"), ["", gettext_noop("Count")], counts),
         table(
             gettext_noop("Inputs, ranked by their F statistic"),
-            [gettext_noop("Input"), "χ²", "F", gettext_noop("Mutual information")],
+            [gettext_noop("Input"), gettext_noop("Chi-square"), "F", gettext_noop("Mutual information")],
             sorted(ranking, key=lambda row: -row[2]),
         ),
         lines(
@@ -53,7 +53,7 @@ def inputs(samples: Samples, seed: int) -> list[Exhibit]:
 
 def seventy_thirty(evaluator: Evaluator, methods: Sequence[str], samples: Samples) -> Exhibit:
     results = [
-        evaluator.judge(method, samples, split, [holdout(groups_for(samples, split), 0.7, evaluator.seed)])
+        evaluator.judge(method, samples, split, [holdout(samples.y, groups_for(samples, split), 0.7, evaluator.seed)])
         for method in methods
         for split in (RANDOM, FAMILY)
     ]
@@ -81,7 +81,7 @@ def three_gorges(evaluator: Evaluator, methods: Sequence[str], samples: Samples,
 
 def training_shares(evaluator: Evaluator, methods: Sequence[str], samples: Samples) -> Exhibit:
     def accuracy(method: str, share: float) -> float | None:
-        draws = [holdout(samples.groups, share, evaluator.seed + draw) for draw in range(DRAWS_OF_A_SHARE)]
+        draws = [holdout(samples.y, samples.groups, share, evaluator.seed + draw) for draw in range(DRAWS_OF_A_SHARE)]
         return evaluator.judge(method, samples, FAMILY, draws).figures["accuracy"]
 
     return lines(
