@@ -80,7 +80,7 @@ def raise_work_orders(model_admin: Any, request: Any, slopes: QuerySet, back: st
         messages.success(request, text % {"count": count})
         return redirect(back or "admin:maintenance_workorder_changelist")
 
-    explanation = f"{_chosen(slopes)} {gettext('Each measure that an open flag calls for gets a work order.')}"
+    explanation = _chosen(slopes) + " " + gettext("Each measure that an open flag calls for gets a work order.")
     return model_admin.ask(request, _("Raise work orders"), act, partial(OrderForm, user=request.user), explanation)
 
 

@@ -46,6 +46,7 @@ EXPORT = Export(
         **{name: name for name in ("deadline", "status", "finished_on", "notes")},
     },
     slope="slope__",
+    labels={"unit": _("unit")},
 )
 SLOPE_ACTIONS = {
     "order": (actions.may_order, actions.raise_work_orders),

@@ -54,7 +54,18 @@ def extract(domain):
                     (tree / name).symlink_to(path)
         (tree / "locale").mkdir()
         subprocess.run(
-            [sys.executable, "-m", "django", "makemessages", "-v0", "-d", domain, "-l", "zh_Hans", "--add-location=file"],
+            [
+                sys.executable,
+                "-m",
+                "django",
+                "makemessages",
+                "-v0",
+                "-d",
+                domain,
+                "-l",
+                "zh_Hans",
+                "--add-location=file",
+            ],
             cwd=tree,
             env={name: value for name, value in os.environ.items() if name != "DJANGO_SETTINGS_MODULE"},
             check=True,
