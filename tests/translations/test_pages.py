@@ -62,7 +62,7 @@ def test_no_page_shows_english(db, client, settings, administrator):
     world.add_agency_records("全局")
     world.add_district("北区")
     TrainedModel.objects.create(method="default", task="stability", card=starter_card(), libraries={})
-    edit(administrator, language="zh-hans")
+    edit(administrator, username="管理员", email="", language="zh-hans")
     client.force_login(administrator)
     records = {model: rows[-1:] for model, rows in world.records().items()}
     urls = [address.url for address in addresses(records) if not address.is_api and not RAW_PAGES.search(address.url)]
@@ -91,7 +91,7 @@ def test_the_field_app_shows_no_english(live_server, browser, inspector, slope):
 
     shows("本机已保存边坡")
     page.get_by_text("N-1").first.click()
-    shows("已发生失稳")
+    shows("上报失稳")
     page.get_by_role("button", name="巡检", exact=True).click()
     shows("提交巡检记录")
     page.locator("#tabs").get_by_text("发件箱").click()
