@@ -117,5 +117,5 @@ def _tell(gauge: Instrument, downpour: Downpour, storm: Storm) -> None:
             "total": round(downpour.total, 1),
             "hours": downpour.hours,
         }
-        notify(Notice.Kind.RAIN, f"{storm.pk}:{gauge.pk}", district_ids=untold, **facts)
+        notify(Notice.Kind.RAIN, f"{storm.pk}:{gauge.pk}", None, untold, **facts)
     transaction.on_commit(lambda: storm_changed.send(sender=None, storm_id=storm.pk), robust=True)

@@ -61,4 +61,4 @@ class AlarmAdmin(ReadOnlyAdmin):
     @admin.display(description=_("slope"))
     def on_slope(self, alarm: Alarm) -> str | None:
         slope = alarm.slope
-        return slope and format_html('<a class="link" href="{}">{}</a>', slope.get_absolute_url(), slope)
+        return format_html('<a class="link" href="{}">{}</a>', slope.get_absolute_url(), slope) if slope else None

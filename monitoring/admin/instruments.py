@@ -42,7 +42,7 @@ class ConditionFilter(admin.SimpleListFilter):
 
 
 class BaseInstrumentAdmin(ScopedAdmin):
-    search_fields = ("code", "name", "slope__code")
+    search_fields: tuple[str, ...] = ("code", "name", "slope__code")
     autocomplete_fields = ("slope",)
     ordering = ("code",)
     view_on_site = False

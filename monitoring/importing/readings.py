@@ -50,7 +50,7 @@ def _find_instruments(rows: Rows, user: Any, values: np.ndarray) -> np.ndarray:
     unusable = np.array([code is not None and (code not in found or found[code].retired) for code in codes])
     for index in np.flatnonzero(unusable[code_of]).tolist():
         code = codes[code_of[index]]
-        message = readings.RETIRED if code in found else readings.UNKNOWN_INSTRUMENT
+        message = str(readings.RETIRED if code in found else readings.UNKNOWN_INSTRUMENT)
         rows.refuse(index, "instrument", message % {"code": code})
 
     header_unit = next((one["unit"] for one in rows.report.mapping if one["column"] == "value"), "")

@@ -23,18 +23,18 @@ class Kind(models.TextChoices):
     WATER_LEVEL = "water_level", _("Water level")
 
 
-class InstrumentQuerySet(models.QuerySet):
-    def seen_by(self, user: Any) -> "InstrumentQuerySet":
+class InstrumentQuerySet(models.QuerySet["Instrument"]):
+    def seen_by(self, user: Any) -> models.QuerySet["Instrument"]:
         """Those on the user's slopes, and every rain gauge: rain crosses the borders of districts."""
         gauges = visible(Gauge.objects.all(), user).values("pk")
-        return self.filter(pk__in=gauges) | visible(self, user)  # type: ignore[return-value]
+        return self.filter(pk__in=gauges) | visible(self, user)
 
-    def kept_by(self, user: Any) -> "InstrumentQuerySet":
+    def kept_by(self, user: Any) -> models.QuerySet["Instrument"]:
         """Those whose settings and readings the user may change."""
         if not may(user, "change", Instrument):
             return self.none()
         free_standing = self.filter(slope=None, district__in=visible(District.objects.all(), user))
-        return visible(self, user) | free_standing  # type: ignore[return-value]
+        return visible(self, user) | free_standing
 
 
 class Instrument(Record):
@@ -136,8 +136,8 @@ class Instrument(Record):
 
 
 class GaugeManager(models.Manager):
-    def get_queryset(self) -> InstrumentQuerySet:
-        return InstrumentQuerySet(self.model, using=self._db).filter(kind=Kind.RAIN)
+    def get_queryset(self) -> Any:
+        return super().get_queryset().filter(kind=Kind.RAIN)
 
 
 class Gauge(Instrument):
@@ -145,7 +145,7 @@ class Gauge(Instrument):
 
     access = Access(add=OFFICE_STAFF, change=OFFICE_STAFF)
 
-    objects = GaugeManager()  # type: ignore[assignment,misc]
+    objects = GaugeManager()  # type: ignore[misc]
 
     class Meta:
         proxy = True

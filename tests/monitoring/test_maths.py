@@ -75,6 +75,14 @@ def test_the_forecast_range_holds_the_failure(seed, direction):
     assert forecast.likeliest == pytest.approx(100 * DAY, abs=2 * DAY)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_steady_creep_beneath_the_run_does_not_put_the_failure_too_late(seed):
+    days = np.arange(0, 90, 0.25)
+    values = with_noise(creep_to_failure(days, 30, 100, pace=0.5) + 1.5 * days, 0.2, np.random.default_rng(seed))
+    forecast = forecast_failure((days * DAY).astype(int), values, 0.1)
+    assert forecast.earliest <= 100 * DAY <= forecast.latest
+
+
 @pytest.mark.parametrize(
     "shape",
     [np.zeros_like, lambda d: 2 * d, lambda d: 20 * np.sqrt(d), lambda d: 5 * np.maximum(d - 70, 0), lambda d: d**2],
