@@ -5,8 +5,9 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.loader import render_to_string
-from django.urls import URLPattern, path
+from django.urls import URLPattern, path, reverse
 from django.utils.translation import gettext_lazy as _
+from unfold.decorators import action
 
 from monitoring.charts import chart_of
 from monitoring.gauges import slopes_served
@@ -14,10 +15,12 @@ from monitoring.maths import DAY
 from monitoring.maths.rain import SLACK, supported
 from monitoring.models import Alarm, Gauge, Instrument, Kind, OwnGauge
 from monitoring.storms import triggers_of
+from monitoring.tables import INSTRUMENTS, READINGS
 from monitoring.templatetags.monitoring_panel import CHART_DAYS
 from slopeasset.access import visible
 from slopeasset.navigation import MenuItem, Section
 from slopeasset.pages import DistrictFilter, ScopedAdmin
+from slopeasset.tables.buttons import import_button
 from slopes.models import RuleSet
 
 REPORTING = (_("Reporting"), {"fields": (("interval", "silent_after"), "retired")})
@@ -46,11 +49,17 @@ class BaseInstrumentAdmin(ScopedAdmin):
     autocomplete_fields = ("slope",)
     ordering = ("code",)
     view_on_site = False
+    actions_list = ("import_file", "import_readings")
+    import_file = import_button(INSTRUMENTS)
     change_form_before_template = "monitoring/instrument.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         open_alarms = Alarm.objects.filter(instrument=OuterRef("pk"), cleared_at=None)
         return super().get_queryset(request).select_related("slope", "state").annotate(in_alarm=Exists(open_alarms))
+
+    @action(description=_("Import readings"), permissions=["add"], icon="upload_file")
+    def import_readings(self, request: HttpRequest) -> HttpResponse:
+        return redirect(f"{reverse('admin:slopeasset_import_add')}?table={READINGS.name}")
 
     @admin.display(description=_("condition"))
     def condition(self, instrument: Instrument) -> str:

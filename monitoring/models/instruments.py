@@ -27,7 +27,8 @@ class InstrumentQuerySet(models.QuerySet["Instrument"]):
     def seen_by(self, user: Any) -> models.QuerySet["Instrument"]:
         """Those on the user's slopes, and every rain gauge: rain crosses the borders of districts."""
         gauges = visible(Gauge.objects.all(), user).values("pk")
-        return self.filter(pk__in=gauges) | visible(self, user)
+        on_own_slopes: models.QuerySet[Instrument] = visible(self, user)
+        return self.filter(pk__in=gauges) | on_own_slopes
 
     def kept_by(self, user: Any) -> models.QuerySet["Instrument"]:
         """Those whose settings and readings the user may change."""

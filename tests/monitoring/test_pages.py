@@ -53,6 +53,13 @@ def test_a_manager_adds_a_gauge_and_names_it_for_a_slope(client, manager, slope)
     assert gauge.is_kept_by(manager) and slope.own_gauge.gauge == gauge
 
 
+def test_the_lists_lead_to_the_upload_pages(client, manager):
+    client.force_login(manager)
+    for button, table in (("gauge_import_file", "instruments"), ("instrument_import_readings", "readings")):
+        answer = client.get(address(button), follow=True)
+        assert answer.status_code == 200 and answer.redirect_chain[0][0].endswith(f"table={table}")
+
+
 def test_only_a_post_by_office_staff_clears_an_alarm(client, meter, slope, viewer, engineer):
     send(meter, [25])
     page, answer = address("alarm_clear", Alarm.objects.get().pk), {"note": "Seen", "confirmed": ""}
