@@ -42,7 +42,7 @@ def compare(evaluator: Evaluator, methods: Sequence[str], say: Callable[[str], N
         try:
             comparison.samples[task] = samples_for(task, evaluator.grading)
         except ValidationError as refusal:
-            refusals[task] = refusal.message
+            refusals[task] = str(refusal.message)
     if not comparison.samples and tasks != [HEALTH]:
         raise ValidationError(list(refusals.values()))
     for task, why in refusals.items():

@@ -58,7 +58,7 @@ def explain(slope: Slope) -> Explanation | None:
         typical_likelihood + float(added.sum()),
         typical_likelihood,
         model.threshold,
-        bool(model.in_range([parameters])[0]),
+        bool(model.in_range(parameters[None])[0]),
         sorted(drivers, key=lambda driver: -abs(driver.added)),
         _second_opinion(promoted[FOS], parameters) if FOS in promoted else None,
     )

@@ -20,7 +20,7 @@ class DamagedModel(ValidationError):
     """As a refusal, it reaches the user of a page, command or job as a message."""
 
     def __str__(self) -> str:
-        return self.message
+        return str(self.message)
 
 
 class ModelsInUse(NamedTuple):

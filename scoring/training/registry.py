@@ -69,7 +69,9 @@ def preview(model: TrainedModel, progress: Callable[[float, float], None] = lamb
     counts = Counter(dict.fromkeys(CHANGES, 0))
     for start in range(0, len(ids), CHUNK_SIZE):
         scores = Score.objects.filter(pk__in=among(ids[start : start + CHUNK_SIZE])).order_by()
-        now = {pk: rest for pk, *rest in scores.values_list("pk", "needs_measures", "needs_assessment", "health_grade")}
+        now = {
+            row[0]: row[1:] for row in scores.values_list("pk", "needs_measures", "needs_assessment", "health_grade")
+        }
         for verdict in judge(read_slopes(now), rules, models):
             measures, assessment, grade = now[verdict.slope.id]
             counts["gain_measures"] += verdict.needs_measures > measures

@@ -16,8 +16,8 @@ from scoring.engine.learning.monotone import MonotoneBoost
 from scoring.engine.learning.network import NetworkClassifier, NetworkRegressor
 from scoring.engine.learning.screening import ScreenedSearch, prepared
 
-XGBOOST_GRID = {"n_estimators": [50, 150], "max_depth": [3, 6], "learning_rate": [0.1, 0.3]}
-FOREST_GRID = {"max_depth": [6, None], "max_features": [2, 4]}
+XGBOOST_GRID: dict[str, list] = {"n_estimators": [50, 150], "max_depth": [3, 6], "learning_rate": [0.1, 0.3]}
+FOREST_GRID: dict[str, list] = {"max_depth": [6, None], "max_features": [2, 4]}
 
 
 def build(name: str, grading: Grading, seed: int = 0) -> BaseEstimator:

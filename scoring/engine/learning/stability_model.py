@@ -61,7 +61,7 @@ class StabilityModel:
 
     def in_range(self, parameters: np.ndarray) -> np.ndarray:
         values = np.asarray(parameters, dtype=float)
-        return ((values >= self.lowest) & (values <= self.highest)).all(axis=1)
+        return np.logical_and.reduce((values >= self.lowest) & (values <= self.highest), axis=1)
 
     def contributions(self, parameters: np.ndarray, firm_base_depth: float | None = None) -> tuple[float, np.ndarray]:
         """The typical case's likelihood, and what each of one slope's parameters adds to it.
