@@ -46,7 +46,9 @@ def assess_slopes(
     if with_reliability:
         for result, slope, row in zip(results, slopes, rows, strict=True):
             section = section_of(slope, NO_EVIDENCE, rules)
-            result |= _reliability(section and section.with_layers(**{name: row.get(name) for name in SCATTER}))
+            result |= _reliability(
+                section and section.with_layers(**{name: row[name] for name in SCATTER if name in row})
+            )
     return results
 
 
@@ -74,7 +76,7 @@ def assess_sections(sections: Any, rules: RuleSet, models: ModelsInUse, with_rel
 
 
 def _reliability(section: Section | None) -> dict[str, float | None]:
-    found = section and reliability(section)
+    found = reliability(section) if section else None
     if found is None or isnan(found.index):
         return dict.fromkeys(RELIABILITY_COLUMNS)
     return dict(zip(RELIABILITY_COLUMNS, (round(found.index, 3), round(found.probability, 6)), strict=True))

@@ -66,7 +66,7 @@ def copy_as_draft(source: RuleSet, name: str, weights: dict[str, float] | None =
     draft = RuleSet.objects.get(pk=source.pk)
     indicator_rules = list(draft.indicator_rules.all())
     for record in (draft, *indicator_rules):
-        record.pk, record._state.adding = None, True  # type: ignore[assignment]
+        record.pk, record._state.adding = None, True
     for rule in indicator_rules:
         rule.weight = (weights or {}).get(rule.code, rule.weight)
     draft.name, draft.put_in_use_at = name, None

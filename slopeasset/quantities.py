@@ -48,7 +48,7 @@ class Quantity:
 
     def field(self, **options: Any) -> Any:
         """A model field for this quantity. Blank means not known."""
-        kind = models.IntegerField if self.whole else models.FloatField
+        kind: Any = models.IntegerField if self.whole else models.FloatField
         validators = [validate_finite, MinValueValidator(self.low), MaxValueValidator(self.high)]
         defaults = {"null": True, "blank": True, "help_text": self.help_text, "validators": validators}
         return kind(self.title, **defaults | options)

@@ -1,6 +1,7 @@
 """Settings come from the environment, and none is needed to start. docs/settings.md lists them."""
 
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import environ
@@ -20,7 +21,7 @@ PACKAGE_DIR = Path(__file__).resolve().parent
 
 DATA_DIR = environment.data_folder(env.str("SLOPEASSET_DATA_DIR", "") or user_data_dir("slopeasset"))
 MEDIA_ROOT = DATA_DIR / "files"
-DATABASES = {
+DATABASES: dict[str, dict[str, Any]] = {
     "default": env.db("DATABASE_URL")
     if env.str("DATABASE_URL", "")
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "slopeasset.sqlite3"}

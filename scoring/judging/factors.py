@@ -1,6 +1,6 @@
 """The two witnesses for a batch of slopes: factors of safety by load case, and the model's likelihood."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import isnan
 from typing import Any
@@ -53,8 +53,8 @@ def work_out(
     table = np.array([slope[MEASURED] for slope in slopes], dtype=float)
     _refuse_impossible(table)
     factors = [Factors() for _ in slopes]
-    complete = np.flatnonzero(~np.isnan(table[:, : len(ESSENTIAL)]).any(axis=1))
-    if len(complete):
+    complete = np.flatnonzero(~np.isnan(table[:, : len(ESSENTIAL)]).any(axis=1)).tolist()
+    if complete:
         expansive = np.array([slopes[index].material == Material.EXPANSIVE_SOIL for index in complete])
         for index, result in zip(complete, _six_parameter(table[complete], expansive, rules, model), strict=True):
             factors[index] = result
@@ -78,25 +78,26 @@ def _six_parameter(table: np.ndarray, expansive: np.ndarray, rules: RuleSet, mod
     assumed, dry = np.nan_to_num(given, nan=rules.assumed_ru), np.nan_to_num(given)
     kh, depth = table[:, COLUMN["kh"]], table[:, COLUMN["firm_base_depth"]]
 
-    def solved(parameters: np.ndarray, rows: np.ndarray, seismic: bool) -> np.ndarray:
-        fos = np.full(len(table), None)
+    def where(rows: np.ndarray, work: Callable[[np.ndarray], np.ndarray]) -> list[float | None]:
+        """The work's result for these rows, and None for the others."""
+        results = np.full(len(table), None)
         if rows.any():
-            fos[rows] = simple_fos(parameters[rows], kh[rows] if seismic else None, depth[rows])
-        return fos
+            results[rows] = work(rows)
+        return results.tolist()
 
     static = simple_fos(assumed, None, depth)
     shaken = kh > 0
     doubtful = ru_blank & (shaken | (static < max(rules.permanent_1, rules.temporary_1)))
     columns = (
-        static,
-        solved(assumed, shaken, seismic=True),
-        solved(dry, doubtful, seismic=False),
-        solved(dry, doubtful & shaken, seismic=True),
-        np.where(expansive, _shallow(table, rules), None) if expansive.any() else np.full(len(table), None),  # type: ignore[call-overload]
-        np.where(np.isnan(static), None, model.likelihood(assumed, np.nan_to_num(static)).astype(float)),  # type: ignore[call-overload]
-        model.in_range(assumed),
+        static.tolist(),
+        where(shaken, lambda rows: simple_fos(assumed[rows], kh[rows], depth[rows])),
+        where(doubtful, lambda rows: simple_fos(dry[rows], None, depth[rows])),
+        where(doubtful & shaken, lambda rows: simple_fos(dry[rows], kh[rows], depth[rows])),
+        where(expansive, lambda rows: _shallow(table[rows], rules)),
+        where(~np.isnan(static), lambda rows: model.likelihood(assumed[rows], static[rows])),
+        model.in_range(assumed).tolist(),
     )
-    return [Factors(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+    return [Factors(*row) for row in zip(*columns, strict=True)]
 
 
 def _shallow(table: np.ndarray, rules: RuleSet) -> np.ndarray:

@@ -53,7 +53,7 @@ MEASURED = slice(1, 15)
 
 
 class IncidentFacts(NamedTuple):
-    date: date
+    happened_on: date
     recorded_at: datetime
     resolved_on: date | None
     is_history: bool = False

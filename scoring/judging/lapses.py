@@ -32,7 +32,7 @@ def lapse(
     slope: SlopeFacts, evidence: Evidence, assessment: Assessment, water_rose: bool, wall_worsened: bool
 ) -> str | None:
     """The event that has ended the assessment, as a key of `reasons.LAPSES`."""
-    if any(follows((failure.date, failure.recorded_at), assessment) for failure in evidence.failures):
+    if any(follows((failure.happened_on, failure.recorded_at), assessment) for failure in evidence.failures):
         return "failure"
     alarm_at = evidence.conditions.last_alarm_at
     if alarm_at and follows((timezone.localdate(alarm_at), alarm_at), assessment):

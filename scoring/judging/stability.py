@@ -203,7 +203,7 @@ def _hear_model(result: Stability, factors: Factors, threshold: float) -> Reason
 
 
 def _note_inputs(result: Stability, slope: SlopeFacts, evidence: Evidence, factors: Factors, rules: RuleSet) -> None:
-    assumable = MAY_BE_ASSUMED
+    assumable: tuple[str, ...] = MAY_BE_ASSUMED
     if section := factors.section:
         assumable = ("safety_class", "material", "temporary")
         result.notes.append({"code": "section"})

@@ -119,9 +119,9 @@ def reach_verdict(
 def _events(evidence: Evidence) -> dict[str, Finding]:
     unresolved = [failure for failure in evidence.failures if not failure.resolved_on and not failure.is_history]
     by_cause: dict[str, list[Reason]] = {
-        FAILURE: [{"code": "failure", "date": failure.date} for failure in unresolved],
+        FAILURE: [{"code": "failure", "date": failure.happened_on} for failure in unresolved],
         ALARM: [{"code": "alarm", "instrument": code} for code in evidence.conditions.alarms],
-        URGENT_REPORT: [{"code": "urgent_report", "date": report.date} for report in evidence.urgent_reports],
+        URGENT_REPORT: [{"code": "urgent_report", "date": report.happened_on} for report in evidence.urgent_reports],
     }
     return {cause: Finding(5, reasons, {}) for cause, reasons in by_cause.items() if reasons}
 
@@ -129,11 +129,11 @@ def _events(evidence: Evidence) -> dict[str, Finding]:
 def _past_failures(evidence: Evidence) -> list[Reason]:
     assessment = evidence.assessment
     return [
-        {"code": "past_failure", "date": failure.date}
+        {"code": "past_failure", "date": failure.happened_on}
         for failure in evidence.failures
         if failure.is_history
         and not failure.resolved_on
-        and (assessment is None or lapses.follows((failure.date, failure.recorded_at), assessment))
+        and (assessment is None or lapses.follows((failure.happened_on, failure.recorded_at), assessment))
     ]
 
 

@@ -50,7 +50,8 @@ def read_visits(slopes: Sequence[SlopeFacts], grading: Grading) -> Readings | No
     inspections = Inspection.objects.filter(slope__in=among(by_id)).exclude(status=Inspection.Status.SUPERSEDED)
     # A revision that moves the date back must not hide its bad news behind the inspection that it revises.
     backdated = When(~Q(status=APPROVED), revises__date__gt=F("date"), then="revises__date")
-    rows = list(inspections.order_by("slope", Case(backdated, default="date"), "pk").values_list(*Visit._fields, *CODES))
+    in_order = inspections.order_by("slope", Case(backdated, default="date"), "pk")
+    rows = list(in_order.values_list(*Visit._fields, *CODES))
     if not rows:
         return None
     visits = [Visit._make(row[:5]) for row in rows]

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
@@ -37,9 +39,9 @@ class Basis(models.Model):
         return ", ".join(filter(None, (self.rule_set.name, self.stability_model, self.health_model)))
 
 
-def _pointer(model: type[models.Model], **options: bool) -> models.ForeignKey:
+def _pointer(model: type[models.Model], null: bool = False) -> Any:
     """A link to a row that is never deleted. An index or a check on it would only slow the nightly write."""
-    return models.ForeignKey(model, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False, **options)
+    return models.ForeignKey(model, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False, null=null)
 
 
 class Result(models.Model):

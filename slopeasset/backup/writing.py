@@ -71,7 +71,7 @@ def _snapshot() -> Iterator[None]:
 def _write_table(archive: ZipFile, model: type[models.Model]) -> dict[str, Any]:
     columns = [field.attname for field in model._meta.concrete_fields]
     count = 0
-    with archive.open(table_entry(model), "w", force_zip64=True) as entry, BufferedWriter(entry, 1 << 20) as lines:  # type: ignore[type-var]
+    with archive.open(table_entry(model), "w", force_zip64=True) as entry, BufferedWriter(entry, 1 << 20) as lines:
         for row in model._base_manager.order_by().values_list(*columns).iterator(chunk_size=5000):
             lines.write(orjson.dumps(row, default=str, option=orjson.OPT_APPEND_NEWLINE))
             count += 1

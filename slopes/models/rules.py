@@ -18,7 +18,7 @@ RAIN_SIGNALS = _("Quoted: China's rainstorm signals, which are weather warnings 
 
 
 def rule(label: Any, starter: float, low: float, high: float, source: Any = OURS) -> Any:
-    kind = models.IntegerField if isinstance(starter, int) else models.FloatField
+    kind: Any = models.IntegerField if isinstance(starter, int) else models.FloatField
     validators = [validate_finite, MinValueValidator(low), MaxValueValidator(high)]
     return kind(label, default=starter, validators=validators, help_text=source)
 
