@@ -1,4 +1,3 @@
-from datetime import UTC, datetime
 from pathlib import PurePath
 from typing import Any
 
@@ -20,20 +19,10 @@ from inspections.models import Inspection, Photo, UrgentReport
 from inspections.receiving import attach_photo
 from slopeasset.rest.filters import SlopeRecordFilter
 from slopeasset.rest.routing import router
-from slopeasset.rest.serializers import ModelSerializer, validated
+from slopeasset.rest.serializers import ModelSerializer, Moment, validated
 from slopes.models import Failure
 
 MAX_EXIF_BYTES = 2**16  # all that a JPEG segment can hold
-
-
-class Moment(serializers.DateTimeField):
-    """DRF's own field lets a time at either end of the calendar overflow."""
-
-    def to_internal_value(self, value: Any) -> datetime:
-        try:
-            return super().to_internal_value(value).astimezone(UTC)
-        except OverflowError:
-            self.fail("overflow")
 
 
 class PhotoSerializer(ModelSerializer):

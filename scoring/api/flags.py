@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from scoring import flag_actions
 from scoring.api.reasons import ReasonSerializer
 from scoring.models import Flag
-from slopeasset.rest.filters import SlopeRecordFilter
+from slopeasset.rest.filters import MomentFilter, SlopeRecordFilter
 from slopeasset.rest.routing import router
 from slopeasset.rest.serializers import ModelSerializer, Serializer, SlopeField, validated
 from slopeasset.rest.views import ReadViewSet
@@ -31,7 +31,7 @@ class DeferralSerializer(Serializer):
 
 class FlagFilter(SlopeRecordFilter):
     cleared = filters.BooleanFilter("cleared_at", "isnull", exclude=True)
-    since = filters.IsoDateTimeFilter("opened_at", "gte")
+    since = MomentFilter("opened_at", "gte")
 
     class Meta:
         model = Flag

@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from scoring.api.reasons import ReasonSerializer
 from scoring.models import Score, ScoreChange
-from slopeasset.rest.filters import SlopeRecordFilter
+from slopeasset.rest.filters import MomentFilter, SlopeRecordFilter
 from slopeasset.rest.routing import router
 from slopeasset.rest.serializers import ModelSerializer
 from slopeasset.rest.views import ANY_CODE, ReadViewSet
@@ -64,7 +64,7 @@ class ScoreSerializer(ResultSerializer):
 class ScoreFilter(SlopeRecordFilter):
     route = filters.CharFilter("slope__route__name")
     min_risk = filters.NumberFilter("risk", "gte", min_value=1, max_value=25)
-    since = filters.IsoDateTimeFilter("scored_at", "gte")
+    since = MomentFilter("scored_at", "gte")
 
     class Meta:
         model = Score
@@ -87,7 +87,7 @@ class ScoreChangeSerializer(ResultSerializer):
 
 
 class ScoreChangeFilter(SlopeRecordFilter):
-    since = filters.IsoDateTimeFilter("scored_at", "gte")
+    since = MomentFilter("scored_at", "gte")
 
     class Meta:
         model = ScoreChange

@@ -2,7 +2,7 @@ from django_filters import rest_framework as filters
 from rest_framework import serializers
 
 from slopeasset.models import AuditEntry, Job
-from slopeasset.rest.filters import SlopeRecordFilter
+from slopeasset.rest.filters import MomentFilter, SlopeRecordFilter
 from slopeasset.rest.routing import router
 from slopeasset.rest.serializers import ModelSerializer, SlopeField
 from slopeasset.rest.views import ReadViewSet
@@ -35,7 +35,7 @@ class AuditEntrySerializer(ModelSerializer):
 
 class AuditEntryFilter(SlopeRecordFilter):
     user = filters.CharFilter("user__username")
-    since = filters.IsoDateTimeFilter("at", "gte")
+    since = MomentFilter("at", "gte")
 
     class Meta:
         model = AuditEntry

@@ -1,10 +1,26 @@
+from datetime import UTC, datetime
 from typing import Any
 
+from django import forms
 from django.utils.translation import gettext as _
-from django_filters.rest_framework import CharFilter, DjangoFilterBackend, FilterSet
+from django_filters.fields import IsoDateTimeField
+from django_filters.rest_framework import CharFilter, DjangoFilterBackend, FilterSet, IsoDateTimeFilter
 from rest_framework.exceptions import ValidationError
 
 from slopeasset.rest.paging import PageRequest
+
+
+class MomentField(IsoDateTimeField):
+    def clean(self, value: Any) -> datetime | None:
+        # In UTC, since PostgreSQL refuses a zone more than 16 hours off.
+        try:
+            return (moment := super().clean(value)) and moment.astimezone(UTC)
+        except OverflowError:
+            raise forms.ValidationError(self.error_messages["invalid"]) from None
+
+
+class MomentFilter(IsoDateTimeFilter):
+    field_class = MomentField
 
 
 class SlopeRecordFilter(FilterSet):

@@ -1,6 +1,7 @@
 import copy
 import math
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from typing import Any
 
 from django.apps import apps
@@ -22,6 +23,16 @@ class Number(serializers.FloatField):
         if isinstance(data, bool) or not math.isfinite(number):
             self.fail("invalid")
         return number
+
+
+class Moment(serializers.DateTimeField):
+    """DRF's own field lets a time at either end of the calendar overflow."""
+
+    def to_internal_value(self, value: Any) -> datetime:
+        try:
+            return super().to_internal_value(value).astimezone(UTC)
+        except OverflowError:
+            self.fail("overflow")
 
 
 class ChoiceOrBlank(serializers.ChoiceField):

@@ -98,7 +98,7 @@ class BulkSlopeViewSet(ScopedViewSet):
 
     queryset = Slope.objects.all()
 
-    @extend_schema(request=SlopeRowSerializer(many=True), responses=WrittenSerializer)
+    @extend_schema(request=SlopeRowSerializer(many=True), responses={200: WrittenSerializer})
     def create(self, request: Any) -> Response:
         return Response(write_slopes(validated_rows(SlopeRowSerializer, request), request.user))
 

@@ -13,7 +13,7 @@ def fresh_request_counts():
 @pytest.fixture(autouse=True)
 def no_network(monkeypatch, request):
     """Generated input must never be able to make the product call out, as a webhook would."""
-    if not request.node.get_closest_marker("servers"):
+    if not {"installation", "live_server"} & set(request.fixturenames):
         monkeypatch.setattr("socket.socket.connect", lambda *args: pytest.fail("The product opened a connection"))
         monkeypatch.setattr("socket.getaddrinfo", lambda *args, **kwargs: pytest.fail("The product looked up a host"))
 

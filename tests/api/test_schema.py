@@ -19,6 +19,8 @@ from schemathesis.core.control import SkipTest
 from schemathesis.errors import FailureGroup
 from schemathesis.specs.openapi import checks
 
+from maintenance.models import Visit
+from monitoring.models import Instrument, Reading
 from slopeasset.models.tokens import Token
 from tests.api import world
 from tests.api.addresses import PLACE, addresses
@@ -27,6 +29,12 @@ from tests.api.conftest import api
 EXAMPLES = int(os.environ.get("API_EXAMPLES", 4))  # valid and invalid requests of each operation
 STORED = {"slope": "North/1", "district": "North", "route": "agency road", "instrument": "North meter"}
 REQUIRED = {"/api/v1/readings/": {"instrument": "North meter"}}
+EDGES = {
+    "date-time": ["0001-01-01T00:00", "9999-12-31T23:59-10:00", "2026-01-01T00:00+23:00"],
+    "date": ["0001-01-01", "9999-12-31"],
+    "integer": ["9" * 30],
+    "number": ["9" * 30, "1e-400", "nan", "1.5"],
+}
 CHECKS = [
     not_a_server_error,
     checks.status_code_conformance,
@@ -41,25 +49,46 @@ def test_the_schema_is_valid_and_has_no_warnings(tmp_path):
 
 
 def test_no_list_makes_more_queries_for_more_rows(administrator):
-    for name in ("South", "North"):
-        world.add_agency_records(f"first of {name}")
+    client = api(administrator)
+
+    def grow_and_ask(name):
+        world.add_agency_records(f"{name} agency")
         world.add_district(name)
-    client, growing = api(administrator), []
-    client.get("/api/v1/me/")
+        Visit.objects.update(assignee=administrator)
+        Reading.objects.create(instrument=Instrument.objects.get(code="North meter"), time=ord(name[0]), value=1)
+        return {
+            address.url: ask(address.url)
+            for address in addresses(world.newest_since(world.records()))
+            if getattr(address.view, "actions", {}).get("get") == "list" and address.model
+        }
 
-    def ask(url, size):
+    def ask(url):
+        query = {"page_size": 1000} | REQUIRED.get(url, {})
+        client.get(url, query)  # some work is done once, and kept
         with CaptureQueriesContext(connection) as queries:
-            page = client.get(url, {"page_size": size} | REQUIRED.get(url, {})).json()
-        return len(queries), page
+            rows = client.get(url, query).json()["results"]
+        return len(rows), len(queries)
 
-    for address in addresses(world.newest_since(world.records())):
-        if getattr(address.view, "actions", {}).get("get") == "list" and address.model:
-            ask(address.url, 100)  # whatever is worked out once, and kept
-            (for_one, _), (for_all, page) = ask(address.url, 1), ask(address.url, 100)
-            assert len(page["results"]) > 1, f"tests/api/world.py makes too few rows for {address.url}"
-            if for_all > for_one:
-                growing.append((address.url, for_one, for_all))
-    assert growing == []
+    few, more = grow_and_ask("North"), grow_and_ask("South")
+    assert [url for url in few if not 0 < few[url][0] < more[url][0]] == [], "world.py must add rows to each list"
+    assert {url: (few[url], more[url]) for url in few if more[url][1] > few[url][1]} == {}
+
+
+def test_no_filter_fails_on_a_value_at_the_edge(administrator, settings):
+    settings.API_REQUESTS_PER_MINUTE = 10**6
+    world.add_agency_records()
+    world.add_district("North")
+    client, faults = api(administrator), []
+    client.raise_request_exception = False
+    for path, operations in client.get("/api/v1/schema/?format=json").data["paths"].items():
+        for parameter in () if "{" in path else operations.get("get", {}).get("parameters", ()):
+            shape = parameter["schema"]
+            for value in ["\0", *EDGES.get(shape.get("format", shape["type"]), ())]:
+                with transaction.atomic():
+                    if client.get(path, REQUIRED.get(path, {}) | {parameter["name"]: value}).status_code >= 500:
+                        faults.append(f"{path}?{parameter['name']}={value!r}")
+                    transaction.set_rollback(True)
+    assert faults == []
 
 
 def test_generated_requests_find_no_server_error_or_mismatch(administrator, monkeypatch, settings):
@@ -68,7 +97,7 @@ def test_generated_requests_find_no_server_error_or_mismatch(administrator, monk
     settings.API_REQUESTS_PER_MINUTE = 10**6
     world.add_agency_records()
     world.add_district("North")
-    headers = {"Authorization": f"Token {Token.issue(administrator)[1]}"}
+    headers = {"Authorization": f"Token {Token.issue(administrator)[1]}", "Accept-Encoding": "identity"}
     schema = schemathesis.openapi.from_dict(json.loads(api(administrator).get("/api/v1/schema/?format=json").content))
     schema.app = get_wsgi_application()
     stored = {PLACE.sub("*", it.pattern): it.keys for it in addresses(world.newest_since(world.records()))}

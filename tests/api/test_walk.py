@@ -17,7 +17,7 @@ from slopeasset.access import may
 from slopeasset.models.tokens import Token
 from tests.api import world
 from tests.api.addresses import addresses
-from tests.api.asking import NORTH, QUERIES, plain_asks, probing_asks, send, signed_in
+from tests.api.asking import NORTH, QUERIES, Ask, plain_asks, probing_asks, send, signed_in
 
 PUBLIC = {"/login/", "/admin/login/", "/logout/", "/language/", "/healthz", "/api/v1/<unknown>"}
 OWN_ACCOUNT = {"slopeasset_token", "slopeasset_auditentry"}
@@ -104,7 +104,11 @@ def test_every_url_keeps_to_roles_and_districts(db, stopped_clock, settings, adm
     shown |= {ask.address.model for ask, answer in answers.items() if answer.status == 200}
     faults += [f"nobody could open a page of {model}" for model in {address.model for address in found} - shown]
 
-    answers = walk("outsider", outsider, plain + probing)
+    # The outsider's own pages, and the agency's, could tell of the North as well.
+    own = addresses({model: rows[:1] for model, rows in without_north.items()})
+    asks = plain + probing + [Ask(address) for address in own if address not in found]
+    answers = walk("outsider", outsider, asks)
     transaction.savepoint_rollback(before_north)
-    walk("outsider", outsider, plain + probing, lambda ask, answer: faults_for_outsider(ask, answers[ask], answer))
+    walk("outsider", outsider, asks, lambda ask, answer: faults_for_outsider(ask, answers[ask], answer))
+    assert "South/1" in outsider.get("/api/v1/slopes/").text, "The outsider was signed out on the way"
     assert not faults, "\n".join(faults)
