@@ -2,13 +2,14 @@ import hashlib
 import secrets
 from datetime import timedelta
 
+from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from slopeasset.access import EVERYONE, Access
+from slopeasset.access import EVERYONE, Access, may
 from slopeasset.models.audit import Record
 from slopeasset.models.users import User
 
@@ -55,6 +56,8 @@ class Token(Record):
         """A new token and its secret, which cannot be read again."""
         if days is not None and not 1 <= days <= MAX_DAYS:
             raise ValidationError(_("A token lasts from 1 to %(most)s days.") % {"most": MAX_DAYS})
+        if scope == cls.Scope.READINGS and not may(user, "add", apps.get_model("monitoring.Reading")):
+            raise ValidationError(_("This user's role may not post readings, so neither could the token."))
         secret = secrets.token_hex(32)
         expires_at = timezone.now() + timedelta(days=days or cls.USUAL_DAYS[cls.Scope(scope)])
         token = cls(user=user, name=name, scope=scope, expires_at=expires_at)

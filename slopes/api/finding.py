@@ -11,7 +11,7 @@ from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema_field
 
 from slopes import quantities
-from slopes.models import Slope
+from slopes.models import Route, Slope
 
 METRES_A_DEGREE = 111_195
 USUAL_REACH = 10_000
@@ -28,7 +28,8 @@ class PointField(forms.CharField):
             raise forms.ValidationError(_("Give longitude,latitude, such as 108.3,22.8.")) from None
         quantities.LONGITUDE.validate(longitude)
         quantities.LATITUDE.validate(latitude)
-        return longitude, latitude
+        # To a millimetre: PostgreSQL takes the square of a tiny difference for an error.
+        return round(longitude, 8), round(latitude, 8)
 
 
 @extend_schema_field(str)
@@ -69,17 +70,23 @@ class SlopeFilter(filters.FilterSet):
 
     def by_words(self, slopes: QuerySet[Slope], name: str, words: str) -> QuerySet[Slope]:
         for word in words.split():
-            slopes = slopes.filter(Q(code__icontains=word) | Q(name__icontains=word) | Q(route__name__icontains=word))
+            # Looked up first, since a join inside the OR would keep PostgreSQL from its indexes.
+            routes = list(Route.objects.filter(name__icontains=word).values_list("pk", flat=True))
+            slopes = slopes.filter(Q(code__icontains=word) | Q(name__icontains=word) | Q(route__in=routes))
         return slopes
 
     def by_point(self, slopes: QuerySet[Slope], name: str, point: tuple[float, float]) -> QuerySet[Slope]:
         """Takes the earth as flat around the point, which is close enough within the reach allowed."""
         longitude, latitude = point
-        band = self.reach / METRES_A_DEGREE
+        shrink = math.cos(math.radians(latitude))
+        tall = self.reach / METRES_A_DEGREE
+        wide = tall / shrink
+        slopes = slopes.filter(latitude__range=(latitude - tall, latitude + tall))
+        if abs(longitude) + wide < 180:  # else the box would wrap round the date line
+            slopes = slopes.filter(longitude__range=(longitude - wide, longitude + wide))
         apart = Abs(F("longitude") - longitude)
-        east = Least(apart, 360.0 - apart) * math.cos(math.radians(latitude))
-        distance = Sqrt(Power(east, 2) + Power(F("latitude") - latitude, 2)) * METRES_A_DEGREE
-        return self.nearest(slopes.filter(latitude__range=(latitude - band, latitude + band)), distance)
+        east, north = Least(apart, 360.0 - apart) * shrink, F("latitude") - latitude
+        return self.nearest(slopes, Sqrt(Power(east, 2) + Power(north, 2)) * METRES_A_DEGREE)
 
     def by_chainage(self, slopes: QuerySet[Slope], name: str, chainage: Any) -> QuerySet[Slope]:
         # Either end may be unknown, and they may be given in either order.

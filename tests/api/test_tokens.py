@@ -33,6 +33,12 @@ def test_the_command_refuses_an_unknown_user_or_an_endless_life(viewer, argument
         call_command("create_token", *arguments)
 
 
+def test_a_loggers_token_needs_a_user_who_may_post_readings(viewer, engineer):
+    with pytest.raises(CommandError, match="may not post readings"):
+        call_command("create_token", "viewer", "--scope", "readings")
+    assert api(engineer, "readings").get("/api/v1/me/").json() == {"detail": "This token can only post readings."}
+
+
 def test_a_token_lasts_ninety_days(viewer):
     _, secret = Token.issue(viewer)
     with time_machine.travel(timezone.now() + timedelta(days=89)) as clock:
