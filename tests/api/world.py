@@ -2,6 +2,7 @@
 
 import io
 from datetime import timedelta
+from hashlib import sha256
 
 from django.apps import apps
 from django.core.files.base import ContentFile
@@ -12,9 +13,11 @@ from PIL import Image
 from inspections.models import Photo, UrgentReport
 from maintenance.models import Measure, Programme, Round, Visit, WorkOrder
 from monitoring.models import Alarm, Downpour, Gauge, Instrument, OwnGauge, Reading, Storm
+from scoring.engine.learning.stability_model import STARTER_FILE
 from scoring.models import Flag, Run, RunError
-from scoring.models.learning import Case
+from scoring.models.learning import Case, TrainedModel
 from scoring.rules import copy_as_draft, rule_set_in_use
+from scoring.training.registry import starter_card
 from slopeasset import audit
 from slopeasset.models import Job
 from slopeasset.models.notices import Delivery, Notice, Webhook
@@ -41,6 +44,9 @@ def add_agency_records(name="agency"):
     copy_as_draft(rule_set_in_use(), f"{name} draft")
     Run.objects.create(trigger="nightly", status="done", active=None, finished_at=now)
     Case.objects.create(code=f"{name} case", status="stable", **FIRM)
+    fitted = ContentFile(data := STARTER_FILE.read_bytes(), STARTER_FILE.name)
+    about = {"checksum": sha256(data).hexdigest(), "libraries": {}, "card": starter_card() | {"exhibits": []}}
+    TrainedModel.objects.create(method="default", task="stability", file=fitted, **about)
     Measure.objects.create(need="D1", name=f"{name} measure", unit_cost=10, fixed_cost=0)
     gauge = Gauge.objects.create(code=f"{name} gauge", **HERE)
     storm = Storm.objects.create(started_at=now)
