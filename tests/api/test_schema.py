@@ -88,7 +88,7 @@ def test_no_filter_fails_on_a_value_at_the_edge(administrator, settings):
                     if client.get(path, REQUIRED.get(path, {}) | {parameter["name"]: value}).status_code >= 500:
                         faults.append(f"{path}?{parameter['name']}={value!r}")
                     transaction.set_rollback(True)
-    assert faults == []
+    assert not faults, "\n".join(faults)
 
 
 def test_generated_requests_find_no_server_error_or_mismatch(administrator, monkeypatch, settings):
