@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.signals import user_logged_out
 from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -85,10 +86,12 @@ def _config(request: Any) -> dict[str, Any]:
         "csrfToken": get_token(request),
         "signInMark": request.META["CSRF_COOKIE"],
         "timeZone": timezone.get_current_timezone_name(),
+        "languages": settings.LANGUAGES,
         "urls": {
             "api": reverse("api:api-root"),
             "signIn": f"{reverse('login')}?next={reverse('field:app')}",
             "signOut": reverse("logout"),
+            "language": reverse("set_language"),
             "admin": reverse("admin:index") if user.is_staff else None,
             **{name: reverse(f"field:{name}") for name in ("app", "session", "worker")},
         },

@@ -79,11 +79,12 @@ def test_no_page_shows_english(db, client, settings, administrator):
 
 
 @pytest.mark.browser
-def test_the_field_app_shows_no_english(live_server, browser, inspector, slope):
+def test_an_inspector_chooses_chinese_and_the_field_app_shows_no_english(live_server, browser, inspector, slope):
     inspect(slope, ago=400, R4=25)
-    edit(inspector, language="zh-hans")
     page = browser.new_page(viewport={"width": 360, "height": 740})
     sign_in(page, f"{live_server.url}/field/", inspector)
+    expect(page.get_by_text("Slopes kept on this phone")).to_be_visible(timeout=30_000)
+    page.get_by_role("button", name="简体中文").click()
 
     def shows(heading):
         expect(page.get_by_text(heading).first).to_be_visible(timeout=30_000)

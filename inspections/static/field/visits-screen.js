@@ -44,6 +44,7 @@ export async function visitsScreen() {
         download?.whole === false &&
             quiet(gettext("Your districts have more. Finding a slope while you have signal keeps it too.")),
         config.urls.admin && link(gettext("Office pages"), config.urls.admin),
+        navigator.onLine && languageForm(),
         signOutForm(),
     ];
 }
@@ -68,12 +69,26 @@ const returnedRow = (inspection) =>
 const draftRow = (draft) =>
     listed(address("draft", draft.id), draft.slope.code, badge(KINDS[draft.kind].title), quiet(draft.date));
 
-function signOutForm() {
-    return el(
+const postForm = (action, ...children) =>
+    el(
         "form",
-        { method: "post", action: config.urls.signOut, class: "stack" },
+        { method: "post", action, class: "stack" },
         el("input", { type: "hidden", name: "csrfmiddlewaretoken", value: config.csrfToken }),
+        children,
+    );
+
+const languageForm = () =>
+    postForm(
+        config.urls.language,
+        el("input", { type: "hidden", name: "next", value: config.urls.app }),
+        config.languages
+            .filter(([code]) => code !== document.documentElement.lang)
+            .map(([code, name]) => el("button", { name: "language", value: code, lang: code, class: "plain" }, name)),
+    );
+
+const signOutForm = () =>
+    postForm(
+        config.urls.signOut,
         el("button", { type: "submit", class: "plain" }, format(gettext("Sign out %(username)s"), config)),
         quiet(gettext("Drafts and unsent items stay on this phone until you sign in again.")),
     );
-}
