@@ -12,11 +12,10 @@ from inspections.indicators import CODES, INDICATORS, Group
 from inspections.models import IndicatorRule
 from slopes.changes import announce
 from slopes.models import RuleSet
+from slopes.models.rules import STARTER_NAME
 
 if TYPE_CHECKING:
     from scoring.engine.health.grading import Grading
-
-STARTER_NAME = "Starter rules"
 
 
 def rule_set_in_use() -> RuleSet:

@@ -45,7 +45,7 @@ class DraftForm(forms.Form):
 @admin.register(RuleSet)
 class RuleSetAdmin(ScopedAdmin):
     menu = (MenuItem(Section.SCORING, 20, "rule"),)
-    list_display = ("name", "standing", "put_in_use_at")
+    list_display = ("__str__", "standing", "put_in_use_at")
     inlines = (IndicatorRuleInline,)
     actions_detail = ("copy", "derive", "put_in_use")
     fieldsets = (

@@ -5,12 +5,14 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
 from slopeasset.access import ENGINEERS, Access
 from slopeasset.models import Record
 from slopeasset.quantities import validate_finite
 
+STARTER_NAME = gettext_noop("Starter rules")
 OURS = _("Ours: a starting value for an engineer to confirm.")
 GB_50330 = _("Quoted: GB 50330-2013, read second-hand.")
 GB_32864 = _("Standard: GB/T 32864-2016, table 7.")
@@ -70,7 +72,7 @@ class RuleSet(Record):
         verbose_name_plural = _("rule sets")
 
     def __str__(self) -> str:
-        return self.name
+        return gettext(self.name) if self.name == STARTER_NAME else self.name
 
     def clean(self) -> None:
         rising = [
