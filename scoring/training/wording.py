@@ -15,6 +15,7 @@ LABELS = {quantity.name: quantity.label for quantity in (*quantities.SIX_PARAMET
     "precision": _("Precision"),
     "recall": _("Recall"),
     "false_alarms": _("False alarms"),
+    # xgettext:no-python-format
     "missed_at_30": _("Failures missed at 30 % false alarms"),
     "r2": _("R²"),
     "rmse": _("RMS error"),
