@@ -1,7 +1,7 @@
 """How often simulated slopes alarm, rightly and wrongly: python -m benchmarks.movement_trials [--trials N]
 
 Each reading is checked as it would be on arrival, with an alarm rate of 5 mm a day and no level for the value.
-The method was developed on seeds below 100, with even intervals, and without the shapes marked *.
+The method was developed on seeds below 100, with even intervals, and without the shapes marked †.
 """
 
 import argparse
@@ -32,17 +32,17 @@ def seasonal_swing(days: np.ndarray, rng: Rng) -> np.ndarray:
 FAILING: dict[str, tuple[float, float, Callable[[np.ndarray, Rng], np.ndarray]]] = {
     "α 1.8 to 2.2": (1.8, 2.2, lambda days, rng: 0 * days),
     "on top of steady creep": (1.8, 2.2, lambda days, rng: rng.uniform(0.5, 2) * days),
-    "* with drifting noise": (1.8, 2.2, drifting_noise),
-    "* with a seasonal swing": (1.8, 2.2, seasonal_swing),
-    "* α 1.5 or so": (1.45, 1.6, lambda days, rng: 0 * days),
-    "* α 2.5 or so": (2.4, 2.6, lambda days, rng: 0 * days),
+    "† with drifting noise": (1.8, 2.2, drifting_noise),
+    "† with a seasonal swing": (1.8, 2.2, seasonal_swing),
+    "† α 1.5 or so": (1.45, 1.6, lambda days, rng: 0 * days),
+    "† α 2.5 or so": (2.4, 2.6, lambda days, rng: 0 * days),
 }
 # What is added to a steady pace of up to 1 mm a day.
 STEADY: dict[str, Callable[[np.ndarray, Rng], np.ndarray]] = {
     "steady": lambda days, rng: 0 * days,
     "with a daily swing": lambda days, rng: rng.uniform(0.5, 2) * np.sin(2 * np.pi * days + rng.uniform(0, 7)),
-    "* with a seasonal swing": seasonal_swing,
-    "* with drifting noise": drifting_noise,
+    "† with a seasonal swing": seasonal_swing,
+    "† with drifting noise": drifting_noise,
 }
 
 

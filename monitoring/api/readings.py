@@ -16,7 +16,7 @@ from monitoring.quantities import MISSING_CODES, READING
 from monitoring.series import FOREVER, moment, seconds
 from slopeasset.rest.paging import MAX_PAGE_SIZE, PAGE_SIZE
 from slopeasset.rest.routing import router
-from slopeasset.rest.serializers import Number, Serializer
+from slopeasset.rest.serializers import Moment, Number, Serializer
 from slopeasset.rest.views import ScopedViewSet
 
 MOST_IN_A_BATCH = 50_000
@@ -40,7 +40,7 @@ class ReceiptSerializer(serializers.Serializer):
 
 class ReadingQuery(Serializer):
     instrument = serializers.CharField(help_text="The instrument's code.")
-    after = serializers.DateTimeField(required=False)
+    after = Moment(required=False)
     page_size = serializers.IntegerField(min_value=1, max_value=MAX_PAGE_SIZE, default=PAGE_SIZE)
 
 

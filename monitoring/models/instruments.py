@@ -28,7 +28,7 @@ class InstrumentQuerySet(models.QuerySet["Instrument"]):
         """Those on the user's slopes, and every rain gauge: rain crosses the borders of districts."""
         gauges = visible(Gauge.objects.all(), user).values("pk")
         on_own_slopes: models.QuerySet[Instrument] = visible(self, user)
-        return self.filter(pk__in=gauges) | on_own_slopes
+        return on_own_slopes | self.filter(pk__in=gauges)
 
     def kept_by(self, user: Any) -> models.QuerySet["Instrument"]:
         """Those whose settings and readings the user may change."""
