@@ -38,8 +38,8 @@ def time_requests() -> dict[str, list[float]]:
         rows = [FIRM | more | {"code": uuid4().hex, "height": 5 + n / 100} for n in range(count)]
         assert client.post(f"/api/v1/{path}/", rows[0] if path == "slopes" else rows).status_code < 300, path
 
-    lists = ("slopes", "scores", "score-history", "flags", "inspections", "visits", "audit-log")
-    requests = {f"100 of `{path}`": partial(get, path) for path in lists} | {
+    lists = ("slopes", "scores", "score-history", "flags", "inspections", "visits")
+    requests = {f"First page of `{path}`": partial(get, path) for path in lists} | {
         "Scores of grade C": partial(get, "scores", health_grade="C"),
         "One score": partial(get, f"scores/{slope.code}"),
         "Search for a code": partial(get, "slopes", search=slope.code),

@@ -68,7 +68,7 @@ def locked_out(request: HttpRequest, *_args: Any) -> HttpResponse:
 
 def view_on_site(request: HttpRequest, content_type_id: int, object_id: str) -> HttpResponse:
     """Stands in for the admin's own, which tells anybody whether a record exists."""
-    model = get_object_or_404(ContentType, pk=content_type_id).model_class()
+    model: Any = get_object_or_404(ContentType, pk=content_type_id).model_class()
     if model is None or not hasattr(model, "get_absolute_url"):
         raise Http404
     try:

@@ -37,7 +37,8 @@ class Moment(serializers.DateTimeField):
 
 class ChoiceOrBlank(serializers.ChoiceField):
     def __init__(self, **options: Any) -> None:
-        super().__init__(**options | {"allow_blank": True})
+        options["allow_blank"] = True
+        super().__init__(**options)
 
 
 @extend_schema_field(str)
@@ -65,7 +66,7 @@ class ScopedField(serializers.RelatedField):
             raise serializers.ValidationError(self.error_messages["unknown"] % words, code="does_not_exist")
         return self.found[name]
 
-    def to_representation(self, value: models.Model) -> str:
+    def to_representation(self, value: Any) -> str:
         return getattr(value, self.key)
 
     def _names_in_other_rows(self) -> set[str]:
@@ -84,7 +85,8 @@ class SlopeField(ScopedField):
 
 class ScopedIdField(serializers.PrimaryKeyRelatedField):
     def get_queryset(self) -> models.QuerySet[Any]:
-        return visible(super().get_queryset(), self.context["request"].user)
+        rows: Any = super().get_queryset()
+        return visible(rows, self.context["request"].user)
 
 
 class Serializer(serializers.Serializer):
@@ -110,7 +112,8 @@ class ModelSerializer(Serializer, serializers.ModelSerializer):
         return kind, options
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        record = copy.copy(self.instance) or self.Meta.model()
+        model: Any = self.Meta.model
+        record = copy.copy(self.instance) or model()
         for field in record._meta.concrete_fields:
             if field.name in attrs:
                 setattr(record, field.name, attrs[field.name])
