@@ -1,6 +1,7 @@
 """The requests that the walk makes, and how it makes each one without leaving a trace."""
 
 import io
+import json
 import re
 import zipfile
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from django.test import Client, RequestFactory
 from django.utils import timezone
 from django.utils.http import urlencode
 
+from inspections.models import Inspection
 from slopes.models import District, Slope
 
 NORTH = "Nordmark"  # a word that no page has of its own
@@ -62,7 +64,7 @@ def send(client, ask):
         if ask.method == "GET":
             response = client.get(f"{url}?{ask.values}")
         elif ask.address.is_api:
-            response = client.generic(ask.method, url, "{}", "application/json")
+            response = client.generic(ask.method, url, ask.values, "application/json")
         else:
             response = client.post(url, ask.values, "application/x-www-form-urlencoded")
         text = f"{response.exc_info[1]!r}" if response.exc_info else readable(response.getvalue())
@@ -84,9 +86,9 @@ def plain_asks(found):
         yield Ask(address)
         # With no action, a post to an admin list only shows the list again.
         if not LIST_PAGE.fullmatch(address.pattern):
-            yield Ask(address, "POST", "confirmed=")
+            yield Ask(address, "POST", "{}" if address.is_api else "confirmed=")
         if "patch" in getattr(address.view, "actions", ()):
-            yield Ask(address, "PATCH")
+            yield Ask(address, "PATCH", "{}")
 
 
 def probing_asks(found, records, administrator):
@@ -115,6 +117,20 @@ def probing_asks(found, records, administrator):
             yield Ask(address, "GET", f"slope={slope.pk}")
         for query in QUERIES.get(address.pattern, ()):
             yield Ask(address, "GET", query.format(north=district, code=slope.code, year=timezone.localdate().year))
+
+
+def writes_naming_the_north(found, records):
+    """Each is refused as incomplete. Whether it is also refused for the North's record must not depend on that."""
+    slope, inspection = records[Slope][0], str(records[Inspection][0].uuid)
+    names = {"slope": slope.code, "slopes": [slope.code], "district": NORTH, "revises": inspection}
+    names |= {"owner": f"{NORTH}-manager", "assignee": f"{NORTH}-inspector"}
+    for address in found:
+        if "post" in getattr(address.view, "actions", ()) and not address.keys:
+            yield from (Ask(address, "POST", json.dumps({name: value})) for name, value in names.items())
+        if address.pattern.endswith("/add/") and hasattr(address.model, "slope"):
+            yield Ask(address, "POST", f"slope={slope.pk}")
+        if address.url == "/api/v1/readings/":
+            yield Ask(address, "POST", json.dumps([{"instrument": f"{NORTH} meter", "time": "2020-01-01", "value": 1}]))
 
 
 def signed_in(user):

@@ -17,7 +17,7 @@ from slopeasset.access import may
 from slopeasset.models.tokens import Token
 from tests.api import world
 from tests.api.addresses import addresses
-from tests.api.asking import NORTH, QUERIES, Ask, plain_asks, probing_asks, send, signed_in
+from tests.api.asking import NORTH, QUERIES, Ask, plain_asks, probing_asks, send, signed_in, writes_naming_the_north
 
 PUBLIC = {"/login/", "/admin/login/", "/logout/", "/language/", "/healthz", "/api/v1/<unknown>"}
 OWN_ACCOUNT = {"slopeasset_token", "slopeasset_auditentry"}
@@ -107,6 +107,7 @@ def test_every_url_keeps_to_roles_and_districts(db, stopped_clock, settings, adm
     # The outsider's own pages, and the agency's, could tell of the North as well.
     own = addresses({model: rows[:1] for model, rows in without_north.items()})
     asks = plain + probing + [Ask(address) for address in own if address not in found]
+    asks += writes_naming_the_north(found, records)
     answers = walk("outsider", outsider, asks)
     transaction.savepoint_rollback(before_north)
     walk("outsider", outsider, asks, lambda ask, answer: faults_for_outsider(ask, answers[ask], answer))
