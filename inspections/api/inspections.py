@@ -13,7 +13,7 @@ from inspections.api.serializers import ApprovalSerializer, InspectionSerializer
 from inspections.models import Inspection, Photo
 from inspections.receiving import submit_inspections
 from slopeasset.access import ENGINEERS
-from slopeasset.rest.filters import SlopeRecordFilter
+from slopeasset.rest.filters import MomentFilter, SlopeRecordFilter
 from slopeasset.rest.routing import router
 from slopeasset.rest.serializers import validated, validated_rows
 
@@ -26,7 +26,7 @@ class DatedFilter(SlopeRecordFilter):
 class InspectionFilter(DatedFilter):
     status = django_filters.ChoiceFilter(choices=Inspection.Status.choices)
     inspector = django_filters.CharFilter("inspector__username")
-    received_since = django_filters.IsoDateTimeFilter("received_at", "gte")
+    received_since = MomentFilter("received_at", "gte")
     to_correct = django_filters.BooleanFilter(
         method="filter_to_correct", help_text="Your own returned inspections that have no revision yet."
     )

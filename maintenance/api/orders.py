@@ -79,7 +79,7 @@ class CancelOrderSerializer(Serializer):
 
 
 class WorkOrderFilter(SlopeRecordFilter):
-    programme = IdFilter("programme")
+    programme = IdFilter("programme__id")
     stage = ChoiceFilter(choices=list(STAGES.items()), method="at_stage")
 
     class Meta:

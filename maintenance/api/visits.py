@@ -91,7 +91,7 @@ class CalledVisitSerializer(ModelSerializer):
 
 
 class CalledVisitFilter(SlopeRecordFilter):
-    round = IdFilter("round")
+    round = IdFilter("round__id")
 
     class Meta:
         model = Visit
