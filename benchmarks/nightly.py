@@ -40,6 +40,16 @@ def seed(count: int, visits: int) -> None:
         cursor.execute("ANALYZE")
 
 
+def train_health_model() -> None:
+    from scoring.apps import rescore_changed
+    from scoring.training.upkeep import refresh_health_model
+    from slopes.changes import slopes_changed
+
+    # Putting a model in use would start the very run that is to be timed.
+    slopes_changed.disconnect(rescore_changed)
+    refresh_health_model()
+
+
 def time_baselines(count: int) -> dict[str, float]:
     from benchmarks.baselines import Baselines
     from slopes.models import Slope
@@ -73,7 +83,7 @@ def time_ours(count: int) -> dict[str, float]:
     from slopes.models import Slope
 
     warm_up()
-    current_basis()
+    assert current_basis().health_model, "GS-SVM should be in use, so that the run does everything"
     first = timed(lambda: run_to_the_end(count))
     changed = np.random.default_rng(1).choice(count, count // 100, replace=False) + 1
     Slope.objects.filter(pk__in=among(changed)).update(ru=F("ru") + 0.05, revision=new_revision())
@@ -123,6 +133,7 @@ def main() -> None:
                     installation.env["DATABASE_URL"] = stack.enter_context(Postgres(durable=True)).new_database()
                 installation.run("migrate")
                 step(installation, f"seed({count}, {options.visits})")
+                step(installation, "train_health_model()")
                 rates = step(installation, f"time_baselines({count})") | step(installation, f"time_ours({count})")
                 gain = f"{two_workers_gain(installation, count):.2f}×" if count == options.workers_at else ""
             slow, bulk = rates["slope_by_slope"], rates["in_bulk"]

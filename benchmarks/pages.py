@@ -1,4 +1,4 @@
-"""The manager's pages on PostgreSQL, small against large: python -m benchmarks.pages [--slopes SMALL LARGE]
+"""Pages, API lists and commands on PostgreSQL, small against large: python -m benchmarks.pages [--slopes SMALL LARGE]
 
 Each time is the median of requests through the whole Django stack. The two sizes take turns, so that other load on
 the machine falls on both.
@@ -17,12 +17,20 @@ from itertools import product
 from typing import Any
 from urllib.parse import urlencode
 
-from benchmarks.nightly import run_to_the_end, seed, timed
+from benchmarks.nightly import run_to_the_end, seed, timed, train_health_model
 from tests.servers import Installation, Postgres
 
 USERS = {"district": "District user", "administrator": "Administrator"}
 LIST = "/admin/scoring/score/"
-TURNS, REQUESTS = 2, 5
+TURNS, REQUESTS = 2, 3
+COMMANDS = (
+    "create_token administrator",
+    "score",
+    "train gs_svm",
+    "export_scores {}/scores.csv",
+    "export_slopes {}/slopes.csv",
+    "backup {}/backup.zip",
+)
 
 
 def prepare(count: int) -> float:
@@ -36,6 +44,7 @@ def prepare(count: int) -> float:
     from slopes.models import District
 
     seed(count, visits=1)
+    train_health_model()
     run_to_the_end(count)
     # All but 1 % were last scored a while ago, as on an ordinary morning.
     older = ScoreChange.objects.alias(rest=F("slope") % 100).exclude(rest=0)
@@ -86,7 +95,24 @@ def addresses(user: Any) -> dict[str, str]:
         "marks, close up": ("map/marks/", near),
     }
     pages = {name: f"{LIST}{path}?{urlencode(query)}" for name, (path, query) in queries.items()}
-    return {"Dashboard": "/admin/", **pages, "Slope page": slope.get_absolute_url(), "Flags": "/admin/scoring/flag/"}
+    return {"Dashboard": "/admin/", **pages, "Slope page": slope.get_absolute_url(), **other_lists(user)}
+
+
+def other_lists(user: Any) -> dict[str, str]:
+    """Every other list of the admin and the API that the user may see."""
+    from django.contrib import admin
+    from django.urls import reverse
+
+    from slopeasset.access import may
+    from slopeasset.api_urls import router
+
+    models = [model._meta for model in admin.site._registry if may(user, "view", model)]
+    names = [f"admin:{model.app_label}_{model.model_name}_changelist" for model in models]
+    for _prefix, viewset, name in router.registry:
+        rows = getattr(viewset, "queryset", None)
+        if hasattr(viewset, "list") and (rows is None or may(user, "view", rows.model)):
+            names.append(f"api:{name}-list")
+    return {path: path for path in sorted(map(reverse, names)) if path != LIST}
 
 
 def time_pages(username: str) -> dict[str, list[float]]:
@@ -119,8 +145,21 @@ def report(installations: list[Installation]) -> None:
             times.setdefault(page, {}).setdefault((user, size), []).extend(milliseconds)
     print(f"| Page | {' | '.join(f'{title}, ms | Ratio' for title in USERS.values())} |\n{'|---' * 5}|")
     for page, samples in times.items():
-        medians = [[statistics.median(samples[user, size]) for size in (0, 1)] for user in USERS]
-        print(f"| {page} |", *(f"{small:.0f} → {large:.0f} | {large / small:.1f} |" for small, large in medians))
+        print(f"| {page} |", *(_compared(samples.get((user, 0)), samples.get((user, 1))) for user in USERS))
+
+
+def _compared(small: list[float] | None, large: list[float] | None) -> str:
+    if not small or not large:
+        return "| |"
+    before, after = statistics.median(small), statistics.median(large)
+    return f"{before:.0f} → {after:.0f} | {after / before:.1f} |"
+
+
+def time_commands(installations: list[Installation]) -> None:
+    print("| Command | Seconds, start-up included |\n|---|---|")
+    for command in COMMANDS:
+        seconds = [timed(partial(one.run, *command.format(one.folder).split())) for one in installations]
+        print(f"| `{command.replace('{}/', '')}` | {seconds[0]:.1f} → {seconds[1]:.1f} |", flush=True)
 
 
 def main() -> None:
@@ -135,6 +174,7 @@ def main() -> None:
             installations[-1].run("migrate")
             print(f"A recount at {count:,} slopes: {step(installations[-1], f'prepare({count})'):.1f} s", flush=True)
         report(installations)
+        time_commands(installations)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from django.conf import settings
 
 import maintenance.desk.tasks  # noqa: F401 (registers the recount)
 from maintenance import digest, visits
-from slopeasset.celery import LONG_QUEUE, app
+from slopeasset.celery import app
 from slopeasset.notices.sending import send_notices
 from slopes.models import Slope
 
@@ -28,7 +28,7 @@ def call_rain_rounds() -> None:
     rain.call_rounds()
 
 
-@app.task(queue=LONG_QUEUE)
+@app.task
 def size_measures() -> None:
     """Have the solver's quantities ready before a manager asks for a programme. It yields its queue after a minute."""
     from maintenance import programme, proposals, sizing

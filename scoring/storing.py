@@ -41,15 +41,7 @@ class Headline(NamedTuple):
 
 
 RESULT_COLUMNS = (*Headline._fields, "slope_id", "failure_likelihood", "reasons", "inspection_id")
-SCORE_COLUMNS = (
-    *RESULT_COLUMNS,
-    "slope_revision",
-    "recheck_on",
-    "visit_due_on",
-    "rank",
-    "code",
-    "district_id",
-)
+SCORE_COLUMNS = (*RESULT_COLUMNS, "slope_revision", "recheck_on", "visit_due_on", "rank", "code")
 
 
 @dataclass
@@ -135,17 +127,7 @@ class _Writes:
             if verdict.needs_assessment and (errors := verdict.errors):
                 # Every run tries it again, and so reports it again, until its record is corrected.
                 self.errors[slope.id], recheck_on = "; ".join(errors), today
-            self.scores.append(
-                (
-                    *result,
-                    slope.revision,
-                    recheck_on,
-                    verdict.visit_due_on,
-                    verdict.rank,
-                    slope.code,
-                    slope.district_id,
-                )
-            )
+            self.scores.append((*result, slope.revision, recheck_on, verdict.visit_due_on, verdict.rank, slope.code))
 
     def store(self, basis: Basis) -> None:
         bulk.upsert(Score, SCORE_COLUMNS, self.scores, ["slope_id"], basis_id=basis.pk, scored_at=self.now)

@@ -15,7 +15,13 @@ logger = logging.getLogger(__name__)
 # Slow work has a queue of its own, so that it never holds up a notice or an alarm.
 PROMPT_QUEUE = "prompt"
 LONG_QUEUE = "long"
-LONG_TASKS = ("slopeasset.jobs.run_job", "scoring.tasks.score_chunk", "scoring.tasks.refresh_models")
+LONG_TASKS = (
+    "slopeasset.jobs.run_job",
+    "scoring.tasks.score_chunk",
+    "scoring.tasks.refresh_models",
+    "maintenance.tasks.size_measures",
+    "maintenance.desk.tasks.recount_if_due",
+)
 
 
 def create_app(**options: Any) -> Celery:

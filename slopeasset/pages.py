@@ -21,7 +21,7 @@ from unfold.admin import ModelAdmin
 from unfold.contrib.filters.admin import DropdownFilter
 from unfold.widgets import INPUT_CLASSES
 
-from slopeasset.access import visible
+from slopeasset.access import may, visible
 from slopeasset.navigation import MenuItem
 
 ROWS_COUNTED_AHEAD = 10_000
@@ -72,6 +72,9 @@ class ScopedAdmin(ModelAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
+
+    def has_import_permission(self, request: HttpRequest) -> bool:
+        return may(request.user, "add", self.model)
 
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
         record = self.visible_object(request, object_id)

@@ -17,10 +17,11 @@ from inspections.history import last_seen
 from inspections.indicators import INDICATORS, NOT_PRESENT_TEXT, Grade
 from inspections.models import Inspection, Photo
 from inspections.models.limits import limits_in_use
-from inspections.tables import INSPECTIONS_EXPORT
+from inspections.tables import INSPECTIONS, INSPECTIONS_EXPORT
 from slopeasset.access import may, visible
 from slopeasset.navigation import MenuItem, Section
 from slopeasset.pages import DistrictFilter, ReadOnlyAdmin
+from slopeasset.tables.buttons import import_button
 
 Status = Inspection.Status
 QUEUE = "status__exact=submitted"
@@ -65,6 +66,8 @@ class InspectionAdmin(ReadOnlyAdmin):
     search_help_text = _("A slope's whole code")
     sortable_by = ()
     actions = INSPECTIONS_EXPORT.actions()
+    actions_list = ("import_file",)
+    import_file = import_button(INSPECTIONS)
 
     def get_ordering(self, request: HttpRequest) -> tuple[str, ...]:
         # Each order is read from an index. The queue starts with what has waited longest.

@@ -10,7 +10,7 @@ from maintenance.desk.counting import count_grade_steps, count_slopes
 from maintenance.desk.figures import are_few, state_of_records, total
 from maintenance.models.desk import DistrictTally, MapCell, Recount
 from slopeasset import bulk
-from slopeasset.celery import LONG_QUEUE, app
+from slopeasset.celery import app
 from slopes.models import Slope
 
 # If its process dies, another takes over after this long.
@@ -21,7 +21,7 @@ EVEN_IF_UNCHANGED = timedelta(hours=1)
 REST = 9
 
 
-@app.task(queue=LONG_QUEUE)
+@app.task
 def recount_if_due() -> None:
     if are_few(Slope.objects.all()):
         return

@@ -43,7 +43,6 @@ class SlopeFacts(NamedTuple):
     datum_reset_on: date | None = None
     registered_on: date = date.min
     retired: bool = False
-    district_id: int | None = None
     revision: int = 0
     id: int = 0
 

@@ -8,7 +8,7 @@ from inspections.indicators import Grade
 from inspections.models import Inspection
 from scoring.reasons import Worded, word
 from slopeasset.access import Access
-from slopes.models import District, RuleSet, Slope, StabilityState
+from slopes.models import RuleSet, Slope, StabilityState
 
 
 class Tier(models.IntegerChoices):
@@ -83,15 +83,14 @@ class Score(Result):
     # When the date alone may change the score, as an assessment or a deferral ends.
     recheck_on = models.DateField(null=True)
     visit_due_on = models.DateField(_("visit due"))
-    # These three let the risk list be read in order from an index. Access goes by the slope's own district.
+    # These two let the risk list be read in order from an index.
     rank = models.FloatField()
     code = models.CharField(_("code"), max_length=100)
-    district = _pointer(District, null=True)
 
     class Meta:
         indexes = [
-            models.Index(fields=["rank", "code"], name="risk_order"),
-            models.Index(fields=["district", "rank", "code"], name="risk_order_in_district"),
+            # The last three let a filter that few slopes match pass over the rest without fetching them.
+            models.Index(fields=["rank", "code", "health_grade", "stability_state", "likelihood"], name="risk_order"),
             models.Index(fields=["visit_due_on", "code"], name="visits_in_due_order"),
         ]
         ordering = ["rank", "code"]

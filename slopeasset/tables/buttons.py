@@ -9,11 +9,11 @@ from unfold.decorators import action
 from slopeasset.tables.table import Table
 
 
-def import_button(table: Table, permission: str = "add") -> Any:
+def import_button(table: Table) -> Any:
     """A list's link to the upload page. Name it `import_file`, and put that in the admin's `actions_list`."""
 
     # The permission is a method of the admin. The theme's check would look a dotted one up in an unmigrated database.
-    @action(description=_("Import a file"), permissions=[permission], icon="upload_file")
+    @action(description=_("Import a file"), permissions=["import"], icon="upload_file")
     def import_file(model_admin: Any, request: HttpRequest) -> HttpResponse:
         return redirect(f"{reverse('admin:slopeasset_import_add')}?table={table.name}")
 

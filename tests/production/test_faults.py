@@ -13,7 +13,8 @@ from tests.servers import Installation, Postgres, wait_until
 pytestmark = pytest.mark.servers
 
 SLOPES = CHUNK_SIZE + 500
-SEED = f"from benchmarks.nightly import seed; seed({SLOPES}, 1)"
+# With no confirmed grades, so that no health model comes into use part-way through a test.
+SEED = f"from benchmarks.nightly import seed; seed({SLOPES}, 1); Inspection.objects.update(grade='')"
 IN_SECOND_CHUNK = CHUNK_SIZE + 1
 # A short lease, so that dead work is noticed within the test's patience.
 QUICK = {"SLOPEASSET_LEASE_SECONDS": "4"}

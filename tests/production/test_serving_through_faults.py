@@ -16,6 +16,7 @@ pytestmark = pytest.mark.servers
 SEED = """
 from benchmarks.nightly import seed
 seed({slopes}, 1)
+Inspection.objects.update(grade="")
 for number in range({inspectors}):
     user = User.objects.create_user(f"inspector{{number}}", role="inspector", all_districts=True)
     call_command("create_token", user.username)
@@ -75,7 +76,7 @@ def test_with_the_broker_down_an_inspection_is_accepted_and_scored(installation,
 def test_serve_killed_during_an_import_stores_every_row_once(installation, tmp_path):
     rows = 30_000
     ledger = tmp_path / "ledger.csv"
-    ledger.write_text("code,height\n" + "".join(f"S{number},{5 + number % 30}\n" for number in range(rows)))
+    ledger.write_text("code,height\n" + "".join(f"A-LONG-CODE-{number},{5 + number % 30}\n" for number in range(rows)))
     installation.env["SLOPEASSET_LEASE_SECONDS"] = "4"
     installation.run("migrate")
     installation.python("User.objects.create_superuser('admin')")
