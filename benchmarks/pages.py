@@ -112,7 +112,8 @@ def other_lists(user: Any) -> dict[str, str]:
         rows = getattr(viewset, "queryset", None)
         if hasattr(viewset, "list") and (rows is None or may(user, "view", rows.model)):
             names.append(f"api:{name}-list")
-    return {path: path for path in sorted(map(reverse, names)) if path != LIST}
+    # Readings are listed for one instrument at a time.
+    return {path: path for path in sorted(map(reverse, names)) if path not in (LIST, "/api/v1/readings/")}
 
 
 def time_pages(username: str) -> dict[str, list[float]]:
