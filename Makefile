@@ -20,9 +20,9 @@ demo: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest -n 2 $(ARGS)
 
-# Tests marked servers or install choose their own database, so they are not run twice.
+# The other tests use no database, or start their own, so they are not run twice.
 test-postgresql: .venv/installed-dev
-	$(BIN)/python -m tests.on_postgresql -n 2 -m 'not servers and not install' $(ARGS)
+	$(BIN)/python -m tests.on_postgresql -n 2 -m database $(ARGS)
 
 check: export SLOPEASSET_DATA_DIR = .venv/check-data
 check: .venv/installed-dev

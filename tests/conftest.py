@@ -18,6 +18,13 @@ hypothesis_settings.load_profile("seeded")
 PASSWORD = "a test password"
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if {"db", "transactional_db", "live_server"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
+            item.add_marker("database")
+
+
 def require(program):
     """A missing program skips the test, except in CI, which must run them all."""
     if not (path := find_program(program)):

@@ -95,7 +95,7 @@ def _why_flagged(
     letter = LETTERS[grade]
     of_works, of_site = list(filter(_is_works, defects)), filterfalse(_is_works, defects)
     if confirmed == grade:
-        return [*of_works, {"code": "confirmed_grade", "grade": letter}]
+        return [{"code": "confirmed_grade", "grade": letter}, *of_works]
     if floor == grade:
         return of_works
     if by_weight == grade:

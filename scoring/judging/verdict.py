@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from dateutil.relativedelta import relativedelta
@@ -100,6 +101,7 @@ def reach_verdict(
         3 if unknown or evidence.conditions.warnings else 1,
         *(finding.likelihood for finding in findings.values()),
     )
+    worst_first = sorted(findings.values(), key=attrgetter("likelihood"), reverse=True)
     return Verdict(
         slope,
         stability,
@@ -108,7 +110,7 @@ def reach_verdict(
         findings,
         state=UNSTABLE if FAILURE in findings else stability.state,
         needs_assessment=bool(unknown),
-        reasons=[reason for finding in findings.values() for reason in finding.reasons] + unknown + notes,
+        reasons=[reason for finding in worst_first for reason in finding.reasons] + unknown + notes,
         likelihood=likelihood,
         consequence=_consequence(slope),
         tier=min(tier, MEASURES) if findings else tier,

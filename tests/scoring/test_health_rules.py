@@ -80,6 +80,11 @@ def test_bad_news_flags_on_submission_with_its_reason_and_measure(slope):
     )
 
 
+def test_the_worst_cause_is_told_first(db):
+    inspect(slope := make_slope(cohesion=5, ru=0.15), D2=4, grade="D")
+    assert reason_codes(slope)[:3] == ["confirmed_grade", "defect", "low_fos"]
+
+
 def test_good_news_clears_a_flag_only_once_approved(slope):
     inspect(slope, ago=9, R4=62)
     repaired = inspect(slope, status="submitted")
