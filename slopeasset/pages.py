@@ -22,6 +22,7 @@ from unfold.contrib.filters.admin import DropdownFilter
 from unfold.widgets import INPUT_CLASSES
 
 from slopeasset.access import may, visible
+from slopeasset.listing import read_by_slope
 from slopeasset.navigation import MenuItem
 
 ROWS_COUNTED_AHEAD = 10_000
@@ -58,7 +59,7 @@ class ScopedAdmin(ModelAdmin):
     warn_unsaved_form = True
 
     def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *args: Any, **kwargs: Any) -> Paginator:
-        paginator = BoundedPaginator(queryset, per_page, *args, **kwargs)
+        paginator = BoundedPaginator(read_by_slope(queryset, request.user), per_page, *args, **kwargs)
         if (page := request.GET.get("p", "1")).isdecimal() and len(page) < 9:
             paginator.most += per_page * int(page)
         return paginator

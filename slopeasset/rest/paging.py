@@ -8,6 +8,8 @@ from rest_framework import pagination, serializers
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
+from slopeasset.listing import read_by_slope
+
 PAGE_SIZE = 100
 MAX_PAGE_SIZE = 1000
 
@@ -33,7 +35,7 @@ class CursorPagination(pagination.BasePagination):
                 queryset = queryset.filter(_after(order, signer.unsign_object(cursor)))
             except signing.BadSignature as error:
                 raise serializers.ValidationError({"cursor": [_("This is not a cursor of this list.")]}) from error
-        rows = list(queryset.order_by(*order)[: size + 1])
+        rows = list(read_by_slope(queryset, request.user).order_by(*order)[: size + 1])
         self.next = None
         if len(rows) > size:
             last = [str(attrgetter(name.lstrip("-").replace("__", "."))(rows[size - 1])) for name in order]
