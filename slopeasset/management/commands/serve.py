@@ -1,6 +1,5 @@
 import signal
 import sys
-from threading import Thread
 from typing import Any
 
 from django.conf import settings
@@ -35,10 +34,10 @@ class Command(commands.Command):
             )
         except (OSError, ValueError) as error:
             raise CommandError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
+        # Loading the solver takes a second, or several the first time, which no inspector should wait for.
+        import_string("scoring.judging.batch.warm_up")()
         if not settings.REDIS_URL:
             start_workers_and_beat()
-        # Loading the solver and the models takes a second or two, which the first inspector should not wait for.
-        Thread(target=lambda: import_string("scoring.judging.batch.warm_up")(), daemon=True).start()
         if not User.objects.exists():
             self.say("Nobody can sign in yet. Run `slopeasset createsuperuser`.")
         self.say(f"Serving on http://{host}:{port}/ with data in {settings.DATA_DIR}. Stop with Ctrl-C.")
