@@ -18,11 +18,11 @@ demo: .venv/installed
 	$(BIN)/slopeasset demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 # The other tests use no database, or start their own, so they are not run twice.
 test-postgresql: .venv/installed-dev
-	$(BIN)/python -m tests.on_postgresql -n 2 -m database $(ARGS)
+	$(BIN)/python -m tests.on_postgresql -n 2 --dist worksteal -m database $(ARGS)
 
 check: export SLOPEASSET_DATA_DIR = .venv/check-data
 check: .venv/installed-dev

@@ -108,8 +108,9 @@ def test_a_rejected_report_stays_to_be_corrected_and_a_portal_confirms_nothing(p
     phone.sees("0 of 1 photos received")
     assert score_of(slope).needs_measures
 
-    phone.link.portal_on = None
     phone.tap("Send now")
+    # The app keeps trying by itself.
+    phone.link.portal_on = None
     phone.outbox_holds("sent")
     report = UrgentReport.objects.get()
     assert (report.description, report.photos.count()) == ("Fresh cracks", 1)

@@ -59,5 +59,7 @@ def test_the_demo_works_from_an_installed_package(source, tmp_path):
         for page in (risk_list, read("/admin/"), read("/field/")):
             styles = re.findall(r'href="(/static/[^"]+\.css)"', page)
             assert styles and all(map(read, styles))
+        browser.addheaders = [("Accept-Language", "zh-Hans")]
+        assert "模拟数据" in read("/admin/scoring/score/")
         assert installed.rows("SELECT 1 FROM scoring_score WHERE failure_likelihood IS NOT NULL")
         assert "ERROR" not in installed.log

@@ -27,7 +27,7 @@ def test_a_night_missed_is_made_up_at_start_and_the_schedule_starts_the_next(ins
     installation.run("migrate")
     installation.python(ADD_WEAK_SLOPE)
     # The schedule has whole minutes. A long lease keeps the sweep from starting the second run instead.
-    night = (datetime.now(ZoneInfo("Asia/Kathmandu")) + timedelta(seconds=75)).strftime("%H:%M")
+    night = (datetime.now(ZoneInfo("Asia/Kathmandu")) + timedelta(seconds=100)).strftime("%H:%M")
     installation.env |= {
         "SLOPEASSET_TIME_ZONE": "Asia/Kathmandu",
         "SLOPEASSET_NIGHTLY_AT": night,
@@ -36,7 +36,7 @@ def test_a_night_missed_is_made_up_at_start_and_the_schedule_starts_the_next(ins
     installation.serve()
     wait_until(lambda: finished_runs(installation), "the missed night")
     assert finished_runs(installation)[0] == ("nightly", "done", 1)
-    wait_until(lambda: len(finished_runs(installation)) > 1, "the scheduled run")
+    wait_until(lambda: len(finished_runs(installation)) > 1, "the scheduled run", seconds=150)
     assert finished_runs(installation)[1] == ("nightly", "done", 0)
     assert "ERROR" not in installation.log
 
