@@ -35,7 +35,7 @@ class Command(commands.Command):
         if run.error:
             raise CommandError(f"{run} failed: {run.error}")
         self.say(
-            f"{run}: {run.slopes} slopes; {run.scored} scored, the rest unchanged since their last score. "
+            f"{run}: {run.slopes} slopes checked, of which {run.scored} were out of date and scored again. "
             f"{Score.objects.filter(needs_measures=True).count()} need measures and "
             f"{Score.objects.filter(needs_assessment=True).count()} need assessment."
         )
