@@ -6,19 +6,17 @@ Each step runs in a process of its own, so that its peak memory is its own. Time
 
 import argparse
 import csv
-import json
 import random
 import resource
-import tempfile
-import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from collections.abc import Iterator
 from datetime import date, timedelta
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from tests.servers import Installation, Postgres
+from benchmarks.harness import DATABASES, scratch_installation, step_in, timed, without_rescoring
 
+step = partial(step_in, "benchmarks.imports")
 FORM_SAMPLE = 2000  # rows that the form is timed on, after the import has filled the table
 
 
@@ -66,16 +64,6 @@ def write_csv(path: Path, rows: Iterator[dict[str, Any]]) -> None:
         writer.writerows(row.values() for row in rows)
 
 
-def timed(work: Callable[[], object]) -> float:
-    from scoring.apps import rescore_changed
-    from slopes.changes import slopes_changed
-
-    slopes_changed.disconnect(rescore_changed)
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
-
-
 def time_import(name: str, path: str, outcome: str) -> dict[str, float]:
     from slopeasset.tables.importing import import_file
     from slopeasset.tables.table import all_tables
@@ -85,6 +73,7 @@ def time_import(name: str, path: str, outcome: str) -> dict[str, float]:
         assert report.stored and getattr(report, outcome) == report.rows, report.errors[:3]
 
     table = all_tables()[name]
+    without_rescoring()
     return {"seconds": timed(work), "megabytes": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024}
 
 
@@ -106,17 +95,14 @@ def time_forms(name: str) -> dict[str, float]:
         for row in rows:
             form(row).save()
 
+    without_rescoring()
     return {"seconds_a_row": timed(work) / len(rows)}
-
-
-def step(installation: Installation, call: str) -> dict[str, float]:
-    return json.loads(installation.python(f"import json; from benchmarks.imports import *; print(json.dumps({call}))"))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, nargs="+", default=[100_000, 1_000_000])
-    parser.add_argument("--databases", nargs="+", choices=["sqlite", "postgresql"], default=["sqlite", "postgresql"])
+    parser.add_argument("--databases", nargs="+", choices=DATABASES, default=DATABASES)
     parser.add_argument("--slopes-only", action="store_true")
     options = parser.parse_args()
 
@@ -126,11 +112,7 @@ def main() -> None:
     print("|---" * 9 + "|")
     for database in options.databases:
         for count in options.rows:
-            with ExitStack() as stack:
-                installation = stack.enter_context(Installation(stack.enter_context(tempfile.TemporaryDirectory())))
-                if database == "postgresql":
-                    installation.env["DATABASE_URL"] = stack.enter_context(Postgres(durable=True)).new_database()
-                installation.run("migrate")
+            with scratch_installation(database) as installation:
                 for name in ["slopes"] if options.slopes_only else SIMULATED:
                     write_csv(path := installation.folder / f"{name}.csv", SIMULATED[name](count, "S"))
                     first, again = (

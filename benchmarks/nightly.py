@@ -4,24 +4,16 @@ Each step runs in a process of its own, so that its peak memory is its own. Time
 """
 
 import argparse
-import json
 import os
 import resource
 import sys
-import tempfile
-import time
-from collections.abc import Callable
-from contextlib import ExitStack
+from functools import partial
 
-from tests.servers import Installation, Postgres, Redis, wait_until
+from benchmarks.harness import DATABASES, scratch_installation, step_in, timed, without_rescoring
+from tests.servers import Installation, Redis, wait_until
 
+step = partial(step_in, "benchmarks.nightly")
 SAMPLE = 500  # slopes that the slope-by-slope baseline is timed on
-
-
-def timed(work: Callable[[], object]) -> float:
-    began = time.perf_counter()
-    work()
-    return time.perf_counter() - began
 
 
 def seed(count: int, visits: int) -> None:
@@ -41,12 +33,10 @@ def seed(count: int, visits: int) -> None:
 
 
 def train_health_model() -> None:
-    from scoring.apps import rescore_changed
     from scoring.training.upkeep import refresh_health_model
-    from slopes.changes import slopes_changed
 
     # Putting a model in use would start the very run that is to be timed.
-    slopes_changed.disconnect(rescore_changed)
+    without_rescoring()
     refresh_health_model()
 
 
@@ -98,11 +88,6 @@ def time_workers(count: int) -> float:
     return timed(lambda: run_to_the_end(count, from_scratch=True))
 
 
-def step(installation: Installation, call: str) -> dict[str, float]:
-    code = f"import json; from benchmarks.nightly import *; print(json.dumps({call}))"
-    return json.loads(installation.python(code))
-
-
 def two_workers_gain(installation: Installation, count: int) -> float:
     seconds = []
     with Redis() as redis:
@@ -117,7 +102,7 @@ def two_workers_gain(installation: Installation, count: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--slopes", type=int, nargs="+", default=[10_000, 100_000, 1_000_000])
-    parser.add_argument("--databases", nargs="+", choices=["sqlite", "postgresql"], default=["sqlite", "postgresql"])
+    parser.add_argument("--databases", nargs="+", choices=DATABASES, default=DATABASES)
     parser.add_argument("--visits", type=int, default=1, help="inspections for each slope")
     parser.add_argument("--workers-at", type=int, default=100_000, help="the size at which to try two workers")
     options = parser.parse_args()
@@ -127,11 +112,7 @@ def main() -> None:
     print("|---" * 8 + "|")
     for database in options.databases:
         for count in options.slopes:
-            with ExitStack() as stack:
-                installation = stack.enter_context(Installation(stack.enter_context(tempfile.TemporaryDirectory())))
-                if database == "postgresql":
-                    installation.env["DATABASE_URL"] = stack.enter_context(Postgres(durable=True)).new_database()
-                installation.run("migrate")
+            with scratch_installation(database) as installation:
                 step(installation, f"seed({count}, {options.visits})")
                 step(installation, "train_health_model()")
                 rates = step(installation, f"time_baselines({count})") | step(installation, f"time_ours({count})")

@@ -5,7 +5,6 @@ the machine falls on both.
 """
 
 import argparse
-import json
 import math
 import os
 import statistics
@@ -17,9 +16,11 @@ from itertools import product
 from typing import Any
 from urllib.parse import urlencode
 
-from benchmarks.nightly import run_to_the_end, seed, timed, train_health_model
+from benchmarks.harness import step_in, timed
+from benchmarks.nightly import run_to_the_end, seed, train_health_model
 from tests.servers import Installation, Postgres
 
+step = partial(step_in, "benchmarks.pages")
 USERS = {"district": "District user", "administrator": "Administrator"}
 LIST = "/admin/scoring/score/"
 TURNS, REQUESTS = 2, 3
@@ -132,11 +133,6 @@ def time_pages(username: str) -> dict[str, list[float]]:
         name: [1000 * timed(partial(fetch, address)) for _ in range(REQUESTS + 1)][1:]
         for name, address in addresses(user).items()
     }
-
-
-def step(installation: Installation, call: str) -> Any:
-    code = f"import json; from benchmarks.pages import *; print(json.dumps({call}))"
-    return json.loads(installation.python(code))
 
 
 def report(installations: list[Installation]) -> None:

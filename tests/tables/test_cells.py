@@ -136,8 +136,8 @@ def test_other_cells_settle_the_decimal_mark(read):
 
 
 def test_codes_keep_their_digits(read):
-    rows = read('code\n007\n4272000077\nＳ－１２\n"=""0042"""\n')
-    assert [row["code"] for row in rows] == ["007", "4272000077", "S-12", "0042"]
+    rows = read('code\n007\n5318000077\nＳ－１２\n"=""0042"""\n')
+    assert [row["code"] for row in rows] == ["007", "5318000077", "S-12", "0042"]
     assert [row["code"] for row in read("code\n11.0\n12.0\n") + read("code\n1.0\n1.1\n")] == ["11", "12", "1.0", "1.1"]
     with pytest.raises(ValidationError, match="damaged this code"):
         read("code\n4.272E+09\n")

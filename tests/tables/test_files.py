@@ -257,7 +257,7 @@ def test_kml_is_read_plain_or_zipped(read, file):
 def test_gis_files_are_read_in_their_own_coordinate_system(read, tmp_path, name):
     raw = pytest.importorskip("pyogrio.raw", reason="needs the gis extra")
     line = struct.pack("<BII4d", 1, 2, 2, 500000, 3320013.4, 500000, 3320213.4)
-    columns = [np.array([4272000077]), np.array(["北山"], object), np.array([np.nan])]
+    columns = [np.array([5318000077]), np.array(["北山"], object), np.array([np.nan])]
     path = tmp_path / name
     raw.write(
         path, np.array([line], object), columns, ["code", "名称", "height"], geometry_type="LineString", crs="EPSG:4546"
@@ -266,7 +266,7 @@ def test_gis_files_are_read_in_their_own_coordinate_system(read, tmp_path, name)
         path = archive(**{f"export/{part.name}": part.read_bytes() for part in tmp_path.glob("layer.*")})
     (row,) = read(path)
     assert (row["code"], row["name"], row["outline"]["type"], row.get("height")) == (
-        "4272000077",
+        "5318000077",
         "北山",
         "LineString",
         None,
