@@ -20,7 +20,9 @@ KEPT_IN_ENGLISH = {
     *("English", "en", "zh", "hans", "utf"),  # the names of languages and encodings
 }
 # What tests/api/world.py names after its agency and district; addresses; ids; versions; the authors of cases.
-NOT_OURS = re.compile(r"(全局|北区)[ .-][a-z@.]+|http\S+|(starter-)?[0-9a-f]{8}|[\w-]+ \d+\.\d+\.\d+|Sah 等.*Sensors")
+NOT_OURS = re.compile(
+    r"(全局|北区)[ .-][a-z@.]+|http\S+|(starter-)?[0-9a-fA-F]{8}|[\w-]+ \d+\.\d+\.\d+|Sah 等.*Sensors"
+)
 # Stored values and password hashes are shown there as they are.
 RAW_PAGES = re.compile(r"/auditentry/|/user/\d+/change/")
 WORD = re.compile("[A-Za-z]{2,}")
