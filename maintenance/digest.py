@@ -4,12 +4,12 @@ from collections import defaultdict
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.utils import timezone
 
 from scoring.models import Score, ScoreChange, Tier
 from slopeasset.models import Notice
 from slopeasset.notices import notify
 from slopeasset.notices.wording import DIGEST_LINES
+from slopeasset.schedule import last_time_it_was
 
 # A score bears the time at which its batch began, and is stored a little later.
 SETTLING = timedelta(minutes=10)
@@ -18,9 +18,7 @@ FIRST_DIGEST_COVERS = timedelta(days=7)
 
 def store_digest() -> None:
     """Tell what got worse since the last digest, once a day. After a missed morning, the next one covers the gap."""
-    now = timezone.localtime()
-    morning = datetime.combine(now.date(), settings.DIGEST_AT, now.tzinfo)
-    until = (morning if morning <= now else morning - timedelta(days=1)) - SETTLING
+    until = last_time_it_was(settings.DIGEST_AT) - SETTLING
     last = Notice.objects.filter(kind=Notice.Kind.DIGEST).order_by("-pk").first()
     since = datetime.fromisoformat(last.values["until"]) if last else until - FIRST_DIGEST_COVERS
     changes = ScoreChange.objects.filter(worsened=True, scored_at__gt=since, scored_at__lte=until)

@@ -4,7 +4,7 @@ Every step is claimed by a conditional UPDATE, so a task may be lost, repeated o
 """
 
 import logging
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
@@ -19,6 +19,7 @@ from slopeasset.jobs import MAX_ATTEMPTS, lease_cutoff, showing_life
 from slopeasset.models import Notice, Status, User
 from slopeasset.models.jobs import UNFINISHED
 from slopeasset.notices import notify
+from slopeasset.schedule import last_time_it_was
 from slopes.models import Slope
 
 logger = logging.getLogger(__name__)
@@ -126,14 +127,8 @@ def _end(run_id: int, error: str) -> None:
             notify(Notice.Kind.RUN_FAILED, f"{timezone.localdate()}:{error[:150]}", run=run_id, error=error)
 
 
-def last_scheduled_time() -> datetime:
-    now = timezone.localtime()
-    tonight = datetime.combine(now.date(), settings.NIGHTLY_AT, now.tzinfo)
-    return tonight if tonight <= now else tonight - timedelta(days=1)
-
-
 def night_was_missed() -> bool:
-    return not Run.objects.filter(started_at__gte=last_scheduled_time()).exists()
+    return not Run.objects.filter(started_at__gte=last_time_it_was(settings.NIGHTLY_AT)).exists()
 
 
 def failed_lately() -> bool:
