@@ -1,5 +1,5 @@
 #!/usr/bin/env python
-from slopeasset.cli import main
+from slopeasset.project.cli import main
 
 if __name__ == "__main__":
     main()

@@ -23,8 +23,7 @@ FIRM = {"unit_weight": 20, "cohesion": 25, "friction_angle": 30, "slope_angle": 
 def time_requests() -> dict[str, list[float]]:
     from rest_framework.test import APIClient
 
-    from slopeasset.models import User
-    from slopeasset.models.tokens import Token
+    from slopeasset.accounts.models import Token, User
     from slopes.models import Slope
 
     secret = Token.issue(User.objects.get(username="district"))[1]

@@ -35,6 +35,6 @@ def step_in(module: str, installation: Installation, call: str) -> Any:
 
 def without_rescoring() -> None:
     from scoring.apps import rescore_changed
-    from slopes.changes import slopes_changed
+    from slopes.signals import slopes_changed
 
     slopes_changed.disconnect(rescore_changed)

@@ -65,8 +65,8 @@ def write_csv(path: Path, rows: Iterator[dict[str, Any]]) -> None:
 
 
 def time_import(name: str, path: str, outcome: str) -> dict[str, float]:
-    from slopeasset.tables.importing import import_file
-    from slopeasset.tables.table import all_tables
+    from slopeasset.tabular.importer import import_file
+    from slopeasset.tabular.table import all_tables
 
     def work() -> None:
         report = import_file(table, Path(path))
@@ -78,14 +78,13 @@ def time_import(name: str, path: str, outcome: str) -> dict[str, float]:
 
 
 def time_forms(name: str) -> dict[str, float]:
-    from django.apps import apps
     from django.db import transaction
     from django.forms import modelform_factory
 
-    from slopeasset.tables.table import all_tables
+    from slopeasset.tabular.table import all_tables
 
     rows = list(SIMULATED[name](FORM_SAMPLE, "FORM"))
-    form: Any = modelform_factory(apps.get_model(all_tables()[name].model), fields=list(rows[0]))
+    form: Any = modelform_factory(all_tables()[name].model, fields=list(rows[0]))
     for related, key in {"district": "name", "route": "name", "slope": "code"}.items():
         if related in form.base_fields:
             form.base_fields[related].to_field_name = key

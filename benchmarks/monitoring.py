@@ -48,13 +48,13 @@ def compare_loads(instruments: list[Any], total: int, folder: Path, user: Any, r
     from django.db import connection
     from django.test import Client
 
-    from monitoring.api.readings import MOST_IN_A_BATCH
+    from monitoring.api.views import MOST_IN_A_BATCH
     from monitoring.models import Downpour, Reading
-    from monitoring.readings import COLUMNS, receive
+    from monitoring.services.readings import COLUMNS, receive
     from monitoring.tables import READINGS
-    from slopeasset import bulk
-    from slopeasset.models.tokens import Token
-    from slopeasset.tables.importing import import_file
+    from slopeasset.accounts.models import Token
+    from slopeasset.common import bulk
+    from slopeasset.tabular.importer import import_file
 
     ids, times, values = simulate(instruments, total // len(instruments))
     rows = list(zip(ids.tolist(), times.tolist(), values.tolist(), strict=True))
@@ -114,7 +114,7 @@ def time_charts(instruments: list[Any], years: float, user: Any) -> None:
     from django.test import Client
     from django.urls import reverse
 
-    from monitoring.readings import receive
+    from monitoring.services.readings import receive
 
     gauge, meter = instruments
     each = int(years * 365 * 86400 / STEP)
@@ -141,7 +141,7 @@ def main() -> None:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         os.environ.update(
-            DJANGO_SETTINGS_MODULE="slopeasset.settings",
+            DJANGO_SETTINGS_MODULE="slopeasset.project.settings",
             SLOPEASSET_DATA_DIR=str(folder),
             SLOPEASSET_TIME_ZONE="UTC",
             DATABASE_URL=stack.enter_context(Postgres()).new_database() if options.postgres else "",
@@ -151,7 +151,7 @@ def main() -> None:
         from django.core.management import call_command
 
         from monitoring.models import Instrument
-        from slopeasset.models import User
+        from slopeasset.accounts.models import User
         from tests.records import make_slope
 
         call_command("migrate", verbosity=0)

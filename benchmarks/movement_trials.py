@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from monitoring.maths import DAY
-from monitoring.maths.levels import Findings, Levels, examine
-from monitoring.maths.simulation import creep_to_failure, with_noise
+from monitoring.engine import DAY
+from monitoring.engine.levels import Findings, Levels, examine
+from monitoring.engine.simulation import creep_to_failure, with_noise
 
 FIRST_SEED = 50_000
 LEVELS = Levels(rate_alarm=5, resolution=0.1)

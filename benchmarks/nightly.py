@@ -20,9 +20,9 @@ def seed(count: int, visits: int) -> None:
     import numpy as np
     from django.db import connection
 
+    from demo.inspections import simulate_visits
+    from demo.network import simulate_slopes, store_frame, store_slopes
     from inspections.models import Inspection
-    from maintenance.demo.network import simulate_slopes, store_frame, store_slopes
-    from maintenance.demo.visits import simulate_visits
 
     rng = np.random.default_rng(count)
     slopes = store_slopes(simulate_slopes(count, rng, complete=True))
@@ -33,7 +33,7 @@ def seed(count: int, visits: int) -> None:
 
 
 def train_health_model() -> None:
-    from scoring.training.upkeep import refresh_health_model
+    from scoring.services.training.upkeep import refresh_health_model
 
     # Putting a model in use would start the very run that is to be timed.
     without_rescoring()
@@ -66,11 +66,11 @@ def time_ours(count: int) -> dict[str, float]:
     import numpy as np
     from django.db.models import F
 
-    from scoring.basis import current_basis
-    from scoring.judging.batch import warm_up
-    from slopeasset.bulk import among
-    from slopes.changes import new_revision
+    from scoring.services.basis import current_basis
+    from scoring.verdicts.batch import warm_up
+    from slopeasset.common.bulk import among
     from slopes.models import Slope
+    from slopes.models.register import new_revision
 
     warm_up()
     assert current_basis().health_model, "GS-SVM should be in use, so that the run does everything"

@@ -39,9 +39,9 @@ def prepare(count: int) -> float:
     from django.db import connection
     from django.db.models import F
 
-    from maintenance.desk.tasks import recount_if_due
+    from desk.tasks import recount_if_due
     from scoring.models import ScoreChange
-    from slopeasset.models import User
+    from slopeasset.accounts.models import User
     from slopes.models import District
 
     seed(count, visits=1)
@@ -64,7 +64,7 @@ def addresses(user: Any) -> dict[str, str]:
     from django.db.models import Max, Min
 
     from scoring.models import Score
-    from slopeasset.access import visible
+    from slopeasset.accounts.access import visible
     from slopes.models import Slope
 
     slopes = visible(Slope.objects.all(), user)
@@ -104,8 +104,8 @@ def other_lists(user: Any) -> dict[str, str]:
     from django.contrib import admin
     from django.urls import reverse
 
-    from slopeasset.access import may
-    from slopeasset.api_urls import router
+    from slopeasset.accounts.access import may
+    from slopeasset.project.api_urls import router
 
     models = [model._meta for model in admin.site._registry if may(user, "view", model)]
     names = [f"admin:{model.app_label}_{model.model_name}_changelist" for model in models]
@@ -120,10 +120,10 @@ def other_lists(user: Any) -> dict[str, str]:
 def time_pages(username: str) -> dict[str, list[float]]:
     from django.test import Client
 
-    from slopeasset.models import User
+    from slopeasset.accounts.models import User
 
     user, client = User.objects.get(username=username), Client(headers={"host": "localhost"})
-    client.force_login(user, "slopeasset.backends.RoleBackend")
+    client.force_login(user, "slopeasset.accounts.backends.RoleBackend")
 
     def fetch(address: str) -> None:
         assert client.get(address).status_code == 200, address

@@ -16,7 +16,7 @@ import numpy as np
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse import coo_array
 
-from maintenance import knapsack
+from maintenance.engine import knapsack
 from tests.servers import Installation
 
 SHARES_OF_ALL_COSTS = (0.02, 0.3)
@@ -72,8 +72,8 @@ def compare_optimisers(count: int, kind: str, share: float) -> str:
 
 def prepare(slopes: int) -> None:
     from benchmarks.nightly import run_to_the_end, seed
-    from maintenance.demo.works import set_example_prices
-    from slopeasset.models import User
+    from demo.works import set_example_prices
+    from slopeasset.accounts.models import User
 
     seed(slopes, visits=1)
     run_to_the_end(slopes)
@@ -84,7 +84,7 @@ def prepare(slopes: int) -> None:
 def time_requests(budget: int) -> dict[str, float]:
     from django.test import Client
 
-    from slopeasset.models import User
+    from slopeasset.accounts.models import User
 
     client = Client(headers={"host": "localhost"})
     client.force_login(User.objects.get())

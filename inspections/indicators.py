@@ -7,32 +7,17 @@ from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from slopeasset.quantities import Quantity
+from inspections.choices import Group
+from slopeasset.common.quantities import Quantity
 from slopes.quantities import FREE_SWELL, HEIGHT, SLOPE_ANGLE
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
+
 # Zero, not present and not seen are three things. They are stored as 0, this mark and NULL.
 NOT_PRESENT = -1.0
 NOT_PRESENT_TEXT = "n/a"
-
-
-class Grade(models.TextChoices):
-    # The words always go with the letter: in some agencies A is the worst.
-    A = "A", _("A – sound")
-    B = "B", _("B – minor defects")
-    C = "C", _("C – needs repair")
-    D = "D", _("D – needs urgent work")
-
-
-class Group(models.TextChoices):
-    """The first three are named after the slope's field that says whether it has such works."""
-
-    DRAINS = "drains", _("Drains")
-    SURFACE = "surface", _("Surface")
-    WALL = "wall", _("Walls")
-    SITE = "site", _("Site")
 
 
 GROUP_OF_LETTER = {"D": Group.DRAINS, "S": Group.SURFACE, "R": Group.WALL, "C": Group.SITE}

@@ -10,18 +10,19 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from inspections.indicators import BY_CODE, CODES, INDICATORS, NOT_PRESENT, NOT_PRESENT_TEXT, Grade
+from inspections.choices import Grade
+from inspections.indicators import BY_CODE, CODES, INDICATORS, NOT_PRESENT, NOT_PRESENT_TEXT
 from inspections.models import Inspection
-from slopeasset.access import OFFICE_STAFF
-from slopeasset.audit import Changes
-from slopeasset.tables.columns import NOT_APPLICABLE, UNKNOWN, Choice, Code, Day, Identifier, Number, Text
-from slopeasset.tables.exporting import Export
-from slopeasset.tables.merging import Merge, look_up
-from slopeasset.tables.numbers import Marks, plain
-from slopeasset.tables.reshape import join_date_parts
-from slopeasset.tables.table import Rows, Table
-from slopes.changes import touch
-from slopes.importing import find_slopes
+from slopeasset.accounts.access import OFFICE_STAFF
+from slopeasset.common.audit import Changes
+from slopeasset.tabular.exporter import Export
+from slopeasset.tabular.merge import Merge, look_up
+from slopeasset.tabular.reshape import join_date_parts
+from slopeasset.tabular.table import Rows, Table
+from slopeasset.tabular.values.columns import NOT_APPLICABLE, UNKNOWN, Choice, Code, Day, Identifier, Number, Text
+from slopeasset.tabular.values.numbers import Marks, plain
+from slopes.models.register import touch
+from slopes.services.imports import find_slopes
 from slopes.tables import CODE_HEADERS
 
 Status = Inspection.Status
@@ -173,7 +174,7 @@ EXPORTED_COLUMNS = (
 INSPECTIONS = Table(
     "inspections",
     _("inspections"),
-    "inspections.Inspection",
+    Inspection,
     USUAL_COLUMNS + EXPORTED_COLUMNS,
     store_inspections,
     prepare_inspections,

@@ -8,14 +8,14 @@ from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
 
 from monitoring.signals import storm_changed
-from slopes.changes import slopes_changed
+from slopes.signals import slopes_changed
 
 logger = logging.getLogger(__name__)
 
 
 def settle_visits(slope_ids: Collection[int] | None, **kwargs: Any) -> None:
     # Imported late: models cannot be loaded while the apps are being set up.
-    from maintenance import visits
+    from maintenance.services import visits
 
     try:
         visits.settle(slope_ids or ())
@@ -26,13 +26,14 @@ def settle_visits(slope_ids: Collection[int] | None, **kwargs: Any) -> None:
 
 def follow_storm(storm_id: int, **kwargs: Any) -> None:
     from maintenance.tasks import call_rain_rounds
-    from slopeasset.celery import enqueue
+    from slopeasset.common.task_queue import enqueue
 
     enqueue(call_rain_rounds)
 
 
 def stock_catalogue(**kwargs: Any) -> None:
-    from maintenance import catalogue, models
+    from maintenance import models
+    from maintenance.services import catalogue
 
     # The table is not there after a partial migration.
     if models.Measure._meta.db_table in connection.introspection.table_names():

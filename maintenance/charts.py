@@ -3,8 +3,8 @@
 from itertools import accumulate
 from typing import Any
 
-from maintenance import knapsack
-from maintenance.programme import Plan
+from maintenance.engine import knapsack
+from maintenance.services.programme import Plan
 
 LEFT, RIGHT, TOP, BOTTOM = 56, 610, 14, 356
 MOST_POINTS = 300

@@ -1,7 +1,28 @@
+from collections.abc import Collection
+
 from django.apps import AppConfig
 from django.utils.translation import gettext_lazy as _
+
+
+def check_saved(instrument_ids: Collection[int], former_slope_ids: Collection[int | None], **kwargs: object) -> None:
+    # Imported late, so that a command which checks nothing does not load numpy.
+    from monitoring.services.checks import settings_changed
+
+    settings_changed(instrument_ids, former_slope_ids)
 
 
 class MonitoringConfig(AppConfig):
     name = "monitoring"
     verbose_name = _("Monitoring")
+
+    def ready(self) -> None:
+        from monitoring.notices import word_alarm
+        from monitoring.signals import instrument_saved
+        from monitoring.tables import INSTRUMENTS, READINGS
+        from slopeasset.notices.models import Notice
+        from slopeasset.notices.wording import register_wording
+        from slopeasset.tabular.table import register_tables
+
+        instrument_saved.connect(check_saved)
+        register_tables(INSTRUMENTS, READINGS)
+        register_wording(Notice.Kind.ALARM, word_alarm)

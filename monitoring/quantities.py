@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext_lazy as _
 
-from slopeasset.quantities import Quantity
+from slopeasset.common.quantities import Quantity
 
 # One reading, by kind of instrument.
 READING = {

@@ -2,19 +2,20 @@
 
 from django.utils.translation import gettext_lazy as _
 
-from monitoring.importing.columns import MISSING_MARKS, TRACE, Seconds, Values
-from monitoring.importing.instruments import prepare_instruments, store_instruments
-from monitoring.importing.layouts import to_long
-from monitoring.importing.readings import store_readings
-from monitoring.models import Kind
+from monitoring.choices import Kind
+from monitoring.models import Instrument, Reading
 from monitoring.quantities import SETTINGS
-from slopeasset.quantities import Quantity
-from slopeasset.tables.columns import Choice, Code, Number, Text, YesNo
-from slopeasset.tables.mapping import Mapper
-from slopeasset.tables.options import Options
-from slopeasset.tables.positions import position_columns
-from slopeasset.tables.sheet import Sheet
-from slopeasset.tables.table import Table
+from monitoring.services.imports.columns import MISSING_MARKS, TRACE, Seconds, Values
+from monitoring.services.imports.instruments import prepare_instruments, store_instruments
+from monitoring.services.imports.layouts import to_long
+from monitoring.services.imports.readings import store_readings
+from slopeasset.common.quantities import Quantity
+from slopeasset.tabular.mapping import Mapper
+from slopeasset.tabular.options import Options
+from slopeasset.tabular.readers.sheet import Sheet
+from slopeasset.tabular.table import Table
+from slopeasset.tabular.values.columns import Choice, Code, Number, Text, YesNo
+from slopeasset.tabular.values.positions import position_columns
 from slopes.quantities import LATITUDE, LONGITUDE
 
 INSTRUMENT_HEADERS = (
@@ -38,7 +39,7 @@ def reshape_readings(sheet: Sheet, options: Options) -> Sheet:
 INSTRUMENTS = Table(
     "instruments",
     _("instruments"),
-    "monitoring.Instrument",
+    Instrument,
     (
         Code("code", _("code"), ("instrument", "编号", *INSTRUMENT_HEADERS), guesses=("id",), required=True),
         Text("name", _("name"), ("名称",)),
@@ -56,7 +57,7 @@ INSTRUMENTS = Table(
 READINGS: Table = Table(
     "readings",
     _("readings"),
-    "monitoring.Reading",
+    Reading,
     (
         Code("instrument", _("instrument"), ("code", "编号", *INSTRUMENT_HEADERS), required=True),
         Seconds(

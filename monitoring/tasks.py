@@ -1,11 +1,11 @@
-from slopeasset.celery import app
+from slopeasset.common.task_queue import app
 
 SECONDS_BETWEEN_LOOKS = 300
 
 
 @app.task
 def look_for_silence() -> None:
-    from monitoring.checking import report_silence
+    from monitoring.services.checks import report_silence
 
     report_silence()
 

@@ -1,18 +1,7 @@
 import gc
-from collections.abc import Collection
-from typing import Any
 
 from django.apps import AppConfig
 from django.utils.translation import gettext_lazy as _
-
-from slopes.changes import slopes_changed
-
-
-def rescore_changed(slope_ids: Collection[int] | None, **kwargs: Any) -> None:
-    # Imported late, so that a command which changes nothing does not load Celery.
-    from scoring.tasks import rescore
-
-    rescore(slope_ids)
 
 
 class ScoringConfig(AppConfig):
@@ -20,7 +9,17 @@ class ScoringConfig(AppConfig):
     verbose_name = _("Scoring")
 
     def ready(self) -> None:
-        slopes_changed.connect(rescore_changed)
+        from scoring.services.training import registry
+        from scoring.tables import CASES
+        from scoring.tasks import rescore
+        from slopeasset.common.jobs import register_work
+        from slopeasset.tabular.table import register_tables
+        from slopes.signals import slopes_changed
+
+        slopes_changed.connect(rescore)
+        register_tables(CASES)
+        register_work("train_model", registry.train_in_job)
+        register_work("preview_model", registry.preview_in_job)
         # A batch makes many small objects and no cycles. At the default threshold of 700,
         # the collector spends a fifth of a run walking them.
         gc.set_threshold(100_000)

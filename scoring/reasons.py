@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from inspections.indicators import BY_CODE, Grade
-from slopes.models import Slope, StabilityState
+from inspections.choices import Grade
+from inspections.indicators import BY_CODE
+from slopes.choices import StabilityState
+from slopes.models import Slope
 
 Reason = dict[str, Any]
 

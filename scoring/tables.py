@@ -7,13 +7,13 @@ from typing import Any
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from scoring.models.learning import Case
+from scoring.models import Case
 from scoring.reasons import as_text
-from slopeasset.access import may
-from slopeasset.tables.columns import Choice, Code, Number
-from slopeasset.tables.exporting import Export
-from slopeasset.tables.merging import Merge, look_up
-from slopeasset.tables.table import Rows, Table
+from slopeasset.accounts.access import may
+from slopeasset.tabular.exporter import Export
+from slopeasset.tabular.merge import Merge, look_up
+from slopeasset.tabular.table import Rows, Table
+from slopeasset.tabular.values.columns import Choice, Code, Number
 from slopes.quantities import FOS
 from slopes.tables import PARAMETERS
 
@@ -50,7 +50,7 @@ def store_cases(rows: Rows, user: Any, write: bool) -> None:
 CASES = Table(
     "cases",
     _("cases"),
-    "scoring.Case",
+    Case,
     (
         Code("code", _("code"), ("编号",)),
         *(replace(column, required=True) for column in PARAMETERS),

@@ -7,12 +7,13 @@ from celery.schedules import crontab
 from django.conf import settings
 from django.utils import timezone
 
-from scoring import runs
-from scoring.basis import current_basis, out_of_date
 from scoring.models import Run
-from slopeasset.celery import app, enqueue
-from slopeasset.jobs import lease_cutoff
-from slopeasset.models import Status, User
+from scoring.services import runs
+from scoring.services.basis import current_basis, out_of_date
+from slopeasset.accounts.models import User
+from slopeasset.common.choices import Status
+from slopeasset.common.jobs import lease_cutoff
+from slopeasset.common.task_queue import LONG_QUEUE, app, enqueue
 
 logger = logging.getLogger(__name__)
 # Up to this many changed slopes are scored by the process that changed them, with no broker or queue in the way.
@@ -26,10 +27,10 @@ def start_run(trigger: Run.Trigger, user: User | None = None, from_scratch: bool
     return run
 
 
-def rescore(slope_ids: Collection[int] | None) -> None:
+def rescore(slope_ids: Collection[int] | None, **signal: object) -> None:
     if slope_ids is not None and len(slope_ids) <= SCORE_AT_ONCE:
         try:
-            from scoring.storing import score_slopes
+            from scoring.services.scores import score_slopes
 
             score_slopes(slope_ids)
             return
@@ -53,7 +54,7 @@ def plan_run(run_id: int) -> None:
         enqueue(score_chunk, chunk_id)
 
 
-@app.task
+@app.task(queue=LONG_QUEUE)
 def score_chunk(chunk_id: int) -> None:
     if runs.work_on(chunk_id):
         enqueue(score_chunk, chunk_id)
@@ -72,9 +73,9 @@ def sweep() -> None:
         start_run(Run.Trigger.CHANGES)
 
 
-@app.task
+@app.task(queue=LONG_QUEUE)
 def refresh_models() -> None:
-    from scoring.training.upkeep import refresh_health_model
+    from scoring.services.training.upkeep import refresh_health_model
 
     refresh_health_model()
 

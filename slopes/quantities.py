@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext_lazy as _
 
-from slopeasset.quantities import Quantity
+from slopeasset.common.quantities import Quantity
 
 UNIT_WEIGHT = Quantity(
     "unit_weight", _("unit weight"), "kN/m³", 8, 35, ("γ", "gamma", "重度", "容重", "天然重度", "土体重度")

@@ -3,17 +3,18 @@
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from slopeasset.quantities import Quantity
-from slopeasset.tables.chainage import Chainage, Stretch
-from slopeasset.tables.columns import Choice, Code, Day, Number, Text, YesNo
-from slopeasset.tables.exporting import Export
-from slopeasset.tables.positions import locate, position_columns
-from slopeasset.tables.reshape import join_date_parts
-from slopeasset.tables.table import Rows, Table
+from slopeasset.common.quantities import Quantity
+from slopeasset.tabular.exporter import Export
+from slopeasset.tabular.reshape import join_date_parts
+from slopeasset.tabular.table import Rows, Table
+from slopeasset.tabular.values.chainage import Chainage, Stretch
+from slopeasset.tabular.values.columns import Choice, Code, Day, Number, Text, YesNo
+from slopeasset.tabular.values.positions import locate, position_columns
 from slopes import quantities
-from slopes.importing import store_failures, store_slopes
-from slopes.models import Material, Side
+from slopes.choices import Material, Side
+from slopes.models import Failure, Slope
 from slopes.models.register import chainage_text
+from slopes.services.imports import store_failures, store_slopes
 
 CODE_HEADERS = ("slope code", "slope id", "slope no", "slope number", "asset id", "边坡编号", "边坡编码", "边坡代码")
 POSITION = position_columns(quantities.LONGITUDE, quantities.LATITUDE)
@@ -159,7 +160,7 @@ def _give_codes(rows: Rows, stretches: list[Stretch | None]) -> None:
 SLOPES = Table(
     "slopes",
     _("slopes"),
-    "slopes.Slope",
+    Slope,
     (
         *USUAL_COLUMNS,
         *RARE_MEASUREMENTS,
@@ -192,7 +193,7 @@ def prepare_failures(rows: Rows) -> None:
 FAILURES = Table(
     "failures",
     _("failures"),
-    "slopes.Failure",
+    Failure,
     (
         Code("slope", _("slope"), ("slope code", *CODE_HEADERS, "边坡"), guesses=("code",)),
         Day("date", _("date"), ("failure date", "日期", "发生日期", "发生时间"), ("time", "时间"), required=True),

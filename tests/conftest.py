@@ -8,7 +8,7 @@ import pytest
 from django.db import transaction
 from hypothesis import settings as hypothesis_settings
 
-from slopeasset.models import User
+from slopeasset.accounts.models import User
 from slopes.models import District
 from tests.servers import Installation, Postgres, Redis, find_program
 

@@ -13,8 +13,8 @@ os.environ["DATABASE_URL"] = os.environ.get("TEST_DATABASE_URL", "")
 os.environ["SLOPEASSET_TIME_ZONE"] = "Asia/Shanghai"
 atexit.register(shutil.rmtree, os.environ["SLOPEASSET_DATA_DIR"], ignore_errors=True)
 
-from slopeasset.settings import *  # noqa: E402, F403
-from slopeasset.settings import DATA_DIR, DATABASES  # noqa: E402
+from slopeasset.project.settings import *  # noqa: E402, F403
+from slopeasset.project.settings import DATA_DIR, DATABASES  # noqa: E402
 
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, as in use: threads share an in-memory database under other locking rules.

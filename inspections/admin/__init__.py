@@ -1,3 +1,3 @@
-from slopeasset.discovery import import_submodules
+from inspections.admin import inspections, urgent_reports
 
-import_submodules(__name__)
+__all__ = ["inspections", "urgent_reports"]

@@ -12,16 +12,17 @@ from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
-from inspections import review
-from inspections.history import last_seen
-from inspections.indicators import INDICATORS, NOT_PRESENT_TEXT, Grade
+from inspections.choices import Grade
+from inspections.indicators import INDICATORS, NOT_PRESENT_TEXT
 from inspections.models import Inspection, Photo
 from inspections.models.limits import limits_in_use
+from inspections.services import review
+from inspections.services.history import last_seen
 from inspections.tables import INSPECTIONS, INSPECTIONS_EXPORT
-from slopeasset.access import may, visible
-from slopeasset.navigation import MenuItem, Section
-from slopeasset.pages import DistrictFilter, ReadOnlyAdmin
-from slopeasset.tables.buttons import import_button
+from slopeasset.accounts.access import may, visible
+from slopeasset.common.admin.base import DistrictFilter, ReadOnlyAdmin
+from slopeasset.common.admin.navigation import MenuGroup, MenuItem
+from slopeasset.tabular.buttons import import_button
 
 Status = Inspection.Status
 QUEUE = "status__exact=submitted"
@@ -55,9 +56,9 @@ def shown(value: float | str | None, unit: str, limits: tuple[float, ...]) -> di
 @admin.register(Inspection)
 class InspectionAdmin(ReadOnlyAdmin):
     menu = (
-        MenuItem(Section.FIELD, 10, "rate_review", _("Review queue"), query=QUEUE),
-        MenuItem(Section.FIELD, 20, "assignment"),
-        MenuItem(Section.FIELD, 90, "smartphone", _("Field app"), "field:app"),
+        MenuItem(MenuGroup.FIELD, 10, "rate_review", _("Review queue"), query=QUEUE),
+        MenuItem(MenuGroup.FIELD, 20, "assignment"),
+        MenuItem(MenuGroup.FIELD, 90, "smartphone", _("Field app"), "field:app"),
     )
     list_display = ("slope", "date", "inspector", "status", "defects", "grade", "photos_received")
     list_select_related = ("slope", "inspector")

@@ -6,12 +6,21 @@ from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from inspections.api.posting import require_whole_position
-from inspections.indicators import BY_CODE, INDICATORS, NOT_PRESENT_TEXT, Grade, Indicator
-from inspections.models import Inspection
-from inspections.receiving import MAX_PHOTOS
-from slopeasset.access import visible
-from slopeasset.rest.serializers import ModelSerializer, Serializer, SlopeField
+from inspections.choices import Grade
+from inspections.indicators import BY_CODE, INDICATORS, NOT_PRESENT_TEXT, Indicator
+from inspections.models import Inspection, Photo, UrgentReport
+from inspections.services.history import Seen
+from inspections.services.submissions import MAX_PHOTOS
+from slopeasset.accounts.access import visible
+from slopeasset.common.api.serializers import ModelSerializer, Moment, Serializer
+from slopes.api.fields import SlopeField
+from slopes.models import Failure, Slope
+
+
+def require_whole_position(values: dict[str, Any]) -> None:
+    if (values.get("longitude") is None) != (values.get("latitude") is None):
+        raise serializers.ValidationError(_("Give both longitude and latitude, or neither."))
+
 
 # An earlier date is a slip of the finger, and would hide the inspection behind every other.
 EARLIEST = date(1900, 1, 1)
@@ -130,3 +139,88 @@ class ApprovalSerializer(Serializer):
 
 class ReturnSerializer(Serializer):
     note = serializers.CharField(max_length=10_000)
+
+
+LAST_SCHEMA = {
+    "type": "object",
+    "description": "The last value seen of each indicator, with its date.",
+    "properties": {
+        indicator.name: {
+            "type": "object",
+            "properties": {"value": value_schema(indicator), "date": {"type": "string", "format": "date"}},
+        }
+        for indicator in INDICATORS
+    },
+}
+
+
+class FieldSlopeSerializer(ModelSerializer):
+    route = serializers.CharField(source="route.name", allow_null=True, read_only=True)
+    place = serializers.CharField(read_only=True)
+    last = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Slope
+        fields = (
+            *("code", "name", "place", "route", "chainage_start", "chainage_end", "longitude", "latitude"),
+            *("drains", "surface", "wall", "material", "free_swell", "height", "slope_angle", "last"),
+        )
+
+    @extend_schema_field(LAST_SCHEMA)
+    def get_last(self, slope: Slope) -> dict[str, Seen]:
+        return self.context["last"][slope.pk]
+
+
+class UrgentReportSerializer(ModelSerializer):
+    id = serializers.UUIDField(help_text="Made by the client, so that posting twice stores once.")
+    slope = SlopeField()
+    photos = photo_ids()
+    reported_by = username()
+    resolved_by = username()
+
+    class Meta:
+        model: Any = UrgentReport
+        fields: tuple[str, ...] = (
+            *("id", "slope", "date", "description", "longitude", "latitude", "photos"),
+            *("recorded_at", "reported_by", "resolved_on", "resolved_by", "resolution"),
+        )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        require_whole_position(attrs)
+        return attrs
+
+
+class FailureSerializer(UrgentReportSerializer):
+    class Meta:
+        model = Failure
+        fields = (*UrgentReportSerializer.Meta.fields, "kind", "volume", "is_history")
+
+
+class ResolutionSerializer(Serializer):
+    resolution = serializers.CharField(max_length=10_000)
+
+
+class PhotoSerializer(ModelSerializer):
+    id = serializers.UUIDField(help_text="Made by the client, so that posting twice stores once.")
+    slope = serializers.CharField(source="slope.code", read_only=True)
+    inspection = RecordField(Inspection, "uuid")
+    urgent_report = RecordField(UrgentReport)
+    failure = RecordField(Failure)
+    file = serializers.FileField(write_only=True, help_text="JPEG, PNG or WebP.")
+    exif = serializers.FileField(
+        write_only=True, required=False, help_text="The original's EXIF block, if the file is a copy without it."
+    )
+    taken_at = Moment(required=False, allow_null=True)
+    url = serializers.HyperlinkedIdentityField("api:photo-file")
+    sent_by = username()
+
+    class Meta:
+        model = Photo
+        fields = (
+            *("id", "slope", "inspection", "urgent_report", "failure", "indicator", "file", "exif", "url"),
+            *("taken_at", "longitude", "latitude", "received_at", "sent_by"),
+        )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        require_whole_position(attrs)
+        return attrs

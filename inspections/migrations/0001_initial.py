@@ -6,7 +6,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
-import slopeasset.quantities
+import slopeasset.common.quantities
 import slopes.models.register
 
 
@@ -70,7 +70,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(-180),
                             django.core.validators.MaxValueValidator(180),
                         ],
@@ -83,7 +83,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(-90),
                             django.core.validators.MaxValueValidator(90),
                         ],
@@ -198,7 +198,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(-180),
                             django.core.validators.MaxValueValidator(180),
                         ],
@@ -211,7 +211,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(-90),
                             django.core.validators.MaxValueValidator(90),
                         ],
@@ -294,7 +294,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(-180),
                             django.core.validators.MaxValueValidator(180),
                         ],
@@ -307,7 +307,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(-90),
                             django.core.validators.MaxValueValidator(90),
                         ],

@@ -6,9 +6,10 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from inspections.indicators import BY_CODE, CODES, INDICATORS, NOT_PRESENT, NOT_PRESENT_TEXT, Grade
-from slopeasset.access import ENGINEERS, FIELD_STAFF, Access
-from slopeasset.models import Notice
+from inspections.choices import Grade
+from inspections.indicators import BY_CODE, CODES, INDICATORS, NOT_PRESENT, NOT_PRESENT_TEXT
+from slopeasset.accounts.access import ENGINEERS, FIELD_STAFF, Access
+from slopeasset.notices.models import Notice
 from slopes import quantities
 from slopes.models import Incident, Slope, SlopeRecord
 from slopes.models.register import validate_not_future

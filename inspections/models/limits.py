@@ -4,8 +4,8 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from inspections.indicators import BY_CODE, CODES, INDICATORS
-from slopeasset.access import ENGINEERS, Access
-from slopeasset.models import Record
+from slopeasset.accounts.access import ENGINEERS, Access
+from slopeasset.common.records import Record
 from slopes.models import RuleSet
 
 

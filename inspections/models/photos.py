@@ -8,8 +8,8 @@ from django.utils.translation import gettext_lazy as _
 
 from inspections.indicators import BY_CODE, CODES
 from inspections.models.inspections import Inspection, UrgentReport
-from slopeasset.access import FIELD_STAFF, Access
-from slopeasset.models import Record
+from slopeasset.accounts.access import FIELD_STAFF, Access
+from slopeasset.common.records import Record
 from slopes import quantities
 from slopes.models import Failure, Slope
 

@@ -1,3 +1,3 @@
-from slopeasset.discovery import import_submodules
+from maintenance.admin import orders, programme, visits
 
-import_submodules(__name__)
+__all__ = ["orders", "programme", "visits"]

@@ -14,11 +14,11 @@ from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 
-from maintenance import choosing, orders, visits
 from maintenance.models import Visit, WorkOrder
-from slopeasset.access import FIELD_STAFF, may
-from slopeasset.models import User
-from slopeasset.pages import date_field
+from maintenance.services import locks, orders, visits
+from slopeasset.accounts.access import FIELD_STAFF, may
+from slopeasset.accounts.models import User
+from slopeasset.common.admin.base import date_field
 
 
 def person_field(label: Any, **options: Any) -> forms.ModelChoiceField:
@@ -31,7 +31,7 @@ class PeopleForm(forms.Form):
     def __init__(self, data: Any, user: User) -> None:
         super().__init__(data, initial={"owner": user})
         for name in self.fields.keys() & {"owner", "assignee"}:
-            self.fields[name].queryset = choosing.colleagues(user, FIELD_STAFF)  # type: ignore[attr-defined]
+            self.fields[name].queryset = locks.colleagues(user, FIELD_STAFF)  # type: ignore[attr-defined]
 
 
 class OrderForm(PeopleForm):
@@ -66,7 +66,7 @@ def may_assign(request: Any) -> bool:
 
 
 def _chosen(slopes: QuerySet) -> str:
-    count = slopes.order_by()[: choosing.MOST_SLOPES + 1].count()
+    count = slopes.order_by()[: locks.MOST_SLOPES + 1].count()
     return ngettext("%(count)s slope is chosen.", "%(count)s slopes are chosen.", count) % {"count": count}
 
 

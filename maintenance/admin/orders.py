@@ -13,17 +13,17 @@ from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 from unfold.widgets import UnfoldAdminDecimalFieldWidget, UnfoldAdminTextareaWidget
 
-from maintenance import choosing, orders
 from maintenance.admin import actions
-from maintenance.catalogue import LABELS
 from maintenance.models import Measure, WorkOrder
 from maintenance.models.measures import MOST_MONEY, unit_of
 from maintenance.models.orders import STAGES
+from maintenance.services import locks, orders
+from maintenance.services.catalogue import LABELS
 from maintenance.templatetags.works_panel import dated, money, quantity
-from slopeasset.access import FIELD_STAFF, may, visible
-from slopeasset.navigation import MenuItem, Section
-from slopeasset.pages import DistrictFilter, ScopedAdmin, date_field
-from slopeasset.tables.exporting import Export
+from slopeasset.accounts.access import FIELD_STAFF, may, visible
+from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin, date_field
+from slopeasset.common.admin.navigation import MenuGroup, MenuItem
+from slopeasset.tabular.exporter import Export
 from slopes.models import Slope
 
 
@@ -63,7 +63,7 @@ def money_field(label: Any, **options: Any) -> forms.DecimalField:
 
 @admin.register(Measure)
 class MeasureAdmin(ScopedAdmin):
-    menu = (MenuItem(Section.WORKS, 30, "sell"),)
+    menu = (MenuItem(MenuGroup.WORKS, 30, "sell"),)
     list_display = ("title", "price", "fixed", "days", "state")
     list_filter = ("retired", "is_example")
     ordering = ("pk",)
@@ -121,7 +121,7 @@ class CancelForm(forms.Form):
 
 @admin.register(WorkOrder)
 class WorkOrderAdmin(ScopedAdmin):
-    menu = (MenuItem(Section.WORKS, 20, "construction"),)
+    menu = (MenuItem(MenuGroup.WORKS, 20, "construction"),)
     list_display = ("__str__", "work", "amount", "estimate", "spent", "owner", "due", "status")
     list_filter = (StageFilter, "status", DistrictFilter, "need")
     list_select_related = ("slope", "measure", "owner")
@@ -140,7 +140,7 @@ class WorkOrderAdmin(ScopedAdmin):
         return () if obj is None or obj.is_unfinished else orders.FIXED_ONCE_CLOSED
 
     def get_field_queryset(self, db: Any, db_field: Any, request: HttpRequest) -> QuerySet:
-        return choosing.colleagues(request.user, FIELD_STAFF)
+        return locks.colleagues(request.user, FIELD_STAFF)
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "deadline":

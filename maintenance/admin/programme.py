@@ -14,10 +14,10 @@ from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextInputWidget
 from maintenance.admin.actions import OrderForm
 from maintenance.admin.orders import money_field
 from maintenance.models import Programme
-from maintenance.orders import SECONDS_TO_SIZE
-from slopeasset.access import may, visible
-from slopeasset.navigation import MenuItem, Section
-from slopeasset.pages import ReadOnlyAdmin
+from maintenance.services.orders import SECONDS_TO_SIZE
+from slopeasset.accounts.access import may, visible
+from slopeasset.common.admin.base import ReadOnlyAdmin
+from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopes.models import District, Route, Slope
 
 ITEMS_SHOWN = 100
@@ -52,7 +52,7 @@ class PlanForm(forms.Form):
     def plan(self) -> Any:
         """The plan that the form asks for, or None, with the reason among the form's errors."""
         # Imported late, as they load the solver.
-        from maintenance import programme, sizing
+        from maintenance.services import programme, quantities
 
         if not self.is_valid():
             return None
@@ -62,7 +62,7 @@ class PlanForm(forms.Form):
         try:
             return programme.plan(slopes, self.cleaned_data["budget"], list(codes), SECONDS_TO_SIZE)
         except ValidationError as refusal:
-            self.still_sizing = isinstance(refusal, sizing.TooSlow)
+            self.still_sizing = isinstance(refusal, quantities.TooSlow)
             self.add_error(None, refusal.messages)
             return None
 
@@ -70,8 +70,8 @@ class PlanForm(forms.Form):
 @admin.register(Programme)
 class ProgrammeAdmin(ReadOnlyAdmin):
     menu = (
-        MenuItem(Section.WORKS, 10, "savings", _("Programme"), "admin:maintenance_programme_plan"),
-        MenuItem(Section.WORKS, 25, "fact_check"),
+        MenuItem(MenuGroup.WORKS, 10, "savings", _("Programme"), "admin:maintenance_programme_plan"),
+        MenuItem(MenuGroup.WORKS, 25, "fact_check"),
     )
     list_display = ("__str__", "accepted_at", "accepted_by", "budget", "cost", "risk_reduction")
     list_select_related = ("accepted_by",)
@@ -100,8 +100,8 @@ class ProgrammeAdmin(ReadOnlyAdmin):
         return page
 
     def csv_view(self, request: HttpRequest) -> HttpResponse:
-        from maintenance.programme import COLUMNS
-        from slopeasset.tables.writing import CONTENT_TYPES, csv_text
+        from maintenance.services.programme import COLUMNS
+        from slopeasset.tabular.writers import CONTENT_TYPES, csv_text
 
         if (plan := self._form(request, "view").plan()) is None:
             return _back_to_plan(request)
@@ -110,7 +110,7 @@ class ProgrammeAdmin(ReadOnlyAdmin):
         return HttpResponse(text, CONTENT_TYPES["csv"], headers=disposition)
 
     def accept_view(self, request: Any) -> HttpResponse:
-        from maintenance import programme
+        from maintenance.services import programme
 
         if (plan := self._form(request, "add").plan()) is None:
             return _back_to_plan(request)
@@ -137,7 +137,7 @@ class ProgrammeAdmin(ReadOnlyAdmin):
 
 def _shown(plan: Any) -> dict[str, Any]:
     from maintenance.charts import risk_against_budget
-    from maintenance.programme import Outcome
+    from maintenance.services.programme import Outcome
 
     def part(title: str, *outcomes: Outcome) -> dict[str, Any]:
         items = [item for item in plan.items if item.outcome in outcomes]

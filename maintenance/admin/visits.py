@@ -12,15 +12,15 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 
-from maintenance import visits
 from maintenance.admin import actions
-from maintenance.agenda import DAYS_AHEAD
 from maintenance.models import DueVisit, Round, Visit
-from maintenance.templatetags.desk import grade_badge
+from maintenance.services import visits
+from maintenance.services.agenda import DAYS_AHEAD
 from maintenance.templatetags.works_panel import dated
-from slopeasset.access import visible
-from slopeasset.navigation import MenuItem, Section
-from slopeasset.pages import DistrictFilter, ReadOnlyAdmin
+from scoring.templatetags.badges import grade_badge
+from slopeasset.accounts.access import visible
+from slopeasset.common.admin.base import DistrictFilter, ReadOnlyAdmin
+from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopes.models import Slope
 
 STOPS_SHOWN = 100
@@ -46,7 +46,7 @@ class DueFilter(admin.SimpleListFilter):
 
 @admin.register(DueVisit)
 class DueVisitAdmin(VisitsAdmin):
-    menu = (MenuItem(Section.FIELD, 40, "event_upcoming"),)
+    menu = (MenuItem(MenuGroup.FIELD, 40, "event_upcoming"),)
     list_display = ("code", "place", "next_visit", "assigned_to", "health", "risk")
     list_filter = (DueFilter, DistrictFilter, "health_grade")
     list_select_related = ("slope__route",)
@@ -88,7 +88,7 @@ class DueVisitAdmin(VisitsAdmin):
 
 @admin.register(Visit)
 class VisitAdmin(VisitsAdmin):
-    menu = (MenuItem(Section.FIELD, 42, "person_pin_circle"),)
+    menu = (MenuItem(MenuGroup.FIELD, 42, "person_pin_circle"),)
     list_display = ("slope", "why", "due", "assignee", "status", "inspection")
     list_filter = ("status", "purpose", DistrictFilter)
     list_select_related = ("slope", "round__storm", "assignee", "inspection__slope")
@@ -118,7 +118,7 @@ class VisitAdmin(VisitsAdmin):
 
 @admin.register(Round)
 class RoundAdmin(VisitsAdmin):
-    menu = (MenuItem(Section.FIELD, 41, "route"),)
+    menu = (MenuItem(MenuGroup.FIELD, 41, "route"),)
     list_display = ("title", "progress", "due", "called_at", "called_by")
     ordering = ("-pk",)
     actions_detail = ("assign", "cancel")

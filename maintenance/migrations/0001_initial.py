@@ -6,7 +6,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
-import slopeasset.quantities
+import slopeasset.common.quantities
 
 
 class Migration(migrations.Migration):
@@ -301,7 +301,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(1000000000.0),
                         ],

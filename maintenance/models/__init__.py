@@ -1,5 +1,5 @@
-from maintenance.models.measures import Measure, Need, Sizing
+from maintenance.models.measures import Measure, Sizing
 from maintenance.models.orders import Programme, WorkOrder
 from maintenance.models.visits import DueVisit, Round, Visit
 
-__all__ = ["DueVisit", "Measure", "Need", "Programme", "Round", "Sizing", "Visit", "WorkOrder"]
+__all__ = ["DueVisit", "Measure", "Programme", "Round", "Sizing", "Visit", "WorkOrder"]

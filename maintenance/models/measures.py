@@ -7,8 +7,9 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from slopeasset.access import OFFICE_STAFF, Access
-from slopeasset.models import Record
+from maintenance.choices import Need
+from slopeasset.accounts.access import OFFICE_STAFF, Access
+from slopeasset.common.records import Record
 from slopes.models import Slope
 
 MOST_MONEY = Decimal(10**12)
@@ -18,33 +19,6 @@ def money(label: Any, **options: Any) -> Any:
     """An amount in the agency's own currency."""
     limits = [MinValueValidator(Decimal(0)), MaxValueValidator(MOST_MONEY)]
     return models.DecimalField(label, max_digits=24, decimal_places=2, validators=limits, **options)
-
-
-class Need(models.TextChoices):
-    """What a flagged slope can call for. The first eleven go by the indicator that shows the defect."""
-
-    D1 = "D1", _("Clear drains and weepholes")
-    D2 = "D2", _("Seal or rebuild the channel")
-    S1 = "S1", _("Repair the frame")
-    S2 = "S2", _("Regrade and replant")
-    S3 = "S3", _("Repair the facing")
-    S4 = "S4", _("Remove harmful vegetation")
-    R1 = "R1", _("Repair wall cracks and joints")
-    R2 = "R2", _("Grout and monitor the wall crack")
-    R3 = "R3", _("Patch the wall top")
-    R4 = "R4", _("Restrain the sliding wall")
-    R5 = "R5", _("Underpin the wall")
-    WORKS = "works", _("Repair the protection works")
-    DRAIN = "drain", _("Drain the slope")
-    CUT_BACK = "cut_back", _("Cut the face back")
-    UNLOAD = "unload", _("Unload the crest")
-    ANCHOR = "anchor", _("Anchor the slope")
-    STRENGTHEN = "strengthen", _("Strengthen to an engineer's design")
-    SHALLOW = "shallow", _("Lay non-swelling cover with flexible support")
-    ROCK = "rock", _("Scale, net or bolt the rock face")
-    FAILURE = "failure", _("Close off, clear and rebuild")
-    ALARM = "alarm", _("Investigate the instrument alarm")
-    URGENT_REPORT = "urgent_report", _("Attend the urgent report")
 
 
 EACH_SLOPE = _("slope")

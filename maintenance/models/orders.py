@@ -11,11 +11,13 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from inspections.models import Inspection
-from maintenance.models.measures import Measure, Need, money, unit_of
-from scoring.models import Cause, Flag, Score
-from slopeasset.access import MANAGERS, OFFICE_STAFF, Access
-from slopeasset.models import Record
-from slopeasset.quantities import validate_finite
+from maintenance.choices import Need
+from maintenance.models.measures import Measure, money, unit_of
+from scoring.choices import Cause
+from scoring.models import Flag, Score
+from slopeasset.accounts.access import MANAGERS, OFFICE_STAFF, Access
+from slopeasset.common.quantities import validate_finite
+from slopeasset.common.records import Record
 from slopes.models import Assessment, Slope
 
 STAGES = {"unfinished": _("Unfinished"), "overdue": _("Overdue"), "awaiting": _("Awaiting evidence")}

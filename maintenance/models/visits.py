@@ -9,8 +9,8 @@ from inspections.models import Inspection
 from maintenance.models.orders import WorkOrder
 from monitoring.models import Storm
 from scoring.models import Score
-from slopeasset.access import OFFICE_STAFF, Access
-from slopeasset.models import Record
+from slopeasset.accounts.access import OFFICE_STAFF, Access
+from slopeasset.common.records import Record
 from slopes.models import Slope
 
 

@@ -9,10 +9,10 @@ from django.utils import formats, timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
-from maintenance import visits
 from maintenance.models import Visit, WorkOrder
 from maintenance.models.measures import UNITS
-from slopeasset.access import may
+from maintenance.services import visits
+from slopeasset.accounts.access import may
 from slopes.models import Slope
 
 register = template.Library()
@@ -22,7 +22,7 @@ ORDERS_SHOWN = 15
 @register.inclusion_tag("maintenance/_works_panel.html", takes_context=True)
 def works_panel(context: Any, slope: Slope) -> dict[str, Any]:
     # Imported late, as it loads the solver.
-    from maintenance.proposals import propose
+    from maintenance.services.proposals import propose
 
     user = context["request"].user
     orders = slope.work_orders.select_related("measure", "owner", "flag")

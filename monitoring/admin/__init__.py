@@ -1,3 +1,3 @@
-from slopeasset.discovery import import_submodules
+from monitoring.admin import alarms, instruments, storms
 
-import_submodules(__name__)
+__all__ = ["alarms", "instruments", "storms"]

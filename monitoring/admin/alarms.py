@@ -11,9 +11,9 @@ from unfold.decorators import action
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from monitoring.models import Alarm
-from slopeasset.access import may
-from slopeasset.navigation import MenuItem, Section
-from slopeasset.pages import DistrictFilter, ReadOnlyAdmin
+from slopeasset.accounts.access import may
+from slopeasset.common.admin.base import DistrictFilter, ReadOnlyAdmin
+from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 
 
 class ClearingForm(forms.Form):
@@ -22,7 +22,7 @@ class ClearingForm(forms.Form):
 
 @admin.register(Alarm)
 class AlarmAdmin(ReadOnlyAdmin):
-    menu = (MenuItem(Section.MONITORING, 10, "notifications_active"),)
+    menu = (MenuItem(MenuGroup.MONITORING, 10, "notifications_active"),)
     list_display = ("what", "status", "on_slope", "read_at", "cleared_at")
     list_select_related = ("instrument", "slope")
     list_filter = (DistrictFilter, ("cleared_at", admin.EmptyFieldListFilter), "cause")

@@ -9,18 +9,19 @@ from django.urls import URLPattern, path, reverse
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 
-from monitoring.charts import chart_of
-from monitoring.gauges import slopes_served
-from monitoring.maths import DAY
-from monitoring.maths.rain import SLACK, supported
-from monitoring.models import Alarm, Gauge, Instrument, Kind, OwnGauge
-from monitoring.storms import triggers_of
+from monitoring.choices import Kind
+from monitoring.engine import DAY
+from monitoring.engine.rain import SLACK, supported
+from monitoring.models import Alarm, Gauge, Instrument, OwnGauge
+from monitoring.services.charts import chart_of
+from monitoring.services.gauges import slopes_served
+from monitoring.services.storms import triggers_of
 from monitoring.tables import INSTRUMENTS, READINGS
 from monitoring.templatetags.monitoring_panel import CHART_DAYS
-from slopeasset.access import visible
-from slopeasset.navigation import MenuItem, Section
-from slopeasset.pages import DistrictFilter, ScopedAdmin
-from slopeasset.tables.buttons import import_button
+from slopeasset.accounts.access import visible
+from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
+from slopeasset.common.admin.navigation import MenuGroup, MenuItem
+from slopeasset.tabular.buttons import import_button
 from slopes.models import RuleSet
 
 REPORTING = (_("Reporting"), {"fields": (("interval", "silent_after"), "retired")})
@@ -72,7 +73,7 @@ class BaseInstrumentAdmin(ScopedAdmin):
 
 @admin.register(Instrument)
 class InstrumentAdmin(BaseInstrumentAdmin):
-    menu = (MenuItem(Section.MONITORING, 30, "sensors"),)
+    menu = (MenuItem(MenuGroup.MONITORING, 30, "sensors"),)
     list_display = ("code", "kind", "slope", "condition", "value", "velocity", "read_at")
     list_filter = (DistrictFilter, ConditionFilter, "kind", "retired")
     fieldsets = (
@@ -112,7 +113,7 @@ class InstrumentAdmin(BaseInstrumentAdmin):
 
 @admin.register(Gauge)
 class GaugeAdmin(BaseInstrumentAdmin):
-    menu = (MenuItem(Section.MONITORING, 40, "water_drop"),)
+    menu = (MenuItem(MenuGroup.MONITORING, 40, "water_drop"),)
     list_display = ("code", "name", "condition", "last_day", "read_at")
     list_filter = (ConditionFilter, "retired")
     search_fields = ("code", "name")

@@ -5,16 +5,16 @@ from django.db.models import Count, Max, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext_lazy as _
 
-from monitoring.gauges import slopes_under
 from monitoring.models import Downpour, Storm
-from slopeasset.access import visible
-from slopeasset.navigation import MenuItem, Section
-from slopeasset.pages import ReadOnlyAdmin
+from monitoring.services.gauges import slopes_under
+from slopeasset.accounts.access import visible
+from slopeasset.common.admin.base import ReadOnlyAdmin
+from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 
 
 @admin.register(Storm)
 class StormAdmin(ReadOnlyAdmin):
-    menu = (MenuItem(Section.MONITORING, 20, "thunderstorm"),)
+    menu = (MenuItem(MenuGroup.MONITORING, 20, "thunderstorm"),)
     list_display = ("__str__", "started_at", "ended_at", "gauges")
     ordering = ("-started_at",)
 

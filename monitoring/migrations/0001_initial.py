@@ -4,7 +4,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
-import slopeasset.quantities
+import slopeasset.common.quantities
 
 
 class Migration(migrations.Migration):
@@ -42,7 +42,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(-180),
                             django.core.validators.MaxValueValidator(180),
                         ],
@@ -55,7 +55,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(-90),
                             django.core.validators.MaxValueValidator(90),
                         ],
@@ -69,7 +69,7 @@ class Migration(migrations.Migration):
                         help_text="Movement in mm, either way from the datum; water in m above the toe; rain in mm in 24 hours.",
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(-500),
                             django.core.validators.MaxValueValidator(1000000.0),
                         ],
@@ -83,7 +83,7 @@ class Migration(migrations.Migration):
                         help_text="Movement in mm, either way from the datum; water in m above the toe; rain in mm in 24 hours.",
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(-500),
                             django.core.validators.MaxValueValidator(1000000.0),
                         ],
@@ -97,7 +97,7 @@ class Migration(migrations.Migration):
                         help_text="Movement in mm a day; rising water in m a day.",
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0.001),
                             django.core.validators.MaxValueValidator(1000000.0),
                         ],
@@ -111,7 +111,7 @@ class Migration(migrations.Migration):
                         help_text="Movement in mm a day; rising water in m a day.",
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0.001),
                             django.core.validators.MaxValueValidator(1000000.0),
                         ],
@@ -125,7 +125,7 @@ class Migration(migrations.Migration):
                         help_text="Taken off each reading: the starting value, or for water the level of the toe. Blank is 0.",
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(-1000000.0),
                             django.core.validators.MaxValueValidator(1000000.0),
                         ],
@@ -139,7 +139,7 @@ class Migration(migrations.Migration):
                         help_text="When blank, 10 km.",
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(200),
                         ],
@@ -153,7 +153,7 @@ class Migration(migrations.Migration):
                         help_text="When blank, it is judged from the readings.",
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0.1),
                             django.core.validators.MaxValueValidator(600000),
                         ],
@@ -167,7 +167,7 @@ class Migration(migrations.Migration):
                         help_text="When blank, three times the time between readings, and at least a day.",
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0.25),
                             django.core.validators.MaxValueValidator(30000),
                         ],

@@ -7,11 +7,11 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from monitoring.models.instruments import Instrument, InstrumentState
-from monitoring.wording import alarm_text
-from slopeasset.access import OFFICE_STAFF, Access
-from slopeasset.models import Record
-from slopes.changes import touch
+from monitoring.notices import alarm_text
+from slopeasset.accounts.access import OFFICE_STAFF, Access
+from slopeasset.common.records import Record
 from slopes.models import Slope
+from slopes.models.register import touch
 
 
 class Alarm(Record):

@@ -7,20 +7,15 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from monitoring import quantities
-from monitoring.maths import DAY, HOUR
-from slopeasset.access import OFFICE_STAFF, Access, may, visible
-from slopeasset.models import Record
+from monitoring.choices import Kind
+from monitoring.engine import DAY, HOUR
+from monitoring.signals import instrument_saved
+from slopeasset.accounts.access import OFFICE_STAFF, READING_POSTERS, Access, may, visible
+from slopeasset.common.records import Record
 from slopes.models import District, Slope
 from slopes.quantities import LATITUDE, LONGITUDE
 
 USUAL_REACH_KM = 10
-
-
-class Kind(models.TextChoices):
-    RAIN = "rain", _("Rain gauge")
-    DISPLACEMENT = "displacement", _("Displacement")
-    CRACK = "crack", _("Crack")
-    WATER_LEVEL = "water_level", _("Water level")
 
 
 class InstrumentQuerySet(models.QuerySet["Instrument"]):
@@ -81,12 +76,10 @@ class Instrument(Record):
         return self.code
 
     def save(self, *args: Any, **kwargs: Any) -> None:
-        from monitoring.checking import settings_changed
-
         with transaction.atomic():
             former_slopes = list(Instrument.objects.filter(pk=self.pk).values_list("slope", flat=True))
             super().save(*args, **kwargs)
-            settings_changed([self.pk], former_slopes)
+            instrument_saved.send(Instrument, instrument_ids=[self.pk], former_slope_ids=former_slopes)
         self._state.fields_cache.pop("state", None)
 
     def get_absolute_url(self) -> str:
@@ -185,7 +178,7 @@ class OwnGauge(Record):
 class Reading(models.Model):
     """A missing value has no row."""
 
-    access = Access(district="instrument__slope__district", add=OFFICE_STAFF, change=OFFICE_STAFF)
+    access = Access(district="instrument__slope__district", add=READING_POSTERS, change=OFFICE_STAFF)
 
     pk = models.CompositePrimaryKey("instrument", "time")
     # No constraint: instruments are never deleted, and checking one for each row would slow every load.

@@ -4,7 +4,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from monitoring.models.instruments import Gauge
-from slopeasset.access import Access
+from slopeasset.accounts.access import Access
 
 
 class Storm(models.Model):

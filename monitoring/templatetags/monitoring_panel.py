@@ -4,9 +4,10 @@ from django import template
 from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext_lazy as _
 
-from monitoring.gauges import gauges_serving
-from monitoring.models import Alarm, Downpour, Instrument, Kind, OwnGauge
-from slopeasset.access import may, visible
+from monitoring.choices import Kind
+from monitoring.models import Alarm, Downpour, Instrument, OwnGauge
+from monitoring.services.gauges import gauges_serving
+from slopeasset.accounts.access import may, visible
 from slopes.models import Slope
 
 register = template.Library()

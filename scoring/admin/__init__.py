@@ -1,3 +1,3 @@
-from slopeasset.discovery import import_submodules
+from scoring.admin import cases, flags, rules, runs, sections, trained_models
 
-import_submodules(__name__)
+__all__ = ["cases", "flags", "rules", "runs", "sections", "trained_models"]

@@ -12,11 +12,11 @@ from django.utils.translation import ngettext
 from unfold.decorators import action
 from unfold.widgets import UnfoldAdminTextareaWidget
 
-from scoring import flag_actions
 from scoring.models import Flag
-from slopeasset.access import may
-from slopeasset.navigation import MenuItem, Section
-from slopeasset.pages import DistrictFilter, ReadOnlyAdmin, date_field
+from scoring.services import flags
+from slopeasset.accounts.access import may
+from slopeasset.common.admin.base import DistrictFilter, ReadOnlyAdmin, date_field
+from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 
 MOST_AT_ONCE = 5000
 
@@ -24,7 +24,7 @@ MOST_AT_ONCE = 5000
 class DeferralForm(forms.Form):
     until = date_field(_("Defer until"))
     reason = forms.CharField(
-        label=_("Reason"), max_length=flag_actions.LONGEST_REASON, widget=UnfoldAdminTextareaWidget({"rows": 4})
+        label=_("Reason"), max_length=flags.LONGEST_REASON, widget=UnfoldAdminTextareaWidget({"rows": 4})
     )
 
 
@@ -47,7 +47,7 @@ class StatusFilter(admin.SimpleListFilter):
 
 @admin.register(Flag)
 class FlagAdmin(ReadOnlyAdmin):
-    menu = (MenuItem(Section.RISK, 40, "flag"),)
+    menu = (MenuItem(MenuGroup.RISK, 40, "flag"),)
     list_display = ("code", "cause", "standing", "why", "opened_at")
     list_select_related = ("slope",)
     list_filter = (StatusFilter, DistrictFilter, "cause")
@@ -71,7 +71,7 @@ class FlagAdmin(ReadOnlyAdmin):
         return self.ask(
             request,
             _("Acknowledge %(flag)s") % {"flag": flag},
-            lambda: redirect(flag_actions.acknowledge(flag).slope),
+            lambda: redirect(flags.acknowledge(flag).slope),
             explanation=_("This records that you have seen the flag. It stays until new evidence clears it."),
         )
 
@@ -81,18 +81,18 @@ class FlagAdmin(ReadOnlyAdmin):
         return self.ask(
             request,
             _("Defer %(flag)s") % {"flag": flag},
-            lambda until, reason: redirect(flag_actions.defer(flag, until, reason).slope),
+            lambda until, reason: redirect(flags.defer(flag, until, reason).slope),
             DeferralForm,
             _("The slope stays on the lists. The flag opens again on that day, or sooner if the slope gets worse."),
         )
 
     @admin.action(description=_("Acknowledge"), permissions=["decide"])
-    def acknowledge_chosen(self, request: HttpRequest, flags: QuerySet[Flag]) -> None:
-        ids = flags.filter(status=Flag.Status.OPEN).values_list("pk", flat=True)[: MOST_AT_ONCE + 1]
+    def acknowledge_chosen(self, request: HttpRequest, chosen: QuerySet[Flag]) -> None:
+        ids = chosen.filter(status=Flag.Status.OPEN).values_list("pk", flat=True)[: MOST_AT_ONCE + 1]
         if len(ids) > MOST_AT_ONCE:
             messages.error(request, _("Choose at most %(count)s flags at once.") % {"count": MOST_AT_ONCE})
             return
-        count = flag_actions.acknowledge_many(ids)
+        count = flags.acknowledge_many(ids)
         text = ngettext("%(count)s open flag was acknowledged.", "%(count)s open flags were acknowledged.", count)
         messages.success(request, text % {"count": count})
 

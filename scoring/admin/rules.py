@@ -12,10 +12,10 @@ from unfold.widgets import UnfoldAdminTextInputWidget
 
 from inspections.indicators import BY_CODE
 from inspections.models import IndicatorRule
-from scoring import rules
-from slopeasset.access import may
-from slopeasset.navigation import MenuItem, Section
-from slopeasset.pages import ScopedAdmin
+from scoring.services import rules
+from slopeasset.accounts.access import may
+from slopeasset.common.admin.base import ScopedAdmin
+from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopes.models import RuleSet
 
 
@@ -44,7 +44,7 @@ class DraftForm(forms.Form):
 
 @admin.register(RuleSet)
 class RuleSetAdmin(ScopedAdmin):
-    menu = (MenuItem(Section.SCORING, 20, "rule"),)
+    menu = (MenuItem(MenuGroup.SCORING, 20, "rule"),)
     list_display = ("__str__", "standing", "put_in_use_at")
     inlines = (IndicatorRuleInline,)
     actions_detail = ("copy", "derive", "put_in_use")
@@ -116,11 +116,11 @@ class RuleSetAdmin(ScopedAdmin):
 
     @action(description=_("Derive weights"), permissions=["version"], icon="balance")
     def derive(self, request: HttpRequest, object_id: str) -> HttpResponse:
-        from scoring.training import deriving
+        from scoring.services.training.weights import derived_weights
 
         source = self.visible_object(request, object_id)
         try:
-            weights = deriving.derived_weights(source)
+            weights = derived_weights(source)
         except ValidationError as refusal:
             messages.error(request, refusal.message)
             return redirect("admin:slopes_ruleset_change", source.pk)

@@ -7,16 +7,16 @@ from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 
 from scoring.models import Run
-from slopeasset.access import may, visible
-from slopeasset.navigation import MenuItem, Section
-from slopeasset.pages import ReadOnlyAdmin
+from slopeasset.accounts.access import may, visible
+from slopeasset.common.admin.base import ReadOnlyAdmin
+from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 
 ERRORS_SHOWN = 200
 
 
 @admin.register(Run)
 class RunAdmin(ReadOnlyAdmin):
-    menu = (MenuItem(Section.SCORING, 10, "autorenew"),)
+    menu = (MenuItem(MenuGroup.SCORING, 10, "autorenew"),)
     actions_list = ("score_now",)
 
     def get_list_display(self, request: Any) -> tuple[str, ...]:

@@ -8,19 +8,19 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.http import require_GET, require_POST
 
+from scoring.admin.study_panel import ANSWERS
 from scoring.engine.stability import lines
 from scoring.engine.stability.section import Section
-from scoring.sections.answers import ANSWERS
-from scoring.sections.forms import GeometryField, SectionForm
-from slopeasset import navigation
-from slopeasset.access import visible
-from slopeasset.pages import DistrictFilter, ScopedAdmin
+from scoring.forms import GeometryField, SectionForm
+from slopeasset.accounts.access import visible
+from slopeasset.common.admin import navigation
+from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
 from slopes.models import CrossSection, Slope
 
 
 @admin.register(CrossSection)
 class CrossSectionAdmin(ScopedAdmin):
-    menu = (navigation.MenuItem(navigation.Section.REGISTER, 20, "stacked_line_chart"),)
+    menu = (navigation.MenuItem(navigation.MenuGroup.REGISTER, 20, "stacked_line_chart"),)
     form = SectionForm
     change_form_template = "scoring/sections/change_form.html"
     autocomplete_fields = ("slope",)
@@ -53,7 +53,7 @@ class CrossSectionAdmin(ScopedAdmin):
 
     def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
         """A new section starts as the slope's six parameters draw it."""
-        from scoring.sections.study import Study
+        from scoring.services.study import Study
 
         try:
             slope = visible(Slope.objects.all(), request.user).get(pk=int(request.GET.get("slope", "")))
@@ -74,7 +74,7 @@ class CrossSectionAdmin(ScopedAdmin):
 
     def preview(self, request: HttpRequest) -> HttpResponse:
         """The editor's drawing, or the reason that there can be none."""
-        from scoring.sections.study import picture
+        from scoring.services.study import picture
 
         if not self.has_change_permission(request):
             raise PermissionDenied
@@ -88,7 +88,7 @@ class CrossSectionAdmin(ScopedAdmin):
 
     def answer(self, request: HttpRequest, slope_id: int, question: str) -> HttpResponse:
         """A piece of the slope page's stability panel."""
-        from scoring.sections.study import Study
+        from scoring.services.study import Study
 
         if question not in ANSWERS:
             raise Http404

@@ -4,7 +4,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
-import slopeasset.quantities
+import slopeasset.common.quantities
 
 
 class Migration(migrations.Migration):
@@ -26,7 +26,7 @@ class Migration(migrations.Migration):
                     "unit_weight",
                     models.FloatField(
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(8),
                             django.core.validators.MaxValueValidator(35),
                         ],
@@ -37,7 +37,7 @@ class Migration(migrations.Migration):
                     "cohesion",
                     models.FloatField(
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(10000),
                         ],
@@ -48,7 +48,7 @@ class Migration(migrations.Migration):
                     "friction_angle",
                     models.FloatField(
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(70),
                         ],
@@ -59,7 +59,7 @@ class Migration(migrations.Migration):
                     "slope_angle",
                     models.FloatField(
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(90),
                         ],
@@ -70,7 +70,7 @@ class Migration(migrations.Migration):
                     "height",
                     models.FloatField(
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0.1),
                             django.core.validators.MaxValueValidator(4000),
                         ],
@@ -81,7 +81,7 @@ class Migration(migrations.Migration):
                     "ru",
                     models.FloatField(
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(1),
                         ],
@@ -103,7 +103,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0.01),
                             django.core.validators.MaxValueValidator(100),
                         ],

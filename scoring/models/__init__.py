@@ -1,8 +1,6 @@
-from scoring.models.flags import Cause, Flag
+from scoring.models.flags import Flag
+from scoring.models.learning import Case, TrainedModel
 from scoring.models.runs import Run, RunChunk, RunError
-from scoring.models.scores import Basis, Score, ScoreChange, Tier
-from slopeasset.discovery import import_submodules
+from scoring.models.scores import Basis, Score, ScoreChange
 
-__all__ = ["Basis", "Cause", "Flag", "Run", "RunChunk", "RunError", "Score", "ScoreChange", "Tier"]
-
-import_submodules(__name__)
+__all__ = ["Basis", "Case", "Flag", "Run", "RunChunk", "RunError", "Score", "ScoreChange", "TrainedModel"]

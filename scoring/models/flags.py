@@ -2,17 +2,10 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+from scoring.choices import Cause
 from scoring.reasons import Worded, word
-from slopeasset.access import OFFICE_STAFF, Access
+from slopeasset.accounts.access import OFFICE_STAFF, Access
 from slopes.models import SlopeRecord
-
-
-class Cause(models.TextChoices):
-    FAILURE = "failure", _("Failure")
-    ALARM = "alarm", _("Instrument alarm")
-    URGENT_REPORT = "urgent_report", _("Urgent report")
-    STABILITY = "stability", _("Stability")
-    HEALTH = "health", _("Health of the works")
 
 
 class Flag(SlopeRecord):

@@ -7,8 +7,8 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from scoring.engine.learning import catalogue
-from slopeasset.access import ENGINEERS, OFFICE_STAFF, Access
-from slopeasset.models import Record
+from slopeasset.accounts.access import ENGINEERS, OFFICE_STAFF, Access
+from slopeasset.common.records import Record
 from slopes import quantities
 
 

@@ -3,8 +3,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from slopeasset.access import OFFICE_STAFF, Access
-from slopeasset.models import Status
+from slopeasset.accounts.access import OFFICE_STAFF, Access
+from slopeasset.common.choices import Status
 from slopes.models import Slope
 
 

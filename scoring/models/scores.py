@@ -4,20 +4,13 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
-from inspections.indicators import Grade
+from inspections.choices import Grade
 from inspections.models import Inspection
+from scoring.choices import Tier
 from scoring.reasons import Worded, word
-from slopeasset.access import Access
-from slopes.models import RuleSet, Slope, StabilityState
-
-
-class Tier(models.IntegerChoices):
-    """The parts of the risk list, in its order."""
-
-    URGENT = 0, _("Urgent")
-    MEASURES = 1, _("Needs measures")
-    ASSESSMENT = 2, _("Needs assessment")
-    REST = 3, _("Not flagged")
+from slopeasset.accounts.access import Access
+from slopes.choices import StabilityState
+from slopes.models import RuleSet, Slope
 
 
 class Basis(models.Model):

@@ -10,7 +10,7 @@ register = template.Library()
 
 @register.inclusion_tag("scoring/learning/panel.html", takes_context=True)
 def likelihood_panel(context: template.Context, slope: Slope) -> dict[str, Any]:
-    from scoring.training.explaining import explain
+    from scoring.services.training.explanations import explain
 
     try:
         return {"explained": explain(slope)}

@@ -3,8 +3,8 @@ from typing import Any
 from django import template
 from django.core.exceptions import ValidationError
 
-from scoring.sections.forms import WhatIfForm
-from slopeasset.access import may
+from scoring.forms import WhatIfForm
+from slopeasset.accounts.access import may
 from slopes.models import CrossSection, Slope
 
 register = template.Library()
@@ -12,7 +12,7 @@ register = template.Library()
 
 @register.inclusion_tag("scoring/sections/panel.html", takes_context=True)
 def stability_panel(context: template.Context, slope: Slope) -> dict[str, Any]:
-    from scoring.sections.study import Study
+    from scoring.services.study import Study
 
     study = Study.of(slope)
     panel = {

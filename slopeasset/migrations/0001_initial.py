@@ -4,8 +4,8 @@ import django.core.validators
 import django.utils.timezone
 from django.db import migrations, models
 
-import slopeasset.models.imports
-import slopeasset.models.notices
+import slopeasset.notices.models
+import slopeasset.tabular.models
 
 
 class Migration(migrations.Migration):
@@ -161,7 +161,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("table", models.CharField(max_length=30, verbose_name="table")),
-                ("file", models.FileField(upload_to=slopeasset.models.imports._stored_name, verbose_name="file")),
+                ("file", models.FileField(upload_to=slopeasset.tabular.models._stored_name, verbose_name="file")),
                 ("file_name", models.CharField(max_length=255, verbose_name="file")),
                 ("options", models.JSONField(default=dict)),
                 ("report", models.JSONField(default=dict)),
@@ -280,7 +280,7 @@ class Migration(migrations.Migration):
                         max_length=1000,
                         validators=[
                             django.core.validators.URLValidator(["http", "https"]),
-                            slopeasset.models.notices.validate_no_password,
+                            slopeasset.notices.models.validate_no_password,
                         ],
                         verbose_name="address",
                     ),
@@ -288,7 +288,7 @@ class Migration(migrations.Migration):
                 (
                     "secret",
                     models.CharField(
-                        default=slopeasset.models.notices.new_secret,
+                        default=slopeasset.notices.models.new_secret,
                         help_text="The receiver checks each request's signature with it.",
                         max_length=200,
                         verbose_name="signing secret",

@@ -5,9 +5,9 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from slopeasset.access import MANAGERS, OFFICE_STAFF, may
-from slopeasset.models import Notice, User
-from slopeasset.models.notices import Webhook
+from slopeasset.accounts.access import MANAGERS, OFFICE_STAFF, may
+from slopeasset.accounts.models import User
+from slopeasset.notices.models import Notice, Webhook
 
 # These concern no slope, and every manager, whatever their district.
 ABOUT_THE_SYSTEM = (Notice.Kind.RUN_FAILED, Notice.Kind.UNDELIVERED)

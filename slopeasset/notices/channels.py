@@ -10,8 +10,8 @@ from django.conf import settings
 from django.core.mail import EmailMessage
 from django.utils.crypto import salted_hmac
 
-from slopeasset.bulk import as_json
-from slopeasset.models.notices import Delivery, Webhook
+from slopeasset.common.bulk import as_json
+from slopeasset.notices.models import Delivery, Webhook
 from slopeasset.notices.wording import Message
 
 WEBHOOK_TIMEOUT = 10

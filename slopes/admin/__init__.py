@@ -1,3 +1,3 @@
-from slopeasset.discovery import import_submodules
+from slopes.admin import evidence, register
 
-import_submodules(__name__)
+__all__ = ["evidence", "register"]

@@ -10,10 +10,10 @@ from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 from unfold.widgets import UnfoldAdminTextareaWidget
 
-from slopeasset.access import may
-from slopeasset.navigation import MenuItem, Section
-from slopeasset.pages import DistrictFilter, ScopedAdmin
-from slopeasset.tables.buttons import import_button
+from slopeasset.accounts.access import may
+from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
+from slopeasset.common.admin.navigation import MenuGroup, MenuItem
+from slopeasset.tabular.buttons import import_button
 from slopes.models import Assessment, Failure, Incident
 from slopes.tables import FAILURES
 
@@ -35,7 +35,7 @@ class EvidenceAdmin(ScopedAdmin):
 
 @admin.register(Assessment)
 class AssessmentAdmin(EvidenceAdmin):
-    menu = (MenuItem(Section.REGISTER, 30, "verified"),)
+    menu = (MenuItem(MenuGroup.REGISTER, 30, "verified"),)
     list_display = ("slope", "date", "state", "fos", "expires_on", "reference")
     list_filter = (DistrictFilter, "state")
     fields = ("slope", "date", "state", "fos", "expires_on", "reference", "notes")
@@ -85,7 +85,7 @@ class IncidentAdmin(EvidenceAdmin):
 
 @admin.register(Failure)
 class FailureAdmin(IncidentAdmin):
-    menu = (MenuItem(Section.REGISTER, 40, "landslide"),)
+    menu = (MenuItem(MenuGroup.REGISTER, 40, "landslide"),)
     entered_fields = (*IncidentAdmin.entered_fields, "kind", "volume")
     actions_list = ("import_file",)
     import_file = import_button(FAILURES)

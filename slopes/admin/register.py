@@ -7,28 +7,28 @@ from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 from unfold.contrib.filters.admin import RelatedDropdownFilter
 
-from slopeasset.navigation import MenuItem, Section
-from slopeasset.pages import DistrictFilter, ScopedAdmin
-from slopeasset.tables.buttons import import_button
+from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
+from slopeasset.common.admin.navigation import MenuGroup, MenuItem
+from slopeasset.tabular.buttons import import_button
 from slopes.models import District, Route, Slope
 from slopes.tables import SLOPES, SLOPES_EXPORT
 
 
 @admin.register(District)
 class DistrictAdmin(ScopedAdmin):
-    menu = (MenuItem(Section.REGISTER, 80, "flag_circle"),)
+    menu = (MenuItem(MenuGroup.REGISTER, 80, "flag_circle"),)
     search_fields = ("name",)
 
 
 @admin.register(Route)
 class RouteAdmin(ScopedAdmin):
-    menu = (MenuItem(Section.REGISTER, 70, "route"),)
+    menu = (MenuItem(MenuGroup.REGISTER, 70, "route"),)
     search_fields = ("name",)
 
 
 @admin.register(Slope)
 class SlopeAdmin(ScopedAdmin):
-    menu = (MenuItem(Section.REGISTER, 10, "landscape"),)
+    menu = (MenuItem(MenuGroup.REGISTER, 10, "landscape"),)
     list_display = ("code", "name", "district", "where", "material", "height", "slope_angle", "standing", "page_link")
     list_select_related = ("district", "route")
     list_filter = (DistrictFilter, ("route", RelatedDropdownFilter), "material", "retired")

@@ -6,8 +6,7 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
-import slopeasset.quantities
-import slopes.changes
+import slopeasset.common.quantities
 import slopes.models.register
 
 
@@ -56,7 +55,7 @@ class Migration(migrations.Migration):
                         default=1.35,
                         help_text="Quoted: GB 50330-2013, read second-hand.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(3),
                         ],
@@ -69,7 +68,7 @@ class Migration(migrations.Migration):
                         default=1.3,
                         help_text="Quoted: GB 50330-2013, read second-hand.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(3),
                         ],
@@ -82,7 +81,7 @@ class Migration(migrations.Migration):
                         default=1.25,
                         help_text="Quoted: GB 50330-2013, read second-hand.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(3),
                         ],
@@ -95,7 +94,7 @@ class Migration(migrations.Migration):
                         default=1.25,
                         help_text="Quoted: GB 50330-2013, read second-hand.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(3),
                         ],
@@ -108,7 +107,7 @@ class Migration(migrations.Migration):
                         default=1.2,
                         help_text="Quoted: GB 50330-2013, read second-hand.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(3),
                         ],
@@ -121,7 +120,7 @@ class Migration(migrations.Migration):
                         default=1.15,
                         help_text="Quoted: GB 50330-2013, read second-hand.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(3),
                         ],
@@ -134,7 +133,7 @@ class Migration(migrations.Migration):
                         default=1.15,
                         help_text="Ours: a starting value for an engineer to confirm.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(3),
                         ],
@@ -147,7 +146,7 @@ class Migration(migrations.Migration):
                         default=1.1,
                         help_text="Ours: a starting value for an engineer to confirm.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(3),
                         ],
@@ -160,7 +159,7 @@ class Migration(migrations.Migration):
                         default=1.05,
                         help_text="Ours: a starting value for an engineer to confirm.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(3),
                         ],
@@ -173,7 +172,7 @@ class Migration(migrations.Migration):
                         default=1.05,
                         help_text="Standard: GB/T 32864-2016, table 7.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(3),
                         ],
@@ -186,7 +185,7 @@ class Migration(migrations.Migration):
                         default=0.25,
                         help_text="Ours: a starting value for an engineer to confirm.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(1),
                         ],
@@ -199,7 +198,7 @@ class Migration(migrations.Migration):
                         default=5,
                         help_text="Ours: a starting value for an engineer to confirm.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(50),
                         ],
@@ -212,7 +211,7 @@ class Migration(migrations.Migration):
                         default=2.0,
                         help_text="Ours: a starting value for an engineer to confirm.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0.1),
                             django.core.validators.MaxValueValidator(20),
                         ],
@@ -225,7 +224,7 @@ class Migration(migrations.Migration):
                         default=0.5,
                         help_text="Ours: a starting value for an engineer to confirm.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(1),
                         ],
@@ -238,7 +237,7 @@ class Migration(migrations.Migration):
                         default=1.1,
                         help_text="Ours: a starting value for an engineer to confirm.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(3),
                         ],
@@ -251,7 +250,7 @@ class Migration(migrations.Migration):
                         default=1.5,
                         help_text="Ours: a starting value for an engineer to confirm.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(4),
                         ],
@@ -264,7 +263,7 @@ class Migration(migrations.Migration):
                         default=2.2,
                         help_text="Ours: a starting value for an engineer to confirm.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(4),
                         ],
@@ -277,7 +276,7 @@ class Migration(migrations.Migration):
                         default=3.0,
                         help_text="Ours: a starting value for an engineer to confirm.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(4),
                         ],
@@ -290,7 +289,7 @@ class Migration(migrations.Migration):
                         default=12,
                         help_text="Ours: a starting value for an engineer to confirm.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(120),
                         ],
@@ -303,7 +302,7 @@ class Migration(migrations.Migration):
                         default=6,
                         help_text="Ours: a starting value for an engineer to confirm.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(120),
                         ],
@@ -316,7 +315,7 @@ class Migration(migrations.Migration):
                         default=3,
                         help_text="Ours: a starting value for an engineer to confirm.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(120),
                         ],
@@ -329,7 +328,7 @@ class Migration(migrations.Migration):
                         default=1,
                         help_text="Ours: a starting value for an engineer to confirm.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(120),
                         ],
@@ -342,7 +341,7 @@ class Migration(migrations.Migration):
                         default=3,
                         help_text="Ours: a starting value for an engineer to confirm.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(120),
                         ],
@@ -355,7 +354,7 @@ class Migration(migrations.Migration):
                         default=50.0,
                         help_text="Quoted: China's rainstorm signals, which are weather warnings and not failure thresholds.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(2000),
                         ],
@@ -368,7 +367,7 @@ class Migration(migrations.Migration):
                         default=50.0,
                         help_text="Quoted: China's rainstorm signals, which are weather warnings and not failure thresholds.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(2000),
                         ],
@@ -381,7 +380,7 @@ class Migration(migrations.Migration):
                         default=50.0,
                         help_text="Quoted: China's rainstorm signals, which are weather warnings and not failure thresholds.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(2000),
                         ],
@@ -394,7 +393,7 @@ class Migration(migrations.Migration):
                         default=100.0,
                         help_text="Quoted: China's rainstorm signals, which are weather warnings and not failure thresholds.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(2000),
                         ],
@@ -407,7 +406,7 @@ class Migration(migrations.Migration):
                         default=50.0,
                         help_text="Ours: a starting value for an engineer to confirm.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(2000),
                         ],
@@ -420,7 +419,7 @@ class Migration(migrations.Migration):
                         default=100.0,
                         help_text="Ours: a starting value for an engineer to confirm.",
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(2000),
                         ],
@@ -445,7 +444,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(20000000),
                         ],
@@ -458,7 +457,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(20000000),
                         ],
@@ -480,7 +479,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(-180),
                             django.core.validators.MaxValueValidator(180),
                         ],
@@ -493,7 +492,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(-90),
                             django.core.validators.MaxValueValidator(90),
                         ],
@@ -517,7 +516,7 @@ class Migration(migrations.Migration):
                         help_text="1 is the most demanding, and is assumed when blank.",
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(3),
                         ],
@@ -531,7 +530,7 @@ class Migration(migrations.Migration):
                         help_text="5 is the worst. When blank, it follows the safety class.",
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(5),
                         ],
@@ -545,7 +544,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0.1),
                             django.core.validators.MaxValueValidator(4000),
                         ],
@@ -558,7 +557,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(1),
                             django.core.validators.MaxValueValidator(90),
                         ],
@@ -571,7 +570,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(8),
                             django.core.validators.MaxValueValidator(35),
                         ],
@@ -584,7 +583,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(10000),
                         ],
@@ -597,7 +596,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(70),
                         ],
@@ -611,7 +610,7 @@ class Migration(migrations.Migration):
                         help_text="When blank, the rule set's value is assumed.",
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(1),
                         ],
@@ -625,7 +624,7 @@ class Migration(migrations.Migration):
                         help_text="When given, an earthquake load case is checked too.",
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(1),
                         ],
@@ -639,7 +638,7 @@ class Migration(migrations.Migration):
                         help_text="When blank, two heights are assumed.",
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(8000),
                         ],
@@ -652,7 +651,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(500),
                         ],
@@ -665,7 +664,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(10000),
                         ],
@@ -678,7 +677,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(70),
                         ],
@@ -691,7 +690,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0.1),
                             django.core.validators.MaxValueValidator(20),
                         ],
@@ -704,7 +703,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(10),
                         ],
@@ -717,7 +716,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(10000),
                         ],
@@ -730,7 +729,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(30),
                         ],
@@ -743,7 +742,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(0.5),
                         ],
@@ -783,7 +782,7 @@ class Migration(migrations.Migration):
                         default=django.utils.timezone.localdate, editable=False, verbose_name="registered on"
                     ),
                 ),
-                ("revision", models.BigIntegerField(default=slopes.changes.new_revision, editable=False)),
+                ("revision", models.BigIntegerField(default=slopes.models.register.new_revision, editable=False)),
                 (
                     "district",
                     models.ForeignKey(
@@ -830,7 +829,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(-180),
                             django.core.validators.MaxValueValidator(180),
                         ],
@@ -843,7 +842,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(-90),
                             django.core.validators.MaxValueValidator(90),
                         ],
@@ -863,7 +862,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0),
                             django.core.validators.MaxValueValidator(10000000000),
                         ],
@@ -975,7 +974,7 @@ class Migration(migrations.Migration):
                         blank=True,
                         null=True,
                         validators=[
-                            slopeasset.quantities.validate_finite,
+                            slopeasset.common.quantities.validate_finite,
                             django.core.validators.MinValueValidator(0.01),
                             django.core.validators.MaxValueValidator(100),
                         ],

@@ -10,22 +10,16 @@ from django.db import models, transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from slopeasset.access import ENGINEERS, FIELD_STAFF, Access
-from slopeasset.models import Notice, User
-from slopeasset.notices import notify
+from slopeasset.accounts.access import ENGINEERS, FIELD_STAFF, Access
+from slopeasset.accounts.models import User
+from slopeasset.notices.delivery import notify
+from slopeasset.notices.models import Notice
 from slopes import quantities
+from slopes.choices import StabilityState
 from slopes.models.register import Slope, SlopeRecord, validate_not_future
 
 # A favourable assessment lapses when one of these changes.
 ASSESSED_FIELDS = ("height", "slope_angle", "ru")
-
-
-class StabilityState(models.TextChoices):
-    STABLE = "stable", _("Stable")
-    BASICALLY_STABLE = "basically_stable", _("Basically stable")
-    UNDER_STABLE = "under_stable", _("Under-stable")
-    UNSTABLE = "unstable", _("Unstable")
-    NOT_ASSESSED = "not_assessed", _("Not assessed")
 
 
 class CrossSection(SlopeRecord):

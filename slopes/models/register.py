@@ -1,3 +1,5 @@
+import secrets
+from collections.abc import Collection
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -6,10 +8,23 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from slopeasset.access import MANAGERS, OFFICE_STAFF, Access
-from slopeasset.models import Record
+from slopeasset.accounts.access import MANAGERS, OFFICE_STAFF, Access
+from slopeasset.common.bulk import among
+from slopeasset.common.records import Record
 from slopes import quantities
-from slopes.changes import announce, new_revision, touch
+from slopes.choices import Material, Side
+from slopes.signals import announce
+
+
+def new_revision() -> int:
+    # Random, not counted, so that saving a stale copy of a slope cannot bring an old revision back.
+    return secrets.randbits(62)
+
+
+def touch(slope_ids: Collection[int]) -> None:
+    """Mark slopes as changed. Call it in the transaction that changes their records."""
+    Slope.objects.filter(pk__in=among(slope_ids)).update(revision=new_revision())
+    announce(slope_ids)
 
 
 def validate_not_future(day: Any) -> None:
@@ -50,18 +65,6 @@ class Route(Record):
 
     def __str__(self) -> str:
         return self.name
-
-
-class Side(models.TextChoices):
-    LEFT = "left", _("Left")
-    RIGHT = "right", _("Right")
-    BOTH = "both", _("Both sides")
-
-
-class Material(models.TextChoices):
-    SOIL = "soil", _("Soil")
-    EXPANSIVE_SOIL = "expansive_soil", _("Expansive soil")
-    ROCK = "rock", _("Rock")
 
 
 class Slope(Record):

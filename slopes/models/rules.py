@@ -8,9 +8,9 @@ from django.db import models
 from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 
-from slopeasset.access import ENGINEERS, Access
-from slopeasset.models import Record
-from slopeasset.quantities import validate_finite
+from slopeasset.accounts.access import ENGINEERS, Access
+from slopeasset.common.quantities import validate_finite
+from slopeasset.common.records import Record
 
 STARTER_NAME = gettext_noop("Starter rules")
 OURS = _("Ours: a starting value for an engineer to confirm.")

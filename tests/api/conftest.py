@@ -2,7 +2,7 @@ import pytest
 from django.core.cache import cache
 from rest_framework.test import APIClient
 
-from slopeasset.models.tokens import Token
+from slopeasset.accounts.models import Token
 
 
 @pytest.fixture(autouse=True)

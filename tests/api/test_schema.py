@@ -21,7 +21,7 @@ from schemathesis.specs.openapi import checks
 
 from maintenance.models import Visit
 from monitoring.models import Instrument, Reading
-from slopeasset.models.tokens import Token
+from slopeasset.accounts.models import Token
 from tests.api import world
 from tests.api.addresses import PLACE, addresses
 from tests.api.conftest import api

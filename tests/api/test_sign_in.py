@@ -64,7 +64,7 @@ def test_refusals_and_faults_have_plain_pages(viewer, monkeypatch):
     assert "There is no such page" in client.get("/nothing/").text
     assert "This form has expired" in client.post("/password/").text
     assert "SLOPEASSET_ALLOWED_HOSTS" in client.get("/", headers={"Host": "slopes.example"}).text
-    monkeypatch.setattr("slopeasset.views.redirect", lambda url: 1 / 0)
+    monkeypatch.setattr("slopeasset.project.views.redirect", lambda url: 1 / 0)
     fault = client.get("/")
     assert fault.status_code == 500
     assert "Something went wrong" in fault.text

@@ -4,9 +4,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from slopeasset.models import AuditEntry
-from slopes.changes import slopes_changed
+from slopeasset.common.models import AuditEntry
 from slopes.models import Route, Slope
+from slopes.signals import slopes_changed
 from tests.api.conftest import api, codes
 from tests.records import FIRM, WEAK, edit, make_slope, score_of
 

@@ -7,8 +7,8 @@ from django.core.management import CommandError, call_command
 from django.test import Client
 from django.utils import timezone
 
-from slopeasset.models import AuditEntry
-from slopeasset.models.tokens import Token
+from slopeasset.accounts.models import Token
+from slopeasset.common.models import AuditEntry
 from tests.api.conftest import api
 from tests.records import edit
 

@@ -13,8 +13,8 @@ from django.db import transaction
 from django.test import Client
 from django.utils import timezone
 
-from slopeasset.access import may
-from slopeasset.models.tokens import Token
+from slopeasset.accounts.access import may
+from slopeasset.accounts.models import Token
 from tests.api import world
 from tests.api.addresses import addresses
 from tests.api.asking import NORTH, QUERIES, Ask, plain_asks, probing_asks, send, signed_in, writes_naming_the_north

@@ -14,16 +14,15 @@ from inspections.models import Photo, UrgentReport
 from maintenance.models import Measure, Programme, Round, Visit, WorkOrder
 from monitoring.models import Alarm, Downpour, Gauge, Instrument, OwnGauge, Reading, Storm
 from scoring.engine.learning.stability_model import STARTER_FILE
-from scoring.models import Flag, Run, RunError
-from scoring.models.learning import Case, TrainedModel
-from scoring.rules import copy_as_draft, rule_set_in_use
-from scoring.training.registry import starter_card
-from slopeasset import audit
-from slopeasset.models import Job
-from slopeasset.models.notices import Delivery, Notice, Webhook
-from slopeasset.models.tokens import Token
-from slopeasset.tables import uploads
-from slopeasset.tables.options import Options
+from scoring.models import Case, Flag, Run, RunError, TrainedModel
+from scoring.services.rules import copy_as_draft, rule_set_in_use
+from scoring.services.training.registry import starter_card
+from slopeasset.accounts.models import Token
+from slopeasset.common import audit
+from slopeasset.common.models import Job
+from slopeasset.notices.models import Delivery, Notice, Webhook
+from slopeasset.tabular import uploads
+from slopeasset.tabular.options import Options
 from slopes.models import Assessment, CrossSection, District, Failure, Route
 from slopes.tables import SLOPES
 from tests.conftest import member

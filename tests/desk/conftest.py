@@ -4,15 +4,15 @@ from html import unescape
 import numpy as np
 import pytest
 
+from demo.inspections import simulate_visits
+from demo.network import simulate_slopes, store_frame, store_slopes
+from desk.services import figures
+from desk.tasks import recount_if_due
 from inspections.models import Inspection
-from maintenance.demo.network import simulate_slopes, store_frame, store_slopes
-from maintenance.demo.visits import simulate_visits
-from maintenance.desk import figures
-from maintenance.desk.tasks import recount_if_due
-from scoring.storing import score_slopes
-from slopeasset import bulk
-from slopes.changes import new_revision
+from scoring.services.scores import score_slopes
+from slopeasset.common import bulk
 from slopes.models import Failure, Slope
+from slopes.models.register import new_revision
 
 LIST = "/admin/scoring/score/"
 

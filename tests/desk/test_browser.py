@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from maintenance.desk import mapping
+from desk.services import map_marks
 from maintenance.models import WorkOrder
 from scoring.models import Flag
 from slopes.models import Route
@@ -37,10 +37,10 @@ def test_a_manager_works_through_the_desk_with_no_console_errors(
     expect(page.locator(".stretch")).to_have_count(2)
     expect(page.locator(".pin")).to_have_count(2)
     expect(page.locator("path.outline")).to_have_count(1)
-    monkeypatch.setattr(mapping, "MOST_POINTS", 1)
+    monkeypatch.setattr(map_marks, "MOST_POINTS", 1)
     page.click(".leaflet-control-zoom-out")
     expect(page.locator(".square")).to_have_count(2)
-    monkeypatch.setattr(mapping, "MOST_POINTS", 2)
+    monkeypatch.setattr(map_marks, "MOST_POINTS", 2)
     page.locator(".square").first.click()
     page.click(".pin[aria-label^='N-1, Needs measures']")
 

@@ -5,12 +5,12 @@ import time_machine
 from django.http import QueryDict
 from django.utils import timezone
 
-from maintenance.desk.figures import Figures
-from maintenance.desk.listing import bounded_count
-from maintenance.desk.selection import Selection
-from maintenance.desk.tasks import recount_if_due
-from maintenance.models.desk import Recount
-from maintenance.orders import raise_orders
+from desk.forms import Selection
+from desk.models import Recount
+from desk.services.figures import Figures
+from desk.services.risk_list import bounded_count
+from desk.tasks import recount_if_due
+from maintenance.services.orders import raise_orders
 from monitoring.models.instruments import Instrument
 from scoring.models import Run, Score
 from scoring.tasks import start_run

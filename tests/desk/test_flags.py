@@ -6,10 +6,10 @@ from django.core.exceptions import ValidationError
 from django.urls import reverse
 from django.utils import timezone
 
-from scoring import flag_actions
 from scoring.models import Flag, Run
+from scoring.services import flags
 from scoring.tasks import start_run
-from slopeasset.models import AuditEntry
+from slopeasset.common.models import AuditEntry
 from tests.records import days_ago, inspect, score_of
 
 
@@ -24,7 +24,7 @@ def status():
 
 
 def test_a_deferred_slope_stays_on_the_list_and_its_flag_opens_on_the_day(flag):
-    flag_actions.defer(flag, days_ago(-30), "No budget until spring")
+    flags.defer(flag, days_ago(-30), "No budget until spring")
     assert status() == "deferred" and score_of(flag.slope).needs_measures
     with time_machine.travel(timezone.now() + timedelta(days=30)):
         start_run(Run.Trigger.NIGHTLY)
@@ -32,7 +32,7 @@ def test_a_deferred_slope_stays_on_the_list_and_its_flag_opens_on_the_day(flag):
 
 
 def test_a_deferral_ends_when_the_slope_gets_worse(flag):
-    flag_actions.defer(flag, days_ago(-30), "No budget")
+    flags.defer(flag, days_ago(-30), "No budget")
     inspect(flag.slope, R4=30)
     assert status() == "open"
 
@@ -40,7 +40,7 @@ def test_a_deferral_ends_when_the_slope_gets_worse(flag):
 @pytest.mark.parametrize(("days", "reason"), [(0, "why"), (-1, "why"), (4000, "why"), (30, " "), (30, "x" * 10_001)])
 def test_a_deferral_needs_a_reason_and_a_coming_end(flag, days, reason):
     with pytest.raises(ValidationError):
-        flag_actions.defer(flag, days_ago(-days), reason)
+        flags.defer(flag, days_ago(-days), reason)
     assert status() == "open"
 
 
@@ -48,16 +48,16 @@ def test_a_stale_copy_never_reopens_a_cleared_flag(flag):
     other_copy = Flag.objects.get()
     inspect(flag.slope)
     with pytest.raises(ValidationError):
-        flag_actions.acknowledge(flag)
+        flags.acknowledge(flag)
     with pytest.raises(ValidationError):
-        flag_actions.defer(other_copy, days_ago(-30), "No budget")
-    assert flag_actions.mark_acted_on([flag.pk]) == flag_actions.withdraw_action([flag.pk]) == 0
+        flags.defer(other_copy, days_ago(-30), "No budget")
+    assert flags.mark_acted_on([flag.pk]) == flags.withdraw_action([flag.pk]) == 0
     assert status() == "cleared"
 
 
 def test_acting_on_a_flag_is_logged_and_is_not_undone_by_acknowledging(flag):
-    assert flag_actions.mark_acted_on([flag.pk]) == 1
-    flag_actions.acknowledge(flag)
+    assert flags.mark_acted_on([flag.pk]) == 1
+    flags.acknowledge(flag)
     assert status() == "acted_on"
     assert AuditEntry.objects.get(kind="scoring.flag").changes == {"status": ["open", "acted_on"]}
 

@@ -1,8 +1,8 @@
 import pytest
 
-from maintenance.desk import mapping
+from desk.services import map_marks
 from scoring.models import Score
-from slopeasset.tables.coordinates import wgs84_to_gcj02
+from slopeasset.tabular.values.coordinates import wgs84_to_gcj02
 from slopes.models import Route, Slope
 from tests.desk.conftest import LIST, unscored_slope
 from tests.records import WEAK, edit, make_slope
@@ -29,7 +29,7 @@ def test_the_map_shows_a_users_slopes_the_unscored_and_stale_among_them(client, 
 def test_stored_squares_equal_those_counted_now(client, manager, network, large_register, monkeypatch, listed):
     client.force_login(manager)
     slopes = marks(client, list=listed)["slopes"]
-    monkeypatch.setattr(mapping, "MOST_POINTS", 1)
+    monkeypatch.setattr(map_marks, "MOST_POINTS", 1)
 
     def squares_by_zoom():
         return [
@@ -51,7 +51,7 @@ def test_stored_squares_equal_those_counted_now(client, manager, network, large_
 def test_when_too_many_match_the_worst_are_drawn_and_the_map_says_so(
     client, administrator, network, large_register, monkeypatch
 ):
-    monkeypatch.setattr(mapping, "MOST_POINTS", 3)
+    monkeypatch.setattr(map_marks, "MOST_POINTS", 3)
     large_register()
     client.force_login(administrator)
     drawn = marks(client, risk=3)

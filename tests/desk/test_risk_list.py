@@ -6,11 +6,12 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from maintenance.desk import listing, selection
-from maintenance.desk.selection import Selection
+from desk import forms
+from desk.forms import Selection
+from desk.services import risk_list
 from maintenance.models import WorkOrder
 from scoring.models import Score
-from slopeasset import pages
+from slopeasset.common.admin import base
 from slopes.models import Route
 from tests.desk.conftest import LIST, all_codes, codes, link, unscored_slope
 from tests.records import WEAK, edit, inspect, make_slope
@@ -38,7 +39,7 @@ FILTERS = {
 
 
 def test_any_mix_of_filters_gives_just_the_matching_slopes_worst_first(network, administrator, monkeypatch):
-    monkeypatch.setattr(selection, "FEW_MATCHES", 35)
+    monkeypatch.setattr(forms, "FEW_MATCHES", 35)
     scores = list(Score.objects.select_related("slope__route"))
     for score in scores:
         score.causes = {flag.cause for flag in score.slope.flag_set.filter(cleared_at=None)}
@@ -47,8 +48,8 @@ def test_any_mix_of_filters_gives_just_the_matching_slopes_worst_first(network, 
         query = {name: rng.choice(FILTERS[name][0]) for name in rng.sample(sorted(FILTERS), rng.randint(1, 3))}
         expected = [s.code for s in scores if all(FILTERS[name][1](s, value) for name, value in query.items())]
         chosen = Selection(query, administrator)
-        assert [row.slope.code for row in listing.read_page(chosen, size=200).rows] == expected, query
-        assert listing.bounded_count(chosen) == len(expected)
+        assert [row.slope.code for row in risk_list.read_page(chosen, size=200).rows] == expected, query
+        assert risk_list.bounded_count(chosen) == len(expected)
         matched += bool(expected)
     assert matched > 35
 
@@ -143,7 +144,7 @@ def test_queries_do_not_grow_with_the_rows(client, administrator, network):
 
 
 def test_other_lists_count_only_so_far_ahead_yet_reach_their_end(client, administrator, network, monkeypatch):
-    monkeypatch.setattr(pages.BoundedPaginator, "most", 10)
+    monkeypatch.setattr(base.BoundedPaginator, "most", 10)
     client.force_login(administrator)
     assert "60 rows or more" in client.get("/admin/slopes/slope/").text
     assert "131 rows" in client.get("/admin/slopes/slope/?p=3").text

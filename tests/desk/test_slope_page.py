@@ -7,14 +7,14 @@ import time_machine
 from django.utils.html import strip_tags
 
 from maintenance.models import WorkOrder
-from maintenance.orders import raise_orders
-from scoring.training.upkeep import refresh_health_model
-from slopes.changes import new_revision
+from maintenance.services.orders import raise_orders
+from scoring.services.training.upkeep import refresh_health_model
 from slopes.models import Failure, Slope
+from slopes.models.register import new_revision
 from tests.desk.conftest import LIST, unscored_slope
-from tests.learning.conftest import quick  # noqa: F401
-from tests.learning.test_health_training import confirm_grades
 from tests.records import WEAK, edit, inspect, make_slope
+from tests.scoring.learning.conftest import quick  # noqa: F401
+from tests.scoring.learning.test_health_training import confirm_grades
 
 
 @pytest.fixture

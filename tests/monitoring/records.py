@@ -4,9 +4,9 @@ import numpy as np
 from django.utils import timezone
 
 from monitoring.models import Instrument, InstrumentState
-from monitoring.readings import receive
-from monitoring.series import read_series, seconds
-from slopeasset.models import Notice
+from monitoring.services.readings import receive
+from monitoring.services.series import read_series, seconds
+from slopeasset.notices.models import Notice
 
 
 def make_instrument(code, kind, **fields):

@@ -6,12 +6,12 @@ import time_machine
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
-from monitoring.conditions import conditions_of
-from monitoring.maths.simulation import creep_to_failure, with_noise
+from monitoring.engine.simulation import creep_to_failure, with_noise
 from monitoring.models import Alarm
-from monitoring.series import moment
+from monitoring.services.conditions import conditions_of
+from monitoring.services.series import moment
 from monitoring.tasks import look_for_silence
-from slopeasset.models import AuditEntry
+from slopeasset.common.models import AuditEntry
 from slopes.models import Assessment, Slope
 from tests.monitoring.records import hours_ago, make_instrument, notices, send, send_at, state_of, stored_values
 from tests.records import days_ago, edit, make_slope, open_causes, reason_codes, score_of

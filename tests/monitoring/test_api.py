@@ -3,7 +3,7 @@ from django.utils import timezone
 from rest_framework.test import APIClient
 
 from monitoring.models import Alarm, Reading
-from slopeasset.models.tokens import Token
+from slopeasset.accounts.models import Token
 from tests.monitoring.records import send, stored_values
 from tests.records import open_causes
 

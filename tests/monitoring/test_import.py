@@ -7,10 +7,10 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from monitoring.models import Downpour, Instrument, Reading, Storm
-from monitoring.series import moment, read_series
+from monitoring.services.series import moment, read_series
 from monitoring.tables import INSTRUMENTS, READINGS
-from slopeasset.models import Notice
-from slopeasset.tables.importing import import_file
+from slopeasset.notices.models import Notice
+from slopeasset.tabular.importer import import_file
 from tests.monitoring.records import make_instrument, send, stored_values
 from tests.records import edit, open_causes
 

@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from monitoring.maths import DAY, HOUR
-from monitoring.maths.forecast import forecast_failure
-from monitoring.maths.motion import measure
-from monitoring.maths.rain import Trigger, find_spells, rolling_totals, supported
-from monitoring.maths.simulation import creep_to_failure, with_noise
+from monitoring.engine import DAY, HOUR
+from monitoring.engine.forecast import forecast_failure
+from monitoring.engine.motion import measure
+from monitoring.engine.rain import Trigger, find_spells, rolling_totals, supported
+from monitoring.engine.simulation import creep_to_failure, with_noise
 
 TRIGGERS = [Trigger(1, 12, 50), Trigger(2, 6, 50), Trigger(3, 3, 50), Trigger(4, 3, 100), Trigger(1, 24, 50)]
 

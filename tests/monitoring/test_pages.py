@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from django.urls import reverse
 
-from monitoring.demo import add_monitoring
+from demo.instruments import add_monitoring
 from monitoring.models import Alarm, Gauge, Instrument, Storm
 from tests.conftest import sign_in
 from tests.monitoring.records import make_instrument, send

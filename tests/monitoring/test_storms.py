@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from django.utils import timezone
 
-from monitoring.gauges import gauges_serving, slopes_served, slopes_under
 from monitoring.models import Downpour, OwnGauge, Storm
+from monitoring.services.gauges import gauges_serving, slopes_served, slopes_under
 from monitoring.signals import storm_changed
 from slopes.models import RuleSet
 from tests.monitoring.records import hours_ago, make_instrument, notices, send, send_at

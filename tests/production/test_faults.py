@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import psycopg
 import pytest
 
-from scoring.runs import CHUNK_SIZE
+from scoring.services.runs import CHUNK_SIZE
 from tests.conftest import require
 from tests.servers import Installation, Postgres, wait_until
 

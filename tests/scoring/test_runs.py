@@ -6,12 +6,13 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from inspections.models import UrgentReport
-from scoring import rules, runs, storing, tasks
+from scoring import tasks
 from scoring.models import Flag, Run, Score, ScoreChange
 from scoring.reasons import WORDING, word
-from slopeasset.models import Notice
-from slopes.changes import new_revision
+from scoring.services import rules, runs, scores
+from slopeasset.notices.models import Notice
 from slopes.models import CrossSection, Slope
+from slopes.models.register import new_revision
 from tests.records import WEAK, days_ago, edit, inspect, make_slope, open_causes, score_of
 
 pytestmark = pytest.mark.usefixtures("db")
@@ -80,8 +81,8 @@ def test_a_bad_slope_is_reported_on_every_run_and_stops_nothing():
 def test_a_chunk_that_always_crashes_fails_the_run_loudly_and_spares_the_rest(monkeypatch):
     monkeypatch.setattr(runs, "CHUNK_SIZE", 1)
     doomed, spared = make_slope("doomed"), make_slope("spared")
-    score_slopes = storing.score_slopes
-    monkeypatch.setattr(storing, "score_slopes", lambda ids: 1 / 0 if doomed.pk in ids else score_slopes(ids))
+    score_slopes = scores.score_slopes
+    monkeypatch.setattr(scores, "score_slopes", lambda ids: 1 / 0 if doomed.pk in ids else score_slopes(ids))
     for slope in (doomed, spared):
         change_unheard(slope, **WEAK)
     with pytest.raises(CommandError, match="ZeroDivisionError"):
@@ -91,16 +92,16 @@ def test_a_chunk_that_always_crashes_fails_the_run_loudly_and_spares_the_rest(mo
 
 
 def test_an_inspection_that_arrives_while_a_batch_is_judged_wins(slope, monkeypatch):
-    judge = storing.judge
+    judge = scores.judge
 
     def judge_then_inspect(*arguments):
         verdicts = judge(*arguments)
-        monkeypatch.setattr(storing, "judge", judge)
+        monkeypatch.setattr(scores, "judge", judge)
         inspect(slope, R4=60)
         return verdicts
 
-    monkeypatch.setattr(storing, "judge", judge_then_inspect)
-    storing.score_slopes([slope.pk])
+    monkeypatch.setattr(scores, "judge", judge_then_inspect)
+    scores.score_slopes([slope.pk])
     assert (score_of(slope).health_grade, Flag.objects.count(), ScoreChange.objects.count()) == ("D", 1, 2)
 
 

@@ -6,12 +6,12 @@ import time_machine
 from django.core.management import call_command
 from django.utils import timezone
 
-from scoring.judging.batch import stability_of
-from scoring.judging.facts import SlopeFacts
-from scoring.models import Tier
+from scoring.choices import Tier
 from scoring.reasons import as_text
-from scoring.training.in_use import ModelsInUse
-from slopeasset.models import Notice
+from scoring.services.training.in_use import ModelsInUse
+from scoring.verdicts.batch import stability_of
+from scoring.verdicts.facts import SlopeFacts
+from slopeasset.notices.models import Notice
 from slopes.models import Assessment, CrossSection, Failure, RuleSet
 from tests.records import FIRM, WEAK, days_ago, edit, inspect, make_slope, open_causes, reason_codes, score_of
 

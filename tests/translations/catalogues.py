@@ -13,7 +13,7 @@ import polib
 ROOT = Path(__file__).resolve().parents[2]
 FOLDER = ROOT / "slopeasset/locale/zh_Hans/LC_MESSAGES"
 DOMAINS = ["django", "djangojs"]
-SOURCES = ["slopeasset", "slopes", "inspections", "monitoring", "scoring", "maintenance", "templates"]
+SOURCES = ["slopeasset", "slopes", "inspections", "monitoring", "scoring", "maintenance", "desk", "demo", "templates"]
 HEADER = {
     "Project-Id-Version": "slopeasset",
     "Language": "zh_Hans",

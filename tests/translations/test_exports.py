@@ -13,8 +13,8 @@ from maintenance.admin.orders import EXPORT as ORDERS_EXPORT
 from maintenance.models import WorkOrder
 from scoring.models import Score
 from scoring.tables import SCORES_EXPORT
-from slopeasset.tables.importing import import_file
-from slopeasset.tables.options import Options
+from slopeasset.tabular.importer import import_file
+from slopeasset.tabular.options import Options
 from slopes.models import Route, Slope
 from slopes.tables import SLOPES_EXPORT
 from tests.records import WEAK, inspect, make_slope

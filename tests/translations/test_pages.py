@@ -6,8 +6,8 @@ from html.parser import HTMLParser
 import pytest
 from playwright.sync_api import expect
 
-from scoring.models.learning import TrainedModel
-from scoring.training.registry import starter_card
+from scoring.models import TrainedModel
+from scoring.services.training.registry import starter_card
 from tests.api import world
 from tests.api.addresses import addresses
 from tests.conftest import sign_in

@@ -2,7 +2,7 @@ from django.db.models import QuerySet
 
 from inspections.models import Inspection
 from inspections.tables import INSPECTIONS_EXPORT
-from slopeasset.tables.commands import ExportCommand
+from slopeasset.tabular.commands import ExportCommand
 
 
 class Command(ExportCommand):

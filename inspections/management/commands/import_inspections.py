@@ -1,5 +1,5 @@
 from inspections.tables import INSPECTIONS
-from slopeasset.tables.commands import ImportCommand
+from slopeasset.tabular.commands import ImportCommand
 
 
 class Command(ImportCommand):

@@ -1,6 +1,6 @@
 import { position } from "./device.js";
 import { address, banner, button, el, fill, labelled, listed, quiet } from "./dom.js";
-import { askServer, best, byNearness, byText, codeOnMarker } from "./finding.js";
+import { askServer, best, byNearness, byText, codeOnMarker } from "./search.js";
 import { fileButton } from "./photo-picker.js";
 import * as store from "./store.js";
 

@@ -1,5 +1,5 @@
 // When the app talks to the server: on opening, on sending, on regaining signal, and again after a failure.
-import { sendAll } from "./sending.js";
+import { sendAll } from "./outbox.js";
 import { connect } from "./server.js";
 import { refreshMyWork } from "./slopes.js";
 

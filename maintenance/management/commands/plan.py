@@ -6,8 +6,8 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from scoring.basis import current_basis, out_of_date
-from slopeasset import commands
+from scoring.services.basis import current_basis, out_of_date
+from slopeasset.common import commands
 from slopes.models import District, Route, Slope
 
 
@@ -33,8 +33,8 @@ class Command(commands.Command):
         parser.add_argument("--must-do", action="append", default=[], metavar="CODE", help="fund this slope first")
 
     def handle(self, *args: Any, budget: str, must_do: list[str], **options: Any) -> None:
-        from maintenance import programme
-        from slopeasset.tables.writing import csv_text
+        from maintenance.services import programme
+        from slopeasset.tabular.writers import csv_text
 
         try:
             amount = Decimal(budget)

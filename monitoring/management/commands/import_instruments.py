@@ -1,5 +1,5 @@
 from monitoring.tables import INSTRUMENTS
-from slopeasset.tables.commands import ImportCommand
+from slopeasset.tabular.commands import ImportCommand
 
 
 class Command(ImportCommand):

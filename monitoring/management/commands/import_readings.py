@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 
 from monitoring.tables import READINGS
-from slopeasset.tables.commands import ImportCommand
+from slopeasset.tabular.commands import ImportCommand
 
 
 class Command(ImportCommand):

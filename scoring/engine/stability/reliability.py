@@ -8,7 +8,7 @@ import math
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 
-from scoring.engine.stability.parsing import RANGES
+from scoring.engine.stability.parser import RANGES
 from scoring.engine.stability.section import Section
 from scoring.engine.stability.solver import solve
 

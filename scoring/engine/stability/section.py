@@ -74,7 +74,7 @@ class Section:
     @classmethod
     def from_dict(cls, data: Any) -> "Section":
         """Read and check a section, raising `EngineError` with the reason if it is impossible."""
-        from scoring.engine.stability.parsing import parse_section  # it imports this module
+        from scoring.engine.stability.parser import parse_section  # it imports this module
 
         return parse_section(data)
 

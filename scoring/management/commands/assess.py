@@ -5,15 +5,15 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from scoring.assessing import COLUMNS, RELIABILITY_COLUMNS, assess_sections, assess_slopes
 from scoring.reasons import as_text
-from scoring.training.in_use import starter_models
-from slopeasset import commands
-from slopeasset.tables.commands import add_reading_arguments, options_from, readable_file
-from slopeasset.tables.limits import MEGABYTE
-from slopeasset.tables.parsing import read_records
-from slopeasset.tables.table import Rows
-from slopeasset.tables.writing import csv_text
+from scoring.services.assess import COLUMNS, RELIABILITY_COLUMNS, assess_sections, assess_slopes
+from scoring.services.training.in_use import starter_models
+from slopeasset.common import commands
+from slopeasset.tabular.commands import add_reading_arguments, options_from, readable_file
+from slopeasset.tabular.limits import MEGABYTE
+from slopeasset.tabular.parser import read_records
+from slopeasset.tabular.table import Rows
+from slopeasset.tabular.writers import csv_text
 from slopes.models import RuleSet
 from slopes.tables import SLOPES
 

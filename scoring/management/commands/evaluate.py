@@ -7,9 +7,9 @@ from django.core.management.base import CommandError, CommandParser
 
 from scoring.engine.learning.catalogue import METHODS
 from scoring.management.commands.train import require_known, seed_number
-from scoring.rules import grading_of, rule_set_in_use
-from scoring.training.wording import FIGURES, with_interval, worded
-from slopeasset import commands
+from scoring.services.rules import grading_of, rule_set_in_use
+from scoring.services.training.wording import FIGURES, with_interval, worded
+from slopeasset.common import commands
 
 MOST_REPEATS = 20
 
@@ -36,7 +36,7 @@ class Command(commands.Command):
         if report and (report.is_dir() or not report.parent.is_dir()):
             raise CommandError(f"The report cannot be written to {report}. Name a file in a folder that exists.")
         from scoring.engine.learning.evaluation import Evaluator
-        from scoring.training import comparison
+        from scoring.services.training import comparison
 
         evaluator = Evaluator(grading_of(rule_set_in_use()), options["seed"], options["repeats"])
         compared = comparison.compare(evaluator, list(dict.fromkeys(methods or METHODS)), self.say)

@@ -2,7 +2,7 @@ from django.db.models import QuerySet
 
 from scoring.models import Score
 from scoring.tables import SCORES_EXPORT
-from slopeasset.tables.commands import ExportCommand
+from slopeasset.tabular.commands import ExportCommand
 
 
 class Command(ExportCommand):

@@ -1,5 +1,5 @@
 from scoring.tables import CASES
-from slopeasset.tables.commands import ImportCommand
+from slopeasset.tabular.commands import ImportCommand
 
 
 class Command(ImportCommand):

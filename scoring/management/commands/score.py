@@ -3,12 +3,12 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from scoring import runs
 from scoring.models import Run, Score
+from scoring.services import runs
+from scoring.services.training.upkeep import refresh_health_model
 from scoring.tasks import score_chunk
-from scoring.training.upkeep import refresh_health_model
-from slopeasset import commands
-from slopeasset.celery import app, enqueue
+from slopeasset.common import commands
+from slopeasset.common.task_queue import app, enqueue
 
 
 class Command(commands.Command):

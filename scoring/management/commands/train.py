@@ -4,10 +4,10 @@ from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError, CommandParser
 
 from scoring.engine.learning.catalogue import METHODS, USABLE
-from scoring.models.learning import TrainedModel
-from scoring.training import registry
-from scoring.training.wording import headline
-from slopeasset import commands
+from scoring.models import TrainedModel
+from scoring.services.training import registry
+from scoring.services.training.wording import headline
+from slopeasset.common import commands
 
 
 def seed_number(text: str) -> int:
@@ -29,17 +29,17 @@ class Command(commands.Command):
 
     def handle(self, *args: Any, methods: list[str], promote: bool, seed: int, starter: bool, **options: Any) -> None:
         require_known(methods)
-        from scoring.training import fitting
+        from scoring.services.training import train
 
         if starter:
-            card = fitting.rebuild_starter(seed, lambda done, total: None)
+            card = train.rebuild_starter(seed, lambda done, total: None)
             self.stdout.write(f"starter: {headline(card['results'][-1])}, split by family")
             return
         refused = []
         for method in methods or USABLE.values():
             self.say(f"Training {method}")
             try:
-                model = fitting.train(method, seed=seed)
+                model = train.train(method, seed=seed)
             except ValidationError as refusal:
                 self.say(f"  Not trained. {refusal.message}")
                 refused.append(method)

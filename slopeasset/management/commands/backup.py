@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from slopeasset import commands
-from slopeasset.backup.writing import write_backup
+from slopeasset.backup.write import write_backup
+from slopeasset.common import commands
 
 
 class Command(commands.Command):

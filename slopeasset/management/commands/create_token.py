@@ -3,9 +3,8 @@ from typing import Any
 from django.core.management.base import CommandError, CommandParser
 from django.utils import timezone
 
-from slopeasset import commands
-from slopeasset.models import User
-from slopeasset.models.tokens import MAX_DAYS, Token
+from slopeasset.accounts.models import MAX_DAYS, Token, User
+from slopeasset.common import commands
 
 
 class Command(commands.Command):

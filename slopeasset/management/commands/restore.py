@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from slopeasset import commands
-from slopeasset.backup.restoring import holds_data, restore_backup
+from slopeasset.backup.restore import holds_data, restore_backup
+from slopeasset.common import commands
 
 
 class Command(commands.Command):

@@ -1,6 +1,6 @@
 from django.db.models import QuerySet
 
-from slopeasset.tables.commands import ExportCommand
+from slopeasset.tabular.commands import ExportCommand
 from slopes.models import Slope
 from slopes.tables import SLOPES_EXPORT
 

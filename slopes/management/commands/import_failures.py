@@ -1,6 +1,6 @@
 from argparse import ArgumentParser
 
-from slopeasset.tables.commands import ImportCommand, distance
+from slopeasset.tabular.commands import ImportCommand, distance
 from slopes.tables import FAILURES
 
 

@@ -1,4 +1,4 @@
-from slopeasset.tables.commands import ImportCommand
+from slopeasset.tabular.commands import ImportCommand
 from slopes.tables import SLOPES
 
 

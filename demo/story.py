@@ -1,0 +1,77 @@
+"""Builds the demo: a register, three years of visits scored as they came, and some recent events."""
+
+from collections.abc import Callable
+from datetime import datetime, time, timedelta
+
+import numpy as np
+from django.utils import timezone
+
+from demo.inspections import DAYS_BETWEEN_VISITS, simulate_visits
+from demo.instruments import add_monitoring
+from demo.network import simulate_slopes, store_frame, store_slopes
+from demo.people import create_users
+from demo.works import add_works
+from inspections.models import Inspection, UrgentReport
+from scoring.models import Flag, Score, ScoreChange
+from scoring.services.runs import CHUNK_SIZE
+from scoring.services.scores import score_slopes
+from slopeasset.accounts.models import User
+from slopes.choices import Material, StabilityState
+from slopes.models import Assessment, Failure, Slope
+
+ROUNDS = 6
+MOST_ASSESSMENTS = 300
+
+
+def build(count: int, say: Callable[[str], None]) -> None:
+    rng = np.random.default_rng(2026)
+    create_users()
+    inspector, engineer = (User.objects.get(username=name) for name in ("inspector", "engineer"))
+    slopes = store_slopes(simulate_slopes(count, rng))
+    _assess_supported_slopes(rng)
+    for number, visits in enumerate(simulate_visits(slopes, ROUNDS, rng), start=1):
+        say(f"Simulating and scoring inspections: round {number} of {ROUNDS}")
+        awaiting = (rng.random(len(visits)) < 0.03) & (number == ROUNDS)
+        approved = {"status": Inspection.Status.APPROVED, "reviewed_by": engineer}
+        store_frame(Inspection, visits[~awaiting], inspector=inspector, **approved)
+        store_frame(Inspection, visits[awaiting].assign(grade=""), inspector=inspector)
+        _score_as_of(slopes.id.tolist(), days_ago=3 + (ROUNDS - number) * DAYS_BETWEEN_VISITS)
+    say("Simulating instruments")
+    add_monitoring(rng)
+    _report_events(slopes.id.sample(min(2, count), random_state=1).tolist(), inspector)
+    add_works()
+
+
+def _assess_supported_slopes(rng: np.random.Generator) -> None:
+    beyond_the_solver = Slope.objects.filter(wall=True) | Slope.objects.filter(material=Material.ROCK)
+    for slope in beyond_the_solver.order_by("pk")[:MOST_ASSESSMENTS]:
+        if rng.random() < 0.75:
+            Assessment.objects.create(
+                slope=slope,
+                date=timezone.localdate() - timedelta(days=int(rng.integers(1100, 1900))),
+                state="" if slope.wall else StabilityState.STABLE,
+                fos=round(float(rng.uniform(1.22, 2.1)), 2) if slope.wall else None,
+                reference="Simulated assessment",
+            )
+
+
+def _score_as_of(slope_ids: list[int], days_ago: int) -> None:
+    """Score now, then date the results back, so that the demo has a history to draw."""
+    began = timezone.now()
+    then = datetime.combine(timezone.localdate() - timedelta(days=days_ago), time(2), timezone.get_current_timezone())
+    for start in range(0, len(slope_ids), CHUNK_SIZE):
+        score_slopes(slope_ids[start : start + CHUNK_SIZE])
+    for model, field in (
+        (Score, "scored_at"),
+        (ScoreChange, "scored_at"),
+        (Flag, "opened_at"),
+        (Flag, "cleared_at"),
+    ):
+        model.objects.filter(**{f"{field}__gte": began}).update(**{field: then})
+
+
+def _report_events(slope_ids: list[int], inspector: User) -> None:
+    text = "Simulated: a fresh crack runs along the crest, and water is seeping at the toe."
+    UrgentReport.objects.create(slope_id=slope_ids[0], description=text, reported_by=inspector)
+    text = "Simulated: a shallow slip has reached the side drain."
+    Failure.objects.create(slope_id=slope_ids[-1], description=text, volume=120, reported_by=inspector)

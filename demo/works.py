@@ -1,0 +1,76 @@
+"""The demo's example prices, work orders, assigned visits and a round."""
+
+from datetime import timedelta
+from decimal import Decimal
+
+from django.utils import timezone
+
+from maintenance.models import Measure, Visit, WorkOrder
+from maintenance.services import orders, visits
+from scoring.choices import Tier
+from scoring.models import Score
+from slopeasset.accounts.models import User
+
+# Made up, to be of a believable size in yuan: a unit cost and a fixed cost.
+EXAMPLE_PRICES = {
+    "D1": (60, 1500),
+    "D2": (450, 3000),
+    "S1": (380, 3000),
+    "S2": (45, 2000),
+    "S3": (320, 3000),
+    "S4": (12, 1000),
+    "R1": (1800, 2000),
+    "R2": (28_000, 0),
+    "R3": (400, 1500),
+    "R4": (180_000, 0),
+    "R5": (150_000, 0),
+    "works": (30_000, 0),
+    "drain": (110, 20_000),
+    "cut_back": (48, 30_000),
+    "unload": (42, 30_000),
+    "anchor": (14, 60_000),
+    "strengthen": (600_000, 0),
+    "shallow": (140, 20_000),
+    "rock": (220, 25_000),
+    "failure": (260_000, 0),
+    "alarm": (8000, 0),
+    "urgent_report": (5000, 0),
+}
+
+
+def set_example_prices() -> None:
+    for measure in Measure.objects.all():
+        measure.unit_cost, measure.fixed_cost = map(Decimal, EXAMPLE_PRICES[measure.need])
+        measure.is_example = True
+        measure.save()
+
+
+def add_works() -> None:
+    """Call it once the slopes are scored."""
+    manager, engineer, inspector = (User.objects.get(username=name) for name in ("manager", "engineer", "inspector"))
+    today = timezone.localdate()
+    set_example_prices()
+
+    flagged = list(Score.objects.filter(tier=Tier.MEASURES).values_list("pk", flat=True)[:24])
+    if flagged:
+        orders.raise_orders(Score.objects.filter(pk__in=flagged[::4]), engineer)
+    for number, order in enumerate(WorkOrder.objects.order_by("pk")):
+        if number % 4 == 0:
+            orders.start(order)
+            orders.amend(order, deadline=today + timedelta(days=4 * number - 6))
+        elif number % 4 == 1:
+            spent = order.estimated_cost and round(order.estimated_cost * Decimal("1.08"), 2)
+            orders.finish(order, actual_cost=spent, notes="Simulated.")
+
+    first_due = list(Score.objects.order_by("visit_due_on", "code").values_list("pk", flat=True)[:8])
+    visits.assign_visits(Score.objects.filter(pk__in=first_due), inspector)
+
+    worst = list(Score.objects.values_list("pk", flat=True)[:40])
+    name = "Before the flood season (simulated)"
+    called = visits.call_round(Score.objects.filter(pk__in=worst), name, today + timedelta(days=21), manager)
+    # Dated back, so that the inspections of the last weeks count towards it.
+    began = timezone.now() - timedelta(days=30)
+    Visit.objects.filter(round=called).update(since=timezone.localdate(began), called_at=began)
+    called.called_at = began
+    called.save()
+    visits.settle(worst)

@@ -1,0 +1,167 @@
+"""The filters that the risk list, the map and the route strip share."""
+
+from datetime import datetime, time, timedelta
+from functools import cached_property
+from typing import Any
+
+from django import forms
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+from django.utils.http import urlencode
+from django.utils.translation import gettext_lazy as _
+
+from desk.choices import List, Only
+from desk.services.freshness import out_of_date_slopes
+from maintenance.services.visits import open_visits
+from scoring.choices import Cause, Tier
+from scoring.levels import COUNTED_GRADES, RISK_BANDS, SCALE, counts_as
+from scoring.models import Flag, ScoreChange
+from slopeasset.accounts.access import visible
+from slopeasset.accounts.models import User
+from slopeasset.common import bulk
+from slopes.choices import StabilityState
+from slopes.models import District, Route, Slope
+
+EVENT_CAUSES = (Cause.FAILURE, Cause.ALARM, Cause.URGENT_REPORT)
+FEW_MATCHES = 2000
+
+
+def tiers_of(listed: str) -> list[int]:
+    last = {"urgent": Tier.URGENT, "measures": Tier.MEASURES, "assessment": Tier.ASSESSMENT}.get(listed, Tier.REST)
+    return list(range(last + 1))
+
+
+def start_of_yesterday() -> datetime:
+    return datetime.combine(timezone.localdate() - timedelta(days=1), time(), timezone.get_current_timezone())
+
+
+def recent_worsenings() -> QuerySet[ScoreChange]:
+    return ScoreChange.objects.filter(worsened=True, scored_at__gte=start_of_yesterday())
+
+
+def visit_is_overdue() -> Q:
+    today = timezone.localdate()
+    return Q(score__visit_due_on__lt=today) | Q(pk__in=open_visits().filter(due_on__lt=today).values("slope"))
+
+
+def _choice(label: Any, choices: Any) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, choices=[("", _("Any")), *choices], required=False)
+
+
+class Selection(forms.Form):
+    """A choice of slopes, read from a query string. One that is not valid selects nothing."""
+
+    list = forms.ChoiceField(label=_("List"), choices=List, required=False)
+    q = forms.CharField(label=_("Code or name"), max_length=200, required=False)
+    district = _choice(_("District"), ())
+    route = forms.ModelChoiceField(Route.objects.none(), label=_("Route"), to_field_name="name", required=False)
+    km_from = forms.FloatField(label=_("From km"), min_value=0, max_value=100_000, required=False)
+    km_to = forms.FloatField(label=_("To km"), min_value=0, max_value=100_000, required=False)
+    cause = _choice(_("Cause"), Cause.choices)
+    grade = _choice(_("Health"), COUNTED_GRADES.items())
+    state = _choice(_("Stability"), StabilityState.choices)
+    risk = _choice(_("Risk at least"), [(band.lowest, band.label) for band in reversed(RISK_BANDS[1:])])
+    likelihood = _choice(_("Likelihood"), zip(SCALE, SCALE, strict=True))
+    consequence = _choice(_("Consequence"), zip(SCALE, SCALE, strict=True))
+    only = _choice(_("Only"), Only.choices)
+
+    def __init__(self, query: Any, user: User) -> None:
+        super().__init__(query)
+        self.user = user
+        district: Any = self.fields["district"]
+        district.choices = [*district.choices, *visible(District.objects.all(), user).values_list("pk", "name")]
+        self.fields["route"].queryset = visible(Route.objects.all(), user)  # type: ignore[attr-defined]
+
+    @cached_property
+    def chosen(self) -> dict[str, Any]:
+        self.is_valid()
+        return {name: value for name, value in self.cleaned_data.items() if value not in (None, "")}
+
+    @property
+    def listed(self) -> str:
+        return self.chosen.get("list", "")
+
+    @property
+    def district_id(self) -> int | None:
+        return int(self.chosen["district"]) if "district" in self.chosen else None
+
+    @property
+    def is_narrowed(self) -> bool:
+        """Whether it asks for more than a list of a district, which is all that the stored figures know."""
+        return not self.is_valid() or bool(self.chosen.keys() - {"list", "district"})
+
+    @property
+    def uses_more_filters(self) -> bool:
+        return any(self.data.get(name) for name in ("km_from", "km_to", "state", "likelihood", "consequence", "only"))
+
+    def query(self, **changes: Any) -> str:
+        return urlencode({name: value for name, value in (self.chosen | changes).items() if value not in (None, "")})
+
+    @cached_property
+    def in_register(self) -> QuerySet[Slope]:
+        """The slopes that match in what the register says, whether scored, unscored or retired."""
+        if not self.is_valid():
+            return Slope.objects.none()
+        slopes, chosen = visible(Slope.objects.all(), self.user), self.chosen
+        slopes = slopes.filter(**{name: chosen[name] for name in ("district", "route") if name in chosen})
+        if "km_from" in chosen:
+            start = round(1000 * chosen["km_from"], 3)
+            slopes = slopes.filter(Q(chainage_start__gte=start) | Q(chainage_end__gte=start))
+        if "km_to" in chosen:
+            end = round(1000 * chosen["km_to"], 3)
+            slopes = slopes.filter(Q(chainage_start__lte=end) | Q(chainage_end__lte=end))
+        if chosen.get("only") == Only.UNPLACED:
+            slopes = slopes.filter(longitude=None)
+        if text := chosen.get("q"):
+            slopes = slopes.filter(Q(code__icontains=text) | Q(name__icontains=text))
+            # The database cannot guess that a text is rare, and would walk the whole list in search of it.
+            if len(ids := slopes.values_list("pk", flat=True)[: FEW_MATCHES + 1]) <= FEW_MATCHES:
+                return Slope.objects.filter(pk__in=bulk.among(ids))
+        return slopes
+
+    @cached_property
+    def slopes(self) -> QuerySet[Slope]:
+        """The selected slopes. Those with no score are among them, unless a filter asks about the score."""
+        slopes, chosen = self.in_register.filter(retired=False), self.chosen
+        columns = {
+            "state": "stability_state",
+            "risk": "risk__gte",
+            "likelihood": "likelihood",
+            "consequence": "consequence",
+        }
+        slopes = slopes.filter(
+            **{f"score__{column}": chosen[name] for name, column in columns.items() if name in chosen}
+        )
+        if grade := chosen.get("grade"):
+            slopes = slopes.filter(counts_as(grade, "score__"))
+        if self.listed == List.OUT_OF_DATE:
+            slopes &= out_of_date_slopes()
+        elif self.listed == List.ASSESSMENT:
+            slopes = slopes.filter(score__needs_assessment=True)
+        elif self.listed:
+            slopes = slopes.filter(score__rank__lt=100 * len(tiers_of(self.listed)))
+        if "cause" in chosen:
+            slopes = slopes.filter(
+                Exists(Flag.objects.filter(slope=OuterRef("pk"), cause=chosen["cause"], cleared_at=None))
+            )
+        if chosen.get("only") == Only.WORSENED:
+            slopes = slopes.filter(pk__in=recent_worsenings().values("slope"))
+        elif chosen.get("only") == Only.OVERDUE:
+            slopes = slopes.filter(visit_is_overdue())
+        return slopes
+
+    def rank_ranges(self) -> tuple[tuple[int, int], ...]:
+        """The stretches of the list's index that can hold a match, so that the rest need not be read.
+
+        A rank is 100 × tier + 25 − risk, plus a fraction.
+        """
+        chosen = self.chosen
+        tiers = tiers_of(self.listed)
+        if "cause" in chosen:
+            tiers = tiers[: 1 if chosen["cause"] in EVENT_CAUSES else 2]
+        likelihood, consequence = (int(chosen.get(name, 0)) for name in ("likelihood", "consequence"))
+        lowest = max(int(chosen.get("risk", 1)), (likelihood or 1) * (consequence or 1))
+        highest = (likelihood or 5) * (consequence or 5)
+        if (lowest, highest) == (1, 25):
+            return ((0, 100 * len(tiers)),)
+        return tuple((100 * tier + 25 - highest, 100 * tier + 26 - lowest) for tier in tiers)

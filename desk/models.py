@@ -1,0 +1,56 @@
+"""Figures of a register too large to count for each page. They are derived, and replaced whole at each recount."""
+
+from django.db import models
+
+from slopeasset.accounts.access import Access
+from slopes.models import District
+
+
+class Recount(models.Model):
+    """The one row that tells of the last recount, and holds the whole agency's figures."""
+
+    state = models.CharField(max_length=200, blank=True)  # of the records that were counted
+    counted_at = models.DateTimeField(null=True)
+    checked_at = models.DateTimeField(null=True)  # when the figures were last known to be right
+    not_before = models.DateTimeField()
+    counts = models.JSONField(default=dict)
+    grade_steps = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return f"recount of {self.counted_at}"
+
+
+class DistrictTally(models.Model):
+    access = Access(district="district")
+
+    district = models.OneToOneField(District, models.CASCADE, primary_key=True, related_name="+")
+    counts = models.JSONField()
+    grade_steps = models.JSONField()
+
+    def __str__(self) -> str:
+        return f"tally of district {self.district_id}"
+
+
+class MapCell(models.Model):
+    """The slopes of one district and list in one square of the map."""
+
+    access = Access(district="district")
+
+    zoom = models.PositiveSmallIntegerField()
+    x = models.IntegerField()
+    y = models.IntegerField()
+    district = models.ForeignKey(
+        District, models.DO_NOTHING, null=True, related_name="+", db_index=False, db_constraint=False
+    )
+    tier = models.PositiveSmallIntegerField(null=True)  # NULL for slopes with no score
+    needs_assessment = models.BooleanField(null=True)
+    slopes = models.PositiveIntegerField()
+    risk = models.PositiveSmallIntegerField(null=True)  # the highest
+    longitudes = models.FloatField()  # summed, so that cells can be merged
+    latitudes = models.FloatField()
+
+    class Meta:
+        indexes = [models.Index(fields=["zoom", "x", "y"], name="cell_in_view")]
+
+    def __str__(self) -> str:
+        return f"cell {self.zoom}/{self.x}/{self.y}"

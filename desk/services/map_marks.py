@@ -1,0 +1,141 @@
+"""What the map draws: single slopes where they are few, and squares of slopes where they are many."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from django import forms
+from django.conf import settings
+from django.db.models import F, Max, Min, QuerySet, Sum
+from django.utils.translation import gettext as _
+
+from desk.choices import List
+from desk.forms import Selection, tiers_of
+from desk.models import MapCell
+from desk.services import map_cells
+from desk.services.figures import Figures, are_few
+from desk.services.freshness import out_of_date_slopes
+from desk.services.risk_list import listed_slopes
+from scoring.choices import Tier
+from scoring.levels import band_of
+from slopeasset.accounts.access import visible
+from slopeasset.common import bulk
+from slopeasset.tabular.values.coordinates import map_shape, wgs84_to_gcj02
+from slopes.models import Slope
+
+MOST_POINTS = 600
+OUTLINES_FROM_ZOOM = 12
+# More than GCJ-02 ever shifts a point, in degrees.
+MARGIN = 0.01
+
+
+class View(forms.Form):
+    west = forms.FloatField(min_value=-180, max_value=180)
+    south = forms.FloatField(min_value=-90, max_value=90)
+    east = forms.FloatField(min_value=-180, max_value=180)
+    north = forms.FloatField(min_value=-90, max_value=90)
+    zoom = forms.IntegerField(min_value=2, max_value=20)
+
+
+def on_tiles(longitude: float, latitude: float) -> tuple[float, float]:
+    return wgs84_to_gcj02(longitude, latitude) if settings.TILES_ARE_GCJ02 else (longitude, latitude)
+
+
+def tile_sources() -> list[str]:
+    """The tile host as a content security policy names it."""
+    address = urlsplit(settings.TILE_URL)
+    host = re.sub(r"^[^.]*\{s\}[^.]*", "*", address.netloc)
+    return [f"{address.scheme}://{host}"] if host else []
+
+
+def extent(selection: Selection, figures: Figures) -> list[list[float]] | None:
+    """The south-west and north-east corners of the first view, as latitude and longitude."""
+    rows: QuerySet = selection.slopes.exclude(longitude=None)
+    longitude: Any = F("longitude")
+    latitude: Any = F("latitude")
+    if figures.recount and not are_few(rows):
+        rows = _stored_cells(selection).filter(zoom=map_cells.STORED_ZOOMS[2])
+        longitude, latitude = F("longitudes") / F("slopes"), F("latitudes") / F("slopes")
+    box = rows.aggregate(west=Min(longitude), south=Min(latitude), east=Max(longitude), north=Max(latitude))
+    if box["west"] is None:
+        return None
+    return [[*on_tiles(box[x], box[y])][::-1] for x, y in (("west", "south"), ("east", "north"))]
+
+
+def draw(selection: Selection, west: float, south: float, east: float, north: float, zoom: int) -> dict[str, Any]:
+    across, up = (west - MARGIN, east + MARGIN), (south - MARGIN, north + MARGIN)
+    in_view = {"longitude__range": across, "latitude__range": up}
+    slopes = selection.slopes.filter(**in_view)
+    if len(ids := slopes.values_list("pk", flat=True)[: MOST_POINTS + 1]) <= MOST_POINTS:
+        return {"slopes": _points(ids, zoom)}
+
+    figures = Figures(selection.user, selection.district_id)
+    if not figures.recount or are_few(slopes):
+        return {"squares": _squares((x, y, *rest) for x, y, _district, *rest in map_cells.gather(slopes, zoom))}
+    if selection.is_narrowed or selection.listed == List.OUT_OF_DATE or zoom > map_cells.STORED_ZOOMS[0]:
+        worst = listed_slopes(selection).filter(**in_view).values_list("pk", flat=True)[:MOST_POINTS]
+        notice = _("Too many slopes match to draw them all. These are the first %(count)s on the list: zoom in.")
+        return {"slopes": _points(worst, zoom), "notice": notice % {"count": MOST_POINTS}}
+
+    stored_zoom = zoom | 1
+    scale, step = map_cells.cells_a_degree(stored_zoom), 2 ** (stored_zoom - zoom)
+    rows = _stored_cells(selection).filter(
+        zoom=stored_zoom,
+        x__range=[int((edge + 180) * scale) for edge in across],
+        y__range=[int((edge + 90) * scale) for edge in up],
+    )
+    merged = rows.values_list(F("x") / step, F("y") / step, "tier", "needs_assessment").annotate(
+        Sum("slopes"), Max("risk"), Sum("longitudes"), Sum("latitudes")
+    )
+    return {"squares": _squares(merged)}
+
+
+def _stored_cells(selection: Selection) -> QuerySet[MapCell]:
+    rows = visible(MapCell.objects.all(), selection.user)
+    if selection.district_id:
+        rows = rows.filter(district=selection.district_id)
+    if selection.listed == List.ASSESSMENT:
+        return rows.filter(needs_assessment=True)
+    return (
+        rows.filter(tier__in=tiers_of(selection.listed)) if selection.listed in (List.URGENT, List.MEASURES) else rows
+    )
+
+
+def _points(slope_ids: Iterable[int], zoom: int) -> list[dict[str, Any]]:
+    ids = bulk.among(slope_ids)
+    out_of_date = set(out_of_date_slopes().filter(pk__in=ids).values_list("pk", flat=True))
+    slopes = Slope.objects.filter(pk__in=ids)
+    outlines = dict(slopes.exclude(outline=None).values_list("pk", "outline")) if zoom >= OUTLINES_FROM_ZOOM else {}
+    points = []
+    for pk, code, longitude, latitude, tier, risk in slopes.values_list(
+        "pk", "code", "longitude", "latitude", "score__tier", "score__risk"
+    ):
+        point = {"id": pk, "code": code, "at": on_tiles(longitude, latitude), "tier": tier, "risk": risk}
+        point |= {"level": risk and band_of(risk).level, "stale": pk in out_of_date}
+        if pk in outlines:
+            # A malformed outline must not take its slope, or the others, off the map.
+            with suppress(ValueError):
+                point["outline"] = map_shape(outlines[pk], on_tiles)
+        points.append(point)
+    return points
+
+
+def _squares(rows: Iterable[tuple[Any, ...]]) -> list[dict[str, Any]]:
+    by_place: dict[tuple[int, int], dict[str, Any]] = {}
+    for x, y, tier, needs_assessment, slopes, risk, longitudes, latitudes in rows:
+        square = by_place.setdefault(
+            (x, y), dict.fromkeys(("slopes", "measures", "assessment", "unscored", "risk", "east", "north"), 0)
+        )
+        square["slopes"] += slopes
+        square["measures"] += slopes * (tier in (Tier.URGENT, Tier.MEASURES))
+        square["assessment"] += slopes * bool(needs_assessment)
+        square["unscored"] += slopes * (tier is None)
+        square["risk"] = max(square["risk"], risk or 0)
+        square["east"] += longitudes
+        square["north"] += latitudes
+    for square in by_place.values():
+        square["at"] = on_tiles(square.pop("east") / square["slopes"], square.pop("north") / square["slopes"])
+        square["level"] = square["risk"] and band_of(square["risk"]).level
+    return list(by_place.values())

@@ -1,0 +1,133 @@
+"""The figures of the printed reports."""
+
+from datetime import date, datetime, time
+from typing import Any
+
+from django import forms
+from django.db.models import Count, Max, Q, QuerySet, Sum
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from desk.choices import List
+from desk.forms import Selection
+from desk.services.health import grade_of, limits_of
+from desk.services.risk_list import read_page
+from inspections.indicators import INDICATORS, NOT_PRESENT
+from inspections.models import Inspection
+from maintenance.choices import Need
+from maintenance.models import WorkOrder
+from scoring.choices import Cause
+from scoring.levels import COUNTED_GRADES, counts_as
+from scoring.models import Flag, ScoreChange
+from slopeasset.accounts.access import visible
+from slopeasset.accounts.models import User
+from slopes.models import District, Failure, RuleSet, Slope
+
+ROWS_PRINTED = 25
+
+
+class YearForm(forms.Form):
+    district = forms.ModelChoiceField(
+        District.objects.none(), label=_("District"), required=False, empty_label=_("All my districts")
+    )
+    year = forms.IntegerField(label=_("Year"), min_value=1900)
+
+    def __init__(self, query: Any, user: User) -> None:
+        super().__init__(query, initial={"year": timezone.localdate().year})
+        self.fields["district"].queryset = visible(District.objects.all(), user)  # type: ignore[attr-defined]
+
+    def clean_year(self) -> int:
+        if self.cleaned_data["year"] > timezone.localdate().year:
+            raise forms.ValidationError(_("This year has not begun."))
+        return self.cleaned_data["year"]
+
+
+def inspection_lines(inspection: Inspection, rule_set: RuleSet) -> list[dict[str, Any]]:
+    lines = []
+    limits = limits_of(rule_set)
+    for indicator in INDICATORS:
+        value = getattr(inspection, indicator.name)
+        grade = "" if value in (None, NOT_PRESENT) else grade_of(value, limits[indicator.name])
+        lines.append({"indicator": indicator, "value": value, "grade": grade, "limits": limits[indicator.name]})
+    return lines
+
+
+def district_year(user: User, district: District | None, year: int) -> dict[str, Any]:
+    slopes = visible(Slope.objects.all(), user)
+    if district:
+        slopes = slopes.filter(district=district)
+    zone = timezone.get_current_timezone()
+    start, end = (datetime.combine(date(number, 1, 1), time(), zone) for number in (year, year + 1))
+    inspections = Inspection.objects.filter(slope__in=slopes, date__year=year)
+    failures = Failure.objects.filter(slope__in=slopes, date__year=year)
+    before, after = (_standing(slopes, moment) for moment in (start, end))
+    labels = {
+        "scored": _("Slopes with a score"),
+        "measures": List.MEASURES.label,
+        "assessment": List.ASSESSMENT.label,
+        **COUNTED_GRADES,
+    }
+    return {
+        "district": district,
+        "year": year,
+        "is_running": timezone.now() < end,
+        "slopes": slopes.filter(retired=False).count(),
+        "standing": [(label, before[name], after[name], after[name] - before[name]) for name, label in labels.items()],
+        "inspections": inspections.exclude(status=Inspection.Status.SUPERSEDED).aggregate(
+            visits=Count("pk"), slopes=Count("slope", distinct=True)
+        ),
+        "flags": _flags(slopes, start, end),
+        "failure_count": failures.count(),
+        "failures": failures.select_related("slope").order_by("-date")[:ROWS_PRINTED],
+        "worst": read_page(
+            Selection({"list": List.MEASURES, "district": district and district.pk}, user), size=ROWS_PRINTED
+        ),
+    } | _works(slopes, year)
+
+
+def _standing(slopes: QuerySet[Slope], moment: datetime) -> dict[str, int]:
+    changes = ScoreChange.objects.filter(slope__in=slopes.filter(retired=False), scored_at__lt=moment)
+    latest = changes.values("slope").annotate(latest=Max("pk")).values("latest")
+    return ScoreChange.objects.filter(pk__in=latest).aggregate(
+        scored=Count("pk"),
+        measures=Count("pk", filter=Q(needs_measures=True)),
+        assessment=Count("pk", filter=Q(needs_assessment=True)),
+        **{grade: Count("pk", filter=counts_as(grade)) for grade in COUNTED_GRADES},
+    )
+
+
+def _flags(slopes: QuerySet[Slope], start: datetime, end: datetime) -> list[dict[str, Any]]:
+    def open_at(moment: datetime) -> Count:
+        return Count("pk", filter=Q(opened_at__lt=moment) & (Q(cleared_at=None) | Q(cleared_at__gte=moment)))
+
+    ended = Q(cleared_at__gte=start, cleared_at__lt=end)
+    rows = (
+        Flag.objects.filter(slope__in=slopes, opened_at__lt=end)
+        .values("cause")
+        .annotate(
+            before=open_at(start),
+            opened=Count("pk", filter=Q(opened_at__gte=start)),
+            cleared=Count("pk", filter=ended & Q(status=Flag.Status.CLEARED)),
+            withdrawn=Count("pk", filter=ended & Q(status=Flag.Status.WITHDRAWN)),
+            after=open_at(end),
+        )
+    )
+    return [row | {"label": Cause(row["cause"]).label} for row in rows.order_by("cause")]
+
+
+def _works(slopes: QuerySet[Slope], year: int) -> dict[str, Any]:
+    finished = WorkOrder.objects.with_cost().filter(
+        slope__in=slopes, status=WorkOrder.Status.FINISHED, finished_on__year=year
+    )
+    sums = {
+        "orders": Count("pk"),
+        "spent": Sum("cost"),
+        "estimated": Count("pk", filter=Q(actual_cost=None, cost__isnull=False)),
+        "unpriced": Count("pk", filter=Q(cost=None)),
+    }
+    rows = finished.values("need").annotate(**sums).order_by("need")
+    return {
+        "works": [row | {"label": Need(row["need"]).label} for row in rows],
+        "works_total": finished.aggregate(**sums),
+        "example_prices": finished.filter(actual_cost=None, measure__is_example=True).exists(),
+    }

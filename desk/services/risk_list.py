@@ -1,0 +1,127 @@
+"""A page of the risk list. Pages follow a key, not an offset, so the last is as quick as the first."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Any
+
+from django import forms
+from django.db.models import F, Q, QuerySet, Value
+from django.db.models.functions import Concat
+from django.utils.http import urlencode
+
+from desk.choices import List
+from desk.forms import Selection
+from desk.services.figures import are_few
+from desk.services.freshness import out_of_date_slopes
+from scoring.models import Flag, Score
+from scoring.reasons import Kind, Worded
+from slopes.models import Slope
+
+PAGE_SIZE = 50
+MOST_COUNTED = 1000
+
+
+class Position(forms.Form):
+    """The row after which, or before which, a page begins."""
+
+    rank = forms.FloatField(required=False)
+    code = forms.CharField(strip=False)
+    back = forms.BooleanField(required=False)
+
+
+@dataclass
+class Row:
+    slope: Slope
+    score: Score | None
+    flags: list[Flag]
+    is_out_of_date: bool
+
+    @property
+    def reasons(self) -> list[Worded]:
+        """Those that put it on a list, or else what is assumed or missing."""
+        worded = self.score.worded_reasons if self.score else []
+        pressing = [reason for reason in worded if reason.kind in (Kind.MEASURES, Kind.ASSESSMENT)]
+        return pressing or [reason for reason in worded if reason.kind == Kind.GAP]
+
+    def position(self, **more: Any) -> str:
+        return urlencode({"rank": str(self.score.rank) if self.score else "", "code": self.slope.code} | more)
+
+
+@dataclass
+class Page:
+    rows: list[Row]
+    earlier: str  # query strings of the pages beside it, or blank
+    later: str
+
+
+def read_page(selection: Selection, query: Any = None, size: int = PAGE_SIZE) -> Page:
+    position = Position(query)
+    start = position.cleaned_data if position.is_valid() else {}
+    back = start.get("back", False)
+    ids: list[int] = []
+    for part in _ordered_parts(selection, start.get("rank") or 0, start.get("code"), back):
+        ids += part.values_list("pk", flat=True)[: size + 1 - len(ids)]
+        if len(ids) > size:
+            break
+    more, ids = len(ids) > size, ids[:size]
+    rows = rows_of(ids[::-1] if back else ids)
+    has_earlier, has_later = (more, True) if back else (bool(start), more)
+    return Page(
+        rows,
+        rows[0].position(back=1) if rows and has_earlier else "",
+        rows[-1].position() if rows and has_later else "",
+    )
+
+
+def listed_slopes(selection: Selection) -> QuerySet[Slope]:
+    """Every slope on the list's pages, in their order."""
+    # A few slopes are quicker sorted than sought along the index of them all, which adding nothing rules out.
+    few = are_few(selection.in_register)
+    if selection.listed == List.OUT_OF_DATE:
+        return selection.slopes.order_by(Concat("code", Value("")) if few else "code")
+    rank = F("score__rank")
+    return selection.slopes.filter(score__isnull=False).order_by(rank + 0 if few else rank, "score__code")
+
+
+def unlisted(selection: Selection) -> QuerySet[Slope]:
+    """Slopes that a search finds in the register, but that have no place on a list of scores."""
+    if not are_few(selection.in_register):
+        # Such a search is for no slope in particular, and the banner tells of those with no score.
+        return Slope.objects.none()
+    return selection.in_register.filter(score=None).order_by("retired", "code")
+
+
+def bounded_count(selection: Selection) -> int:
+    """The length of the list, or MOST_COUNTED + 1 if it is longer than that."""
+    count = 0
+    for part in _ordered_parts(selection):
+        count += part.order_by().values("pk")[: MOST_COUNTED + 1 - count].count()
+        if count > MOST_COUNTED:
+            break
+    return count
+
+
+def rows_of(ids: list[int]) -> list[Row]:
+    slopes = Slope.objects.select_related("score", "district", "route").defer("outline", "extra", "original_text")
+    by_id = slopes.in_bulk(ids)
+    out_of_date = set(out_of_date_slopes().filter(pk__in=ids).values_list("pk", flat=True))
+    flags = defaultdict(list)
+    for flag in Flag.objects.filter(slope__in=ids, cleared_at=None).defer("reasons", "grounds").order_by("pk"):
+        flags[flag.slope_id].append(flag)
+    return [Row(by_id[pk], getattr(by_id[pk], "score", None), flags[pk], pk in out_of_date) for pk in ids]
+
+
+def _ordered_parts(
+    selection: Selection, rank: float = 0, code: str | None = None, back: bool = False
+) -> list[QuerySet[Slope]]:
+    slopes, beyond = listed_slopes(selection), "lt" if back else "gt"
+    if selection.listed == List.OUT_OF_DATE:
+        parts = [slopes.filter(**{f"code__{beyond}": code}) if code else slopes]
+    else:
+        parts = [slopes.filter(score__rank__gte=low, score__rank__lt=high) for low, high in selection.rank_ranges()]
+        if code:
+            # Asked apart, because many slopes may share a rank, and an OR could not start within them.
+            tied = slopes.filter(Q(score__rank=rank) & Q(**{f"score__code__{beyond}": code}))
+            rest = [part.filter(**{f"score__rank__{beyond}": rank}) for part in parts]
+            parts = [*rest, tied] if back else [tied, *rest]
+    return [part.reverse() for part in reversed(parts)] if back else parts

@@ -1,0 +1,70 @@
+"""What a slope's page and its printed record both show."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
+
+from desk.services import health
+from desk.services.freshness import out_of_date_slopes
+from desk.services.timeline import timeline
+from scoring.models import Flag, Score
+from scoring.reasons import Kind
+from slopes.models import RuleSet, Slope
+
+REGISTER_FIELDS = (
+    *("material", "safety_class", "consequence", "temporary"),
+    *("height", "slope_angle", "unit_weight", "cohesion", "friction_angle", "ru"),
+    *("drains", "surface", "wall", "anchors"),
+)
+PHOTOS_SHOWN = 8
+SHOWN_IF_GIVEN = ("kh", "firm_base_depth", "free_swell", "softened_cohesion", "longitude", "latitude")
+
+
+def describe(slope: Slope) -> dict[str, Any]:
+    scores = Score.objects.filter(slope=slope, slope__retired=False)
+    score = scores.select_related("basis__rule_set", "inspection").first()
+    is_current = score is not None and not out_of_date_slopes().filter(pk=slope.pk).exists()
+    worded = score.worded_reasons if score else []
+    return {
+        "slope": slope,
+        "score": score,
+        "is_current": is_current,
+        "reasons": {kind.value: [reason for reason in worded if reason.kind == kind] for kind in Kind},
+        "visit_is_overdue": score is not None and score.visit_due_on < timezone.localdate(),
+        "flags": Flag.objects.filter(slope=slope, cleared_at=None).order_by("pk"),
+        "witnesses": health.witnesses(slope, score) if score and is_current else None,
+        "trends": health.trends(slope, score.basis.rule_set if score else RuleSet.in_use()),
+        "has_instruments": slope.instruments.filter(retired=False).exists(),
+        "register": register_entries(slope),
+        "photos": slope.photos.order_by("-received_at")[:PHOTOS_SHOWN],
+        "timeline": timeline(slope),
+    }
+
+
+def section_drawing(slope: Slope) -> dict[str, Any]:
+    """The section with its critical circle, for print. A slope that lacks parameters has none."""
+    from scoring.services.study import Study
+
+    try:
+        study = Study.of(slope)
+        return {"drawing": study.static.svg, "caveats": study.caveats()}
+    except ValidationError as refusal:
+        return {"caveats": refusal.messages}
+
+
+def register_entries(slope: Slope) -> list[tuple[str, str]]:
+    """Labels and values. A value that is not known is blank."""
+    entries = []
+    for name in (*REGISTER_FIELDS, *(name for name in SHOWN_IF_GIVEN if getattr(slope, name) is not None)):
+        field, value = getattr(Slope, name).field, getattr(slope, name)
+        if isinstance(value, bool):
+            text = _("Yes") if value else _("No")
+        elif isinstance(value, float):
+            text = f"{value:.10g}"
+        else:
+            text = dict(field.flatchoices).get(value, value or "")
+        entries.append((capfirst(field.verbose_name), str(text)))
+    return entries

@@ -1,0 +1,37 @@
+import django_filters
+from django.db.models import Exists, OuterRef, QuerySet
+
+from inspections.indicators import CODES
+from inspections.models import Inspection
+from slopeasset.common.api.filtersets import MomentFilter, SlopeRecordFilter
+
+
+class DatedFilter(SlopeRecordFilter):
+    date_from = django_filters.DateFilter("date", "gte")
+    date_to = django_filters.DateFilter("date", "lte")
+
+
+class IncidentFilter(DatedFilter):
+    unresolved = django_filters.BooleanFilter("resolved_on", "isnull")
+
+
+class InspectionFilter(DatedFilter):
+    status = django_filters.ChoiceFilter(choices=Inspection.Status.choices)
+    inspector = django_filters.CharFilter("inspector__username")
+    received_since = MomentFilter("received_at", "gte")
+    to_correct = django_filters.BooleanFilter(
+        method="filter_to_correct", help_text="Your own returned inspections that have no revision yet."
+    )
+
+    def filter_to_correct(self, rows: QuerySet[Inspection], name: str, wanted: bool) -> QuerySet[Inspection]:
+        if not wanted:
+            return rows
+        revised = Exists(Inspection.objects.filter(revises=OuterRef("pk")))
+        return rows.filter(~revised, status=Inspection.Status.RETURNED, inspector=self.request.user)
+
+
+class PhotoFilter(SlopeRecordFilter):
+    inspection = django_filters.UUIDFilter("inspection__uuid")
+    urgent_report = django_filters.UUIDFilter()
+    failure = django_filters.UUIDFilter()
+    indicator = django_filters.ChoiceFilter(choices=[(code, code) for code in CODES])

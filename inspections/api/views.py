@@ -1,0 +1,206 @@
+from collections.abc import Callable
+from pathlib import PurePath
+from typing import Any
+
+from django.db.models import Prefetch, QuerySet
+from django.http import FileResponse
+from django.utils.decorators import method_decorator
+from django.utils.translation import gettext as _
+from django.views.decorators.gzip import gzip_page
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import (
+    OpenApiParameter,
+    OpenApiResponse,
+    extend_schema,
+    extend_schema_view,
+)
+from rest_framework import negotiation, parsers, serializers, status
+from rest_framework.decorators import action
+from rest_framework.exceptions import NotFound
+from rest_framework.response import Response
+
+from inspections.api.filtersets import IncidentFilter, InspectionFilter, PhotoFilter
+from inspections.api.serializers import (
+    ApprovalSerializer,
+    FailureSerializer,
+    FieldSlopeSerializer,
+    InspectionSerializer,
+    PhotoSerializer,
+    ResolutionSerializer,
+    ReturnSerializer,
+    UrgentReportSerializer,
+)
+from inspections.models import Inspection, Photo, UrgentReport
+from inspections.services import review
+from inspections.services.history import last_seen
+from inspections.services.images import CONTENT_TYPES
+from inspections.services.submissions import (
+    IdTaken,
+    Received,
+    attach_photo,
+    report_incident,
+    submit_inspections,
+)
+from slopeasset.accounts.access import ENGINEERS
+from slopeasset.common.api.errors import Conflict
+from slopeasset.common.api.serializers import validated, validated_rows
+from slopeasset.common.api.views import ReadViewSet, ScopedViewSet
+from slopeasset.common.bulk import among
+from slopes.models import Failure, Slope
+
+
+class PostOnceViewSet(ReadViewSet):
+    def reply(self, received: Received) -> Response:
+        code = status.HTTP_201_CREATED if received.is_new else status.HTTP_200_OK
+        return Response(self.get_serializer(received.record).data, code)
+
+    def handle_exception(self, exc: Exception) -> Response:
+        return super().handle_exception(Conflict(str(exc)) if isinstance(exc, IdTaken) else exc)
+
+
+def posted_once(stored: type[serializers.Serializer], **options: Any) -> Callable[..., Any]:
+    """Describes a viewset's POST in the schema."""
+    responses = {
+        201: OpenApiResponse(stored, "Stored."),
+        200: OpenApiResponse(stored, "This id was posted before with the same content. Other content gives 409."),
+    }
+    return extend_schema_view(create=extend_schema(responses=responses, **options))
+
+
+MAX_CODES = 200
+
+
+@method_decorator(gzip_page, name="dispatch")  # it goes over mobile data
+class FieldSlopeViewSet(ScopedViewSet):
+    queryset = Slope.objects.filter(retired=False).select_related("route").order_by("pk")
+    serializer_class = FieldSlopeSerializer
+    other_parameters = ("code",)
+
+    @extend_schema(parameters=[OpenApiParameter("code", str, many=True, description="Only these slopes.")])
+    def list(self, request: Any) -> Any:
+        """Slopes as the field app keeps them for use offline."""
+        slopes = self.filter_queryset(self.get_queryset())
+        wanted = serializers.ListField(child=serializers.CharField(), max_length=MAX_CODES)
+        if codes := wanted.run_validation(request.query_params.getlist("code")):
+            slopes = slopes.filter(code__in=codes)
+        page: Any = self.paginate_queryset(slopes)
+        last = last_seen(Inspection.objects.filter(slope__in=among(slope.pk for slope in page)))
+        return self.get_paginated_response(FieldSlopeSerializer(page, many=True, context={"last": last}).data)
+
+
+def _with_relations(rows: QuerySet[Any]) -> QuerySet[Any]:
+    return rows.select_related("slope", "reported_by", "resolved_by").prefetch_related("photos").order_by("-date")
+
+
+class IncidentViewSet(PostOnceViewSet):
+    """Bad news. It flags the slope and tells its managers on arrival, and stands until an engineer resolves it."""
+
+    serializer_class: type[UrgentReportSerializer]
+    filterset_class = IncidentFilter
+
+    def create(self, request: Any) -> Response:
+        post = validated(self.serializer_class, request)
+        return self.reply(report_incident(self.get_queryset().model, post, request.user))
+
+    @extend_schema(request=ResolutionSerializer)
+    @action(methods=["post"], detail=True)
+    def resolve(self, request: Any, pk: str) -> Response:
+        incident = self.get_object()
+        incident.resolve(request.user, **validated(ResolutionSerializer, request))
+        return Response(self.get_serializer(incident).data)
+
+
+@posted_once(UrgentReportSerializer)
+class UrgentReportViewSet(IncidentViewSet):
+    queryset = _with_relations(UrgentReport.objects.all())
+    serializer_class = UrgentReportSerializer
+
+
+@posted_once(FailureSerializer)
+class FailureViewSet(IncidentViewSet):
+    queryset = _with_relations(Failure.objects.all())
+    serializer_class = FailureSerializer
+
+
+@posted_once(InspectionSerializer)
+class InspectionViewSet(PostOnceViewSet):
+    """Inspections, last received first. One is never edited: post another that `revises` it."""
+
+    queryset = (
+        Inspection.objects.select_related("slope", "inspector", "reviewed_by", "revises")
+        .prefetch_related(Prefetch("photos", Photo.objects.only("inspection")))
+        .order_by("-pk")
+    )
+    serializer_class = InspectionSerializer
+    filterset_class = InspectionFilter
+    lookup_field, lookup_url_kwarg = "uuid", "id"
+    roles = {"approve": ENGINEERS, "send_back": ENGINEERS}
+
+    def create(self, request: Any) -> Response:
+        return self.reply(submit_inspections([validated(InspectionSerializer, request)], request.user)[0])
+
+    @extend_schema(
+        request=InspectionSerializer(many=True), responses=dict.fromkeys((200, 201), InspectionSerializer(many=True))
+    )
+    @action(methods=["post"], detail=False, pagination_class=None, filter_backends=())
+    def bulk(self, request: Any) -> Response:
+        """Store up to 1,000 inspections, all or none. The answer is 200 if every one was stored before."""
+        received = submit_inspections(validated_rows(InspectionSerializer, request), request.user)
+        stored = self.get_queryset().in_bulk([inspection.pk for inspection, _ in received])
+        body = self.get_serializer([stored[inspection.pk] for inspection, _ in received], many=True).data
+        return Response(body, status.HTTP_201_CREATED if any(is_new for _, is_new in received) else status.HTTP_200_OK)
+
+    @extend_schema(request=ApprovalSerializer)
+    @action(methods=["post"], detail=True)
+    def approve(self, request: Any, id: str) -> Response:
+        """Approve, with a confirmed grade if one is given. An approved revision supersedes the earlier versions."""
+        inspection = self.get_object()
+        review.approve(inspection, request.user, **validated(ApprovalSerializer, request))
+        return Response(self.get_serializer(inspection).data)
+
+    @extend_schema(request=ReturnSerializer)
+    @action(methods=["post"], detail=True, url_path="return", url_name="return")
+    def send_back(self, request: Any, id: str) -> Response:
+        """Return it to its inspector. Its bad news stands until a revision is approved."""
+        inspection = self.get_object()
+        review.send_back(inspection, request.user, **validated(ReturnSerializer, request))
+        return Response(self.get_serializer(inspection).data)
+
+
+MAX_EXIF_BYTES = 2**16  # all that a JPEG segment can hold
+
+
+class AnyAccept(negotiation.DefaultContentNegotiation):
+    """A client that asks for an image must not be refused for not taking JSON."""
+
+    def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> tuple[Any, str]:
+        return renderers[0], renderers[0].media_type
+
+
+@posted_once(PhotoSerializer)
+class PhotoViewSet(PostOnceViewSet):
+    """Photos of inspections, urgent reports and failures. The camera's own time and place stand over those posted."""
+
+    queryset = Photo.objects.select_related("slope", "inspection", "urgent_report", "failure", "sent_by").order_by(
+        "-received_at"
+    )
+    serializer_class = PhotoSerializer
+    filterset_class = PhotoFilter
+    parser_classes = [parsers.MultiPartParser]
+
+    def create(self, request: Any) -> Response:
+        post = validated(PhotoSerializer, request)
+        file, exif = post.pop("file"), post.pop("exif", None)
+        return self.reply(attach_photo(post, file, request.user, exif.read(MAX_EXIF_BYTES) if exif else b""))
+
+    @extend_schema(responses={(200, kind): OpenApiTypes.BINARY for kind in CONTENT_TYPES.values()})
+    @action(detail=True, content_negotiation_class=AnyAccept)
+    def file(self, request: Any, pk: str) -> FileResponse:
+        stored = self.get_object().file
+        try:
+            content = stored.open("rb")
+        except FileNotFoundError as error:
+            raise NotFound(_("This photo's file is missing from the data folder. Restore it from a backup.")) from error
+        kind = CONTENT_TYPES[PurePath(stored.name).suffix[1:]]
+        # Not kept by the browser, where the next user of a shared computer could find it.
+        return FileResponse(content, content_type=kind, headers={"Cache-Control": "private, no-store"})

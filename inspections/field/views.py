@@ -1,0 +1,118 @@
+"""What the server gives the field app besides the API: its page, its settings and its service worker."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth.signals import user_logged_out
+from django.dispatch import receiver
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.middleware.csrf import get_token, rotate_token
+from django.shortcuts import render
+from django.templatetags.static import static
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from inspections.choices import Grade, Group
+from inspections.indicators import INDICATORS
+from inspections.models import Inspection
+from inspections.models.limits import limits_in_use
+from inspections.services.submissions import MAX_PHOTOS
+from slopeasset.accounts.access import may
+
+APP_FILES = Path(__file__).parents[1] / "static" / "field"
+
+
+@require_safe
+@never_cache
+def page(request: HttpRequest) -> HttpResponse:
+    return render(request, "field/app.html", {"config": _config(request)})
+
+
+@require_safe
+@never_cache
+def session(request: HttpRequest) -> HttpResponse:
+    """The app asks before it sends anything: it must still be the same user, and the clock may be off."""
+    return JsonResponse(_config(request) | {"now": timezone.now()})
+
+
+@require_safe
+@never_cache
+def service_worker(request: HttpRequest) -> HttpResponse:
+    # A browser installs a worker again only when its text changes, so the text holds a digest of the app.
+    files = sorted(path for path in APP_FILES.iterdir() if path.is_file())
+    build = {
+        "version": hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:16],
+        "files": [static(f"field/{path.name}") for path in files],
+        "pages": [reverse("field:app"), reverse("field:catalog")],
+    }
+    script = f"const BUILD = {json.dumps(build)};\n{(APP_FILES / 'worker.js').read_text('utf-8')}"
+    return HttpResponse(script, content_type="text/javascript")
+
+
+@require_safe
+def manifest(request: HttpRequest) -> HttpResponse:
+    content = {
+        "name": _("Slope inspection"),
+        "short_name": _("Slopes"),
+        "start_url": reverse("field:app"),
+        # The sign-in page must open inside the installed app, which on iOS has cookies of its own.
+        "scope": reverse("home"),
+        "display": "standalone",
+        "background_color": "#ffffff",
+        "theme_color": "#12395b",
+        "icons": [{"src": static("field/icon.png"), "sizes": "512x512", "type": "image/png"}],
+    }
+    return JsonResponse(content, content_type="application/manifest+json")
+
+
+@receiver(user_logged_out)
+def mark_sign_out(request: HttpRequest, **kwargs: Any) -> None:
+    """Django changes the CSRF cookie on each sign-in. Changing it on sign-out too lets the app notice both offline."""
+    rotate_token(request)
+
+
+def _config(request: Any) -> dict[str, Any]:
+    user, limits = request.user, limits_in_use()
+    return {
+        # With the time of joining, since another installation at the same address reuses the numbers.
+        "user": f"{user.pk}-{user.date_joined.timestamp():.0f}",
+        "username": user.get_username(),
+        "mayInspect": may(user, "add", Inspection),
+        "csrfToken": get_token(request),
+        "signInMark": request.META["CSRF_COOKIE"],
+        "timeZone": timezone.get_current_timezone_name(),
+        "languages": settings.LANGUAGES,
+        "urls": {
+            "api": reverse("api:api-root"),
+            "signIn": f"{reverse('login')}?next={reverse('field:app')}",
+            "signOut": reverse("logout"),
+            "language": reverse("set_language"),
+            "admin": reverse("admin:index") if user.is_staff else None,
+            **{name: reverse(f"field:{name}") for name in ("app", "session", "worker")},
+        },
+        "maxPhotos": MAX_PHOTOS,
+        "grades": Grade.labels,
+        "groups": Group.choices,
+        "weather": Inspection.Weather.choices,
+        "indicators": [
+            {
+                "code": indicator.name,
+                "group": indicator.group,
+                "label": indicator.label,
+                "unit": indicator.unit,
+                "help": indicator.help_text,
+                "low": indicator.low,
+                "high": indicator.high,
+                "whole": indicator.whole,
+                "limits": limits[indicator.name],
+                "registerField": indicator.register_field,
+            }
+            for indicator in INDICATORS
+        ],
+    }

@@ -1,0 +1,111 @@
+"""Storing what arrives from the field once, however often and however concurrently it is sent."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+from uuid import UUID
+
+import orjson
+from django.core.exceptions import ValidationError
+from django.core.files.uploadedfile import UploadedFile
+from django.db import models, transaction
+from django.utils.translation import gettext as _
+
+from inspections.models import Inspection, Photo, Receipt
+from inspections.models.photos import SUBJECTS
+from inspections.services import images
+from slopeasset.accounts.models import User
+from slopeasset.common import audit
+from slopeasset.common.models import AuditEntry
+from slopes.models import Incident
+from slopes.models.register import touch
+
+MAX_PHOTOS = 60  # of one inspection or report
+
+Post = dict[str, Any]  # checked values by model field, with the id that the client made
+
+
+class Received(NamedTuple):
+    record: Any
+    is_new: bool
+
+
+class IdTaken(Exception):
+    def __init__(self, key: UUID) -> None:
+        super().__init__(_("The id %(id)s is already stored with other content.") % {"id": key})
+
+
+@transaction.atomic
+def submit_inspections(posts: Sequence[Post], inspector: User) -> list[Received]:
+    """Store all or none. Their slopes are re-scored together, after commit."""
+    stored = _claim(Inspection, "uuid", posts)
+    fresh = {post["uuid"]: post for post in posts if post["uuid"] not in stored}
+    new = {key: Inspection(**post, inspector=inspector) for key, post in fresh.items()}
+    if new:
+        touch({inspection.slope_id for inspection in new.values()})
+        Inspection.objects.bulk_create(new.values())
+        entries = (
+            (record.pk, str(record), record.slope_id, {name: [None, value] for name, value in _given(fresh[key])})
+            for key, record in new.items()
+        )
+        audit.log_many(Inspection, AuditEntry.Action.CREATED, entries)
+    records = stored | new
+    return [Received(records[post["uuid"]], post["uuid"] in new) for post in posts]
+
+
+@transaction.atomic
+def report_incident(model: type[Incident], post: Post, reporter: User) -> Received:
+    if stored := _claim(model, "id", [post]):
+        return Received(stored[post["id"]], False)
+    return Received(model._default_manager.create(**post, reported_by=reporter), True)
+
+
+def attach_photo(post: Post, file: UploadedFile, sender: User, exif: bytes = b"") -> Received:
+    """`exif` is the original's, where the file is a smaller copy that has lost it."""
+    subjects = [post[name] for name in SUBJECTS if post.get(name)]
+    if len(subjects) != 1:
+        raise ValidationError(_("Name the one inspection, urgent report or failure that this photo belongs to."))
+    image = images.examine(file, exif)
+    with transaction.atomic():
+        if stored := _claim(Photo, "id", [post | {"file": image.digest}]):
+            return Received(stored[post["id"]], False)
+        if subjects[0].photos.count() >= MAX_PHOTOS:
+            raise ValidationError(_("A record can have at most %(limit)s photos.") % {"limit": MAX_PHOTOS})
+        photo = Photo(**post | image.time_and_place, slope=subjects[0].slope, sent_by=sender)
+        photo.file.save(f"{photo.pk}.{image.extension}", file)
+        # The phone drops its copy on our reply, so ours must outlast a power cut.
+        with photo.file.storage.open(photo.file.name, "rb+") as written:
+            os.fsync(written.fileno())
+    return Received(photo, True)
+
+
+def _claim(model: type[models.Model], key: str, posts: Sequence[Post]) -> dict[UUID, Any]:
+    """The records that these posts have already made. The other ids are this transaction's to store."""
+    ids = [post[key] for post in posts]
+    # A record without a receipt was not posted, but imported or entered in the admin.
+    unposted = model._default_manager.filter(**{f"{key}__in": ids}).exclude(
+        models.Exists(Receipt.objects.filter(pk=models.OuterRef(key)))
+    )
+    if taken := unposted.values_list(key, flat=True).first():
+        raise IdTaken(taken)
+
+    # A twin in another transaction makes this insert wait for its end. Sorted, so that two batches cannot deadlock.
+    fingerprints = sorted((post[key], _fingerprint(model, post)) for post in posts)
+    claims = [Receipt(id=post_id, fingerprint=fingerprint) for post_id, fingerprint in fingerprints]
+    Receipt.objects.bulk_create(claims, ignore_conflicts=True)
+    receipts = Receipt.objects.in_bulk(ids)
+    for post_id, fingerprint in fingerprints:
+        if receipts[post_id].fingerprint != fingerprint:
+            raise IdTaken(post_id)
+    return model._default_manager.in_bulk(ids, field_name=key)
+
+
+def _fingerprint(model: type[models.Model], post: Post) -> str:
+    content = [model._meta.label, dict(_given(post))]
+    return hashlib.sha256(orjson.dumps(content, option=orjson.OPT_SORT_KEYS)).hexdigest()
+
+
+def _given(post: Post) -> list[tuple[str, Any]]:
+    """A blank value says the same as one left out."""
+    return [(name, getattr(value, "pk", value)) for name, value in post.items() if value not in (None, "")]

@@ -1,0 +1,35 @@
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+from django_filters import ChoiceFilter, NumberFilter
+from drf_spectacular.utils import extend_schema_field
+
+from maintenance.models import Visit, WorkOrder
+from maintenance.models.orders import STAGES
+from slopeasset.common.api.filtersets import SlopeRecordFilter
+
+
+@extend_schema_field(int)
+class IdFilter(NumberFilter):
+    field_class = forms.IntegerField
+
+
+class WorkOrderFilter(SlopeRecordFilter):
+    programme = IdFilter("programme__id")
+    stage = ChoiceFilter(choices=list(STAGES.items()), method="at_stage")
+
+    class Meta:
+        model = WorkOrder
+        fields = ["status", "need"]
+
+    def at_stage(self, queryset: Any, name: str, stage: str) -> QuerySet:
+        return queryset.at_stage(stage)
+
+
+class CalledVisitFilter(SlopeRecordFilter):
+    round = IdFilter("round__id")
+
+    class Meta:
+        model = Visit
+        fields = ["status", "purpose"]

@@ -1,0 +1,195 @@
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+
+from maintenance.models import Measure, Programme, Round, Visit, WorkOrder
+from maintenance.models.measures import MOST_MONEY
+from maintenance.services import locks, orders
+from slopeasset.accounts.access import FIELD_STAFF, visible
+from slopeasset.accounts.models import User
+from slopeasset.common.api.serializers import ModelSerializer, ScopedField, Serializer
+from slopes.api.fields import SlopeField
+from slopes.models import District, Route, Slope
+
+MOST_CODES = 10_000
+
+
+class PersonField(ScopedField):
+    """A colleague, by username."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(User, "username", **options)
+
+    def get_queryset(self) -> QuerySet[Any]:
+        return locks.colleagues(self.context["request"].user, FIELD_STAFF)
+
+
+def money_field(**options: Any) -> serializers.DecimalField:
+    return serializers.DecimalField(16, 2, min_value=0, max_value=MOST_MONEY, **options)
+
+
+class SlopesRequest(Serializer):
+    slopes = serializers.ListField(child=serializers.CharField(), min_length=1, max_length=MOST_CODES)
+
+    def validate_slopes(self, codes: list[str]) -> QuerySet[Slope]:
+        slopes = visible(Slope.objects.filter(code__in=codes), self.context["request"].user)
+        if unknown := set(codes) - set(slopes.values_list("code", flat=True)):
+            raise serializers.ValidationError(
+                _("There is no slope “%(code)s” in your districts.") % {"code": min(unknown)[:100]}
+            )
+        return slopes
+
+
+class Counted(Serializer):
+    count = serializers.IntegerField()
+
+
+class MeasureSerializer(ModelSerializer):
+    title = serializers.CharField(source="__str__", read_only=True)
+    unit = serializers.CharField(read_only=True)
+
+    class Meta:
+        model = Measure
+        fields = ["id", "need", "name", "title", "unit", "unit_cost", "fixed_cost", "days", "is_example", "retired"]
+
+    def validate_need(self, need: str) -> str:
+        if self.instance and need != self.instance.need:
+            raise serializers.ValidationError(_("A measure's purpose cannot change. Retire it and add another."))
+        return need
+
+
+class WorkOrderSerializer(ModelSerializer):
+    slope = SlopeField(read_only=True)
+    owner = PersonField()
+    title = serializers.CharField(read_only=True)
+    unit = serializers.CharField(read_only=True)
+
+    class Meta:
+        model = WorkOrder
+        read_only_fields = ["flag", "need", "measure", "status", "programme", "raised_at", "finished_on"]
+        fields = ["id", "slope", "title", "quantity", "unit", "estimated_cost", "actual_cost", "owner", "deadline"]
+        fields += ["notes", *read_only_fields]
+        validators: list[Any] = []  # the slope and the need, which are unique together, cannot be written
+
+    def update(self, order: WorkOrder, values: dict[str, Any]) -> WorkOrder:
+        return orders.amend(order, **values)
+
+
+class NewOrdersSerializer(SlopesRequest):
+    owner = PersonField()
+    deadline = serializers.DateField(required=False)
+
+
+class FinishSerializer(Serializer):
+    finished_on = serializers.DateField(required=False)
+    actual_cost = money_field(required=False, allow_null=True)
+    notes = serializers.CharField(required=False, allow_blank=True, max_length=2000)
+
+
+class CancelOrderSerializer(Serializer):
+    reason = serializers.CharField(max_length=2000)
+
+
+def total_field(**options: Any) -> serializers.DecimalField:
+    return serializers.DecimalField(None, 2, **options)
+
+
+class BudgetSerializer(Serializer):
+    budget = money_field()
+    district = ScopedField(District, "name", required=False)
+    route = ScopedField(Route, "name", required=False)
+    must_do = serializers.ListField(child=serializers.CharField(), max_length=1000, default=list)
+
+
+class AcceptanceSerializer(BudgetSerializer):
+    fingerprint = serializers.CharField(help_text="That of the plan which is accepted.")
+    owner = PersonField()
+    deadline = serializers.DateField(required=False)
+
+
+class PlanItemSerializer(Serializer):
+    code = serializers.CharField(source="proposal.site.code")
+    measure = serializers.CharField(source="proposal.title")
+    cost = total_field(source="proposal.cost", allow_null=True)
+    risk_reduction = serializers.IntegerField(source="proposal.risk_reduction")
+    funded = serializers.BooleanField()
+    outcome = serializers.CharField(help_text="must_do, funded, unfunded, unpriced or deferred")
+
+
+class PlanSerializer(Serializer):
+    cost = total_field()
+    must_do_cost = total_field()
+    risk_reduction = serializers.IntegerField()
+    worst_first_reduction = serializers.IntegerField()
+    bound = serializers.IntegerField()
+    warnings = serializers.ListField(child=serializers.CharField())
+    fingerprint = serializers.CharField()
+    items = PlanItemSerializer(many=True)
+
+
+class ProgrammeSerializer(ModelSerializer):
+    class Meta:
+        model = Programme
+        fields = ["id", "budget", "cost", "risk_reduction", "accepted_at"]
+
+
+class MyVisitSerializer(Serializer):
+    slope = serializers.CharField(source="slope.code")
+    name = serializers.CharField(source="slope.name")
+    place = serializers.CharField(source="slope.place")
+    district = serializers.CharField(source="slope.district", allow_null=True)
+    longitude = serializers.FloatField(source="slope.longitude", allow_null=True)
+    latitude = serializers.FloatField(source="slope.latitude", allow_null=True)
+    due_on = serializers.DateField()
+    overdue = serializers.BooleanField()
+    purpose = serializers.ChoiceField(Visit.Purpose.choices, source="visit.purpose")
+    why = serializers.CharField(source="visit.why")
+    assignee = serializers.CharField(source="visit.assignee", allow_null=True)
+    risk = serializers.IntegerField(source="score.risk", allow_null=True)
+    health_grade = serializers.CharField(source="score.health_grade", default="")
+
+
+class AssignmentSerializer(SlopesRequest):
+    assignee = PersonField(allow_null=True)
+    due_on = serializers.DateField(required=False)
+
+
+class CalledVisitSerializer(ModelSerializer):
+    slope = SlopeField(read_only=True)
+    assignee = PersonField(read_only=True, allow_null=True)
+    inspection = serializers.UUIDField(source="inspection.uuid", read_only=True, allow_null=True)
+
+    class Meta:
+        model = Visit
+        fields = [
+            "id",
+            "slope",
+            "purpose",
+            "round",
+            "work_order",
+            "position",
+            "wet_fos",
+            "assignee",
+            "due_on",
+            "called_at",
+            "status",
+            "inspection",
+        ]
+
+
+class RoundSerializer(ModelSerializer):
+    name = serializers.CharField(source="__str__")
+    total = serializers.IntegerField()
+    done = serializers.IntegerField()
+
+    class Meta:
+        model = Round
+        fields = ["id", "name", "storm", "due_on", "called_at", "total", "done"]
+
+
+class NewRoundSerializer(SlopesRequest):
+    name = serializers.CharField(max_length=200)
+    due_on = serializers.DateField()
+    assignee = PersonField(required=False, allow_null=True)

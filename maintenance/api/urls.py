@@ -1,0 +1,11 @@
+from rest_framework.routers import SimpleRouter
+
+from maintenance.api import views
+
+router = SimpleRouter()
+router.register("measures", views.MeasureViewSet)
+router.register("work-orders", views.WorkOrderViewSet)
+router.register("programmes", views.ProgrammeViewSet)
+router.register("visits", views.MyVisitViewSet, "my-visit")
+router.register("called-visits", views.CalledVisitViewSet)
+router.register("rounds", views.RoundViewSet)

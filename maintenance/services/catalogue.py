@@ -1,0 +1,67 @@
+"""Pricing a need from the catalogue of measures."""
+
+from collections import defaultdict
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from maintenance.choices import Need
+from maintenance.models import Measure
+from maintenance.models.measures import unit_of
+
+URGENT_DAYS = {Need.FAILURE: 30, Need.ALARM: 2, Need.URGENT_REPORT: 2}
+USUAL_DAYS = 90
+LABELS = dict(Need.choices)
+
+
+class Line(NamedTuple):
+    """One measure for one slope. With no price, or no known quantity, it has no cost, which is not a cost of zero."""
+
+    need: str
+    measure: Measure | None
+    quantity: float | None
+    cost: Decimal | None
+
+    def __str__(self) -> str:
+        return (self.measure and self.measure.name) or str(LABELS[self.need])
+
+    @property
+    def unit(self) -> Any:
+        return unit_of(self.need)
+
+    @property
+    def days(self) -> int:
+        return self.measure.days if self.measure else URGENT_DAYS.get(self.need, USUAL_DAYS)  # type: ignore[call-overload]
+
+    @property
+    def is_example(self) -> bool:
+        return self.cost is not None and self.measure is not None and self.measure.is_example
+
+
+class Catalogue:
+    def __init__(self) -> None:
+        self.by_need: dict[str, list[Measure]] = defaultdict(list)
+        for measure in Measure.objects.filter(retired=False).order_by("pk"):
+            self.by_need[measure.need].append(measure)
+
+    def is_priced(self, need: str) -> bool:
+        return any(measure.unit_cost is not None for measure in self.by_need[need])
+
+    def cheapest(self, quantities: dict[str, float | None]) -> Line:
+        """The cheapest measure for any one of these needs, or the first if none can be priced."""
+        lines = [
+            Line(need, measure, quantity, measure.cost_of(quantity))
+            for need, quantity in quantities.items()
+            for measure in self.by_need[need]
+        ]
+        if not lines:
+            need = next(iter(quantities))
+            return Line(need, None, quantities[need], None)
+        return min(lines, key=lambda line: (line.cost is None, line.cost))
+
+
+def add_starter_measures() -> None:
+    """Give each need one unpriced measure, for the agency to price. Runs after every migration."""
+    listed = set(Measure.objects.values_list("need", flat=True))
+    Measure.objects.bulk_create(
+        Measure(need=need, days=URGENT_DAYS.get(need, USUAL_DAYS)) for need in Need if need not in listed
+    )

@@ -1,0 +1,52 @@
+"""What every bulk workflow asks of the slopes and the person that it is given."""
+
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db.models import Q, QuerySet
+from django.utils.translation import gettext as _
+
+from scoring.models import Score
+from slopeasset.accounts.choices import Role
+from slopeasset.accounts.models import User
+from slopeasset.common.bulk import among
+from slopes.models import Slope
+
+MOST_SLOPES = 50_000
+
+
+def worst_first(slopes: QuerySet) -> list[int]:
+    """The ids of a selection of slopes or scores, in the risk list's order, without those retired."""
+    ids = list(slopes.order_by().values_list("pk", flat=True)[: MOST_SLOPES + 1])
+    if len(ids) > MOST_SLOPES:
+        raise ValidationError(_("Choose at most %(most)s slopes at a time.") % {"most": f"{MOST_SLOPES:,}"})
+    scored = list(Score.objects.filter(pk__in=among(ids)).values_list("pk", flat=True))
+    unscored = Slope.objects.filter(pk__in=among(set(ids) - set(scored)), retired=False).order_by("code")
+    # Nothing is known of a slope that is not yet scored, so it does not go last.
+    if chosen := [*unscored.values_list("pk", flat=True), *scored]:
+        return chosen
+    raise ValidationError(_("No slope in use was chosen."))
+
+
+def lock(slope_ids: list[int]) -> None:
+    """Make two people who act on the same slopes take turns. The order is the one in which scoring locks them."""
+    list(Slope.objects.filter(pk__in=among(slope_ids)).order_by("pk").select_for_update(no_key=True).values_list("pk"))
+
+
+def require_in_districts(person: User, slope_ids: list[int]) -> None:
+    if person.sees_all_districts:
+        return
+    outside = Slope.objects.filter(pk__in=among(slope_ids)).exclude(district__in=person.district_ids)
+    if slope := outside.first():
+        raise ValidationError(
+            _("%(person)s does not work in the district of slope %(slope)s.") % {"person": person, "slope": slope}
+        )
+
+
+def colleagues(user: Any, roles: frozenset[Role]) -> QuerySet[User]:
+    """The people in these roles to whom the user may hand work: those who share a district with them."""
+    people = User.objects.filter(Q(role__in=roles) | Q(is_superuser=True), is_active=True).order_by("username")
+    if user.sees_all_districts:
+        return people
+    sharing = User.objects.filter(districts__in=user.district_ids)
+    return people.filter(Q(all_districts=True) | Q(pk__in=sharing))

@@ -1,0 +1,197 @@
+"""The works programme: which proposals a budget should fund, and raising their work orders."""
+
+import hashlib
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from typing import NamedTuple
+
+from django.core.exceptions import ValidationError
+from django.db import models, transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy, ngettext
+
+from maintenance.engine import knapsack
+from maintenance.models import Programme, WorkOrder
+from maintenance.models.measures import MOST_MONEY
+from maintenance.services import locks, orders
+from maintenance.services.proposals import Proposal, propose
+from scoring.models import Flag
+from slopeasset.accounts.models import User
+from slopeasset.common.bulk import among
+
+COLUMNS = {
+    "code": gettext_lazy("code"),
+    "measure": gettext_lazy("measure"),
+    "cost": gettext_lazy("estimated cost"),
+    "risk_reduction": gettext_lazy("risk removed"),
+    "funded": gettext_lazy("funded"),
+}
+
+
+class Outcome(models.TextChoices):
+    MUST_DO = "must_do", gettext_lazy("Funded: must be done")
+    FUNDED = "funded", gettext_lazy("Funded")
+    UNFUNDED = "unfunded", gettext_lazy("Unfunded")
+    UNPRICED = "unpriced", gettext_lazy("Unpriced")
+    DEFERRED = "deferred", gettext_lazy("Deferred")
+
+
+class Item(NamedTuple):
+    proposal: Proposal
+    outcome: Outcome
+    must_do: bool
+
+    @property
+    def funded(self) -> bool:
+        return self.outcome in (Outcome.MUST_DO, Outcome.FUNDED)
+
+
+@dataclass
+class Plan:
+    budget: Decimal
+    items: list[Item]  # in the risk list's order
+    must_do_cost: Decimal
+    bound: int  # no programme within the budget, with the same must-do items, removes more risk
+    worst_first_reduction: int
+    pinned: list[knapsack.Chain]
+    optional: list[knapsack.Chain]
+
+    @cached_property
+    def funded(self) -> list[Proposal]:
+        return [item.proposal for item in self.items if item.funded]
+
+    @property
+    def cost(self) -> Decimal:
+        return sum((proposal.cost or Decimal(0) for proposal in self.funded), Decimal(0))
+
+    @property
+    def risk_reduction(self) -> int:
+        return sum(proposal.risk_reduction for proposal in self.funded)
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes if what would be ordered changes, so that nobody accepts a programme that they have not seen."""
+        funded = [(one.flag_id, [(line.need, str(line.cost)) for line in one.lines]) for one in self.funded]
+        return hashlib.sha256(repr(funded).encode()).hexdigest()[:16]
+
+    def rows(self) -> list[tuple]:
+        """The plan under `COLUMNS`."""
+        return [
+            (one.site.code, one.title, None if one.cost is None else float(one.cost), one.risk_reduction, item.funded)
+            for item in self.items
+            for one in [item.proposal]
+        ]
+
+    @property
+    def warnings(self) -> list[str]:
+        found = []
+        if self.must_do_cost > self.budget:
+            text = _(
+                "The must-do items alone cost %(cost)s, which passes the budget by %(excess)s. "
+                "They are funded worst first as far as the money goes, and nothing else is."
+            )
+            found.append(
+                text % {"cost": f"{self.must_do_cost:,.2f}", "excess": f"{self.must_do_cost - self.budget:,.2f}"}
+            )
+        unpriced = [item for item in self.items if item.outcome == Outcome.UNPRICED]
+        if count := len(unpriced):
+            text = ngettext(
+                "%(count)s item is unpriced, for lack of a unit cost or of the slope's length, and cannot be funded.",
+                "%(count)s items are unpriced, for lack of a unit cost or of the slope's length, and cannot be funded.",
+                count,
+            )
+            found.append(text % {"count": count})
+        if count := sum(item.must_do for item in unpriced):
+            found.append(_("Must-do items among the unpriced: %(count)s.") % {"count": count})
+        left = {item.proposal.site.id for item in self.items if not item.funded and item.proposal.likelihood == 5}
+        if left:
+            text = _("Slopes left with a cause at the highest likelihood: %(count)s. Consider making them must-do.")
+            found.append(text % {"count": len(left)})
+        if any(line.is_example for item in self.items for line in item.proposal.lines):
+            found.append(_("Some prices are examples, and not the agency's own."))
+        return found
+
+
+def plan(slopes: QuerySet, budget: Decimal, must_do: Collection[str] = (), seconds: float = math.inf) -> Plan:
+    """Failures, alarms and urgent reports must be done, as must the slopes whose codes are in `must_do`."""
+    if not budget.is_finite() or not 0 <= budget <= MOST_MONEY:
+        raise ValidationError(_("The budget must be from 0 to %(most)s.") % {"most": f"{MOST_MONEY:,}"})
+    must_do = set(must_do)
+    if unknown := must_do - set(slopes.filter(code__in=must_do).values_list("code", flat=True)):
+        raise ValidationError(_("There is no slope “%(code)s” in this programme's area.") % {"code": min(unknown)})
+    by_slope = propose(flagged(slopes), seconds)
+
+    def is_pinned(proposal: Proposal) -> bool:
+        return proposal.site.code in must_do or (proposal.is_urgent and not proposal.deferred)
+
+    fundable = [[one for one in theirs if one.can_be_funded] for theirs in by_slope]
+    # Urgent causes come first among a slope's proposals, so the pinned ones are always the start of its chain.
+    pinned = [_chain([one for one in theirs if is_pinned(one)]) for theirs in fundable]
+    optional = [_chain([one for one in theirs if not is_pinned(one)]) for theirs in fundable]
+    must_do_cost = sum(cost for chain in pinned for cost, _gain in chain)
+    money = _cents(budget)
+    first = knapsack.in_order(pinned, money)
+    if must_do_cost > money:
+        rest = worst_first = [0] * len(optional)
+        bound = 0
+    else:
+        money -= must_do_cost
+        choice, worst_first = knapsack.best(optional, money), knapsack.in_order(optional, money)
+        # A flagged slope needs its measures even where another cause keeps its risk up, so spare money goes to them.
+        rest, bound = knapsack.in_order(optional, money, choice.taken), choice.bound
+
+    funded = {one.flag_id for theirs, a, b in zip(fundable, first, rest, strict=True) for one in theirs[: a + b]}
+    pinned_gain = knapsack.total(pinned, first)[1]
+    return Plan(
+        budget,
+        [_item(one, one.flag_id in funded, is_pinned(one)) for theirs in by_slope for one in theirs],
+        Decimal(must_do_cost) / 100,
+        pinned_gain + bound,
+        pinned_gain + knapsack.total(optional, worst_first)[1],
+        pinned,
+        optional,
+    )
+
+
+def flagged(slopes: QuerySet) -> list[int]:
+    flags = Flag.objects.filter(cleared_at=None, slope__in=slopes.order_by().values("pk"))
+    return list(flags.values_list("slope", flat=True).distinct())
+
+
+@transaction.atomic
+def accept(planned: Plan, fingerprint: str, user: User, owner: User, deadline: date | None = None) -> Programme:
+    """Raise the work orders of a plan, if it is still the one that was shown."""
+    slope_ids = [proposal.site.id for proposal in planned.funded]
+    locks.lock(slope_ids)
+    ordered = set(WorkOrder.objects.filter(slope__in=among(slope_ids)).unfinished().values_list("slope", "need"))
+    taken = any((one.site.id, line.need) in ordered for one in planned.funded for line in one.lines)
+    if taken or planned.fingerprint != fingerprint:
+        raise ValidationError(_("Flags, prices or work orders have changed since this was planned. Plan it again."))
+    if not planned.funded:
+        raise ValidationError(_("This programme funds nothing."))
+    accepted = Programme.objects.create(
+        budget=planned.budget, cost=planned.cost, risk_reduction=planned.risk_reduction, accepted_by=user
+    )
+    orders.order_proposals(planned.funded, owner, deadline, accepted)
+    return accepted
+
+
+def _cents(amount: Decimal) -> int:
+    return int(amount * 100)
+
+
+def _chain(proposals: list[Proposal]) -> knapsack.Chain:
+    return [(_cents(one.cost or Decimal(0)), one.risk_reduction) for one in proposals]
+
+
+def _item(proposal: Proposal, funded: bool, pinned: bool) -> Item:
+    if funded:
+        return Item(proposal, Outcome.MUST_DO if pinned else Outcome.FUNDED, pinned)
+    if proposal.deferred:
+        return Item(proposal, Outcome.DEFERRED, pinned)
+    return Item(proposal, Outcome.UNPRICED if proposal.cost is None else Outcome.UNFUNDED, pinned)

@@ -1,0 +1,94 @@
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_serializer
+from rest_framework import serializers
+
+from monitoring.models import Alarm, Instrument, InstrumentState
+from monitoring.quantities import SETTINGS
+from slopeasset.common.api.pagination import MAX_PAGE_SIZE, PAGE_SIZE
+from slopeasset.common.api.serializers import ModelSerializer, Moment, Number, ScopedField, Serializer
+from slopes.api.fields import SlopeField
+from slopes.models import District
+
+
+class AlarmSerializer(ModelSerializer):
+    instrument = serializers.CharField(source="instrument.code")
+    slope = serializers.CharField(source="slope.code", allow_null=True)
+    cleared_by = serializers.CharField(source="cleared_by.username", allow_null=True)
+    text = serializers.CharField()
+
+    class Meta:
+        model = Alarm
+        fields = [
+            *("id", "instrument", "slope", "cause", "value", "level", "text"),
+            *("read_at", "raised_at", "cleared_at", "cleared_by", "note"),
+        ]
+
+
+class ClearingSerializer(Serializer):
+    note = serializers.CharField(max_length=10_000, help_text="What was found.")
+
+
+class InstrumentStateSerializer(ModelSerializer):
+    warning = serializers.BooleanField(source="is_warning")
+
+    class Meta:
+        model = InstrumentState
+        fields = [
+            *("read_at", "value", "velocity", "velocity_margin", "acceleration"),
+            *("failure_earliest", "failure_likeliest", "failure_latest", "warning", "silent"),
+        ]
+
+
+class InstrumentSerializer(ModelSerializer):
+    slope = SlopeField(required=False, allow_null=True)
+    district = ScopedField(District, "name", required=False, allow_null=True)
+    state = InstrumentStateSerializer(read_only=True)
+
+    class Meta:
+        model = Instrument
+        fields = [
+            *("code", "name", "kind", "slope", "district", "longitude", "latitude"),
+            *(quantity.name for quantity in SETTINGS),
+            *("retired", "state"),
+        ]
+
+    def to_representation(self, instrument: Instrument) -> dict[str, Any]:
+        shown, user = super().to_representation(instrument), self.context["request"].user
+        # Everybody sees a gauge, but not the slope or district of one that is not theirs.
+        home = instrument.slope.district_id if instrument.slope else instrument.district_id
+        return (
+            shown if user.sees_all_districts or home in user.district_ids else shown | {"slope": None, "district": None}
+        )
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        slope, district = (attrs.get(name, getattr(self.instance, name, None)) for name in ("slope", "district"))
+        if slope is None and district is None and attrs.get("kind", getattr(self.instance, "kind", "")) == "rain":
+            attrs["district_id"] = Instrument.keeper_for(self.context["request"].user)
+        return super().validate(attrs)
+
+
+class ReadingSerializer(Serializer):
+    instrument = serializers.CharField(help_text="The instrument's code.")
+    time = serializers.DateTimeField(help_text="ISO 8601. With no zone, it is local.")
+    value = Number(allow_null=True, help_text="Null is missing, and is not stored.")
+
+
+class ReceiptSerializer(serializers.Serializer):
+    created = serializers.IntegerField()
+    corrected = serializers.IntegerField(help_text="Stored readings that were given another value.")
+    repeated = serializers.IntegerField(help_text="Already stored, so nothing changed.")
+    missing = serializers.IntegerField(help_text="Null, or a code for missing such as -9999.")
+    alarms = serializers.ListField(child=serializers.CharField(), help_text="The instruments now newly in alarm.")
+
+
+class ReadingQuery(Serializer):
+    instrument = serializers.CharField(help_text="The instrument's code.")
+    after = Moment(required=False)
+    page_size = serializers.IntegerField(min_value=1, max_value=MAX_PAGE_SIZE, default=PAGE_SIZE)
+
+
+@extend_schema_serializer(many=False)
+class ReadingPage(serializers.Serializer):
+    next = serializers.CharField(allow_null=True)
+    results = ReadingSerializer(many=True)

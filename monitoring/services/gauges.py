@@ -1,0 +1,71 @@
+"""Which rain gauges serve which slopes.
+
+A slope's own gauge is the one that it names, or one that stands on it. A slope with no own gauge that is working
+is served by every gauge that has it within reach.
+"""
+
+import math
+
+from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import LessThanOrEqual
+
+from monitoring.models import Gauge, Instrument, OwnGauge, Storm
+from slopeasset.common.bulk import among
+from slopes.models import Slope
+
+KM_A_DEGREE = 111.195
+
+
+def slopes_served(gauge: Instrument) -> QuerySet[Slope]:
+    return Slope.objects.filter(_served_by(gauge), retired=False)
+
+
+def districts_served(gauge: Instrument) -> set[int]:
+    """Those that must hear its news: the one that looks after it, and those of its slopes."""
+    of_slopes = slopes_served(gauge).order_by().values_list("district", flat=True).distinct()
+    return {pk for pk in (gauge.district_id, *of_slopes) if pk is not None}
+
+
+def slopes_under(storm: Storm) -> QuerySet[Slope]:
+    ids: set[int] = set()
+    for gauge in Gauge.objects.filter(downpours__storm=storm).select_related("slope"):
+        ids.update(slopes_served(gauge).values_list("pk", flat=True))
+    return Slope.objects.filter(pk__in=among(ids))
+
+
+def gauges_serving(slope: Slope) -> list[Gauge]:
+    """Its own gauges first, then the others from the nearest."""
+    in_use = Gauge.objects.filter(retired=False).select_related("state")
+    named = OwnGauge.objects.filter(slope=slope).values("gauge")
+    own = list(in_use.filter(Q(slope=slope) | Q(pk__in=named)).order_by("code"))
+    if slope.longitude is None or any(not gauge.state.silent for gauge in own):
+        return own
+    placed = in_use.exclude(pk__in=[gauge.pk for gauge in own]).annotate(
+        x=Coalesce("longitude", "slope__longitude"), y=Coalesce("latitude", "slope__latitude")
+    )
+    # As `_served_by` measures it: on the flat, at the gauge's latitude.
+    distances = [
+        (math.hypot((gauge.x - slope.longitude) * _shrinkage(gauge.y), gauge.y - slope.latitude) * KM_A_DEGREE, gauge)
+        for gauge in placed.filter(y__range=(slope.latitude - 2, slope.latitude + 2))
+    ]
+    return own + [gauge for km, gauge in sorted(distances, key=lambda pair: pair[0]) if km <= gauge.reach_km]
+
+
+def _served_by(gauge: Instrument) -> Q:
+    own = Q(pk=gauge.slope_id) | Q(pk__in=OwnGauge.objects.filter(gauge=gauge.pk).values("slope"))
+    place = gauge if gauge.longitude is not None else gauge.slope
+    if place is None or place.longitude is None:
+        return own
+    east, north = (F("longitude") - place.longitude) * _shrinkage(place.latitude), F("latitude") - place.latitude
+    within_reach = Q(LessThanOrEqual(east * east + north * north, (gauge.reach_km / KM_A_DEGREE) ** 2))
+    working = Gauge.objects.filter(retired=False, state__silent=False)
+    return own | (
+        within_reach
+        & ~Q(pk__in=working.exclude(slope=None).values("slope"))
+        & ~Q(pk__in=OwnGauge.objects.filter(gauge__in=working).values("slope"))
+    )
+
+
+def _shrinkage(latitude: float) -> float:
+    return math.cos(math.radians(latitude))

@@ -1,0 +1,111 @@
+"""Taking in readings, from a file or the API. They are stored and checked in one transaction."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import repeat
+
+import numpy as np
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from monitoring.models import Alarm, Instrument, Reading
+from monitoring.services.checks import Check
+from monitoring.services.series import Series, add_series, moment, read_series, seconds
+from slopeasset.common import audit, bulk
+
+COLUMNS = ("instrument", "time", "value")
+CLOCK_ERROR = 3600  # seconds. A reading dated further ahead would hide the instrument's silence until then.
+IN_THE_FUTURE = _("This time is in the future. Check the clock and the time zone.")
+CONTRADICTION = _("An earlier row gives another value for this instrument and time.")
+UNKNOWN_INSTRUMENT = _("There is no instrument “%(code)s” in your districts.")
+RETIRED = _("Instrument “%(code)s” is retired.")
+
+
+@dataclass
+class Intake:
+    created: int = 0
+    corrected: int = 0
+    repeated: int = 0
+    alarms: list[Alarm] = field(default_factory=list)
+
+
+def latest_time_allowed() -> int:
+    return seconds(timezone.now()) + CLOCK_ERROR
+
+
+def separate_repeats(instrument_ids: np.ndarray, times: np.ndarray, values: np.ndarray) -> list[int]:
+    """The places of readings that contradict an earlier one in the same batch.
+
+    When the clocks go back, a local time rightly comes twice. The second is then moved on, in `times`.
+    """
+    order = np.lexsort((times, instrument_ids))
+    repeats = np.flatnonzero((np.diff(times[order]) == 0) & (np.diff(instrument_ids[order]) == 0))
+    zone, contradictions = timezone.get_current_timezone(), []
+    for first, second in zip(order[repeats].tolist(), order[repeats + 1].tolist(), strict=True):
+        again = moment(times[second]).astimezone(zone).replace(fold=1).timestamp()
+        if again > times[second] and again not in times[instrument_ids == instrument_ids[second]]:
+            times[second] = again
+        elif values[first] != values[second]:
+            contradictions.append(second)
+    return contradictions
+
+
+def preview(instrument_ids: np.ndarray, times: np.ndarray, values: np.ndarray) -> Intake:
+    """The counts that `receive` would give."""
+    receipt = Intake(repeated=len(times))
+    for pk, arrived in _by_instrument(instrument_ids, times, values):
+        _compare(_stored_among(pk, arrived), arrived, receipt)
+    return receipt
+
+
+@transaction.atomic
+def receive(instrument_ids: np.ndarray, times: np.ndarray, values: np.ndarray) -> Intake:
+    """Store valid readings, given in any order. A new value for a stored time corrects it, and is logged."""
+    receipt, corrections = Intake(repeated=len(times)), []
+    batches = dict(_by_instrument(instrument_ids, times, values))
+    check = Check(batches)
+    for pk, arrived in batches.items():
+        instrument, stored = check.instruments[pk], _stored_among(pk, arrived)
+        before = _compare(stored, arrived, receipt)
+        new = np.isnan(before)
+        corrected = ~new & (before != arrived.values)
+        if new.any():
+            add_series(pk, Series(arrived.times[new], arrived.values[new]))
+        if corrected.any():
+            rows = list(zip(repeat(pk), arrived.times[corrected].tolist(), arrived.values[corrected].tolist()))
+            bulk.upsert(Reading, COLUMNS, rows, unique=COLUMNS[:2])
+            pairs = zip(rows, before[corrected].tolist(), strict=True)
+            changes = {moment(time).isoformat(): [old, value] for (_pk, time, value), old in pairs}
+            corrections.append((pk, instrument.code, instrument.slope_id, changes))
+        if len(fresh := arrived.times[new | corrected]):
+            check.readings_arrived(instrument, read_series(pk, fresh[0], fresh[-1]) if len(stored.times) else arrived)
+    if corrections:
+        audit.log_many(Instrument, "changed", corrections)
+    check.finish()
+    receipt.alarms = check.alarms_raised
+    return receipt
+
+
+def _by_instrument(instrument_ids: np.ndarray, times: np.ndarray, values: np.ndarray) -> Iterator[tuple[int, Series]]:
+    order = np.lexsort((times, instrument_ids))
+    for rows in np.split(order, np.flatnonzero(np.diff(instrument_ids[order])) + 1) if len(order) else ():
+        once = rows[np.append(np.diff(times[rows]) > 0, True)]
+        yield int(instrument_ids[rows[0]]), Series(times[once], values[once])
+
+
+def _stored_among(pk: int, arrived: Series) -> Series:
+    return read_series(pk, arrived.times[0], arrived.times[-1])
+
+
+def _compare(stored: Series, arrived: Series, receipt: Intake) -> np.ndarray:
+    """Count the readings, and return the value already stored for each, or NaN."""
+    before = np.full(len(arrived.times), np.nan)
+    if len(stored.times):
+        nearest = np.minimum(np.searchsorted(stored.times, arrived.times), len(stored.times) - 1)
+        before = np.where(stored.times[nearest] == arrived.times, stored.values[nearest], np.nan)
+    new, different = int(np.isnan(before).sum()), int((before != arrived.values).sum())
+    receipt.created += new
+    receipt.corrected += different - new
+    receipt.repeated -= different
+    return before

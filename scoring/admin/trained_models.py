@@ -1,0 +1,159 @@
+"""The model registry."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path
+from django.utils.translation import gettext_lazy as _
+from unfold.decorators import action
+from unfold.widgets import UnfoldAdminSelectWidget
+
+from scoring.engine.learning.catalogue import METHODS, STABILITY, USABLE
+from scoring.models import TrainedModel
+from scoring.services.training import registry, wording
+from slopeasset.accounts.access import may
+from slopeasset.common.admin.base import ReadOnlyAdmin
+from slopeasset.common.admin.navigation import MenuGroup, MenuItem
+
+
+def method_choices() -> list[tuple[Any, list[tuple[str, str]]]]:
+    titles = [(name, wording.worded(method.title)) for name, method in METHODS.items()]
+    return [
+        (_("May be put in use"), [choice for choice in titles if choice[0] in USABLE.values()]),
+        (_("For comparison"), [choice for choice in titles if choice[0] not in USABLE.values()]),
+    ]
+
+
+class TrainingForm(forms.Form):
+    method = forms.ChoiceField(label=_("Method"), choices=method_choices, widget=UnfoldAdminSelectWidget)
+
+
+@admin.register(TrainedModel)
+class TrainedModelAdmin(ReadOnlyAdmin):
+    menu = (MenuItem(MenuGroup.SCORING, 30, "model_training"),)
+    list_display = ("name", "task", "standing", "held_out", "trained_at", "trained_by")
+    list_select_related = ("trained_by",)
+    list_filter = ("task",)
+    list_before_template = "scoring/learning/_in_use.html"
+    actions_list = ("train",)
+
+    def get_urls(self) -> list[Any]:
+        pages = {"starter": "starter/", "promote": "<int:pk>/promote/", "roll_back": "<int:pk>/roll-back/"}
+        return [
+            path(route, self.admin_site.admin_view(getattr(self, name)), name=f"scoring_trainedmodel_{name}")
+            for name, route in pages.items()
+        ] + super().get_urls()
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"in_use": TrainedModel.in_use()})
+
+    @admin.display(description=_("model"))
+    def name(self, model: TrainedModel) -> str:
+        return str(model)
+
+    @admin.display(description=_("status"))
+    def standing(self, model: TrainedModel) -> Any:
+        if model.promoted_at:
+            return _("In use") if registry.is_in_use(model) else _("Superseded")
+        if model.rolled_back_at:
+            return _("Rolled back")
+        return _("For comparison") if registry.objection(model) else _("Ready to promote")
+
+    @admin.display(description=_("split by family"))
+    def held_out(self, model: TrainedModel) -> str:
+        return wording.headline(model.card["results"][-1])
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        model = self.visible_object(request, object_id)
+        return self._card(
+            request,
+            str(model),
+            model.card,
+            model=model,
+            libraries=model.libraries,
+            standing=self.standing(model),
+            is_in_use=registry.is_in_use(model),
+            objection=registry.objection(model),
+            may_promote=may(request.user, "change", TrainedModel),
+        )
+
+    def starter(self, request: HttpRequest) -> HttpResponse:
+        self._require(request, "view")
+        card = registry.starter_card()
+        standing = _("Superseded") if STABILITY in TrainedModel.in_use() else _("In use")
+        return self._card(request, _("The starter model"), card, libraries=card["libraries"], standing=standing)
+
+    def has_train_permission(self, request: HttpRequest) -> bool:
+        return may(request.user, "change", TrainedModel)
+
+    @action(description=_("Train a model"), permissions=["train"], icon="play_arrow")
+    def train(self, request: Any) -> HttpResponse:
+        why = _(
+            "The method is judged on slopes that it was not trained on, then fitted to all the data. Health methods "
+            "learn from confirmed grades, and the others from the cases. A stability model changes nothing until "
+            "you promote it."
+        )
+        return self.ask(
+            request,
+            _("Train a model"),
+            lambda method: redirect(registry.start_training(method, request.user)),
+            TrainingForm,
+            why,
+        )
+
+    def promote(self, request: Any, pk: int) -> HttpResponse:
+        self._require(request, "change")
+        model = self.visible_object(request, str(pk))
+        if registry.needs_preview(model):
+            return self.ask(
+                request,
+                _("Preview “%(model)s”") % {"model": model},
+                lambda: redirect(registry.start_preview(model, request.user)),
+                explanation=_("This counts the slopes that would gain or lose a flag. It changes nothing."),
+            )
+
+        def act() -> HttpResponse:
+            registry.promote(model)
+            return self.back_to_list(request, _("“%(model)s” is in use.") % {"model": model})
+
+        title = _("Put “%(name)s” in use") % {"name": model}
+        return self.ask(request, title, act, template="scoring/learning/promote.html", preview=model.preview)
+
+    def roll_back(self, request: HttpRequest, pk: int) -> HttpResponse:
+        self._require(request, "change")
+        model = self.visible_object(request, str(pk))
+
+        def act() -> HttpResponse:
+            registry.roll_back(model)
+            return self.back_to_list(request, _("“%(model)s” is rolled back.") % {"model": model})
+
+        why = _(
+            "What was in use before it takes its place, and slopes are scored again. No later model for this purpose "
+            "goes into use until an engineer promotes one."
+        )
+        return self.ask(request, _("Roll back “%(model)s”") % {"model": model}, act, explanation=why)
+
+    def _require(self, request: HttpRequest, action: str) -> None:
+        if not may(request.user, action, TrainedModel):
+            raise PermissionDenied
+
+    def _card(self, request: HttpRequest, title: Any, card: dict[str, Any], **context: Any) -> HttpResponse:
+        from scoring.services.training.plots import shown
+
+        first = card["results"][0]
+        rows = card["results"] + ([card["rival"]] if "rival" in card else [])
+        return self.page(
+            request,
+            "scoring/learning/card.html",
+            title,
+            card=card,
+            first=first,
+            purpose=TrainedModel.Task(first["task"]).label,
+            results=wording.results_table(rows, first["task"]),
+            exhibits=shown(card["exhibits"]),
+            **context,
+        )

@@ -1,0 +1,318 @@
+import math
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema_serializer
+from rest_framework import serializers
+
+from inspections.choices import Group
+from inspections.indicators import BY_CODE
+from inspections.models import IndicatorRule
+from scoring.engine.learning.catalogue import METHODS
+from scoring.models import Case, Flag, Run, RunError, Score, ScoreChange, TrainedModel
+from scoring.reasons import Kind, Reason, word
+from scoring.services import flags
+from scoring.services.sections import checked_section
+from scoring.services.training import registry
+from scoring.verdicts.facts import SlopeFacts
+from slopeasset.common.api.serializers import ModelSerializer, Serializer
+from slopes.api.fields import SlopeField
+from slopes.choices import StabilityState
+from slopes.models import CrossSection, RuleSet, Slope
+from slopes.quantities import SIX_PARAMETERS
+
+if TYPE_CHECKING:
+    pass
+
+
+class ReasonSerializer(serializers.Serializer):
+    """`code` and `values` are for programs. `text` and `measure` are for people, in their language."""
+
+    code = serializers.CharField()
+    values = serializers.DictField()
+    kind = serializers.ChoiceField([kind.value for kind in Kind])
+    text = serializers.CharField()
+    measure = serializers.CharField(allow_blank=True)
+
+    def to_representation(self, instance: Reason) -> dict[str, Any]:
+        values = dict(instance)
+        return {"code": values.pop("code"), "values": values} | word(instance)._asdict()
+
+
+REGISTER_ONLY = ("id", "district_id", "revision", "registered_on", "retired", "datum_reset_on")
+
+
+class UnregisteredSlopeSerializer(ModelSerializer):
+    code = serializers.CharField(max_length=100, required=False, help_text="When left out, its place in the list.")
+
+    class Meta:
+        model = Slope
+        fields = [name for name in SlopeFacts._fields if name not in REGISTER_ONLY]
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        # The model's own check is of the position, which is not asked for.
+        return attrs
+
+
+class AssessedSerializer(serializers.Serializer):
+    code = serializers.CharField(allow_blank=True)
+    fos = serializers.FloatField(allow_null=True)
+    seismic_fos = serializers.FloatField(allow_null=True)
+    required_fos = serializers.FloatField()
+    stability_state = serializers.ChoiceField(StabilityState.choices)
+    failure_likelihood = serializers.FloatField(allow_null=True)
+    needs_measures = serializers.BooleanField()
+    needs_assessment = serializers.BooleanField()
+    reasons = ReasonSerializer(many=True)
+
+
+class FlagSerializer(ModelSerializer):
+    slope = SlopeField()
+    reasons = ReasonSerializer(many=True)
+
+    class Meta:
+        model = Flag
+        exclude = ["grounds"]
+
+
+class DeferralSerializer(Serializer):
+    until = serializers.DateField()
+    reason = serializers.CharField(max_length=flags.LONGEST_REASON)
+
+
+class CaseSerializer(ModelSerializer):
+    class Meta:
+        model = Case
+        fields = ["id", "code", *(each.name for each in SIX_PARAMETERS), "status", "reported_fos", "family", "retired"]
+
+
+class GatheredSerializer(Serializer):
+    made = serializers.IntegerField()
+    left_out = serializers.IntegerField()
+
+
+class TrainedModelSerializer(ModelSerializer):
+    in_use = serializers.SerializerMethodField()
+    objection = serializers.SerializerMethodField(help_text="Why it may not be put in use; empty if it may.")
+    results = serializers.JSONField(source="card.results")
+
+    class Meta:
+        model = TrainedModel
+        fields = [
+            *("id", "method", "task", "trained_at", "checksum", "libraries", "results"),
+            *("in_use", "objection", "preview", "promoted_at", "rolled_back_at"),
+        ]
+
+    def get_in_use(self, model: TrainedModel) -> bool:
+        if "in_use" not in self.context:  # one query for a whole list
+            self.context["in_use"] = TrainedModel.in_use()  # type: ignore[index]
+        return self.context["in_use"].get(model.task) == model
+
+    def get_objection(self, model: TrainedModel) -> str:
+        return registry.objection(model)
+
+
+class TrainingSerializer(Serializer):
+    method = serializers.ChoiceField(list(METHODS))
+
+
+class IndicatorSerializer(serializers.Serializer):
+    """What is measured, and the values that an inspection may give it."""
+
+    name = serializers.CharField(source="label")
+    group = serializers.ChoiceField(Group.choices)
+    unit = serializers.CharField(allow_blank=True)
+    how_to_measure = serializers.CharField(source="help_text")
+    low = serializers.FloatField()
+    high = serializers.FloatField()
+    whole = serializers.BooleanField()
+    structural = serializers.BooleanField()
+
+    def get_attribute(self, instance: IndicatorRule) -> Any:
+        return BY_CODE[instance.code]
+
+
+class IndicatorRuleSerializer(ModelSerializer):
+    indicator = IndicatorSerializer()
+
+    class Meta:
+        model = IndicatorRule
+        fields = ["code", "b_from", "c_from", "d_from", "weight", "indicator"]
+
+
+@extend_schema_serializer(many=False)
+class RuleSetSerializer(ModelSerializer):
+    indicators = IndicatorRuleSerializer(source="indicator_rules", many=True)
+
+    class Meta:
+        model = RuleSet
+        exclude = ["id"]
+
+
+COUNTS = ("slopes", "to_score", "scored", "changed", "failed")
+
+
+class RunSerializer(ModelSerializer):
+    """The counts are of the whole agency, so they are null unless you see all districts."""
+
+    percent = serializers.IntegerField()
+
+    class Meta:
+        model = Run
+        fields = ["id", "trigger", "status", "percent", "started_at", "finished_at", "error", *COUNTS]
+        extra_kwargs = {name: {"allow_null": True} for name in COUNTS}
+
+    def to_representation(self, instance: Run) -> dict[str, Any]:
+        hidden = () if self.context["request"].user.sees_all_districts else COUNTS
+        return super().to_representation(instance) | dict.fromkeys(hidden)
+
+
+class RunErrorSerializer(ModelSerializer):
+    slope = SlopeField()
+
+    class Meta:
+        model = RunError
+        fields = ["id", "run", "slope", "message"]
+
+
+RESULT_FIELDS = [
+    "code",
+    "fos",
+    "seismic_fos",
+    "required_fos",
+    "stability_state",
+    "failure_likelihood",
+    "health_grade",
+    "health_grade_text",
+    "partial",
+    "likelihood",
+    "consequence",
+    "risk",
+    "tier",
+    "needs_measures",
+    "needs_assessment",
+    "reasons",
+    "scored_at",
+    "inspection",
+    "rule_set",
+    "stability_model",
+    "health_model",
+]
+
+
+class ResultSerializer(ModelSerializer):
+    code = serializers.CharField(source="slope.code")
+    health_grade_text = serializers.CharField(source="get_health_grade_display", allow_blank=True)
+    reasons = ReasonSerializer(many=True)
+    rule_set = serializers.CharField(source="basis.rule_set.name")
+    stability_model = serializers.CharField(source="basis.stability_model")
+    health_model = serializers.CharField(source="basis.health_model", allow_blank=True)
+
+
+class ScoreSerializer(ResultSerializer):
+    out_of_date = serializers.SerializerMethodField(help_text="Its records or the rules changed after it was scored.")
+
+    class Meta:
+        model = Score
+        fields = [*RESULT_FIELDS, "visit_due_on", "out_of_date"]
+
+    @cached_property
+    def rule_set_id(self) -> int:
+        return RuleSet.in_use().pk
+
+    def get_out_of_date(self, score: Score) -> bool:
+        return score.slope_revision != score.slope.revision or score.basis.rule_set_id != self.rule_set_id
+
+
+class ScoreChangeSerializer(ResultSerializer):
+    class Meta:
+        model = ScoreChange
+        fields = ["id", *RESULT_FIELDS, "worsened"]
+
+
+class CrossSectionSerializer(ModelSerializer):
+    slope = SlopeField()
+    geometry = serializers.DictField(help_text="One section, written as for the `assess` command.")
+
+    class Meta:
+        model = CrossSection
+        fields = ["id", "slope", "geometry", "includes_supports", "retired"]
+
+    def validate_slope(self, slope: Slope) -> Slope:
+        if isinstance(self.instance, CrossSection) and slope != self.instance.slope:
+            raise serializers.ValidationError(_("A cross-section cannot move to another slope."))
+        return slope
+
+    def validate_geometry(self, geometry: dict[str, Any]) -> dict[str, Any]:
+        return checked_section(geometry).to_dict()
+
+
+class Figure(serializers.FloatField):
+    """Null where a search failed."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_null=True, **options)
+
+    def to_representation(self, value: float) -> Any:
+        return None if math.isnan(value) else value
+
+
+class CircleSerializer(serializers.Serializer):
+    x = serializers.FloatField()
+    y = serializers.FloatField()
+    radius = serializers.FloatField()
+
+
+class SlipSerializer(serializers.Serializer):
+    fos = Figure(source="slip.fos")
+    circle = CircleSerializer(source="slip.circle", allow_null=True)
+    entry = serializers.ListField(child=serializers.FloatField(), source="slip.entry", allow_null=True)
+    exit = serializers.ListField(child=serializers.FloatField(), source="slip.exit", allow_null=True)
+    svg = serializers.CharField()
+
+
+class StudySerializer(serializers.Serializer):
+    slope = serializers.CharField(source="slope.code")
+    caveats = serializers.ListField(child=serializers.CharField())
+
+
+class SlipsSerializer(StudySerializer):
+    geometry = serializers.DictField(source="section.to_dict")
+    static = SlipSerializer()
+    seismic = SlipSerializer(allow_null=True)
+
+
+class ScatterSerializer(serializers.Serializer):
+    layer = serializers.IntegerField()
+    parameter = serializers.CharField()
+    sd = serializers.FloatField()
+    defaulted = serializers.BooleanField()
+    effect = Figure(help_text="The change in the factor for one standard deviation more.")
+
+
+class ReliabilityFiguresSerializer(serializers.Serializer):
+    fos = Figure()
+    fos_sd = Figure()
+    index = Figure()
+    probability = Figure(help_text="That the factor of safety is below 1. It is not a yearly probability.")
+    scatter = ScatterSerializer(many=True)
+
+
+class ReliabilitySerializer(StudySerializer):
+    reliability = ReliabilityFiguresSerializer()
+
+
+class RemedyFiguresSerializer(serializers.Serializer):
+    needed = serializers.BooleanField()
+    ru = serializers.FloatField(allow_null=True)
+    angle = serializers.FloatField(allow_null=True)
+    height = serializers.FloatField(allow_null=True)
+    anchor_force = serializers.FloatField(allow_null=True, help_text="kN per metre run, all rows together.")
+    anchor_rows = serializers.IntegerField()
+
+
+class RemediesSerializer(StudySerializer):
+    required_fos = serializers.FloatField(source="required")
+    required_seismic_fos = serializers.FloatField(source="seismic_required", allow_null=True)
+    remedies = RemedyFiguresSerializer()

@@ -1,0 +1,18 @@
+from rest_framework.routers import SimpleRouter
+
+from scoring.api import views
+
+router = SimpleRouter()
+router.register("assess", views.AssessViewSet, basename="assess")
+router.register("flags", views.FlagViewSet)
+router.register("cases", views.CaseViewSet)
+router.register("models", views.TrainedModelViewSet)
+router.register("rules", views.RulesViewSet, basename="rules")
+router.register("runs", views.RunViewSet)
+router.register("run-errors", views.RunErrorViewSet)
+router.register("scores", views.ScoreViewSet)
+router.register("score-history", views.ScoreChangeViewSet)
+router.register("sections", views.CrossSectionViewSet)
+router.register("slips", views.SlipViewSet, basename="slip")
+router.register("reliability", views.ReliabilityViewSet, basename="reliability")
+router.register("remedies", views.RemedyViewSet, basename="remedy")

@@ -1,0 +1,19 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+
+class Cause(models.TextChoices):
+    FAILURE = "failure", _("Failure")
+    ALARM = "alarm", _("Instrument alarm")
+    URGENT_REPORT = "urgent_report", _("Urgent report")
+    STABILITY = "stability", _("Stability")
+    HEALTH = "health", _("Health of the works")
+
+
+class Tier(models.IntegerChoices):
+    """The parts of the risk list, in its order."""
+
+    URGENT = 0, _("Urgent")
+    MEASURES = 1, _("Needs measures")
+    ASSESSMENT = 2, _("Needs assessment")
+    REST = 3, _("Not flagged")

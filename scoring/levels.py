@@ -1,0 +1,46 @@
+"""The five levels by which risk, grades and states are coloured, and the words that go with the colours."""
+
+from typing import Any, NamedTuple
+
+from django.db.models import Case, Q, Value, When
+from django.utils.translation import gettext_lazy as _
+
+from inspections.choices import Grade
+
+
+class Band(NamedTuple):
+    level: int
+    lowest: int
+    highest: int
+    label: Any
+
+
+RISK_BANDS = (
+    Band(1, 1, 2, _("Very low")),
+    Band(2, 3, 5, _("Low")),
+    Band(3, 6, 9, _("Medium")),
+    Band(4, 10, 16, _("High")),
+    Band(5, 20, 25, _("Very high")),
+)
+LEVEL_OF_GRADE = {"A": 1, "B": 2, "C": 3, "D": 5}
+LEVEL_OF_STATE = {"stable": 1, "basically_stable": 3, "under_stable": 4, "unstable": 5}
+NO_GRADE = "none"
+COUNTED_GRADES = {**dict(Grade.choices), NO_GRADE: _("No grade, or a partial A or B")}
+SCALE = range(1, 6)  # of likelihood and of consequence
+
+
+def band_of(risk: int) -> Band:
+    return next(band for band in RISK_BANDS if risk <= band.highest)
+
+
+def counts_as(grade: str, prefix: str = "") -> Q:
+    """Scores under a key of COUNTED_GRADES. Missing data never counts as good, so a partial A or B has no grade."""
+    good = (Grade.A, Grade.B)
+    letter, partial = f"{prefix}health_grade", f"{prefix}partial"
+    if grade == NO_GRADE:
+        return Q((letter, "")) | Q((f"{letter}__in", good), (partial, True))
+    return Q((letter, grade), (partial, False)) if grade in good else Q((letter, grade))
+
+
+def counted_grade(prefix: str = "") -> Case:
+    return Case(*(When(counts_as(grade, prefix), then=Value(grade)) for grade in COUNTED_GRADES))

@@ -1,1 +1,0 @@
-"""Cross-sections for people: editing one, and studying a slope on request."""

@@ -1,0 +1,142 @@
+"""A run's life: started, split into chunks, claimed chunk by chunk, and ended.
+
+Every step is claimed by a conditional UPDATE, so a task may be lost, repeated or killed at any point.
+"""
+
+import logging
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.db.models import F, Q
+from django.utils import timezone
+
+from monitoring.services.checks import report_silence
+from scoring.models import Run, RunChunk, RunError
+from scoring.services.basis import current_basis, out_of_date
+from slopeasset.accounts.models import User
+from slopeasset.common import bulk
+from slopeasset.common.choices import UNFINISHED, Status
+from slopeasset.common.jobs import MAX_ATTEMPTS, lease_cutoff, showing_life
+from slopeasset.common.schedule import last_time_it_was
+from slopeasset.notices.delivery import notify
+from slopeasset.notices.models import Notice
+from slopes.models import Slope
+
+logger = logging.getLogger(__name__)
+# Long enough to spread each query's cost, short enough that an inspector never waits long for SQLite's lock.
+CHUNK_SIZE = 4000
+
+
+def create_run(trigger: Run.Trigger, user: User | None = None, from_scratch: bool = False) -> Run | None:
+    """A new run, or None if one is under way."""
+    try:
+        with transaction.atomic():
+            return Run.objects.create(trigger=trigger, user=user, from_scratch=from_scratch)
+    except IntegrityError:
+        return None
+
+
+def plan(run_id: int) -> None:
+    """Split the slopes that need scoring into chunks."""
+    queued = Run.objects.filter(pk=run_id, status=Status.QUEUED)
+    if (run := queued.first()) is None:
+        return
+    try:
+        # An install that only runs `slopeasset score` has no beat to notice a silent instrument.
+        report_silence()
+        basis = current_basis()
+    except Exception as error:
+        logger.exception("Run %s cannot start", run_id)
+        _end(run_id, str(error) or type(error).__name__)
+        return
+    due = Slope.objects.all() if run.from_scratch else out_of_date(basis, timezone.localdate())
+    ids = sorted(due.values_list("pk", flat=True))
+    slopes = Slope.objects.filter(retired=False).count()
+    with transaction.atomic():
+        if queued.update(status=Status.RUNNING, slopes=slopes, to_score=len(ids), alive_at=timezone.now()):
+            chunks = [(bulk.as_json(ids[start : start + CHUNK_SIZE]),) for start in range(0, len(ids), CHUNK_SIZE)]
+            bulk.insert(RunChunk, ["slope_ids"], chunks, run_id=run_id)
+    end_if_complete(run_id)
+
+
+def waiting_chunks(run_id: int) -> list[int]:
+    return list(RunChunk.objects.filter(run=run_id, status=Status.QUEUED).order_by("pk").values_list("pk", flat=True))
+
+
+def work_on(chunk_id: int) -> bool:
+    """Score a chunk unless somebody else has it. Returns whether it should be tried again."""
+    from scoring.services.scores import score_slopes
+
+    row = RunChunk.objects.filter(pk=chunk_id)
+    claim = {"status": Status.RUNNING, "alive_at": timezone.now(), "attempts": F("attempts") + 1}
+    if not row.filter(status=Status.QUEUED).update(**claim) or (chunk := row.first()) is None:
+        return False
+    mine = row.filter(status=Status.RUNNING, attempts=chunk.attempts)
+    try:
+        with showing_life(mine):
+            outcome = score_slopes(chunk.slope_ids)
+    except Exception as error:
+        logger.exception("Chunk %s of run %s failed", chunk_id, chunk.run_id)
+        again = chunk.attempts < MAX_ATTEMPTS
+        mine.update(status=Status.QUEUED if again else Status.FAILED, error=f"{type(error).__name__}: {error}")
+        end_if_complete(chunk.run_id)
+        return again
+    with transaction.atomic():
+        if mine.update(status=Status.DONE):
+            bulk.insert(RunError, ("slope_id", "message"), outcome.errors.items(), run_id=chunk.run_id)
+            Run.objects.filter(pk=chunk.run_id).update(
+                scored=F("scored") + len(chunk.slope_ids),
+                changed=F("changed") + outcome.changed,
+                failed=F("failed") + len(outcome.errors),
+                alive_at=timezone.now(),
+            )
+    end_if_complete(chunk.run_id)
+    return False
+
+
+def release_dead_chunks(run_id: int) -> int:
+    """Put back the chunks whose worker has died, and count them."""
+    dead = RunChunk.objects.filter(run=run_id, status=Status.RUNNING, alive_at__lt=lease_cutoff())
+    dead.filter(attempts__gte=MAX_ATTEMPTS).update(status=Status.FAILED, error="Its worker stopped on every try.")
+    released = dead.update(status=Status.QUEUED)
+    end_if_complete(run_id)
+    return released
+
+
+def end_if_complete(run_id: int) -> None:
+    chunks = RunChunk.objects.filter(run=run_id)
+    if (
+        not Run.objects.filter(pk=run_id, status=Status.RUNNING).exists()
+        or chunks.filter(status__in=UNFINISHED).exists()
+    ):
+        return
+    _end(run_id, "\n".join(sorted(set(chunks.filter(status=Status.FAILED).values_list("error", flat=True)))))
+
+
+@transaction.atomic
+def _end(run_id: int, error: str) -> None:
+    ending = {
+        "status": Status.FAILED if error else Status.DONE,
+        "error": error,
+        "finished_at": timezone.now(),
+    }
+    if Run.objects.filter(pk=run_id, active=True).update(active=None, **ending):
+        RunChunk.objects.filter(run=run_id).delete()
+        if error:
+            # One notice a day for one cause, however often the run is tried.
+            notify(Notice.Kind.RUN_FAILED, f"{timezone.localdate()}:{error[:150]}", run=run_id, error=error)
+
+
+def night_was_missed() -> bool:
+    return not Run.objects.filter(started_at__gte=last_time_it_was(settings.NIGHTLY_AT)).exists()
+
+
+def failed_lately() -> bool:
+    """Whether a run has failed too recently to be worth trying again unasked."""
+    latest = Run.objects.filter(~Q(status__in=UNFINISHED)).first()
+    return (
+        latest is not None
+        and latest.status == Status.FAILED
+        and latest.started_at > timezone.now() - timedelta(minutes=15)
+    )

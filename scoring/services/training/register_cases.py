@@ -1,0 +1,91 @@
+"""Cases from the register's own failures and assessed slopes: one a slope, brought up to date each time."""
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.db import transaction
+
+from scoring.models import Case
+from scoring.services.rules import rule_set_in_use
+from scoring.verdicts.facts import SlopeFacts
+from scoring.verdicts.stability import STABLE, UNSTABLE, by_engineer
+from slopeasset.common import audit
+from slopeasset.common.bulk import among
+from slopeasset.common.models import AuditEntry
+from slopes.models import Assessment, Failure, RuleSet, Slope
+from slopes.quantities import SIX_PARAMETERS
+
+NAMES = [quantity.name for quantity in SIX_PARAMETERS]
+OUTCOME_OF_STATE = {STABLE: Case.Outcome.STABLE, UNSTABLE: Case.Outcome.FAILED}
+PREFIX = "REGISTER-"
+
+
+class Finding(NamedTuple):
+    recorded_at: datetime
+    status: str
+    reported_fos: float | None = None
+
+
+class Gathered(NamedTuple):
+    made: int
+    left_out: int  # for want of parameters
+
+
+@transaction.atomic
+def cases_from_register() -> Gathered:
+    rules = rule_set_in_use()
+    findings = _assessed(rules) | _failed()
+    cases = {}
+    for slope_id, parameters in _parameters_at_the_time(findings).items():
+        extra = {}
+        if parameters["ru"] is None:
+            parameters["ru"], extra["ru"] = rules.assumed_ru, "assumed"
+        if None not in parameters.values():
+            _, status, reported_fos = findings[slope_id]
+            cases[f"{PREFIX}{slope_id}"] = parameters | {"status": status, "reported_fos": reported_fos, "extra": extra}
+    _store(cases)
+    return Gathered(len(cases), len(findings) - len(cases))
+
+
+def _store(cases: dict[str, dict[str, Any]]) -> None:
+    """New cases go in together, since the first time there may be thousands. Few ever change."""
+    new = dict(cases)
+    for case in Case.objects.filter(code__startswith=PREFIX):
+        fields = new.pop(case.code, {})
+        if any(getattr(case, name) != value for name, value in fields.items()):
+            vars(case).update(fields)
+            case.save()
+    created = Case.objects.bulk_create((Case(code=code, **fields) for code, fields in new.items()), batch_size=500)
+    entries = (
+        (case.pk, case.code, None, {name: [None, value] for name, value in new[case.code].items()}) for case in created
+    )
+    audit.log_many(Case, AuditEntry.Action.CREATED, entries)
+
+
+def _failed() -> dict[int, Finding]:
+    """A slope's first failure."""
+    failures = Failure.objects.order_by("-date", "-recorded_at").values_list("slope", "recorded_at")
+    return {slope_id: Finding(recorded_at, Case.Outcome.FAILED) for slope_id, recorded_at in failures}
+
+
+def _assessed(rules: RuleSet) -> dict[int, Finding]:
+    """A slope's latest assessment. One that stands by a wall or anchors says nothing of its six parameters."""
+    unsupported = Assessment.objects.exclude(slope__wall=True).exclude(slope__anchors=True).select_related("slope")
+    findings = {}
+    for slope_id, assessment in {each.slope_id: each for each in unsupported.order_by("date", "pk")}.items():
+        slope = SlopeFacts("", safety_class=assessment.slope.safety_class, temporary=assessment.slope.temporary)
+        status = OUTCOME_OF_STATE.get(by_engineer(slope, assessment, rules).state, "")
+        if status or assessment.fos is not None:
+            findings[slope_id] = Finding(assessment.recorded_at, status, assessment.fos)
+    return findings
+
+
+def _parameters_at_the_time(findings: dict[int, Finding]) -> dict[int, dict[str, Any]]:
+    """Later edits are undone from the audit log, or a slope cut back after failing would seem to have failed flat."""
+    slopes = {row.pop("pk"): row for row in Slope.objects.filter(pk__in=among(findings)).values("pk", *NAMES)}
+    edits = AuditEntry.objects.filter(slope__in=among(findings), kind="slopes.slope", action=AuditEntry.Action.CHANGED)
+    for slope_id, at, changes in edits.order_by("-pk").values_list("slope", "at", "changes"):
+        if at > findings[slope_id].recorded_at:
+            # A blank that was filled in later is new knowledge of the same slope.
+            slopes[slope_id] |= {name: was for name, (was, _) in changes.items() if name in NAMES and was is not None}
+    return slopes

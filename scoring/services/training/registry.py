@@ -1,0 +1,160 @@
+"""Putting a model in use, seeing first what that would change, and taking it out again."""
+
+import json
+from collections import Counter
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db.models import Max
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+
+from scoring.engine.learning.catalogue import FOS, HEALTH, METHODS, STABILITY, USABLE
+from scoring.models import Score, TrainedModel
+from scoring.services.rules import grading_of, rule_set_in_use
+from scoring.services.runs import CHUNK_SIZE
+from slopeasset.accounts.models import User
+from slopeasset.common.bulk import among
+from slopeasset.common.jobs import start_job
+from slopeasset.common.models import Job
+from slopes.signals import announce
+
+PREVIEW_LASTS = timedelta(days=1)
+CHANGES = ("gain_measures", "lose_measures", "gain_assessment", "lose_assessment", "change_grade")
+
+
+def start_training(method: str, user: User) -> Job:
+    """Too little data is refused now, and not by the job."""
+    from scoring.services.training.samples import samples_for
+
+    samples_for(METHODS[method].task, grading_of(rule_set_in_use()))
+    return start_job(gettext_noop("Train a model"), "train_model", user, method=method)
+
+
+def train_in_job(job: Job, method: str) -> str:
+    from scoring.services.training.train import train
+
+    return train(method, job.user, progress=job.report).get_absolute_url()
+
+
+def objection(model: TrainedModel) -> str:
+    """Why the model may not be put in use, or nothing if it may."""
+    if model.method != USABLE[model.task]:
+        if model.task == STABILITY and model.method != "bishop":
+            return _("This method is for comparison only. It is not monotone: a worse slope could score better.")
+        return _("This method is for comparison only.")
+    if model.task == HEALTH and model.card["results"][-1]["accuracy"] <= model.card["rival"]["accuracy"]:
+        return _("On slopes that it was not trained on, it agrees with engineers no better than the weighted grade.")
+    return ""
+
+
+def start_preview(model: TrainedModel, user: User) -> Job:
+    _require_promotable(model)
+    title = gettext_noop("Count the flags that a model would change")
+    return start_job(title, "preview_model", user, model_id=model.pk)
+
+
+def preview_in_job(job: Job, model_id: int) -> str:
+    preview(TrainedModel.objects.get(pk=model_id), job.report)
+    return reverse("admin:scoring_trainedmodel_promote", args=[model_id])
+
+
+def preview(model: TrainedModel, progress: Callable[[float, float], None] = lambda done, total: None) -> dict[str, Any]:
+    """Judge every scored slope with the model, and keep on it the counts of how the lists would change."""
+    from scoring.services.training.in_use import models_in_use
+    from scoring.verdicts.batch import judge
+    from scoring.verdicts.facts import read_slopes
+    from scoring.verdicts.health import LETTERS
+
+    rules, models, against = rule_set_in_use(), models_in_use(instead=model), _circumstances()
+    ids = list(Score.objects.order_by("pk").values_list("pk", flat=True))
+    counts = Counter(dict.fromkeys(CHANGES, 0))
+    for start in range(0, len(ids), CHUNK_SIZE):
+        scores = Score.objects.filter(pk__in=among(ids[start : start + CHUNK_SIZE])).order_by()
+        now = {
+            row[0]: row[1:] for row in scores.values_list("pk", "needs_measures", "needs_assessment", "health_grade")
+        }
+        for verdict in judge(read_slopes(now), rules, models):
+            measures, assessment, grade = now[verdict.slope.id]
+            counts["gain_measures"] += verdict.needs_measures > measures
+            counts["lose_measures"] += verdict.needs_measures < measures
+            counts["gain_assessment"] += verdict.needs_assessment > assessment
+            counts["lose_assessment"] += verdict.needs_assessment < assessment
+            counts["change_grade"] += LETTERS[verdict.health.grade] != grade
+        progress(start + len(now), len(ids))
+    model.preview = {**counts, "slopes": len(ids), "against": against, "at": timezone.now().isoformat()}
+    model.save(update_fields=["preview"])
+    return model.preview
+
+
+def needs_preview(model: TrainedModel) -> bool:
+    if model.task == FOS:  # it flags nothing
+        return False
+    return (
+        model.preview is None
+        or model.preview["against"] != _circumstances()
+        or timezone.now() - datetime.fromisoformat(model.preview["at"]) > PREVIEW_LASTS
+    )
+
+
+def promote(model: TrainedModel) -> None:
+    _require_promotable(model)
+    if needs_preview(model):
+        raise ValidationError(_("First preview how many flags this model would change."))
+    _put_in_use(model)
+
+
+def promote_if_automatic(model: TrainedModel) -> None:
+    """After an engineer rolls a model back, its successors wait until an engineer promotes one."""
+    last = TrainedModel.objects.filter(task=model.task).aggregate(on=Max("promoted_at"), off=Max("rolled_back_at"))
+    paused = last["off"] and (last["on"] is None or last["on"] < last["off"])
+    if model.task != STABILITY and not paused and not objection(model):
+        _put_in_use(model)
+
+
+def roll_back(model: TrainedModel) -> None:
+    """The model that was in use before it takes its place."""
+    if not is_in_use(model):
+        raise ValidationError(_("This model is not in use."))
+    model.promoted_at, model.rolled_back_at = None, timezone.now()
+    _save_and_rescore(model)
+
+
+def is_in_use(model: TrainedModel) -> bool:
+    return TrainedModel.in_use().get(model.task) == model
+
+
+def starter_card() -> dict[str, Any]:
+    from scoring.engine.learning.stability_model import STARTER_CARD_FILE
+
+    return json.loads(STARTER_CARD_FILE.read_bytes())
+
+
+def _require_promotable(model: TrainedModel) -> None:
+    from scoring.services.training.in_use import load
+
+    if why := objection(model):
+        raise ValidationError(why)
+    if is_in_use(model):
+        raise ValidationError(_("This model is already in use."))
+    load(model)  # a damaged file is refused now, and not by tonight's run
+
+
+def _put_in_use(model: TrainedModel) -> None:
+    model.promoted_at, model.rolled_back_at = timezone.now(), None
+    _save_and_rescore(model)
+
+
+def _save_and_rescore(model: TrainedModel) -> None:
+    model.save(update_fields=["promoted_at", "rolled_back_at"])
+    if model.task != FOS:
+        announce(None)
+
+
+def _circumstances() -> list[int]:
+    """The rules and models that a preview was counted against."""
+    return [rule_set_in_use().pk, *sorted(model.pk for model in TrainedModel.in_use().values() if model.task != FOS)]

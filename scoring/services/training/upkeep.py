@@ -1,0 +1,36 @@
+"""GS-SVM is trained without being asked, once there are confirmed grades and again as they grow."""
+
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+
+from inspections.models import Inspection
+from scoring.engine.learning.catalogue import FEWEST_CASES, HEALTH, USABLE
+from scoring.models import TrainedModel
+from scoring.services.rules import grading_of, rule_set_in_use
+
+GROWTH_BEFORE_RETRAINING = 1.1
+
+
+def confirmed_inspections() -> QuerySet[Inspection]:
+    return Inspection.objects.filter(status=Inspection.Status.APPROVED).exclude(grade="")
+
+
+def refresh_health_model() -> TrainedModel | None:
+    """Train GS-SVM if that is due. When it is not, this costs a few queries and imports nothing heavy."""
+    confirmed = confirmed_inspections().count()
+    if confirmed < FEWEST_CASES:
+        return None
+    rules = rule_set_in_use()
+    last = TrainedModel.objects.filter(method=USABLE[HEALTH]).last()
+    if last and last.card["rule_set"] == rules.pk and confirmed < GROWTH_BEFORE_RETRAINING * last.card["confirmed"]:
+        return None
+
+    from scoring.services.training.samples import samples_for
+
+    try:
+        samples_for(HEALTH, grading_of(rules))
+    except ValidationError:  # too few slopes, or one grade only
+        return None
+    from scoring.services.training.train import train
+
+    return train(USABLE[HEALTH])

@@ -1,0 +1,61 @@
+"""Grades, states and risk as badges. A colour always comes with its words."""
+
+from typing import Any
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import mark_safe
+from django.utils.translation import gettext as _
+
+from inspections.choices import Grade
+from scoring.choices import Tier
+from scoring.levels import LEVEL_OF_GRADE, LEVEL_OF_STATE, band_of
+from scoring.models import Score
+from scoring.reasons import factor_text
+from slopes.choices import StabilityState
+
+register = template.Library()
+
+
+def _badge(kind: str, text: Any) -> str:
+    return format_html('<span class="badge {}">{}</span>', kind, text)
+
+
+@register.filter
+def grade_badge(grade: str, partial: bool = False) -> str:
+    if not grade:
+        return _badge("level-0", _("No grade"))
+    if partial:
+        # Good news from a partial inspection must not look like good news.
+        level = LEVEL_OF_GRADE[grade] if grade >= Grade.C else 0
+        return _badge(f"level-{level}", _("%(grade)s (partial)") % {"grade": Grade(grade).label})
+    return _badge(f"level-{LEVEL_OF_GRADE[grade]}", Grade(grade).label)
+
+
+@register.filter
+def state_badge(state: str) -> str:
+    return _badge(f"level-{LEVEL_OF_STATE.get(state, 0)}", StabilityState(state).label)
+
+
+@register.filter
+def list_badges(score: Score) -> str:
+    tiers = [Tier(score.tier)]
+    if score.needs_measures and score.needs_assessment:
+        tiers.append(Tier.ASSESSMENT)
+    return mark_safe(" ".join(_badge(f"tier-{tier.value}", tier.label) for tier in tiers))
+
+
+@register.filter
+def risk_badge(risk: int) -> str:
+    band = band_of(risk)
+    return format_html('<span class="risk level-{}"><b>{}</b> {}</span>', band.level, risk, band.label)
+
+
+@register.filter
+def grade_level(grade: str) -> int:
+    return LEVEL_OF_GRADE[grade]
+
+
+@register.filter
+def factor(fos: float | None) -> str:
+    return "–" if fos is None else factor_text(fos)

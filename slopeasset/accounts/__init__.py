@@ -1,0 +1,1 @@
+"""Users, roles, scoping, tokens and sign-in."""

@@ -1,0 +1,21 @@
+from typing import Any
+
+from django.apps import apps
+from django.contrib.auth.backends import ModelBackend
+
+from slopeasset.accounts.access import may
+
+
+class RoleBackend(ModelBackend):
+    """Answers Django's permission questions from the user's role, instead of from stored permissions."""
+
+    def has_perm(self, user_obj: Any, perm: str, obj: Any = None) -> bool:
+        app_label, _, codename = perm.partition(".")
+        action, _, model_name = codename.partition("_")
+        try:
+            return may(user_obj, action, apps.get_model(app_label, model_name))
+        except LookupError:
+            return False
+
+    def has_module_perms(self, user_obj: Any, app_label: str) -> bool:
+        return any(may(user_obj, "view", model) for model in apps.get_app_config(app_label).get_models())

@@ -1,0 +1,152 @@
+"""What every admin page stands on: scoping, filters, and a page that asks before it acts."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.core.exceptions import ValidationError
+from django.core.paginator import Paginator
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils.http import urlencode
+from django.utils.translation import gettext_lazy as _
+from unfold.admin import ModelAdmin
+from unfold.contrib.filters.admin import DropdownFilter
+from unfold.widgets import INPUT_CLASSES
+
+from slopeasset.accounts.access import may, visible
+from slopeasset.accounts.models import User
+from slopeasset.common.admin.navigation import MenuItem
+from slopeasset.common.pagination import read_by_slope
+
+ROWS_COUNTED_AHEAD = 10_000
+
+
+def date_field(label: Any, **options: Any) -> forms.DateField:
+    widget = forms.DateInput({"type": "date", "class": " ".join(INPUT_CLASSES)}, "%Y-%m-%d")
+    return forms.DateField(label=label, widget=widget, **options)
+
+
+class BoundedPaginator(Paginator):
+    """Counts only so far past the page that is asked for, because counting a large table is slow."""
+
+    template_name = "admin/bounded_pagination.html"
+    most = ROWS_COUNTED_AHEAD
+
+    @cached_property
+    def count(self) -> int:
+        return self.object_list.order_by().values("pk")[: self.most].count()  # type: ignore[attr-defined]
+
+    @property
+    def has_more(self) -> bool:
+        return self.count == self.most
+
+
+class ScopedAdmin(ModelAdmin):
+    """Shows, and offers as choices, only what the user may see. Nothing is deleted."""
+
+    menu: tuple[MenuItem, ...] = ()
+    list_filter_submit = True
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+    list_per_page = 50
+    warn_unsaved_form = True
+
+    def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *args: Any, **kwargs: Any) -> Paginator:
+        paginator = BoundedPaginator(read_by_slope(queryset, request.user), per_page, *args, **kwargs)
+        if (page := request.GET.get("p", "1")).isdecimal() and len(page) < 9:
+            paginator.most += per_page * int(page)
+        return paginator
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return visible(super().get_queryset(request), request.user)
+
+    def get_field_queryset(self, db: Any, db_field: Any, request: HttpRequest) -> QuerySet:
+        ordered = super().get_field_queryset(db, db_field, request)
+        return visible(db_field.related_model._default_manager.all() if ordered is None else ordered, request.user)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_import_permission(self, request: HttpRequest) -> bool:
+        return may(request.user, "add", self.model)
+
+    def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        record = self.visible_object(request, object_id)
+        query = urlencode({"kind": self.opts.label_lower, "record_id": record.pk})
+        return redirect(f"{reverse('admin:slopeasset_auditentry_changelist')}?{query}")
+
+    def visible_object(self, request: HttpRequest, object_id: str) -> Any:
+        if (record := self.get_object(request, object_id)) is None:
+            raise Http404
+        return record
+
+    def page(self, request: HttpRequest, template: str, title: Any, **context: Any) -> TemplateResponse:
+        """A page of our own, inside the admin's frame."""
+        return TemplateResponse(request, template, self.admin_site.each_context(request) | {"title": title} | context)
+
+    def ask(
+        self,
+        request: HttpRequest,
+        title: Any,
+        act: Callable[..., HttpResponse],
+        form_class: Callable[..., forms.Form] = forms.Form,
+        explanation: Any = "",
+        **context: Any,
+    ) -> HttpResponse:
+        """Show a form, and once it is posted and valid, call `act` with its values.
+
+        It serves a button, whose link must change nothing, and a list action, whose selection it carries along.
+        A ValidationError from `act` is shown on the form.
+        """
+        form = form_class(request.POST if "confirmed" in request.POST else None)
+        if form.is_valid():
+            try:
+                with transaction.atomic():
+                    return act(**form.cleaned_data)
+            except ValidationError as refusal:
+                form.add_error(None, refusal.messages)
+        carried = [
+            (name, value)
+            for name in ("action", "select_across", "_selected_action")
+            for value in request.POST.getlist(name)
+        ]
+        template = context.pop("template", "slopeasset/ask.html")
+        return self.page(request, template, title, form=form, explanation=explanation, carried=carried, **context)
+
+    def back_to_list(self, request: HttpRequest, message: Any) -> HttpResponse:
+        messages.success(request, message)
+        return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist")
+
+
+class ReadOnlyAdmin(ScopedAdmin):
+    """For rows that only a workflow may write."""
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+class DistrictFilter(DropdownFilter):
+    """Offers only the user's own districts, on any model whose access goes by district."""
+
+    title = _("district")
+    parameter_name = "district"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[Any, str]]:
+        return list(visible(User.districts.field.related_model.objects.all(), request.user).values_list("pk", "name"))
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        if not self.value():
+            return queryset
+        if self.value() not in {str(pk) for pk, _name in self.lookup_choices}:
+            return queryset.none()
+        return queryset.filter(**{queryset.model.access.district: self.value()})

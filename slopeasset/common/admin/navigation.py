@@ -1,0 +1,55 @@
+"""The admin's sidebar, gathered from the `menu` of each admin that the user may view."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib import admin
+from django.db import models
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+
+class MenuGroup(models.IntegerChoices):
+    RISK = 1, _("Risk")
+    WORKS = 2, _("Measures")
+    FIELD = 3, _("Inspections")
+    MONITORING = 4, _("Monitoring")
+    REGISTER = 5, _("Register")
+    SCORING = 6, _("Rules and models")
+    ADMINISTRATION = 7, _("Administration")
+
+
+@dataclass(frozen=True)
+class MenuItem:
+    group: MenuGroup
+    position: int
+    icon: str  # a Material Symbols name
+    title: Any = None  # by default the model's plural name
+    url_name: str = ""  # by default the model's list
+    query: str = ""
+
+
+def sidebar(request: HttpRequest) -> list[dict[str, Any]]:
+    entries = [
+        (item, model_admin.opts)
+        for model_admin in admin.site._registry.values()
+        if model_admin.has_view_permission(request)
+        for item in getattr(model_admin, "menu", ())
+    ]
+    by_group: dict[MenuGroup, list[dict[str, Any]]] = {}
+    for item, opts in sorted(entries, key=lambda entry: (entry[0].group, entry[0].position)):
+        path = reverse(item.url_name or f"admin:{opts.app_label}_{opts.model_name}_changelist")
+        title = str(item.title or opts.verbose_name_plural)
+        link = {"title": title[:1].upper() + title[1:], "icon": item.icon, "active": False}
+        by_group.setdefault(item.group, []).append(link | {"link": f"{path}?{item.query}".rstrip("?")})
+
+    # The longest link that the address begins with is the page that the user is on.
+    links = [link for group in by_group.values() for link in group]
+    if matches := [link for link in links if request.get_full_path().startswith(link["link"])]:
+        best = max(matches, key=lambda link: len(link["link"]))
+        best["active"] = best["link"] != reverse("admin:index") or request.path == best["link"]
+    return [
+        {"title": group.label, "items": items, "collapsible": group >= MenuGroup.MONITORING}
+        for group, items in by_group.items()
+    ]

@@ -1,0 +1,41 @@
+from datetime import UTC, datetime
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext as _
+from django_filters.fields import IsoDateTimeField
+from django_filters.rest_framework import CharFilter, DjangoFilterBackend, FilterSet, IsoDateTimeFilter
+from rest_framework.exceptions import ValidationError
+
+from slopeasset.common.api.pagination import PageRequest
+
+
+class MomentField(IsoDateTimeField):
+    def clean(self, value: Any) -> datetime | None:
+        # In UTC, since PostgreSQL refuses a zone more than 16 hours off.
+        try:
+            return (moment := super().clean(value)) and moment.astimezone(UTC)
+        except OverflowError:
+            raise forms.ValidationError(self.error_messages["invalid"]) from None
+
+
+class MomentFilter(IsoDateTimeFilter):
+    field_class = MomentField
+
+
+class SlopeRecordFilter(FilterSet):
+    slope = CharFilter("slope__code", help_text="The slope's code.")
+    district = CharFilter("slope__district__name", help_text="The district's name.")
+
+
+class FilterBackend(DjangoFilterBackend):
+    """Refuses a parameter that the list does not know, since a mistyped filter would return every row."""
+
+    def filter_queryset(self, request: Any, queryset: Any, view: Any) -> Any:
+        if getattr(view, "action", None) == "list":
+            filters = getattr(self.get_filterset_class(view, queryset), "base_filters", ())
+            known = {*filters, *PageRequest().fields, *getattr(view, "other_parameters", ())}
+            if unknown := request.query_params.keys() - known:
+                message = _("Unknown parameter. This list takes: %(names)s.") % {"names": ", ".join(sorted(known))}
+                raise ValidationError({name: [message] for name in sorted(unknown)})
+        return super().filter_queryset(request, queryset, view)

@@ -1,0 +1,62 @@
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, JsonResponse
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
+from rest_framework import mixins, permissions, viewsets
+
+from slopeasset.accounts.access import may, visible
+from slopeasset.accounts.choices import Role
+
+# A code may hold dots, slashes, spaces, and even the line break of a spreadsheet's cell.
+ANY_CODE = r"[\s\S]+"
+
+
+class RolePermission(permissions.BasePermission):
+    def has_permission(self, request: Any, view: Any) -> bool:
+        model = view.queryset.model
+        if not may(request.user, "view", model):
+            return False
+        if view.action in view.roles:
+            return request.user.has_role(view.roles[view.action])
+        if request.method in permissions.SAFE_METHODS or view.action is None:
+            return True
+        return may(request.user, "change" if view.detail else "add", model)
+
+
+class ScopedViewSet(viewsets.GenericViewSet):
+    """Serves the rows of `queryset` that the user may see.
+
+    Writing to the list needs the model's `add` role, and writing to one row its `change` role.
+    """
+
+    permission_classes = [permissions.IsAuthenticated, RolePermission]
+    roles: dict[str, frozenset[Role]] = {}  # who may take an action, where the model's rule does not fit
+    other_parameters: tuple[str, ...] = ()  # what the list reads from the query, besides its filters
+    readings_token_actions: tuple[str, ...] = ()  # the actions open to a logger's token
+
+    def get_queryset(self) -> QuerySet[Any]:
+        rows = super().get_queryset()
+        return rows.none() if getattr(self, "swagger_fake_view", False) else visible(rows, self.request.user)
+
+    def get_object(self) -> Any:
+        if "\0" in self.kwargs[self.lookup_url_kwarg or self.lookup_field]:  # PostgreSQL cannot even compare it
+            raise Http404
+        return super().get_object()
+
+
+class ReadViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, ScopedViewSet):
+    pass
+
+
+class WriteViewSet(mixins.CreateModelMixin, mixins.UpdateModelMixin, ReadViewSet):
+    # No PUT: a client that left a field out would wipe it.
+    http_method_names = ["get", "head", "post", "patch"]
+
+
+@csrf_exempt
+@login_not_required
+def no_such_address(request: HttpRequest, unknown: str) -> JsonResponse:
+    return JsonResponse({"detail": _("The API has no such address. Each one ends with a slash.")}, status=404)

@@ -1,0 +1,99 @@
+"""Writing many rows at the database's own speed: COPY on PostgreSQL, executemany on SQLite.
+
+Rows are tuples of plain values: JSON as text (`as_json`), UUIDs as hex, times through `as_time`.
+A column that is not listed takes its value from `constants`, or else its default.
+Nothing here is audited or re-scored: see `audit.log_many` and `touch`.
+"""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any
+
+import orjson
+from django.db import connection, models, transaction
+from django.db.models.expressions import RawSQL
+
+Rows = Iterable[tuple[Any, ...]]
+
+
+def as_json(value: Any) -> str:
+    return orjson.dumps(value, default=str, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+
+
+def as_time(moment: datetime) -> Any:
+    return connection.ops.adapt_datetimefield_value(moment)
+
+
+def among(ids: Iterable[int]) -> RawSQL:
+    """Ids for an `__in` lookup. As literals they have no parameter limit, and compile far faster."""
+    return RawSQL(",".join(map(str, map(int, ids))) or "NULL", ())
+
+
+def insert(model: type[models.Model], columns: Sequence[str], rows: Rows, **constants: Any) -> None:
+    names, whole_rows = _complete(model, columns, rows, constants)
+    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
+        _load(cursor, _quote(model._meta.db_table), names, whole_rows)
+
+
+def upsert(
+    model: type[models.Model],
+    columns: Sequence[str],
+    rows: Rows,
+    unique: Sequence[str],
+    **constants: Any,
+) -> None:
+    """Insert rows. Where `unique` matches a stored row, set only its `columns` and `constants`."""
+    names, whole_rows = _complete(model, columns, rows, constants)
+    table = _quote(model._meta.db_table)
+    keys = [_column(model, name) for name in unique]
+    changing = [_column(model, name) for name in (*columns, *constants) if name not in unique]
+    assignments = ", ".join(f"{name} = excluded.{name}" for name in changing)
+    conflict = f"ON CONFLICT ({', '.join(keys)}) DO " + (f"UPDATE SET {assignments}" if changing else "NOTHING")
+    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            _load(cursor, table, names, whole_rows, conflict)
+            return
+        listed = ", ".join(names)
+        cursor.execute(f"CREATE TEMP TABLE incoming AS SELECT {listed} FROM {table} WITH NO DATA")
+        _load(cursor, "incoming", names, whole_rows)
+        cursor.execute(f"INSERT INTO {table} ({listed}) SELECT {listed} FROM incoming {conflict}")
+        cursor.execute("DROP TABLE incoming")
+
+
+def _load(cursor: Any, table: str, names: list[str], rows: Rows, conflict: str = "") -> None:
+    with connection.wrap_database_errors:
+        if connection.vendor == "sqlite":
+            places = ", ".join("?" * len(names))
+            sql = f"INSERT INTO {table} ({', '.join(names)}) VALUES ({places}) {conflict}"
+            connection.connection.executemany(sql, rows)
+        else:
+            with cursor.copy(f"COPY {table} ({', '.join(names)}) FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+
+
+def _complete(
+    model: type[models.Model], columns: Sequence[str], rows: Rows, constants: dict[str, Any]
+) -> tuple[list[str], Rows]:
+    names = [_column(model, name) for name in columns]
+    blank = model(**constants)
+    same_for_all = []
+    for field in model._meta.concrete_fields:
+        if _column(model, field.name) in names or field is model._meta.auto_field:
+            continue
+        value = field.pre_save(blank, add=True)
+        if value is None and field.name not in constants and field.attname not in constants:
+            continue
+        names.append(_column(model, field.name))
+        is_json = isinstance(field, models.JSONField) and value is not None
+        same_for_all.append(as_json(value) if is_json else field.get_db_prep_save(value, connection))
+    tail = tuple(same_for_all)
+    return names, (row + tail for row in rows)
+
+
+def _column(model: type[models.Model], name: str) -> str:
+    return _quote(model._meta.get_field(name).column)  # type: ignore[union-attr,arg-type]
+
+
+def _quote(name: str) -> str:
+    return connection.ops.quote_name(name)

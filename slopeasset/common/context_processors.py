@@ -1,0 +1,14 @@
+from typing import Any
+
+from django.http import HttpRequest
+from django.utils.functional import SimpleLazyObject
+
+from slopeasset.common.models import DemoMark
+
+
+def simulated(request: HttpRequest) -> dict[str, Any]:
+    """`simulated` is true in every template while the database holds the demo."""
+    if not hasattr(request, "simulated"):
+        # A page renders many templates, each with a context of its own.
+        request.simulated = SimpleLazyObject(DemoMark.objects.exists)  # type: ignore[attr-defined]
+    return {"simulated": request.simulated}  # type: ignore[attr-defined]

@@ -1,0 +1,8 @@
+"""Django looks for an app's models here. Other code imports each from its own package."""
+
+from slopeasset.accounts import models as accounts
+from slopeasset.common import models as common
+from slopeasset.notices import models as notices
+from slopeasset.tabular import models as tabular
+
+__all__ = ["accounts", "common", "notices", "tabular"]

@@ -1,0 +1,45 @@
+import signal
+import sys
+from typing import Any
+
+from django.conf import settings
+from django.core.management import call_command
+from django.core.management.base import CommandError, CommandParser
+from django.core.wsgi import get_wsgi_application
+from django.utils import translation
+from waitress import create_server
+
+from scoring.verdicts.batch import warm_up
+from slopeasset.accounts.models import User
+from slopeasset.common import commands
+from slopeasset.project.embedded import start_workers_and_beat
+
+
+class Command(commands.Command):
+    help = "Migrate the database and serve. With no REDIS_URL, tasks and their schedule run in this process too."
+    needs_database = False
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: loopback)")
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        self.check()
+        call_command("migrate", verbosity=0, interactive=False)
+        translation.deactivate()
+        proxy = {"trusted_proxy": settings.TRUSTED_PROXY, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+        try:
+            server = create_server(
+                get_wsgi_application(), host=host, port=port, threads=8, **proxy if settings.TRUSTED_PROXY else {}
+            )
+        except (OSError, ValueError) as error:
+            raise CommandError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
+        # Loading the solver takes a second, or several the first time, which no inspector should wait for.
+        warm_up()
+        if not settings.REDIS_URL:
+            start_workers_and_beat()
+        if not User.objects.exists():
+            self.say("Nobody can sign in yet. Run `slopeasset createsuperuser`.")
+        self.say(f"Serving on http://{host}:{port}/ with data in {settings.DATA_DIR}. Stop with Ctrl-C.")
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+        server.run()

@@ -1,0 +1,55 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from slopeasset.common.api.serializers import Number, Serializer
+from slopeasset.tabular import forms, limits
+from slopeasset.tabular.models import Import
+from slopeasset.tabular.options import MAX_DISTANCE
+from slopeasset.tabular.table import all_tables
+
+
+class TextMap(serializers.JSONField):
+    def to_internal_value(self, data: Any) -> Any:
+        texts = serializers.DictField(child=serializers.CharField(allow_blank=True, max_length=200))
+        mapping = texts.run_validation(super().to_internal_value(data))
+        for name in mapping:
+            serializers.CharField(max_length=200).run_validation(name)
+        return mapping
+
+
+class ImportOptionsSerializer(Serializer):
+    dry_run = serializers.BooleanField(default=False, help_text="Check and count, and store nothing.")
+    skip_bad = serializers.BooleanField(default=False, help_text="Store the good rows though others have errors.")
+    mapping = TextMap(required=False, help_text='Header to column, as {"坡高": "height", "H": "height:ft"}.')
+    fill = TextMap(required=False, help_text='Values for rows that have none, as {"district": "North"}.')
+    crs = serializers.CharField(required=False, max_length=100, help_text="Such as EPSG:4546, or GCJ-02.")
+    sheet = serializers.CharField(required=False, max_length=200)
+    encoding = serializers.CharField(required=False, max_length=100)
+    separator = serializers.ChoiceField(list(forms.SEPARATORS), required=False)
+    header_row = serializers.IntegerField(required=False, min_value=1, max_value=limits.MAX_ROWS)
+    date_order = serializers.ChoiceField(list(forms.DATE_ORDERS), required=False)
+    decimal = serializers.ChoiceField(list(forms.DECIMAL_MARKS), required=False)
+    percent = serializers.ChoiceField(list(forms.PERCENTAGES), required=False)
+    within = Number(required=False, min_value=0, max_value=MAX_DISTANCE, help_text="Metres to the nearest slope.")
+
+
+class ImportUploadSerializer(ImportOptionsSerializer):
+    table = serializers.ChoiceField(list(all_tables()))
+    file = serializers.FileField(max_length=255)
+
+
+class ImportSummarySerializer(serializers.ModelSerializer):
+    state = serializers.ChoiceField(Import.State.choices, read_only=True)
+    percent = serializers.IntegerField(source="job.percent", read_only=True, allow_null=True)
+    failure = serializers.CharField(source="job.error", read_only=True, allow_null=True)
+
+    class Meta:
+        model = Import
+        fields = ["id", "table", "file_name", "state", "percent", "failure", "error_count", "uploaded_at", "stored_at"]
+
+
+class ImportSerializer(ImportSummarySerializer):
+    class Meta:
+        model = Import
+        fields = [*ImportSummarySerializer.Meta.fields, "options", "report"]

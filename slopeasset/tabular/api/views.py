@@ -1,0 +1,71 @@
+"""Importing a file over the API: upload it, and either store it at once or look at its report and confirm."""
+
+from dataclasses import replace
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema
+from rest_framework import parsers, serializers, status
+from rest_framework.decorators import action
+from rest_framework.response import Response
+
+from slopeasset.common.api.errors import Conflict, TooLarge
+from slopeasset.common.api.serializers import validated
+from slopeasset.common.api.views import ReadViewSet
+from slopeasset.tabular import limits, uploads
+from slopeasset.tabular.api.serializers import (
+    ImportOptionsSerializer,
+    ImportSerializer,
+    ImportSummarySerializer,
+    ImportUploadSerializer,
+)
+from slopeasset.tabular.models import Import
+from slopeasset.tabular.options import Options
+from slopeasset.tabular.table import all_tables
+
+
+class ImportViewSet(ReadViewSet):
+    """Your own imports. A large file is answered with 202: ask again until its state is no longer `working`."""
+
+    queryset = Import.objects.select_related("job").defer("report", "options").order_by("-pk")
+
+    def get_serializer_class(self) -> type[serializers.BaseSerializer[Any]]:
+        return ImportSummarySerializer if self.action == "list" else ImportSerializer
+
+    def get_parsers(self) -> list[Any]:
+        return [parsers.MultiPartParser(), *super().get_parsers()]
+
+    @extend_schema(
+        request={"multipart/form-data": ImportUploadSerializer}, responses=dict.fromkeys((201, 202), ImportSerializer)
+    )
+    def create(self, request: Any) -> Response:
+        """Upload a file and import it: every row or none. With errors, the answer is 400 and holds the report."""
+        if int(request.META.get("CONTENT_LENGTH") or 0) > limits.MAX_FILE_BYTES + limits.MEGABYTE:
+            most = {"limit": limits.MAX_FILE_BYTES // limits.MEGABYTE}
+            raise TooLarge(_("The file is larger than the limit of %(limit)s MB. Split it.") % most)
+        given = validated(ImportUploadSerializer, request)
+        record = uploads.receive(request.user, all_tables()[given.pop("table")], given.pop("file"))
+        return self._start(record, Options(), given, status.HTTP_201_CREATED)
+
+    @extend_schema(request=ImportOptionsSerializer, responses=dict.fromkeys((200, 202), ImportSerializer))
+    @action(detail=True, methods=["post"])
+    def confirm(self, request: Any, pk: str) -> Response:
+        """Import a file that was only checked, or had errors. Options given here replace the earlier ones."""
+        record = self.get_object()
+        if record.user != request.user:
+            raise PermissionDenied
+        if record.state in (Import.State.WORKING, Import.State.STORED):
+            raise Conflict(_("This import is already under way, or done."))
+        given = validated(ImportOptionsSerializer, request)
+        return self._start(record, Options(**record.options), given, status.HTTP_200_OK)
+
+    def _start(self, record: Import, earlier: Options, given: dict[str, Any], success: int) -> Response:
+        store = not given.pop("dry_run")
+        uploads.start(record, replace(earlier, **given), store=store)
+        body = ImportSerializer(record).data
+        if record.state == Import.State.WORKING:
+            return Response(body, status.HTTP_202_ACCEPTED)
+        if store and not record.stored_at:
+            return Response({"detail": _("Nothing was stored. The report lists the errors.")} | body, 400)
+        return Response(body, success)

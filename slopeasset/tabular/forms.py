@@ -1,0 +1,114 @@
+"""The admin's two forms: the upload, and the mapping and options under its preview."""
+
+from collections.abc import Iterator
+from dataclasses import fields, replace
+from typing import Any
+
+from django import forms
+from django.utils.text import capfirst
+from django.utils.translation import gettext_lazy as _
+
+from slopeasset.tabular import limits
+from slopeasset.tabular.options import MAX_DISTANCE, Options
+from slopeasset.tabular.readers import formats
+from slopeasset.tabular.table import Table
+from slopeasset.tabular.values import units
+from slopeasset.tabular.values.columns import Number, Time, column_title
+
+WORKED_OUT = ("", _("Work it out"))
+SEPARATORS = {"comma": _("Comma"), "semicolon": _("Semicolon"), "tab": _("Tab"), "bar": _("Vertical bar")}
+DATE_ORDERS = {"dmy": _("Day/month/year"), "mdy": _("Month/day/year"), "ymd": _("Year/month/day")}
+DECIMAL_MARKS = {"point": _("Point: 1.5"), "comma": _("Comma: 1,5")}
+PERCENTAGES = {"whole": _("Whole: 25"), "fraction": _("Fraction: 0.25")}
+
+
+class UploadForm(forms.Form):
+    table = forms.ChoiceField(label=_("The file holds"))
+    file = forms.FileField(label=_("File"), widget=forms.FileInput({"accept": ",".join(formats.EXTENSIONS)}))
+
+    def __init__(self, tables: dict[str, Table], *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["table"].choices = [(name, capfirst(table.label)) for name, table in tables.items()]  # type: ignore[attr-defined]
+
+    def clean_file(self) -> Any:
+        limits.check_bytes(self.cleaned_data["file"].size, limits.MAX_FILE_BYTES)
+        return self.cleaned_data["file"]
+
+
+def _choice(label: Any, choices: dict[str, Any]) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, choices=[WORKED_OUT, *choices.items()], required=False)
+
+
+def _text(label: Any, placeholder: Any = "") -> forms.CharField:
+    return forms.CharField(
+        label=label, required=False, max_length=100, widget=forms.TextInput({"placeholder": placeholder})
+    )
+
+
+class OptionsForm(forms.Form):
+    """Offers the options that bear on this table, and a choice of column for each of the file's headers."""
+
+    def __init__(self, table: Table, options: Options, report: dict[str, Any], data: Any = None) -> None:
+        super().__init__(data, initial=vars(options).copy())
+        self.table, self.previous, self.headers = table, options, report.get("mapping", [])
+        self.fields.update(self._option_fields(report))
+        self.option_names = list(self.fields)
+        columns = [("", _("(other column)")), *((column.name, column_title(column)) for column in table.columns)]
+        for position, one in enumerate(self.headers):
+            self.fields[f"column_{position}"] = forms.ChoiceField(label=one["header"], choices=columns, required=False)
+            self.initial[f"column_{position}"] = one["column"]
+            column = table.column(one["column"])
+            if isinstance(column, Number) and (others := units.alternatives(column.quantity.unit)):
+                named = options.remembered.get(one["header"], "").partition(":")[2]
+                unsaid = _("%(unit)s, as read") % {"unit": units.shown(one["unit"] or column.quantity.unit)}
+                choices = [("", _("As the header says") if named else unsaid), *zip(others, others, strict=True)]
+                self.fields[f"unit_{position}"] = forms.ChoiceField(label=_("Unit"), choices=choices, required=False)
+                self.initial[f"unit_{position}"] = named
+        for field in self.fields.values():
+            field.widget.attrs["aria-label"] = field.label
+
+    def _option_fields(self, report: dict[str, Any]) -> Iterator[tuple[str, forms.Field]]:
+        table = self.table
+        for column in (column for column in table.columns if column.name in table.fillable):
+            self.initial[f"fill_{column.name}"] = self.previous.fill.get(column.name, "")
+            yield f"fill_{column.name}", _text(_("%(column)s, for rows with none") % {"column": column_title(column)})
+        if table.column("longitude"):
+            yield "crs", _text(_("Coordinate system"), _("EPSG:4546, GCJ-02…"))
+        if table.finds_nearest:
+            yield "within", forms.FloatField(label=_("Nearest slope within (m)"), min_value=0, max_value=MAX_DISTANCE)
+        if any(isinstance(column, Time) for column in table.columns):
+            yield "date_order", _choice(_("Date order"), DATE_ORDERS)
+        if any(isinstance(column, Number) and column.quantity.unit == "%" for column in table.columns):
+            yield "percent", _choice(_("Percentages"), PERCENTAGES)
+        yield "decimal", _choice(_("Decimal mark"), DECIMAL_MARKS)
+        yield (
+            "header_row",
+            forms.IntegerField(label=_("Header row"), required=False, min_value=1, max_value=limits.MAX_ROWS),
+        )
+        if sheets := report.get("sheets"):
+            yield "sheet", _choice(_("Sheet"), dict(zip(sheets, sheets, strict=True)))
+        else:
+            yield "separator", _choice(_("Separator"), SEPARATORS)
+        yield "encoding", _text(_("Encoding"), report.get("encoding", ""))
+
+    def option_rows(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.option_names]
+
+    def mapping_rows(self) -> Iterator[dict[str, Any]]:
+        for position, one in enumerate(self.headers):
+            unit = self[f"unit_{position}"] if f"unit_{position}" in self.fields else ""
+            yield one | {"column_field": self[f"column_{position}"], "unit_field": unit}
+
+    def options(self) -> Options:
+        given = self.cleaned_data
+        remembered = dict(self.previous.remembered)
+        for position, one in enumerate(self.headers):
+            column, unit = given[f"column_{position}"], given.get(f"unit_{position}", "")
+            if column != one["column"]:
+                remembered[one["header"]] = column
+            elif f"unit_{position}" in self.changed_data:
+                remembered[one["header"]] = f"{column}:{unit}".rstrip(":")
+        fill = {name: text for name in self.table.fillable if (text := given[f"fill_{name}"])}
+        plain = {one.name: given[one.name] for one in fields(Options) if one.name in given}
+        mapping = {header: to for header, to in self.previous.mapping.items() if header not in remembered}
+        return replace(self.previous, remembered=remembered, mapping=mapping, fill=fill, **plain)

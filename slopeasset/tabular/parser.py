@@ -1,0 +1,146 @@
+"""A file to checked values, with no database. It goes a column at a time, and reads each different text once."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from slopeasset.tabular.mapping import KEPT_MARK, Mapper
+from slopeasset.tabular.options import Options
+from slopeasset.tabular.readers.layout import find_sheet
+from slopeasset.tabular.readers.sheet import Sheet, cell_text, unguarded
+from slopeasset.tabular.report import MOST_EXAMPLES, Problem, Report
+from slopeasset.tabular.table import Rows, Table
+from slopeasset.tabular.values.columns import Column, Interpreted, Number, Source
+from slopeasset.tabular.values.numbers import Ambiguous, Marks
+from slopeasset.tabular.values.positions import Degrees
+
+LONGEST_KEPT_TEXT = 32_000  # what a workbook's cell can give back
+
+Progress = Callable[[float, float], None]
+
+
+def read_records(table: Table, path: Path, options: Options | None = None) -> list[dict[str, Any]]:
+    """Each row's values by column name. Any error raises a ValidationError that lists them all."""
+    rows = parse(table, path, options or Options())
+    rows.report.sort()
+    if not rows.report.allows(rows.options.skip_bad):
+        raise ValidationError(rows.report.error_lines())
+    return list(rows.records())
+
+
+def parse(table: Table, path: Path, options: Options, progress: Progress = lambda done, total: None) -> Rows:
+    """Errors of rows and columns go in the rows' report. A file that cannot be read at all raises ValidationError."""
+    mapper = Mapper(table, options)
+    sheet = table.reshape(find_sheet(path, options, mapper.recognise), options)
+    report = Report(rows=len(sheet.numbers), notes=sheet.notes, encoding=sheet.origin.encoding, sheets=sheet.page_names)
+    rows = Rows(sheet.numbers, options, report, sheet.origin)
+    matches = mapper.assign(sheet, rows)
+    _refuse_overlong(sheet, rows)
+
+    cells_of = dict(zip(sheet.headers, sheet.columns, strict=True))
+    sheet.columns.clear()  # so that each column's text is freed once it is parsed
+    numeric = [
+        set(cells_of[header])
+        for header, match in matches.items()
+        if isinstance(match.column, Number) and not isinstance(match.column, Degrees)
+    ]
+    marks = Marks.of(numeric, options.decimal, sheet.origin)
+    del numeric
+    whole_file = Source((), marks=marks, options=options, is_plain_text=bool(sheet.origin.separator))
+    for done, header in enumerate(sheet.headers):
+        progress(done, len(sheet.headers))
+        cells, match = cells_of.pop(header), matches.get(header)
+        samples = [text[:60] for text in islice(filter(None, cells), 3)]
+        name, unit = (match.column.name, match.unit) if match else ("", "")
+        report.mapping.append({"header": header, "column": name, "unit": unit, "samples": samples})
+        if match:
+            _parse_column(rows, match.column, cells, replace(whole_file, header=header, unit=unit))
+        elif table.keeps_other_columns:
+            _keep_column(rows, header, cells)
+    for column in table.columns:
+        if column.name in options.fill and column.name not in rows.values:
+            _parse_column(rows, column, [""] * len(rows), replace(whole_file, header=column.name))
+        elif column.required and column.name not in rows.values:
+            message = _("No header means this column. Map one (--map 'HEADER=%(name)s'). The headers are: %(headers)s.")
+            rows.stop(column.name, message % {"name": column.name, "headers": ", ".join(sheet.headers)})
+    if not rows.numbers:
+        rows.stop("", _("The file has a header and no rows."))
+    if not report.blocked:
+        table.prepare(rows)
+    return rows
+
+
+def _refuse_overlong(sheet: Sheet, rows: Rows) -> None:
+    message = _("The row has more cells than the header. Put quotation marks round a cell that holds the separator.")
+    for index, number in enumerate(sheet.numbers) if sheet.overlong else ():
+        if number in sheet.overlong:
+            rows.refuse(index, "", message, sheet.overlong[number])
+
+
+def _keep_column(rows: Rows, header: str, cells: list[str]) -> None:
+    texts = set(cells)
+    if unfit := {text for text in texts if len(text) > LONGEST_KEPT_TEXT or "\x00" in text}:
+        message = _("This is longer than %(limit)s characters, or holds a null character.")
+        for index, text in enumerate(cells):
+            if text in unfit:
+                rows.refuse(index, header, message % {"limit": LONGEST_KEPT_TEXT}, text)
+    if rows.origin.separator and any(text.startswith("'") for text in texts):
+        cells = list(map(unguarded, cells))
+    rows.extra[header.removeprefix(KEPT_MARK)] = cells
+
+
+def _parse_column(rows: Rows, column: Column, cells: list[str], source: Source) -> None:
+    name = column.name
+    if filler := rows.options.fill.get(name, "").strip():
+        cells = [text or filler for text in cells]
+    rows.headers[name] = source.header
+    if (values := column.read_all(cells, source)) is not None:
+        rows.values[name] = values
+        return
+    value_of: dict[str, Any] = dict.fromkeys(cells)
+    value_of.pop("", None)
+    errors: dict[str, str] = {}
+    text = ""
+    try:
+        parser, longest = column.parser(replace(source, texts=value_of.keys())), column.longest
+        for text in value_of:
+            try:
+                if len(text) > longest:
+                    raise ValidationError(_("This is longer than %(limit)s characters.") % {"limit": longest})
+                value_of[text] = parser(text)
+            except Ambiguous:
+                raise
+            except ValidationError as error:
+                errors[text] = error.messages[0]
+    except Ambiguous as doubt:
+        row = rows.numbers[cells.index(text)] if text else None
+        rows.report.add(Problem(row, source.header, text, doubt.messages[0]), blocking=True)
+        rows.values[name] = [None] * len(cells)
+        return
+
+    interpreted = {text: value.value for text, value in value_of.items() if type(value) is Interpreted}
+    value_of |= interpreted | {"": None}
+    rows.values[name] = list(map(value_of.__getitem__, cells))
+    if column.required:
+        blanks = (text for text, value in value_of.items() if value is None)
+        errors = dict.fromkeys(blanks, _("This must be given.")) | errors
+    for index, text in enumerate(cells) if errors else ():
+        if text in errors:
+            rows.refuse(index, name, errors[text], text)
+    if interpreted:
+        _keep_originals(rows, column, {index: text for index, text in enumerate(cells) if text in interpreted})
+
+
+def _keep_originals(rows: Rows, column: Column, texts: dict[int, str]) -> None:
+    rows.originals[column.name] = texts
+    rows.report.interpreted_count += len(texts)
+    first_with = {text: index for index, text in reversed(texts.items())}
+    for index in sorted(first_with.values())[: MOST_EXAMPLES // 4]:
+        value = cell_text(column.shown(rows.values[column.name][index]))
+        place = {"row": rows.numbers[index], "column": rows.headers[column.name]}
+        rows.report.interpreted.append(place | {"text": texts[index], "value": value})

@@ -1,0 +1,122 @@
+"""Map files as pages: a row for each feature, with its shape as GeoJSON text in a column named `geometry`."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from xml.etree import ElementTree
+from zipfile import BadZipFile, ZipFile
+
+import orjson
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from slopeasset.tabular import limits
+from slopeasset.tabular.options import Options
+from slopeasset.tabular.readers.sheet import Origin, Page
+from slopeasset.tabular.readers.workbooks import named_page
+
+SHAPEFILE_MARK = b"\x00\x00\x27\x0a"
+
+
+def read_geojson(text: str | bytes) -> Page:
+    try:
+        document = orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        raise ValidationError(_("This is not valid JSON: %(cause)s") % {"cause": error}) from error
+    try:
+        features = [document] if document["type"] == "Feature" else document["features"]
+        crs = str(document["crs"]["properties"]["name"]) if document.get("crs") else ""
+        records = [
+            ({"id": feature["id"]} if "id" in feature else {})
+            | (feature.get("properties") or {})
+            | {"geometry": feature.get("geometry")}
+            for feature in features
+        ]
+        return _page(records, crs)
+    except (KeyError, TypeError, AttributeError) as error:
+        raise ValidationError(_("This JSON is not a GeoJSON FeatureCollection.")) from error
+
+
+def _page(records: list[dict[str, Any]], crs: str = "") -> Page:
+    headers = list({name: None for record in records for name in record})
+    limits.check_extent(len(records), len(headers))
+    origin = Origin(crs=crs, has_title=False)
+    rows = [origin.as_text(list(map(record.get, headers))) for record in records]
+    # A row's number is its feature's, counted from 1.
+    return Page(origin, enumerate([headers, *rows] if rows else []))
+
+
+def read_kml(data: bytes) -> Page:
+    limits.check_bytes(len(data), limits.MAX_MAP_BYTES)
+    try:
+        marks = ElementTree.fromstring(data).iterfind(".//{*}Placemark")
+        return _page([_placemark(mark) for mark in marks])
+    except (ValueError, LookupError) as error:
+        raise ElementTree.ParseError(error) from error
+
+
+def _placemark(mark: ElementTree.Element) -> dict[str, Any]:
+    record: dict[str, Any] = {tag: text for tag in ("name", "description") if (text := mark.findtext(f"{{*}}{tag}"))}
+    record |= {data.get("name", ""): data.findtext("{*}value") for data in mark.iterfind(".//{*}Data")}
+    record |= {data.get("name", ""): data.text for data in mark.iterfind(".//{*}SimpleData")}
+    shapes = []
+    for kind in ("Point", "LineString", "Polygon"):
+        for shape in mark.iterfind(f".//{{*}}{kind}"):
+            rings = [
+                [[float(part) for part in point.split(",")] for point in (ring.text or "").replace(", ", ",").split()]
+                for ring in shape.iterfind(".//{*}coordinates")
+            ]
+            points = rings if kind == "Polygon" else rings[0] if kind == "LineString" else rings[0][0]
+            shapes.append({"type": kind, "coordinates": points})
+    several = {"type": "GeometryCollection", "geometries": shapes}
+    return record | {"geometry": several if len(shapes) > 1 else next(iter(shapes), None)}
+
+
+def read_geopackage(path: Path, options: Options) -> tuple[list[str], Iterator[Page]]:
+    pyogrio = _pyogrio()
+    try:
+        names = [str(name) for name, shape in pyogrio.list_layers(path) if shape]
+    except pyogrio.errors.DataSourceError as error:
+        raise BadZipFile("GeoPackage") from error
+    wanted = [named_page(names, options.sheet)] if options.sheet else names
+    return names, (_layer(path, name, layer=name) for name in wanted)
+
+
+def read_shapefile(archive: ZipFile, names: list[str], options: Options) -> tuple[list[str], Iterator[Page]]:
+    chosen = names[0] if len(names) == 1 else named_page(names, options.sheet)
+    with TemporaryDirectory() as folder:
+        # Only a true shapefile's own parts reach GDAL, some of whose formats point to other files.
+        for member in archive.namelist():
+            stem, suffix = member[:-4], member[-4:].lower()
+            if stem == chosen[:-4] and suffix in (".shp", ".shx", ".dbf", ".prj", ".cpg"):
+                Path(folder, f"layer{suffix}").write_bytes(archive.read(member))
+        path = Path(folder, "layer.shp")
+        if not path.read_bytes().startswith(SHAPEFILE_MARK) or not path.with_suffix(".dbf").exists():
+            raise ValidationError(_("A zipped shapefile needs its .shp, .shx and .dbf files."))
+        return names, iter([_layer(path, chosen, encoding=options.encoding or None)])
+
+
+def _layer(path: Path, name: str, **choices: Any) -> Page:
+    pyogrio, converted = _pyogrio(), io.BytesIO()
+    try:
+        info = pyogrio.read_info(path, **choices)
+        limits.check_extent(info["features"], len(info["fields"]))
+        meta, _ids, shapes, columns = pyogrio.raw.read(path, datetime_as_string=True, **choices)
+        kinds = {"driver": "GeoJSON", "geometry_type": "Unknown", "crs": "EPSG:4326"}  # a label: nothing is moved
+        pyogrio.raw.write(converted, shapes, columns, meta["fields"], **kinds)
+    except (pyogrio.errors.DataSourceError, pyogrio.errors.DataLayerError, LookupError) as error:
+        raise BadZipFile(name) from error
+    page = read_geojson(converted.getvalue())
+    return Page(replace(page.origin, page=name, crs=meta["crs"] or ""), page.lines)
+
+
+def _pyogrio() -> Any:
+    try:
+        import pyogrio.raw
+    except ImportError:
+        message = _("Shapefiles and GeoPackages need an extra: pip install 'slopeasset[gis]'. GeoJSON does not.")
+        raise ValidationError(message) from None
+    return pyogrio

@@ -1,0 +1,135 @@
+"""A file's cells as text: first as a page of rows, then, once the header is found, as a sheet of columns."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, datetime, time
+from itertools import islice, zip_longest
+from typing import Any
+
+from django.core.exceptions import ValidationError
+
+from slopeasset.common.bulk import as_json
+from slopeasset.tabular import limits
+
+Line = tuple[int, list[str]]  # a row's number in the file, and its cells
+Block = tuple[Sequence[int], list[list[str]]]  # some rows' numbers, and their trimmed cells by column
+
+# A spreadsheet runs text that starts so. An apostrophe before it keeps it text in a CSV file.
+FORMULA = re.compile(r"'*[=+\-@\t\r]")
+
+
+class SheetNeeded(ValidationError):
+    def __init__(self, message: str, names: list[str]) -> None:
+        super().__init__(message)
+        self.names = names
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What the file says of itself."""
+
+    page: str = ""
+    encoding: str = ""
+    is_encoding_guessed: bool = False
+    separator: str = ""  # blank unless the file is plain text
+    crs: str = ""
+    has_title: bool = True  # false where the first line is known to be the header
+    # Cells such as 1.234 that the file stores as numbers, so their point cannot mark thousands.
+    typed_decimals: set[str] = field(default_factory=set)
+
+    def as_text(self, row: Sequence[Any]) -> list[str]:
+        texts = list(map(cell_text, row))
+        self.typed_decimals.update(
+            text for value, text in zip(row, texts, strict=True) if type(value) is float and text[-4:-3] == "."
+        )
+        return texts
+
+
+@dataclass
+class Page:
+    origin: Origin
+    lines: Iterator[Line]  # blank rows are left out
+
+    def rest(self) -> Iterator[Block]:
+        """The lines that have not been taken yet."""
+        return blocks_of(self.lines)
+
+
+@dataclass
+class Sheet:
+    headers: list[str]
+    columns: list[list[str]]
+    numbers: list[int]  # each row's number in the file
+    origin: Origin = field(default_factory=Origin)
+    page_names: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # told to the user
+    overlong: dict[int, str] = field(default_factory=dict)  # row number → a cell beyond the last header
+
+    def row(self, index: int) -> list[str]:
+        return [column[index] for column in self.columns]
+
+    def without(self, indexes: set[int]) -> "Sheet":
+        if not indexes:
+            return self
+        kept = [index for index in range(len(self.numbers)) if index not in indexes]
+        columns = [[column[index] for index in kept] for column in self.columns]
+        return replace(self, columns=columns, numbers=[self.numbers[index] for index in kept])
+
+
+def cell_text(value: Any) -> str:
+    """A typed cell as a person would write it: 12.0 is 12, and a date is ISO."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0")
+    if isinstance(value, datetime) and value.time() == time() and not value.tzinfo:
+        value = value.date()
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, dict | list):
+        return as_json(value)
+    return "" if value is None else str(value)
+
+
+def guarded(text: str) -> str:
+    return f"'{text}" if FORMULA.match(text) else text
+
+
+def unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and FORMULA.match(text) else text
+
+
+def filled_lines(rows: Iterable[list[str]], first_number: int = 1) -> Iterator[Line]:
+    return (line for line in enumerate(rows, first_number) if "".join(line[1]).strip())
+
+
+def blocks_of(lines: Iterable[Line]) -> Iterator[Block]:
+    remaining = iter(lines)
+    while batch := list(islice(remaining, 2000)):
+        rows = [cells for _number, cells in batch]
+        limits.check_extent(len(rows), max(map(len, rows)))
+        yield [number for number, _cells in batch], [trimmed(cells) for cells in zip_longest(*rows, fillvalue="")]
+
+
+def trimmed(cells: Sequence[str]) -> list[str]:
+    # Equal cells come to share one string, which is most of what keeps a million rows in memory.
+    if len(set(cells[:200])) > 190:
+        return list(map(str.strip, cells))
+    shared = {cell: cell.strip() for cell in set(cells)}
+    return list(map(shared.__getitem__, cells))
+
+
+def to_columns(blocks: Iterable[Block], width: int) -> tuple[list[int], list[list[str]]]:
+    """Join blocks into at least `width` columns."""
+    numbers: list[int] = []
+    columns: list[list[str]] = [[] for _ in range(width)]
+    for more_numbers, more_columns in blocks:
+        limits.check_extent(len(numbers) + len(more_numbers), max(len(columns), len(more_columns)))
+        columns += [[""] * len(numbers) for _ in range(len(more_columns) - len(columns))]
+        for column, cells in zip_longest(columns, more_columns):
+            column += cells or [""] * len(more_numbers)
+        numbers += more_numbers
+    return numbers, columns

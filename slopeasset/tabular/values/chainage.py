@@ -1,0 +1,65 @@
+"""Distance along a route: K12+300, ranges of it, or plain metres."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
+
+from slopeasset.tabular.values.columns import Interpreted, Number, Parser, Source
+from slopeasset.tabular.values.numbers import Marks, plain
+
+METRES = r"\d{1,3}(?:[.,]\d+)?"
+CHAINAGE = re.compile(
+    rf"(?:ch\.?|(?P<line>[a-z]{{0,2}})km?)?(?P<km>\d+)\+(?P<m>{METRES})m?"
+    rf"(?:(?:[-~至到]+|to)(?:(?:ch\.?|[a-z]{{0,2}}km?)?(?P<end_km>\d+)\+|\+)?(?P<end_m>{METRES})m?)?"
+    r"段?[(,]?(?P<side>左|右|两|left|right|lhs|rhs|l|r)?[侧边]?\)?"
+)
+SIDES = {"左": "left", "l": "left", "右": "right", "r": "right", "两": "both"}
+
+
+class Stretch(NamedTuple):
+    start: float
+    end: float | None = None
+    line: str = ""  # the letters that tell carriageways and ramps apart, as in ZK12+300
+    side: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chainage(Number):
+    def parser(self, source: Source) -> Parser:
+        as_number = super().parser(source)
+
+        def parse(text: str) -> Any:
+            value = as_number(text)
+            value = value.value if type(value) is Interpreted else value
+            if type(value) is not Stretch:
+                return None if value is None else Stretch(value)
+            return Interpreted(value) if value.line else value
+
+        return parse
+
+    def read_written(self, text: str, unit: str, marks: Marks) -> Any:
+        if "+" not in (word := plain(text).replace(" ", "")):
+            return super().read_written(text, unit, marks)
+        found = CHAINAGE.fullmatch(word)
+        # 12+30 is a station in hundreds of feet.
+        if not found or re.match(r"\d+\+\d\d(?!\d)", word):
+            raise ValidationError(_("Write chainage as K12+300, as K12+300-K12+420, or in metres."))
+        start = _metres(found["km"], found["m"])
+        end = _metres(found["end_km"] or found["km"], found["end_m"]) if found["end_m"] else None
+        if end is not None and end < start and not found["end_km"]:
+            end += 1000  # K12+950-050
+        self.quantity.validate(max(start, end or 0))
+        return Stretch(start, end, (found["line"] or "").upper(), SIDES.get((found["side"] or " ")[0]))
+
+    def guide(self) -> str:
+        return "K12+300"
+
+    def shown(self, value: Any) -> str:
+        return " – ".join(f"{end:.10g} m" for end in value[:2] if end is not None)
+
+
+def _metres(kilometres: str, metres: str) -> float:
+    return round(int(kilometres) * 1000 + float(metres.replace(",", ".")), 6)

@@ -1,0 +1,22 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+
+class StabilityState(models.TextChoices):
+    STABLE = "stable", _("Stable")
+    BASICALLY_STABLE = "basically_stable", _("Basically stable")
+    UNDER_STABLE = "under_stable", _("Under-stable")
+    UNSTABLE = "unstable", _("Unstable")
+    NOT_ASSESSED = "not_assessed", _("Not assessed")
+
+
+class Side(models.TextChoices):
+    LEFT = "left", _("Left")
+    RIGHT = "right", _("Right")
+    BOTH = "both", _("Both sides")
+
+
+class Material(models.TextChoices):
+    SOIL = "soil", _("Soil")
+    EXPANSIVE_SOIL = "expansive_soil", _("Expansive soil")
+    ROCK = "rock", _("Rock")

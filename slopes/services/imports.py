@@ -1,0 +1,187 @@
+"""Storing the rows of the slopes and failures tables."""
+
+import uuid
+from typing import Any
+
+from django.db import models
+from django.utils.translation import gettext as _
+
+from slopeasset.accounts.access import OFFICE_STAFF, may, visible
+from slopeasset.common.audit import Changes
+from slopeasset.common.bulk import among
+from slopeasset.notices.delivery import notify
+from slopeasset.tabular.merge import Merge, look_up
+from slopeasset.tabular.table import Rows
+from slopeasset.tabular.values.numbers import plain
+from slopes.models import District, Failure, Route, Slope
+from slopes.models.evidence import is_history
+from slopes.models.register import new_revision, touch
+from slopes.signals import announce
+
+MOST_NEW_NAMES = 2000  # more is a sign of a wrong column, and would swamp every filter
+
+
+def slopes_of(user: Any) -> models.QuerySet[Slope]:
+    return Slope.objects.all() if user is None else visible(Slope.objects.all(), user)
+
+
+def find_slopes(rows: Rows, user: Any) -> list[int | None]:
+    """The id of the slope that each row's `slope` column names. An unknown code is refused."""
+    codes = rows.column("slope")
+    ids = dict(look_up(slopes_of(user), "code", set(codes), "pk"))
+    message = _("No slope has this code.") if user is None else _("No slope in your districts has this code.")
+    for index, code in enumerate(codes):
+        if code and code not in ids:
+            rows.refuse(index, "slope", message)
+    return list(map(ids.get, codes))
+
+
+def store_slopes(rows: Rows, user: Any, write: bool) -> None:
+    codes = rows.values["code"]
+    stored_ids = list(map(dict(look_up(Slope.objects.all(), "code", codes, "pk")).get, codes))
+    if user and not user.sees_all_districts:
+        _keep_to_own_districts(rows, user, stored_ids)
+    values, names = dict(rows.values), {}
+    for name, model in (("district", District), ("route", Route)):
+        if name in values:
+            values[name], names[name] = _ids_by_name(rows, name, model, user, write)
+    written = Merge(
+        rows,
+        Slope,
+        values,
+        stored_ids,
+        identity="code",
+        label=codes.__getitem__,
+        slope_field="id",
+        kept_if_blank=("district", "outline", "retired"),
+        constants={"revision": new_revision()},
+        names=names,
+    ).run(write)
+    if written:
+        announce(list(written.values()))
+
+
+def _keep_to_own_districts(rows: Rows, user: Any, stored_ids: list[int | None]) -> None:
+    own = list(visible(District.objects.all(), user).values_list("name", flat=True))
+    own_keys = set(map(_key, own))
+    seen = set(slopes_of(user).filter(pk__in=among(filter(None, stored_ids))).values_list("pk", flat=True))
+    districts = rows.values["district"] = rows.column("district")
+    choose = _("Give one of your districts (--set district=NAME): %(names)s.") % {"names": ", ".join(own)}
+    for index in rows.good():
+        if stored_ids[index] and stored_ids[index] not in seen:
+            rows.refuse(index, "code", _("A slope outside your districts has this code."))
+        elif districts[index] is None and (stored_ids[index] or len(own) == 1):
+            districts[index] = None if stored_ids[index] else own[0]
+        elif _key(districts[index] or "") not in own_keys:
+            rows.refuse(index, "district", choose)
+
+
+def _key(name: str) -> str:
+    return " ".join(plain(name).split())
+
+
+def _ids_by_name(rows: Rows, column: str, model: Any, user: Any, write: bool) -> tuple[list[Any], dict[int, str]]:
+    """The id of each row's district or route, and each id's name. One that is not stored yet is made."""
+    given, names = rows.values[column], dict(model.objects.values_list("pk", "name"))
+    exact, ids = {name: pk for pk, name in names.items()}, {_key(name): pk for pk, name in names.items()}
+    used = dict.fromkeys(given[index] for index in rows.good() if given[index])
+    new = list({_key(name): name for name in reversed(used) if _key(name) not in ids}.values())[::-1]
+    if len(new) > MOST_NEW_NAMES:
+        message = _("This would add more than %(limit)s names. If it is not that column, unmap it (--map 'HEADER=').")
+        rows.stop(column, message % {"limit": MOST_NEW_NAMES})
+    elif new and user and not may(user, "add", model):
+        unknown = set(map(_key, new))
+        for index in rows.good():
+            if _key(given[index] or "") in unknown:
+                rows.refuse(index, column, _("There is none of this name, and only a manager may add one."))
+    elif new:
+        for number, name in enumerate(new, 1):
+            pk = ids[_key(name)] = model.objects.create(name=name).pk if write else -number
+            names[pk] = name
+        listed = {"kind": model._meta.verbose_name_plural, "names": ", ".join(new[:20]) + " …" * (len(new) > 20)}
+        rows.report.notes.append(_("New %(kind)s: %(names)s") % listed)
+    id_of = {name: exact.get(name) or ids.get(_key(name)) for name in used}
+    return list(map(id_of.get, given)), names
+
+
+def store_failures(rows: Rows, user: Any, write: bool) -> None:
+    slope_ids, dates = find_slopes(rows, user), rows.values["date"]
+    _give_to_nearest(rows, slope_ids, user)
+    places = zip(rows.column("longitude"), rows.column("latitude"), strict=True)
+    keys = list(zip(slope_ids, dates, rows.column("kind"), places, strict=True))
+    rows.refuse_repeats("date", keys, allow_copies=True)
+    stored_ids = _stored_failures(keys, rows)
+    codes = dict(look_up(Slope.objects.all(), "pk", set(slope_ids), "code"))
+
+    def objection(index: int, changes: Changes) -> str:
+        is_allowed = user is None or user.has_role(OFFICE_STAFF)
+        return "" if is_allowed else _("This failure is already stored. Only an engineer or a manager may change it.")
+
+    history = [day is not None and is_history(day) for day in dates]
+    written = Merge(
+        rows,
+        Failure,
+        rows.values | {"slope": slope_ids},
+        stored_ids,
+        identity="id",
+        label=lambda index: f"{codes[slope_ids[index]]} {dates[index]}",
+        slope_field="slope",
+        kept_if_blank=("kind", "longitude", "latitude"),
+        when_new={"id": [uuid.uuid4() for _day in dates], "is_history": history},
+        new_constants={"reported_by": user},
+        objection=objection,
+    ).run(write)
+    if written:
+        touch({slope_ids[index] or 0 for index in written})
+    descriptions = rows.column("description")
+    for index, pk in written.items():
+        if stored_ids[index] is None and not history[index]:
+            notify(Failure.notice_kind, pk, slope_ids[index], date=str(dates[index]), text=descriptions[index] or "")
+
+
+def _stored_failures(keys: list[tuple[Any, ...]], rows: Rows) -> list[Any]:
+    """A row is a stored failure of its slope and day whose type and position do not contradict it."""
+    unclaimed: dict[tuple[Any, ...], dict[Any, tuple[Any, ...]]] = {}
+    fields = ("date", "pk", "kind", "longitude", "latitude")
+    for slope, day, pk, kind, *place in look_up(Failure.objects.all(), "slope", {key[0] for key in keys}, *fields):
+        unclaimed.setdefault((slope, day), {})[pk] = (kind or None, *place)
+    ids: list[Any] = [None] * len(keys)
+    for blanks_agree in (False, True):  # exact matches choose first
+        for index in rows.good():
+            slope, day, kind, place = keys[index]
+            for pk, stored in list(unclaimed.get((slope, day), {}).items()) if ids[index] is None else ():
+                pairs = zip((kind, *place), stored, strict=True)
+                if all(ours == theirs or (blanks_agree and None in (ours, theirs)) for ours, theirs in pairs):
+                    ids[index] = pk
+                    del unclaimed[slope, day][pk]
+                    break
+    return ids
+
+
+def _give_to_nearest(rows: Rows, slope_ids: list[int | None], user: Any) -> None:
+    from slopes.services.nearest import nearest_slopes
+
+    longitudes, latitudes, within = rows.column("longitude"), rows.column("latitude"), rows.options.within
+    for index in rows.good():
+        if slope_ids[index] is None and longitudes[index] is None:
+            if "slope" in rows.values:
+                rows.refuse(index, "slope", _("Give the slope's code, or a position."))
+            else:
+                rows.leave_out(index, _("It has no position."))
+    placeless = [index for index in rows.good() if slope_ids[index] is None]
+    if not placeless:
+        return
+    # Sought among all slopes, so that a neighbouring district's failure is not given to the nearest of one's own.
+    nearest = nearest_slopes([(longitudes[index], latitudes[index]) for index in placeless], within)
+    seen = set(slopes_of(user).filter(pk__in=among(filter(None, nearest))).values_list("pk", flat=True))
+    for index, pk in zip(placeless, nearest, strict=True):
+        if pk in seen:
+            slope_ids[index] = pk
+        elif pk:
+            rows.leave_out(index, _("The nearest slope is outside your districts."))
+        else:
+            place = {"metres": f"{within:g}", "place": f"{longitudes[index]:.5f}, {latitudes[index]:.5f}"}
+            rows.leave_out(index, _("No slope lies within %(metres)s m of %(place)s (--within).") % place)
+    if given := sum(pk in seen for pk in nearest):
+        note = _("Failures given to the nearest slope within %(metres)s m: %(count)s.")
+        rows.report.notes.append(note % {"metres": f"{within:g}", "count": given})

@@ -1,0 +1,146 @@
+import pytest
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+
+from maintenance import tasks
+from maintenance.models import Round, Visit
+from maintenance.services import visits
+from monitoring.models import Downpour, Gauge, Storm
+from monitoring.services.storms import storm_changed
+from scoring.models import Score
+from slopes.models import Slope
+from tests.records import days_ago, edit, inspect
+
+
+def coded(*codes):
+    return Slope.objects.filter(code__in=codes)
+
+
+def mine(client, query=""):
+    rows, url = [], f"/api/v1/visits/{query}"
+    while url:
+        page = client.get(url).json()
+        rows, url = rows + page["results"], page["next"]
+    return rows
+
+
+def test_my_visits_are_mine_or_nobodys_with_the_due_ones_first(new_slope, south, api, inspector, engineer, manager):
+    for code, ago in {"overdue": 400, "soon": 350, "later": 10, "assigned": 10, "theirs": 400, "called": 10}.items():
+        inspect(new_slope(code), ago)
+    new_slope("elsewhere", district=south)
+    visits.assign_visits(coded("assigned"), inspector, days_ago(-5))
+    visits.assign_visits(coded("theirs"), engineer)
+    for name in ("Earthquake", "Again"):
+        visits.call_round(coded("called"), name, days_ago(0), manager)
+
+    rows = mine(api(inspector))
+    assert [(row["slope"], row["overdue"], row["why"], row["assignee"]) for row in rows] == [
+        ("called", False, "Earthquake", None),
+        ("overdue", True, "Routine visit", None),
+        ("assigned", False, "Routine visit", "inspector"),
+        ("soon", False, "Routine visit", None),
+    ]
+    assert mine(api(inspector), "?page_size=1") == mine(api(inspector), "?page_size=3") == rows
+
+
+def test_a_visit_leaves_the_list_when_inspected_and_comes_back_if_that_is_returned(slope, api, inspector):
+    visits.assign_visits(coded(slope.code), inspector)
+    made = inspect(slope, status="submitted")
+    assert mine(api(inspector)) == []
+    edit(made, status="returned")
+    assert [row["assignee"] for row in mine(api(inspector))] == ["inspector"]
+
+
+def test_a_date_cannot_put_a_visit_off(slope, inspector):
+    inspect(slope, ago=400)
+    visits.assign_visits(coded(slope.code), inspector, days_ago(-60))
+    assert Visit.objects.get().is_overdue
+    assert visits.overdue(Score.objects.all()).count() == 1
+
+
+def test_a_visit_goes_only_to_somebody_who_can_make_it(slope, outsider, viewer):
+    for person in (outsider, viewer):
+        with pytest.raises(ValidationError):
+            visits.assign_visits(coded(slope.code), person)
+
+
+def test_only_an_inspection_made_after_the_call_counts_towards_a_round(new_slope, manager):
+    slopes = [new_slope(code) for code in "ABCD"]
+    this_morning = inspect(slopes[0])
+    visits.call_round(Slope.objects.all(), "Earthquake", days_ago(-3), manager)
+    inspect(slopes[0], revises=this_morning)
+    inspect(slopes[1], ago=2)  # uploaded late
+    inspect(slopes[2])
+    edit(slopes[3], retired=True)
+    called = visits.rounds_for(manager).get()
+    assert (called.done, called.total) == (1, 3)
+
+
+def test_a_lost_signal_is_made_good_by_the_periodic_task(slope, manager, monkeypatch):
+    visits.call_round(Slope.objects.all(), "Spring", days_ago(0), manager)
+    with monkeypatch.context() as patched:
+        patched.setattr(visits, "settle", lambda ids: None)
+        inspect(slope)
+    assert Visit.objects.get().status == "open"
+    tasks.settle_visits()
+    assert Visit.objects.get().status == "done"
+
+
+def test_a_round_is_called_for_a_filtered_list_and_seen_only_in_its_districts(new_slope, client, manager, outsider):
+    inspect(new_slope("late"), ago=400)
+    inspect(new_slope("fresh"))
+    client.force_login(manager)
+    asked = {"action": "call_round", "select_across": 1, "_selected_action": 0, "confirmed": ""}
+    url = "/admin/maintenance/duevisit/?due=overdue"
+    page = client.post(url, asked | {"name": "Floods", "due_on": days_ago(-7)}, follow=True)
+    assert "0 of 1 visited" in page.text
+    called = Round.objects.get()
+    assert [visit.slope.code for visit in called.visits.all()] == ["late"]
+    client.post(f"/admin/maintenance/round/{called.pk}/assign/", {"confirmed": "", "assignee": manager.pk})
+    assert "manager" in client.get(f"/admin/maintenance/visit/?round__id__exact={called.pk}").text
+    assert Visit.objects.get().assignee == manager
+    client.force_login(outsider)
+    assert client.get(called.get_absolute_url()).status_code == 404
+    assert "Floods" not in client.get("/admin/maintenance/round/").text
+
+
+def test_the_api_calls_assigns_and_calls_off(slope, api, manager, inspector):
+    body = {"slopes": [slope.code], "name": "Floods", "due_on": days_ago(-7)}
+    assert api(inspector).post("/api/v1/rounds/", body).status_code == 403
+    called = api(manager).post("/api/v1/rounds/", body).json()
+    api(manager).post("/api/v1/visits/assign/", {"slopes": [slope.code], "assignee": "inspector"})
+    [visit] = api(manager).get(f"/api/v1/called-visits/?round={called['id']}").json()["results"]
+    assert (called["total"], visit["assignee"]) == (1, "inspector")
+    assert api(manager).post(f"/api/v1/called-visits/{visit['id']}/cancel/").json() == {"count": 1}
+
+
+def pour(storm, code, longitude):
+    gauge = Gauge.objects.create(code=code, kind="rain", longitude=longitude, latitude=22)
+    now = timezone.now()
+    Downpour.objects.create(gauge=gauge, storm=storm, started_at=now, ended_at=now, level=1, hours=12, total=60)
+    edit(storm, changed_at=now)
+
+
+def test_one_storm_makes_one_round_ordered_by_the_factor_when_wet(new_slope, api, inspector):
+    near, far = {"longitude": 108, "latitude": 22}, {"longitude": 110, "latitude": 22}
+    # Dry, the sand is the stronger of the two. Wet, it fails and the clay stands.
+    sand = {"cohesion": 2, "friction_angle": 38, "slope_angle": 22, "ru": 0}
+    clay = {"cohesion": 60, "friction_angle": 3, "ru": 0}
+    for code, fields in {"clay": clay | near, "sand": sand | near, "unknown": {"cohesion": None} | far}.items():
+        inspect(new_slope(code, **fields), ago=5)
+    inspect(new_slope("dry and overdue"), ago=400)
+    assert Score.objects.get(code="sand").fos > Score.objects.get(code="clay").fos
+    storm = Storm.objects.create(started_at=timezone.now())
+    pour(storm, "G1", 108)
+    for _ in range(2):
+        storm_changed.send(None, storm_id=storm.pk)
+    assert [row["slope"] for row in mine(api(inspector))] == ["sand", "clay", "dry and overdue"]
+
+    pour(storm, "G2", 110)  # and the process dies before its signal
+    tasks.call_rain_rounds()
+    called = Round.objects.get().visits.order_by("position")
+    assert [(visit.slope.code, visit.wet_fos is None) for visit in called] == [
+        ("sand", False),
+        ("unknown", True),
+        ("clay", False),
+    ]
