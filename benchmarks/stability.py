@@ -19,6 +19,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks.exhaustive import excess, exhaustive_fos, random_slopes
+from scoring.engine.stability.parser import parse_section
 from scoring.engine.stability.section import WATER_UNIT_WEIGHT, Section, simple_section
 from scoring.engine.stability.solver import simple_fos, solve, warm_up
 
@@ -36,7 +37,7 @@ def layered_section(seed: int) -> Section:
         layer["top"] = [[-40, level], [end, level + random.uniform(0, 2)]]
     ground = [[-40, 0], [0, 0], [run, rise], [run + 3, rise], [2 * run + 3, 2 * rise], [end, 2 * rise]]
     water = [[-40, -1], [0, -1], [end, 1.3 * rise]]
-    return Section.from_dict({"ground": ground, "layers": layers, "water_table": water, "firm_base": -15})
+    return parse_section({"ground": ground, "layers": layers, "water_table": water, "firm_base": -15})
 
 
 def xslope_model(section: Section) -> dict[str, Any]:

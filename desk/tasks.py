@@ -11,7 +11,7 @@ from desk.services import digest, map_cells
 from desk.services.counts import count_grade_steps, count_slopes
 from desk.services.figures import are_few, state_of_records, total
 from slopeasset.common import bulk
-from slopeasset.common.task_queue import LONG_QUEUE, app
+from slopeasset.common.task_queue import app
 from slopes.models import Slope
 
 # If its process dies, another takes over after this long.
@@ -22,7 +22,7 @@ EVEN_IF_UNCHANGED = timedelta(hours=1)
 REST = 9
 
 
-@app.task(queue=LONG_QUEUE)
+@app.task
 def recount_if_due() -> None:
     if are_few(Slope.objects.all()):
         return

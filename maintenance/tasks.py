@@ -5,7 +5,7 @@ from contextlib import suppress
 from django.conf import settings
 
 from maintenance.services import visits
-from slopeasset.common.task_queue import LONG_QUEUE, app
+from slopeasset.common.task_queue import app
 from slopes.models import Slope
 
 
@@ -21,7 +21,7 @@ def call_rain_rounds() -> None:
     rain_rounds.call_rounds()
 
 
-@app.task(queue=LONG_QUEUE)
+@app.task
 def size_measures() -> None:
     """Have the solver's quantities ready before a manager asks for a programme. It yields its queue after a minute."""
     from maintenance.services import programme, proposals, quantities

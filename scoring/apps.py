@@ -9,7 +9,7 @@ class ScoringConfig(AppConfig):
     verbose_name = _("Scoring")
 
     def ready(self) -> None:
-        from scoring.services.training import registry
+        from scoring.services.training import jobs, registry
         from scoring.tables import CASES
         from scoring.tasks import rescore
         from slopeasset.common.jobs import register_work
@@ -18,7 +18,7 @@ class ScoringConfig(AppConfig):
 
         slopes_changed.connect(rescore)
         register_tables(CASES)
-        register_work("train_model", registry.train_in_job)
+        register_work("train_model", jobs.train_in_job)
         register_work("preview_model", registry.preview_in_job)
         # A batch makes many small objects and no cycles. At the default threshold of 700,
         # the collector spends a fifth of a run walking them.

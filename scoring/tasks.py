@@ -13,7 +13,7 @@ from scoring.services.basis import current_basis, out_of_date
 from slopeasset.accounts.models import User
 from slopeasset.common.choices import Status
 from slopeasset.common.jobs import lease_cutoff
-from slopeasset.common.task_queue import LONG_QUEUE, app, enqueue
+from slopeasset.common.task_queue import app, enqueue
 
 logger = logging.getLogger(__name__)
 # Up to this many changed slopes are scored by the process that changed them, with no broker or queue in the way.
@@ -54,7 +54,7 @@ def plan_run(run_id: int) -> None:
         enqueue(score_chunk, chunk_id)
 
 
-@app.task(queue=LONG_QUEUE)
+@app.task
 def score_chunk(chunk_id: int) -> None:
     if runs.work_on(chunk_id):
         enqueue(score_chunk, chunk_id)
@@ -73,7 +73,7 @@ def sweep() -> None:
         start_run(Run.Trigger.CHANGES)
 
 
-@app.task(queue=LONG_QUEUE)
+@app.task
 def refresh_models() -> None:
     from scoring.services.training.upkeep import refresh_health_model
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -67,3 +68,7 @@ def _record(inspection: Inspection, status: str, engineer: User, note: str) -> N
     inspection.review_note = note if note or status != inspection.status else inspection.review_note
     inspection.status, inspection.reviewed_by, inspection.reviewed_at = status, engineer, timezone.now()
     inspection.save()
+
+
+def confirmed_inspections() -> QuerySet[Inspection]:
+    return Inspection.objects.filter(status=Inspection.Status.APPROVED).exclude(grade="")

@@ -15,7 +15,7 @@ from maintenance.services import visits
 from monitoring.models import Storm
 from monitoring.services.gauges import slopes_under
 from scoring.choices import Tier
-from scoring.engine.stability.section import Section
+from scoring.engine.stability.parser import parse_section
 from scoring.models import Score
 from scoring.services.rules import rule_set_in_use
 from scoring.verdicts.factors import ESSENTIAL
@@ -80,7 +80,7 @@ def _wet_factors(slopes: list[SlopeFacts]) -> dict[int, float]:
     found, plain = {}, []
     for slope in slopes:
         known = evidence.get(slope.id, NO_EVIDENCE)
-        section = None if known.section is None else Section.from_dict(known.section)
+        section = None if known.section is None else parse_section(known.section)
         unseen = (slope.wall and not known.section_includes_supports) or (
             slope.anchors and not (section and section.anchors)
         )

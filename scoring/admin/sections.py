@@ -10,7 +10,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from scoring.admin.study_panel import ANSWERS
 from scoring.engine.stability import lines
-from scoring.engine.stability.section import Section
+from scoring.engine.stability.parser import parse_section
 from scoring.forms import GeometryField, SectionForm
 from slopeasset.accounts.access import visible
 from slopeasset.common.admin import navigation
@@ -79,7 +79,7 @@ class CrossSectionAdmin(ScopedAdmin):
         if not self.has_change_permission(request):
             raise PermissionDenied
         try:
-            section = Section.from_dict(GeometryField().clean(request.POST.get("geometry")))
+            section = parse_section(GeometryField().clean(request.POST.get("geometry")))
         except ValidationError as refusal:
             where = (getattr(refusal, "params", None) or {}).get("where", "")
             return render(request, "scoring/sections/_refusals.html", {"refusals": refusal.messages, "where": where})

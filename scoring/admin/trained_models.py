@@ -15,6 +15,7 @@ from unfold.widgets import UnfoldAdminSelectWidget
 from scoring.engine.learning.catalogue import METHODS, STABILITY, USABLE
 from scoring.models import TrainedModel
 from scoring.services.training import registry, wording
+from scoring.services.training.jobs import start_training
 from slopeasset.accounts.access import may
 from slopeasset.common.admin.base import ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
@@ -100,7 +101,7 @@ class TrainedModelAdmin(ReadOnlyAdmin):
         return self.ask(
             request,
             _("Train a model"),
-            lambda method: redirect(registry.start_training(method, request.user)),
+            lambda method: redirect(start_training(method, request.user)),
             TrainingForm,
             why,
         )

@@ -33,6 +33,7 @@ from scoring.models import Case, Flag, Run, RunError, Score, ScoreChange, Traine
 from scoring.services import flags
 from scoring.services.rules import rule_set_in_use
 from scoring.services.training import registry
+from scoring.services.training.jobs import start_training
 from slopeasset.accounts.access import may
 from slopeasset.common.api.activity import JobSerializer
 from slopeasset.common.api.errors import Conflict
@@ -130,7 +131,7 @@ class TrainedModelViewSet(ReadViewSet):
     def create(self, request: Any) -> Response:
         """Start training, as a job."""
         require_whole_agency(request, TrainedModel)
-        job = registry.start_training(validated(TrainingSerializer, request)["method"], request.user)
+        job = start_training(validated(TrainingSerializer, request)["method"], request.user)
         return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
 
     @extend_schema(request=None, responses={202: JobSerializer})

@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from scoring.engine.errors import EngineError
+from scoring.engine.stability.parser import parse_section
 from scoring.engine.stability.reliability import reliability
 from scoring.engine.stability.section import Section
 from scoring.services.training.in_use import ModelsInUse
@@ -62,7 +63,7 @@ def assess_sections(sections: Any, rules: RuleSet, models: ModelsInUse, with_rel
     refusals = []
     for slope, section in zip(slopes, sections, strict=True):
         try:
-            Section.from_dict(section)
+            parse_section(section)
         except EngineError as error:
             refusals.append(f"{slope.code}: {_(error.message) % error.values}")
     if refusals:
@@ -71,7 +72,7 @@ def assess_sections(sections: Any, rules: RuleSet, models: ModelsInUse, with_rel
     results = _results(slopes, evidence, rules, models)
     if with_reliability:
         for result, section in zip(results, sections, strict=True):
-            result |= _reliability(Section.from_dict(section))
+            result |= _reliability(parse_section(section))
     return results
 
 

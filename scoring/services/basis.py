@@ -5,16 +5,14 @@ from datetime import date
 from functools import cache
 from pathlib import Path
 
+from django.apps import apps
 from django.db.models import F, Q, QuerySet
 
-import inspections
-import monitoring
-import scoring
-import slopeasset
-import slopes
 from scoring.models import Basis
 from scoring.services.rules import rule_set_in_use
 from slopes.models import Slope
+
+APPS_THAT_SCORE = ("slopeasset", "slopes", "inspections", "monitoring", "scoring")
 
 
 def current_basis() -> Basis:
@@ -43,8 +41,8 @@ def out_of_date(basis: Basis, today: date | None = None) -> QuerySet[Slope]:
 def _program_digest() -> str:
     """Changes with the code, so that an upgrade re-scores without anyone remembering to ask.
 
-    It covers scoring and every package beneath it, since a list of the files that matter would fall behind.
+    It covers scoring and every app beneath it, since a list of the files that matter would fall behind.
     """
-    packages = (slopeasset, slopes, inspections, monitoring, scoring)
-    sources = (path for package in packages for path in sorted(Path(package.__path__[0]).rglob("*.py")))
+    folders = (Path(apps.get_app_config(label).path) for label in APPS_THAT_SCORE)
+    sources = (path for folder in folders for path in sorted(folder.rglob("*.py")))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from scoring.engine.stability.parser import parse_section
 from scoring.engine.stability.section import Section, simple_section, with_water_level
 from scoring.engine.stability.shallow import shallow_fos
 from scoring.engine.stability.solver import simple_fos, solve
@@ -39,7 +40,7 @@ class Factors:
 def section_of(slope: SlopeFacts, evidence: Evidence, rules: RuleSet) -> Section | None:
     """The slope as the solver sees it, before any measured water: its stored section, else its six parameters."""
     if evidence.section is not None:
-        section = Section.from_dict(evidence.section)
+        section = parse_section(evidence.section)
         return replace(section, kh=slope.kh) if slope.kh and not section.kh else section
     essentials: list[Any] = [getattr(slope, name) for name in ESSENTIAL]
     if None in essentials:

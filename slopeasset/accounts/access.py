@@ -1,11 +1,18 @@
 """Who may see and change what. A model that declares no `access` is shown to nobody."""
 
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
+from django.core.exceptions import PermissionDenied
 from django.db import models
+from django.http import HttpRequest
 
 from slopeasset.accounts.choices import Role
+
+if TYPE_CHECKING:
+    from django.contrib.auth.models import AnonymousUser
+
+    from slopeasset.accounts.models import User
 
 M = TypeVar("M", bound=models.Model)
 
@@ -30,10 +37,17 @@ class Access:
     change: frozenset[Role] = ADMINISTRATORS_ONLY
 
 
-def may(user: Any, action: str, model: type[models.Model]) -> bool:
+def user_of(request: HttpRequest) -> "User":
+    """The user of a page or API request that needs a sign-in."""
+    if not request.user.is_authenticated:
+        raise PermissionDenied
+    return request.user
+
+
+def may(user: "User | AnonymousUser", action: str, model: type[models.Model]) -> bool:
     """Whether the user may `view`, `add` or `change` this kind of record. Nobody may delete."""
     access = getattr(model, "access", None)
-    if access is None or not user.is_active or action not in ("view", "add", "change"):
+    if access is None or not user.is_authenticated or not user.is_active or action not in ("view", "add", "change"):
         return False
     if user.is_superuser:
         return True
@@ -43,9 +57,9 @@ def may(user: Any, action: str, model: type[models.Model]) -> bool:
     return user.role in getattr(access, action)
 
 
-def visible(rows: models.QuerySet[M], user: Any) -> models.QuerySet[M]:
+def visible(rows: models.QuerySet[M], user: "User | AnonymousUser") -> models.QuerySet[M]:
     """Narrow a queryset to what the user may see. Every query made for a user passes through here."""
-    if not may(user, "view", rows.model):
+    if not user.is_authenticated or not may(user, "view", rows.model):
         return rows.none()
     access: Access = rows.model.access  # type: ignore[attr-defined]
     if access.owner and not user.is_superuser:

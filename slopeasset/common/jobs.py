@@ -18,7 +18,7 @@ from slopeasset.accounts.models import User
 from slopeasset.common import audit
 from slopeasset.common.choices import Status
 from slopeasset.common.models import Job
-from slopeasset.common.task_queue import LONG_QUEUE, app, enqueue
+from slopeasset.common.task_queue import app, enqueue
 
 logger = logging.getLogger(__name__)
 MAX_ATTEMPTS = 3
@@ -46,7 +46,7 @@ def start_job(title: str, work: str, user: User | None, **arguments: Any) -> Job
     return job
 
 
-@app.task(queue=LONG_QUEUE)
+@app.task
 def run_job(job_id: int) -> None:
     row = Job.objects.filter(pk=job_id)
     claim = {"status": Status.RUNNING, "alive_at": timezone.now(), "attempts": F("attempts") + 1}

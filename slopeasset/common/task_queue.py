@@ -23,6 +23,8 @@ def create_app(**options: Any) -> Celery:
         task_always_eager=not settings.REDIS_URL,
         task_default_queue=PROMPT_QUEUE,
         task_queues={queue: {"exchange": queue, "routing_key": queue} for queue in (PROMPT_QUEUE, LONG_QUEUE)},
+        imports=settings.TASK_MODULES,
+        task_routes=dict.fromkeys(settings.LONG_TASKS, {"queue": LONG_QUEUE}),
         task_ignore_result=True,
         task_publish_retry=False,
         worker_prefetch_multiplier=1,

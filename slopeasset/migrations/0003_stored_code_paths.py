@@ -2,6 +2,8 @@
 
 from django.core import signing
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.state import StateApps
 
 WORK_NAMES = {
     "slopeasset.tables.uploads.work": "import_file",
@@ -11,12 +13,12 @@ WORK_NAMES = {
 SESSION_SALT = "django.contrib.sessions.SessionStore"
 
 
-def name_work(apps, schema_editor):
+def name_work(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     for path, name in WORK_NAMES.items():
         apps.get_model("slopeasset", "Job").objects.filter(work=path).update(work=name)
 
 
-def keep_people_signed_in(apps, schema_editor):
+def keep_people_signed_in(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """An inspector who is signed out cannot send what waits on their phone."""
     for session in apps.get_model("sessions", "Session").objects.all():
         try:

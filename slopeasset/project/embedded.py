@@ -4,8 +4,7 @@ from threading import Thread
 
 from celery.beat import EmbeddedService
 
-from slopeasset.common.task_queue import LONG_QUEUE, PROMPT_QUEUE, create_app
-from slopeasset.project.celery import app
+from slopeasset.common.task_queue import LONG_QUEUE, PROMPT_QUEUE, app, create_app
 
 
 def start_workers_and_beat() -> None:

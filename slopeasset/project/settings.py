@@ -42,6 +42,21 @@ REDIS_URL = env.str("REDIS_URL", "")
 NIGHTLY_AT = environment.time_of_day("SLOPEASSET_NIGHTLY_AT", "02:00")
 # Work that shows no sign of life for this long is taken for dead and started again.
 LEASE_SECONDS = env.int("SLOPEASSET_LEASE_SECONDS", 120)
+TASK_MODULES = (
+    "slopeasset.common.jobs",
+    "slopeasset.notices.delivery",
+    "monitoring.tasks",
+    "scoring.tasks",
+    "maintenance.tasks",
+    "desk.tasks",
+)
+LONG_TASKS = (
+    "slopeasset.common.jobs.run_job",
+    "scoring.tasks.score_chunk",
+    "scoring.tasks.refresh_models",
+    "maintenance.tasks.size_measures",
+    "desk.tasks.recount_if_due",
+)
 
 # Notices
 

@@ -132,7 +132,7 @@ def test_unchanged_records_are_recounted_only_hourly(manager, slope, north, larg
 
 
 def test_the_recount_is_on_the_schedule_of_a_fresh_process(installation):
-    code = "from slopeasset.celery import app; app.loader.import_default_modules(); app.finalize(); "
+    code = "from slopeasset.project.celery import app; app.loader.import_default_modules(); app.finalize(); "
     assert recount_if_due.name in installation.python(code + "print(app.conf.beat_schedule)")
 
 

@@ -9,7 +9,7 @@ from tests.inspections.posts import INSPECTIONS, body
 
 POSTS = 20
 SET_UP = """
-from slopeasset.models.tokens import Token
+from slopeasset.accounts.models import Token
 Slope.objects.create(code="N-1")
 print(Token.issue(User.objects.create_user("inspector", role="inspector", all_districts=True))[1])
 """

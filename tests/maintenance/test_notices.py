@@ -15,7 +15,6 @@ from django.utils import timezone, translation
 from desk.services.digest import store_digest
 from inspections.models import UrgentReport
 from scoring.models import ScoreChange
-from slopeasset import notices
 from slopeasset.common.models import AuditEntry
 from slopeasset.notices import channels, delivery
 from slopeasset.notices.audience import notices_for
@@ -172,7 +171,7 @@ def test_a_channel_that_keeps_failing_is_reported_and_can_be_tried_again(receive
 
 def test_senders_at_the_same_moment_send_each_stored_notice_once(transactional_db, receiver, monkeypatch):
     Webhook.objects.create(name="All", url=receiver.url)
-    monkeypatch.setattr(notices, "send_soon", lambda: None)  # as if the process died after its commit
+    monkeypatch.setattr(delivery, "enqueue", lambda task: None)  # as if the process died after its commit
     for number in range(10):
         notify(Notice.Kind.RUN_FAILED, number, error=str(number))
 

@@ -75,17 +75,17 @@ def test_a_backup_taken_while_others_write_is_of_one_moment(database, installati
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 from pathlib import Path
-from slopeasset.backup import writing
+from slopeasset.backup import write
 
-write_table, number = writing._write_table, count()
+write_table, number = write._write_table, count()
 
 def write_table_then_add_a_route(*arguments):
     table = write_table(*arguments)
     ThreadPoolExecutor(1).submit(Route.objects.create, name=str(next(number))).result(timeout=20)
     return table
 
-writing._write_table = write_table_then_add_a_route
-tables = writing.write_backup(Path({str(tmp_path / "backup.zip")!r}))["tables"]
+write._write_table = write_table_then_add_a_route
+tables = write.write_backup(Path({str(tmp_path / "backup.zip")!r}))["tables"]
 print(tables["slopes.route"]["rows"], tables["slopeasset.auditentry"]["rows"], Route.objects.count() > 10)
 """)
     assert counts == "0 0 True"

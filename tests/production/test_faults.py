@@ -156,7 +156,7 @@ import hashlib, json
 from django.core.files.base import ContentFile
 from scoring.engine.learning.catalogue import STABILITY, USABLE
 from scoring.engine.learning.stability_model import STARTER_FILE
-from scoring.training import registry
+from scoring.services.training import registry
 data = json.dumps(json.loads(STARTER_FILE.read_bytes()) | {"scale": 3.0}).encode()
 model = TrainedModel.objects.create(
     method=USABLE[STABILITY], task=STABILITY, file=ContentFile(data, "bolder.json"),

@@ -26,4 +26,4 @@ def test_a_bad_start_names_the_fix(installation, settings_given, advice):
 
 def test_starting_loads_no_heavy_library(installation):
     heavy = {"pandas", "numba", "sklearn", "xgboost", "scipy", "matplotlib", "pyproj"}
-    assert installation.python(f"import sys, slopeasset.urls; print({heavy} & sys.modules.keys())") == "set()"
+    assert installation.python(f"import sys, slopeasset.project.urls; print({heavy} & sys.modules.keys())") == "set()"

@@ -18,11 +18,13 @@ def add_route(job, name):
     return "/result/"
 
 
+jobs.register_work("add_route", add_route)
+
+
 @pytest.mark.parametrize(
     ("name", "status", "error"), [("G209", "done", ""), ("", "failed", "Give a name."), (5, "failed", "AttributeError")]
 )
 def test_a_job_ends_visibly_and_a_second_delivery_does_nothing(name, status, error):
-    jobs.register_work("add_route", add_route)
     job = jobs.start_job("Add", "add_route", None, name=name)
     jobs.run_job(job.pk)
     job.refresh_from_db()
@@ -35,7 +37,7 @@ def test_a_job_ends_visibly_and_a_second_delivery_does_nothing(name, status, err
 )
 def test_a_job_that_died_or_was_never_delivered_is_started_again(status, attempts, silent_minutes, outcome):
     alive_at = timezone.now() - timedelta(minutes=silent_minutes)
-    work = {"work": f"{__name__}.add_route", "arguments": {"name": "G209"}}
+    work = {"work": "add_route", "arguments": {"name": "G209"}}
     Job.objects.create(status=status, attempts=attempts, alive_at=alive_at, **work)
     jobs.resume_jobs()
     assert Job.objects.get().status == outcome

@@ -59,7 +59,7 @@ class Circle:
 
 @dataclass(frozen=True)
 class Section:
-    """The constructor trusts its caller. Anything from outside goes through `from_dict`."""
+    """The constructor trusts its caller. Anything from outside goes through `parse_section`."""
 
     ground: Line
     layers: tuple[Layer, ...]
@@ -70,13 +70,6 @@ class Section:
     anchors: tuple[Anchor, ...] = ()
     surcharges: tuple[Surcharge, ...] = ()
     circle: Circle | None = None
-
-    @classmethod
-    def from_dict(cls, data: Any) -> "Section":
-        """Read and check a section, raising `EngineError` with the reason if it is impossible."""
-        from scoring.engine.stability.parser import parse_section  # it imports this module
-
-        return parse_section(data)
 
     def to_dict(self) -> dict[str, Any]:
         return _as_json({name: value for name, value in asdict(self).items() if value != ()})

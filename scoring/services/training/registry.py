@@ -13,9 +13,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from scoring.engine.learning.catalogue import FOS, HEALTH, METHODS, STABILITY, USABLE
+from scoring.engine.learning.catalogue import FOS, HEALTH, STABILITY, USABLE
 from scoring.models import Score, TrainedModel
-from scoring.services.rules import grading_of, rule_set_in_use
+from scoring.services.rules import rule_set_in_use
 from scoring.services.runs import CHUNK_SIZE
 from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
@@ -25,20 +25,6 @@ from slopes.signals import announce
 
 PREVIEW_LASTS = timedelta(days=1)
 CHANGES = ("gain_measures", "lose_measures", "gain_assessment", "lose_assessment", "change_grade")
-
-
-def start_training(method: str, user: User) -> Job:
-    """Too little data is refused now, and not by the job."""
-    from scoring.services.training.samples import samples_for
-
-    samples_for(METHODS[method].task, grading_of(rule_set_in_use()))
-    return start_job(gettext_noop("Train a model"), "train_model", user, method=method)
-
-
-def train_in_job(job: Job, method: str) -> str:
-    from scoring.services.training.train import train
-
-    return train(method, job.user, progress=job.report).get_absolute_url()
 
 
 def objection(model: TrainedModel) -> str:

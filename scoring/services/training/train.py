@@ -8,6 +8,7 @@ from typing import Any
 
 from django.core.files.base import ContentFile
 
+from inspections.services.review import confirmed_inspections
 from scoring.engine.learning import exhibits, storage
 from scoring.engine.learning.catalogue import HEALTH, METHODS, STABILITY, USABLE
 from scoring.engine.learning.evaluation import FAMILY, FOLDS, RANDOM, Evaluator
@@ -17,7 +18,6 @@ from scoring.services.rules import grading_of, rule_set_in_use
 from scoring.services.training import registry
 from scoring.services.training.in_use import STARTER_CHECKSUM_FILE
 from scoring.services.training.samples import samples_for
-from scoring.services.training.upkeep import confirmed_inspections
 from slopeasset.accounts.models import User
 from slopeasset.common.models import DemoMark
 

@@ -1,18 +1,13 @@
 """GS-SVM is trained without being asked, once there are confirmed grades and again as they grow."""
 
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
 
-from inspections.models import Inspection
+from inspections.services.review import confirmed_inspections
 from scoring.engine.learning.catalogue import FEWEST_CASES, HEALTH, USABLE
 from scoring.models import TrainedModel
 from scoring.services.rules import grading_of, rule_set_in_use
 
 GROWTH_BEFORE_RETRAINING = 1.1
-
-
-def confirmed_inspections() -> QuerySet[Inspection]:
-    return Inspection.objects.filter(status=Inspection.Status.APPROVED).exclude(grade="")
 
 
 def refresh_health_model() -> TrainedModel | None:

@@ -142,7 +142,9 @@ class DistrictFilter(DropdownFilter):
     parameter_name = "district"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[Any, str]]:
-        return list(visible(User.districts.field.related_model.objects.all(), request.user).values_list("pk", "name"))
+        return list(
+            visible(User.districts.field.related_model._default_manager.all(), request.user).values_list("pk", "name")
+        )
 
     def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
         if not self.value():

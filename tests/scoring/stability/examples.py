@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from scoring.engine.stability import lines
-from scoring.engine.stability.section import Section
+from scoring.engine.stability.parser import parse_section
 
 PUBLISHED_FILE = Path(__file__).parents[4] / "shared" / "data" / "sections.json"
 PUBLISHED = json.loads(PUBLISHED_FILE.read_text()) if PUBLISHED_FILE.exists() else []
@@ -31,7 +31,7 @@ EVERYTHING = {
 
 
 def section(base=PLAIN, **changes):
-    return Section.from_dict(base | changes)
+    return parse_section(base | changes)
 
 
 def random_section(seed):
@@ -72,4 +72,4 @@ def random_section(seed):
         data["anchors"] = [
             {"head": [x, y], "tip": [x + 20, y - 6], "force": 200, "bond_length": 6, "active": seed % 2 == 0}
         ]
-    return Section.from_dict(data)
+    return parse_section(data)

@@ -8,9 +8,10 @@ import pytest
 
 from benchmarks.exhaustive import random_slopes
 from scoring.engine.stability import works
+from scoring.engine.stability.parser import parse_section
 from scoring.engine.stability.reliability import reliability
 from scoring.engine.stability.remedies import remedies
-from scoring.engine.stability.section import Section, simple_section
+from scoring.engine.stability.section import simple_section
 from scoring.engine.stability.solver import simple_fos, solve
 from tests.scoring.stability.examples import EVERYTHING, PUBLISHED, SOIL, needs_published, random_section, section
 
@@ -19,7 +20,7 @@ NO_SCATTER = {"unit_weight_sd": 0, "cohesion_sd": 0, "friction_angle_sd": 0, "ru
 
 
 def published(code):
-    return Section.from_dict(next(problem for problem in PUBLISHED if problem["code"] == code))
+    return parse_section(next(problem for problem in PUBLISHED if problem["code"] == code))
 
 
 @needs_published
@@ -86,7 +87,7 @@ def test_each_remedy_alone_meets_both_load_cases(weak):
     for each in mended:
         margin = min(solve(each).fos / 1.35, solve(each, seismic=True).fos / 1.15)
         assert 1 <= margin < 1.02
-        assert Section.from_dict(each.to_dict()).height == each.height
+        assert parse_section(each.to_dict()).height == each.height
 
 
 def test_a_measure_that_cannot_do_it_alone_says_so():
@@ -116,8 +117,8 @@ def test_the_earth_removed_is_the_wedge_or_the_cap():
 @pytest.mark.parametrize("seed", range(15))
 def test_a_section_after_earthworks_is_still_a_possible_one(seed):
     before = random_section(seed)
-    assert Section.from_dict(works.cut_back(before, 14).to_dict()).steepest_angle == pytest.approx(14)
-    assert Section.from_dict(works.unloaded(before, 1.5).to_dict()).height == pytest.approx(1.5)
+    assert parse_section(works.cut_back(before, 14).to_dict()).steepest_angle == pytest.approx(14)
+    assert parse_section(works.unloaded(before, 1.5).to_dict()).height == pytest.approx(1.5)
 
 
 def test_anchors_that_are_dug_away_no_longer_hold():

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from scoring.engine.errors import EngineError
 from scoring.engine.stability.drawing import draw
-from scoring.engine.stability.section import Section
+from scoring.engine.stability.parser import parse_section
 from scoring.engine.stability.solver import solve, warm_up
 from tests.scoring.stability.examples import EVERYTHING, SOIL, section
 
@@ -26,7 +26,7 @@ def python(code):
 
 def test_a_section_survives_being_stored_as_json():
     whole = section(EVERYTHING, firm_base=0, code="A", published={"fos": 1})
-    assert Section.from_dict(json.loads(json.dumps(whole.to_dict()))) == whole
+    assert parse_section(json.loads(json.dumps(whole.to_dict()))) == whole
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_a_damaged_section_is_refused_or_else_solved_and_drawn(data):
             parent, value = value, value[key]
         parent[key] = copy.deepcopy(data.draw(ODD))
     try:
-        accepted = Section.from_dict(damaged)
+        accepted = parse_section(damaged)
     except EngineError:
         return
     slip = solve(accepted, seismic=True)
@@ -102,7 +102,7 @@ def test_the_drawing_shows_every_part_and_keeps_a_title_as_text():
 
 
 def test_reading_a_section_does_not_load_numba():
-    assert python("import sys, scoring.engine.stability.parsing; print('numba' in sys.modules)") == "False\n"
+    assert python("import sys, scoring.engine.stability.parser; print('numba' in sys.modules)") == "False\n"
 
 
 def test_a_second_process_compiles_nothing():

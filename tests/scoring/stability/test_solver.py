@@ -8,10 +8,10 @@ from benchmarks.exhaustive import excess, exhaustive_fos, random_slopes
 from benchmarks.stability import layered_section
 from scoring.engine.stability import lines, search
 from scoring.engine.stability.cells import build_model
+from scoring.engine.stability.parser import parse_section
 from scoring.engine.stability.section import (
     Anchor,
     Circle,
-    Section,
     Surcharge,
     TensionCrack,
     simple_section,
@@ -54,7 +54,7 @@ def extreme_slopes(count):
 @needs_published
 @pytest.mark.parametrize("problem", PUBLISHED, ids=lambda problem: problem["code"])
 def test_a_published_problem_is_matched_facing_either_way(problem):
-    given, published = Section.from_dict(problem), problem["published"]
+    given, published = parse_section(problem), problem["published"]
     found = solve(given, seismic=True).fos
     assert found == pytest.approx(published["fos"], rel=published["tolerance"])
     assert solve(given.mirrored(), seismic=True).fos == pytest.approx(found, rel=1e-6)

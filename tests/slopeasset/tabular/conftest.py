@@ -1,6 +1,6 @@
 import pytest
 
-from scoring.apps import rescore_changed
+from scoring.tasks import rescore
 from slopeasset.tabular.importer import import_file
 from slopeasset.tabular.options import Options
 from slopeasset.tabular.parser import read_records
@@ -35,11 +35,11 @@ def announced():
     def listen(slope_ids, **kwargs):
         heard.extend(slope_ids)
 
-    slopes_changed.disconnect(rescore_changed)
+    slopes_changed.disconnect(rescore)
     slopes_changed.connect(listen)
     yield heard
     slopes_changed.disconnect(listen)
-    slopes_changed.connect(rescore_changed)
+    slopes_changed.connect(rescore)
 
 
 @pytest.fixture

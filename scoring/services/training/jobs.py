@@ -1,0 +1,23 @@
+"""Training on request, in the background."""
+
+from django.utils.translation import gettext_noop
+
+from scoring.engine.learning.catalogue import METHODS
+from scoring.services.rules import grading_of, rule_set_in_use
+from slopeasset.accounts.models import User
+from slopeasset.common.jobs import start_job
+from slopeasset.common.models import Job
+
+
+def start_training(method: str, user: User) -> Job:
+    """Too little data is refused now, and not by the job."""
+    from scoring.services.training.samples import samples_for
+
+    samples_for(METHODS[method].task, grading_of(rule_set_in_use()))
+    return start_job(gettext_noop("Train a model"), "train_model", user, method=method)
+
+
+def train_in_job(job: Job, method: str) -> str:
+    from scoring.services.training.train import train
+
+    return train(method, job.user, progress=job.report).get_absolute_url()
