@@ -1,6 +1,6 @@
 """Names for values that Python and Django have no type for."""
 
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise as Words
@@ -9,5 +9,6 @@ else:
 
 Json: TypeAlias = "dict[str, Json] | list[Json] | str | float | bool | None"
 Context: TypeAlias = dict[str, object]  # what a template is given
+Values: TypeAlias = dict[str, Any]  # by field name, as a form or serializer has checked them
 
-__all__ = ["Context", "Json", "Words"]
+__all__ = ["Context", "Json", "Values", "Words"]

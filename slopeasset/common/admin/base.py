@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
+from django.db.models.fields.related import RelatedField
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -24,11 +25,13 @@ from slopeasset.accounts.access import may, visible
 from slopeasset.accounts.models import User
 from slopeasset.common.admin.navigation import MenuItem
 from slopeasset.common.pagination import read_by_slope
+from slopeasset.common.types import Context, Words
 
 ROWS_COUNTED_AHEAD = 10_000
+M = TypeVar("M", bound=Model)
 
 
-def date_field(label: Any, **options: Any) -> forms.DateField:
+def date_field(label: Words, **options: Any) -> forms.DateField:
     widget = forms.DateInput({"type": "date", "class": " ".join(INPUT_CLASSES)}, "%Y-%m-%d")
     return forms.DateField(label=label, widget=widget, **options)
 
@@ -48,7 +51,7 @@ class BoundedPaginator(Paginator):
         return self.count == self.most
 
 
-class ScopedAdmin(ModelAdmin):
+class ScopedAdmin(ModelAdmin, Generic[M]):
     """Shows, and offers as choices, only what the user may see. Nothing is deleted."""
 
     menu: tuple[MenuItem, ...] = ()
@@ -58,47 +61,48 @@ class ScopedAdmin(ModelAdmin):
     list_per_page = 50
     warn_unsaved_form = True
 
-    def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *args: Any, **kwargs: Any) -> Paginator:
-        paginator = BoundedPaginator(read_by_slope(queryset, request.user), per_page, *args, **kwargs)
+    def get_paginator(self, request: HttpRequest, queryset: QuerySet[M], per_page: int) -> Paginator:
+        paginator = BoundedPaginator(read_by_slope(queryset, request.user), per_page)
         if (page := request.GET.get("p", "1")).isdecimal() and len(page) < 9:
             paginator.most += per_page * int(page)
         return paginator
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
+    def get_queryset(self, request: HttpRequest) -> QuerySet[M]:
         return visible(super().get_queryset(request), request.user)
 
-    def get_field_queryset(self, db: Any, db_field: Any, request: HttpRequest) -> QuerySet:
+    def get_field_queryset(self, db: str | None, db_field: RelatedField, request: HttpRequest) -> QuerySet:
         ordered = super().get_field_queryset(db, db_field, request)
         return visible(db_field.related_model._default_manager.all() if ordered is None else ordered, request.user)
 
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+    def has_delete_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
         return False
 
     def has_import_permission(self, request: HttpRequest) -> bool:
         return may(request.user, "add", self.model)
 
-    def history_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+    def history_view(self, request: HttpRequest, object_id: str, extra_context: Context | None = None) -> HttpResponse:
         record = self.visible_object(request, object_id)
         query = urlencode({"kind": self.opts.label_lower, "record_id": record.pk})
         return redirect(f"{reverse('admin:slopeasset_auditentry_changelist')}?{query}")
 
-    def visible_object(self, request: HttpRequest, object_id: str) -> Any:
+    def visible_object(self, request: HttpRequest, object_id: str) -> M:
         if (record := self.get_object(request, object_id)) is None:
             raise Http404
         return record
 
-    def page(self, request: HttpRequest, template: str, title: Any, **context: Any) -> TemplateResponse:
+    def page(self, request: HttpRequest, template: str, title: Words, **context: object) -> TemplateResponse:
         """A page of our own, inside the admin's frame."""
         return TemplateResponse(request, template, self.admin_site.each_context(request) | {"title": title} | context)
 
     def ask(
         self,
         request: HttpRequest,
-        title: Any,
+        title: Words,
         act: Callable[..., HttpResponse],
         form_class: Callable[..., forms.Form] = forms.Form,
-        explanation: Any = "",
-        **context: Any,
+        explanation: Words = "",
+        template: str = "slopeasset/ask.html",
+        **context: object,
     ) -> HttpResponse:
         """Show a form, and once it is posted and valid, call `act` with its values.
 
@@ -117,21 +121,20 @@ class ScopedAdmin(ModelAdmin):
             for name in ("action", "select_across", "_selected_action")
             for value in request.POST.getlist(name)
         ]
-        template = context.pop("template", "slopeasset/ask.html")
         return self.page(request, template, title, form=form, explanation=explanation, carried=carried, **context)
 
-    def back_to_list(self, request: HttpRequest, message: Any) -> HttpResponse:
+    def back_to_list(self, request: HttpRequest, message: Words) -> HttpResponse:
         messages.success(request, message)
         return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist")
 
 
-class ReadOnlyAdmin(ScopedAdmin):
+class ReadOnlyAdmin(ScopedAdmin[M]):
     """For rows that only a workflow may write."""
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+    def has_change_permission(self, request: HttpRequest, obj: M | None = None) -> bool:
         return False
 
 
@@ -141,7 +144,7 @@ class DistrictFilter(DropdownFilter):
     title = _("district")
     parameter_name = "district"
 
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[Any, str]]:
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[int, str]]:
         return list(
             visible(User.districts.field.related_model._default_manager.all(), request.user).values_list("pk", "name")
         )

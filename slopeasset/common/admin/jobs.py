@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -11,7 +9,7 @@ from slopeasset.common.models import Job
 
 
 @admin.register(Job)
-class JobAdmin(ReadOnlyAdmin):
+class JobAdmin(ReadOnlyAdmin[Job]):
     menu = (MenuItem(MenuGroup.ADMINISTRATION, 40, "pending_actions"),)
     list_display = ("name", "status", "percent", "user", "created_at", "finished_at")
     list_select_related = ("user",)
@@ -20,7 +18,7 @@ class JobAdmin(ReadOnlyAdmin):
     def name(self, job: Job) -> str:
         return str(job)
 
-    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+    def change_view(self, request: HttpRequest, object_id: str, **kwargs: object) -> HttpResponse:
         job = self.visible_object(request, object_id)
         if job.result_url:
             return redirect(job.result_url)

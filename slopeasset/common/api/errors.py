@@ -1,7 +1,5 @@
 """Every refusal is a JSON object: `detail`, or messages by field."""
 
-from typing import Any
-
 from django.conf import settings
 from django.core import exceptions as django_errors
 from django.utils.translation import gettext_lazy as _
@@ -9,6 +7,8 @@ from rest_framework import exceptions, status
 from rest_framework.response import Response
 from rest_framework.serializers import as_serializer_error
 from rest_framework.views import exception_handler
+
+from slopeasset.common.types import Context
 
 
 class Conflict(exceptions.APIException):
@@ -22,7 +22,7 @@ class TooLarge(exceptions.APIException):
     default_code = "too_large"
 
 
-def answer_error(error: Exception, context: dict[str, Any]) -> Response | None:
+def answer_error(error: Exception, context: Context) -> Response | None:
     if isinstance(error, django_errors.ValidationError | exceptions.ValidationError):
         error = exceptions.ValidationError(as_serializer_error(error))
     elif isinstance(error, django_errors.RequestDataTooBig):

@@ -1,17 +1,19 @@
 from datetime import UTC, datetime
-from typing import Any
 
 from django import forms
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
+from django.views import View
 from django_filters.fields import IsoDateTimeField
 from django_filters.rest_framework import CharFilter, DjangoFilterBackend, FilterSet, IsoDateTimeFilter
 from rest_framework.exceptions import ValidationError
+from rest_framework.request import Request
 
 from slopeasset.common.api.pagination import PageRequest
 
 
 class MomentField(IsoDateTimeField):
-    def clean(self, value: Any) -> datetime | None:
+    def clean(self, value: str | None) -> datetime | None:
         # In UTC, since PostgreSQL refuses a zone more than 16 hours off.
         try:
             return (moment := super().clean(value)) and moment.astimezone(UTC)
@@ -31,7 +33,7 @@ class SlopeRecordFilter(FilterSet):
 class FilterBackend(DjangoFilterBackend):
     """Refuses a parameter that the list does not know, since a mistyped filter would return every row."""
 
-    def filter_queryset(self, request: Any, queryset: Any, view: Any) -> Any:
+    def filter_queryset(self, request: Request, queryset: QuerySet, view: View) -> QuerySet:
         if getattr(view, "action", None) == "list":
             filters = getattr(self.get_filterset_class(view, queryset), "base_filters", ())
             known = {*filters, *PageRequest().fields, *getattr(view, "other_parameters", ())}

@@ -1,14 +1,19 @@
 """How deep and how often a client may send."""
 
 import time
+from collections.abc import Mapping
 from typing import IO, Any
 
 import orjson
 from django.conf import settings
 from django.core.cache import cache
 from django.utils.translation import gettext as _
+from django.views import View
 from rest_framework import parsers, throttling
 from rest_framework.exceptions import ParseError
+from rest_framework.request import Request
+
+from slopeasset.common.types import Json
 
 MAX_NESTING = 20
 
@@ -16,7 +21,9 @@ MAX_NESTING = 20
 class JSONParser(parsers.JSONParser):
     """Takes only JSON that both databases can store: finite numbers, whole characters, no NUL."""
 
-    def parse(self, stream: IO[Any], media_type: str | None = None, parser_context: Any = None) -> Any:
+    def parse(
+        self, stream: IO[bytes], media_type: str | None = None, parser_context: Mapping[str, object] | None = None
+    ) -> Any:
         try:
             data = orjson.loads(stream.read().decode("utf-8-sig"))
         except ValueError as error:
@@ -29,8 +36,8 @@ class JSONParser(parsers.JSONParser):
         return data
 
 
-def _contents(values: list[Any]) -> list[Any]:
-    inner: list[Any] = []
+def _contents(values: list[Json]) -> list[Json]:
+    inner: list[Json] = []
     for value in values:
         if isinstance(value, str):
             if "\0" in value:
@@ -45,7 +52,7 @@ def _contents(values: list[Any]) -> list[Any]:
 class UserThrottle(throttling.BaseThrottle):
     """Counts a user's requests by the minute, in each server process. Each token has its own count."""
 
-    def allow_request(self, request: Any, view: Any) -> bool:
+    def allow_request(self, request: Request, view: View) -> bool:
         key = f"requests:{request.user.pk}:{getattr(request.auth, 'pk', '')}:{time.time() // 60}"
         cache.add(key, 0, timeout=120)
         return cache.incr(key) <= settings.API_REQUESTS_PER_MINUTE

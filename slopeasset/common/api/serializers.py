@@ -8,8 +8,10 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
+from rest_framework.request import Request
 
 from slopeasset.accounts.access import visible
+from slopeasset.common.types import Json, Values
 
 MAX_BULK_ROWS = 1000
 
@@ -17,7 +19,7 @@ MAX_BULK_ROWS = 1000
 class Number(serializers.FloatField):
     """A finite number. DRF's own field reads `true` as 1, and takes "nan"."""
 
-    def to_internal_value(self, data: Any) -> float:
+    def to_internal_value(self, data: str | float) -> float:
         number = super().to_internal_value(data)
         if isinstance(data, bool) or not math.isfinite(number):
             self.fail("invalid")
@@ -27,7 +29,7 @@ class Number(serializers.FloatField):
 class Moment(serializers.DateTimeField):
     """DRF's own field lets a time at either end of the calendar overflow."""
 
-    def to_internal_value(self, value: Any) -> datetime:
+    def to_internal_value(self, value: datetime | str) -> datetime:
         try:
             return super().to_internal_value(value).astimezone(UTC)
         except OverflowError:
@@ -51,10 +53,10 @@ class ScopedField(serializers.RelatedField):
         self.found: dict[str, models.Model] = {}
         super().__init__(**options)
 
-    def get_queryset(self) -> models.QuerySet[Any]:
+    def get_queryset(self) -> models.QuerySet:
         return visible(self.model._default_manager.all(), self.context["request"].user)
 
-    def to_internal_value(self, data: Any) -> models.Model:
+    def to_internal_value(self, data: Json) -> models.Model:
         name = serializers.CharField().run_validation(data)
         if not self.found:
             self.found = self.get_queryset().in_bulk(self._names_in_other_rows(), field_name=self.key)
@@ -65,7 +67,7 @@ class ScopedField(serializers.RelatedField):
             raise serializers.ValidationError(self.error_messages["unknown"] % words, code="does_not_exist")
         return self.found[name]
 
-    def to_representation(self, value: Any) -> str:
+    def to_representation(self, value: object) -> str:
         return getattr(value, self.key)
 
     def _names_in_other_rows(self) -> set[str]:
@@ -78,15 +80,15 @@ class ScopedField(serializers.RelatedField):
 
 
 class ScopedIdField(serializers.PrimaryKeyRelatedField):
-    def get_queryset(self) -> models.QuerySet[Any]:
-        rows: Any = super().get_queryset()
-        return visible(rows, self.context["request"].user)
+    def get_queryset(self) -> models.QuerySet:
+        assert self.queryset is not None  # a read-only field has none, and is never asked
+        return visible(self.queryset.all(), self.context["request"].user)
 
 
 class Serializer(serializers.Serializer):
     """Refuses fields that it does not know, so that a typing mistake cannot silently drop data."""
 
-    def to_internal_value(self, data: Any) -> Any:
+    def to_internal_value(self, data: Json) -> Values:
         if isinstance(data, Mapping) and (unknown := data.keys() - self.fields.keys()):
             raise serializers.ValidationError({name: [_("Unknown field.")] for name in sorted(unknown)})
         return super().to_internal_value(data)
@@ -98,15 +100,17 @@ class ModelSerializer(Serializer, serializers.ModelSerializer):
     serializer_related_field = ScopedIdField
     serializer_field_mapping = serializers.ModelSerializer.serializer_field_mapping | {models.FloatField: Number}
 
-    def build_standard_field(self, field_name: str, model_field: Any) -> Any:
+    def build_standard_field(
+        self, field_name: str, model_field: models.Field
+    ) -> tuple[type[serializers.Field], Values]:
         kind, options = super().build_standard_field(field_name, model_field)
         # DRF forgets that a read-only choice may be blank, and the schema would then deny it.
         if "choices" in options and model_field.blank and model_field.empty_strings_allowed:
             kind = ChoiceOrBlank
         return kind, options
 
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        model: Any = self.Meta.model
+    def validate(self, attrs: Values) -> Values:
+        model: type[models.Model] = self.Meta.model
         record = copy.copy(self.instance) or model()
         for field in record._meta.concrete_fields:
             if field.name in attrs:
@@ -115,13 +119,15 @@ class ModelSerializer(Serializer, serializers.ModelSerializer):
         return attrs
 
 
-def validated(kind: type[serializers.Serializer], request: Any, **options: Any) -> Any:
+def validated(kind: type[serializers.Serializer], request: Request, **options: Any) -> Values:
     """The request's body as `kind` reads it, or a 400."""
     body = kind(data=request.data, context={"request": request}, **options)
     body.is_valid(raise_exception=True)
     return body.validated_data
 
 
-def validated_rows(kind: type[serializers.Serializer], request: Any, limit: int = MAX_BULK_ROWS) -> list[Any]:
+def validated_rows(kind: type[serializers.Serializer], request: Request, limit: int = MAX_BULK_ROWS) -> list[Values]:
     """The rows of a bulk write. One bad row refuses them all, with messages under each bad row's index."""
-    return validated(kind, request, many=True, allow_empty=False, max_length=limit)
+    body = kind.many_init(data=request.data, context={"request": request}, allow_empty=False, max_length=limit)
+    body.is_valid(raise_exception=True)
+    return body.validated_data

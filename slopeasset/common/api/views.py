@@ -6,8 +6,10 @@ from django.http import Http404, HttpRequest, JsonResponse
 from django.utils.translation import gettext as _
 from django.views.decorators.csrf import csrf_exempt
 from rest_framework import mixins, permissions, viewsets
+from rest_framework.request import Request
+from rest_framework.views import APIView
 
-from slopeasset.accounts.access import may, visible
+from slopeasset.accounts.access import may, user_of, visible
 from slopeasset.accounts.choices import Role
 
 # A code may hold dots, slashes, spaces, and even the line break of a spreadsheet's cell.
@@ -15,12 +17,14 @@ ANY_CODE = r"[\s\S]+"
 
 
 class RolePermission(permissions.BasePermission):
-    def has_permission(self, request: Any, view: Any) -> bool:
+    def has_permission(self, request: Request, view: APIView) -> bool:
+        if not isinstance(view, ScopedViewSet):
+            return False
         model = view.queryset.model
         if not may(request.user, "view", model):
             return False
         if view.action in view.roles:
-            return request.user.has_role(view.roles[view.action])
+            return user_of(request).has_role(view.roles[view.action])
         if request.method in permissions.SAFE_METHODS or view.action is None:
             return True
         return may(request.user, "change" if view.detail else "add", model)
@@ -32,12 +36,13 @@ class ScopedViewSet(viewsets.GenericViewSet):
     Writing to the list needs the model's `add` role, and writing to one row its `change` role.
     """
 
+    queryset: QuerySet
     permission_classes = [permissions.IsAuthenticated, RolePermission]
     roles: dict[str, frozenset[Role]] = {}  # who may take an action, where the model's rule does not fit
     other_parameters: tuple[str, ...] = ()  # what the list reads from the query, besides its filters
     readings_token_actions: tuple[str, ...] = ()  # the actions open to a logger's token
 
-    def get_queryset(self) -> QuerySet[Any]:
+    def get_queryset(self) -> QuerySet:
         rows = super().get_queryset()
         return rows.none() if getattr(self, "swagger_fake_view", False) else visible(rows, self.request.user)
 
