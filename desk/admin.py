@@ -16,8 +16,8 @@ from desk.choices import List
 from desk.forms import Selection
 from desk.services import map_marks, reports, risk_list, slope_page
 from desk.services.figures import Figures
-from desk.services.freshness import state_of_runs
 from desk.services.route_strip import route_strip
+from desk.services.run_state import state_of_runs
 from inspections.models import Inspection
 from maintenance.admin import actions
 from scoring.levels import RISK_BANDS

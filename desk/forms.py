@@ -11,11 +11,11 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 
 from desk.choices import List, Only
-from desk.services.freshness import out_of_date_slopes
-from maintenance.services.visits import open_visits
+from maintenance.services import visits
 from scoring.choices import Cause, Tier
 from scoring.levels import COUNTED_GRADES, RISK_BANDS, SCALE, counts_as
 from scoring.models import Flag, ScoreChange
+from scoring.services.basis import out_of_date_slopes
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
 from slopeasset.common import bulk
@@ -37,11 +37,6 @@ def start_of_yesterday() -> datetime:
 
 def recent_worsenings() -> QuerySet[ScoreChange]:
     return ScoreChange.objects.filter(worsened=True, scored_at__gte=start_of_yesterday())
-
-
-def visit_is_overdue() -> Q:
-    today = timezone.localdate()
-    return Q(score__visit_due_on__lt=today) | Q(pk__in=open_visits().filter(due_on__lt=today).values("slope"))
 
 
 def _choice(label: Any, choices: Any) -> forms.ChoiceField:
@@ -141,13 +136,11 @@ class Selection(forms.Form):
         elif self.listed:
             slopes = slopes.filter(score__rank__lt=100 * len(tiers_of(self.listed)))
         if "cause" in chosen:
-            slopes = slopes.filter(
-                Exists(Flag.objects.filter(slope=OuterRef("pk"), cause=chosen["cause"], cleared_at=None))
-            )
+            slopes = slopes.filter(Exists(Flag.objects.open().filter(slope=OuterRef("pk"), cause=chosen["cause"])))
         if chosen.get("only") == Only.WORSENED:
             slopes = slopes.filter(pk__in=recent_worsenings().values("slope"))
         elif chosen.get("only") == Only.OVERDUE:
-            slopes = slopes.filter(visit_is_overdue())
+            slopes = slopes.filter(visits.overdue("score__"))
         return slopes
 
     def rank_ranges(self) -> tuple[tuple[int, int], ...]:

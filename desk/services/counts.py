@@ -10,10 +10,11 @@ from django.db.models.functions import Lag
 from django.utils import timezone
 
 from desk.choices import List
-from desk.forms import recent_worsenings, tiers_of, visit_is_overdue
-from desk.services.freshness import out_of_date_slopes
+from desk.forms import recent_worsenings, tiers_of
+from maintenance.services import visits
 from scoring.levels import counted_grade
 from scoring.models import ScoreChange
+from scoring.services.basis import out_of_date_slopes
 from slopes.models import Slope
 
 ByDistrict = dict[int | None, Counter[str]]
@@ -30,7 +31,7 @@ def count_slopes(slopes: QuerySet[Slope]) -> ByDistrict:
     )
     for district, tier, needs_assessment, likelihood, consequence, grade, number, overdue, unplaced in groups.annotate(
         number=Count("pk"),
-        overdue=Count("pk", filter=visit_is_overdue()),
+        overdue=Count("pk", filter=visits.overdue("score__")),
         unplaced=Count("pk", filter=Q(longitude=None)),
     ):
         tally = counts[district]

@@ -11,8 +11,8 @@ from desk.choices import List, Only
 from desk.forms import Selection
 from desk.services.counts import quarter_starts
 from desk.services.figures import Figures
-from desk.services.freshness import state_of_runs
 from desk.services.risk_list import read_page
+from desk.services.run_state import state_of_runs
 from inspections.choices import Grade
 from maintenance.models import WorkOrder
 from monitoring.choices import Kind

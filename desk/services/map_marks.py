@@ -1,7 +1,7 @@
 """What the map draws: single slopes where they are few, and squares of slopes where they are many."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
@@ -16,10 +16,10 @@ from desk.forms import Selection, tiers_of
 from desk.models import MapCell
 from desk.services import map_cells
 from desk.services.figures import Figures, are_few
-from desk.services.freshness import out_of_date_slopes
 from desk.services.risk_list import listed_slopes
 from scoring.choices import Tier
 from scoring.levels import band_of
+from scoring.services.basis import out_of_date_among
 from slopeasset.accounts.access import visible
 from slopeasset.common import bulk
 from slopeasset.tabular.values.coordinates import map_shape, wgs84_to_gcj02
@@ -69,7 +69,7 @@ def draw(selection: Selection, west: float, south: float, east: float, north: fl
     in_view = {"longitude__range": across, "latitude__range": up}
     slopes = selection.slopes.filter(**in_view)
     if len(ids := slopes.values_list("pk", flat=True)[: MOST_POINTS + 1]) <= MOST_POINTS:
-        return {"slopes": _points(ids, zoom)}
+        return {"slopes": _points(list(ids), zoom)}
 
     figures = Figures(selection.user, selection.district_id)
     if not figures.recount or are_few(slopes):
@@ -77,7 +77,7 @@ def draw(selection: Selection, west: float, south: float, east: float, north: fl
     if selection.is_narrowed or selection.listed == List.OUT_OF_DATE or zoom > map_cells.STORED_ZOOMS[0]:
         worst = listed_slopes(selection).filter(**in_view).values_list("pk", flat=True)[:MOST_POINTS]
         notice = _("Too many slopes match to draw them all. These are the first %(count)s on the list: zoom in.")
-        return {"slopes": _points(worst, zoom), "notice": notice % {"count": MOST_POINTS}}
+        return {"slopes": _points(list(worst), zoom), "notice": notice % {"count": MOST_POINTS}}
 
     stored_zoom = zoom | 1
     scale, step = map_cells.cells_a_degree(stored_zoom), 2 ** (stored_zoom - zoom)
@@ -103,10 +103,9 @@ def _stored_cells(selection: Selection) -> QuerySet[MapCell]:
     )
 
 
-def _points(slope_ids: Iterable[int], zoom: int) -> list[dict[str, Any]]:
-    ids = bulk.among(slope_ids)
-    out_of_date = set(out_of_date_slopes().filter(pk__in=ids).values_list("pk", flat=True))
-    slopes = Slope.objects.filter(pk__in=ids)
+def _points(slope_ids: Collection[int], zoom: int) -> list[dict[str, Any]]:
+    out_of_date = out_of_date_among(slope_ids)
+    slopes = Slope.objects.filter(pk__in=bulk.among(slope_ids))
     outlines = dict(slopes.exclude(outline=None).values_list("pk", "outline")) if zoom >= OUTLINES_FROM_ZOOM else {}
     points = []
     for pk, code, longitude, latitude, tier, risk in slopes.values_list(

@@ -12,9 +12,9 @@ from django.utils.http import urlencode
 from desk.choices import List
 from desk.forms import Selection
 from desk.services.figures import are_few
-from desk.services.freshness import out_of_date_slopes
 from scoring.models import Flag, Score
 from scoring.reasons import Kind, Worded
+from scoring.services.basis import out_of_date_among
 from slopes.models import Slope
 
 PAGE_SIZE = 50
@@ -104,7 +104,7 @@ def bounded_count(selection: Selection) -> int:
 def rows_of(ids: list[int]) -> list[Row]:
     slopes = Slope.objects.select_related("score", "district", "route").defer("outline", "extra", "original_text")
     by_id = slopes.in_bulk(ids)
-    out_of_date = set(out_of_date_slopes().filter(pk__in=ids).values_list("pk", flat=True))
+    out_of_date = out_of_date_among(ids)
     flags = defaultdict(list)
     for flag in Flag.objects.filter(slope__in=ids, cleared_at=None).defer("reasons", "grounds").order_by("pk"):
         flags[flag.slope_id].append(flag)

@@ -8,8 +8,8 @@ from django.db.models.functions import Coalesce, Floor
 from django.urls import reverse
 
 from desk.forms import Selection
-from desk.services.freshness import out_of_date_slopes
 from scoring.levels import band_of
+from scoring.services.basis import out_of_date_slopes
 from slopes.choices import Side
 from slopes.models.register import chainage_text
 

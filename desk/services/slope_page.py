@@ -8,10 +8,10 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from desk.services import health
-from desk.services.freshness import out_of_date_slopes
 from desk.services.timeline import timeline
 from scoring.models import Flag, Score
 from scoring.reasons import Kind
+from scoring.services.basis import out_of_date_among
 from slopes.models import RuleSet, Slope
 
 REGISTER_FIELDS = (
@@ -26,7 +26,7 @@ SHOWN_IF_GIVEN = ("kh", "firm_base_depth", "free_swell", "softened_cohesion", "l
 def describe(slope: Slope) -> dict[str, Any]:
     scores = Score.objects.filter(slope=slope, slope__retired=False)
     score = scores.select_related("basis__rule_set", "inspection").first()
-    is_current = score is not None and not out_of_date_slopes().filter(pk=slope.pk).exists()
+    is_current = score is not None and not out_of_date_among([slope.pk])
     worded = score.worded_reasons if score else []
     return {
         "slope": slope,
@@ -34,7 +34,7 @@ def describe(slope: Slope) -> dict[str, Any]:
         "is_current": is_current,
         "reasons": {kind.value: [reason for reason in worded if reason.kind == kind] for kind in Kind},
         "visit_is_overdue": score is not None and score.visit_due_on < timezone.localdate(),
-        "flags": Flag.objects.filter(slope=slope, cleared_at=None).order_by("pk"),
+        "flags": Flag.objects.open().filter(slope=slope).order_by("pk"),
         "witnesses": health.witnesses(slope, score) if score and is_current else None,
         "trends": health.trends(slope, score.basis.rule_set if score else RuleSet.in_use()),
         "has_instruments": slope.instruments.filter(retired=False).exists(),

@@ -3,7 +3,6 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import Coalesce, Least
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -40,8 +39,8 @@ class DueFilter(admin.SimpleListFilter):
 
     def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
         if self.value() == "soon":
-            return visits.overdue(queryset, timezone.localdate() + timedelta(days=DAYS_AHEAD + 1))
-        return visits.overdue(queryset) if self.value() else queryset
+            return queryset.filter(visits.due_before(timezone.localdate() + timedelta(days=DAYS_AHEAD + 1)))
+        return queryset.filter(visits.overdue()) if self.value() else queryset
 
 
 @admin.register(DueVisit)
@@ -57,14 +56,8 @@ class DueVisitAdmin(VisitsAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         called = visits.open_visits().filter(slope=OuterRef("pk")).order_by("due_on")
-        return (
-            super()
-            .get_queryset(request)
-            .annotate(
-                due_on=Least("visit_due_on", Coalesce(Subquery(called.values("due_on")[:1]), "visit_due_on")),
-                assignee=Subquery(called.values("assignee__username")[:1]),
-            )
-        )
+        assignee = Subquery(called.values("assignee__username")[:1])
+        return super().get_queryset(request).annotate(due_on=visits.next_visit_on(), assignee=assignee)
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         return redirect(self.visible_object(request, object_id).slope)

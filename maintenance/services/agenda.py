@@ -1,15 +1,16 @@
 """One person's visits, in the order in which to make them."""
 
 from datetime import date, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import Case, Exists, IntegerField, OuterRef, Q, QuerySet, When
 from django.utils import timezone
 
 from maintenance.models import Visit
-from maintenance.services.visits import open_visits
+from maintenance.services.visits import due_before, next_visit_on, open_visits
 from scoring.models import Score
 from slopeasset.accounts.access import visible
+from slopeasset.accounts.models import User
 from slopes.models import Slope
 
 DAYS_AHEAD = 30
@@ -19,25 +20,24 @@ class Stop(NamedTuple):
     slope: Slope
     score: Score | None
     visit: Visit  # not stored, where the visit merely falls due
-
-    @property
-    def due_on(self) -> date:
-        return min(self.visit.due_on, self.score.visit_due_on) if self.score else self.visit.due_on
+    due_on: date  # of the slope's next visit, which may be another than the one shown
 
     @property
     def overdue(self) -> bool:
         return self.due_on < timezone.localdate()
 
 
-def my_visits(user: Any, count: int, skip: int = 0) -> list[Stop]:
+def my_visits(user: User, count: int, skip: int = 0) -> list[Stop]:
     """Up to `count` of the slopes whose visit is assigned to the user, or to nobody.
 
     The parts are read one after another, each in an order that an index gives, so none sorts the whole register.
     """
     today = timezone.localdate()
+    tomorrow = today + timedelta(days=1)
     called = _most_pressing(visible(open_visits(), user).filter(Q(assignee=user) | Q(assignee=None)))
     called = called.select_related("slope__score", "slope__route", "slope__district", "round__storm", "assignee")
-    is_due = Q(due_on__lte=today) | Q(slope__score__visit_due_on__lte=today)
+    called = called.annotate(next_visit_on=next_visit_on("slope__score__", "slope"))
+    is_due = due_before(tomorrow, "slope__score__", "slope")
     routine = visible(Score.objects.all(), user).exclude(Exists(open_visits().filter(slope=OuterRef("pk"))))
     routine = routine.select_related("slope__route", "slope__district").defer("reasons")
     rain_first = Case(When(purpose=Visit.Purpose.RAIN, then="position"), default=2**31 - 1, output_field=IntegerField())
@@ -45,9 +45,7 @@ def my_visits(user: Any, count: int, skip: int = 0) -> list[Stop]:
         called.filter(is_due).order_by(rain_first, "slope__score__rank", "pk"),
         routine.filter(visit_due_on__lte=today).order_by("rank", "code"),
         called.exclude(is_due).order_by("due_on", "position", "pk"),
-        routine.filter(visit_due_on__range=(today + timedelta(days=1), today + timedelta(days=DAYS_AHEAD))).order_by(
-            "visit_due_on", "code"
-        ),
+        routine.filter(visit_due_on__range=(tomorrow, today + timedelta(DAYS_AHEAD))).order_by("visit_due_on", "code"),
     ]
     stops: list[Stop] = []
     for part in parts:
@@ -69,5 +67,5 @@ def _most_pressing(visits: QuerySet[Visit]) -> QuerySet[Visit]:
 
 def _stop(row: Visit | Score) -> Stop:
     if isinstance(row, Score):
-        return Stop(row.slope, row, Visit(purpose=Visit.Purpose.ROUTINE, due_on=row.visit_due_on))
-    return Stop(row.slope, getattr(row.slope, "score", None), row)
+        return Stop(row.slope, row, Visit(purpose=Visit.Purpose.ROUTINE, due_on=row.visit_due_on), row.visit_due_on)
+    return Stop(row.slope, getattr(row.slope, "score", None), row, row.next_visit_on)  # type: ignore[attr-defined]

@@ -159,7 +159,7 @@ def plan(slopes: QuerySet, budget: Decimal, must_do: Collection[str] = (), secon
 
 
 def flagged(slopes: QuerySet) -> list[int]:
-    flags = Flag.objects.filter(cleared_at=None, slope__in=slopes.order_by().values("pk"))
+    flags = Flag.objects.open().filter(slope__in=slopes.order_by().values("pk"))
     return list(flags.values_list("slope", flat=True).distinct())
 
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import connection, transaction
-from django.db.models import Count, Exists, IntegerField, OuterRef, Q, QuerySet, Subquery, Value
-from django.db.models.functions import Coalesce
+from django.db.models import Count, Exists, F, IntegerField, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce, Least
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -28,10 +28,25 @@ def open_visits() -> QuerySet[Visit]:
     return Visit.objects.filter(status=OPEN)
 
 
-def overdue(scores: QuerySet, on: date | None = None) -> QuerySet:
-    """Narrow scores to the slopes whose routine visit, or any called visit, is late today, or `on` that day."""
-    day = on or timezone.localdate()
-    return scores.filter(Q(visit_due_on__lt=day) | Q(pk__in=open_visits().filter(due_on__lt=day).values("slope")))
+def due_before(day: date, score: str = "", slope: str = "pk") -> Q:
+    """Matches slopes whose routine visit, or any open called visit, is due before that day.
+
+    It filters scores. For other rows, give the prefix that leads to their score, and the field that holds their slope.
+    """
+    called = open_visits().filter(due_on__lt=day).values("slope")
+    return Q((f"{score}visit_due_on__lt", day)) | Q((f"{slope}__in", called))
+
+
+def overdue(score: str = "") -> Q:
+    return due_before(timezone.localdate(), score)
+
+
+def next_visit_on(score: str = "", slope: str = "pk") -> Least:
+    """The date that `due_before` asks about. It is for showing, since no index can filter by it."""
+    routine = F(f"{score}visit_due_on")
+    called = Subquery(open_visits().filter(slope=OuterRef(slope)).order_by("due_on").values("due_on")[:1])
+    # Either may be missing, and on SQLite the least of a date and NULL is NULL.
+    return Least(Coalesce(routine, called), Coalesce(called, routine))
 
 
 def rounds_for(user: Any) -> QuerySet[Round]:

@@ -13,6 +13,7 @@ from unfold.decorators import action
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from scoring.models import Flag
+from scoring.models.flags import FlagQuerySet
 from scoring.services import flags
 from slopeasset.accounts.access import may
 from slopeasset.common.admin.base import DistrictFilter, ReadOnlyAdmin, date_field
@@ -41,8 +42,8 @@ class StatusFilter(admin.SimpleListFilter):
         default, *others = super().choices(changelist)
         return [default | {"display": _("Not yet cleared")}, *others]
 
-    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
-        return queryset.filter(status=self.value()) if self.value() else queryset.filter(cleared_at=None)
+    def queryset(self, request: HttpRequest, queryset: FlagQuerySet) -> FlagQuerySet:  # type: ignore[override]
+        return queryset.filter(status=self.value()) if self.value() else queryset.open()
 
 
 @admin.register(Flag)

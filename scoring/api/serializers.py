@@ -13,6 +13,7 @@ from scoring.engine.learning.catalogue import METHODS
 from scoring.models import Case, Flag, Run, RunError, Score, ScoreChange, TrainedModel
 from scoring.reasons import Kind, Reason, word
 from scoring.services import flags
+from scoring.services.basis import out_of_date_among
 from scoring.services.sections import checked_section
 from scoring.services.training import registry
 from scoring.verdicts.facts import SlopeFacts
@@ -211,18 +212,20 @@ class ResultSerializer(ModelSerializer):
 
 
 class ScoreSerializer(ResultSerializer):
-    out_of_date = serializers.SerializerMethodField(help_text="Its records or the rules changed after it was scored.")
+    out_of_date = serializers.SerializerMethodField(help_text="Whether the next run would score it again.")
 
     class Meta:
         model = Score
         fields = [*RESULT_FIELDS, "visit_due_on", "out_of_date"]
 
     @cached_property
-    def rule_set_id(self) -> int:
-        return RuleSet.in_use().pk
+    def out_of_date_ids(self) -> set[int]:
+        """Asked once for a whole page."""
+        scores = self.parent.instance if self.parent else [self.instance]
+        return out_of_date_among(score.pk for score in scores)
 
     def get_out_of_date(self, score: Score) -> bool:
-        return score.slope_revision != score.slope.revision or score.basis.rule_set_id != self.rule_set_id
+        return score.pk in self.out_of_date_ids
 
 
 class ScoreChangeSerializer(ResultSerializer):

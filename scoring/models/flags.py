@@ -8,6 +8,12 @@ from slopeasset.accounts.access import OFFICE_STAFF, Access
 from slopes.models import SlopeRecord
 
 
+class FlagQuerySet(models.QuerySet["Flag"]):
+    def open(self) -> "FlagQuerySet":
+        """Those not yet cleared or withdrawn, whatever people have decided about them."""
+        return self.filter(cleared_at=None)
+
+
 class Flag(SlopeRecord):
     """One cause for which a slope needs measures. Scoring alone opens and clears it."""
 
@@ -31,6 +37,8 @@ class Flag(SlopeRecord):
     cleared_at = models.DateTimeField(pgettext_lazy("flag", "cleared"), null=True)
     deferred_until = models.DateField(_("deferred until"), null=True, blank=True)
     deferral_reason = models.TextField(_("reason for deferring"), blank=True, max_length=10_000)
+
+    objects = FlagQuerySet.as_manager()
 
     class Meta:
         constraints = [

@@ -1,28 +1,37 @@
 """What scores are made with at present, and which slopes' scores are out of date."""
 
 import hashlib
+import logging
+from collections.abc import Iterable
 from datetime import date
 from functools import cache
 from pathlib import Path
 
 from django.apps import apps
 from django.db.models import F, Q, QuerySet
+from django.utils import timezone
 
-from scoring.models import Basis
+from scoring.engine.learning.catalogue import HEALTH, STABILITY
+from scoring.models import Basis, TrainedModel
 from scoring.services.rules import rule_set_in_use
+from scoring.services.training.model_files import DamagedModel, read_checked, starter_version
+from slopeasset.common.bulk import among
 from slopes.models import Slope
 
+logger = logging.getLogger(__name__)
 APPS_THAT_SCORE = ("slopeasset", "slopes", "inspections", "monitoring", "scoring")
 
 
 def current_basis() -> Basis:
-    from scoring.services.training.in_use import models_in_use
-
-    models, rule_set = models_in_use(), rule_set_in_use()
+    """Raises DamagedModel if the file of a model that scores is missing or altered."""
+    promoted, rule_set = TrainedModel.in_use(), rule_set_in_use()
+    stability, health = promoted.get(STABILITY), promoted.get(HEALTH)
+    for model in filter(None, (stability, health)):
+        read_checked(model)
     basis, _ = Basis.objects.get_or_create(
         rule_set=rule_set,
-        stability_model=models.stability_version,
-        health_model=models.health_version,
+        stability_model=stability.version if stability else starter_version(),
+        health_model=health.version if health else "",
         program=_program_digest(),
     )
     basis.rule_set = rule_set
@@ -35,6 +44,20 @@ def out_of_date(basis: Basis, today: date | None = None) -> QuerySet[Slope]:
     if today:
         stale |= Q(score__recheck_on__lte=today)
     return Slope.objects.filter(Q(retired=False) & stale | Q(retired=True, score__isnull=False))
+
+
+def out_of_date_slopes() -> QuerySet[Slope]:
+    """Slopes in use that have no score, or one that the next run would redo. Every page and answer says this."""
+    try:
+        return out_of_date(current_basis(), timezone.localdate()).filter(retired=False)
+    except (DamagedModel, OSError):
+        # No score can be confirmed. The pages must still open, to say so.
+        logger.exception("The models in use cannot be loaded")
+        return Slope.objects.filter(retired=False)
+
+
+def out_of_date_among(slope_ids: Iterable[int]) -> set[int]:
+    return set(out_of_date_slopes().filter(pk__in=among(slope_ids)).values_list("pk", flat=True))
 
 
 @cache

@@ -13,7 +13,7 @@ from PIL import Image
 from inspections.models import Photo, UrgentReport
 from maintenance.models import Measure, Programme, Round, Visit, WorkOrder
 from monitoring.models import Alarm, Downpour, Gauge, Instrument, OwnGauge, Reading, Storm
-from scoring.engine.learning.stability_model import STARTER_FILE
+from scoring.engine.learning.catalogue import STARTER_FILE
 from scoring.models import Case, Flag, Run, RunError, TrainedModel
 from scoring.services.rules import copy_as_draft, rule_set_in_use
 from scoring.services.training.registry import starter_card

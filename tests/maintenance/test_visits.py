@@ -55,7 +55,29 @@ def test_a_date_cannot_put_a_visit_off(slope, inspector):
     inspect(slope, ago=400)
     visits.assign_visits(coded(slope.code), inspector, days_ago(-60))
     assert Visit.objects.get().is_overdue
-    assert visits.overdue(Score.objects.all()).count() == 1
+    assert Score.objects.filter(visits.overdue()).count() == 1
+
+
+def test_every_list_finds_the_same_visits_overdue(new_slope, api, client, manager):
+    for code, ago in {"routine": 400, "called": 10, "behind rain": 10, "today": 10, "fine": 10}.items():
+        inspect(new_slope(code), ago)
+    for code, purpose, late in (
+        ("called", "round", 1),
+        ("behind rain", "round", 3),
+        ("behind rain", "rain", -1),
+        ("today", "round", 0),
+    ):
+        Visit.objects.create(slope=coded(code).get(), purpose=purpose, due_on=days_ago(late))
+    late = {"routine", "called", "behind rain"}
+
+    client.force_login(manager)
+    listed = client.get("/admin/scoring/score/?only=overdue").context["page"].rows
+    filtered = client.get("/admin/maintenance/duevisit/?due=overdue").context["cl"].result_list
+    agenda = {row["slope"]: row for row in mine(api(manager))}
+    assert {row.slope.code for row in listed} == {score.code for score in filtered} == late
+    assert {code for code, row in agenda.items() if row["overdue"]} == late
+    assert all(agenda[score.code]["due_on"] == str(score.due_on) for score in filtered)
+    assert client.get("/admin/").context["figures"].counts["only=overdue"] == len(late)
 
 
 def test_a_visit_goes_only_to_somebody_who_can_make_it(slope, outsider, viewer):

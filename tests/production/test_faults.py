@@ -155,7 +155,7 @@ PROMOTE_A_BOLDER_MODEL = """
 import hashlib, json
 from django.core.files.base import ContentFile
 from scoring.engine.learning.catalogue import STABILITY, USABLE
-from scoring.engine.learning.stability_model import STARTER_FILE
+from scoring.engine.learning.catalogue import STARTER_FILE
 from scoring.services.training import registry
 data = json.dumps(json.loads(STARTER_FILE.read_bytes()) | {"scale": 3.0}).encode()
 model = TrainedModel.objects.create(

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from scoring.services.basis import current_basis, out_of_date
+from scoring.services.basis import out_of_date_slopes
 from slopeasset.common import commands
 from slopes.models import District, Route, Slope
 
@@ -57,5 +57,5 @@ class Command(commands.Command):
         )
         for warning in plan.warnings:
             self.say(warning)
-        if out_of_date(current_basis()).exists():
+        if out_of_date_slopes().exists():
             self.say("Some scores are out of date, so flags may be missing. Run `slopeasset score` first.")

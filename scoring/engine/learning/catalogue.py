@@ -1,5 +1,6 @@
 """Every method by name, with its paper's own figures. It imports no library, so pages can list it."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from scoring.engine.errors import gettext_noop
@@ -7,6 +8,9 @@ from scoring.engine.errors import gettext_noop
 STABILITY, FOS, HEALTH = "stability", "fos", "health"
 FEWEST_CASES = 30  # to train any method
 WU, JIANG, MEA, WANG, HU = "Wu 2022", "Jiang", "MEA-BP", "Wang", "Hu 2015"
+STARTER_FILE = Path(__file__).with_name("starter.json")
+STARTER_CARD_FILE = Path(__file__).with_name("starter_card.json")
+STARTER_CHECKSUM_FILE = STARTER_FILE.with_suffix(".sha256")
 
 
 class Method(NamedTuple):

@@ -4,14 +4,11 @@ import json
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from math import comb
-from pathlib import Path
 
 import numpy as np
 
 from scoring.engine.learning.trees import Tree, TreeSum
 
-STARTER_FILE = Path(__file__).with_name("starter.json")
-STARTER_CARD_FILE = Path(__file__).with_name("starter_card.json")
 PARAMETERS = ("unit_weight", "cohesion", "friction_angle", "slope_angle", "height", "ru")
 INPUTS = (*PARAMETERS, "fos")
 

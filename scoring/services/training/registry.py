@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from scoring.engine.learning.catalogue import FOS, HEALTH, STABILITY, USABLE
+from scoring.engine.learning.catalogue import FOS, HEALTH, STABILITY, STARTER_CARD_FILE, USABLE
 from scoring.models import Score, TrainedModel
 from scoring.services.rules import rule_set_in_use
 from scoring.services.runs import CHUNK_SIZE
@@ -115,8 +115,6 @@ def is_in_use(model: TrainedModel) -> bool:
 
 
 def starter_card() -> dict[str, Any]:
-    from scoring.engine.learning.stability_model import STARTER_CARD_FILE
-
     return json.loads(STARTER_CARD_FILE.read_bytes())
 
 

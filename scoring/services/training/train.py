@@ -10,13 +10,19 @@ from django.core.files.base import ContentFile
 
 from inspections.services.review import confirmed_inspections
 from scoring.engine.learning import exhibits, storage
-from scoring.engine.learning.catalogue import HEALTH, METHODS, STABILITY, USABLE
+from scoring.engine.learning.catalogue import (
+    HEALTH,
+    METHODS,
+    STABILITY,
+    STARTER_CARD_FILE,
+    STARTER_CHECKSUM_FILE,
+    STARTER_FILE,
+    USABLE,
+)
 from scoring.engine.learning.evaluation import FAMILY, FOLDS, RANDOM, Evaluator
-from scoring.engine.learning.stability_model import STARTER_CARD_FILE, STARTER_FILE
 from scoring.models import TrainedModel
 from scoring.services.rules import grading_of, rule_set_in_use
 from scoring.services.training import registry
-from scoring.services.training.in_use import STARTER_CHECKSUM_FILE
 from scoring.services.training.samples import samples_for
 from slopeasset.accounts.models import User
 from slopeasset.common.models import DemoMark

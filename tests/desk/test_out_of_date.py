@@ -1,0 +1,95 @@
+"""The desk, the API and the run mean the same by "out of date"."""
+
+from hashlib import sha256
+
+import pytest
+from django.core.files.base import ContentFile
+from django.utils import timezone
+
+from scoring.engine.learning.catalogue import STARTER_FILE
+from scoring.models import Run, RunChunk, Score, TrainedModel
+from scoring.services import runs
+from scoring.services.rules import copy_as_draft, rule_set_in_use
+from slopes.models import RuleSet, Slope
+from slopes.models.register import new_revision
+from tests.api.conftest import api
+from tests.desk.conftest import LIST, codes
+from tests.records import FIRM, make_slope
+
+# Each change is made without its signal, as if the re-score that follows it had been lost.
+
+
+def change_a_record():
+    Slope.objects.filter(code="N-1").update(revision=new_revision())
+
+
+def change_the_rules():
+    draft = copy_as_draft(rule_set_in_use(), "Second")
+    RuleSet.objects.filter(pk=draft.pk).update(put_in_use_at=timezone.now())
+
+
+def change_the_model():
+    data = STARTER_FILE.read_bytes()
+    return TrainedModel.objects.create(
+        method="default",
+        task="stability",
+        file=ContentFile(data, "model.json"),
+        checksum=sha256(data).hexdigest(),
+        libraries={},
+        card={},
+        promoted_at=timezone.now(),
+    )
+
+
+def reach_the_day_of_a_recheck():
+    Score.objects.filter(code="N-2").update(recheck_on=timezone.localdate())
+
+
+@pytest.fixture
+def out_of_date(client, manager, north):
+    """Call it for the codes that every page and the API agree are out of date."""
+    slopes = [make_slope(code, district=north, **FIRM) for code in ("N-1", "N-2")]
+    client.force_login(manager)
+
+    def agreed():
+        listed = set(codes(client.get(LIST + "?list=out_of_date")))
+        assert {row.slope.code for row in client.get(LIST).context["page"].rows if row.is_out_of_date} == listed
+        assert {
+            row["code"] for row in api(manager).get("/api/v1/scores/").data["results"] if row["out_of_date"]
+        } == listed
+        for slope in slopes:
+            assert api(manager).get(f"/api/v1/scores/{slope.code}/").data["out_of_date"] == (slope.code in listed)
+            assert client.get(slope.get_absolute_url()).context["is_current"] == (slope.code not in listed)
+        return listed
+
+    return agreed
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (change_a_record, {"N-1"}),
+        (change_the_rules, {"N-1", "N-2"}),
+        (change_the_model, {"N-1", "N-2"}),
+        (reach_the_day_of_a_recheck, {"N-2"}),
+    ],
+)
+def test_the_desk_and_the_api_mark_what_the_run_then_scores(out_of_date, change, expected):
+    assert out_of_date() == set()
+    change()
+    assert out_of_date() == expected
+
+    runs.plan(runs.create_run(Run.Trigger.ON_DEMAND).pk)
+    chunk = RunChunk.objects.get()
+    assert {slope.code for slope in Slope.objects.filter(pk__in=chunk.slope_ids)} == expected
+    runs.work_on(chunk.pk)
+    assert out_of_date() == set()
+
+
+def test_with_a_damaged_model_the_pages_open_and_confirm_no_score(out_of_date):
+    model = change_the_model()
+    runs.plan(runs.create_run(Run.Trigger.ON_DEMAND).pk)
+    runs.work_on(RunChunk.objects.get().pk)
+    assert out_of_date() == set()
+    model.file.storage.delete(model.file.name)
+    assert out_of_date() == {"N-1", "N-2"}
