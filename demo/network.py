@@ -1,21 +1,22 @@
 """Simulated routes and slopes."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
+from django.db.models import Model
 
 from slopeasset.common import bulk
 from slopes.choices import Material, Side
 from slopes.models import District, Route, Slope
 
 DISTRICTS = ("West", "Central", "East")
-# Name, code prefix, and the longitude and latitude of each end.
-ROUTES = (
-    ("Valley Highway", "VH", (110.20, 30.95), (111.45, 30.70)),
-    ("Ridge Road", "RR", (110.35, 30.55), (111.20, 31.25)),
-    ("Hill Railway", "HR", (110.15, 31.20), (111.50, 31.05)),
-    ("Clay Canal", "CC", (110.85, 30.45), (111.55, 30.55)),
+ROUTES = pd.DataFrame(
+    [
+        ("Valley Highway", "VH", (110.20, 30.95), (111.45, 30.70)),
+        ("Ridge Road", "RR", (110.35, 30.55), (111.20, 31.25)),
+        ("Hill Railway", "HR", (110.15, 31.20), (111.50, 31.05)),
+        ("Clay Canal", "CC", (110.85, 30.45), (111.55, 30.55)),
+    ],
+    columns=["name", "prefix", "start", "end"],  # each end is a longitude and a latitude
 )
 SLOPES_A_ROUTE = 2000
 METRES_A_DEGREE = 105_000
@@ -46,7 +47,7 @@ def store_slopes(slopes: pd.DataFrame) -> pd.DataFrame:
     return slopes.assign(id=slopes.code.map(dict(Slope.objects.values_list("code", "pk"))))
 
 
-def store_frame(model: Any, frame: pd.DataFrame, **constants: Any) -> None:
+def store_frame(model: type[Model], frame: pd.DataFrame, **constants: object) -> None:
     for start in range(0, len(frame), 50_000):
         part = frame.iloc[start : start + 50_000]
         rows = part.astype(object).where(part.notna(), None).itertuples(index=False, name=None)
@@ -60,7 +61,7 @@ def _places(count: int, rng: np.random.Generator) -> pd.DataFrame:
     cell, kind = np.divmod(route, len(ROUTES))
     along = rng.random(count)
     along = along[np.lexsort((along, route))]
-    start, end = (np.array([entry[index] for entry in ROUTES])[kind] for index in (2, 3))
+    start, end = (np.array(list(ROUTES[point]))[kind] for point in ("start", "end"))
     bends = 0.05 * np.sin(along * 9 + route) + 0.015 * np.sin(along * 31 + 2 * route)
     position = start + along[:, None] * (end - start) + np.column_stack([bends / 2, bends])
     position -= np.column_stack([1.5 * (cell % 12), 0.9 * (cell // 12)])
@@ -70,9 +71,9 @@ def _places(count: int, rng: np.random.Generator) -> pd.DataFrame:
     number = pd.Series(route).groupby(route).cumcount() + 1
     return pd.DataFrame(
         {
-            "code": np.array([entry[1] for entry in ROUTES])[kind] + suffix + "-" + number.astype(str).str.zfill(3),
+            "code": np.array(list(ROUTES["prefix"]))[kind] + suffix + "-" + number.astype(str).str.zfill(3),
             "district": (np.array(DISTRICTS)[third] + (" " + suffix)).str.strip(),
-            "route": (np.array([entry[0] for entry in ROUTES])[kind] + (" " + suffix)).str.strip(),
+            "route": (np.array(list(ROUTES["name"]))[kind] + (" " + suffix)).str.strip(),
             "chainage_start": chainage,
             "chainage_end": chainage + 10 * rng.integers(4, 25, count),
             "side": rng.choice([Side.LEFT.value, Side.RIGHT.value], count),
@@ -83,7 +84,9 @@ def _places(count: int, rng: np.random.Generator) -> pd.DataFrame:
 
 
 def _ground(count: int, rng: np.random.Generator) -> pd.DataFrame:
-    material = rng.choice(Material.values, count, p=[0.78, 0.14, 0.08])
+    material = rng.choice(
+        [Material.SOIL.value, Material.EXPANSIVE_SOIL.value, Material.ROCK.value], count, p=[0.78, 0.14, 0.08]
+    )
     rock, expansive = material == Material.ROCK.value, material == Material.EXPANSIVE_SOIL.value
 
     def by_material(soil: tuple[float, float], clay: tuple[float, float], hard: tuple[float, float]) -> np.ndarray:

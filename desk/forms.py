@@ -1,8 +1,8 @@
-"""The filters that the risk list, the map and the route strip share."""
+"""The filters that the risk list, the map and the route strip share, and the part of the map in view."""
 
+from collections.abc import Iterable, Mapping
 from datetime import datetime, time, timedelta
 from functools import cached_property
-from typing import Any
 
 from django import forms
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -19,27 +19,25 @@ from scoring.services.basis import out_of_date_slopes
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
 from slopeasset.common import bulk
+from slopeasset.common.types import Values, Words
 from slopes.choices import StabilityState
 from slopes.models import District, Route, Slope
 
 EVENT_CAUSES = (Cause.FAILURE, Cause.ALARM, Cause.URGENT_REPORT)
 FEW_MATCHES = 2000
+LAST_TIER: dict[str, Tier] = {List.URGENT: Tier.URGENT, List.MEASURES: Tier.MEASURES, List.ASSESSMENT: Tier.ASSESSMENT}
 
 
 def tiers_of(listed: str) -> list[int]:
-    last = {"urgent": Tier.URGENT, "measures": Tier.MEASURES, "assessment": Tier.ASSESSMENT}.get(listed, Tier.REST)
-    return list(range(last + 1))
-
-
-def start_of_yesterday() -> datetime:
-    return datetime.combine(timezone.localdate() - timedelta(days=1), time(), timezone.get_current_timezone())
+    return [tier.value for tier in Tier if tier <= LAST_TIER.get(listed, Tier.REST)]
 
 
 def recent_worsenings() -> QuerySet[ScoreChange]:
-    return ScoreChange.objects.filter(worsened=True, scored_at__gte=start_of_yesterday())
+    yesterday = datetime.combine(timezone.localdate() - timedelta(days=1), time(), timezone.get_current_timezone())
+    return ScoreChange.objects.filter(worsened=True, scored_at__gte=yesterday)
 
 
-def _choice(label: Any, choices: Any) -> forms.ChoiceField:
+def _choice(label: Words, choices: Iterable[tuple[object, object]]) -> forms.ChoiceField:
     return forms.ChoiceField(label=label, choices=[("", _("Any")), *choices], required=False)
 
 
@@ -55,20 +53,21 @@ class Selection(forms.Form):
     cause = _choice(_("Cause"), Cause.choices)
     grade = _choice(_("Health"), COUNTED_GRADES.items())
     state = _choice(_("Stability"), StabilityState.choices)
-    risk = _choice(_("Risk at least"), [(band.lowest, band.label) for band in reversed(RISK_BANDS[1:])])
+    risk = _choice(_("Risk at least"), [(band.lowest, band.label) for band in reversed(RISK_BANDS) if band.lowest > 1])
     likelihood = _choice(_("Likelihood"), zip(SCALE, SCALE, strict=True))
     consequence = _choice(_("Consequence"), zip(SCALE, SCALE, strict=True))
     only = _choice(_("Only"), Only.choices)
 
-    def __init__(self, query: Any, user: User) -> None:
+    def __init__(self, query: Mapping[str, object], user: User) -> None:
         super().__init__(query)
         self.user = user
-        district: Any = self.fields["district"]
-        district.choices = [*district.choices, *visible(District.objects.all(), user).values_list("pk", "name")]
+        self.fields["district"] = _choice(
+            _("District"), visible(District.objects.all(), user).values_list("pk", "name")
+        )
         self.fields["route"].queryset = visible(Route.objects.all(), user)  # type: ignore[attr-defined]
 
     @cached_property
-    def chosen(self) -> dict[str, Any]:
+    def chosen(self) -> Values:
         self.is_valid()
         return {name: value for name, value in self.cleaned_data.items() if value not in (None, "")}
 
@@ -89,8 +88,8 @@ class Selection(forms.Form):
     def uses_more_filters(self) -> bool:
         return any(self.data.get(name) for name in ("km_from", "km_to", "state", "likelihood", "consequence", "only"))
 
-    def query(self, **changes: Any) -> str:
-        return urlencode({name: value for name, value in (self.chosen | changes).items() if value not in (None, "")})
+    def query(self, **changes: str | float) -> str:
+        return urlencode({name: value for name, value in (self.chosen | changes).items() if value != ""})
 
     @cached_property
     def in_register(self) -> QuerySet[Slope]:
@@ -151,10 +150,19 @@ class Selection(forms.Form):
         chosen = self.chosen
         tiers = tiers_of(self.listed)
         if "cause" in chosen:
-            tiers = tiers[: 1 if chosen["cause"] in EVENT_CAUSES else 2]
+            last = Tier.URGENT if chosen["cause"] in EVENT_CAUSES else Tier.MEASURES
+            tiers = [tier for tier in tiers if tier <= last]
         likelihood, consequence = (int(chosen.get(name, 0)) for name in ("likelihood", "consequence"))
         lowest = max(int(chosen.get("risk", 1)), (likelihood or 1) * (consequence or 1))
         highest = (likelihood or 5) * (consequence or 5)
         if (lowest, highest) == (1, 25):
             return ((0, 100 * len(tiers)),)
         return tuple((100 * tier + 25 - highest, 100 * tier + 26 - lowest) for tier in tiers)
+
+
+class MapViewForm(forms.Form):
+    west = forms.FloatField(min_value=-180, max_value=180)
+    south = forms.FloatField(min_value=-90, max_value=90)
+    east = forms.FloatField(min_value=-180, max_value=180)
+    north = forms.FloatField(min_value=-90, max_value=90)
+    zoom = forms.IntegerField(min_value=2, max_value=20)

@@ -1,6 +1,5 @@
 import logging
 from collections.abc import Collection
-from typing import Any
 
 from django.apps import AppConfig
 from django.db import DatabaseError, connection
@@ -13,7 +12,7 @@ from slopes.signals import slopes_changed
 logger = logging.getLogger(__name__)
 
 
-def settle_visits(slope_ids: Collection[int] | None, **kwargs: Any) -> None:
+def settle_visits(slope_ids: Collection[int] | None, **kwargs: object) -> None:
     # Imported late: models cannot be loaded while the apps are being set up.
     from maintenance.services import visits
 
@@ -24,14 +23,14 @@ def settle_visits(slope_ids: Collection[int] | None, **kwargs: Any) -> None:
         logger.exception("Visits could not be settled")
 
 
-def follow_storm(storm_id: int, **kwargs: Any) -> None:
+def follow_storm(storm_id: int, **kwargs: object) -> None:
     from maintenance.tasks import call_rain_rounds
     from slopeasset.common.task_queue import enqueue
 
     enqueue(call_rain_rounds)
 
 
-def stock_catalogue(**kwargs: Any) -> None:
+def stock_catalogue(**kwargs: object) -> None:
     from maintenance import models
     from maintenance.services import catalogue
 

@@ -1,29 +1,32 @@
 """The programme's chart of risk removed against budget, as coordinates for an SVG."""
 
-from itertools import accumulate
-from typing import Any
+from typing import NamedTuple
 
 from maintenance.engine import knapsack
 from maintenance.services.programme import Plan
+from slopeasset.common.types import Context
 
 LEFT, RIGHT, TOP, BOTTOM = 56, 610, 14, 356
 MOST_POINTS = 300
 BUDGETS_TRIED = 24
 
 
-def risk_against_budget(plan: Plan) -> dict[str, Any] | None:
+class ChartPoint(NamedTuple):
+    money: float
+    risk: float
+
+
+def risk_against_budget(plan: Plan) -> Context | None:
     pinned = [step for chain in plan.pinned for step in chain]
-    frontier = knapsack.frontier(plan.optional)
-    strides = [(b[0] - a[0], b[1] - a[1]) for a, b in zip(frontier, frontier[1:], strict=False)]
-    best = _line(pinned + strides)
-    if not best[-1][1]:
+    best = _line(pinned + knapsack.frontier(plan.optional))
+    if not best[-1].risk:
         return None
     # Far beyond the budget, the curve would squeeze the part that matters into a corner.
-    widest = max(min(best[-1][0], 4 * float(plan.budget)) or best[-1][0], float(plan.budget), 1)
+    widest = max(min(best[-1].money, 4 * float(plan.budget)) or best[-1].money, float(plan.budget), 1)
     money_step = _round_step(widest)
     widest = 4 * money_step
     best, worst_first = _clipped(best, widest), _clipped(_worst_first(plan, _line(pinned), widest), widest)
-    risk_step = max(1, _round_step(max(best[-1][1], plan.risk_reduction, 1)))
+    risk_step = max(1, _round_step(max(best[-1].risk, plan.risk_reduction, 1)))
 
     def x(money: float) -> str:
         return f"{LEFT + (RIGHT - LEFT) * money / widest:.1f}"
@@ -31,7 +34,7 @@ def risk_against_budget(plan: Plan) -> dict[str, Any] | None:
     def y(risk: float) -> str:
         return f"{BOTTOM - (BOTTOM - TOP) * risk / (4 * risk_step):.1f}"
 
-    def drawn(line: list[tuple[float, float]]) -> str:
+    def drawn(line: list[ChartPoint]) -> str:
         return " ".join(f"{x(money)},{y(risk)}" for money, risk in [*line[:: len(line) // MOST_POINTS + 1], line[-1]])
 
     return {
@@ -44,26 +47,29 @@ def risk_against_budget(plan: Plan) -> dict[str, Any] | None:
     }
 
 
-def _line(steps: list[knapsack.Step]) -> list[tuple[float, float]]:
-    return list(accumulate(steps, lambda at, step: (at[0] + step[0] / 100, at[1] + step[1]), initial=(0.0, 0.0)))
+def _line(steps: list[knapsack.Step]) -> list[ChartPoint]:
+    line = [ChartPoint(0, 0)]
+    for cents, gain in steps:
+        line.append(ChartPoint(line[-1].money + cents / 100, line[-1].risk + gain))
+    return line
 
 
-def _worst_first(plan: Plan, pinned: list[tuple[float, float]], widest: float) -> list[tuple[float, float]]:
+def _worst_first(plan: Plan, pinned: list[ChartPoint], widest: float) -> list[ChartPoint]:
     spent, removed = pinned[-1]
     budgets = {float(plan.budget), *(widest * step / BUDGETS_TRIED for step in range(BUDGETS_TRIED + 1))}
     line = list(pinned)
     for budget in sorted(budget for budget in budgets if budget > spent):
         taken = knapsack.in_order(plan.optional, round(100 * (budget - spent)))
-        line.append((budget, removed + knapsack.total(plan.optional, taken)[1]))
+        line.append(ChartPoint(budget, removed + knapsack.total(plan.optional, taken).gain))
     return line
 
 
-def _clipped(line: list[tuple[float, float]], widest: float) -> list[tuple[float, float]]:
-    inside = [point for point in line if point[0] <= widest]
+def _clipped(line: list[ChartPoint], widest: float) -> list[ChartPoint]:
+    inside = [point for point in line if point.money <= widest]
     if len(inside) == len(line):
-        return [*inside, (widest, inside[-1][1])]
+        return [*inside, ChartPoint(widest, inside[-1].risk)]
     (x0, y0), (x1, y1) = line[len(inside) - 1 : len(inside) + 1]
-    return [*inside, (widest, y0 + (y1 - y0) * (widest - x0) / (x1 - x0))]
+    return [*inside, ChartPoint(widest, y0 + (y1 - y0) * (widest - x0) / (x1 - x0))]
 
 
 def _round_step(most: float) -> float:

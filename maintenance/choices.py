@@ -27,3 +27,21 @@ class Need(models.TextChoices):
     FAILURE = "failure", _("Close off, clear and rebuild")
     ALARM = "alarm", _("Investigate the instrument alarm")
     URGENT_REPORT = "urgent_report", _("Attend the urgent report")
+
+
+class Funding(models.TextChoices):
+    """What a programme does with a proposal."""
+
+    MUST_DO = "must_do", _("Funded: must be done")
+    FUNDED = "funded", _("Funded")
+    UNFUNDED = "unfunded", _("Unfunded")
+    UNPRICED = "unpriced", _("Unpriced")
+    DEFERRED = "deferred", _("Deferred")
+
+
+class Stage(models.TextChoices):
+    """The lists into which work orders fall."""
+
+    UNFINISHED = "unfinished", _("Unfinished")
+    OVERDUE = "overdue", _("Overdue")
+    AWAITING = "awaiting", _("Awaiting evidence")

@@ -1,15 +1,23 @@
 from dataclasses import replace
-from typing import Any
 
 import orjson
 from django import forms
+from django.forms.renderers import BaseRenderer
+from django.http import QueryDict
 from django.template.loader import render_to_string
+from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
+from scoring.engine.learning.catalogue import METHODS, USABLE
+from scoring.services import flags
 from scoring.services.sections import checked_section
+from scoring.services.training import wording
+from slopeasset.common.forms import date_field
 from slopeasset.common.quantities import Quantity
+from slopeasset.common.types import Context, Words
 from slopes import quantities
-from slopes.models import CrossSection
+from slopes.models import CrossSection, Slope
 
 LONGEST_GEOMETRY = 200_000
 WATER_LEVEL = Quantity("water_level", _("water level above the toe"), "m", -1000, 4000)
@@ -31,7 +39,9 @@ class SectionEditor(forms.Textarea):
         css = {"all": ("scoring/sections.css",)}
         js = ("scoring/fragments.js", "scoring/section_editor.js")
 
-    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> Any:
+    def render(
+        self, name: str, value: object, attrs: Context | None = None, renderer: BaseRenderer | None = None
+    ) -> SafeString:
         return render_to_string("scoring/sections/editor.html", {"textarea": super().render(name, value, attrs)})
 
 
@@ -42,10 +52,10 @@ class GeometryField(forms.CharField):
         # The script would be stopped by `required` on a text area that is folded away.
         super().__init__(label="", max_length=LONGEST_GEOMETRY, required=False)
 
-    def prepare_value(self, value: Any) -> Any:
+    def prepare_value(self, value: object) -> str | None:
         return value if value is None or isinstance(value, str) else orjson.dumps(value).decode()
 
-    def clean(self, value: Any) -> dict[str, Any]:
+    def clean(self, value: object) -> dict[str, object]:
         try:
             data = orjson.loads(super().clean(value) or "{}")
         except orjson.JSONDecodeError as error:
@@ -64,7 +74,7 @@ class SectionForm(forms.ModelForm):
 class WhatIfForm(forms.Form):
     """Every field is optional: a blank one leaves the slope as it is."""
 
-    def __init__(self, data: Any = None, *, stored: bool, slope: Any) -> None:
+    def __init__(self, data: QueryDict | None = None, *, stored: bool, slope: Slope) -> None:
         super().__init__(data, auto_id="what_if_%s")
         for quantity in SECTION_CHANGES if stored else REGISTER_CHANGES:
             present = None if stored else getattr(slope, quantity.name, None)
@@ -79,3 +89,26 @@ class WhatIfForm(forms.Form):
     @property
     def changes(self) -> dict[str, float]:
         return {name: value for name, value in self.cleaned_data.items() if value is not None}
+
+
+class DeferralForm(forms.Form):
+    until = date_field(_("Defer until"))
+    reason = forms.CharField(
+        label=_("Reason"), max_length=flags.LONGEST_REASON, widget=UnfoldAdminTextareaWidget({"rows": 4})
+    )
+
+
+class DraftForm(forms.Form):
+    name = forms.CharField(label=_("Name of the new version"), max_length=100, widget=UnfoldAdminTextInputWidget)
+
+
+def method_choices() -> list[tuple[Words, list[tuple[str, str]]]]:
+    titles = [(name, wording.worded(method.title)) for name, method in METHODS.items()]
+    return [
+        (_("May be put in use"), [(name, title) for name, title in titles if name in USABLE.values()]),
+        (_("For comparison"), [(name, title) for name, title in titles if name not in USABLE.values()]),
+    ]
+
+
+class TrainingForm(forms.Form):
+    method = forms.ChoiceField(label=_("Method"), choices=method_choices, widget=UnfoldAdminSelectWidget)

@@ -1,18 +1,19 @@
 """The five levels by which risk, grades and states are coloured, and the words that go with the colours."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import Case, Q, Value, When
 from django.utils.translation import gettext_lazy as _
 
 from inspections.choices import Grade
+from slopeasset.common.types import Words
 
 
 class Band(NamedTuple):
     level: int
     lowest: int
     highest: int
-    label: Any
+    label: Words
 
 
 RISK_BANDS = (

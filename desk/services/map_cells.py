@@ -1,7 +1,6 @@
 """Slopes gathered into squares of the map. A square is some 45 pixels wide at its zoom."""
 
 from collections.abc import Iterator
-from typing import Any
 
 from django.db.models import Count, F, IntegerField, Max, QuerySet, Sum
 from django.db.models.functions import Cast, Floor
@@ -33,14 +32,14 @@ def gather(slopes: QuerySet[Slope], zoom: int) -> QuerySet:
     )
 
 
-def cells_to_store() -> Iterator[tuple[Any, ...]]:
+def cells_to_store() -> Iterator[tuple[float | None, ...]]:
     """Rows of zoom, KEY and VALUES for the whole register. Only the finest zoom is read from the database."""
-    cells = list(gather(Slope.objects.filter(retired=False), STORED_ZOOMS[0]))
+    cells = list(gather(Slope.objects.filter(retired=False), max(STORED_ZOOMS)))
     for zoom in STORED_ZOOMS:
         yield from ((zoom, *cell) for cell in cells)
-        merged: dict[tuple[Any, ...], tuple[Any, ...]] = {}
+        merged: dict[tuple, tuple] = {}
         for x, y, *kind, slopes, risk, longitudes, latitudes in cells:
             key = (x // 4, y // 4, *kind)
-            was = merged.get(key, (0, risk, 0, 0))
-            merged[key] = (was[0] + slopes, risk and max(was[1], risk), was[2] + longitudes, was[3] + latitudes)
+            count, worst, east, north = merged.get(key, (0, risk, 0, 0))
+            merged[key] = (count + slopes, risk and max(worst, risk), east + longitudes, north + latitudes)
         cells = [key + values for key, values in merged.items()]

@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
-from django import forms
 from django.conf import settings
 from django.db.models import F, Max, Min, QuerySet, Sum
+from django.db.models.expressions import Combinable
 from django.utils.translation import gettext as _
 
 from desk.choices import List
@@ -22,6 +22,7 @@ from scoring.levels import band_of
 from scoring.services.basis import out_of_date_among
 from slopeasset.accounts.access import visible
 from slopeasset.common import bulk
+from slopeasset.common.types import Context
 from slopeasset.tabular.values.coordinates import map_shape, wgs84_to_gcj02
 from slopes.models import Slope
 
@@ -29,14 +30,7 @@ MOST_POINTS = 600
 OUTLINES_FROM_ZOOM = 12
 # More than GCJ-02 ever shifts a point, in degrees.
 MARGIN = 0.01
-
-
-class View(forms.Form):
-    west = forms.FloatField(min_value=-180, max_value=180)
-    south = forms.FloatField(min_value=-90, max_value=90)
-    east = forms.FloatField(min_value=-180, max_value=180)
-    north = forms.FloatField(min_value=-90, max_value=90)
-    zoom = forms.IntegerField(min_value=2, max_value=20)
+ZOOM_OF_EXTENT = 7  # the stored cells from which a large register's first view is found
 
 
 def on_tiles(longitude: float, latitude: float) -> tuple[float, float]:
@@ -53,10 +47,10 @@ def tile_sources() -> list[str]:
 def extent(selection: Selection, figures: Figures) -> list[list[float]] | None:
     """The south-west and north-east corners of the first view, as latitude and longitude."""
     rows: QuerySet = selection.slopes.exclude(longitude=None)
-    longitude: Any = F("longitude")
-    latitude: Any = F("latitude")
+    longitude: Combinable = F("longitude")
+    latitude: Combinable = F("latitude")
     if figures.recount and not are_few(rows):
-        rows = _stored_cells(selection).filter(zoom=map_cells.STORED_ZOOMS[2])
+        rows = _stored_cells(selection).filter(zoom=ZOOM_OF_EXTENT)
         longitude, latitude = F("longitudes") / F("slopes"), F("latitudes") / F("slopes")
     box = rows.aggregate(west=Min(longitude), south=Min(latitude), east=Max(longitude), north=Max(latitude))
     if box["west"] is None:
@@ -64,7 +58,7 @@ def extent(selection: Selection, figures: Figures) -> list[list[float]] | None:
     return [[*on_tiles(box[x], box[y])][::-1] for x, y in (("west", "south"), ("east", "north"))]
 
 
-def draw(selection: Selection, west: float, south: float, east: float, north: float, zoom: int) -> dict[str, Any]:
+def draw(selection: Selection, west: float, south: float, east: float, north: float, zoom: int) -> Context:
     across, up = (west - MARGIN, east + MARGIN), (south - MARGIN, north + MARGIN)
     in_view = {"longitude__range": across, "latitude__range": up}
     slopes = selection.slopes.filter(**in_view)
@@ -74,7 +68,7 @@ def draw(selection: Selection, west: float, south: float, east: float, north: fl
     figures = Figures(selection.user, selection.district_id)
     if not figures.recount or are_few(slopes):
         return {"squares": _squares((x, y, *rest) for x, y, _district, *rest in map_cells.gather(slopes, zoom))}
-    if selection.is_narrowed or selection.listed == List.OUT_OF_DATE or zoom > map_cells.STORED_ZOOMS[0]:
+    if selection.is_narrowed or selection.listed == List.OUT_OF_DATE or zoom > max(map_cells.STORED_ZOOMS):
         worst = listed_slopes(selection).filter(**in_view).values_list("pk", flat=True)[:MOST_POINTS]
         notice = _("Too many slopes match to draw them all. These are the first %(count)s on the list: zoom in.")
         return {"slopes": _points(list(worst), zoom), "notice": notice % {"count": MOST_POINTS}}
@@ -103,11 +97,11 @@ def _stored_cells(selection: Selection) -> QuerySet[MapCell]:
     )
 
 
-def _points(slope_ids: Collection[int], zoom: int) -> list[dict[str, Any]]:
+def _points(slope_ids: Collection[int], zoom: int) -> list[Context]:
     out_of_date = out_of_date_among(slope_ids)
     slopes = Slope.objects.filter(pk__in=bulk.among(slope_ids))
     outlines = dict(slopes.exclude(outline=None).values_list("pk", "outline")) if zoom >= OUTLINES_FROM_ZOOM else {}
-    points = []
+    points: list[Context] = []
     for pk, code, longitude, latitude, tier, risk in slopes.values_list(
         "pk", "code", "longitude", "latitude", "score__tier", "score__risk"
     ):
@@ -121,7 +115,7 @@ def _points(slope_ids: Collection[int], zoom: int) -> list[dict[str, Any]]:
     return points
 
 
-def _squares(rows: Iterable[tuple[Any, ...]]) -> list[dict[str, Any]]:
+def _squares(rows: Iterable[tuple]) -> list[Context]:
     by_place: dict[tuple[int, int], dict[str, Any]] = {}
     for x, y, tier, needs_assessment, slopes, risk, longitudes, latitudes in rows:
         square = by_place.setdefault(

@@ -10,13 +10,14 @@ from django.urls import reverse
 from desk.forms import Selection
 from scoring.levels import band_of
 from scoring.services.basis import out_of_date_slopes
+from slopeasset.common.types import Context
 from slopes.choices import Side
 from slopes.models.register import chainage_text
 
 STRETCHES = 200  # slopes in the same stretch and on the same side share a bar
 
 
-def route_strip(selection: Selection) -> dict[str, Any] | None:
+def route_strip(selection: Selection) -> Context | None:
     if "route" not in selection.chosen:
         return None
     slopes = selection.slopes.exclude(chainage_start=None)

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from datetime import date, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -14,32 +14,34 @@ from maintenance.models import WorkOrder
 from scoring.models import Flag
 from scoring.reasons import factor_text
 from slopeasset.common.models import AuditEntry
+from slopeasset.common.types import Context, Words
 from slopes.models import Assessment, Failure, Slope
 
 MOST_EVENTS = 60
+M = TypeVar("M", bound=Model)
 
 
 class Event(NamedTuple):
     day: date
     icon: str
-    title: Any
-    detail: Any = ""
+    title: Words
+    detail: Words = ""
     url: str = ""
     is_bad: bool = False
 
 
-def timeline(slope: Slope) -> dict[str, Any]:
+def timeline(slope: Slope) -> Context:
     """The newest events, and whether there are more."""
     events = [*_evidence(slope), *_scores(slope), *_flags(slope), *_works(slope)]
     events.sort(key=lambda event: event.day)
     return {"events": events[::-1][:MOST_EVENTS], "is_cut": len(events) > MOST_EVENTS}
 
 
-def _newest(rows: QuerySet, slope: Slope, field: str) -> list[Any]:
+def _newest(rows: QuerySet[M], slope: Slope, field: str) -> list[M]:
     return list(rows.filter(slope=slope).order_by(f"-{field}", "-pk")[: MOST_EVENTS + 1])[::-1]
 
 
-def _page(record: Any) -> str:
+def _page(record: Model) -> str:
     return reverse(f"admin:{record._meta.app_label}_{record._meta.model_name}_change", args=[record.pk])
 
 
@@ -47,7 +49,7 @@ def _day(moment: datetime) -> date:
     return timezone.localdate(moment)
 
 
-def _joined(*parts: Any) -> str:
+def _joined(*parts: object) -> str:
     return " · ".join(str(part) for part in parts if part)
 
 

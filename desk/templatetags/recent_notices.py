@@ -1,9 +1,9 @@
 from datetime import timedelta
-from typing import Any
 
 from django import template
 from django.utils import timezone
 
+from slopeasset.common.types import Context
 from slopeasset.notices import audience
 from slopeasset.notices.wording import word
 
@@ -11,7 +11,7 @@ register = template.Library()
 
 
 @register.inclusion_tag("desk/_recent_notices.html", takes_context=True)
-def recent_notices(context: Any) -> dict[str, Any]:
+def recent_notices(context: template.Context) -> Context:
     user = context["request"].user
     recent = audience.notices_for(user).filter(created_at__gte=timezone.now() - timedelta(days=7))
     latest = recent.select_related("slope__route").order_by("-pk")[:6]

@@ -1,33 +1,37 @@
-from typing import Any
+from collections.abc import Callable
+from decimal import Decimal
 
 from django import forms
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Field, QuerySet
+from django.db.models.fields.related import RelatedField
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path
-from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
-from unfold.widgets import UnfoldAdminDecimalFieldWidget, UnfoldAdminTextareaWidget
 
 from maintenance.admin import actions
-from maintenance.models import Measure, WorkOrder
-from maintenance.models.measures import MOST_MONEY, unit_of
-from maintenance.models.orders import STAGES
-from maintenance.services import locks, orders
+from maintenance.choices import Stage
+from maintenance.forms import CancelForm, FinishForm
+from maintenance.models import Measure, Visit, WorkOrder
+from maintenance.models.measures import unit_of
+from maintenance.models.orders import WorkOrderQuerySet
+from maintenance.services import orders, selection
 from maintenance.services.catalogue import LABELS
 from maintenance.templatetags.works_panel import dated, money, quantity
-from slopeasset.accounts.access import FIELD_STAFF, may, visible
-from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin, date_field
+from slopeasset.accounts.access import FIELD_STAFF, may, user_of, visible
+from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
+from slopeasset.common.forms import date_field
+from slopeasset.common.types import Words
 from slopeasset.tabular.exporter import Export
 from slopes.models import Slope
 
 
-def _as_number(cost: Any) -> float | None:
+def _as_number(cost: Decimal | None) -> float | None:
     return None if cost is None else float(cost)
 
 
@@ -48,21 +52,12 @@ EXPORT = Export(
     slope="slope__",
     labels={"unit": _("unit")},
 )
-SLOPE_ACTIONS = {
-    "order": (actions.may_order, actions.raise_work_orders),
-    "assign": (actions.may_assign, actions.assign_visits),
-}
-
-
-def money_field(label: Any, **options: Any) -> forms.DecimalField:
-    widget = UnfoldAdminDecimalFieldWidget
-    return forms.DecimalField(
-        label=label, min_value=0, max_value=MOST_MONEY, decimal_places=2, widget=widget, **options
-    )
+# Each with the kind of record that it adds.
+SLOPE_ACTIONS = {"order": (WorkOrder, actions.raise_work_orders), "assign": (Visit, actions.assign_visits)}
 
 
 @admin.register(Measure)
-class MeasureAdmin(ScopedAdmin):
+class MeasureAdmin(ScopedAdmin[Measure]):
     menu = (MenuItem(MenuGroup.WORKS, 30, "sell"),)
     list_display = ("title", "price", "fixed", "days", "state")
     list_filter = ("retired", "is_example")
@@ -73,7 +68,7 @@ class MeasureAdmin(ScopedAdmin):
         # A cheaper measure changes every district's estimates, as a changed price does.
         return self.has_change_permission(request)
 
-    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+    def get_readonly_fields(self, request: HttpRequest, obj: Measure | None = None) -> tuple[str, ...]:
         # Work orders rely on a measure's purpose for their unit.
         return ("need", "unit") if obj else ("unit",)
 
@@ -82,7 +77,7 @@ class MeasureAdmin(ScopedAdmin):
         return f"{measure.name} ({measure.get_need_display()})" if measure.name else str(measure)
 
     @admin.display(description=_("counted by"))
-    def unit(self, measure: Measure) -> Any:
+    def unit(self, measure: Measure) -> Words:
         return measure.unit if measure.need else "–"
 
     @admin.display(description=_("fixed cost"), ordering="fixed_cost")
@@ -90,7 +85,7 @@ class MeasureAdmin(ScopedAdmin):
         return money(measure.fixed_cost)
 
     @admin.display(description=_("status"), ordering="retired")
-    def state(self, measure: Measure) -> Any:
+    def state(self, measure: Measure) -> Words:
         return _("Retired") if measure.retired else _("In use")
 
     @admin.display(description=_("unit cost"), ordering="unit_cost")
@@ -102,25 +97,15 @@ class StageFilter(admin.SimpleListFilter):
     title = _("stage")
     parameter_name = "stage"
 
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return list(STAGES.items())
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, Words]]:
+        return list(Stage.choices)
 
-    def queryset(self, request: HttpRequest, queryset: Any) -> QuerySet:
+    def queryset(self, request: HttpRequest, queryset: WorkOrderQuerySet) -> QuerySet:  # type: ignore[override]
         return queryset.at_stage(self.value())
 
 
-class FinishForm(forms.Form):
-    finished_on = date_field(_("Finished on"), initial=timezone.localdate)
-    actual_cost = money_field(_("Actual cost"), required=False, help_text=_("It can also be entered later."))
-    notes = forms.CharField(label=_("Notes"), required=False, max_length=2000, widget=UnfoldAdminTextareaWidget)
-
-
-class CancelForm(forms.Form):
-    reason = forms.CharField(label=_("Reason"), max_length=2000, widget=UnfoldAdminTextareaWidget)
-
-
 @admin.register(WorkOrder)
-class WorkOrderAdmin(ScopedAdmin):
+class WorkOrderAdmin(ScopedAdmin[WorkOrder]):
     menu = (MenuItem(MenuGroup.WORKS, 20, "construction"),)
     list_display = ("__str__", "work", "amount", "estimate", "spent", "owner", "due", "status")
     list_filter = (StageFilter, "status", DistrictFilter, "need")
@@ -136,18 +121,18 @@ class WorkOrderAdmin(ScopedAdmin):
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
-    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+    def get_readonly_fields(self, request: HttpRequest, obj: WorkOrder | None = None) -> tuple[str, ...]:
         return () if obj is None or obj.is_unfinished else orders.FIXED_ONCE_CLOSED
 
-    def get_field_queryset(self, db: Any, db_field: Any, request: HttpRequest) -> QuerySet:
-        return locks.colleagues(request.user, FIELD_STAFF)
+    def get_field_queryset(self, db: str | None, db_field: RelatedField, request: HttpRequest) -> QuerySet:
+        return selection.colleagues(user_of(request), FIELD_STAFF)
 
-    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+    def formfield_for_dbfield(self, db_field: Field, request: HttpRequest, **kwargs: object) -> forms.Field | None:
         if db_field.name == "deadline":
             return date_field(_("Deadline"))
         return super().formfield_for_dbfield(db_field, request, **kwargs)
 
-    def save_model(self, request: HttpRequest, obj: WorkOrder, form: Any, change: bool) -> None:
+    def save_model(self, request: HttpRequest, obj: WorkOrder, form: forms.ModelForm, change: bool) -> None:
         obj.save(update_fields=form.changed_data)  # so as not to undo somebody's finishing of the order
 
     def get_urls(self) -> list[URLPattern]:
@@ -158,19 +143,19 @@ class WorkOrderAdmin(ScopedAdmin):
         ]
         return ours + super().get_urls()
 
-    def act_on_slope(self, request: Any, slope_id: int, name: str) -> HttpResponse:
-        allowed, act = SLOPE_ACTIONS[name]
+    def act_on_slope(self, request: HttpRequest, slope_id: int, name: str) -> HttpResponse:
+        added, act = SLOPE_ACTIONS[name]
         slopes = visible(Slope.objects.filter(pk=slope_id), request.user)
         slope = get_object_or_404(slopes)
-        if not allowed(request):
+        if not may(request.user, "add", added):
             raise PermissionDenied
         return act(self, request, slopes, slope.get_absolute_url())
 
-    def has_close_permission(self, request: HttpRequest, object_id: Any = None) -> bool:
+    def has_close_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
         order = object_id and self.get_object(request, str(object_id))
         return may(request.user, "change", WorkOrder) and bool(order and order.is_unfinished)
 
-    def has_start_permission(self, request: HttpRequest, object_id: Any = None) -> bool:
+    def has_start_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
         order = object_id and self.get_object(request, str(object_id))
         return may(request.user, "change", WorkOrder) and bool(order and order.status == WorkOrder.Status.OPEN)
 
@@ -186,7 +171,9 @@ class WorkOrderAdmin(ScopedAdmin):
     def cancel(self, request: HttpRequest, object_id: str) -> HttpResponse:
         return self._step(request, object_id, _("Cancel order"), orders.cancel, CancelForm)
 
-    def _step(self, request: HttpRequest, object_id: str, title: Any, step: Any, form: Any) -> HttpResponse:
+    def _step(
+        self, request: HttpRequest, object_id: str, title: Words, step: Callable[..., WorkOrder], form: type[forms.Form]
+    ) -> HttpResponse:
         order = self.visible_object(request, object_id)
         return self.ask(
             request, title, lambda **values: redirect(step(order, **values)), form, f"{order}: {order.title}"

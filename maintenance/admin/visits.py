@@ -1,5 +1,4 @@
 from datetime import timedelta
-from typing import Any
 
 from django.contrib import admin
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
@@ -17,24 +16,27 @@ from maintenance.services import visits
 from maintenance.services.agenda import DAYS_AHEAD
 from maintenance.templatetags.works_panel import dated
 from scoring.templatetags.badges import grade_badge
-from slopeasset.accounts.access import visible
-from slopeasset.common.admin.base import DistrictFilter, ReadOnlyAdmin
+from slopeasset.accounts.access import user_of, visible
+from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
+from slopeasset.common.types import Words
 from slopes.models import Slope
 
 STOPS_SHOWN = 100
 
 
-class VisitsAdmin(ReadOnlyAdmin):
-    def has_assign_permission(self, request: HttpRequest) -> bool:
-        return actions.may_assign(request)
+class VisitsAdmin(actions.SlopeActionsAdmin[Visit | DueVisit]):
+    """A list whose rows lead to their slope's page."""
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: object, **kwargs: object) -> HttpResponse:
+        return redirect(self.visible_object(request, object_id).slope)
 
 
 class DueFilter(admin.SimpleListFilter):
     title = _("due")
     parameter_name = "due"
 
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, Words]]:
         return [("overdue", _("Overdue")), ("soon", _("Overdue, or due within 30 days"))]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
@@ -59,15 +61,12 @@ class DueVisitAdmin(VisitsAdmin):
         assignee = Subquery(called.values("assignee__username")[:1])
         return super().get_queryset(request).annotate(due_on=visits.next_visit_on(), assignee=assignee)
 
-    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
-        return redirect(self.visible_object(request, object_id).slope)
-
     @admin.display(description=_("place"))
     def place(self, score: DueVisit) -> str:
         return score.slope.place
 
     @admin.display(description=_("due on"))
-    def next_visit(self, score: Any) -> str:
+    def next_visit(self, score: DueVisit) -> str:
         return dated(score.due_on)
 
     @admin.display(description=_("health"))
@@ -75,7 +74,7 @@ class DueVisitAdmin(VisitsAdmin):
         return grade_badge(score.health_grade, score.partial)
 
     @admin.display(description=_("assigned to"))
-    def assigned_to(self, score: Any) -> str:
+    def assigned_to(self, score: DueVisit) -> str | None:
         return score.assignee
 
 
@@ -88,9 +87,6 @@ class VisitAdmin(VisitsAdmin):
     search_fields = ("slope__code", "assignee__username")
     ordering = ("-called_at", "position")
     actions = ("assign", "cancel")
-
-    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
-        return redirect(self.visible_object(request, object_id).slope)
 
     @admin.display(description=_("purpose"))
     def why(self, visit: Visit) -> str:
@@ -110,16 +106,16 @@ class VisitAdmin(VisitsAdmin):
 
 
 @admin.register(Round)
-class RoundAdmin(VisitsAdmin):
+class RoundAdmin(actions.SlopeActionsAdmin[Round]):
     menu = (MenuItem(MenuGroup.FIELD, 41, "route"),)
     list_display = ("title", "progress", "due", "called_at", "called_by")
     ordering = ("-pk",)
     actions_detail = ("assign", "cancel")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return visits.rounds_for(request.user).order_by("-pk")
+        return visits.rounds_for(user_of(request)).order_by("-pk")
 
-    def change_view(self, request: Any, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+    def change_view(self, request: HttpRequest, object_id: str, *args: object, **kwargs: object) -> HttpResponse:
         called = self.visible_object(request, object_id)
         theirs = visible(called.visits.exclude(status=Visit.Status.CANCELLED), request.user)
         people = theirs.values("assignee__username").order_by("assignee__username")
@@ -132,20 +128,17 @@ class RoundAdmin(VisitsAdmin):
             people=people.annotate(total=Count("pk"), done=Count("pk", filter=Q(status=Visit.Status.DONE))),
             stops=stops.order_by("-status", "position")[:STOPS_SHOWN],
             all_url=f"{reverse('admin:maintenance_visit_changelist')}?round__id__exact={called.pk}",
-            may_assign=actions.may_assign(request),
+            may_assign=self.has_assign_permission(request),
         )
 
-    def has_assign_permission(self, request: HttpRequest, object_id: Any = None) -> bool:
-        return actions.may_assign(request)
-
     @action(description=_("Assign visits"), permissions=["assign"])
-    def assign(self, request: Any, object_id: str) -> HttpResponse:
+    def assign(self, request: HttpRequest, object_id: str) -> HttpResponse:
         called = self.visible_object(request, object_id)
         slopes = _slopes_still_to_visit(visible(called.visits.all(), request.user))
         return actions.assign_visits(self, request, slopes, called.get_absolute_url())
 
     @action(description=_("Call off visits"), permissions=["assign"])
-    def cancel(self, request: Any, object_id: str) -> HttpResponse:
+    def cancel(self, request: HttpRequest, object_id: str) -> HttpResponse:
         return _ask_to_cancel(
             self, request, visible(self.visible_object(request, object_id).visits.all(), request.user)
         )
@@ -155,14 +148,14 @@ class RoundAdmin(VisitsAdmin):
         return str(called)
 
     @admin.display(description=_("progress"))
-    def progress(self, called: Any) -> str:
+    def progress(self, called: Round) -> str:
         text = _("%(done)s of %(total)s visited") % {"done": called.done, "total": called.total}
         return format_html(
             '<progress style="width: 8rem" value="{}" max="{}"></progress> {}', called.done, called.total, text
         )
 
     @admin.display(description=_("due on"), ordering="due_on")
-    def due(self, called: Any) -> str:
+    def due(self, called: Round) -> str:
         return dated(called.due_on, called.done < called.total and called.due_on < timezone.localdate())
 
 
@@ -170,7 +163,7 @@ def _slopes_still_to_visit(chosen: QuerySet[Visit]) -> QuerySet[Slope]:
     return Slope.objects.filter(pk__in=chosen.filter(status=Visit.Status.OPEN).order_by().values("slope"))
 
 
-def _ask_to_cancel(model_admin: VisitsAdmin, request: HttpRequest, chosen: QuerySet[Visit]) -> HttpResponse:
+def _ask_to_cancel(model_admin: ScopedAdmin, request: HttpRequest, chosen: QuerySet[Visit]) -> HttpResponse:
     def act() -> HttpResponse:
         count = visits.cancel_visits(chosen)
         return model_admin.back_to_list(request, _("Visits called off: %(count)s") % {"count": count})

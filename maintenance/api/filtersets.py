@@ -1,12 +1,11 @@
-from typing import Any
-
 from django import forms
 from django.db.models import QuerySet
 from django_filters import ChoiceFilter, NumberFilter
 from drf_spectacular.utils import extend_schema_field
 
+from maintenance.choices import Stage
 from maintenance.models import Visit, WorkOrder
-from maintenance.models.orders import STAGES
+from maintenance.models.orders import WorkOrderQuerySet
 from slopeasset.common.api.filtersets import SlopeRecordFilter
 
 
@@ -17,13 +16,13 @@ class IdFilter(NumberFilter):
 
 class WorkOrderFilter(SlopeRecordFilter):
     programme = IdFilter("programme__id")
-    stage = ChoiceFilter(choices=list(STAGES.items()), method="at_stage")
+    stage = ChoiceFilter(choices=Stage.choices, method="at_stage")
 
     class Meta:
         model = WorkOrder
         fields = ["status", "need"]
 
-    def at_stage(self, queryset: Any, name: str, stage: str) -> QuerySet:
+    def at_stage(self, queryset: WorkOrderQuerySet, name: str, stage: str) -> QuerySet:
         return queryset.at_stage(stage)
 
 

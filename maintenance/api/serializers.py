@@ -6,10 +6,11 @@ from rest_framework import serializers
 
 from maintenance.models import Measure, Programme, Round, Visit, WorkOrder
 from maintenance.models.measures import MOST_MONEY
-from maintenance.services import locks, orders
+from maintenance.services import orders, selection
 from slopeasset.accounts.access import FIELD_STAFF, visible
 from slopeasset.accounts.models import User
 from slopeasset.common.api.serializers import ModelSerializer, ScopedField, Serializer
+from slopeasset.common.types import Values
 from slopes.api.fields import SlopeField
 from slopes.models import District, Route, Slope
 
@@ -22,12 +23,16 @@ class PersonField(ScopedField):
     def __init__(self, **options: Any) -> None:
         super().__init__(User, "username", **options)
 
-    def get_queryset(self) -> QuerySet[Any]:
-        return locks.colleagues(self.context["request"].user, FIELD_STAFF)
+    def get_queryset(self) -> QuerySet[User]:
+        return selection.colleagues(self.context["request"].user, FIELD_STAFF)
 
 
 def money_field(**options: Any) -> serializers.DecimalField:
     return serializers.DecimalField(16, 2, min_value=0, max_value=MOST_MONEY, **options)
+
+
+def total_field(**options: Any) -> serializers.DecimalField:
+    return serializers.DecimalField(None, 2, **options)
 
 
 class SlopesRequest(Serializer):
@@ -71,9 +76,9 @@ class WorkOrderSerializer(ModelSerializer):
         read_only_fields = ["flag", "need", "measure", "status", "programme", "raised_at", "finished_on"]
         fields = ["id", "slope", "title", "quantity", "unit", "estimated_cost", "actual_cost", "owner", "deadline"]
         fields += ["notes", *read_only_fields]
-        validators: list[Any] = []  # the slope and the need, which are unique together, cannot be written
+        validators = ()  # the slope and the need, which are unique together, cannot be written
 
-    def update(self, order: WorkOrder, values: dict[str, Any]) -> WorkOrder:
+    def update(self, order: WorkOrder, values: Values) -> WorkOrder:
         return orders.amend(order, **values)
 
 
@@ -90,10 +95,6 @@ class FinishSerializer(Serializer):
 
 class CancelOrderSerializer(Serializer):
     reason = serializers.CharField(max_length=2000)
-
-
-def total_field(**options: Any) -> serializers.DecimalField:
-    return serializers.DecimalField(None, 2, **options)
 
 
 class BudgetSerializer(Serializer):

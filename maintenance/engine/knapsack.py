@@ -6,7 +6,6 @@ answer and a price on money. Most slopes are then provably settled, and `scipy.o
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 Step = tuple[int, int]  # a cost in whole units of money, and the risk that it removes
@@ -17,9 +16,14 @@ SECONDS = 5
 GAP = 0.0002
 
 
-class Choice(NamedTuple):
+class Solution(NamedTuple):
     taken: list[int]  # how many of each chain's steps are funded
     bound: int  # no choice within the budget removes more
+
+
+class Total(NamedTuple):
+    cost: int
+    gain: int
 
 
 class Stride(NamedTuple):
@@ -36,19 +40,19 @@ class Stride(NamedTuple):
         return self.gain / self.cost if self.cost else math.inf
 
 
-def best(chains: Sequence[Chain], budget: int) -> Choice:
+def best(chains: Sequence[Chain], budget: int) -> Solution:
     totals = [_running_totals(chain, budget) for chain in chains]
     greedy, price, bound = _relax(totals, budget)
     improved = _search(totals, budget, greedy, price, bound)
     answers = [(total(chains, taken), taken) for taken in (greedy, improved, in_order(chains, budget))]
     _, _, taken = max((gain, -cost, taken) for (cost, gain), taken in answers)
-    return Choice(taken, math.floor(bound + 1e-6))
+    return Solution(taken, math.floor(bound + 1e-6))
 
 
 def in_order(chains: Sequence[Chain], budget: int, already: Sequence[int] | None = None) -> list[int]:
     """Go down the list, funding each step that the money still covers."""
     taken = list(already or [0] * len(chains))
-    budget -= total(chains, taken)[0]
+    budget -= total(chains, taken).cost
     for index, chain in enumerate(chains):
         for cost, _gain in chain[taken[index] :]:
             if cost > budget:
@@ -58,20 +62,24 @@ def in_order(chains: Sequence[Chain], budget: int, already: Sequence[int] | None
     return taken
 
 
-def total(chains: Sequence[Chain], taken: Sequence[int]) -> Step:
+def total(chains: Sequence[Chain], taken: Sequence[int]) -> Total:
     steps = [step for chain, count in zip(chains, taken, strict=True) if count for step in chain[:count]]
-    return sum(step[0] for step in steps), sum(step[1] for step in steps)
+    return Total(sum(cost for cost, _gain in steps), sum(gain for _cost, gain in steps))
 
 
 def frontier(chains: Sequence[Chain]) -> list[Step]:
-    """Budgets, each with the most risk that it can remove."""
+    """The steps by which a growing budget removes the most risk."""
     strides = _strides([_running_totals(chain, math.inf) for chain in chains])
-    return _running_totals([stride[:2] for stride in strides], math.inf)
+    return [(stride.cost, stride.gain) for stride in strides]
 
 
 def _running_totals(chain: Chain, most: float) -> list[Step]:
-    totals = accumulate(chain, lambda sofar, step: (sofar[0] + step[0], sofar[1] + step[1]), initial=(0, 0))
-    return [step for step in totals if step[0] <= most]
+    totals, spent, gained = [(0, 0)], 0, 0
+    for cost, gain in chain:
+        spent, gained = spent + cost, gained + gain
+        if spent <= most:
+            totals.append((spent, gained))
+    return totals
 
 
 def _strides(totals: list[list[Step]]) -> list[Stride]:
@@ -79,10 +87,11 @@ def _strides(totals: list[list[Step]]) -> list[Stride]:
     strides = []
     for index, points in enumerate(totals):
         hull: list[Stride] = []
+        costs, gains = zip(*points, strict=True)
         for end in range(1, len(points)):
             start = hull[-1].end if hull else 0
-            while points[end][1] > points[start][1]:
-                stride = Stride(points[end][0] - points[start][0], points[end][1] - points[start][1], index, start, end)
+            while gains[end] > gains[start]:
+                stride = Stride(costs[end] - costs[start], gains[end] - gains[start], index, start, end)
                 if not hull or stride.worth <= hull[-1].worth:
                     hull.append(stride)
                     break
@@ -107,17 +116,17 @@ def _search(totals: list[list[Step]], budget: int, greedy: list[int], price: flo
     from scipy.optimize import Bounds, LinearConstraint, milp
     from scipy.sparse import coo_array
 
-    slack = bound - sum(points[count][1] for points, count in zip(totals, greedy, strict=True))
+    reached = [points[count] for points, count in zip(totals, greedy, strict=True)]
+    slack, room = bound - sum(gain for _cost, gain in reached), budget - sum(cost for cost, _gain in reached)
     if not price or not (unsettled := _unsettled(totals, greedy, price, slack)):
         return greedy
     # One variable for each other length that an unsettled chain could have, as a change from the greedy choice.
     changes = [
-        (row, index, count, *(a - b for a, b in zip(totals[index][count], totals[index][greedy[index]], strict=True)))
+        (row, index, count, *(a - b for a, b in zip(totals[index][count], reached[index], strict=True)))
         for row, (index, counts) in enumerate(unsettled)
         for count in counts
     ]
     rows, indices, counts, costs, gains = zip(*changes, strict=True)
-    room = budget - sum(points[count][0] for points, count in zip(totals, greedy, strict=True))
     one_change_each = coo_array(([1] * len(rows), (rows, range(len(rows)))))
     largest = max(1, *map(abs, costs))
     # The solver works in floating point, and may overspend by its tolerance. If it does, it is given that much less.

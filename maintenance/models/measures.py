@@ -10,19 +10,20 @@ from django.utils.translation import gettext_lazy as _
 from maintenance.choices import Need
 from slopeasset.accounts.access import OFFICE_STAFF, Access
 from slopeasset.common.records import Record
+from slopeasset.common.types import Words
 from slopes.models import Slope
 
 MOST_MONEY = Decimal(10**12)
 
 
-def money(label: Any, **options: Any) -> Any:
+def money(label: Words, **options: Any) -> Any:
     """An amount in the agency's own currency."""
     limits = [MinValueValidator(Decimal(0)), MaxValueValidator(MOST_MONEY)]
     return models.DecimalField(label, max_digits=24, decimal_places=2, validators=limits, **options)
 
 
 EACH_SLOPE = _("slope")
-UNITS: dict[str, Any] = {
+UNITS: dict[str, Words] = {
     **dict.fromkeys((Need.D1, Need.D2, Need.S1), "m"),
     **dict.fromkeys((Need.S2, Need.S3, Need.S4, Need.R3, Need.SHALLOW, Need.ROCK, Need.DRAIN), "m²"),
     **dict.fromkeys((Need.CUT_BACK, Need.UNLOAD), "m³"),
@@ -31,7 +32,7 @@ UNITS: dict[str, Any] = {
 }
 
 
-def unit_of(need: str) -> Any:
+def unit_of(need: str) -> Words:
     return UNITS.get(need, EACH_SLOPE)
 
 
@@ -67,7 +68,7 @@ class Measure(Record):
         return self.name or self.get_need_display()
 
     @property
-    def unit(self) -> Any:
+    def unit(self) -> Words:
         return unit_of(self.need)
 
     def cost_of(self, quantity: float | None) -> Decimal | None:

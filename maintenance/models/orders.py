@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -11,16 +9,16 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from inspections.models import Inspection
-from maintenance.choices import Need
+from maintenance.choices import Need, Stage
 from maintenance.models.measures import Measure, money, unit_of
 from scoring.choices import Cause
 from scoring.models import Flag, Score
 from slopeasset.accounts.access import MANAGERS, OFFICE_STAFF, Access
 from slopeasset.common.quantities import validate_finite
 from slopeasset.common.records import Record
+from slopeasset.common.types import Words
 from slopes.models import Assessment, Slope
 
-STAGES = {"unfinished": _("Unfinished"), "overdue": _("Overdue"), "awaiting": _("Awaiting evidence")}
 EVIDENCE = {
     Cause.HEALTH.value: _("The flag stays open until a complete re-inspection is approved."),
     Cause.STABILITY.value: _(
@@ -71,9 +69,13 @@ class WorkOrderQuerySet(models.QuerySet):
             | Q(flag__cause=Cause.STABILITY) & (Exists(assessed) | Exists(new_factor))
         )
 
-    def at_stage(self, stage: str) -> "WorkOrderQuerySet":
-        stages = {"unfinished": self.unfinished, "overdue": self.overdue, "awaiting": self.awaiting_evidence}
-        return stages.get(stage, self.all)()
+    def at_stage(self, stage: str | None) -> "WorkOrderQuerySet":
+        stages = {
+            Stage.UNFINISHED: self.unfinished,
+            Stage.OVERDUE: self.overdue,
+            Stage.AWAITING: self.awaiting_evidence,
+        }
+        return stages[Stage(stage)]() if stage in Stage.values else self
 
     def in_hand(self) -> "WorkOrderQuerySet":
         """Those whose need must not be proposed again."""
@@ -149,7 +151,7 @@ class WorkOrder(Record):
         return str(self.measure or self.get_need_display())
 
     @property
-    def unit(self) -> Any:
+    def unit(self) -> Words:
         return unit_of(self.need)
 
     @property
@@ -165,7 +167,7 @@ class WorkOrder(Record):
         return self.measure is not None and self.measure.is_example
 
     @property
-    def next_step(self) -> Any:
+    def next_step(self) -> Words:
         """What a finished order still needs before its flag can clear."""
         if self.status != self.Status.FINISHED:
             return ""

@@ -1,3 +1,5 @@
+from datetime import date
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
@@ -27,6 +29,8 @@ class Round(Record):
     called_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", verbose_name=_("called by")
     )
+    total: int  # this and `done` are added by `visits.rounds_for`
+    done: int
 
     class Meta:
         verbose_name = _("round")
@@ -95,6 +99,9 @@ class Visit(Record):
 
 class DueVisit(Score):
     """The scores, seen as a list of when each slope's next routine visit falls due."""
+
+    due_on: date  # this and `assignee` are added by the list's query
+    assignee: str | None
 
     class Meta:
         proxy = True

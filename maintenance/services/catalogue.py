@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from maintenance.choices import Need
 from maintenance.models import Measure
 from maintenance.models.measures import unit_of
+from slopeasset.common.types import Words
 
-URGENT_DAYS = {Need.FAILURE: 30, Need.ALARM: 2, Need.URGENT_REPORT: 2}
+URGENT_DAYS: dict[str, int] = {Need.FAILURE: 30, Need.ALARM: 2, Need.URGENT_REPORT: 2}
 USUAL_DAYS = 90
 LABELS = dict(Need.choices)
 
 
-class Line(NamedTuple):
+class CostLine(NamedTuple):
     """One measure for one slope. With no price, or no known quantity, it has no cost, which is not a cost of zero."""
 
     need: str
@@ -25,12 +26,12 @@ class Line(NamedTuple):
         return (self.measure and self.measure.name) or str(LABELS[self.need])
 
     @property
-    def unit(self) -> Any:
+    def unit(self) -> Words:
         return unit_of(self.need)
 
     @property
     def days(self) -> int:
-        return self.measure.days if self.measure else URGENT_DAYS.get(self.need, USUAL_DAYS)  # type: ignore[call-overload]
+        return self.measure.days if self.measure else URGENT_DAYS.get(self.need, USUAL_DAYS)
 
     @property
     def is_example(self) -> bool:
@@ -46,16 +47,16 @@ class Catalogue:
     def is_priced(self, need: str) -> bool:
         return any(measure.unit_cost is not None for measure in self.by_need[need])
 
-    def cheapest(self, quantities: dict[str, float | None]) -> Line:
+    def cheapest(self, quantities: dict[str, float | None]) -> CostLine:
         """The cheapest measure for any one of these needs, or the first if none can be priced."""
         lines = [
-            Line(need, measure, quantity, measure.cost_of(quantity))
+            CostLine(need, measure, quantity, measure.cost_of(quantity))
             for need, quantity in quantities.items()
             for measure in self.by_need[need]
         ]
         if not lines:
             need = next(iter(quantities))
-            return Line(need, None, quantities[need], None)
+            return CostLine(need, None, quantities[need], None)
         return min(lines, key=lambda line: (line.cost is None, line.cost))
 
 

@@ -1,9 +1,8 @@
 """A work order's life: raised for a flag, started, and finished or cancelled. Scoring alone clears the flag."""
 
-from collections.abc import Iterable
 from datetime import date, timedelta
 from decimal import Decimal
-from typing import Any
+from typing import TYPE_CHECKING
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -12,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from maintenance.models import Programme, WorkOrder
-from maintenance.services import locks, visits
+from maintenance.services import selection, visits
 from scoring.choices import Cause
 from scoring.models import Score
 from scoring.services import flags
@@ -20,7 +19,9 @@ from slopeasset.accounts.access import FIELD_STAFF
 from slopeasset.accounts.models import User
 from slopeasset.common import audit, bulk
 
-Status = WorkOrder.Status
+if TYPE_CHECKING:
+    from maintenance.services.proposals import Proposal
+
 SECONDS_TO_SIZE = 8
 FIXED_ONCE_CLOSED = ("owner", "deadline", "quantity", "estimated_cost")
 COLUMNS = ("slope_id", "flag_id", "need", "measure_id", "quantity", "estimated_cost", "deadline")
@@ -34,22 +35,22 @@ def raise_orders(slopes: QuerySet, owner: User, deadline: date | None = None) ->
     # Imported late, as it loads the solver.
     from maintenance.services.proposals import propose
 
-    found = propose(locks.worst_first(slopes), SECONDS_TO_SIZE)
+    found = propose(selection.worst_first(slopes), SECONDS_TO_SIZE)
     return order_proposals([proposal for theirs in found for proposal in theirs], owner, deadline)
 
 
 @transaction.atomic
 def order_proposals(
-    proposals: Iterable, owner: User, deadline: date | None = None, programme: Programme | None = None
+    proposals: "list[Proposal]", owner: User, deadline: date | None = None, programme: Programme | None = None
 ) -> int:
-    proposals, today, now = list(proposals), timezone.localdate(), timezone.now()
+    today, now = timezone.localdate(), timezone.now()
     slope_ids = [proposal.site.id for proposal in proposals]
     if deadline and deadline < today:
         raise ValidationError(_("This date has passed."))
     if not owner.has_role(FIELD_STAFF):
         raise ValidationError(_("%(person)s cannot own a work order.") % {"person": owner})
-    locks.require_in_districts(owner, slope_ids)
-    locks.lock(slope_ids)
+    selection.require_in_districts(owner, slope_ids)
+    selection.lock(slope_ids)
     unfinished = WorkOrder.objects.filter(slope__in=bulk.among(slope_ids)).unfinished()
     ordered_meanwhile = set(unfinished.values_list("slope", "need"))
     rows = [
@@ -78,12 +79,12 @@ def order_proposals(
         )
     ]
     audit.log_many(WorkOrder, "created", entries)
-    flags.mark_acted_on({row[1] for row in rows})
+    flags.mark_acted_on({flag_id for _slope_id, flag_id, *_line in rows})
     return len(rows)
 
 
 @transaction.atomic
-def amend(order: WorkOrder, **values: Any) -> WorkOrder:
+def amend(order: WorkOrder, **values: object) -> WorkOrder:
     if any(getattr(order, name) != values[name] for name in values.keys() & FIXED_ONCE_CLOSED):
         _lock_unfinished(order)
     for name, value in values.items():
@@ -95,7 +96,7 @@ def amend(order: WorkOrder, **values: Any) -> WorkOrder:
 @transaction.atomic
 def start(order: WorkOrder) -> WorkOrder:
     _lock_unfinished(order)
-    order.status = Status.STARTED
+    order.status = WorkOrder.Status.STARTED
     order.save()
     return order
 
@@ -114,7 +115,7 @@ def finish(
     order.finished_on = finished_on
     order.actual_cost = order.actual_cost if actual_cost is None else actual_cost
     order.fos_when_finished = Score.objects.filter(slope=order.slope_id).values_list("fos", flat=True).first() or 0
-    _close(order, Status.FINISHED, notes)
+    _close(order, WorkOrder.Status.FINISHED, notes)
     if order.flag.cause != Cause.STABILITY:
         visits.call_reinspection(order, finished_on)
     return order
@@ -125,14 +126,14 @@ def cancel(order: WorkOrder, reason: str) -> WorkOrder:
     _lock_unfinished(order)
     if not reason.strip():
         raise ValidationError({"reason": _("Give a reason.")})
-    _close(order, Status.CANCELLED, reason)
+    _close(order, WorkOrder.Status.CANCELLED, reason)
     if not WorkOrder.objects.filter(flag=order.flag_id).in_hand().exists():
         flags.withdraw_action([order.flag_id])
     return order
 
 
 def _lock_unfinished(order: WorkOrder) -> None:
-    locks.lock([order.slope_id])
+    selection.lock([order.slope_id])
     order.refresh_from_db()
     if not order.is_unfinished:
         raise ValidationError(_("This work order is already finished or cancelled."))

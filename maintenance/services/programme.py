@@ -10,19 +10,22 @@ from functools import cached_property
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
-from django.db import models, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 
+from maintenance.choices import Funding
 from maintenance.engine import knapsack
 from maintenance.models import Programme, WorkOrder
 from maintenance.models.measures import MOST_MONEY
-from maintenance.services import locks, orders
+from maintenance.services import orders, selection
 from maintenance.services.proposals import Proposal, propose
 from scoring.models import Flag
+from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
+from slopes.models import District, Route, Slope
 
 COLUMNS = {
     "code": gettext_lazy("code"),
@@ -33,28 +36,20 @@ COLUMNS = {
 }
 
 
-class Outcome(models.TextChoices):
-    MUST_DO = "must_do", gettext_lazy("Funded: must be done")
-    FUNDED = "funded", gettext_lazy("Funded")
-    UNFUNDED = "unfunded", gettext_lazy("Unfunded")
-    UNPRICED = "unpriced", gettext_lazy("Unpriced")
-    DEFERRED = "deferred", gettext_lazy("Deferred")
-
-
-class Item(NamedTuple):
+class PlanItem(NamedTuple):
     proposal: Proposal
-    outcome: Outcome
+    outcome: Funding
     must_do: bool
 
     @property
     def funded(self) -> bool:
-        return self.outcome in (Outcome.MUST_DO, Outcome.FUNDED)
+        return self.outcome in (Funding.MUST_DO, Funding.FUNDED)
 
 
 @dataclass
 class Plan:
     budget: Decimal
-    items: list[Item]  # in the risk list's order
+    items: list[PlanItem]  # in the risk list's order
     must_do_cost: Decimal
     bound: int  # no programme within the budget, with the same must-do items, removes more risk
     worst_first_reduction: int
@@ -98,7 +93,7 @@ class Plan:
             found.append(
                 text % {"cost": f"{self.must_do_cost:,.2f}", "excess": f"{self.must_do_cost - self.budget:,.2f}"}
             )
-        unpriced = [item for item in self.items if item.outcome == Outcome.UNPRICED]
+        unpriced = [item for item in self.items if item.outcome == Funding.UNPRICED]
         if count := len(unpriced):
             text = ngettext(
                 "%(count)s item is unpriced, for lack of a unit cost or of the slope's length, and cannot be funded.",
@@ -141,21 +136,29 @@ def plan(slopes: QuerySet, budget: Decimal, must_do: Collection[str] = (), secon
         bound = 0
     else:
         money -= must_do_cost
-        choice, worst_first = knapsack.best(optional, money), knapsack.in_order(optional, money)
+        solution, worst_first = knapsack.best(optional, money), knapsack.in_order(optional, money)
         # A flagged slope needs its measures even where another cause keeps its risk up, so spare money goes to them.
-        rest, bound = knapsack.in_order(optional, money, choice.taken), choice.bound
+        rest, bound = knapsack.in_order(optional, money, solution.taken), solution.bound
 
     funded = {one.flag_id for theirs, a, b in zip(fundable, first, rest, strict=True) for one in theirs[: a + b]}
-    pinned_gain = knapsack.total(pinned, first)[1]
+    pinned_gain = knapsack.total(pinned, first).gain
     return Plan(
         budget,
         [_item(one, one.flag_id in funded, is_pinned(one)) for theirs in by_slope for one in theirs],
         Decimal(must_do_cost) / 100,
         pinned_gain + bound,
-        pinned_gain + knapsack.total(optional, worst_first)[1],
+        pinned_gain + knapsack.total(optional, worst_first).gain,
         pinned,
         optional,
     )
+
+
+def plan_for(
+    user: User, budget: Decimal, must_do: Collection[str], district: District | None = None, route: Route | None = None
+) -> Plan:
+    """A plan of the user's own slopes, for a page or the API, where the solver has only a few seconds."""
+    area = {name: value for name, value in (("district", district), ("route", route)) if value}
+    return plan(visible(Slope.objects.filter(**area), user), budget, must_do, orders.SECONDS_TO_SIZE)
 
 
 def flagged(slopes: QuerySet) -> list[int]:
@@ -167,7 +170,7 @@ def flagged(slopes: QuerySet) -> list[int]:
 def accept(planned: Plan, fingerprint: str, user: User, owner: User, deadline: date | None = None) -> Programme:
     """Raise the work orders of a plan, if it is still the one that was shown."""
     slope_ids = [proposal.site.id for proposal in planned.funded]
-    locks.lock(slope_ids)
+    selection.lock(slope_ids)
     ordered = set(WorkOrder.objects.filter(slope__in=among(slope_ids)).unfinished().values_list("slope", "need"))
     taken = any((one.site.id, line.need) in ordered for one in planned.funded for line in one.lines)
     if taken or planned.fingerprint != fingerprint:
@@ -189,9 +192,9 @@ def _chain(proposals: list[Proposal]) -> knapsack.Chain:
     return [(_cents(one.cost or Decimal(0)), one.risk_reduction) for one in proposals]
 
 
-def _item(proposal: Proposal, funded: bool, pinned: bool) -> Item:
+def _item(proposal: Proposal, funded: bool, pinned: bool) -> PlanItem:
     if funded:
-        return Item(proposal, Outcome.MUST_DO if pinned else Outcome.FUNDED, pinned)
+        return PlanItem(proposal, Funding.MUST_DO if pinned else Funding.FUNDED, pinned)
     if proposal.deferred:
-        return Item(proposal, Outcome.DEFERRED, pinned)
-    return Item(proposal, Outcome.UNPRICED if proposal.cost is None else Outcome.UNFUNDED, pinned)
+        return PlanItem(proposal, Funding.DEFERRED, pinned)
+    return PlanItem(proposal, Funding.UNPRICED if proposal.cost is None else Funding.UNFUNDED, pinned)

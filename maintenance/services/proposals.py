@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from maintenance.choices import Need
 from maintenance.models import WorkOrder
 from maintenance.services import quantities
-from maintenance.services.catalogue import Catalogue, Line
+from maintenance.services.catalogue import Catalogue, CostLine
 from scoring.choices import Cause
 from scoring.models import Flag
 from scoring.reasons import Reason
@@ -70,7 +70,7 @@ class Proposal:
     cause: str
     likelihood: int
     deferred: bool
-    lines: list[Line]
+    lines: list[CostLine]
     cost: Decimal | None
     risk_reduction: int = 0  # once the slope's earlier proposals, and its works in hand, are done too
 

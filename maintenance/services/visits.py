@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from datetime import date, timedelta
-from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import connection, transaction
@@ -14,18 +13,17 @@ from django.utils.translation import gettext as _
 
 from inspections.models import Inspection
 from maintenance.models import Round, Visit, WorkOrder
-from maintenance.services import locks
+from maintenance.services import selection
 from scoring.models import Score
 from slopeasset.accounts.access import FIELD_STAFF, visible
 from slopeasset.accounts.models import User
 from slopeasset.common import audit, bulk
 
-OPEN, DONE, CANCELLED = Visit.Status.values
 DAYS_TO_REINSPECT = 14
 
 
 def open_visits() -> QuerySet[Visit]:
-    return Visit.objects.filter(status=OPEN)
+    return Visit.objects.filter(status=Visit.Status.OPEN)
 
 
 def due_before(day: date, score: str = "", slope: str = "pk") -> Q:
@@ -49,7 +47,7 @@ def next_visit_on(score: str = "", slope: str = "pk") -> Least:
     return Least(Coalesce(routine, called), Coalesce(called, routine))
 
 
-def rounds_for(user: Any) -> QuerySet[Round]:
+def rounds_for(user: User) -> QuerySet[Round]:
     """The rounds that reach the user's districts, with `total` and `done` counted there alone."""
     theirs = visible(Visit.objects.filter(round=OuterRef("pk")), user)
 
@@ -57,7 +55,8 @@ def rounds_for(user: Any) -> QuerySet[Round]:
         return Coalesce(Subquery(visits.values("round").annotate(n=Count("pk")).values("n"), IntegerField()), Value(0))
 
     rounds = visible(Round.objects.filter(Exists(theirs)), user).select_related("storm", "called_by")
-    return rounds.annotate(total=count(theirs.exclude(status=CANCELLED)), done=count(theirs.filter(status=DONE)))
+    counted = {"total": theirs.exclude(status=Visit.Status.CANCELLED), "done": theirs.filter(status=Visit.Status.DONE)}
+    return rounds.annotate(**{name: count(visits) for name, visits in counted.items()})
 
 
 @transaction.atomic
@@ -66,9 +65,9 @@ def assign_visits(slopes: QuerySet, assignee: User | None, due_on: date | None =
 
     `due_on` can bring a visit forward, but never puts one off.
     """
-    ids = locks.worst_first(slopes)
+    ids = selection.worst_first(slopes)
     _check(ids, assignee, due_on)
-    locks.lock(ids)
+    selection.lock(ids)
     theirs = open_visits().filter(slope__in=bulk.among(ids))
     called = set(theirs.values_list("slope", flat=True))
     _change(theirs, "assignee", assignee and assignee.pk)
@@ -85,7 +84,7 @@ def assign_visits(slopes: QuerySet, assignee: User | None, due_on: date | None =
 @transaction.atomic
 def call_round(slopes: QuerySet, name: str, due_on: date, user: User | None, assignee: User | None = None) -> Round:
     """Call a visit to each slope (or score), worst first."""
-    ids = locks.worst_first(slopes)
+    ids = selection.worst_first(slopes)
     _check(ids, assignee, due_on)
     called = Round(name=name, due_on=due_on, called_by=user)
     called.full_clean(exclude=["called_by"])
@@ -115,7 +114,11 @@ def call_reinspection(order: WorkOrder, finished_on: date) -> None:
 @transaction.atomic
 def cancel_visits(visits: QuerySet[Visit]) -> int:
     """Call off open visits. A re-inspection after works stays, and the routine visit still falls due."""
-    return _change(visits.filter(status=OPEN).exclude(purpose=Visit.Purpose.AFTER_WORKS), "status", CANCELLED)
+    return _change(
+        visits.filter(status=Visit.Status.OPEN).exclude(purpose=Visit.Purpose.AFTER_WORKS),
+        "status",
+        Visit.Status.CANCELLED,
+    )
 
 
 def settle(slope_ids: Collection[int] | None = None) -> None:
@@ -131,16 +134,18 @@ def settle(slope_ids: Collection[int] | None = None) -> None:
     answers = Inspection.objects.filter(
         Q(date__gt=OuterRef("since")) | Q(date=OuterRef("since")) & fresh, slope=OuterRef("slope")
     ).exclude(status__in=withdrawn)
-    undone = visits.filter(status=DONE, inspection__status__in=withdrawn)
-    made = visits.filter(Exists(answers), status=OPEN)
-    needless = visits.filter(status=OPEN, slope__retired=True)
+    undone = visits.filter(status=Visit.Status.DONE, inspection__status__in=withdrawn)
+    made = visits.filter(Exists(answers), status=Visit.Status.OPEN)
+    needless = visits.filter(status=Visit.Status.OPEN, slope__retired=True)
     # Asked first, so that the usual case, with nothing to do, takes no write lock.
     if not (made.exists() or undone.exists() or needless.exists()):
         return
     with transaction.atomic(), audit.acting(None, "inspection"):
-        _change(undone, "status", OPEN, inspection=None)
-        _change(made, "status", DONE, inspection=Subquery(answers.order_by("-date", "-pk").values("pk")[:1]))
-        _change(needless, "status", CANCELLED)
+        _change(undone, "status", Visit.Status.OPEN, inspection=None)
+        _change(
+            made, "status", Visit.Status.DONE, inspection=Subquery(answers.order_by("-date", "-pk").values("pk")[:1])
+        )
+        _change(needless, "status", Visit.Status.CANCELLED)
 
 
 def _check(slope_ids: list[int], assignee: User | None, due_on: date | None) -> None:
@@ -149,10 +154,10 @@ def _check(slope_ids: list[int], assignee: User | None, due_on: date | None) -> 
     if assignee:
         if not assignee.has_role(FIELD_STAFF):
             raise ValidationError(_("%(person)s cannot record inspections.") % {"person": assignee})
-        locks.require_in_districts(assignee, slope_ids)
+        selection.require_in_districts(assignee, slope_ids)
 
 
-def _call(due: Mapping[int, date], assignee: User | None, **same: Any) -> None:
+def _call(due: Mapping[int, date], assignee: User | None, **same: object) -> None:
     """Store a visit for each slope, in the order given. One person makes all of a slope's open visits at once."""
     theirs = open_visits().filter(slope__in=bulk.among(due))
     if assignee:
@@ -164,15 +169,15 @@ def _call(due: Mapping[int, date], assignee: User | None, **same: Any) -> None:
     rows = ((pk, day, place, assignees[pk]) for place, (pk, day) in enumerate(due.items(), 1))
     bulk.insert(Visit, ("slope_id", "due_on", "position", "assignee_id"), rows, called_at=now, **same)
     stored = theirs.filter(called_at=now).values_list("pk", "slope__code", "slope", "due_on", "assignee")
-    entries: list[Any] = [
+    entries: list[tuple[int, str, int, audit.Changes]] = [
         (pk, code, slope_id, {"purpose": [None, same["purpose"]], "due_on": [None, day], "assignee": [None, person]})
         for pk, code, slope_id, day, person in stored
     ]
     audit.log_many(Visit, "created", entries)
 
 
-def _change(visits: QuerySet[Visit], field: str, value: Any, **also: Any) -> int:
+def _change(visits: QuerySet[Visit], field: str, value: object, **also: object) -> int:
     rows = list(visits.exclude(**{field: value}).values_list("pk", "slope__code", "slope", field))
-    Visit.objects.filter(pk__in=bulk.among(row[0] for row in rows)).update(**{field: value}, **also)
+    Visit.objects.filter(pk__in=bulk.among(pk for pk, *_rest in rows)).update(**{field: value}, **also)
     audit.log_many(Visit, "changed", [(pk, code, slope, {field: [was, value]}) for pk, code, slope, was in rows])
     return len(rows)

@@ -2,7 +2,6 @@
 
 from datetime import date
 from decimal import Decimal
-from typing import Any
 
 from django import template
 from django.utils import formats, timezone
@@ -12,7 +11,9 @@ from django.utils.translation import gettext as _
 from maintenance.models import Visit, WorkOrder
 from maintenance.models.measures import UNITS
 from maintenance.services import visits
+from maintenance.services.catalogue import CostLine
 from slopeasset.accounts.access import may
+from slopeasset.common.types import Context
 from slopes.models import Slope
 
 register = template.Library()
@@ -20,21 +21,19 @@ ORDERS_SHOWN = 15
 
 
 @register.inclusion_tag("maintenance/_works_panel.html", takes_context=True)
-def works_panel(context: Any, slope: Slope) -> dict[str, Any]:
+def works_panel(context: template.Context, slope: Slope) -> Context:
     # Imported late, as it loads the solver.
     from maintenance.services.proposals import propose
 
     user = context["request"].user
     orders = slope.work_orders.select_related("measure", "owner", "flag")
+    called = visits.open_visits().filter(slope=slope).select_related("round__storm", "assignee")
     return {
         "slope": slope,
         "score": getattr(slope, "score", None),
         "proposals": [proposal for theirs in propose([slope.pk]) for proposal in theirs],
         "orders": orders.order_by("-pk")[:ORDERS_SHOWN],
-        "visits": visits.open_visits()
-        .filter(slope=slope)
-        .select_related("round__storm", "assignee")
-        .order_by("due_on"),
+        "visits": called.order_by("due_on"),
         "may_order": may(user, "add", WorkOrder),
         "may_assign": may(user, "add", Visit) and not slope.retired,
     }
@@ -49,7 +48,7 @@ def money(amount: Decimal | None, is_example: bool = False) -> str:
 
 
 @register.filter
-def quantity(line: Any) -> str:
+def quantity(line: CostLine | WorkOrder) -> str:
     """Of a proposed line or a work order. Blank for a measure that is priced by the slope."""
     if line.quantity is None:
         return _("quantity unknown")

@@ -9,19 +9,19 @@ from slopeasset.accounts.access import may
 from slopeasset.common.admin.base import ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.tabular.buttons import import_button
-from slopes.quantities import SIX_PARAMETERS
 
-PARAMETERS = tuple(quantity.name for quantity in SIX_PARAMETERS)
+STRENGTH = ("unit_weight", "cohesion", "friction_angle")
+SHAPE_AND_WATER = ("slope_angle", "height", "ru")
 
 
 @admin.register(Case)
-class CaseAdmin(ScopedAdmin):
+class CaseAdmin(ScopedAdmin[Case]):
     menu = (MenuItem(MenuGroup.SCORING, 40, "history_edu"),)
-    list_display = ("code", *PARAMETERS, "status", "reported_fos", "family", "retired")
+    list_display = ("code", *STRENGTH, *SHAPE_AND_WATER, "status", "reported_fos", "family", "retired")
     list_filter = ("status", "retired")
     search_fields = ("code", "family")
     ordering = ("code",)
-    fields = ("code", PARAMETERS[:3], PARAMETERS[3:], ("status", "reported_fos"), "family", "retired", "extra")
+    fields = ("code", STRENGTH, SHAPE_AND_WATER, ("status", "reported_fos"), "family", "retired", "extra")
     readonly_fields = ("extra",)
     actions_list = ("import_file", "from_register")
     import_file = import_button(CASES)

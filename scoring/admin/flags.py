@@ -1,7 +1,7 @@
 from typing import Any
 
-from django import forms
 from django.contrib import admin, messages
+from django.contrib.admin.views.main import ChangeList
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -10,23 +10,17 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 from unfold.decorators import action
-from unfold.widgets import UnfoldAdminTextareaWidget
 
+from scoring.forms import DeferralForm
 from scoring.models import Flag
 from scoring.models.flags import FlagQuerySet
 from scoring.services import flags
 from slopeasset.accounts.access import may
-from slopeasset.common.admin.base import DistrictFilter, ReadOnlyAdmin, date_field
+from slopeasset.common.admin.base import DistrictFilter, ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
+from slopeasset.common.types import Words
 
 MOST_AT_ONCE = 5000
-
-
-class DeferralForm(forms.Form):
-    until = date_field(_("Defer until"))
-    reason = forms.CharField(
-        label=_("Reason"), max_length=flags.LONGEST_REASON, widget=UnfoldAdminTextareaWidget({"rows": 4})
-    )
 
 
 class StatusFilter(admin.SimpleListFilter):
@@ -35,10 +29,10 @@ class StatusFilter(admin.SimpleListFilter):
     title = _("status")
     parameter_name = "status"
 
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, Words]]:
         return list(Flag.Status.choices)
 
-    def choices(self, changelist: Any) -> Any:
+    def choices(self, changelist: ChangeList) -> Any:
         default, *others = super().choices(changelist)
         return [default | {"display": _("Not yet cleared")}, *others]
 
@@ -47,7 +41,7 @@ class StatusFilter(admin.SimpleListFilter):
 
 
 @admin.register(Flag)
-class FlagAdmin(ReadOnlyAdmin):
+class FlagAdmin(ReadOnlyAdmin[Flag]):
     menu = (MenuItem(MenuGroup.RISK, 40, "flag"),)
     list_display = ("code", "cause", "standing", "why", "opened_at")
     list_select_related = ("slope",)
@@ -57,7 +51,7 @@ class FlagAdmin(ReadOnlyAdmin):
     actions = ("acknowledge_chosen",)
     actions_detail = ("acknowledge", "defer")
 
-    def get_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+    def get_fields(self, request: HttpRequest, obj: Flag | None = None) -> tuple[str, ...]:
         deferral = ("deferred_until", "deferral_reason") if obj and obj.deferred_until else ()
         ended = ("cleared_at",) if obj and obj.cleared_at else ()
         return ("slope_page", "cause", "standing", "why", "likelihood", "opened_at", *deferral, *ended)

@@ -1,6 +1,3 @@
-from typing import Any
-
-from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
@@ -8,14 +5,15 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import TabularInline
 from unfold.decorators import action
-from unfold.widgets import UnfoldAdminTextInputWidget
 
 from inspections.indicators import BY_CODE
 from inspections.models import IndicatorRule
+from scoring.forms import DraftForm
 from scoring.services import rules
 from slopeasset.accounts.access import may
 from slopeasset.common.admin.base import ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
+from slopeasset.common.types import Context, Words
 from slopes.models import RuleSet
 
 
@@ -32,18 +30,14 @@ class IndicatorRuleInline(TabularInline):
         return str(rule) if rule.code else ""
 
     @admin.display(description=_("source of the limits"))
-    def source(self, rule: IndicatorRule) -> Any:
+    def source(self, rule: IndicatorRule) -> Words:
         if not rule.code or rule.limits != BY_CODE[rule.code].limits:
             return _("The agency's")
         return _("Quoted: GB 50112-2013") if rule.code == "C1" else _("Ours")
 
 
-class DraftForm(forms.Form):
-    name = forms.CharField(label=_("Name of the new version"), max_length=100, widget=UnfoldAdminTextInputWidget)
-
-
 @admin.register(RuleSet)
-class RuleSetAdmin(ScopedAdmin):
+class RuleSetAdmin(ScopedAdmin[RuleSet]):
     menu = (MenuItem(MenuGroup.SCORING, 20, "rule"),)
     list_display = ("__str__", "standing", "put_in_use_at")
     inlines = (IndicatorRuleInline,)
@@ -84,7 +78,7 @@ class RuleSetAdmin(ScopedAdmin):
         ),
     )
 
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+    def changelist_view(self, request: HttpRequest, extra_context: Context | None = None) -> HttpResponse:
         # Before the first score, this is what stores the starter rules.
         rules.rule_set_in_use()
         return super().changelist_view(request, extra_context)
@@ -99,7 +93,7 @@ class RuleSetAdmin(ScopedAdmin):
         return may(request.user, "change", RuleSet)
 
     @admin.display(description=_("status"))
-    def standing(self, rule_set: RuleSet) -> Any:
+    def standing(self, rule_set: RuleSet) -> Words:
         if not rule_set.is_frozen:
             return _("Draft")
         return _("In use") if rule_set == rules.rule_set_in_use() else _("Superseded")

@@ -1,11 +1,11 @@
 from dataclasses import replace
-from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied, ValidationError
+from django.forms import ModelForm
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import path
+from django.urls import URLPattern, path
 from django.views.decorators.http import require_GET, require_POST
 
 from scoring.admin.study_panel import ANSWERS
@@ -15,11 +15,12 @@ from scoring.forms import GeometryField, SectionForm
 from slopeasset.accounts.access import visible
 from slopeasset.common.admin import navigation
 from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
+from slopeasset.common.types import Context
 from slopes.models import CrossSection, Slope
 
 
 @admin.register(CrossSection)
-class CrossSectionAdmin(ScopedAdmin):
+class CrossSectionAdmin(ScopedAdmin[CrossSection]):
     menu = (navigation.MenuItem(navigation.MenuGroup.REGISTER, 20, "stacked_line_chart"),)
     form = SectionForm
     change_form_template = "scoring/sections/change_form.html"
@@ -31,7 +32,7 @@ class CrossSectionAdmin(ScopedAdmin):
     ordering = ("-pk",)
     fields = ("slope", "includes_supports", "retired")  # the template gives the geometry the page's full width
 
-    def get_urls(self) -> list[Any]:
+    def get_urls(self) -> list[URLPattern]:
         guarded = self.admin_site.admin_view
         return [
             path("preview/", guarded(require_POST(self.preview)), name="section_preview"),
@@ -39,19 +40,21 @@ class CrossSectionAdmin(ScopedAdmin):
             *super().get_urls(),
         ]
 
-    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **options: Any) -> Any:
+    def get_form(
+        self, request: HttpRequest, obj: CrossSection | None = None, change: bool = False, **options: object
+    ) -> type[ModelForm]:
         return super().get_form(request, obj, change, **options | {"fields": SectionForm.Meta.fields})
 
-    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+    def get_readonly_fields(self, request: HttpRequest, obj: CrossSection | None = None) -> tuple[str, ...]:
         # Moving a section to another slope would leave the first one scored by it.
         return ("slope",) if obj else ()
 
-    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+    def change_view(self, request: HttpRequest, object_id: str, *args: object, **kwargs: object) -> HttpResponse:
         if request.method == "GET" and not self.has_change_permission(request):
             return redirect(self.visible_object(request, object_id).slope)
         return super().change_view(request, object_id, *args, **kwargs)
 
-    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+    def get_changeform_initial_data(self, request: HttpRequest) -> Context:
         """A new section starts as the slope's six parameters draw it."""
         from scoring.services.study import Study
 
@@ -66,10 +69,10 @@ class CrossSectionAdmin(ScopedAdmin):
         ground = lines.simplified((round(x, 2), y) for x, y in section.ground)
         return {"slope": slope.pk, "geometry": replace(section, ground=ground).to_dict()}
 
-    def response_post_save_add(self, request: HttpRequest, obj: Any) -> HttpResponse:
+    def response_post_save_add(self, request: HttpRequest, obj: CrossSection) -> HttpResponse:
         return redirect(obj.slope)
 
-    def response_post_save_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
+    def response_post_save_change(self, request: HttpRequest, obj: CrossSection) -> HttpResponse:
         return redirect(obj.slope)
 
     def preview(self, request: HttpRequest) -> HttpResponse:

@@ -1,7 +1,8 @@
 """The pieces of the stability panel that are worked out on request, as template contexts."""
 
 import math
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
@@ -10,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from scoring.forms import WhatIfForm
 from scoring.reasons import factor_text, word
+from slopeasset.common.types import Context
 from slopes import quantities
 from slopes.choices import StabilityState
 
@@ -17,7 +19,7 @@ if TYPE_CHECKING:
     from scoring.services.study import Study
 
 
-def reliability(study: "Study", query: QueryDict) -> dict[str, Any]:
+def reliability(study: "Study", query: QueryDict) -> Context:
     result = study.reliability()
     if math.isnan(result.index):
         raise ValidationError(_("The search for a slip circle failed."))
@@ -30,9 +32,9 @@ def reliability(study: "Study", query: QueryDict) -> dict[str, Any]:
     return {"result": result, "rows": rows, "chance": chance, "layered": len(study.section.layers) > 1}
 
 
-def remedies(study: "Study", query: QueryDict) -> dict[str, Any]:
+def remedies(study: "Study", query: QueryDict) -> Context:
     found, section = study.remedies(), study.section
-    context: dict[str, Any] = {"required": study.required, "seismic_required": study.seismic_required}
+    context: Context = {"required": study.required, "seismic_required": study.seismic_required}
     if not found.needed:
         return context
     water = _("water table") if section.water_table else f"ru {max(layer.ru for layer in section.layers):g}"
@@ -52,14 +54,14 @@ def remedies(study: "Study", query: QueryDict) -> dict[str, Any]:
     return context | {"rows": rows}
 
 
-def what_if(study: "Study", query: QueryDict) -> dict[str, Any]:
+def what_if(study: "Study", query: QueryDict) -> Context:
     form = WhatIfForm(query, stored=study.stored, slope=study.slope)
     if not form.is_valid():
         raise ValidationError([f"{capfirst(field.label)}: {error}" for field in form for error in field.errors])
     changed = study.what_if(**form.changes)
     picture, before, after = changed.static, study.verdict(), changed.verdict()
 
-    def row(label: str, name: str, worded: Any) -> list[str]:
+    def row(label: str, name: str, worded: Callable[..., object]) -> list[object]:
         return [label, *("–" if (value := getattr(each, name)) is None else worded(value) for each in (before, after))]
 
     rows = [
@@ -70,7 +72,7 @@ def what_if(study: "Study", query: QueryDict) -> dict[str, Any]:
     ]
     return {
         "picture": picture,
-        "rows": [each for each in rows if each[1:] != ["–", "–"]],
+        "rows": [[label, *cells] for label, *cells in rows if cells != ["–", "–"]],
         "reasons": [word(reason).text for reason in after.wrong + after.unknown],
     }
 

@@ -1,40 +1,26 @@
 """The model registry."""
 
-from typing import Any
-
-from django import forms
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import path
+from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
-from unfold.widgets import UnfoldAdminSelectWidget
 
-from scoring.engine.learning.catalogue import METHODS, STABILITY, USABLE
+from scoring.engine.learning.catalogue import STABILITY, Card
+from scoring.forms import TrainingForm
 from scoring.models import TrainedModel
 from scoring.services.training import registry, wording
 from scoring.services.training.jobs import start_training
-from slopeasset.accounts.access import may
+from slopeasset.accounts.access import may, user_of
 from slopeasset.common.admin.base import ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
-
-
-def method_choices() -> list[tuple[Any, list[tuple[str, str]]]]:
-    titles = [(name, wording.worded(method.title)) for name, method in METHODS.items()]
-    return [
-        (_("May be put in use"), [choice for choice in titles if choice[0] in USABLE.values()]),
-        (_("For comparison"), [choice for choice in titles if choice[0] not in USABLE.values()]),
-    ]
-
-
-class TrainingForm(forms.Form):
-    method = forms.ChoiceField(label=_("Method"), choices=method_choices, widget=UnfoldAdminSelectWidget)
+from slopeasset.common.types import Context, Words
 
 
 @admin.register(TrainedModel)
-class TrainedModelAdmin(ReadOnlyAdmin):
+class TrainedModelAdmin(ReadOnlyAdmin[TrainedModel]):
     menu = (MenuItem(MenuGroup.SCORING, 30, "model_training"),)
     list_display = ("name", "task", "standing", "held_out", "trained_at", "trained_by")
     list_select_related = ("trained_by",)
@@ -42,14 +28,14 @@ class TrainedModelAdmin(ReadOnlyAdmin):
     list_before_template = "scoring/learning/_in_use.html"
     actions_list = ("train",)
 
-    def get_urls(self) -> list[Any]:
+    def get_urls(self) -> list[URLPattern]:
         pages = {"starter": "starter/", "promote": "<int:pk>/promote/", "roll_back": "<int:pk>/roll-back/"}
         return [
             path(route, self.admin_site.admin_view(getattr(self, name)), name=f"scoring_trainedmodel_{name}")
             for name, route in pages.items()
         ] + super().get_urls()
 
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+    def changelist_view(self, request: HttpRequest, extra_context: Context | None = None) -> HttpResponse:
         return super().changelist_view(request, {"in_use": TrainedModel.in_use()})
 
     @admin.display(description=_("model"))
@@ -57,7 +43,7 @@ class TrainedModelAdmin(ReadOnlyAdmin):
         return str(model)
 
     @admin.display(description=_("status"))
-    def standing(self, model: TrainedModel) -> Any:
+    def standing(self, model: TrainedModel) -> Words:
         if model.promoted_at:
             return _("In use") if registry.is_in_use(model) else _("Superseded")
         if model.rolled_back_at:
@@ -68,7 +54,7 @@ class TrainedModelAdmin(ReadOnlyAdmin):
     def held_out(self, model: TrainedModel) -> str:
         return wording.headline(model.card["results"][-1])
 
-    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+    def change_view(self, request: HttpRequest, object_id: str, *args: object, **kwargs: object) -> HttpResponse:
         model = self.visible_object(request, object_id)
         return self._card(
             request,
@@ -92,7 +78,7 @@ class TrainedModelAdmin(ReadOnlyAdmin):
         return may(request.user, "change", TrainedModel)
 
     @action(description=_("Train a model"), permissions=["train"], icon="play_arrow")
-    def train(self, request: Any) -> HttpResponse:
+    def train(self, request: HttpRequest) -> HttpResponse:
         why = _(
             "The method is judged on slopes that it was not trained on, then fitted to all the data. Health methods "
             "learn from confirmed grades, and the others from the cases. A stability model changes nothing until "
@@ -101,19 +87,19 @@ class TrainedModelAdmin(ReadOnlyAdmin):
         return self.ask(
             request,
             _("Train a model"),
-            lambda method: redirect(start_training(method, request.user)),
+            lambda method: redirect(start_training(method, user_of(request))),
             TrainingForm,
             why,
         )
 
-    def promote(self, request: Any, pk: int) -> HttpResponse:
+    def promote(self, request: HttpRequest, pk: int) -> HttpResponse:
         self._require(request, "change")
         model = self.visible_object(request, str(pk))
         if registry.needs_preview(model):
             return self.ask(
                 request,
                 _("Preview “%(model)s”") % {"model": model},
-                lambda: redirect(registry.start_preview(model, request.user)),
+                lambda: redirect(registry.start_preview(model, user_of(request))),
                 explanation=_("This counts the slopes that would gain or lose a flag. It changes nothing."),
             )
 
@@ -142,7 +128,7 @@ class TrainedModelAdmin(ReadOnlyAdmin):
         if not may(request.user, action, TrainedModel):
             raise PermissionDenied
 
-    def _card(self, request: HttpRequest, title: Any, card: dict[str, Any], **context: Any) -> HttpResponse:
+    def _card(self, request: HttpRequest, title: Words, card: Card, **context: object) -> HttpResponse:
         from scoring.services.training.plots import shown
 
         first = card["results"][0]

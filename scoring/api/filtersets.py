@@ -1,26 +1,8 @@
-from typing import TYPE_CHECKING
-
 from django_filters import rest_framework as filters
 
 from scoring.models import Flag, Score, ScoreChange
 from slopeasset.common.api.filtersets import MomentFilter, SlopeRecordFilter
 from slopes.models import CrossSection
-
-if TYPE_CHECKING:
-    pass
-
-
-class FlagFilter(SlopeRecordFilter):
-    cleared = filters.BooleanFilter("cleared_at", "isnull", exclude=True)
-    since = MomentFilter("opened_at", "gte")
-
-    class Meta:
-        model = Flag
-        fields = ["cause", "status"]
-
-
-class RunErrorFilter(SlopeRecordFilter):
-    run = filters.NumberFilter("run__id", min_value=1, max_value=2**31)
 
 
 class ScoreFilter(SlopeRecordFilter):
@@ -39,6 +21,19 @@ class ScoreChangeFilter(SlopeRecordFilter):
     class Meta:
         model = ScoreChange
         fields = ["worsened"]
+
+
+class FlagFilter(SlopeRecordFilter):
+    cleared = filters.BooleanFilter("cleared_at", "isnull", exclude=True)
+    since = MomentFilter("opened_at", "gte")
+
+    class Meta:
+        model = Flag
+        fields = ["cause", "status"]
+
+
+class RunErrorFilter(SlopeRecordFilter):
+    run = filters.NumberFilter("run__id", min_value=1, max_value=2**31)
 
 
 class CrossSectionFilter(SlopeRecordFilter):

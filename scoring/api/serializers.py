@@ -1,13 +1,13 @@
 import math
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 
 from inspections.choices import Group
-from inspections.indicators import BY_CODE
+from inspections.indicators import BY_CODE, Indicator
 from inspections.models import IndicatorRule
 from scoring.engine.learning.catalogue import METHODS
 from scoring.models import Case, Flag, Run, RunError, Score, ScoreChange, TrainedModel
@@ -18,13 +18,11 @@ from scoring.services.sections import checked_section
 from scoring.services.training import registry
 from scoring.verdicts.facts import SlopeFacts
 from slopeasset.common.api.serializers import ModelSerializer, Serializer
+from slopeasset.common.types import Values
 from slopes.api.fields import SlopeField
 from slopes.choices import StabilityState
 from slopes.models import CrossSection, RuleSet, Slope
 from slopes.quantities import SIX_PARAMETERS
-
-if TYPE_CHECKING:
-    pass
 
 
 class ReasonSerializer(serializers.Serializer):
@@ -36,36 +34,66 @@ class ReasonSerializer(serializers.Serializer):
     text = serializers.CharField()
     measure = serializers.CharField(allow_blank=True)
 
-    def to_representation(self, instance: Reason) -> dict[str, Any]:
+    def to_representation(self, instance: Reason) -> dict[str, object]:
         values = dict(instance)
         return {"code": values.pop("code"), "values": values} | word(instance)._asdict()
 
 
-REGISTER_ONLY = ("id", "district_id", "revision", "registered_on", "retired", "datum_reset_on")
+SCORE_FIELDS = [
+    "code",
+    "fos",
+    "seismic_fos",
+    "required_fos",
+    "stability_state",
+    "failure_likelihood",
+    "health_grade",
+    "health_grade_text",
+    "partial",
+    "likelihood",
+    "consequence",
+    "risk",
+    "tier",
+    "needs_measures",
+    "needs_assessment",
+    "reasons",
+    "scored_at",
+    "inspection",
+    "rule_set",
+    "stability_model",
+    "health_model",
+]
 
 
-class UnregisteredSlopeSerializer(ModelSerializer):
-    code = serializers.CharField(max_length=100, required=False, help_text="When left out, its place in the list.")
+class BaseScoreSerializer(ModelSerializer):
+    code = serializers.CharField(source="slope.code")
+    health_grade_text = serializers.CharField(source="get_health_grade_display", allow_blank=True)
+    reasons = ReasonSerializer(many=True)
+    rule_set = serializers.CharField(source="basis.rule_set.name")
+    stability_model = serializers.CharField(source="basis.stability_model")
+    health_model = serializers.CharField(source="basis.health_model", allow_blank=True)
+
+
+class ScoreSerializer(BaseScoreSerializer):
+    out_of_date = serializers.SerializerMethodField(help_text="Whether the next run would score it again.")
 
     class Meta:
-        model = Slope
-        fields = [name for name in SlopeFacts._fields if name not in REGISTER_ONLY]
+        model = Score
+        fields = [*SCORE_FIELDS, "visit_due_on", "out_of_date"]
 
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        # The model's own check is of the position, which is not asked for.
-        return attrs
+    @cached_property
+    def out_of_date_ids(self) -> set[int]:
+        """Asked once for a whole page."""
+        shown = self.root.instance or []
+        return out_of_date_among(score.pk for score in ([shown] if isinstance(shown, Score) else shown))
+
+    def get_out_of_date(self, score: Score) -> bool:
+        return score.pk in self.out_of_date_ids
 
 
-class AssessedSerializer(serializers.Serializer):
-    code = serializers.CharField(allow_blank=True)
-    fos = serializers.FloatField(allow_null=True)
-    seismic_fos = serializers.FloatField(allow_null=True)
-    required_fos = serializers.FloatField()
-    stability_state = serializers.ChoiceField(StabilityState.choices)
-    failure_likelihood = serializers.FloatField(allow_null=True)
-    needs_measures = serializers.BooleanField()
-    needs_assessment = serializers.BooleanField()
-    reasons = ReasonSerializer(many=True)
+class ScoreChangeSerializer(BaseScoreSerializer):
+    class Meta:
+        model = ScoreChange
+        fields = ["id", *SCORE_FIELDS, "worsened"]
 
 
 class FlagSerializer(ModelSerializer):
@@ -80,6 +108,65 @@ class FlagSerializer(ModelSerializer):
 class DeferralSerializer(Serializer):
     until = serializers.DateField()
     reason = serializers.CharField(max_length=flags.LONGEST_REASON)
+
+
+COUNTS = ("slopes", "to_score", "scored", "changed", "failed")
+
+
+class RunSerializer(ModelSerializer):
+    """The counts are of the whole agency, so they are null unless you see all districts."""
+
+    percent = serializers.IntegerField()
+
+    class Meta:
+        model = Run
+        fields = ["id", "trigger", "status", "percent", "started_at", "finished_at", "error", *COUNTS]
+        extra_kwargs = {name: {"allow_null": True} for name in COUNTS}
+
+    def to_representation(self, instance: Run) -> dict[str, object]:
+        hidden = () if self.context["request"].user.sees_all_districts else COUNTS
+        return super().to_representation(instance) | dict.fromkeys(hidden)
+
+
+class RunErrorSerializer(ModelSerializer):
+    slope = SlopeField()
+
+    class Meta:
+        model = RunError
+        fields = ["id", "run", "slope", "message"]
+
+
+class IndicatorSerializer(serializers.Serializer):
+    """What is measured, and the values that an inspection may give it."""
+
+    name = serializers.CharField(source="label")
+    group = serializers.ChoiceField(Group.choices)
+    unit = serializers.CharField(allow_blank=True)
+    how_to_measure = serializers.CharField(source="help_text")
+    low = serializers.FloatField()
+    high = serializers.FloatField()
+    whole = serializers.BooleanField()
+    structural = serializers.BooleanField()
+
+    def get_attribute(self, instance: IndicatorRule) -> Indicator:
+        return BY_CODE[instance.code]
+
+
+class IndicatorRuleSerializer(ModelSerializer):
+    indicator = IndicatorSerializer()
+
+    class Meta:
+        model = IndicatorRule
+        fields = ["code", "b_from", "c_from", "d_from", "weight", "indicator"]
+
+
+@extend_schema_serializer(many=False)
+class RuleSetSerializer(ModelSerializer):
+    indicators = IndicatorRuleSerializer(source="indicator_rules", many=True)
+
+    class Meta:
+        model = RuleSet
+        exclude = ["id"]
 
 
 class CaseSerializer(ModelSerializer):
@@ -118,120 +205,31 @@ class TrainingSerializer(Serializer):
     method = serializers.ChoiceField(list(METHODS))
 
 
-class IndicatorSerializer(serializers.Serializer):
-    """What is measured, and the values that an inspection may give it."""
-
-    name = serializers.CharField(source="label")
-    group = serializers.ChoiceField(Group.choices)
-    unit = serializers.CharField(allow_blank=True)
-    how_to_measure = serializers.CharField(source="help_text")
-    low = serializers.FloatField()
-    high = serializers.FloatField()
-    whole = serializers.BooleanField()
-    structural = serializers.BooleanField()
-
-    def get_attribute(self, instance: IndicatorRule) -> Any:
-        return BY_CODE[instance.code]
+REGISTER_ONLY = ("id", "district_id", "revision", "registered_on", "retired", "datum_reset_on")
 
 
-class IndicatorRuleSerializer(ModelSerializer):
-    indicator = IndicatorSerializer()
+class UnregisteredSlopeSerializer(ModelSerializer):
+    code = serializers.CharField(max_length=100, required=False, help_text="When left out, its place in the list.")
 
     class Meta:
-        model = IndicatorRule
-        fields = ["code", "b_from", "c_from", "d_from", "weight", "indicator"]
+        model = Slope
+        fields = [name for name in SlopeFacts._fields if name not in REGISTER_ONLY]
+
+    def validate(self, attrs: Values) -> Values:
+        # The model's own check is of the position, which is not asked for.
+        return attrs
 
 
-@extend_schema_serializer(many=False)
-class RuleSetSerializer(ModelSerializer):
-    indicators = IndicatorRuleSerializer(source="indicator_rules", many=True)
-
-    class Meta:
-        model = RuleSet
-        exclude = ["id"]
-
-
-COUNTS = ("slopes", "to_score", "scored", "changed", "failed")
-
-
-class RunSerializer(ModelSerializer):
-    """The counts are of the whole agency, so they are null unless you see all districts."""
-
-    percent = serializers.IntegerField()
-
-    class Meta:
-        model = Run
-        fields = ["id", "trigger", "status", "percent", "started_at", "finished_at", "error", *COUNTS]
-        extra_kwargs = {name: {"allow_null": True} for name in COUNTS}
-
-    def to_representation(self, instance: Run) -> dict[str, Any]:
-        hidden = () if self.context["request"].user.sees_all_districts else COUNTS
-        return super().to_representation(instance) | dict.fromkeys(hidden)
-
-
-class RunErrorSerializer(ModelSerializer):
-    slope = SlopeField()
-
-    class Meta:
-        model = RunError
-        fields = ["id", "run", "slope", "message"]
-
-
-RESULT_FIELDS = [
-    "code",
-    "fos",
-    "seismic_fos",
-    "required_fos",
-    "stability_state",
-    "failure_likelihood",
-    "health_grade",
-    "health_grade_text",
-    "partial",
-    "likelihood",
-    "consequence",
-    "risk",
-    "tier",
-    "needs_measures",
-    "needs_assessment",
-    "reasons",
-    "scored_at",
-    "inspection",
-    "rule_set",
-    "stability_model",
-    "health_model",
-]
-
-
-class ResultSerializer(ModelSerializer):
-    code = serializers.CharField(source="slope.code")
-    health_grade_text = serializers.CharField(source="get_health_grade_display", allow_blank=True)
+class AssessedSerializer(serializers.Serializer):
+    code = serializers.CharField(allow_blank=True)
+    fos = serializers.FloatField(allow_null=True)
+    seismic_fos = serializers.FloatField(allow_null=True)
+    required_fos = serializers.FloatField()
+    stability_state = serializers.ChoiceField(StabilityState.choices)
+    failure_likelihood = serializers.FloatField(allow_null=True)
+    needs_measures = serializers.BooleanField()
+    needs_assessment = serializers.BooleanField()
     reasons = ReasonSerializer(many=True)
-    rule_set = serializers.CharField(source="basis.rule_set.name")
-    stability_model = serializers.CharField(source="basis.stability_model")
-    health_model = serializers.CharField(source="basis.health_model", allow_blank=True)
-
-
-class ScoreSerializer(ResultSerializer):
-    out_of_date = serializers.SerializerMethodField(help_text="Whether the next run would score it again.")
-
-    class Meta:
-        model = Score
-        fields = [*RESULT_FIELDS, "visit_due_on", "out_of_date"]
-
-    @cached_property
-    def out_of_date_ids(self) -> set[int]:
-        """Asked once for a whole page."""
-        scores = self.parent.instance if self.parent else [self.instance]
-        return out_of_date_among(score.pk for score in scores)
-
-    def get_out_of_date(self, score: Score) -> bool:
-        return score.pk in self.out_of_date_ids
-
-
-class ScoreChangeSerializer(ResultSerializer):
-    class Meta:
-        model = ScoreChange
-        fields = ["id", *RESULT_FIELDS, "worsened"]
 
 
 class CrossSectionSerializer(ModelSerializer):
@@ -247,17 +245,17 @@ class CrossSectionSerializer(ModelSerializer):
             raise serializers.ValidationError(_("A cross-section cannot move to another slope."))
         return slope
 
-    def validate_geometry(self, geometry: dict[str, Any]) -> dict[str, Any]:
+    def validate_geometry(self, geometry: dict[str, object]) -> dict[str, object]:
         return checked_section(geometry).to_dict()
 
 
-class Figure(serializers.FloatField):
+class FloatOrNull(serializers.FloatField):
     """Null where a search failed."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(allow_null=True, **options)
 
-    def to_representation(self, value: float) -> Any:
+    def to_representation(self, value: float) -> float | None:  # type: ignore[override]
         return None if math.isnan(value) else value
 
 
@@ -268,7 +266,7 @@ class CircleSerializer(serializers.Serializer):
 
 
 class SlipSerializer(serializers.Serializer):
-    fos = Figure(source="slip.fos")
+    fos = FloatOrNull(source="slip.fos")
     circle = CircleSerializer(source="slip.circle", allow_null=True)
     entry = serializers.ListField(child=serializers.FloatField(), source="slip.entry", allow_null=True)
     exit = serializers.ListField(child=serializers.FloatField(), source="slip.exit", allow_null=True)
@@ -291,14 +289,14 @@ class ScatterSerializer(serializers.Serializer):
     parameter = serializers.CharField()
     sd = serializers.FloatField()
     defaulted = serializers.BooleanField()
-    effect = Figure(help_text="The change in the factor for one standard deviation more.")
+    effect = FloatOrNull(help_text="The change in the factor for one standard deviation more.")
 
 
 class ReliabilityFiguresSerializer(serializers.Serializer):
-    fos = Figure()
-    fos_sd = Figure()
-    index = Figure()
-    probability = Figure(help_text="That the factor of safety is below 1. It is not a yearly probability.")
+    fos = FloatOrNull()
+    fos_sd = FloatOrNull()
+    index = FloatOrNull()
+    probability = FloatOrNull(help_text="That the factor of safety is below 1. It is not a yearly probability.")
     scatter = ScatterSerializer(many=True)
 
 

@@ -1,40 +1,23 @@
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, serializers, status, viewsets
+from rest_framework import exceptions, mixins, status, viewsets
 from rest_framework.decorators import action
-from rest_framework.exceptions import PermissionDenied
+from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
 
-from scoring.api.filtersets import CrossSectionFilter, FlagFilter, RunErrorFilter, ScoreChangeFilter, ScoreFilter
-from scoring.api.serializers import (
-    AssessedSerializer,
-    CaseSerializer,
-    CrossSectionSerializer,
-    DeferralSerializer,
-    FlagSerializer,
-    GatheredSerializer,
-    ReliabilitySerializer,
-    RemediesSerializer,
-    RuleSetSerializer,
-    RunErrorSerializer,
-    RunSerializer,
-    ScoreChangeSerializer,
-    ScoreSerializer,
-    SlipsSerializer,
-    TrainedModelSerializer,
-    TrainingSerializer,
-    UnregisteredSlopeSerializer,
-)
+from scoring.api import filtersets, serializers
 from scoring.models import Case, Flag, Run, RunError, Score, ScoreChange, TrainedModel
 from scoring.services import flags
 from scoring.services.rules import rule_set_in_use
 from scoring.services.training import registry
 from scoring.services.training.jobs import start_training
-from slopeasset.accounts.access import may
+from slopeasset.accounts.access import may, user_of
 from slopeasset.common.api.activity import JobSerializer
 from slopeasset.common.api.errors import Conflict
 from slopeasset.common.api.serializers import validated, validated_rows
@@ -50,139 +33,57 @@ MOST_SLOPES = 10_000
 MOST_SECTIONS = 100
 
 
-class AssessViewSet(viewsets.ViewSet):
-    @extend_schema(request=UnregisteredSlopeSerializer(many=True), responses=AssessedSerializer(many=True))
-    @action(detail=False, methods=["post"])
-    def slopes(self, request: Any) -> Response:
-        """The stability of up to 10,000 slopes, by the rules and model in use. Nothing is stored."""
-        from scoring.services.assess import assess_slopes
+class ScoreViewSet(ReadViewSet):
+    """The risk list, worst first. A null figure was not worked out, which never means that it is good."""
 
-        rows = validated_rows(UnregisteredSlopeSerializer, request, MOST_SLOPES)
-        return _answer(assess_slopes, [{"code": str(number)} | row for number, row in enumerate(rows, 1)])
-
-    @extend_schema(
-        request={"application/json": {"type": "array", "items": {"type": "object"}, "maxItems": MOST_SECTIONS}},
-        responses=AssessedSerializer(many=True),
-    )
-    @action(detail=False, methods=["post"])
-    def sections(self, request: Any) -> Response:
-        """The stability of up to 100 cross-sections, written as for the `assess` command. Nothing is stored."""
-        from scoring.services.assess import assess_sections
-
-        if isinstance(request.data, list) and len(request.data) > MOST_SECTIONS:
-            raise serializers.ValidationError(
-                _("Give at most %(limit)s sections at a time.") % {"limit": MOST_SECTIONS}
-            )
-        return _answer(assess_sections, request.data)
+    queryset = Score.objects.select_related("slope", "basis__rule_set")
+    serializer_class = serializers.ScoreSerializer
+    filterset_class = filtersets.ScoreFilter
+    lookup_field, lookup_url_kwarg, lookup_value_regex = "slope__code", "code", ANY_CODE
 
 
-def _answer(assess: Any, given: Any) -> Response:
-    from scoring.services.training.in_use import models_in_use
+class ScoreChangeViewSet(ReadViewSet):
+    """Each score as it stood after a change, newest first."""
 
-    return Response(AssessedSerializer(assess(given, RuleSet.in_use(), models_in_use()), many=True).data)
+    queryset = ScoreChange.objects.select_related("slope", "basis__rule_set").order_by("-pk")
+    serializer_class = serializers.ScoreChangeSerializer
+    filterset_class = filtersets.ScoreChangeFilter
 
 
 class FlagViewSet(ReadViewSet):
     """Causes for which slopes need measures, newest first. Only scoring opens and clears one."""
 
     queryset = Flag.objects.select_related("slope").order_by("-pk")
-    serializer_class = FlagSerializer
-    filterset_class = FlagFilter
+    serializer_class = serializers.FlagSerializer
+    filterset_class = filtersets.FlagFilter
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
-    def acknowledge(self, request: Any, pk: str) -> Response:
+    def acknowledge(self, request: Request, pk: str) -> Response:
         """Say that somebody has seen it."""
-        return Response(FlagSerializer(flags.acknowledge(self.get_object())).data)
+        return Response(serializers.FlagSerializer(flags.acknowledge(self.get_object())).data)
 
-    @extend_schema(request=DeferralSerializer)
+    @extend_schema(request=serializers.DeferralSerializer)
     @action(detail=True, methods=["post"])
-    def defer(self, request: Any, pk: str) -> Response:
+    def defer(self, request: Request, pk: str) -> Response:
         """Put it off. It opens again on that day, or sooner if the slope gets worse."""
-        flag = flags.defer(self.get_object(), **validated(DeferralSerializer, request))
-        return Response(FlagSerializer(flag).data)
-
-
-class CaseViewSet(WriteViewSet):
-    """Slopes whose outcome is known, which the models learn from."""
-
-    queryset = Case.objects.order_by("pk")
-    serializer_class = CaseSerializer
-    filterset_fields = ["code", "status", "family", "retired"]
-
-    @extend_schema(request=None, responses=GatheredSerializer)
-    @action(detail=False, methods=["post"], url_path="from-register")
-    def from_register(self, request: Any) -> Response:
-        """Make a case of each slope that has failed or been assessed."""
-        from scoring.services.training.register_cases import cases_from_register
-
-        require_whole_agency(request, Case)
-        return Response(cases_from_register()._asdict())
-
-
-class TrainedModelViewSet(ReadViewSet):
-    """Trained models, newest first. Until one is promoted for stability, the starter model is in use."""
-
-    queryset = TrainedModel.objects.order_by("-pk")
-    serializer_class = TrainedModelSerializer
-    filterset_fields = ["method", "task"]
-
-    @extend_schema(request=TrainingSerializer, responses={202: JobSerializer})
-    def create(self, request: Any) -> Response:
-        """Start training, as a job."""
-        require_whole_agency(request, TrainedModel)
-        job = start_training(validated(TrainingSerializer, request)["method"], request.user)
-        return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
-
-    @extend_schema(request=None, responses={202: JobSerializer})
-    @action(detail=True, methods=["post"])
-    def preview(self, request: Any, pk: str) -> Response:
-        """Start counting the slopes that would gain or lose a flag. The counts appear as the model's `preview`."""
-        job = registry.start_preview(self.get_object(), request.user)
-        return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
-
-    @extend_schema(request=None)
-    @action(detail=True, methods=["post"])
-    def promote(self, request: Any, pk: str) -> Response:
-        """Put the model in use. It must have been previewed within a day."""
-        registry.promote(self.get_object())
-        return self.retrieve(request)
-
-    @extend_schema(request=None)
-    @action(detail=True, methods=["post"], url_path="roll-back")
-    def roll_back(self, request: Any, pk: str) -> Response:
-        """Go back to what was in use before this model."""
-        registry.roll_back(self.get_object())
-        return self.retrieve(request)
-
-
-def require_whole_agency(request: Any, kind: Any) -> None:
-    """These additions reach every district, so they need the right to change."""
-    if not may(request.user, "change", kind):
-        raise PermissionDenied
-
-
-class RulesViewSet(viewsets.ViewSet):
-    """The rule set in use, with the values at which each indicator's grades B, C and D begin."""
-
-    @extend_schema(responses=RuleSetSerializer)
-    def list(self, request: Any) -> Response:
-        return Response(RuleSetSerializer(rule_set_in_use()).data)
+        flag = flags.defer(self.get_object(), **validated(serializers.DeferralSerializer, request))
+        return Response(serializers.FlagSerializer(flag).data)
 
 
 class RunViewSet(ReadViewSet):
     """Passes over every slope, newest first."""
 
     queryset = Run.objects.all()
-    serializer_class = RunSerializer
+    serializer_class = serializers.RunSerializer
     filterset_fields = ["trigger", "status"]
 
-    @extend_schema(request=None, responses={202: RunSerializer})
-    def create(self, request: Any) -> Response:
+    @extend_schema(request=None, responses={202: serializers.RunSerializer})
+    def create(self, request: Request) -> Response:
         """Score every slope, as the nightly run does. It is a conflict while another run is under way."""
         from scoring.tasks import start_run
 
-        if (run := start_run(Run.Trigger.ON_DEMAND, request.user)) is None:
+        if (run := start_run(Run.Trigger.ON_DEMAND, user_of(request))) is None:
             raise Conflict(_("A run is already under way."))
         return Response(self.get_serializer(run).data, status.HTTP_202_ACCEPTED)
 
@@ -191,35 +92,117 @@ class RunErrorViewSet(ReadViewSet):
     """Slopes that a run could not score, with the cause."""
 
     queryset = RunError.objects.select_related("slope").order_by("-pk")
-    serializer_class = RunErrorSerializer
-    filterset_class = RunErrorFilter
+    serializer_class = serializers.RunErrorSerializer
+    filterset_class = filtersets.RunErrorFilter
 
 
-class ScoreViewSet(ReadViewSet):
-    """The risk list, worst first. A null figure was not worked out, which never means that it is good."""
+class RulesViewSet(viewsets.ViewSet):
+    """The rule set in use, with the values at which each indicator's grades B, C and D begin."""
 
-    queryset: Any = Score.objects.select_related("slope", "basis__rule_set")
-    serializer_class = ScoreSerializer
-    filterset_class = ScoreFilter
-    lookup_field, lookup_url_kwarg, lookup_value_regex = "slope__code", "code", ANY_CODE
+    @extend_schema(responses=serializers.RuleSetSerializer)
+    def list(self, request: Request) -> Response:
+        return Response(serializers.RuleSetSerializer(rule_set_in_use()).data)
 
 
-class ScoreChangeViewSet(ReadViewSet):
-    """Each score as it stood after a change, newest first."""
+def _require_whole_agency(request: Request, kind: type[Case | TrainedModel]) -> None:
+    """These additions reach every district, so they need the right to change."""
+    if not may(request.user, "change", kind):
+        raise exceptions.PermissionDenied
 
-    queryset = ScoreChange.objects.select_related("slope", "basis__rule_set").order_by("-pk")
-    serializer_class = ScoreChangeSerializer
-    filterset_class = ScoreChangeFilter
+
+class CaseViewSet(WriteViewSet):
+    """Slopes whose outcome is known, which the models learn from."""
+
+    queryset = Case.objects.order_by("pk")
+    serializer_class = serializers.CaseSerializer
+    filterset_fields = ["code", "status", "family", "retired"]
+
+    @extend_schema(request=None, responses=serializers.GatheredSerializer)
+    @action(detail=False, methods=["post"], url_path="from-register")
+    def from_register(self, request: Request) -> Response:
+        """Make a case of each slope that has failed or been assessed."""
+        from scoring.services.training.register_cases import cases_from_register
+
+        _require_whole_agency(request, Case)
+        return Response(cases_from_register()._asdict())
+
+
+class TrainedModelViewSet(ReadViewSet):
+    """Trained models, newest first. Until one is promoted for stability, the starter model is in use."""
+
+    queryset = TrainedModel.objects.order_by("-pk")
+    serializer_class = serializers.TrainedModelSerializer
+    filterset_fields = ["method", "task"]
+
+    @extend_schema(request=serializers.TrainingSerializer, responses={202: JobSerializer})
+    def create(self, request: Request) -> Response:
+        """Start training, as a job."""
+        _require_whole_agency(request, TrainedModel)
+        job = start_training(validated(serializers.TrainingSerializer, request)["method"], user_of(request))
+        return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
+
+    @extend_schema(request=None, responses={202: JobSerializer})
+    @action(detail=True, methods=["post"])
+    def preview(self, request: Request, pk: str) -> Response:
+        """Start counting the slopes that would gain or lose a flag. The counts appear as the model's `preview`."""
+        job = registry.start_preview(self.get_object(), user_of(request))
+        return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def promote(self, request: Request, pk: str) -> Response:
+        """Put the model in use. It must have been previewed within a day."""
+        registry.promote(self.get_object())
+        return self.retrieve(request)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"], url_path="roll-back")
+    def roll_back(self, request: Request, pk: str) -> Response:
+        """Go back to what was in use before this model."""
+        registry.roll_back(self.get_object())
+        return self.retrieve(request)
+
+
+class AssessViewSet(viewsets.ViewSet):
+    @extend_schema(
+        request=serializers.UnregisteredSlopeSerializer(many=True), responses=serializers.AssessedSerializer(many=True)
+    )
+    @action(detail=False, methods=["post"])
+    def slopes(self, request: Request) -> Response:
+        """The stability of up to 10,000 slopes, by the rules and model in use. Nothing is stored."""
+        from scoring.services.assess import assess_slopes
+
+        rows = validated_rows(serializers.UnregisteredSlopeSerializer, request, MOST_SLOPES)
+        return _answer(assess_slopes, [{"code": str(number)} | row for number, row in enumerate(rows, 1)])
+
+    @extend_schema(
+        request={"application/json": {"type": "array", "items": {"type": "object"}, "maxItems": MOST_SECTIONS}},
+        responses=serializers.AssessedSerializer(many=True),
+    )
+    @action(detail=False, methods=["post"])
+    def sections(self, request: Request) -> Response:
+        """The stability of up to 100 cross-sections, written as for the `assess` command. Nothing is stored."""
+        from scoring.services.assess import assess_sections
+
+        if isinstance(request.data, list) and len(request.data) > MOST_SECTIONS:
+            raise exceptions.ValidationError(_("Give at most %(limit)s sections at a time.") % {"limit": MOST_SECTIONS})
+        return _answer(assess_sections, request.data)
+
+
+def _answer(assess: Callable[..., object], given: object) -> Response:
+    from scoring.services.training.in_use import models_in_use
+
+    return Response(serializers.AssessedSerializer(assess(given, RuleSet.in_use(), models_in_use()), many=True).data)
 
 
 class CrossSectionViewSet(WriteViewSet):
     """A slope has at most one. Writing it re-scores the slope; `geometry` is always replaced whole."""
 
     queryset = CrossSection.objects.select_related("slope").order_by("pk")
-    serializer_class = CrossSectionSerializer
-    filterset_class = CrossSectionFilter
+    serializer_class = serializers.CrossSectionSerializer
+    filterset_class = filtersets.CrossSectionFilter
 
-    def perform_create(self, serializer: Any) -> None:
+    def perform_create(self, serializer: BaseSerializer) -> None:
         try:
             serializer.save()
         except IntegrityError as error:
@@ -244,16 +227,16 @@ class StudyViewSet(mixins.RetrieveModelMixin, ScopedViewSet):
 class SlipViewSet(StudyViewSet):
     """A slope's critical circles, each with a drawing, from its cross-section or else its six parameters."""
 
-    serializer_class = SlipsSerializer
+    serializer_class = serializers.SlipsSerializer
 
 
 class ReliabilityViewSet(StudyViewSet):
     """How likely a slope's static factor of safety is to be below 1, given its parameters' scatter."""
 
-    serializer_class = ReliabilitySerializer
+    serializer_class = serializers.ReliabilitySerializer
 
 
 class RemedyViewSet(StudyViewSet):
     """Measures that would each alone bring a slope to its required factor. Null is one that cannot."""
 
-    serializer_class = RemediesSerializer
+    serializer_class = serializers.RemediesSerializer

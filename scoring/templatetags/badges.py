@@ -1,7 +1,5 @@
 """Grades, states and risk as badges. A colour always comes with its words."""
 
-from typing import Any
-
 from django import template
 from django.utils.html import format_html
 from django.utils.safestring import mark_safe
@@ -12,12 +10,13 @@ from scoring.choices import Tier
 from scoring.levels import LEVEL_OF_GRADE, LEVEL_OF_STATE, band_of
 from scoring.models import Score
 from scoring.reasons import factor_text
+from slopeasset.common.types import Words
 from slopes.choices import StabilityState
 
 register = template.Library()
 
 
-def _badge(kind: str, text: Any) -> str:
+def _badge(kind: str, text: Words) -> str:
     return format_html('<span class="badge {}">{}</span>', kind, text)
 
 

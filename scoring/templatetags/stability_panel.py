@@ -1,17 +1,16 @@
-from typing import Any
-
 from django import template
 from django.core.exceptions import ValidationError
 
 from scoring.forms import WhatIfForm
 from slopeasset.accounts.access import may
+from slopeasset.common.types import Context
 from slopes.models import CrossSection, Slope
 
 register = template.Library()
 
 
 @register.inclusion_tag("scoring/sections/panel.html", takes_context=True)
-def stability_panel(context: template.Context, slope: Slope) -> dict[str, Any]:
+def stability_panel(context: template.Context, slope: Slope) -> Context:
     from scoring.services.study import Study
 
     study = Study.of(slope)

@@ -8,7 +8,7 @@ UNFOLD = {
     "SITE_SYMBOL": "landslide",
     "SITE_URL": None,
     "SHOW_LANGUAGES": True,
-    "DASHBOARD_CALLBACK": "desk.services.dashboard.add_dashboard",
+    "DASHBOARD_CALLBACK": "desk.views.dashboard.add_dashboard",
     "STYLES": [lambda request: static("slopeasset/admin.css")],
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": lambda request: static("slopeasset/icon.svg")}],
     "SIDEBAR": {"navigation": "slopeasset.common.admin.navigation.sidebar"},

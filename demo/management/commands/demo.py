@@ -1,9 +1,8 @@
-from typing import Any
-
 from django.conf import settings
 from django.core.management import call_command
 from django.core.management.base import CommandError, CommandParser
 from django.db import connection, transaction
+from django.db.models import Model
 
 from scoring.models import Case
 from slopeasset.accounts.models import User
@@ -23,7 +22,7 @@ class Command(commands.Command):
         parser.add_argument("--no-serve", action="store_true")
         parser.add_argument("--port", type=int, default=8000)
 
-    def handle(self, *args: Any, slopes: int, no_serve: bool, port: int, **options: Any) -> None:
+    def handle(self, *args: object, slopes: int, no_serve: bool, port: int, **options: object) -> None:
         from demo import people, story
 
         if not 1 <= slopes <= MOST_SLOPES:
@@ -51,5 +50,5 @@ class Command(commands.Command):
             call_command("serve", port=port)
 
 
-def _has_rows(model: Any) -> bool:
-    return model._meta.db_table in connection.introspection.table_names() and model.objects.exists()
+def _has_rows(model: type[Model]) -> bool:
+    return model._meta.db_table in connection.introspection.table_names() and model._default_manager.exists()

@@ -2,7 +2,6 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from decimal import Decimal, InvalidOperation
-from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
@@ -32,7 +31,7 @@ class Command(commands.Command):
         parser.add_argument("--route", help="plan for this route alone")
         parser.add_argument("--must-do", action="append", default=[], metavar="CODE", help="fund this slope first")
 
-    def handle(self, *args: Any, budget: str, must_do: list[str], **options: Any) -> None:
+    def handle(self, *args: object, budget: str, must_do: list[str], **options: str | None) -> None:
         from maintenance.services import programme
         from slopeasset.tabular.writers import csv_text
 

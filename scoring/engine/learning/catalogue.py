@@ -1,7 +1,7 @@
 """Every method by name, with its paper's own figures. It imports no library, so pages can list it."""
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scoring.engine.errors import gettext_noop
 
@@ -11,6 +11,10 @@ WU, JIANG, MEA, WANG, HU = "Wu 2022", "Jiang", "MEA-BP", "Wang", "Hu 2015"
 STARTER_FILE = Path(__file__).with_name("starter.json")
 STARTER_CARD_FILE = Path(__file__).with_name("starter_card.json")
 STARTER_CHECKSUM_FILE = STARTER_FILE.with_suffix(".sha256")
+# These are stored as JSON, and their keys depend on the method.
+Card = dict[str, Any]  # how a model did, and what it learned
+ResultRow = dict[str, Any]  # the figures of one method on one split
+Exhibit = dict[str, Any]  # a plot or a table
 
 
 class Method(NamedTuple):

@@ -6,7 +6,6 @@ Whatever a method scales, tunes, calibrates or sets as a threshold, it does in `
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator
@@ -15,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from scoring.engine.health.grading import Grading
 from scoring.engine.learning.cases import Samples
-from scoring.engine.learning.catalogue import FOS, HEALTH, METHODS, STABILITY
+from scoring.engine.learning.catalogue import FOS, HEALTH, METHODS, STABILITY, ResultRow
 from scoring.engine.learning.figures import figures, resampling_weights
 from scoring.engine.learning.folds import Folds, folds
 from scoring.engine.learning.methods import build
@@ -43,7 +42,7 @@ class Result:
     figures: dict[str, float | None]  # the mean over the trials; None where undefined
     intervals: dict[str, list[float]]  # 95 %
 
-    def as_row(self) -> dict[str, Any]:
+    def as_row(self) -> ResultRow:
         """Times are left out, so that a seeded run prints the same again."""
         method, first = METHODS[self.method], self.trials[0]
         return {

@@ -3,7 +3,7 @@
 Every string in an exhibit is an English message, a parameter's name or a figure's name.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from sklearn.metrics import confusion_matrix, roc_curve
 
 from scoring.engine.errors import gettext_noop
 from scoring.engine.learning.c45 import C45Classifier, Node
-from scoring.engine.learning.catalogue import FOS, HEALTH, METHODS, STABILITY
+from scoring.engine.learning.catalogue import FOS, HEALTH, METHODS, STABILITY, Exhibit
 from scoring.engine.learning.evaluation import FAMILY, RANDOM, Result
 from scoring.engine.learning.grid_svm import LOG2_C, LOG2_GAMMA, GridSVM
 from scoring.engine.learning.monotone import MonotoneBoost
@@ -20,7 +20,6 @@ from scoring.engine.learning.network import Network
 from scoring.engine.learning.simulated import soil_slopes
 from scoring.engine.learning.stability_model import INPUTS, PARAMETERS, StabilityModel, bishop_fos
 
-Exhibit = dict[str, Any]
 SPLITS = {RANDOM: gettext_noop("Random split"), FAMILY: gettext_noop("Split by family")}
 OUTCOMES = (gettext_noop("Stable"), gettext_noop("Failed"))
 GRADES = (
@@ -32,11 +31,17 @@ GRADES = (
 MOST_POINTS = 500
 
 
-def table(title: str, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> Exhibit:
+def table(title: str, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> Exhibit:
     return {"kind": "table", "title": title, "columns": list(columns), "rows": [list(row) for row in rows]}
 
 
-def lines(title: str, x_label: str, y_label: str, series: dict[str, Any], kind: str = "lines") -> Exhibit:
+def lines(
+    title: str,
+    x_label: str,
+    y_label: str,
+    series: Mapping[str, Any],
+    kind: str = "lines",
+) -> Exhibit:
     """`series` holds the xs and ys under each name. A `scatter` is not joined up."""
     thinned = [
         [name, *np.round(xy, 4)[:, np.unique(np.linspace(0, len(xy[0]) - 1, MOST_POINTS, dtype=int))].tolist()]
@@ -93,7 +98,7 @@ def of_estimator(estimator: BaseEstimator) -> list[Exhibit]:
 
 
 def _tree(title: str, root: Node) -> Exhibit:
-    def described(node: Node) -> dict[str, Any]:
+    def described(node: Node) -> dict[str, object]:
         if not node.children:
             return {
                 "outcome": OUTCOMES[node.counts.argmax()],

@@ -1,6 +1,6 @@
 """Wu's preparation of the cases: outlier screening, scaling, a variance filter, and tuning."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -32,7 +32,7 @@ def prepared(model: BaseEstimator, *steps: tuple[str, BaseEstimator]) -> Pipelin
 class ScreenedSearch(ClassifierMixin, BaseEstimator):
     """Drops outliers from its training rows, then tunes a `prepared` pipeline on folds split by family."""
 
-    def __init__(self, pipeline: Pipeline, grid: dict[str, list[Any]], random_state: int = 0) -> None:
+    def __init__(self, pipeline: Pipeline, grid: dict[str, list], random_state: int = 0) -> None:
         self.pipeline = pipeline
         self.grid = grid
         self.random_state = random_state

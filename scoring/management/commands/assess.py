@@ -1,7 +1,6 @@
 import json
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
@@ -9,6 +8,7 @@ from scoring.reasons import as_text
 from scoring.services.assess import COLUMNS, RELIABILITY_COLUMNS, assess_sections, assess_slopes
 from scoring.services.training.in_use import starter_models
 from slopeasset.common import commands
+from slopeasset.common.types import Json
 from slopeasset.tabular.commands import add_reading_arguments, options_from, readable_file
 from slopeasset.tabular.limits import MEGABYTE
 from slopeasset.tabular.parser import read_records
@@ -33,7 +33,7 @@ class Command(commands.Command):
         )
         add_reading_arguments(parser)
 
-    def handle(self, *args: Any, file: str, reliability: bool, **arguments: Any) -> None:
+    def handle(self, *args: object, file: str, reliability: bool, **arguments: object) -> None:
         rules, models = RuleSet(), starter_models()
         with readable_file(str(file)) as path:
             if path.suffix.lower() == ".json":
@@ -53,7 +53,7 @@ def _name_rows(rows: Rows) -> None:
     rows.values["code"] = [code or f"row {number}" for code, number in codes]
 
 
-def _read_json(path: Path) -> Any:
+def _read_json(path: Path) -> Json:
     if path.stat().st_size > MOST_JSON_MEGABYTES * MEGABYTE:
         raise CommandError(f"{path} is over the limit of {MOST_JSON_MEGABYTES} MB. Split it.")
     try:

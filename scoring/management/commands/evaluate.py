@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
-from scoring.engine.learning.catalogue import METHODS
+from scoring.engine.learning.catalogue import METHODS, ResultRow
 from scoring.management.commands.train import require_known, seed_number
 from scoring.services.rules import grading_of, rule_set_in_use
 from scoring.services.training.wording import FIGURES, with_interval, worded
@@ -31,7 +31,7 @@ class Command(commands.Command):
             help="shuffles of the folds to average over",
         )
 
-    def handle(self, *args: Any, methods: list[str], report: Path | None, **options: Any) -> None:
+    def handle(self, *args: object, methods: list[str], report: Path | None, **options: Any) -> None:
         require_known(methods)
         if report and (report.is_dir() or not report.parent.is_dir()):
             raise CommandError(f"The report cannot be written to {report}. Name a file in a folder that exists.")
@@ -50,7 +50,7 @@ class Command(commands.Command):
             report.write_text(comparison.report(compared), encoding="utf-8")
             self.say(f"The report is in {report}")
 
-    def print_table(self, rows: list[dict[str, Any]]) -> None:
+    def print_table(self, rows: list[ResultRow]) -> None:
         for row in rows:
             figures = "  ".join(f"{worded(name)} {with_interval(row, name)}" for name in FIGURES[row["task"]][:2])
             note = "  simulated" if row["simulated"] else ""

@@ -1,5 +1,4 @@
 import time
-from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
@@ -21,7 +20,7 @@ class Command(commands.Command):
             help="reuse no score; needed only after editing tables by SQL",
         )
 
-    def handle(self, *args: Any, from_scratch: bool, **options: Any) -> None:
+    def handle(self, *args: object, from_scratch: bool, **options: object) -> None:
         while (run := runs.create_run(Run.Trigger.ON_DEMAND, from_scratch=from_scratch)) is None:
             self.finish_run_under_way()
         self.finish(run)

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError, CommandParser
 
@@ -27,7 +25,9 @@ class Command(commands.Command):
             "--starter", action="store_true", help="for maintainers: overwrite the model that the package ships"
         )
 
-    def handle(self, *args: Any, methods: list[str], promote: bool, seed: int, starter: bool, **options: Any) -> None:
+    def handle(
+        self, *args: object, methods: list[str], promote: bool, seed: int, starter: bool, **options: object
+    ) -> None:
         require_known(methods)
         from scoring.services.training import train
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.template.loader import render_to_string
@@ -11,7 +10,7 @@ from django.utils.translation import gettext_noop
 
 from scoring.engine.learning import exhibits, studies
 from scoring.engine.learning.cases import Samples
-from scoring.engine.learning.catalogue import FOS, HEALTH, HU, MEA, METHODS, STABILITY, WANG, WU
+from scoring.engine.learning.catalogue import FOS, HEALTH, HU, MEA, METHODS, STABILITY, WANG, WU, Exhibit, ResultRow
 from scoring.engine.learning.evaluation import FAMILY, RANDOM, Evaluator, Result
 from scoring.engine.learning.simulated import graded_inspections
 from scoring.models import TrainedModel
@@ -29,7 +28,7 @@ class Comparison:
     simulated_health: bool = False
     results: list[Result] = field(default_factory=list)
 
-    def rows(self) -> list[dict[str, Any]]:
+    def rows(self) -> list[ResultRow]:
         rows = [result.as_row() for result in self.results]
         return [row | {"simulated": self.simulated_health and row["task"] == HEALTH} for row in rows]
 
@@ -87,7 +86,7 @@ def report(comparison: Comparison) -> str:
     return render_to_string("scoring/learning/report.html", context)
 
 
-def _studies(comparison: Comparison) -> list[tuple[str, list[exhibits.Exhibit]]]:
+def _studies(comparison: Comparison) -> list[tuple[str, list[Exhibit]]]:
     evaluator, found = comparison.evaluator, []
     for paper in (WU, MEA, HU, WANG):
         results = [r for r in comparison.results if METHODS[r.method].paper == paper and r.split == FAMILY]

@@ -11,7 +11,7 @@ from scoring.services.training.in_use import load, starter_models
 from scoring.services.training.wording import headline
 from slopeasset.common.quantities import Quantity
 from slopes.models import RuleSet, Slope
-from slopes.quantities import SIX_PARAMETERS
+from slopes.quantities import RU, SIX_PARAMETERS
 
 
 class Driver(NamedTuple):
@@ -42,9 +42,9 @@ class Explanation:
 
 
 def explain(slope: Slope) -> Explanation | None:
-    """None if a parameter is missing."""
+    """None if a parameter other than ru, which can be assumed, is missing."""
     given = [getattr(slope, quantity.name) for quantity in SIX_PARAMETERS]
-    if None in given[:-1]:
+    if any(getattr(slope, quantity.name) is None for quantity in SIX_PARAMETERS if quantity is not RU):
         return None
     parameters = np.nan_to_num(np.array(given, dtype=float), nan=RuleSet.in_use().assumed_ru)
     promoted = TrainedModel.in_use()

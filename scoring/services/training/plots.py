@@ -13,9 +13,10 @@ from django.utils.translation import gettext as _
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from scoring.engine.learning.catalogue import Exhibit
 from scoring.services.training.wording import worded
+from slopeasset.common.types import Context
 
-Exhibit = dict[str, Any]
 BLUE = "#1d649f"
 STYLE: Any = {
     "svg.fonttype": "none",  # the browser's fonts draw the text, Chinese included
@@ -27,12 +28,12 @@ STYLE: Any = {
 _drawing = Lock()  # matplotlib's settings belong to the whole process
 
 
-def shown(exhibits: Iterable[Exhibit]) -> list[dict[str, Any]]:
+def shown(exhibits: Iterable[Exhibit]) -> list[Context]:
     """Each exhibit as scoring/learning/_exhibits.html takes it."""
     return [{"title": worded(exhibit["title"])} | _body(exhibit) for exhibit in exhibits]
 
 
-def _body(exhibit: Exhibit) -> dict[str, Any]:
+def _body(exhibit: Exhibit) -> Context:
     if exhibit["kind"] == "table":
         columns, *rows = ([worded(cell) for cell in row] for row in (exhibit["columns"], *exhibit["rows"]))
         return {"table": {"columns": columns, "rows": rows}, "wide": len(columns) > 5}
@@ -68,8 +69,11 @@ def _label(axes: Axes, exhibit: Exhibit) -> None:
 
 
 def _bars(axes: Axes, exhibit: Exhibit) -> None:
-    names, values = zip(*sorted(exhibit["bars"], key=lambda bar: bar[1]), strict=True)
-    axes.bar_label(axes.barh(list(map(worded, names)), values, color=BLUE), fmt="%.2f", padding=3)
+    shares = dict(exhibit["bars"])
+    names = sorted(shares, key=lambda name: shares[name])
+    axes.bar_label(
+        axes.barh(list(map(worded, names)), [shares[name] for name in names], color=BLUE), fmt="%.2f", padding=3
+    )
 
 
 def _contour(axes: Axes, exhibit: Exhibit) -> None:
@@ -84,7 +88,7 @@ def _tree(axes: Axes, exhibit: Exhibit) -> None:
     """From left to right, with a row for each leaf. The upper branch of a test is its yes."""
     rows, depths = count(), []
 
-    def place(node: dict[str, Any], depth: int) -> float:
+    def place(node: Exhibit, depth: int) -> float:
         depths.append(depth)
         row: float
         if children := [place(child, depth + 1) for child in node.get("children", ())]:

@@ -1,7 +1,7 @@
 """Cases from the register's own failures and assessed slopes: one a slope, brought up to date each time."""
 
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db import transaction
 
@@ -20,7 +20,7 @@ OUTCOME_OF_STATE = {STABLE: Case.Outcome.STABLE, UNSTABLE: Case.Outcome.FAILED}
 PREFIX = "REGISTER-"
 
 
-class Finding(NamedTuple):
+class KnownOutcome(NamedTuple):
     recorded_at: datetime
     status: str
     reported_fos: float | None = None
@@ -41,13 +41,14 @@ def cases_from_register() -> Gathered:
         if parameters["ru"] is None:
             parameters["ru"], extra["ru"] = rules.assumed_ru, "assumed"
         if None not in parameters.values():
-            _, status, reported_fos = findings[slope_id]
-            cases[f"{PREFIX}{slope_id}"] = parameters | {"status": status, "reported_fos": reported_fos, "extra": extra}
+            known = findings[slope_id]
+            parameters |= {"status": known.status, "reported_fos": known.reported_fos}
+            cases[f"{PREFIX}{slope_id}"] = parameters | {"extra": extra}
     _store(cases)
     return Gathered(len(cases), len(findings) - len(cases))
 
 
-def _store(cases: dict[str, dict[str, Any]]) -> None:
+def _store(cases: dict[str, dict[str, object]]) -> None:
     """New cases go in together, since the first time there may be thousands. Few ever change."""
     new = dict(cases)
     for case in Case.objects.filter(code__startswith=PREFIX):
@@ -62,13 +63,13 @@ def _store(cases: dict[str, dict[str, Any]]) -> None:
     audit.log_many(Case, AuditEntry.Action.CREATED, entries)
 
 
-def _failed() -> dict[int, Finding]:
+def _failed() -> dict[int, KnownOutcome]:
     """A slope's first failure."""
     failures = Failure.objects.order_by("-date", "-recorded_at").values_list("slope", "recorded_at")
-    return {slope_id: Finding(recorded_at, Case.Outcome.FAILED) for slope_id, recorded_at in failures}
+    return {slope_id: KnownOutcome(recorded_at, Case.Outcome.FAILED) for slope_id, recorded_at in failures}
 
 
-def _assessed(rules: RuleSet) -> dict[int, Finding]:
+def _assessed(rules: RuleSet) -> dict[int, KnownOutcome]:
     """A slope's latest assessment. One that stands by a wall or anchors says nothing of its six parameters."""
     unsupported = Assessment.objects.exclude(slope__wall=True).exclude(slope__anchors=True).select_related("slope")
     findings = {}
@@ -76,11 +77,11 @@ def _assessed(rules: RuleSet) -> dict[int, Finding]:
         slope = SlopeFacts("", safety_class=assessment.slope.safety_class, temporary=assessment.slope.temporary)
         status = OUTCOME_OF_STATE.get(by_engineer(slope, assessment, rules).state, "")
         if status or assessment.fos is not None:
-            findings[slope_id] = Finding(assessment.recorded_at, status, assessment.fos)
+            findings[slope_id] = KnownOutcome(assessment.recorded_at, status, assessment.fos)
     return findings
 
 
-def _parameters_at_the_time(findings: dict[int, Finding]) -> dict[int, dict[str, Any]]:
+def _parameters_at_the_time(findings: dict[int, KnownOutcome]) -> dict[int, dict[str, object]]:
     """Later edits are undone from the audit log, or a slope cut back after failing would seem to have failed flat."""
     slopes = {row.pop("pk"): row for row in Slope.objects.filter(pk__in=among(findings)).values("pk", *NAMES)}
     edits = AuditEntry.objects.filter(slope__in=among(findings), kind="slopes.slope", action=AuditEntry.Action.CHANGED)

@@ -4,7 +4,6 @@ import json
 from collections import Counter
 from collections.abc import Callable
 from datetime import datetime, timedelta
-from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db.models import Max
@@ -13,7 +12,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from scoring.engine.learning.catalogue import FOS, HEALTH, STABILITY, STARTER_CARD_FILE, USABLE
+from scoring.engine.learning.catalogue import FOS, HEALTH, STABILITY, STARTER_CARD_FILE, USABLE, Card
 from scoring.models import Score, TrainedModel
 from scoring.services.rules import rule_set_in_use
 from scoring.services.runs import CHUNK_SIZE
@@ -49,7 +48,9 @@ def preview_in_job(job: Job, model_id: int) -> str:
     return reverse("admin:scoring_trainedmodel_promote", args=[model_id])
 
 
-def preview(model: TrainedModel, progress: Callable[[float, float], None] = lambda done, total: None) -> dict[str, Any]:
+def preview(
+    model: TrainedModel, progress: Callable[[float, float], None] = lambda done, total: None
+) -> dict[str, object]:
     """Judge every scored slope with the model, and keep on it the counts of how the lists would change."""
     from scoring.services.training.in_use import models_in_use
     from scoring.verdicts.batch import judge
@@ -61,16 +62,15 @@ def preview(model: TrainedModel, progress: Callable[[float, float], None] = lamb
     counts = Counter(dict.fromkeys(CHANGES, 0))
     for start in range(0, len(ids), CHUNK_SIZE):
         scores = Score.objects.filter(pk__in=among(ids[start : start + CHUNK_SIZE])).order_by()
-        now = {
-            row[0]: row[1:] for row in scores.values_list("pk", "needs_measures", "needs_assessment", "health_grade")
-        }
+        rows = scores.values_list("pk", "needs_measures", "needs_assessment", "health_grade", named=True)
+        now = {row.pk: row for row in rows}
         for verdict in judge(read_slopes(now), rules, models):
-            measures, assessment, grade = now[verdict.slope.id]
-            counts["gain_measures"] += verdict.needs_measures > measures
-            counts["lose_measures"] += verdict.needs_measures < measures
-            counts["gain_assessment"] += verdict.needs_assessment > assessment
-            counts["lose_assessment"] += verdict.needs_assessment < assessment
-            counts["change_grade"] += LETTERS[verdict.health.grade] != grade
+            was = now[verdict.slope.id]
+            counts["gain_measures"] += verdict.needs_measures > was.needs_measures
+            counts["lose_measures"] += verdict.needs_measures < was.needs_measures
+            counts["gain_assessment"] += verdict.needs_assessment > was.needs_assessment
+            counts["lose_assessment"] += verdict.needs_assessment < was.needs_assessment
+            counts["change_grade"] += LETTERS[verdict.health.grade] != was.health_grade
         progress(start + len(now), len(ids))
     model.preview = {**counts, "slopes": len(ids), "against": against, "at": timezone.now().isoformat()}
     model.save(update_fields=["preview"])
@@ -114,7 +114,7 @@ def is_in_use(model: TrainedModel) -> bool:
     return TrainedModel.in_use().get(model.task) == model
 
 
-def starter_card() -> dict[str, Any]:
+def starter_card() -> Card:
     return json.loads(STARTER_CARD_FILE.read_bytes())
 
 

@@ -1,6 +1,6 @@
 """What the models learn from: the stored cases, and the grades that engineers have confirmed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import numpy as np
@@ -55,12 +55,13 @@ def _cases() -> Cases:
     rows = list(stored.values_list("status", "family", "reported_fos", *PARAMETERS)[: MOST_CASES + 1])
     if len(rows) > MOST_CASES:
         raise ValidationError(_("Training takes at most %(limit)s cases. Retire some.") % {"limit": MOST_CASES})
-    numbers = np.array([row[2:] for row in rows], dtype=float).reshape(-1, 1 + len(PARAMETERS))
-    failed = np.array([row[0] == Case.Outcome.FAILED if row[0] else np.nan for row in rows], dtype=float)
-    return Cases(numbers[:, 1:], failed, numbers[:, 0], find_families(numbers[:, 1:], [row[1] for row in rows]))
+    parameters = np.array([six for _status, _family, _fos, *six in rows], dtype=float).reshape(-1, len(PARAMETERS))
+    failed = np.array([status == Case.Outcome.FAILED if status else np.nan for status, *_rest in rows], dtype=float)
+    reported = np.array([fos for _status, _family, fos, *_six in rows], dtype=float)
+    return Cases(parameters, failed, reported, find_families(parameters, [family for _status, family, *_rest in rows]))
 
 
-def inspection_values(rows: list[tuple]) -> np.ndarray:
+def inspection_values(rows: Sequence[Sequence[float | None]]) -> np.ndarray:
     """Indicator values from rows of VALUE_FIELDS, with C1 to C3 from the register unless they were measured."""
     values, register = np.split(np.array(rows, dtype=float).reshape(-1, len(VALUE_FIELDS)), [len(CODES)], axis=1)
     values[values == NOT_PRESENT] = np.nan
@@ -71,6 +72,7 @@ def inspection_values(rows: list[tuple]) -> np.ndarray:
 def _confirmed_grades(grading: Grading) -> Samples:
     latest = confirmed_inspections().order_by("-date", "-pk")[:LATEST_GRADES]
     rows = list(latest.values_list("grade", "slope", *VALUE_FIELDS))
-    values = inspection_values([row[2:] for row in rows])
-    samples = Samples(values, np.array([LETTERS.index(row[0]) for row in rows]), np.array([row[1] for row in rows]))
+    values = inspection_values([values for _grade, _slope, *values in rows])
+    grades = np.array([LETTERS.index(grade) for grade, *_rest in rows])
+    samples = Samples(values, grades, np.array([slope for _grade, slope, *_values in rows]))
     return samples.where(grading.weighted_grade(grading.indicator_grades(values)) != NO_GRADE)

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable
 from hashlib import sha256
 from itertools import count
-from typing import Any
 
 from django.core.files.base import ContentFile
 
@@ -18,6 +17,7 @@ from scoring.engine.learning.catalogue import (
     STARTER_CHECKSUM_FILE,
     STARTER_FILE,
     USABLE,
+    Card,
 )
 from scoring.engine.learning.evaluation import FAMILY, FOLDS, RANDOM, Evaluator
 from scoring.models import TrainedModel
@@ -50,7 +50,7 @@ def train(
     return model
 
 
-def rebuild_starter(seed: int, progress: Progress) -> dict[str, Any]:
+def rebuild_starter(seed: int, progress: Progress) -> Card:
     """Overwrite the model that the package ships, from the stored cases. Returns its card."""
     card, _, data = _fit(USABLE[STABILITY], seed, STARTER_REPEATS, progress)
     STARTER_FILE.write_bytes(data)
@@ -59,7 +59,7 @@ def rebuild_starter(seed: int, progress: Progress) -> dict[str, Any]:
     return card
 
 
-def _fit(method: str, seed: int, repeats: int, progress: Progress) -> tuple[dict[str, Any], str, bytes]:
+def _fit(method: str, seed: int, repeats: int, progress: Progress) -> tuple[Card, str, bytes]:
     task, rules = METHODS[method].task, rule_set_in_use()
     grading = grading_of(rules)
     samples = samples_for(task, grading)
@@ -69,7 +69,7 @@ def _fit(method: str, seed: int, repeats: int, progress: Progress) -> tuple[dict
     evaluator = Evaluator(grading, seed, repeats, lambda: progress(next(fits), all_fits))
     results = [evaluator.cross_validate(method, samples, split) for split in splits]
     estimator = evaluator.fit(method, samples)
-    card: dict[str, Any] = {
+    card: Card = {
         "results": [result.as_row() for result in results],
         "exhibits": exhibits.of_results(results) + exhibits.of_estimator(estimator),
         "seed": seed,

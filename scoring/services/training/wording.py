@@ -1,12 +1,12 @@
 """The words for the names in a card, and its figures as text."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from scoring.engine.learning.catalogue import FOS, HEALTH, METHODS, STABILITY
+from scoring.engine.learning.catalogue import FOS, HEALTH, METHODS, STABILITY, ResultRow
+from slopeasset.common.types import Context
 from slopes import quantities
 
 LABELS = {quantity.name: quantity.label for quantity in (*quantities.SIX_PARAMETERS, quantities.FOS)} | {
@@ -31,23 +31,23 @@ FIGURES = {
 }
 
 
-def worded(cell: Any) -> str:
+def worded(cell: object) -> str:
     if isinstance(cell, str):
         return str(LABELS.get(cell) or gettext(cell))
     return "–" if cell is None else f"{cell:.3f}" if isinstance(cell, float) else str(cell)
 
 
-def with_interval(row: dict[str, Any], figure: str) -> str:
+def with_interval(row: ResultRow, figure: str) -> str:
     interval = row["intervals"].get(figure)
-    return f"{worded(row[figure])} ({interval[0]:.2f}…{interval[1]:.2f})" if interval else worded(row[figure])
+    return "{} ({:.2f}…{:.2f})".format(worded(row[figure]), *interval) if interval else worded(row[figure])
 
 
-def headline(row: dict[str, Any]) -> str:
+def headline(row: ResultRow) -> str:
     figure = FIGURES[row["task"]][0]
     return f"{worded(figure)} {with_interval(row, figure)}"
 
 
-def results_table(rows: Iterable[dict[str, Any]], task: str) -> dict[str, Any]:
+def results_table(rows: Iterable[ResultRow], task: str) -> Context:
     """Each method's results, with its paper's figures after them."""
     figures, lines = FIGURES[task], []
     for row in rows:

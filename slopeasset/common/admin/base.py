@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from django import forms
 from django.contrib import admin, messages
@@ -19,7 +19,6 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 from unfold.contrib.filters.admin import DropdownFilter
-from unfold.widgets import INPUT_CLASSES
 
 from slopeasset.accounts.access import may, visible
 from slopeasset.accounts.models import User
@@ -29,11 +28,6 @@ from slopeasset.common.types import Context, Words
 
 ROWS_COUNTED_AHEAD = 10_000
 M = TypeVar("M", bound=Model)
-
-
-def date_field(label: Words, **options: Any) -> forms.DateField:
-    widget = forms.DateInput({"type": "date", "class": " ".join(INPUT_CLASSES)}, "%Y-%m-%d")
-    return forms.DateField(label=label, widget=widget, **options)
 
 
 class BoundedPaginator(Paginator):

@@ -1,6 +1,4 @@
-"""What every bulk workflow asks of the slopes and the person that it is given."""
-
-from typing import Any
+"""The slopes that a bulk workflow is given, and the people to whom it may hand them."""
 
 from django.core.exceptions import ValidationError
 from django.db.models import Q, QuerySet
@@ -43,7 +41,7 @@ def require_in_districts(person: User, slope_ids: list[int]) -> None:
         )
 
 
-def colleagues(user: Any, roles: frozenset[Role]) -> QuerySet[User]:
+def colleagues(user: User, roles: frozenset[Role]) -> QuerySet[User]:
     """The people in these roles to whom the user may hand work: those who share a district with them."""
     people = User.objects.filter(Q(role__in=roles) | Q(is_superuser=True), is_active=True).order_by("username")
     if user.sees_all_districts:

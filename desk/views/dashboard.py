@@ -1,9 +1,9 @@
 """The admin's first page. Each figure carries the address of the list that it counts."""
 
 from collections import Counter
-from typing import Any
 
 from django.db.models import Count, Q, Sum
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
@@ -18,14 +18,15 @@ from maintenance.models import WorkOrder
 from monitoring.choices import Kind
 from monitoring.models.instruments import Gauge, Instrument
 from scoring.levels import COUNTED_GRADES, LEVEL_OF_GRADE, NO_GRADE, SCALE, band_of
-from slopeasset.accounts.access import may, visible
+from slopeasset.accounts.access import may, user_of, visible
 from slopeasset.accounts.models import User
+from slopeasset.common.types import Context, Words
 
 SLOPES_SHOWN = 5
 
 
-def add_dashboard(request: Any, context: dict[str, Any]) -> dict[str, Any]:
-    user = request.user
+def add_dashboard(request: HttpRequest, context: Context) -> Context:
+    user = user_of(request)
     figures = Figures(user)
     counts = figures.counts
     tiles = [
@@ -67,7 +68,7 @@ def add_dashboard(request: Any, context: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def risk_matrix(counts: Counter[str]) -> list[list[dict[str, Any]]]:
+def risk_matrix(counts: Counter[str]) -> list[list[Context]]:
     """Rows from the highest likelihood down."""
     return [
         [
@@ -79,9 +80,9 @@ def risk_matrix(counts: Counter[str]) -> list[list[dict[str, Any]]]:
     ]
 
 
-def grades_over_time(steps: Counter[str]) -> list[dict[str, Any]]:
+def grades_over_time(steps: Counter[str]) -> list[Context]:
     """How many slopes had each grade as each quarter ended, from the first quarter with any score."""
-    quarters = []
+    quarters: list[Context] = []
     for start in quarter_starts():
         standing: Counter[str] = Counter()
         for name, step in steps.items():
@@ -97,7 +98,7 @@ def grades_over_time(steps: Counter[str]) -> list[dict[str, Any]]:
     return quarters
 
 
-def _silent_instruments(user: User) -> list[dict[str, Any]]:
+def _silent_instruments(user: User) -> list[Context]:
     """One that has stopped reporting raises no alarm, so its silence must not pass for calm."""
     kinds = (
         (_("Instruments"), "instrument", Instrument.objects.exclude(kind=Kind.RAIN)),
@@ -110,12 +111,12 @@ def _silent_instruments(user: User) -> list[dict[str, Any]]:
     ]
 
 
-def _grades() -> list[tuple[str, Any, int]]:
+def _grades() -> list[tuple[str, Words, int]]:
     worst_first = (*reversed(Grade.values), NO_GRADE)
     return [(grade, COUNTED_GRADES[grade], LEVEL_OF_GRADE.get(grade, 0)) for grade in worst_first]
 
 
-def _figure(counts: Counter[str], query: str, label: Any, **more: Any) -> dict[str, Any]:
+def _figure(counts: Counter[str], query: str, label: Words, **more: object) -> Context:
     return {
         "count": counts[query],
         "url": f"{reverse('admin:scoring_score_changelist')}?{query}",

@@ -1,18 +1,21 @@
-"""What a slope's page and its printed record both show."""
+"""A slope's page. Its printed record shows the same things."""
 
-from typing import Any
-
-from django.core.exceptions import ValidationError
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from desk.services import health
 from desk.services.timeline import timeline
+from inspections.models import Inspection
 from scoring.models import Flag, Score
 from scoring.reasons import Kind
 from scoring.services.basis import out_of_date_among
-from slopes.models import RuleSet, Slope
+from slopeasset.accounts.access import may, visible
+from slopeasset.common.admin.base import ScopedAdmin
+from slopeasset.common.types import Context
+from slopes.models import Assessment, RuleSet, Slope
 
 REGISTER_FIELDS = (
     *("material", "safety_class", "consequence", "temporary"),
@@ -23,7 +26,24 @@ PHOTOS_SHOWN = 8
 SHOWN_IF_GIVEN = ("kh", "firm_base_depth", "free_swell", "softened_cohesion", "longitude", "latitude")
 
 
-def describe(slope: Slope) -> dict[str, Any]:
+def slope_page(model_admin: ScopedAdmin, request: HttpRequest, object_id: str) -> HttpResponse:
+    if not (object_id.isascii() and object_id.isdigit() and len(object_id) < 19):
+        raise Http404
+    slope, user = visible_slope(request, int(object_id)), request.user
+    allowed = {
+        "edit": may(user, "change", Slope),
+        "assess": may(user, "add", Assessment),
+        "inspect": may(user, "add", Inspection),
+        "flag": may(user, "change", Flag),
+    }
+    return model_admin.page(request, "desk/slope.html", slope.code, may=allowed, **describe(slope))
+
+
+def visible_slope(request: HttpRequest, pk: int) -> Slope:
+    return get_object_or_404(visible(Slope.objects.select_related("district", "route"), request.user), pk=pk)
+
+
+def describe(slope: Slope) -> Context:
     scores = Score.objects.filter(slope=slope, slope__retired=False)
     score = scores.select_related("basis__rule_set", "inspection").first()
     is_current = score is not None and not out_of_date_among([slope.pk])
@@ -42,17 +62,6 @@ def describe(slope: Slope) -> dict[str, Any]:
         "photos": slope.photos.order_by("-received_at")[:PHOTOS_SHOWN],
         "timeline": timeline(slope),
     }
-
-
-def section_drawing(slope: Slope) -> dict[str, Any]:
-    """The section with its critical circle, for print. A slope that lacks parameters has none."""
-    from scoring.services.study import Study
-
-    try:
-        study = Study.of(slope)
-        return {"drawing": study.static.svg, "caveats": study.caveats()}
-    except ValidationError as refusal:
-        return {"caveats": refusal.messages}
 
 
 def register_entries(slope: Slope) -> list[tuple[str, str]]:

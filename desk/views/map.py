@@ -1,0 +1,42 @@
+"""The map, and the marks that its script asks for."""
+
+from csp.decorators import csp_update
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from desk.forms import MapViewForm, Selection
+from desk.services import map_marks
+from desk.services.figures import Figures
+from desk.services.route_strip import route_strip
+from desk.views.risk_list import tabs_and_filters
+from scoring.levels import RISK_BANDS
+from slopeasset.accounts.access import user_of
+from slopeasset.common.admin.base import ScopedAdmin
+
+
+def map_page(model_admin: ScopedAdmin, request: HttpRequest) -> HttpResponseBase:
+    selection = Selection(request.GET, user_of(request))
+    figures = Figures(selection.user, selection.district_id)
+    setup = {
+        "extent": map_marks.extent(selection, figures),
+        "marks": f"{reverse('admin:desk_map_marks')}?{selection.query()}",
+        "slope": reverse("admin:scoring_score_change", args=["ID"]),
+        "tiles": settings.TILE_URL,
+        "credit": settings.TILE_CREDIT,
+    }
+    context = tabs_and_filters(selection, figures) | {
+        "setup": setup,
+        "strip": route_strip(selection),
+        "bands": RISK_BANDS,
+    }
+    response = model_admin.page(request, "desk/map.html", _("Map"), **context)
+    return csp_update({"img-src": map_marks.tile_sources()})(lambda _request: response)(request)
+
+
+def marks(model_admin: ScopedAdmin, request: HttpRequest) -> HttpResponse:
+    selection, view = Selection(request.GET, user_of(request)), MapViewForm(request.GET)
+    if errors := selection.errors | view.errors:
+        return JsonResponse({"errors": errors}, status=400)
+    return JsonResponse(map_marks.draw(selection, **view.cleaned_data))
