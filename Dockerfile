@@ -13,7 +13,7 @@ USER slopeasset
 WORKDIR /home/slopeasset
 ENV SLOPEASSET_DATA_DIR=/data PYTHONUNBUFFERED=1 OMP_NUM_THREADS=1
 # The solver is compiled now, so that no request waits for it.
-RUN python -c "from scoring.engine.stability.solver import warm_up; warm_up()"
+RUN python -c "from scoring.engine.stability.analysis import warm_up; warm_up()"
 VOLUME /data
 EXPOSE 8000
 CMD ["slopeasset", "serve", "--host", "0.0.0.0"]

@@ -10,7 +10,7 @@ from xgboost import XGBClassifier
 
 from inspections.indicators import CODES
 from inspections.models import Inspection
-from scoring.engine.stability.solver import simple_fos
+from scoring.engine.stability.bishop import simple_fos
 from slopes.models import Slope
 from slopes.quantities import SIX_PARAMETERS
 

@@ -10,7 +10,7 @@ import sys
 import numpy as np
 from numba import njit
 
-from scoring.engine.stability.solver import simple_fos
+from scoring.engine.stability.bishop import simple_fos
 
 
 def random_slopes(count: int, seed: int) -> np.ndarray:

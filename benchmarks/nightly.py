@@ -66,8 +66,8 @@ def time_ours(count: int) -> dict[str, float]:
     import numpy as np
     from django.db.models import F
 
+    from scoring.engine.stability.analysis import warm_up
     from scoring.services.basis import current_basis
-    from scoring.verdicts.batch import warm_up
     from slopeasset.common.bulk import among
     from slopes.models import Slope
     from slopes.models.register import new_revision

@@ -19,9 +19,9 @@ from typing import Any
 import numpy as np
 
 from benchmarks.exhaustive import excess, exhaustive_fos, random_slopes
+from scoring.engine.stability.bishop import simple_fos, solve, warm_up
 from scoring.engine.stability.parser import parse_section
 from scoring.engine.stability.section import WATER_UNIT_WEIGHT, Section, simple_section
-from scoring.engine.stability.solver import simple_fos, solve, warm_up
 
 Search = Callable[[], float]
 

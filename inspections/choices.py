@@ -15,6 +15,10 @@ class Grade(models.TextChoices):
     D = "D", _("D – needs urgent work")
 
 
+# Its colour, on the scale of five that risk uses.
+LEVEL_OF_GRADE = {"A": 1, "B": 2, "C": 3, "D": 5}
+
+
 class Group(models.TextChoices):
     """The first three are named after the slope's field that says whether it has such works."""
 

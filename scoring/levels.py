@@ -23,7 +23,6 @@ RISK_BANDS = (
     Band(4, 10, 16, _("High")),
     Band(5, 20, 25, _("Very high")),
 )
-LEVEL_OF_GRADE = {"A": 1, "B": 2, "C": 3, "D": 5}
 LEVEL_OF_STATE = {"stable": 1, "basically_stable": 3, "under_stable": 4, "unstable": 5}
 NO_GRADE = "none"
 COUNTED_GRADES = {**dict(Grade.choices), NO_GRADE: _("No grade, or a partial A or B")}

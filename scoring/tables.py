@@ -8,7 +8,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from scoring.models import Case
-from scoring.reasons import as_text
+from scoring.wording import as_text
 from slopeasset.accounts.access import may
 from slopeasset.tabular.exporter import Export
 from slopeasset.tabular.merge import Merge, look_up

@@ -11,7 +11,8 @@ from django.utils.translation import gettext, ngettext
 from inspections.choices import Grade
 from scoring.choices import Tier
 from scoring.models import Score, ScoreChange
-from scoring.reasons import word
+from scoring.verdicts.reasons import Reason
+from scoring.wording import word
 from slopeasset.common.schedule import last_time_it_was
 from slopeasset.notices.audience import Districts
 from slopeasset.notices.delivery import notify
@@ -60,7 +61,7 @@ def _described(slope_ids: list[int]) -> list[dict]:
 
 def _why(slope: dict[str, Any]) -> str:
     if slope["reason"]:
-        return str(word(slope["reason"]))
+        return str(word(Reason.read(slope["reason"])))
     if not slope["grade"]:
         return gettext("Not flagged")
     grade = Grade(slope["grade"]).label

@@ -5,15 +5,17 @@ from typing import Any
 
 from django import forms
 from django.db.models import Count, Max, Q, QuerySet, Sum
+from django.http import QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from desk.choices import List
 from desk.forms import Selection
-from desk.services.health import grade_of, limits_of
 from desk.services.risk_list import read_page
+from inspections.engine.grades import grade_letter
 from inspections.indicators import INDICATORS, NOT_PRESENT
 from inspections.models import Inspection
+from inspections.models.limits import limits_of
 from maintenance.choices import Need
 from maintenance.models import WorkOrder
 from scoring.choices import Cause
@@ -21,6 +23,7 @@ from scoring.levels import COUNTED_GRADES, counts_as
 from scoring.models import Flag, ScoreChange
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
+from slopeasset.common.types import Context
 from slopes.models import District, Failure, RuleSet, Slope
 
 ROWS_PRINTED = 25
@@ -32,7 +35,7 @@ class YearForm(forms.Form):
     )
     year = forms.IntegerField(label=_("Year"), min_value=1900)
 
-    def __init__(self, query: Any, user: User) -> None:
+    def __init__(self, query: QueryDict | None, user: User) -> None:
         super().__init__(query, initial={"year": timezone.localdate().year})
         self.fields["district"].queryset = visible(District.objects.all(), user)  # type: ignore[attr-defined]
 
@@ -42,12 +45,12 @@ class YearForm(forms.Form):
         return self.cleaned_data["year"]
 
 
-def inspection_lines(inspection: Inspection, rule_set: RuleSet) -> list[dict[str, Any]]:
+def inspection_lines(inspection: Inspection, rule_set: RuleSet) -> list[Context]:
     lines = []
     limits = limits_of(rule_set)
     for indicator in INDICATORS:
         value = getattr(inspection, indicator.name)
-        grade = "" if value in (None, NOT_PRESENT) else grade_of(value, limits[indicator.name])
+        grade = "" if value in (None, NOT_PRESENT) else grade_letter(value, limits[indicator.name])
         lines.append({"indicator": indicator, "value": value, "grade": grade, "limits": limits[indicator.name]})
     return lines
 
@@ -96,7 +99,7 @@ def _standing(slopes: QuerySet[Slope], moment: datetime) -> dict[str, int]:
     )
 
 
-def _flags(slopes: QuerySet[Slope], start: datetime, end: datetime) -> list[dict[str, Any]]:
+def _flags(slopes: QuerySet[Slope], start: datetime, end: datetime) -> list[Context]:
     def open_at(moment: datetime) -> Count:
         return Count("pk", filter=Q(opened_at__lt=moment) & (Q(cleared_at=None) | Q(cleared_at__gte=moment)))
 
@@ -115,7 +118,7 @@ def _flags(slopes: QuerySet[Slope], start: datetime, end: datetime) -> list[dict
     return [row | {"label": Cause(row["cause"]).label} for row in rows.order_by("cause")]
 
 
-def _works(slopes: QuerySet[Slope], year: int) -> dict[str, Any]:
+def _works(slopes: QuerySet[Slope], year: int) -> Context:
     finished = WorkOrder.objects.with_cost().filter(
         slope__in=slopes, status=WorkOrder.Status.FINISHED, finished_on__year=year
     )

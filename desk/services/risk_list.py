@@ -13,8 +13,8 @@ from desk.choices import List
 from desk.forms import Selection
 from desk.services.figures import are_few
 from scoring.models import Flag, Score
-from scoring.reasons import Kind, Worded
 from scoring.services.basis import out_of_date_among
+from scoring.wording import Kind, Worded
 from slopes.models import Slope
 
 PAGE_SIZE = 50

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from inspections.models import Inspection, UrgentReport
 from maintenance.models import WorkOrder
 from scoring.models import Flag
-from scoring.reasons import factor_text
+from scoring.wording import factor_text
 from slopeasset.common.models import AuditEntry
 from slopeasset.common.types import Context, Words
 from slopes.models import Assessment, Failure, Slope

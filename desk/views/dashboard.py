@@ -13,11 +13,11 @@ from desk.services.counts import quarter_starts
 from desk.services.figures import Figures
 from desk.services.risk_list import read_page
 from desk.services.run_state import state_of_runs
-from inspections.choices import Grade
+from inspections.choices import LEVEL_OF_GRADE, Grade
 from maintenance.models import WorkOrder
 from monitoring.choices import Kind
 from monitoring.models.instruments import Gauge, Instrument
-from scoring.levels import COUNTED_GRADES, LEVEL_OF_GRADE, NO_GRADE, SCALE, band_of
+from scoring.levels import COUNTED_GRADES, NO_GRADE, SCALE, band_of
 from slopeasset.accounts.access import may, user_of, visible
 from slopeasset.accounts.models import User
 from slopeasset.common.types import Context, Words

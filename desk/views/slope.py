@@ -10,8 +10,8 @@ from desk.services import health
 from desk.services.timeline import timeline
 from inspections.models import Inspection
 from scoring.models import Flag, Score
-from scoring.reasons import Kind
 from scoring.services.basis import out_of_date_among
+from scoring.wording import Kind
 from slopeasset.accounts.access import may, visible
 from slopeasset.common.admin.base import ScopedAdmin
 from slopeasset.common.types import Context
@@ -55,7 +55,7 @@ def describe(slope: Slope) -> Context:
         "reasons": {kind.value: [reason for reason in worded if reason.kind == kind] for kind in Kind},
         "visit_is_overdue": score is not None and score.visit_due_on < timezone.localdate(),
         "flags": Flag.objects.open().filter(slope=slope).order_by("pk"),
-        "witnesses": health.witnesses(slope, score) if score and is_current else None,
+        "computed_grades": health.computed_grades(slope, score) if score and is_current else None,
         "trends": health.trends(slope, score.basis.rule_set if score else RuleSet.in_use()),
         "has_instruments": slope.instruments.filter(retired=False).exists(),
         "register": register_entries(slope),

@@ -1,4 +1,3 @@
-from bisect import bisect_right
 from typing import Any
 
 from django import forms
@@ -12,10 +11,11 @@ from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
-from inspections.choices import Grade
+from inspections.choices import LEVEL_OF_GRADE, Grade
+from inspections.engine.grades import grade_letter
 from inspections.indicators import INDICATORS, NOT_PRESENT_TEXT
 from inspections.models import Inspection, Photo
-from inspections.models.limits import limits_in_use
+from inspections.models.limits import limits_of
 from inspections.services import review
 from inspections.services.history import last_seen
 from inspections.tables import INSPECTIONS, INSPECTIONS_EXPORT
@@ -23,10 +23,10 @@ from slopeasset.accounts.access import may, visible
 from slopeasset.common.admin.base import DistrictFilter, ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.tabular.buttons import import_button
+from slopes.models import RuleSet
 
 Status = Inspection.Status
 QUEUE = "status__exact=submitted"
-LEVELS = {"A": 1, "B": 2, "C": 4, "D": 5}
 
 
 class ReviewForm(forms.Form):
@@ -49,8 +49,8 @@ def shown(value: float | str | None, unit: str, limits: tuple[float, ...]) -> di
     """A recorded value in words, with the grade that it earns."""
     if value is None or isinstance(value, str):
         return {"text": _("not present") if value == NOT_PRESENT_TEXT else _("not seen")}
-    grade = list(Grade)[bisect_right(limits, value)]
-    return {"text": f"{value:g} {unit}".strip(), "grade": grade.label, "level": LEVELS[grade]}
+    grade = Grade(grade_letter(value, limits))
+    return {"text": f"{value:g} {unit}".strip(), "grade": grade.label, "level": LEVEL_OF_GRADE[grade]}
 
 
 @admin.register(Inspection)
@@ -85,7 +85,7 @@ class InspectionAdmin(ReadOnlyAdmin):
         return queryset.filter(slope__code=search_term.strip()) if search_term else queryset, False
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
-        changelist, limits = super().get_changelist_instance(request), limits_in_use()
+        changelist, limits = super().get_changelist_instance(request), limits_of(RuleSet.in_use())
         for inspection in changelist.result_list:
             inspection.limits = limits
         return changelist
@@ -161,7 +161,7 @@ def _compared(inspection: Inspection, revised: Inspection | None, family: list[i
     """A row for each indicator: this visit, the version that it revises, and what was seen before."""
     before = Q(date__lt=inspection.date) | Q(date=inspection.date, pk__lt=inspection.pk)
     earlier = Inspection.objects.filter(before, slope=inspection.slope).exclude(pk__in=family)
-    last, limits = last_seen(earlier)[inspection.slope_id], limits_in_use()
+    last, limits = last_seen(earlier)[inspection.slope_id], limits_of(RuleSet.in_use())
     now, was = inspection.indicators, revised.indicators if revised else {}
     rows = []
     for indicator in INDICATORS:

@@ -21,9 +21,10 @@ from django.views.decorators.http import require_safe
 from inspections.choices import Grade, Group
 from inspections.indicators import INDICATORS
 from inspections.models import Inspection
-from inspections.models.limits import limits_in_use
+from inspections.models.limits import limits_of
 from inspections.services.submissions import MAX_PHOTOS
 from slopeasset.accounts.access import may
+from slopes.models import RuleSet
 
 APP_FILES = Path(__file__).parents[1] / "static" / "field"
 
@@ -78,7 +79,7 @@ def mark_sign_out(request: HttpRequest, **kwargs: Any) -> None:
 
 
 def _config(request: Any) -> dict[str, Any]:
-    user, limits = request.user, limits_in_use()
+    user, limits = request.user, limits_of(RuleSet.in_use())
     return {
         # With the time of joining, since another installation at the same address reuses the numbers.
         "user": f"{user.pk}-{user.date_joined.timestamp():.0f}",

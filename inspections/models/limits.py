@@ -44,7 +44,7 @@ class IndicatorRule(Record):
         return self.b_from, self.c_from, self.d_from
 
 
-def limits_in_use() -> dict[str, tuple[float, float, float]]:
+def limits_of(rule_set: RuleSet) -> dict[str, tuple[float, float, float]]:
     """Where each indicator's grades B, C and D begin. The starter limits hold until a rule set is stored."""
     starter = {indicator.name: indicator.limits for indicator in INDICATORS}
-    return starter | {rule.code: rule.limits for rule in IndicatorRule.objects.filter(rule_set=RuleSet.in_use().pk)}
+    return starter | {rule.code: rule.limits for rule in rule_set.indicator_rules.all()} if rule_set.pk else starter

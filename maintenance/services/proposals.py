@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from maintenance.choices import Need
 from maintenance.models import WorkOrder
@@ -13,21 +13,19 @@ from maintenance.services import quantities
 from maintenance.services.catalogue import Catalogue, CostLine
 from scoring.choices import Cause
 from scoring.models import Flag
-from scoring.reasons import Reason
-from scoring.verdicts.stability import LIKELIHOOD_OF_STATE
+from scoring.services.state import open_flags
+from scoring.verdicts.reasons import Code, Reason, StoredReason, Values
 from slopeasset.common.bulk import among
 from slopes.models import Slope
 
-STABILITY, HEALTH = Cause.STABILITY.value, Cause.HEALTH.value
-DEFERRED = Flag.Status.DEFERRED.value
 URGENT_CAUSES = frozenset({Cause.FAILURE.value, Cause.ALARM.value, Cause.URGENT_REPORT.value})
 NEEDS = frozenset(Need.values)
 AS_MEASURED = frozenset({"D1", "D2", "S1", "S3", "R1", "R3"})
 SHARE_OF_FACE = frozenset({"S2", "S4"})
-DEEP_SHORTFALLS = frozenset({"low_fos", "low_seismic_fos"})
+DEEP_SHORTFALLS = frozenset({Code.LOW_FOS, Code.LOW_SEISMIC_FOS})
 # These are alternatives, so an order for one stands for them all.
 WAYS_TO_STRENGTHEN = frozenset({*quantities.REMEDIES, Need.STRENGTHEN.value})
-SURFACE_NEEDS = {"low_shallow_fos": Need.SHALLOW.value, "rock_likelihood": Need.ROCK.value}
+SURFACE_NEEDS = {Code.LOW_SHALLOW_FOS: Need.SHALLOW.value, Code.ROCK_LIKELIHOOD: Need.ROCK.value}
 
 
 class Site(NamedTuple):
@@ -40,13 +38,9 @@ class Site(NamedTuple):
     height: float | None
     slope_angle: float | None
     rank: float
-    likelihood: int
+    likelihood_left: int
     consequence: int
-    needs_assessment: bool
-    health_grade: str
-    stability_state: str
-    failure_likelihood: float | None
-    reasons: list[Reason]
+    reasons: list[StoredReason]
 
     @property
     def length(self) -> float | None:
@@ -92,25 +86,23 @@ def propose(slope_ids: Collection[int], seconds: float = math.inf) -> list[list[
 
     Raises `quantities.TooSlow` if the solver needs more than `seconds` for the slopes that it has not yet sized.
     """
-    open_flags = Flag.objects.filter(slope__in=among(slope_ids), cleared_at=None)
-    flags: dict[int, list[tuple[Any, ...]]] = defaultdict(list)
-    for slope_id, *flag in open_flags.values_list("slope", "pk", "cause", "likelihood", "status", "reasons"):
-        flags[slope_id].append(tuple(flag))
+    flags = open_flags(slope_ids)
     in_hand, sites, catalogue = _in_hand(flags), _sites(flags), Catalogue()
     short = [site.id for site in sites if Need.STRENGTHEN not in in_hand[site.id] and _can_be_sized(site)]
     sizes = quantities.sizes_of(short, set(filter(catalogue.is_priced, quantities.REMEDIES)), seconds)
     found = []
     for site in sites:
         proposals = []
-        for flag_id, cause, likelihood, status, reasons in flags[site.id]:
-            lines = [catalogue.cheapest(choice) for choice in _needs(site, cause, reasons, sizes.get(site.id))]
+        for cause, flag in flags[site.id].items():
+            lines = [catalogue.cheapest(choice) for choice in _needs(site, cause, flag.reasons, sizes.get(site.id))]
             if lines := [line for line in lines if line.need not in in_hand[site.id]]:
-                costs: list[Any] = [line.cost for line in lines]
-                cost = None if None in costs else sum(costs, Decimal(0))
-                proposals.append(Proposal(site, flag_id, cause, likelihood, status == DEFERRED, lines, cost))
+                costs = [line.cost for line in lines if line.cost is not None]
+                cost = sum(costs, Decimal(0)) if len(costs) == len(lines) else None
+                deferred = flag.status == Flag.Status.DEFERRED
+                proposals.append(Proposal(site, flag.id, cause, flag.likelihood, deferred, lines, cost))
         if proposals:
             proposals.sort(key=lambda one: (-one.likelihood, not one.is_urgent, one.cost or 0, one.cause))
-            _credit_risk(proposals, _likelihood_left(site, {flag[1] for flag in flags[site.id]}))
+            _credit_risk(proposals, site.likelihood_left)
             found.append(proposals)
     return found
 
@@ -123,15 +115,16 @@ def _in_hand(slope_ids: Collection[int]) -> dict[int, set[str]]:
 
 
 def _sites(slope_ids: Collection[int]) -> list[Site]:
-    columns = [*Site._fields[:6], *(f"score__{name}" for name in Site._fields[6:])]
+    of_score = ("rank", "likelihood_left", "consequence", "reasons")
+    columns = [f"score__{name}" if name in of_score else name for name in Site._fields]
     rows = Slope.objects.filter(pk__in=among(slope_ids), score__isnull=False).values_list(*columns)
     return sorted(map(Site._make, rows), key=lambda site: (site.rank, site.code))
 
 
 def _can_be_sized(site: Site) -> bool:
     """Whether the shortfall is the solver's own present finding, and not an engineer's or an earlier one."""
-    codes = {reason["code"] for reason in site.reasons if not reason.get("earlier")}
-    return "assessment" not in codes and bool(codes & DEEP_SHORTFALLS)
+    codes = {reason.code for reason in map(Reason.read, site.reasons) if not reason.earlier}
+    return Code.ASSESSMENT not in codes and bool(codes & DEEP_SHORTFALLS)
 
 
 def _needs(
@@ -140,11 +133,11 @@ def _needs(
     """Each entry must be met, by any one of the needs in it. The values are quantities."""
     if cause in URGENT_CAUSES:
         return [{cause: 1}]
-    if cause == HEALTH:
+    if cause == Cause.HEALTH:
         # The grade is never worse than the worst defect of the works, so the site's own indicators need no measure.
-        defects = [reason for reason in reasons if reason.get("indicator") in NEEDS]
+        defects = [reason.values for reason in reasons if reason.values.get("indicator") in NEEDS]
         return [{one["indicator"]: _defect_quantity(site, one)} for one in defects] or [{Need.WORKS.value: 1}]
-    codes = {reason["code"] for reason in reasons}
+    codes = {reason.code for reason in reasons}
     needs: list[dict[str, float | None]] = [
         {need: _times(site.face_area, 1)} for code, need in SURFACE_NEEDS.items() if code in codes
     ]
@@ -155,7 +148,7 @@ def _needs(
     return needs
 
 
-def _defect_quantity(site: Site, defect: Reason) -> float | None:
+def _defect_quantity(site: Site, defect: Values) -> float | None:
     if defect["indicator"] in SHARE_OF_FACE:
         return _times(site.face_area, defect["value"] / 100)
     return defect["value"] if defect["indicator"] in AS_MEASURED else 1
@@ -163,21 +156,6 @@ def _defect_quantity(site: Site, defect: Reason) -> float | None:
 
 def _times(extent: float | None, amount: float) -> float | None:
     return None if extent is None else math.ceil(round(extent * amount * 10, 6)) / 10
-
-
-def _likelihood_left(site: Site, causes: set[str]) -> int:
-    """The likelihood that no measure removes. Repaired works are counted as grade B, which is enough to clear."""
-    codes = {reason["code"] for reason in site.reasons}
-    levels = [1]
-    if site.health_grade not in ("", "A") or HEALTH in causes or codes & {"partial", "never_inspected"}:
-        levels.append(2)
-    if site.needs_assessment or "instrument_warning" in codes:
-        levels.append(3)
-    if STABILITY not in causes and "assumed_shortfall" in codes:
-        levels.append(LIKELIHOOD_OF_STATE[site.stability_state])
-    if "witnesses_disagree" in codes and (site.failure_likelihood or 0) > 0.9:
-        levels.append(4)
-    return max(levels)
 
 
 def _credit_risk(proposals: list[Proposal], left: int) -> None:

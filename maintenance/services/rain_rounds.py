@@ -1,11 +1,8 @@
 """The round that a storm calls: the slopes under it, worst first, judged as they are when wet."""
 
 import logging
-import math
-from dataclasses import replace
 from datetime import timedelta
 
-import numpy as np
 from django.db import transaction
 from django.db.models import F, Q
 from django.utils import timezone
@@ -15,18 +12,18 @@ from maintenance.services import visits
 from monitoring.models import Storm
 from monitoring.services.gauges import slopes_under
 from scoring.choices import Tier
-from scoring.engine.stability.parser import parse_section
-from scoring.models import Score
-from scoring.services.rules import rule_set_in_use
-from scoring.verdicts.factors import ESSENTIAL
-from scoring.verdicts.facts import NO_EVIDENCE, SlopeFacts, read_evidence, read_slopes
+from scoring.services.rules import load_rules, rule_set_in_use
+from scoring.services.state import load_state
+from scoring.services.training.in_use import models_in_use
+from scoring.verdicts.judge import judge
+from scoring.verdicts.verdict import Verdict
+from scoring.verdicts.what_if import soaked
 from slopeasset.common import audit
 from slopeasset.common.bulk import among
-from slopes.choices import Material
+from slopes.choices import StabilityState
+from slopes.models import Slope
 
 logger = logging.getLogger(__name__)
-# Ground that is full of water: the unit weight of water over that of soil.
-WET_RU = 0.5
 # A storm that nobody has answered for this long, as in a restored backup, no longer calls for visits.
 FORGOTTEN_AFTER = timedelta(days=30)
 
@@ -45,54 +42,23 @@ def call_rounds() -> None:
 
 
 def _worst_first(slope_ids: list[int]) -> dict[int, float | None]:
-    """Urgent slopes, then by risk with the wet factor counted in, then those flagged, then by wet ÷ required factor."""
-    slopes, rules = read_slopes(slope_ids), rule_set_in_use()
-    scores = Score.objects.filter(pk__in=among(slope_ids)).defer("reasons").in_bulk()
+    """Each slope's factor of safety when wet. Rock and supported slopes have none: a bare circle would mislead."""
     try:
-        wet = _wet_factors(slopes)
+        states = [soaked(state) for state in load_state(slope_ids, timezone.localdate())]
+        verdicts = judge(states, load_rules(rule_set_in_use(), models_in_use()))
     except Exception:
         # The round matters more than its order.
-        logger.exception("Factors of safety when wet could not be found")
-        wet = {}
-    for pk, fos in wet.items():
-        if pk in scores and (present := scores[pk].fos) is not None:
-            wet[pk] = min(fos, present)
-
-    def order(slope: SlopeFacts) -> tuple:
-        if (score := scores.get(slope.id)) is None:
-            return True, -25, False, 1.0, slope.code
-        fos = wet.get(slope.id)
-        margin = 1.0 if fos is None else fos / score.required_fos
-        level = (
-            3 if fos is None else 5 if fos < 1 else 4 if fos < rules.basically_stable_from else 3 if margin < 1 else 1
-        )
-        risk = score.consequence * max(level, score.likelihood)
-        return score.tier != Tier.URGENT, -risk, not score.needs_measures, margin, slope.code
-
-    return {slope.id: wet.get(slope.id) for slope in sorted(slopes, key=order)}
+        logger.exception("The slopes under a storm could not be judged as wet")
+        by_rank = Slope.objects.filter(pk__in=among(slope_ids)).order_by("score__rank", "code")
+        return dict.fromkeys(by_rank.values_list("pk", flat=True))
+    return {
+        verdict.state.slope.id: verdict.stability.fos
+        if verdict.stability.state != StabilityState.NOT_ASSESSED
+        else None
+        for verdict in sorted(verdicts, key=_place_in_round)
+    }
 
 
-def _wet_factors(slopes: list[SlopeFacts]) -> dict[int, float]:
-    """Rock, and a wall or anchors that the solver cannot see, get none: a circle through bare soil would mislead."""
-    from scoring.engine.stability.solver import simple_fos, solve
-
-    evidence = read_evidence([slope.id for slope in slopes])
-    found, plain = {}, []
-    for slope in slopes:
-        known = evidence.get(slope.id, NO_EVIDENCE)
-        section = None if known.section is None else parse_section(known.section)
-        unseen = (slope.wall and not known.section_includes_supports) or (
-            slope.anchors and not (section and section.anchors)
-        )
-        if slope.material == Material.ROCK or unseen:
-            continue
-        if section is None:
-            plain.append(slope)
-        else:
-            layers = tuple(replace(layer, ru=max(layer.ru, WET_RU)) for layer in section.layers)
-            found[slope.id] = solve(replace(section, layers=layers)).fos
-    rows = [[*(getattr(slope, name) for name in ESSENTIAL), max(slope.ru or 0, WET_RU)] for slope in plain]
-    depths = np.array([slope.firm_base_depth for slope in plain], dtype=float)
-    factors = simple_fos(np.array(rows, dtype=float), None, depths).tolist()
-    found |= zip((slope.id for slope in plain), factors, strict=True)
-    return {pk: fos for pk, fos in found.items() if not math.isnan(fos)}
+def _place_in_round(wet: Verdict) -> tuple[bool, int, bool, float, str]:
+    """Urgent slopes, then by risk when wet, then those flagged already, then by wet ÷ required factor."""
+    return wet.tier != Tier.URGENT, -wet.risk, not wet.state.flags, wet.margin, wet.state.slope.code

@@ -10,7 +10,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from scoring.forms import WhatIfForm
-from scoring.reasons import factor_text, word
+from scoring.wording import factor_text, word
 from slopeasset.common.types import Context
 from slopes import quantities
 from slopes.choices import StabilityState

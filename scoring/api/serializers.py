@@ -11,12 +11,13 @@ from inspections.indicators import BY_CODE, Indicator
 from inspections.models import IndicatorRule
 from scoring.engine.learning.catalogue import METHODS
 from scoring.models import Case, Flag, Run, RunError, Score, ScoreChange, TrainedModel
-from scoring.reasons import Kind, Reason, word
 from scoring.services import flags
 from scoring.services.basis import out_of_date_among
 from scoring.services.sections import checked_section
 from scoring.services.training import registry
-from scoring.verdicts.facts import SlopeFacts
+from scoring.verdicts.reasons import Reason, StoredReason
+from scoring.verdicts.state import SlopeFacts
+from scoring.wording import Kind, word
 from slopeasset.common.api.serializers import ModelSerializer, Serializer
 from slopeasset.common.types import Values
 from slopes.api.fields import SlopeField
@@ -34,9 +35,9 @@ class ReasonSerializer(serializers.Serializer):
     text = serializers.CharField()
     measure = serializers.CharField(allow_blank=True)
 
-    def to_representation(self, instance: Reason) -> dict[str, object]:
+    def to_representation(self, instance: StoredReason) -> dict[str, object]:
         values = dict(instance)
-        return {"code": values.pop("code"), "values": values} | word(instance)._asdict()
+        return {"code": values.pop("code"), "values": values} | word(Reason.read(instance))._asdict()
 
 
 SCORE_FIELDS = [
@@ -266,10 +267,10 @@ class CircleSerializer(serializers.Serializer):
 
 
 class SlipSerializer(serializers.Serializer):
-    fos = FloatOrNull(source="slip.fos")
-    circle = CircleSerializer(source="slip.circle", allow_null=True)
-    entry = serializers.ListField(child=serializers.FloatField(), source="slip.entry", allow_null=True)
-    exit = serializers.ListField(child=serializers.FloatField(), source="slip.exit", allow_null=True)
+    fos = FloatOrNull(source="analysis.fos")
+    circle = CircleSerializer(source="analysis.slip.circle", allow_null=True)
+    entry = serializers.ListField(child=serializers.FloatField(), source="analysis.slip.entry", allow_null=True)
+    exit = serializers.ListField(child=serializers.FloatField(), source="analysis.slip.exit", allow_null=True)
     svg = serializers.CharField()
 
 

@@ -3,7 +3,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from scoring.choices import Cause
-from scoring.reasons import Worded, word
+from scoring.wording import Worded, word_stored
 from slopeasset.accounts.access import OFFICE_STAFF, Access
 from slopes.models import SlopeRecord
 
@@ -54,4 +54,4 @@ class Flag(SlopeRecord):
 
     @property
     def worded_reasons(self) -> list[Worded]:
-        return [word(reason) for reason in self.reasons]
+        return word_stored(self.reasons)

@@ -7,7 +7,7 @@ from django.utils.translation import pgettext_lazy
 from inspections.choices import Grade
 from inspections.models import Inspection
 from scoring.choices import Tier
-from scoring.reasons import Worded, word
+from scoring.wording import Worded, word_stored
 from slopeasset.accounts.access import Access
 from slopes.choices import StabilityState
 from slopes.models import RuleSet, Slope
@@ -65,7 +65,7 @@ class Result(models.Model):
 
     @property
     def worded_reasons(self) -> list[Worded]:
-        return [word(reason) for reason in self.reasons]
+        return word_stored(self.reasons)
 
 
 class Score(Result):
@@ -76,6 +76,8 @@ class Score(Result):
     # When the date alone may change the score, as an assessment or a deferral ends.
     recheck_on = models.DateField(null=True)
     visit_due_on = models.DateField(_("visit due"))
+    # What would stay if every open flag were mended.
+    likelihood_left = models.PositiveSmallIntegerField(default=1)
     # These two let the risk list be read in order from an index.
     rank = models.FloatField()
     code = models.CharField(_("code"), max_length=100)

@@ -5,16 +5,19 @@ from math import isnan
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from scoring.engine.errors import EngineError
 from scoring.engine.stability.parser import parse_section
-from scoring.engine.stability.reliability import reliability
-from scoring.engine.stability.section import Section
+from scoring.engine.stability.reliability import DEFAULT_VARIATION, reliability
+from scoring.services.rules import load_rules
 from scoring.services.training.in_use import ModelsInUse
-from scoring.verdicts.batch import stability_of
 from scoring.verdicts.factors import section_of
-from scoring.verdicts.facts import NO_EVIDENCE, Evidence, SlopeFacts
+from scoring.verdicts.judge import judge
+from scoring.verdicts.reasons import to_store
+from scoring.verdicts.state import SlopeFacts, SlopeState
+from slopeasset.common.types import Json
 from slopes.models import RuleSet
 
 COLUMNS = (
@@ -29,75 +32,68 @@ COLUMNS = (
     "reasons",
 )
 RELIABILITY_COLUMNS = ("reliability_index", "probability_fos_below_1")
-SCATTER = ("unit_weight_sd", "cohesion_sd", "friction_angle_sd", "ru_sd")
+SCATTER = tuple(f"{name}_sd" for name in DEFAULT_VARIATION)
 MOST_SECTIONS = 10_000
-
 
 Results = list[dict[str, Any]]
 
 
 def assess_slopes(
-    rows: Sequence[Mapping[str, Any]], rules: RuleSet, models: ModelsInUse, with_reliability: bool = False
+    rows: Sequence[Mapping[str, Any]], rule_set: RuleSet, models: ModelsInUse, with_reliability: bool = False
 ) -> Results:
     """Each row holds checked values under the slope table's column names."""
-    slopes = [
-        SlopeFacts(**{name: row[name] for name in SlopeFacts._fields if row.get(name) is not None}) for row in rows
-    ]
-    results = _results(slopes, {}, rules, models)
-    if with_reliability:
-        for result, slope, row in zip(results, slopes, rows, strict=True):
-            section = section_of(slope, NO_EVIDENCE, rules)
-            result |= _reliability(
-                section and section.with_layers(**{name: row[name] for name in SCATTER if name in row})
-            )
-    return results
+    today = timezone.localdate()
+    given = ({name: row[name] for name in SlopeFacts._fields if row.get(name) is not None} for row in rows)
+    states = [SlopeState(SlopeFacts(**values), today) for values in given]
+    scatters = [{name: row[name] for name in SCATTER if name in row} for row in rows] if with_reliability else None
+    return _results(states, rule_set, models, scatters)
 
 
-def assess_sections(sections: Any, rules: RuleSet, models: ModelsInUse, with_reliability: bool = False) -> Results:
-    """`sections` is parsed JSON, as yet unchecked. Every impossible section is refused, with its reason."""
-    if not isinstance(sections, list) or not all(isinstance(section, dict) for section in sections):
+def assess_sections(sections: Json, rule_set: RuleSet, models: ModelsInUse, with_reliability: bool = False) -> Results:
+    """`sections` is as yet unchecked. Every impossible section is refused, with its reason."""
+    if not isinstance(sections, list):
         raise ValidationError(_("Give a JSON list of sections."))
     if len(sections) > MOST_SECTIONS:
         raise ValidationError(_("Give at most %(limit)s sections at a time.") % {"limit": MOST_SECTIONS})
-    slopes = [SlopeFacts(str(section.get("code", number)), id=number) for number, section in enumerate(sections, 1)]
-    refusals = []
-    for slope, section in zip(slopes, sections, strict=True):
+    states, refusals = [], []
+    for number, section in enumerate(sections, 1):
+        if not isinstance(section, dict):
+            raise ValidationError(_("Give a JSON list of sections."))
+        code = str(section.get("code", number))
+        states.append(SlopeState(SlopeFacts(code), timezone.localdate(), section=section))
         try:
             parse_section(section)
         except EngineError as error:
-            refusals.append(f"{slope.code}: {_(error.message) % error.values}")
+            refusals.append(f"{code}: {_(error.message) % error.values}")
     if refusals:
         raise ValidationError(refusals)
-    evidence = {number: Evidence(section=section) for number, section in enumerate(sections, 1)}
-    results = _results(slopes, evidence, rules, models)
-    if with_reliability:
-        for result, section in zip(results, sections, strict=True):
-            result |= _reliability(parse_section(section))
-    return results
-
-
-def _reliability(section: Section | None) -> dict[str, float | None]:
-    found = reliability(section) if section else None
-    if found is None or isnan(found.index):
-        return dict.fromkeys(RELIABILITY_COLUMNS)
-    return dict(zip(RELIABILITY_COLUMNS, (round(found.index, 3), round(found.probability, 6)), strict=True))
+    return _results(states, rule_set, models, [{}] * len(states) if with_reliability else None)
 
 
 def _results(
-    slopes: Sequence[SlopeFacts], evidence: dict[int, Evidence], rules: RuleSet, models: ModelsInUse
+    states: list[SlopeState], rule_set: RuleSet, models: ModelsInUse, scatters: list[dict[str, float]] | None
 ) -> Results:
-    rows = (
-        (
-            slope.code,
-            result.fos,
-            result.seismic_fos,
-            result.required,
-            result.state,
-            result.failure_likelihood,
-            bool(result.wrong),
-            bool(result.unknown),
-            result.wrong + result.unknown + result.notes,
+    """With `scatters`, which hold each slope's standard deviations, the results have the reliability too."""
+    rules, results = load_rules(rule_set, models), Results()
+    for verdict in judge(states, rules):
+        stability = verdict.stability
+        results.append(
+            {
+                "code": verdict.state.slope.code,
+                "fos": stability.fos,
+                "seismic_fos": stability.seismic_fos,
+                "required_fos": stability.required,
+                "stability_state": stability.state.value,
+                "failure_likelihood": stability.failure_likelihood,
+                "needs_measures": bool(stability.wrong),
+                "needs_assessment": bool(stability.unknown),
+                "reasons": to_store(stability.wrong + stability.unknown + stability.notes),
+            }
         )
-        for slope, result in zip(slopes, stability_of(slopes, evidence, rules, models), strict=True)
-    )
-    return [dict(zip(COLUMNS, row, strict=True)) for row in rows]
+    for result, state, scatter in zip(results, states, scatters or (), strict=False):
+        section = section_of(state, rules.stability)
+        found = section and reliability(section.with_layers(**scatter))
+        result |= dict.fromkeys(RELIABILITY_COLUMNS)
+        if found and not isnan(found.index):
+            result.update(reliability_index=round(found.index, 3), probability_fos_below_1=round(found.probability, 6))
+    return results

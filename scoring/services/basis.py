@@ -32,7 +32,7 @@ def current_basis() -> Basis:
         rule_set=rule_set,
         stability_model=stability.version if stability else starter_version(),
         health_model=health.version if health else "",
-        program=_program_digest(),
+        program=program_digest(),
     )
     basis.rule_set = rule_set
     return basis
@@ -61,7 +61,7 @@ def out_of_date_among(slope_ids: Iterable[int]) -> set[int]:
 
 
 @cache
-def _program_digest() -> str:
+def program_digest() -> str:
     """Changes with the code, so that an upgrade re-scores without anyone remembering to ask.
 
     It covers scoring and every app beneath it, since a list of the files that matter would fall behind.

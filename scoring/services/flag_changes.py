@@ -1,44 +1,40 @@
 """Bringing a slope's flags into line with its verdict."""
 
 from datetime import date, datetime
-from typing import Any
 
 from django.db import connection
 from django.utils import timezone
 
 from scoring.models import Flag
-from scoring.reasons import Reason
-from scoring.verdicts.facts import OpenFlag
+from scoring.verdicts.reasons import Reason, to_store
+from scoring.verdicts.state import OpenFlag
 from scoring.verdicts.verdict import Finding, Verdict
 from slopeasset.common import audit, bulk
-
-DEFERRED, WITHDRAWN = Flag.Status.DEFERRED.value, Flag.Status.WITHDRAWN.value
 
 
 class FlagChanges:
     def __init__(self, now: datetime) -> None:
         self.now, self.today = now, timezone.localdate(now)
-        self.opened: list[tuple[Any, ...]] = []
-        self.reworded: list[tuple[Any, ...]] = []
+        self.opened: list[tuple[object, ...]] = []
+        self.reworded: list[tuple[int | str, ...]] = []
         self.cleared: list[int] = []
         self.reopened: list[tuple[int, str, int, audit.Changes]] = []
 
     def reconcile(self, verdict: Verdict, slope_worsened: bool) -> date | None:
         """Note what must be written, and return the day on which a deferral next ends."""
-        slope, flags = verdict.slope, verdict.open_flags
+        slope, flags = verdict.state.slope, verdict.state.flags
         self.cleared += [flag.id for cause, flag in flags.items() if cause not in verdict.findings]
         for cause, finding in verdict.findings.items():
-            content = (finding.likelihood, bulk.as_json(finding.reasons), bulk.as_json(finding.grounds))
             if (flag := flags.get(cause)) is None:
-                self.opened.append((slope.id, cause, *content))
-            elif content[:2] != (flag.likelihood, bulk.as_json(flag.reasons)) or finding.grounds != flag.grounds:
-                self.reworded.append((*content, flag.id))
+                self.opened.append((slope.id, str(cause), *_columns(finding)))
+            elif finding != Finding(flag.likelihood, flag.reasons, flag.grounds):
+                self.reworded.append((*_columns(finding), flag.id))
 
         ends = []
         for cause, flag in flags.items():
-            if cause not in verdict.findings or flag.status not in (DEFERRED, WITHDRAWN):
+            if cause not in verdict.findings or flag.status not in (Flag.Status.DEFERRED, Flag.Status.WITHDRAWN):
                 continue
-            until = flag.deferred_until if flag.status == DEFERRED else None
+            until = flag.deferred_until if flag.status == Flag.Status.DEFERRED else None
             if until and until > self.today and not slope_worsened and not _any_cause_got_worse(verdict):
                 ends.append(until)
             else:
@@ -61,30 +57,34 @@ class FlagChanges:
                 sql = f"UPDATE {Flag._meta.db_table} SET likelihood = %s, reasons = %s, grounds = %s WHERE id = %s"
                 cursor.executemany(sql, self.reworded)
         if self.reopened:
-            reopened = Flag.objects.filter(pk__in=bulk.among(entry[0] for entry in self.reopened))
+            reopened = Flag.objects.filter(pk__in=bulk.among(pk for pk, *_ in self.reopened))
             reopened.update(status=Flag.Status.OPEN, cleared_at=None)
             with audit.acting(None, "scoring"):
                 audit.log_many(Flag, "changed", self.reopened)
 
 
+def _columns(finding: Finding) -> tuple[int, str, str]:
+    return finding.likelihood, bulk.as_json(to_store(finding.reasons)), bulk.as_json(finding.grounds)
+
+
 def _any_cause_got_worse(verdict: Verdict) -> bool:
-    return any(_got_worse(verdict.open_flags.get(cause), finding) for cause, finding in verdict.findings.items())
+    return any(_got_worse(verdict.state.flags.get(cause), finding) for cause, finding in verdict.findings.items())
 
 
 def _got_worse(flag: OpenFlag | None, finding: Finding) -> bool:
     """A new cause, a new reason, a larger defect or a lower factor."""
     if flag is None or finding.likelihood > flag.likelihood:
         return True
-    if any(reason.get("earlier") for reason in finding.reasons):
+    if any(reason.earlier for reason in finding.reasons):
         return False
     before = {_subject(reason): reason for reason in flag.reasons}
     return len(finding.reasons) > len(flag.reasons) or any(
         (was := before.get(_subject(reason))) is None
-        or reason.get("value", 0) > was.get("value", 0)
-        or reason.get("fos", 0) < was.get("fos", 0)
+        or reason.values.get("value", 0) > was.values.get("value", 0)
+        or reason.values.get("fos", 0) < was.values.get("fos", 0)
         for reason in finding.reasons
     )
 
 
-def _subject(reason: Reason) -> tuple[Any, ...]:
-    return reason["code"], reason.get("indicator"), reason.get("instrument")
+def _subject(reason: Reason) -> tuple[object, ...]:
+    return reason.code, reason.values.get("indicator"), reason.values.get("instrument")

@@ -1,4 +1,4 @@
-"""The rule set in use, and its versions."""
+"""The rule set in use, and its versions. Pages import this, so what needs numpy is imported late."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
@@ -9,14 +9,18 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from inspections.choices import Group
+from inspections.engine.grades import A, B, C, D
 from inspections.indicators import CODES, INDICATORS
 from inspections.models import IndicatorRule
+from inspections.models.limits import limits_of
 from slopes.models import RuleSet
 from slopes.models.rules import STARTER_NAME
 from slopes.signals import announce
 
 if TYPE_CHECKING:
     from scoring.engine.health.grading import Grading
+    from scoring.services.training.in_use import ModelsInUse
+    from scoring.verdicts.rules import Rules, StabilityRules
 
 
 def rule_set_in_use() -> RuleSet:
@@ -45,16 +49,45 @@ def starter_indicator_rules() -> list[IndicatorRule]:
     ]
 
 
+def load_rules(rule_set: RuleSet, models: "ModelsInUse") -> "Rules":
+    from scoring.verdicts.rules import Rules
+
+    months = {
+        A: rule_set.visit_months_a,
+        B: rule_set.visit_months_b,
+        C: rule_set.visit_months_c,
+        D: rule_set.visit_months_d,
+    }
+    flagged = rule_set.visit_months_flagged
+    return Rules(stability_rules(rule_set), grading_of(rule_set), months, flagged, models.stability, models.health)
+
+
+def stability_rules(rule_set: RuleSet) -> "StabilityRules":
+    from scoring.verdicts.rules import StabilityRules
+
+    return StabilityRules(
+        permanent={1: rule_set.permanent_1, 2: rule_set.permanent_2, 3: rule_set.permanent_3},
+        temporary={1: rule_set.temporary_1, 2: rule_set.temporary_2, 3: rule_set.temporary_3},
+        seismic={1: rule_set.seismic_1, 2: rule_set.seismic_2, 3: rule_set.seismic_3},
+        basically_stable_from=rule_set.basically_stable_from,
+        assumed_ru=rule_set.assumed_ru,
+        assessment_years=rule_set.assessment_years,
+        shallow_depth=rule_set.shallow_depth,
+        softened_share=rule_set.softened_share,
+        shallow_required=rule_set.shallow_required,
+    )
+
+
 def grading_of(rule_set: RuleSet) -> "Grading":
     import numpy as np
 
     from scoring.engine.health.grading import Grading
 
     stored = rule_set.indicator_rules.all() if rule_set.pk else starter_indicator_rules()
-    rules = sorted(stored, key=lambda rule: CODES.index(rule.code))
+    weights = {rule.code: rule.weight for rule in stored}
     return Grading(
-        limits=np.array([rule.limits for rule in rules], dtype=float),
-        weights=np.array([rule.weight for rule in rules]),
+        limits=np.array(list(limits_of(rule_set).values()), dtype=float),
+        weights=np.array([weights[code] for code in CODES]),
         bands=np.array([rule_set.grade_b_from, rule_set.grade_c_from, rule_set.grade_d_from]),
         works=np.array([indicator.group != Group.SITE for indicator in INDICATORS]),
         structural=np.array([indicator.structural for indicator in INDICATORS]),

@@ -3,19 +3,22 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
 
+from inspections.engine.grades import LETTERS
 from scoring.models import Basis, Flag, Score, ScoreChange
 from scoring.services.basis import current_basis
 from scoring.services.flag_changes import FlagChanges
+from scoring.services.rules import load_rules
+from scoring.services.state import load_state
 from scoring.services.training.in_use import models_in_use
-from scoring.verdicts.batch import judge
-from scoring.verdicts.facts import SlopeFacts, read_slopes
-from scoring.verdicts.health import LETTERS
+from scoring.verdicts.judge import judge
+from scoring.verdicts.reasons import to_store
 from scoring.verdicts.stability import LIKELIHOOD_OF_STATE
+from scoring.verdicts.state import SlopeFacts
 from scoring.verdicts.verdict import Verdict
 from slopeasset.common import bulk
 from slopes.models import Slope
@@ -41,7 +44,7 @@ class Headline(NamedTuple):
 
 
 RESULT_COLUMNS = (*Headline._fields, "slope_id", "failure_likelihood", "reasons", "inspection_id")
-SCORE_COLUMNS = (*RESULT_COLUMNS, "slope_revision", "recheck_on", "visit_due_on", "rank", "code")
+SCORE_COLUMNS = (*RESULT_COLUMNS, "slope_revision", "recheck_on", "visit_due_on", "likelihood_left", "rank", "code")
 
 
 @dataclass
@@ -65,15 +68,17 @@ def _score_once(slope_ids: Collection[int], outcome: Outcome) -> list[int]:
     """Returns the slopes that somebody changed or scored meanwhile, for which nothing was written."""
     basis, now = current_basis(), timezone.now()
     scored_at = _when_scored(slope_ids)
-    slopes = read_slopes(slope_ids)
-    verdicts = judge([slope for slope in slopes if not slope.retired], basis.rule_set, models_in_use())
+    states = load_state(slope_ids, timezone.localdate(now))
+    slopes = [state.slope for state in states]
+    rules = load_rules(basis.rule_set, models_in_use())
+    verdicts = judge([state for state in states if not state.slope.retired], rules)
     previous = Score.objects.filter(pk__in=bulk.among(scored_at)).order_by().values_list("pk", *Headline._fields)
-    before = {row[0]: Headline._make(row[1:]) for row in previous}
+    before = {pk: Headline._make(headline) for pk, *headline in previous}
     writes = _Writes(verdicts, before, now)
 
     with transaction.atomic():
         if overtaken := _overtaken(slopes, scored_at, basis):
-            writes = _Writes([verdict for verdict in verdicts if verdict.slope.id not in overtaken], before, now)
+            writes = _Writes([verdict for verdict in verdicts if verdict.state.slope.id not in overtaken], before, now)
         writes.store(basis)
         if retired := [slope.id for slope in slopes if slope.retired and slope.id not in overtaken]:
             _withdraw(retired, now)
@@ -106,17 +111,17 @@ class _Writes:
 
     def __init__(self, verdicts: list[Verdict], before: dict[int, Headline], now: datetime) -> None:
         self.now, today = now, timezone.localdate(now)
-        self.scores: list[tuple[Any, ...]] = []
-        self.history: list[tuple[Any, ...]] = []
+        self.scores: list[tuple[object, ...]] = []
+        self.history: list[tuple[object, ...]] = []
         self.flags = FlagChanges(now)
         self.errors: dict[int, str] = {}
         for verdict in verdicts:
-            slope, headline = verdict.slope, _headline(verdict)
+            slope, headline = verdict.state.slope, _headline(verdict)
             result = (
                 *headline,
                 slope.id,
                 verdict.stability.failure_likelihood,
-                bulk.as_json(verdict.reasons),
+                bulk.as_json(to_store(verdict.reasons)),
                 verdict.health.inspection_id,
             )
             earlier = before.get(slope.id)
@@ -127,7 +132,17 @@ class _Writes:
             if verdict.needs_assessment and (errors := verdict.errors):
                 # Every run tries it again, and so reports it again, until its record is corrected.
                 self.errors[slope.id], recheck_on = "; ".join(errors), today
-            self.scores.append((*result, slope.revision, recheck_on, verdict.visit_due_on, verdict.rank, slope.code))
+            self.scores.append(
+                (
+                    *result,
+                    slope.revision,
+                    recheck_on,
+                    verdict.visit_due_on,
+                    verdict.likelihood_left,
+                    verdict.rank,
+                    slope.code,
+                )
+            )
 
     def store(self, basis: Basis) -> None:
         bulk.upsert(Score, SCORE_COLUMNS, self.scores, ["slope_id"], basis_id=basis.pk, scored_at=self.now)
@@ -140,13 +155,13 @@ def _headline(verdict: Verdict) -> Headline:
         verdict.stability.fos,
         verdict.stability.seismic_fos,
         verdict.stability.required,
-        verdict.state,
+        verdict.stability_state.value,
         LETTERS[verdict.health.grade],
         verdict.health.partial,
         verdict.likelihood,
         verdict.consequence,
         verdict.risk,
-        verdict.tier,
+        verdict.tier.value,
         verdict.needs_measures,
         verdict.needs_assessment,
     )

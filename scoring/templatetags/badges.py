@@ -5,11 +5,11 @@ from django.utils.html import format_html
 from django.utils.safestring import mark_safe
 from django.utils.translation import gettext as _
 
-from inspections.choices import Grade
+from inspections.choices import LEVEL_OF_GRADE, Grade
 from scoring.choices import Tier
-from scoring.levels import LEVEL_OF_GRADE, LEVEL_OF_STATE, band_of
+from scoring.levels import LEVEL_OF_STATE, band_of
 from scoring.models import Score
-from scoring.reasons import factor_text
+from scoring.wording import factor_text
 from slopeasset.common.types import Words
 from slopes.choices import StabilityState
 

@@ -1,1 +1,1 @@
-"""The rules that turn a slope's records into a verdict. Nothing here writes to the database."""
+"""A slope's state and the rules in, a verdict out. Nothing here reads the database or the clock."""

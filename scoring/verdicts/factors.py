@@ -1,24 +1,28 @@
-"""The two witnesses for a batch of slopes: factors of safety by load case, and the model's likelihood."""
+"""For a batch of slopes: the factor of safety in each load case, and the model's likelihood of failure."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import isnan
-from typing import Any
+from operator import attrgetter
 
 import numpy as np
 
+from scoring.engine.stability.analysis import analyse, simple_fos
 from scoring.engine.stability.parser import parse_section
 from scoring.engine.stability.section import Section, simple_section, with_water_level
 from scoring.engine.stability.shallow import shallow_fos
-from scoring.engine.stability.solver import simple_fos, solve
-from scoring.verdicts.facts import MEASURED, NO_EVIDENCE, Evidence, SlopeFacts
+from scoring.verdicts.rules import Rules, StabilityRules
+from scoring.verdicts.state import SlopeFacts, SlopeState
+from slopeasset.common.quantities import Quantity
 from slopes import quantities
 from slopes.choices import Material
-from slopes.models import RuleSet
 
-QUANTITIES = [getattr(quantities, name.upper()) for name in SlopeFacts._fields[MEASURED]]
-COLUMN = {quantity.name: index for index, quantity in enumerate(QUANTITIES)}
-ESSENTIAL = ("unit_weight", "cohesion", "friction_angle", "slope_angle", "height")
+PARAMETERS = tuple(quantity.name for quantity in quantities.SIX_PARAMETERS)
+ESSENTIAL = tuple(name for name in PARAMETERS if name != "ru")  # a blank ru is assumed
+MEASURED = {q.name: q for q in vars(quantities).values() if isinstance(q, Quantity) and q.name in SlopeFacts._fields}
+SEARCH_SCATTER = 0.005  # two searches of one slope differ by up to this share
+
+Columns = dict[str, np.ndarray]  # each measured quantity of a batch, with NaN for a blank
 
 
 @dataclass(slots=True)
@@ -37,74 +41,72 @@ class Factors:
     lowered_by_water: bool = False
 
 
-def section_of(slope: SlopeFacts, evidence: Evidence, rules: RuleSet) -> Section | None:
+def section_of(state: SlopeState, rules: StabilityRules) -> Section | None:
     """The slope as the solver sees it, before any measured water: its stored section, else its six parameters."""
-    if evidence.section is not None:
-        section = parse_section(evidence.section)
+    slope = state.slope
+    if state.section is not None:
+        section = parse_section(state.section)
         return replace(section, kh=slope.kh) if slope.kh and not section.kh else section
-    essentials: list[Any] = [getattr(slope, name) for name in ESSENTIAL]
-    if None in essentials:
+    essentials = {name: getattr(slope, name) for name in ESSENTIAL}
+    if None in essentials.values():
         return None
     ru = rules.assumed_ru if slope.ru is None else slope.ru
-    return simple_section(*essentials, ru=ru, kh=slope.kh or 0.0, firm_base_depth=slope.firm_base_depth)  # type: ignore[misc]
+    return simple_section(**essentials, ru=ru, kh=slope.kh or 0.0, firm_base_depth=slope.firm_base_depth)
 
 
-def work_out(
-    slopes: Sequence[SlopeFacts], evidence: Mapping[int, Evidence], rules: RuleSet, model: Any
-) -> list[Factors]:
-    table = np.array([slope[MEASURED] for slope in slopes], dtype=float)
-    _refuse_impossible(table)
-    factors = [Factors() for _ in slopes]
-    complete = np.flatnonzero(~np.isnan(table[:, : len(ESSENTIAL)]).any(axis=1)).tolist()
-    if complete:
-        expansive = np.array([slopes[index].material == Material.EXPANSIVE_SOIL for index in complete])
-        for index, result in zip(complete, _six_parameter(table[complete], expansive, rules, model), strict=True):
-            factors[index] = result
-    for slope, result in zip(slopes, factors, strict=True):
-        if (known := evidence.get(slope.id, NO_EVIDENCE)) is not NO_EVIDENCE:
-            _apply_section_and_water(result, slope, known, rules)
+def factors_of(states: Sequence[SlopeState], rules: Rules) -> list[Factors]:
+    slopes = [state.slope for state in states]
+    columns = dict(zip(MEASURED, np.array(list(map(attrgetter(*MEASURED), slopes)), dtype=float).T, strict=True))
+    _refuse_impossible(columns)
+    factors = _six_parameter(columns, np.array([slope.material for slope in slopes]), rules)
+    for state, result in zip(states, factors, strict=True):
+        if state.section is not None or state.water_level is not None:
+            _apply_section_and_water(result, state, rules.stability)
     return factors
 
 
-def _refuse_impossible(table: np.ndarray) -> None:
+def _refuse_impossible(columns: Columns) -> None:
     """Forms and imports check ranges, but a script that writes to the database may not have."""
-    outside = (table < [q.low for q in QUANTITIES]) | (table > [q.high for q in QUANTITIES])
-    for row, column in np.argwhere(outside):
-        quantity = QUANTITIES[column]
-        raise ValueError(f"{quantity.name} {table[row, column]:g} is not from {quantity.low:g} to {quantity.high:g}")
+    for name, values in columns.items():
+        low, high = MEASURED[name].low, MEASURED[name].high
+        for value in values[(values < low) | (values > high)]:
+            raise ValueError(f"{name} {value:g} is not from {low:g} to {high:g}")
 
 
-def _six_parameter(table: np.ndarray, expansive: np.ndarray, rules: RuleSet, model: Any) -> list[Factors]:
-    given = table[:, :6]
-    ru_blank = np.isnan(table[:, COLUMN["ru"]])
-    assumed, dry = np.nan_to_num(given, nan=rules.assumed_ru), np.nan_to_num(given)
-    kh, depth = table[:, COLUMN["kh"]], table[:, COLUMN["firm_base_depth"]]
+def _six_parameter(columns: Columns, materials: np.ndarray, rules: Rules) -> list[Factors]:
+    complete = np.logical_and.reduce([~np.isnan(columns[name]) for name in ESSENTIAL])
+    given = np.column_stack([columns[name] for name in PARAMETERS])
+    assumed, dry = np.nan_to_num(given, nan=rules.stability.assumed_ru), np.nan_to_num(given)
+    kh, depth, model = columns["kh"], columns["firm_base_depth"], rules.stability_model
 
-    def where(rows: np.ndarray, work: Callable[[np.ndarray], np.ndarray]) -> list[float | None]:
-        """The work's result for these rows, and None for the others."""
-        results = np.full(len(table), None)
-        if rows.any():
+    def where(wanted: np.ndarray, work: Callable[[np.ndarray], np.ndarray]) -> list[float | None]:
+        """The work's result for the wanted rows that are complete, and None for the others."""
+        results = np.full(len(given), None)
+        if (rows := wanted & complete).any():
             results[rows] = work(rows)
         return results.tolist()
 
-    static = simple_fos(assumed, None, depth)
+    static = simple_fos(np.where(complete[:, None], assumed, np.nan), None, depth)
     shaken = kh > 0
-    doubtful = ru_blank & (shaken | (static < max(rules.permanent_1, rules.temporary_1)))
-    columns = (
-        static.tolist(),
-        where(shaken, lambda rows: simple_fos(assumed[rows], kh[rows], depth[rows])),
-        where(doubtful, lambda rows: simple_fos(dry[rows], None, depth[rows])),
-        where(doubtful & shaken, lambda rows: simple_fos(dry[rows], kh[rows], depth[rows])),
-        where(expansive, lambda rows: _shallow(table[rows], rules)),
-        where(~np.isnan(static), lambda rows: model.likelihood(assumed[rows], static[rows])),
-        model.in_range(assumed).tolist(),
+    most_required = max(*rules.stability.permanent.values(), *rules.stability.temporary.values())
+    doubtful = np.isnan(columns["ru"]) & (shaken | (static < most_required))
+    return list(
+        map(
+            Factors,
+            where(complete, lambda rows: static[rows]),
+            where(shaken, lambda rows: simple_fos(assumed[rows], kh[rows], depth[rows])),
+            where(doubtful, lambda rows: simple_fos(dry[rows], None, depth[rows])),
+            where(doubtful & shaken, lambda rows: simple_fos(dry[rows], kh[rows], depth[rows])),
+            where(materials == Material.EXPANSIVE_SOIL, lambda rows: _shallow(columns, rows, rules.stability)),
+            where(~np.isnan(static), lambda rows: model.likelihood(assumed[rows], static[rows])),
+            (complete & model.in_range(assumed)).tolist(),
+        )
     )
-    return [Factors(*row) for row in zip(*columns, strict=True)]
 
 
-def _shallow(table: np.ndarray, rules: RuleSet) -> np.ndarray:
-    def column(name: str, when_blank: Any = np.nan) -> np.ndarray:
-        values = table[:, COLUMN[name]]
+def _shallow(columns: Columns, rows: np.ndarray, rules: StabilityRules) -> np.ndarray:
+    def column(name: str, when_blank: float | np.ndarray = np.nan) -> np.ndarray:
+        values = columns[name][rows]
         return np.where(np.isnan(values), when_blank, values)
 
     return shallow_fos(
@@ -116,33 +118,27 @@ def _shallow(table: np.ndarray, rules: RuleSet) -> np.ndarray:
     )
 
 
-def _apply_section_and_water(factors: Factors, slope: SlopeFacts, evidence: Evidence, rules: RuleSet) -> None:
-    level = evidence.conditions.water_level
-    if evidence.section is None and level is None:
+def _apply_section_and_water(factors: Factors, state: SlopeState, rules: StabilityRules) -> None:
+    if (section := section_of(state, rules)) is None:
         return
-    if (section := section_of(slope, evidence, rules)) is None:
-        return
-    if evidence.section is not None:
+    if state.section is not None:
         factors.section = section
         factors.static, factors.seismic = _load_cases(section)
         factors.dry_static = factors.dry_seismic = None
-    if level is None:
+    if state.water_level is None:
         return
-    before = factors.static
-    static, seismic = _load_cases(with_water_level(section, level))
+
+    static, seismic = _load_cases(with_water_level(section, state.water_level))
+    factors.lowered_by_water = factors.static is not None and static < (1 - SEARCH_SCATTER) * factors.static
     factors.static, factors.seismic = _lower(factors.static, static), _lower(factors.seismic, seismic)
-    # The margin is the search's own scatter.
-    factors.lowered_by_water = before is not None and static < 0.995 * before
-    if slope.ru is None and evidence.section is None and (dry := section_of(slope._replace(ru=0), evidence, rules)):
-        static, seismic = _load_cases(with_water_level(dry, level))
-        factors.dry_static, factors.dry_seismic = (
-            _lower(factors.dry_static, static),
-            _lower(factors.dry_seismic, seismic),
-        )
+    if state.slope.ru is None and state.section is None:
+        static, seismic = _load_cases(with_water_level(section.with_layers(ru=0.0), state.water_level))
+        factors.dry_static = _lower(factors.dry_static, static)
+        factors.dry_seismic = _lower(factors.dry_seismic, seismic)
 
 
 def _load_cases(section: Section) -> tuple[float, float | None]:
-    return solve(section).fos, solve(section, seismic=True).fos if section.kh else None
+    return analyse(section).fos, analyse(section, seismic=True).fos if section.kh else None
 
 
 def _lower(one: float | None, other: float | None) -> float | None:

@@ -3,33 +3,31 @@
 from dataclasses import dataclass, field
 from datetime import date
 from math import isnan
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from scoring.reasons import Reason
+from scoring.engine.stability.section import Section
 from scoring.verdicts.factors import ESSENTIAL, Factors
-from scoring.verdicts.facts import Evidence, SlopeFacts
+from scoring.verdicts.reasons import Code, Reason, Values
+from scoring.verdicts.rules import MILDEST_CLASS, Rules, StabilityRules
+from scoring.verdicts.state import AssessmentFacts, Grounds, SlopeFacts, SlopeState
 from slopes.choices import Material, StabilityState
-from slopes.models import Assessment, RuleSet
 
-STABLE, BASICALLY_STABLE, UNDER_STABLE, UNSTABLE, NOT_ASSESSED = StabilityState.values
-ROCK, EXPANSIVE_SOIL = Material.ROCK.value, Material.EXPANSIVE_SOIL.value
-LIKELIHOOD_OF_STATE = {STABLE: 1, BASICALLY_STABLE: 3, NOT_ASSESSED: 3, UNDER_STABLE: 4, UNSTABLE: 5}
+LIKELIHOOD_OF_STATE: dict[str, int] = {
+    StabilityState.STABLE: 1,
+    StabilityState.BASICALLY_STABLE: 3,
+    StabilityState.NOT_ASSESSED: 3,
+    StabilityState.UNDER_STABLE: 4,
+    StabilityState.UNSTABLE: 5,
+}
 # Blanking one of these could lift a factor, or drop a load case, without the slope being any better.
-OPTIONAL_INPUTS = (
-    "ru",
-    "kh",
-    "firm_base_depth",
-    "softened_cohesion",
-    "softened_friction_angle",
-    "weathered_depth",
-)
+OPTIONAL_INPUTS = ("ru", "kh", "firm_base_depth", "softened_cohesion", "softened_friction_angle", "weathered_depth")
 MAY_BE_ASSUMED = ("ru", "firm_base_depth", "safety_class", "material", "temporary")
 
 
 @dataclass(slots=True)
 class Stability:
     required: float
-    state: str = NOT_ASSESSED
+    state: StabilityState = StabilityState.NOT_ASSESSED
     fos: float | None = None
     seismic_fos: float | None = None
     failure_likelihood: float | None = None
@@ -45,92 +43,90 @@ class Stability:
 
 
 class LoadCase(NamedTuple):
-    code: str
+    shortfall: Code
     fos: float
     required: float
     passes_without_assumptions: bool
 
 
-def by_engineer(slope: SlopeFacts, assessment: Assessment, rules: RuleSet) -> Stability:
-    result = _blank(slope, rules)
-    result.state, result.fos, result.assessment_id = STABLE, assessment.fos, assessment.pk
-    result.notes.append({"code": "assessment", "date": assessment.date})
+def by_engineer(slope: SlopeFacts, assessment: AssessmentFacts, rules: StabilityRules) -> Stability:
+    result = Stability(rules.required(slope), StabilityState.STABLE, assessment.fos, assessment_id=assessment.id)
+    day = assessment.made.day.isoformat()
+    result.notes.append(Reason(Code.ASSESSMENT, {"date": day}))
     if assessment.fos is not None:
-        _weigh(
-            result,
-            slope,
-            _load_cases(slope, Factors(static=assessment.fos), rules, result.required),
-            rules,
-            (),
-        )
-    if assessment.state not in ("", STABLE):
-        result.state = max(result.state, assessment.state, key=LIKELIHOOD_OF_STATE.__getitem__)
-        result.wrong.append({"code": "adverse_assessment", "date": assessment.date, "state": assessment.state})
-    result.passes = result.state == STABLE
+        _weigh(result, slope, _load_cases(slope, Factors(static=assessment.fos), rules), rules, ())
+    if assessment.state not in ("", StabilityState.STABLE):
+        result.state = _worse(result.state, StabilityState(assessment.state))
+        result.wrong.append(Reason(Code.ADVERSE_ASSESSMENT, {"date": day, "state": assessment.state}))
+    result.passes = result.state == StabilityState.STABLE
     return result
 
 
-def by_calculation(
-    slope: SlopeFacts, evidence: Evidence, factors: Factors, rules: RuleSet, threshold: float
-) -> Stability:
-    result = _blank(slope, rules)
+def by_calculation(state: SlopeState, factors: Factors, rules: Rules) -> Stability:
+    slope, section = state.slope, factors.section
+    result = Stability(rules.stability.required(slope))
     if factors.static is None:
-        missing = [name for name in ESSENTIAL if getattr(slope, name) is None]
-        result.unknown.append({"code": "missing_parameters", "fields": missing})
+        result.unknown.append(Reason(Code.MISSING_PARAMETERS, {"fields": _blanks(slope, ESSENTIAL)}))
         return result
 
     result.fos, result.seismic_fos = _found(factors.static), _found(factors.seismic)
-    _note_inputs(result, slope, evidence, factors, rules)
-    over_threshold = _hear_model(result, factors, threshold)
-    cases = _load_cases(slope, factors, rules, result.required)
-    section = factors.section
-    supported = (slope.wall and not evidence.section_includes_supports) or (
-        slope.anchors and not (section and section.anchors)
-    )
-    if slope.material == ROCK or supported:
+    _note_inputs(result, state, factors, rules.stability)
+    over_threshold = _hear_model(result, factors, float(rules.stability_model.threshold))
+    is_rock = slope.material == Material.ROCK
+    if is_rock or has_unseen_supports(state, section):
         result.margin = result.fos and result.fos / result.required
-        result.unknown.append({"code": "rock" if slope.material == ROCK else "supported"})
-        if slope.material == ROCK and over_threshold:
-            result.wrong.append({"code": "rock_likelihood"} | over_threshold)
-        result.passes = slope.material == ROCK and factors.in_training_range and not over_threshold
+        result.unknown.append(Reason(Code.ROCK if is_rock else Code.SUPPORTED))
+        if is_rock and over_threshold:
+            result.wrong.append(Reason(Code.ROCK_LIKELIHOOD, over_threshold))
+        result.passes = is_rock and factors.in_training_range and not over_threshold
         return result
 
-    result.state = STABLE
-    _weigh(result, slope, cases, rules, ("ru",) if section is None else ())
-    if slope.material == EXPANSIVE_SOIL:
-        _check_starter_shallow(result, slope, factors, rules)
-    result.passes = result.state == STABLE
+    result.state = StabilityState.STABLE
+    _weigh(result, slope, _load_cases(slope, factors, rules.stability), rules.stability, () if section else ("ru",))
+    if slope.material == Material.EXPANSIVE_SOIL:
+        _check_starter_shallow(result, slope, factors, rules.stability)
+    result.passes = result.state == StabilityState.STABLE
     if result.passes and section and section.circle:
-        result.unknown.append({"code": "given_circle"})
+        result.unknown.append(Reason(Code.GIVEN_CIRCLE))
         result.passes = False
     if result.passes and over_threshold:
-        result.unknown.append({"code": "witnesses_disagree"} | over_threshold)
+        result.unknown.append(Reason(Code.WITNESSES_DISAGREE, over_threshold))
     return result
 
 
-def grounds(slope: SlopeFacts, evidence: Evidence, result: Stability) -> dict[str, Any]:
+def has_unseen_supports(state: SlopeState, section: Section | None) -> bool:
+    """Whether the slope has a wall or anchors that the solver knows nothing of."""
+    unseen_wall = state.slope.wall and not state.section_includes_supports
+    return bool(unseen_wall or (state.slope.anchors and not (section and section.anchors)))
+
+
+def grounds(state: SlopeState, result: Stability) -> Grounds:
     """What is known as a flag is raised, to compare with what is known when it might be cleared."""
-    given = [name for name in OPTIONAL_INPUTS if getattr(slope, name) is not None]
-    if evidence.section is not None:
+    given = [name for name in OPTIONAL_INPUTS if getattr(state.slope, name) is not None]
+    if state.section is not None:
         # A section has its own water and firm base.
-        given = sorted({*given, "section", "ru", "firm_base_depth", *(["kh"] if evidence.section.get("kh") else [])})
-    if evidence.conditions.water_level is not None:
+        given = sorted({*given, "section", "ru", "firm_base_depth", *(["kh"] if state.section.get("kh") else [])})
+    if state.water_level is not None:
         given.append("water_level")
-    return {"material": slope.material or "soil", "given": given, "lapsed": result.lapsed_assessment_id}
+    return {"material": state.slope.material or "soil", "given": given, "lapsed": result.lapsed_assessment_id}
 
 
-def clears(flag_grounds: dict[str, Any], slope: SlopeFacts, evidence: Evidence, result: Stability) -> bool:
+def clears(flag_grounds: Grounds, state: SlopeState, result: Stability) -> bool:
     """Recording a support, changing the material or blanking a value never clears an open flag."""
     if not result.passes:
         return False
     if result.assessment_id is not None:
         return result.assessment_id != flag_grounds["lapsed"]
-    now = grounds(slope, evidence, result)
+    now = grounds(state, result)
     return now["material"] == flag_grounds["material"] and set(flag_grounds["given"]) <= set(now["given"])
 
 
-def _blank(slope: SlopeFacts, rules: RuleSet) -> Stability:
-    return Stability(rules.required_fos(slope.safety_class or 1, bool(slope.temporary)))
+def _worse(one: StabilityState, other: StabilityState) -> StabilityState:
+    return other if LIKELIHOOD_OF_STATE[other] > LIKELIHOOD_OF_STATE[one] else one
+
+
+def _blanks(slope: SlopeFacts, names: tuple[str, ...]) -> list[str]:
+    return [name for name in names if getattr(slope, name) in (None, "")]
 
 
 def _found(fos: float | None) -> float | None:
@@ -142,78 +138,81 @@ def _cut(fos: float) -> float:
     return int(fos * 10_000 + 1e-6) / 10_000
 
 
-def _load_cases(slope: SlopeFacts, factors: Factors, rules: RuleSet, required: float) -> list[LoadCase]:
-    mildest_class = slope.safety_class or 3
+def _load_cases(slope: SlopeFacts, factors: Factors, rules: StabilityRules) -> list[LoadCase]:
     cases = []
     if (fos := factors.static) is not None:
-        passes = (factors.dry_static or fos) >= rules.required_fos(mildest_class, bool(slope.temporary))
-        cases.append(LoadCase("low_fos", fos, required, passes))
+        passes = (factors.dry_static or fos) >= rules.required(slope, MILDEST_CLASS)
+        cases.append(LoadCase(Code.LOW_FOS, fos, rules.required(slope), passes))
     if (fos := factors.seismic) is not None:
-        passes = (factors.dry_seismic or fos) >= rules.required_seismic_fos(mildest_class)
-        cases.append(LoadCase("low_seismic_fos", fos, rules.required_seismic_fos(slope.safety_class or 1), passes))
+        passes = (factors.dry_seismic or fos) >= rules.required_seismic(slope, MILDEST_CLASS)
+        cases.append(LoadCase(Code.LOW_SEISMIC_FOS, fos, rules.required_seismic(slope), passes))
     if factors.shallow is not None and slope.softened_cohesion is not None:
-        cases.append(LoadCase("low_shallow_fos", factors.shallow, rules.shallow_required, False))
+        cases.append(LoadCase(Code.LOW_SHALLOW_FOS, factors.shallow, rules.shallow_required, False))
     return cases
 
 
 def _weigh(
-    result: Stability, slope: SlopeFacts, cases: list[LoadCase], rules: RuleSet, assumable: tuple[str, ...]
+    result: Stability, slope: SlopeFacts, cases: list[LoadCase], rules: StabilityRules, assumable: tuple[str, ...]
 ) -> None:
     """The worst load case sets the state."""
-    for code, fos, required, passes_without_assumptions in cases:
-        if isnan(fos):
-            state = NOT_ASSESSED
-            result.unknown.append({"code": "search_failed"})
+    for case in cases:
+        if isnan(case.fos):
+            result.state = _worse(result.state, StabilityState.NOT_ASSESSED)
+            result.unknown.append(Reason(Code.SEARCH_FAILED))
+            continue
+        margin = case.fos / case.required
+        result.margin = margin if result.margin is None else min(result.margin, margin)
+        if case.fos >= case.required:
+            continue
+        result.state = _worse(result.state, _state_when_short(case.fos, rules))
+        values: Values = {"fos": _cut(case.fos), "required": case.required}
+        if case.passes_without_assumptions:
+            values["fields"] = _blanks(slope, (*assumable, "safety_class"))
+            result.unknown.append(Reason(Code.ASSUMED_SHORTFALL, values))
         else:
-            margin = fos / required
-            result.margin = margin if result.margin is None else min(result.margin, margin)
-            if fos >= required:
-                continue
-            state = UNSTABLE if fos < 1 else UNDER_STABLE if fos < rules.basically_stable_from else BASICALLY_STABLE
-            reason = {"code": code, "fos": _cut(fos), "required": required}
-            if passes_without_assumptions:
-                blank = [name for name in (*assumable, "safety_class") if getattr(slope, name) is None]
-                result.unknown.append(reason | {"code": "assumed_shortfall", "fields": blank})
-            else:
-                result.wrong.append(reason)
-        result.state = max(result.state, state, key=LIKELIHOOD_OF_STATE.__getitem__)
-    if result.state == STABLE:
-        result.notes.insert(0, {"code": "fos", "fos": result.fos, "required": result.required})
+            result.wrong.append(Reason(case.shortfall, values))
+    if result.state == StabilityState.STABLE and result.fos is not None:
+        result.notes.insert(0, Reason(Code.FOS, {"fos": result.fos, "required": result.required}))
 
 
-def _check_starter_shallow(result: Stability, slope: SlopeFacts, factors: Factors, rules: RuleSet) -> None:
+def _state_when_short(fos: float, rules: StabilityRules) -> StabilityState:
+    if fos < 1:
+        return StabilityState.UNSTABLE
+    return StabilityState.UNDER_STABLE if fos < rules.basically_stable_from else StabilityState.BASICALLY_STABLE
+
+
+def _check_starter_shallow(result: Stability, slope: SlopeFacts, factors: Factors, rules: StabilityRules) -> None:
     if factors.shallow is None:
-        missing = [name for name in ESSENTIAL if getattr(slope, name) is None]
-        result.unknown.append({"code": "shallow_unchecked", "fields": missing})
+        result.unknown.append(Reason(Code.SHALLOW_UNCHECKED, {"fields": _blanks(slope, ESSENTIAL)}))
     elif slope.softened_cohesion is None and factors.shallow < rules.shallow_required:
-        shortfall = {"fos": _cut(factors.shallow), "required": rules.shallow_required}
-        result.unknown.append({"code": "assumed_shallow_shortfall"} | shortfall)
+        values: Values = {"fos": _cut(factors.shallow), "required": rules.shallow_required}
+        result.unknown.append(Reason(Code.ASSUMED_SHALLOW_SHORTFALL, values))
 
 
-def _hear_model(result: Stability, factors: Factors, threshold: float) -> Reason | None:
+def _hear_model(result: Stability, factors: Factors, threshold: float) -> Values | None:
     """The likelihood and threshold, if the model speaks against the slope."""
     if factors.likelihood is None:
         return None
     result.failure_likelihood = round(factors.likelihood, 4)
     if not factors.in_training_range:
-        result.notes.append({"code": "outside_training"})
+        result.notes.append(Reason(Code.OUTSIDE_TRAINING))
     elif factors.likelihood > threshold:
         result.model_level = 4 if factors.likelihood > 0.9 else 3
         return {"likelihood": result.failure_likelihood, "threshold": round(threshold, 4)}
     return None
 
 
-def _note_inputs(result: Stability, slope: SlopeFacts, evidence: Evidence, factors: Factors, rules: RuleSet) -> None:
+def _note_inputs(result: Stability, state: SlopeState, factors: Factors, rules: StabilityRules) -> None:
     assumable: tuple[str, ...] = MAY_BE_ASSUMED
     if section := factors.section:
         assumable = ("safety_class", "material", "temporary")
-        result.notes.append({"code": "section"})
+        result.notes.append(Reason(Code.SECTION))
         if not section.water_table and not any(layer.ru for layer in section.layers):
-            result.notes.append({"code": "dry_section"})
-    if factors.lowered_by_water:
-        result.notes.append({"code": "measured_water", "level": evidence.conditions.water_level})
-    assumed = [name for name in assumable if getattr(slope, name) in (None, "")]
+            result.notes.append(Reason(Code.DRY_SECTION))
+    if factors.lowered_by_water and state.water_level is not None:
+        result.notes.append(Reason(Code.MEASURED_WATER, {"level": state.water_level}))
+    assumed = _blanks(state.slope, assumable)
     if section and section.firm_base is None:
         assumed.append("firm_base_depth")
     if assumed:
-        result.notes.append({"code": "assumed", "assumptions": assumed, "ru": rules.assumed_ru})
+        result.notes.append(Reason(Code.ASSUMED, {"assumptions": assumed, "ru": rules.assumed_ru}))

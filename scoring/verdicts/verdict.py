@@ -4,21 +4,20 @@ from dataclasses import dataclass
 from datetime import date
 from functools import lru_cache
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
+from inspections.engine.grades import NO_GRADE, A, B, C, D
 from scoring.choices import Cause, Tier
-from scoring.reasons import Reason
-from scoring.verdicts import lapses
-from scoring.verdicts.facts import NO_EVIDENCE, Evidence, OpenFlag, SlopeFacts
 from scoring.verdicts.health import Health
-from scoring.verdicts.stability import LIKELIHOOD_OF_STATE, UNSTABLE, Stability, clears, grounds
-from slopes.models import RuleSet
+from scoring.verdicts.reasons import Code, Reason
+from scoring.verdicts.rules import Rules
+from scoring.verdicts.stability import LIKELIHOOD_OF_STATE, Stability, clears, grounds
+from scoring.verdicts.state import Grounds, IncidentFacts, OpenFlag, SlopeFacts, SlopeState
+from slopes.choices import StabilityState
 
-FAILURE, ALARM, URGENT_REPORT, STABILITY, HEALTH = Cause.values
-URGENT, MEASURES, ASSESSMENT, REST = Tier.values
-LIKELIHOOD_OF_GRADE = (1, 1, 2, 3, 5)
+LIKELIHOOD_OF_GRADE = {NO_GRADE: 1, A: 1, B: 2, C: 3, D: 5}
 CONSEQUENCE_OF_CLASS = {2: 3, 3: 2}
 
 
@@ -27,22 +26,22 @@ class Finding(NamedTuple):
 
     likelihood: int
     reasons: list[Reason]
-    grounds: dict[str, Any]
+    grounds: Grounds
 
 
 @dataclass(slots=True)
 class Verdict:
-    slope: SlopeFacts
+    state: SlopeState  # what was judged
     stability: Stability
     health: Health
-    open_flags: dict[str, OpenFlag]  # as they stood before this verdict
-    findings: dict[str, Finding]
-    state: str
+    findings: dict[str, Finding]  # by cause
+    stability_state: StabilityState
     needs_assessment: bool
     reasons: list[Reason]
     likelihood: int
+    likelihood_left: int  # once measures have removed every finding
     consequence: int
-    tier: int
+    tier: Tier
     visit_due_on: date
 
     @property
@@ -54,95 +53,93 @@ class Verdict:
         return self.likelihood * self.consequence
 
     @property
+    def margin(self) -> float:
+        # An unknown factor comes after those known to fall short, and before those known to be enough.
+        return 1.0 if self.stability.margin is None else self.stability.margin
+
+    @property
     def rank(self) -> float:
         """Sorts by tier, then by risk, then by factor ÷ required factor."""
-        # An unknown factor comes after those known to fall short, and before those known to be enough.
-        margin = 1.0 if self.stability.margin is None else self.stability.margin
-        return 100 * self.tier + 25 - self.risk + margin / (1 + margin)
+        return 100 * self.tier + 25 - self.risk + self.margin / (1 + self.margin)
 
     @property
     def errors(self) -> list[str]:
-        unknown = self.stability.unknown + self.health.unknown
-        return [reason["error"] for reason in unknown if reason["code"] == "scoring_failed"]
+        return [reason.values["error"] for reason in self.reasons if "error" in reason.values]
 
 
-def reach_verdict(
-    slope: SlopeFacts,
-    evidence: Evidence,
-    stability: Stability,
-    health: Health,
-    open_flags: dict[str, OpenFlag],
-    rules: RuleSet,
-) -> Verdict:
+def reach_verdict(state: SlopeState, stability: Stability, health: Health, rules: Rules) -> Verdict:
     findings: dict[str, Finding] = {}
     unknown, notes = stability.unknown + health.unknown, stability.notes + health.notes
-    if evidence is not NO_EVIDENCE:
-        findings = _events(evidence)
-        unknown += _past_failures(evidence)
-        notes += [{"code": "instrument_warning", "instrument": code} for code in evidence.conditions.warnings]
-        notes += [{"code": "instrument_silent", "instrument": code} for code in evidence.conditions.silent]
-    tier = URGENT if findings else ASSESSMENT if unknown else REST
+    if state.failures or state.alarms or state.urgent_reports:
+        findings = _events(state)
+        unknown += _past_failures(state)
+    if state.warnings or state.silent:
+        notes += [Reason(Code.INSTRUMENT_WARNING, {"instrument": code}) for code in state.warnings]
+        notes += [Reason(Code.INSTRUMENT_SILENT, {"instrument": code}) for code in state.silent]
+    tier = Tier.URGENT if findings else Tier.ASSESSMENT if unknown else Tier.REST
 
     stability_level = max(LIKELIHOOD_OF_STATE[stability.state], stability.model_level)
     if stability.wrong:
-        findings[STABILITY] = Finding(stability_level, stability.wrong, grounds(slope, evidence, stability))
-    elif (flag := open_flags.get(STABILITY)) and not clears(flag.grounds, slope, evidence, stability):
-        findings[STABILITY] = _held(flag, "stability_held")
+        findings[Cause.STABILITY] = Finding(stability_level, stability.wrong, grounds(state, stability))
+    elif (flag := state.flags.get(Cause.STABILITY)) and not clears(flag.grounds, state, stability):
+        findings[Cause.STABILITY] = _held(flag, Code.STABILITY_HELD)
     health_level = LIKELIHOOD_OF_GRADE[health.grade]
     if health.wrong:
-        findings[HEALTH] = Finding(health_level, health.wrong, {})
-    elif (flag := open_flags.get(HEALTH)) and not health.passes:
-        findings[HEALTH] = _held(flag, "health_held")
+        findings[Cause.HEALTH] = Finding(health_level, health.wrong, {})
+    elif (flag := state.flags.get(Cause.HEALTH)) and not health.passes:
+        findings[Cause.HEALTH] = _held(flag, Code.HEALTH_HELD)
 
-    likelihood = max(
-        stability_level,
-        health_level,
-        2 if health.partial or health.uninspected else 1,
-        3 if unknown or evidence.conditions.warnings else 1,
-        *(finding.likelihood for finding in findings.values()),
-    )
+    doubt_level = 3 if unknown or state.warnings else 2 if health.partial or health.uninspected else 1
     worst_first = sorted(findings.values(), key=attrgetter("likelihood"), reverse=True)
     return Verdict(
-        slope,
+        state,
         stability,
         health,
-        open_flags,
         findings,
-        state=UNSTABLE if FAILURE in findings else stability.state,
+        stability_state=StabilityState.UNSTABLE if Cause.FAILURE in findings else stability.state,
         needs_assessment=bool(unknown),
         reasons=[reason for finding in worst_first for reason in finding.reasons] + unknown + notes,
-        likelihood=likelihood,
-        consequence=_consequence(slope),
-        tier=min(tier, MEASURES) if findings else tier,
-        visit_due_on=_visit_due(slope, health, bool(findings), rules),
+        likelihood=max(doubt_level, stability_level, health_level, worst_first[0].likelihood if findings else 1),
+        # No measure removes a doubt. Repaired works are taken as grade B, which is enough to clear their flag.
+        likelihood_left=max(
+            doubt_level,
+            1 if Cause.STABILITY in findings else stability_level,
+            LIKELIHOOD_OF_GRADE[B] if Cause.HEALTH in findings else health_level,
+        ),
+        consequence=_consequence(state.slope),
+        tier=min(tier, Tier.MEASURES) if findings else tier,
+        visit_due_on=_visit_due(state.slope, health, bool(findings), rules),
     )
 
 
-def _events(evidence: Evidence) -> dict[str, Finding]:
-    unresolved = [failure for failure in evidence.failures if not failure.resolved_on and not failure.is_history]
-    by_cause: dict[str, list[Reason]] = {
-        FAILURE: [{"code": "failure", "date": failure.happened_on} for failure in unresolved],
-        ALARM: [{"code": "alarm", "instrument": code} for code in evidence.conditions.alarms],
-        URGENT_REPORT: [{"code": "urgent_report", "date": report.happened_on} for report in evidence.urgent_reports],
+def _events(state: SlopeState) -> dict[str, Finding]:
+    unresolved = [failure for failure in state.failures if not failure.resolved_on and not failure.is_history]
+    by_cause = {
+        Cause.FAILURE: [_dated(Code.FAILURE, failure) for failure in unresolved],
+        Cause.ALARM: [Reason(Code.ALARM, {"instrument": code}) for code in state.alarms],
+        Cause.URGENT_REPORT: [_dated(Code.URGENT_REPORT, report) for report in state.urgent_reports],
     }
     return {cause: Finding(5, reasons, {}) for cause, reasons in by_cause.items() if reasons}
 
 
-def _past_failures(evidence: Evidence) -> list[Reason]:
-    assessment = evidence.assessment
+def _past_failures(state: SlopeState) -> list[Reason]:
     return [
-        {"code": "past_failure", "date": failure.happened_on}
-        for failure in evidence.failures
+        _dated(Code.PAST_FAILURE, failure)
+        for failure in state.failures
         if failure.is_history
         and not failure.resolved_on
-        and (assessment is None or lapses.follows((failure.happened_on, failure.recorded_at), assessment))
+        and (state.assessment is None or failure.happened > state.assessment.made)
     ]
 
 
-def _held(flag: OpenFlag, code: str) -> Finding:
+def _dated(code: Code, incident: IncidentFacts) -> Reason:
+    return Reason(code, {"date": incident.happened.day.isoformat()})
+
+
+def _held(flag: OpenFlag, code: Code) -> Finding:
     """A flag whose cause is no longer seen, though nothing has shown it gone. It keeps its reasons and its risk."""
-    earlier = [reason for reason in flag.reasons if reason["code"] != code]
-    return Finding(flag.likelihood, [{"code": code}, *(reason | {"earlier": True} for reason in earlier)], flag.grounds)
+    earlier = [Reason(reason.code, reason.values, earlier=True) for reason in flag.reasons if reason.code != code]
+    return Finding(flag.likelihood, [Reason(code), *earlier], flag.grounds)
 
 
 def _consequence(slope: SlopeFacts) -> int:
@@ -151,13 +148,13 @@ def _consequence(slope: SlopeFacts) -> int:
     return CONSEQUENCE_OF_CLASS.get(slope.safety_class or 1, 5)
 
 
-def _visit_due(slope: SlopeFacts, health: Health, needs_measures: bool, rules: RuleSet) -> date:
+def _visit_due(slope: SlopeFacts, health: Health, needs_measures: bool, rules: Rules) -> date:
     # "Due now" is a past date, not today's, so that the score does not change from night to night.
     if health.oldest_value_on is None:
         return slope.registered_on
     if health.partial or health.uninspected:
         return health.oldest_value_on
-    months = getattr(rules, "visit_months_" + "aabcd"[health.grade])
+    months = rules.visit_months[health.grade or A]
     return _months_after(health.oldest_value_on, min(months, rules.visit_months_flagged) if needs_measures else months)
 
 

@@ -97,9 +97,3 @@ class RuleSet(Record):
     @property
     def is_frozen(self) -> bool:
         return self.put_in_use_at is not None
-
-    def required_fos(self, safety_class: int, temporary: bool) -> float:
-        return getattr(self, f"{'temporary' if temporary else 'permanent'}_{safety_class}")
-
-    def required_seismic_fos(self, safety_class: int) -> float:
-        return getattr(self, f"seismic_{safety_class}")

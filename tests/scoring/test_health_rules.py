@@ -7,8 +7,8 @@ from hypothesis.extra.numpy import arrays
 
 from inspections.indicators import CODES, INDICATORS, NOT_PRESENT
 from scoring.engine.health.history import values_in_use
-from scoring.reasons import as_text
 from scoring.services.rules import grading_of
+from scoring.wording import as_text
 from slopes.models import RuleSet
 from tests.records import NO_DEFECTS, days_ago, edit, inspect, make_slope, open_causes, reason_codes, score_of
 

@@ -8,8 +8,9 @@ from django.utils import timezone
 from inspections.models import UrgentReport
 from scoring import tasks
 from scoring.models import Flag, Run, Score, ScoreChange
-from scoring.reasons import WORDING, word
 from scoring.services import rules, runs, scores
+from scoring.verdicts.reasons import Code, Reason
+from scoring.wording import word
 from slopeasset.notices.models import Notice
 from slopes.models import CrossSection, Slope
 from slopes.models.register import new_revision
@@ -184,13 +185,13 @@ def test_a_deferral_ends_early_if_the_slope_gets_worse(deferred, values, status)
     assert Flag.objects.get().status == status
 
 
-@pytest.mark.parametrize("code", WORDING)
+@pytest.mark.parametrize("code", Code)
 def test_every_reason_can_be_worded(code):
     values = dict.fromkeys(("fos", "required", "likelihood", "threshold", "mean", "level", "value", "ru"), 1.349)
     values |= {"date": "2026-05-01", "instrument": "100%", "error": "e", "grade": "C", "state": "unstable"}
     values |= {"indicator": "S2", "indicators": ["D1"], "fields": ["ru"], "assumptions": ["ru"], "lapse": "wall"}
-    assert "%(" not in word({"code": code} | values).text
+    assert "%(" not in word(Reason(code, values)).text
 
 
 def test_a_factor_just_short_never_reads_as_equal_to_the_required_one():
-    assert "1.34 is below the required 1.35" in word({"code": "low_fos", "fos": 1.3499, "required": 1.35}).text
+    assert "1.34 is below the required 1.35" in word(Reason(Code.LOW_FOS, {"fos": 1.3499, "required": 1.35})).text

@@ -1,5 +1,5 @@
 import math
-from datetime import timedelta
+from datetime import date, timedelta
 
 import pytest
 import time_machine
@@ -7,10 +7,11 @@ from django.core.management import call_command
 from django.utils import timezone
 
 from scoring.choices import Tier
-from scoring.reasons import as_text
+from scoring.services.rules import load_rules
 from scoring.services.training.in_use import ModelsInUse
-from scoring.verdicts.batch import stability_of
-from scoring.verdicts.facts import SlopeFacts
+from scoring.verdicts.judge import judge
+from scoring.verdicts.state import SlopeFacts, SlopeState
+from scoring.wording import as_text
 from slopeasset.notices.models import Notice
 from slopes.models import Assessment, CrossSection, Failure, RuleSet
 from tests.records import FIRM, WEAK, days_ago, edit, inspect, make_slope, open_causes, reason_codes, score_of
@@ -38,12 +39,13 @@ class FixedModel:
 
 
 def judged(model, **fields):
-    [result] = stability_of([SlopeFacts("X", **fields)], {}, RuleSet(), ModelsInUse(model, None, "fixed", ""))
-    return result
+    rules = load_rules(RuleSet(), ModelsInUse(model, None, "fixed", ""))
+    [verdict] = judge([SlopeState(SlopeFacts("X", **fields), date.today())], rules)
+    return verdict.stability
 
 
 def codes(reasons):
-    return [reason["code"] for reason in reasons]
+    return [reason.code for reason in reasons]
 
 
 @pytest.mark.parametrize(

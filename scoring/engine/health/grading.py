@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-NO_GRADE, A, B, C, D = range(5)
+from inspections.engine.grades import NO_GRADE, C, D, grade_number
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,8 +16,7 @@ class Grading:
     structural: np.ndarray  # which indicators carry their own C or D to the slope
 
     def indicator_grades(self, values: np.ndarray) -> np.ndarray:
-        grades = 1.0 + sum(values >= self.limits[:, step] for step in range(3))
-        return np.where(np.isnan(values), np.nan, grades)
+        return np.where(np.isnan(values), np.nan, grade_number(values, self.limits.T))
 
     def weighted_mean(self, grades: np.ndarray) -> np.ndarray:
         present_weight = ~np.isnan(grades) @ self.weights

@@ -6,7 +6,7 @@ factor is below 1, or its grade is C or D.
 
 import numpy as np
 
-from scoring.engine.health.grading import C
+from inspections.engine.grades import C
 from scoring.engine.learning.catalogue import FOS, HEALTH, STABILITY
 
 RESAMPLES = 400

@@ -35,7 +35,7 @@ def features(table: np.ndarray, trends: list[float]) -> np.ndarray:
 
 
 def bishop_fos(parameters: np.ndarray, firm_base_depth: float | None = None) -> np.ndarray:
-    from scoring.engine.stability.solver import simple_fos  # numba is slow to import
+    from scoring.engine.stability.analysis import simple_fos  # numba is slow to import
 
     return simple_fos(parameters, firm_base_depth=firm_base_depth)
 

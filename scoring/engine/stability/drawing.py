@@ -8,16 +8,13 @@ import math
 from collections.abc import Callable, Iterable
 from html import escape
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from scoring.engine.errors import gettext_noop
 from scoring.engine.stability import lines
 from scoring.engine.stability.cells import bands
 from scoring.engine.stability.lines import Line, Point
+from scoring.engine.stability.method import Analysis, Slip
 from scoring.engine.stability.section import Section
-
-if TYPE_CHECKING:
-    from scoring.engine.stability.solver import Slip
 
 WIDTH, TALLEST = 720, 380
 LEFT, RIGHT, TOP, BELOW, LEGEND_ROW = 52, 20, 44, 40, 20
@@ -31,7 +28,7 @@ BASE = 'stroke="currentColor" stroke-width="3" stroke-dasharray="2 3"'
 class Frame:
     """The part of the section that is shown, and how its metres become pixels."""
 
-    def __init__(self, section: Section, slip: "Slip | None") -> None:
+    def __init__(self, section: Section, slip: Slip | None) -> None:
         ground, height = section.ground, section.height
         xs = [x for a, b in pairwise(ground) if a[1] != b[1] for x in (a[0], b[0])]
         xs += [bar.tip[0] for bar in section.anchors]
@@ -61,9 +58,11 @@ class Frame:
         return tuple((x, max(y, self.bottom)) for x, y in points)
 
 
-def draw(section: Section, slip: "Slip | None" = None, title: str = "", translate: Callable[[str], str] = str) -> str:
+def draw(
+    section: Section, analysis: Analysis | None = None, title: str = "", translate: Callable[[str], str] = str
+) -> str:
     """The SVG element. `translate` turns the legend's English into the reader's language."""
-    frame = Frame(section, slip)
+    frame = Frame(section, analysis.slip if analysis else None)
     parts = _soils(section, frame) + _axes(frame) + _loads(section, frame)
     parts.append(_stroke(frame.path(frame.cropped(section.ground)), 'stroke="currentColor" stroke-width="2"'))
     keys = []
@@ -77,11 +76,11 @@ def draw(section: Section, slip: "Slip | None" = None, title: str = "", translat
     if section.anchors:
         parts += [_stroke(frame.path(_within(frame, bar.head, bar.tip)), ANCHOR) for bar in section.anchors]
         keys.append((ANCHOR, translate(gettext_noop("Anchor"))))
-    if slip and (arc := _arc(slip)):
+    if analysis and (arc := _arc(analysis.slip)):
         parts.append(_stroke(frame.path(arc), SLIP + ' class="slip"'))
         wording = gettext_noop("Given circle") if section.circle else gettext_noop("Critical circle")
         # Rounded down, so that a factor just short of a limit never reads as meeting it.
-        keys.append((SLIP, f"{translate(wording)}, F = {math.floor(slip.fos * 1000 + 1e-9) / 1000:.3f}"))
+        keys.append((SLIP, f"{translate(wording)}, F = {math.floor(analysis.fos * 1000 + 1e-9) / 1000:.3f}"))
     legend, height = _legend(section, keys, frame.foot + BELOW)
     name = escape(title or translate(gettext_noop("Cross-section")))
     return (
@@ -103,9 +102,9 @@ def _text(x: float, y: float, text: str, anchor: str = "start") -> str:
     return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}">{escape(text)}</text>'
 
 
-def _arc(slip: "Slip | None") -> list[Point]:
+def _arc(slip: Slip | None) -> list[Point]:
     """Points along the slip, from its exit up to the ground at its entry."""
-    if not (slip and slip.circle and slip.entry and slip.exit):
+    if slip is None:
         return []
     circle = slip.circle
     first, last = (math.atan2(x - circle.x, circle.y - y) for x, y in (slip.exit, slip.entry))

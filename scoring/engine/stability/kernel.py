@@ -1,7 +1,7 @@
 """Bishop's simplified method and the descent to a critical circle, compiled.
 
 All compiled code is in this one file because numba's cache notices changes only to a function's own file.
-The soil always slides to the left here; `solver` mirrors a section to check the other way.
+The soil always slides to the left here; `bishop` mirrors a section to check the other way.
 
 A trial slip is an exit and an entry, both as distances along the ground, and a bulge from 0 (the
 chord) to 1 (as deep as the firm base and a vertical entry allow). Sums over slices are integrals by

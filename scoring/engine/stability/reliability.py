@@ -8,9 +8,9 @@ import math
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 
+from scoring.engine.stability.analysis import analyse
 from scoring.engine.stability.parser import RANGES
 from scoring.engine.stability.section import Section
-from scoring.engine.stability.solver import solve
 
 # Standard deviation over mean, where none is given. Starting values for an engineer to confirm.
 DEFAULT_VARIATION = {"unit_weight": 0.05, "cohesion": 0.30, "friction_angle": 0.10, "ru": 0.20}
@@ -44,9 +44,9 @@ class Reliability:
 
 
 def reliability(section: Section, seismic: bool = False) -> Reliability:
-    slip = solve(section, seismic)
+    found = analyse(section, seismic)
     # To first order the critical circle stays put, which spares a large section a hundred slow searches.
-    if len(section.ground) * len(section.layers) > LARGE_SECTION and not section.circle:
+    if len(section.ground) * len(section.layers) > LARGE_SECTION and not section.circle and (slip := found.slip):
         section = replace(
             section, circle=slip.circle, tension_crack=section.tension_crack if slip.crack_depth else None
         )
@@ -57,7 +57,7 @@ def reliability(section: Section, seismic: bool = False) -> Reliability:
             if sd := variation * getattr(layer, name) if given is None else given:
                 effect = _effect(section, position, name, sd, seismic)
                 scatter.append(Scatter(position + 1, name, sd, given is None, effect))
-    fos, fos_sd = slip.fos, math.hypot(*(each.effect for each in scatter))
+    fos, fos_sd = found.fos, math.hypot(*(each.effect for each in scatter))
     index = _lognormal_index(fos, fos_sd)
     return Reliability(fos, fos_sd, index, NormalDist().cdf(-index), tuple(scatter))
 
@@ -66,7 +66,7 @@ def _effect(section: Section, position: int, name: str, sd: float, seismic: bool
     def fos_at(value: float) -> float:
         layers = list(section.layers)
         layers[position] = replace(layers[position], **{name: value})  # type: ignore[arg-type]
-        return solve(replace(section, layers=tuple(layers)), seismic).fos
+        return analyse(replace(section, layers=tuple(layers)), seismic).fos
 
     mean = getattr(section.layers[position], name)
     low, high = max(mean - sd, RANGES[name][0]), min(mean + sd, RANGES[name][1])

@@ -2,67 +2,66 @@
 
 import math
 from collections.abc import Callable
-from functools import cache, cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
 
-from scipy.optimize import brentq
+import numpy as np
+from scipy.optimize.elementwise import find_root
 
 from scoring.engine.stability import works
+from scoring.engine.stability.analysis import analyse, simple_fos
 from scoring.engine.stability.section import Section
-from scoring.engine.stability.solver import solve
 
 FLATTEST_ANGLE = 1.0
 LOWEST_HEIGHT = 0.1
 ANCHOR_ROWS = (3, 10)  # more rows are tried if slips between the fewer ones fall short
+RU_DIGITS, ANGLE_DIGITS, HEIGHT_DIGITS = 3, 1, 2
+
+# From trial values, and the rows of the slopes that they are for, to each one's factor ÷ required factor.
+Trial = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 
+@dataclass
 class Remedies:
     """Each measure is worked out when first read, and is None if it cannot do the job alone.
 
-    If none is `needed`, they ask for no change.
+    If none is `needed`, they ask for no change. `seismic_required` must be met too, if the section has a kh.
     """
 
-    def __init__(self, section: Section, required: float, seismic_required: float | None = None) -> None:
-        self.section = section
-        self.cases = [(False, required)]
-        if seismic_required and section.kh:
-            self.cases.append((True, seismic_required))
-        self._margin = cache(self._work_out_margin)
-
-    def _work_out_margin(self, section: Section) -> float:
-        """Negative if the section falls short, as it does when a search fails."""
-        ratios = [solve(section, seismic).fos / factor for seismic, factor in self.cases]
-        return 1 - 1 / min(ratio if ratio > 0.1 else 0.1 for ratio in ratios)
+    section: Section
+    required: float
+    seismic_required: float | None = None
 
     @property
     def needed(self) -> bool:
-        return self._margin(self.section) < 0
+        return not self._ratio(self.section) >= 1
 
     @cached_property
     def ru(self) -> float | None:
         wettest = 1.0 if self.section.water_table else max(layer.ru for layer in self.section.layers)
-        return _just_enough(lambda ru: self._margin(works.drained(self.section, ru)), 0.0, wettest, 3)
+        return self._sized(works.drained, 0.0, wettest, RU_DIGITS)
 
     @cached_property
     def angle(self) -> float | None:
         """Of the steepest face, in degrees."""
         present = self.section.steepest_angle
-        flattest = min(FLATTEST_ANGLE, present)
-        return _just_enough(lambda angle: self._margin(works.cut_back(self.section, angle)), flattest, present, 1)
+        return self._sized(works.cut_back, min(FLATTEST_ANGLE, present), present, ANGLE_DIGITS)
 
     @cached_property
     def height(self) -> float | None:
         present = self.section.height
-        lowest = min(LOWEST_HEIGHT, present)
-        return _just_enough(lambda height: self._margin(works.unloaded(self.section, height)), lowest, present, 2)
+        return self._sized(works.unloaded, min(LOWEST_HEIGHT, present), present, HEIGHT_DIGITS)
 
     @property
     def anchor_force(self) -> float | None:
         """In kN per metre run, all rows together."""
-        return self._anchoring[0]
+        force, _rows = self._anchoring
+        return force
 
     @property
     def anchor_rows(self) -> int:
-        return self._anchoring[1]
+        _force, rows = self._anchoring
+        return rows
 
     @cached_property
     def _anchoring(self) -> tuple[float | None, int]:
@@ -71,30 +70,77 @@ class Remedies:
         # Twice what the soil would push with if it were a liquid. More would not be built.
         most = math.ceil(max(layer.unit_weight for layer in self.section.layers) * self.section.height**2)
         for rows in ANCHOR_ROWS:
-
-            def margin(force: float, rows: int = rows) -> float:
-                return self._margin(works.anchored(self.section, force, rows))
-
-            if (force := _just_enough(margin, most, 0.0, 4 - len(str(most)))) is not None:
+            if (force := self._sized(partial(works.anchored, rows=rows), most, 0.0, 4 - len(str(most)))) is not None:
                 return force, rows
         return None, 0
 
+    def _ratio(self, section: Section) -> float:
+        ratios = [analyse(section).fos / self.required]
+        if self.seismic_required and section.kh:
+            ratios.append(analyse(section, seismic=True).fos / self.seismic_required)
+        return float(np.min(ratios))
 
-def remedies(section: Section, required: float, seismic_required: float | None = None) -> Remedies:
-    """What would fix the section. `seismic_required` must be met too, if the section has a kh."""
-    return Remedies(section, required, seismic_required)
+    def _sized(
+        self, work: Callable[[Section, float], Section], utmost: float, present: float, digits: int
+    ) -> float | None:
+        def trial(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+            return np.array([self._ratio(work(self.section, value)) for value in values.tolist()])
+
+        [value] = _just_enough(trial, np.array([utmost], float), np.array([present]), digits).tolist()
+        return None if math.isnan(value) else value
 
 
-def _just_enough(margin: Callable[[float], float], utmost: float, present: float, digits: int) -> float | None:
-    """The value nearest `present`, to so many decimals, that is checked to leave no shortfall."""
-    if margin(present) >= 0:
-        return float(present)
-    if margin(utmost) < 0:
-        return None
-    step = math.copysign(10.0**-digits, utmost - present)
-    value = round(math.ceil(brentq(margin, utmost, present, xtol=abs(step) / 2) / step) * step, digits)
-    while (utmost - value) / step > 0:
-        if margin(value) >= 0:
-            return float(value)
-        value, step = round(value + step, digits), 2 * step
-    return float(utmost)
+@dataclass
+class SimpleRemedies:
+    """The same for many six-parameter slopes at once, as arrays in which NaN cannot do the job."""
+
+    parameters: dict[str, np.ndarray]  # the six, in the solver's order
+    kh: np.ndarray
+    firm_base_depth: np.ndarray
+    required: np.ndarray
+    seismic_required: np.ndarray
+
+    def ru(self, least: np.ndarray) -> np.ndarray:
+        return _just_enough(partial(self._ratios, "ru"), least, self.parameters["ru"], RU_DIGITS)
+
+    def angle(self, flattest: float) -> np.ndarray:
+        present = self.parameters["slope_angle"]
+        return _just_enough(partial(self._ratios, "slope_angle"), np.minimum(flattest, present), present, ANGLE_DIGITS)
+
+    def _ratios(self, name: str, values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        table = np.column_stack([values if each == name else column[rows] for each, column in self.parameters.items()])
+        kh, depth = self.kh[rows], self.firm_base_depth[rows]
+        ratios = simple_fos(table, None, depth) / self.required[rows]
+        shaken = kh > 0
+        seismic = simple_fos(table[shaken], kh[shaken], depth[shaken]) / self.seismic_required[rows][shaken]
+        ratios[shaken] = np.minimum(ratios[shaken], seismic)
+        return ratios
+
+
+def _just_enough(trial: Trial, utmost: np.ndarray, present: np.ndarray, digits: int) -> np.ndarray:
+    """For each slope, the value nearest `present`, to so many decimals, that is checked to leave no shortfall."""
+
+    def margin(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """Nearly straight in the value, so that its root is soon found. A failed search falls short."""
+        return 1 - 1 / np.fmax(trial(values, rows.astype(int)), 0.1)
+
+    rows = np.arange(len(present))
+    possible = rows[margin(utmost, rows) >= 0]
+    rows = possible[margin(present[possible], possible) < 0]
+    found = np.full(len(present), np.nan)
+    found[possible] = present[possible]
+    if not len(rows):
+        return found
+
+    found[rows] = utmost[rows]
+    steps = np.copysign(10.0**-digits, utmost[rows] - present[rows])
+    bracket = np.sort([utmost[rows], present[rows]], axis=0)
+    roots = find_root(margin, bracket, args=(rows,), tolerances={"xatol": 10.0**-digits / 2}).x
+    values = np.round(np.ceil(roots / steps) * steps, digits)
+    # The search has some scatter, so the rounded root is checked, and moved on by growing steps until it passes.
+    while (within := (utmost[rows] - values) / steps > 0).any():
+        rows, values, steps = rows[within], values[within], steps[within]
+        enough = margin(values, rows) >= 0
+        found[rows[enough]] = values[enough]
+        rows, values, steps = rows[~enough], np.round(values + steps, digits)[~enough], 2 * steps[~enough]
+    return found

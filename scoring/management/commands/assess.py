@@ -4,9 +4,9 @@ from pathlib import Path
 
 from django.core.management.base import CommandError, CommandParser
 
-from scoring.reasons import as_text
 from scoring.services.assess import COLUMNS, RELIABILITY_COLUMNS, assess_sections, assess_slopes
 from scoring.services.training.in_use import starter_models
+from scoring.wording import as_text
 from slopeasset.common import commands
 from slopeasset.common.types import Json
 from slopeasset.tabular.commands import add_reading_arguments, options_from, readable_file

@@ -6,17 +6,19 @@ from typing import NamedTuple
 from django.db import transaction
 
 from scoring.models import Case
-from scoring.services.rules import rule_set_in_use
-from scoring.verdicts.facts import SlopeFacts
-from scoring.verdicts.stability import STABLE, UNSTABLE, by_engineer
+from scoring.services.rules import rule_set_in_use, stability_rules
+from scoring.services.state import assessment_facts
+from scoring.verdicts.stability import by_engineer
+from scoring.verdicts.state import SlopeFacts
 from slopeasset.common import audit
 from slopeasset.common.bulk import among
 from slopeasset.common.models import AuditEntry
+from slopes.choices import StabilityState
 from slopes.models import Assessment, Failure, RuleSet, Slope
 from slopes.quantities import SIX_PARAMETERS
 
 NAMES = [quantity.name for quantity in SIX_PARAMETERS]
-OUTCOME_OF_STATE = {STABLE: Case.Outcome.STABLE, UNSTABLE: Case.Outcome.FAILED}
+OUTCOME_OF_STATE = {StabilityState.STABLE: Case.Outcome.STABLE, StabilityState.UNSTABLE: Case.Outcome.FAILED}
 PREFIX = "REGISTER-"
 
 
@@ -75,7 +77,9 @@ def _assessed(rules: RuleSet) -> dict[int, KnownOutcome]:
     findings = {}
     for slope_id, assessment in {each.slope_id: each for each in unsupported.order_by("date", "pk")}.items():
         slope = SlopeFacts("", safety_class=assessment.slope.safety_class, temporary=assessment.slope.temporary)
-        status = OUTCOME_OF_STATE.get(by_engineer(slope, assessment, rules).state, "")
+        status = OUTCOME_OF_STATE.get(
+            by_engineer(slope, assessment_facts(assessment), stability_rules(rules)).state, ""
+        )
         if status or assessment.fos is not None:
             findings[slope_id] = KnownOutcome(assessment.recorded_at, status, assessment.fos)
     return findings

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_noop
 
 from scoring.engine.learning.catalogue import FOS, HEALTH, STABILITY, STARTER_CARD_FILE, USABLE, Card
 from scoring.models import Score, TrainedModel
-from scoring.services.rules import rule_set_in_use
+from scoring.services.rules import load_rules, rule_set_in_use
 from scoring.services.runs import CHUNK_SIZE
 from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
@@ -52,20 +52,20 @@ def preview(
     model: TrainedModel, progress: Callable[[float, float], None] = lambda done, total: None
 ) -> dict[str, object]:
     """Judge every scored slope with the model, and keep on it the counts of how the lists would change."""
+    from inspections.engine.grades import LETTERS
+    from scoring.services.state import load_state
     from scoring.services.training.in_use import models_in_use
-    from scoring.verdicts.batch import judge
-    from scoring.verdicts.facts import read_slopes
-    from scoring.verdicts.health import LETTERS
+    from scoring.verdicts.judge import judge
 
-    rules, models, against = rule_set_in_use(), models_in_use(instead=model), _circumstances()
+    rules, against = load_rules(rule_set_in_use(), models_in_use(instead=model)), _circumstances()
     ids = list(Score.objects.order_by("pk").values_list("pk", flat=True))
     counts = Counter(dict.fromkeys(CHANGES, 0))
     for start in range(0, len(ids), CHUNK_SIZE):
         scores = Score.objects.filter(pk__in=among(ids[start : start + CHUNK_SIZE])).order_by()
         rows = scores.values_list("pk", "needs_measures", "needs_assessment", "health_grade", named=True)
         now = {row.pk: row for row in rows}
-        for verdict in judge(read_slopes(now), rules, models):
-            was = now[verdict.slope.id]
+        for verdict in judge(load_state(now, timezone.localdate()), rules):
+            was = now[verdict.state.slope.id]
             counts["gain_measures"] += verdict.needs_measures > was.needs_measures
             counts["lose_measures"] += verdict.needs_measures < was.needs_measures
             counts["gain_assessment"] += verdict.needs_assessment > was.needs_assessment

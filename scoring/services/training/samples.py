@@ -7,15 +7,15 @@ import numpy as np
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from inspections.engine.grades import LETTERS, NO_GRADE
 from inspections.indicators import CODES, NOT_PRESENT
 from inspections.services.review import confirmed_inspections
 from scoring.engine.errors import EngineError
-from scoring.engine.health.grading import NO_GRADE, Grading
+from scoring.engine.health.grading import Grading
 from scoring.engine.learning.cases import Cases, Samples, find_families, require_confirmed_grades
 from scoring.engine.learning.catalogue import FOS, HEALTH
 from scoring.engine.learning.stability_model import PARAMETERS
 from scoring.models import Case
-from scoring.verdicts.health import LETTERS
 from scoring.verdicts.indicator_values import SITE, SITE_FIELDS
 
 MOST_CASES = 20_000

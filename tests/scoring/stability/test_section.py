@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from scoring.engine.errors import EngineError
+from scoring.engine.stability.bishop import solve, warm_up
 from scoring.engine.stability.drawing import draw
 from scoring.engine.stability.parser import parse_section
-from scoring.engine.stability.solver import solve, warm_up
 from tests.scoring.stability.examples import EVERYTHING, SOIL, section
 
 BAR = {"head": [26, 4], "tip": [45, 0], "force": 100}
@@ -108,9 +108,9 @@ def test_reading_a_section_does_not_load_numba():
 def test_a_second_process_compiles_nothing():
     warm_up()
     code = """
-from scoring.engine.stability import kernel, section, solver
+from scoring.engine.stability import kernel, section, bishop
 plain = section.simple_section(20, 10, 20, 30, 10, 0)
-solver.simple_fos([[20, 10, 20, 30, 10, 0]]), solver.solve(plain), solver.solve(section.with_water_level(plain, 2))
+bishop.simple_fos([[20, 10, 20, 30, 10, 0]]), bishop.solve(plain), bishop.solve(section.with_water_level(plain, 2))
 kernels = kernel.search_faces, kernel.search_from
 print([(len(each.stats.cache_hits), len(each.stats.cache_misses)) for each in kernels])
 """

@@ -1,13 +1,17 @@
 import math
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from benchmarks.exhaustive import excess, exhaustive_fos, random_slopes
 from benchmarks.stability import layered_section
-from scoring.engine.stability import lines, search
+from scoring.engine.stability import analysis, lines, search
+from scoring.engine.stability.analysis import analyse
+from scoring.engine.stability.bishop import simple_fos, solve
 from scoring.engine.stability.cells import build_model
+from scoring.engine.stability.method import Analysis
 from scoring.engine.stability.parser import parse_section
 from scoring.engine.stability.section import (
     Anchor,
@@ -18,7 +22,6 @@ from scoring.engine.stability.section import (
     with_water_level,
 )
 from scoring.engine.stability.shallow import shallow_fos
-from scoring.engine.stability.solver import simple_fos, solve
 from tests.scoring.stability.examples import (
     EVERYTHING,
     PLAIN,
@@ -92,7 +95,7 @@ def test_a_six_parameter_slope_and_its_section_have_one_factor():
 
 
 def test_a_steep_slope_fails_exactly_through_its_toe():
-    assert solve(simple_section(20, 30, 20, 75, 10, 0)).exit == (0, 0)
+    assert solve(simple_section(20, 30, 20, 75, 10, 0)).slip.exit == (0, 0)
 
 
 @pytest.mark.parametrize(("angle", "ru"), [(15, 0), (30, 0.3), (70, 0.05)])
@@ -125,8 +128,8 @@ def test_an_impossible_row_gives_no_factor_and_spares_the_others(column, value):
 
 def test_a_search_that_finds_no_slip_is_not_a_high_factor():
     held = {"head": [27.5, 5], "tip": [59, 0], "force": 1e5, "active": True}
-    slip = solve(section(anchors=[held], circle={"x": 22, "y": 18, "radius": 18}))
-    assert math.isnan(slip.fos) and slip.circle is None
+    found = analyse(section(anchors=[held], circle={"x": 22, "y": 18, "radius": 18}))
+    assert math.isnan(found.fos) and found.slip is None
 
 
 @pytest.mark.parametrize(("column", "change"), [(0, 1.1), (1, 0.9), (3, 1.1), (4, 1.1), (5, 1.2)])
@@ -154,8 +157,9 @@ def test_scaling_height_and_cohesion_together_changes_nothing():
 @pytest.mark.parametrize("seed", range(12))
 def test_a_section_keeps_its_factor_when_mirrored_or_surveyed_far_from_the_origin(seed):
     given = random_section(seed)
-    slip, far = solve(given), solve(given.moved((-5e5, -3000), -1))
-    assert far.fos == pytest.approx(slip.fos, rel=1e-3)
+    near, far = analyse(given), analyse(given.moved((-5e5, -3000), -1))
+    slip = near.slip
+    assert far.fos == pytest.approx(near.fos, rel=1e-3)
     assert lines.nearest(given.ground, slip.exit)[0] < 1e-6
     assert math.dist((slip.circle.x, slip.circle.y), slip.entry) == pytest.approx(slip.circle.radius)
 
@@ -180,24 +184,24 @@ def test_scaling_a_layered_section_changes_nothing():
 
 def test_a_thin_weak_seam_is_found():
     seam = [SOIL, {"top": [[0, -2], [60, -2]], "unit_weight": 19, "cohesion": 0, "friction_angle": 5}]
-    slip = solve(section(layers=[*seam, SOIL | {"top": [[0, -2.4], [60, -2.4]]}]))
-    assert slip.circle.y - slip.circle.radius == pytest.approx(-2.4, abs=0.02)
-    assert slip.fos < 0.9 * fos()
+    found = solve(section(layers=[*seam, SOIL | {"top": [[0, -2.4], [60, -2.4]]}]))
+    assert found.slip.circle.y - found.slip.circle.radius == pytest.approx(-2.4, abs=0.02)
+    assert found.fos < 0.9 * fos()
 
 
 def test_the_steeper_side_of_an_embankment_governs():
-    assert solve(section(ground=[[0, 0], [20, 0], [45, 10], [55, 10], [63, 0], [90, 0]])).exit[0] > 60
+    assert solve(section(ground=[[0, 0], [20, 0], [45, 10], [55, 10], [63, 0], [90, 0]])).slip.exit[0] > 60
 
 
 def test_a_small_steep_step_in_a_long_hillside_is_found():
     hill = [[-900, 0], [0, 0], [200, 30], [200.5, 34], [400, 60], [2000, 60]]
-    assert solve(section(ground=hill)).exit == pytest.approx((200, 30), abs=0.01)
+    assert solve(section(ground=hill)).slip.exit == pytest.approx((200, 30), abs=0.01)
 
 
 def test_a_surcharge_on_a_given_circle_in_clay_adds_its_moment():
     clay = {"layers": [SOIL | {"friction_angle": 0, "cohesion": 40}], "circle": {"x": 26, "y": 16, "radius": 18}}
     bare, loaded = solve(section(**clay)), fos(**clay, surcharges=[{"start": 36, "end": 40, "pressure": 50}])
-    resisting = 40 * 18**2 * 2 * math.asin(math.dist(bare.exit, bare.entry) / 36)
+    resisting = 40 * 18**2 * 2 * math.asin(math.dist(bare.slip.exit, bare.slip.entry) / 36)
     assert resisting / loaded - resisting / bare.fos == pytest.approx(50 * 4 * 12, rel=1e-4)
 
 
@@ -214,7 +218,7 @@ def test_a_tension_crack_does_not_hide_shallower_slips():
 def test_water_in_a_crack_pushes_on_a_given_circle():
     circle = {"x": 22, "y": 18, "radius": 18}
     dry, wet = (solve(section(circle=circle, tension_crack={"depth": 3, "water_depth": each})) for each in (0, 3))
-    assert wet.entry[1] == pytest.approx(7) and wet.fos < 0.98 * dry.fos
+    assert wet.slip.entry[1] == pytest.approx(7) and wet.fos < 0.98 * dry.fos
 
 
 def test_an_anchor_holds_only_by_what_is_bonded_beyond_the_slip():
@@ -267,3 +271,10 @@ def test_the_shallow_check_is_the_infinite_slopes_lowest_value_up_to_the_angle()
     expected = [infinite(np.linspace(1, angle, 5000)).min() for angle in (20, 45, 70, 90)]
     assert shallow_fos(19, 8, 15, np.array([20, 45, 70, 90]), 2) == pytest.approx(expected, rel=1e-5)
     assert shallow_fos([9, 19], [0, 0], [20, 0], [30, 90], 2).tolist() == [0, 0]
+
+
+@pytest.mark.parametrize(("other", "governs"), [(0.1, "other"), (99.0, "bishop"), (math.nan, "other")])
+def test_the_lowest_method_governs_and_a_failed_one_is_not_hidden(other, governs, monkeypatch):
+    method = SimpleNamespace(applies=lambda section: True, solve=lambda section, seismic: Analysis("other", other))
+    monkeypatch.setattr(analysis, "METHODS", (*analysis.METHODS, method))
+    assert analyse.__wrapped__(section()).method == governs

@@ -9,7 +9,7 @@ from django.core.wsgi import get_wsgi_application
 from django.utils import translation
 from waitress import create_server
 
-from scoring.verdicts.batch import warm_up
+from scoring.engine.stability.analysis import warm_up
 from slopeasset.accounts.models import User
 from slopeasset.common import commands
 from slopeasset.project.embedded import start_workers_and_beat

@@ -1,7 +1,6 @@
 """The factor of safety by Bishop's simplified method: of one section, or of many six-parameter slopes."""
 
 import math
-from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
@@ -10,32 +9,32 @@ from numpy.typing import ArrayLike, NDArray
 from scoring.engine.stability import kernel, search
 from scoring.engine.stability.cells import FACE, blank_model, build_model
 from scoring.engine.stability.lines import Point
+from scoring.engine.stability.method import Analysis, Caveat, Slip
 from scoring.engine.stability.section import DEFAULT_BASE_HEIGHTS, LEVEL_GROUND_DEPTHS, Circle, Section
 
 Floats = NDArray[np.float64]
 
 
-@dataclass(frozen=True)
-class Slip:
-    """The critical slip. After a failed search `fos` is NaN and the rest is None."""
-
-    fos: float
-    circle: Circle | None = None
-    entry: Point | None = None  # the upper end of the arc: on the ground, or at the foot of the crack
-    exit: Point | None = None
-    crack_depth: float = 0.0
+NAME = "bishop"
 
 
-def solve(section: Section, seismic: bool = False) -> Slip:
+def applies(section: Section) -> bool:
+    return True
+
+
+def solve(section: Section, seismic: bool = False) -> Analysis:
     """Find the worst circle, sliding either way. `seismic` applies the section's kh."""
     kh = float(section.kh) if seismic else 0.0
     # Measuring from the toe keeps survey coordinates from swamping the arithmetic.
     lowest = section.lowest
-    slips = []
+    found = []
     for sign in _directions(section):
         origin = next(point for point in section.ground[::-sign] if point[1] == lowest)
-        slips += [_slip(row, depth, origin, sign) for row, depth in _search(section.moved(origin, sign), kh)]
-    return min((slip for slip in slips if slip.circle), key=lambda slip: slip.fos, default=Slip(math.nan))
+        for row, crack_depth in _search(section.moved(origin, sign), kh):
+            if math.isfinite(factor := float(row[search.FACTOR])):
+                found.append((factor, _slip(row, crack_depth, origin, sign)))
+    fos, slip = min(found, key=lambda each: each[0], default=(math.nan, None))
+    return Analysis(NAME, fos, slip, _warnings(section, slip))
 
 
 def simple_fos(parameters: ArrayLike, kh: ArrayLike | None = None, firm_base_depth: ArrayLike | None = None) -> Floats:
@@ -117,11 +116,23 @@ def _as_face(section: Section, kh: float) -> NDArray[np.void] | None:
 
 
 def _slip(row: Floats, crack_depth: float, origin: Point, sign: int) -> Slip:
-    factor, _, _, _, x, y, radius, exit_x, exit_y, end_x, end_y = row.tolist()
-    if not math.isfinite(factor):
-        return Slip(math.nan)
+    *_, x, y, radius, exit_x, exit_y, end_x, end_y = row.tolist()
 
     def point(x: float, y: float) -> Point:
         return origin[0] + sign * x, origin[1] + y
 
-    return Slip(factor, Circle(*point(x, y), radius), point(end_x, end_y), point(exit_x, exit_y), crack_depth)
+    return Slip(Circle(*point(x, y), radius), point(end_x, end_y), point(exit_x, exit_y), crack_depth)
+
+
+def _warnings(section: Section, slip: Slip | None) -> frozenset[Caveat]:
+    found = set()
+    if section.circle:
+        found.add(Caveat.GIVEN_SLIP)
+    elif slip:
+        gaps = (math.dist(point, section.ground[end]) for point in (slip.exit, slip.entry) for end in (0, -1))
+        if min(gaps) < 0.01 * section.height:
+            found.add(Caveat.REACHES_END)
+    most_ru = math.cos(math.radians(section.steepest_angle)) ** 2
+    if any(layer.friction_angle and layer.ru > most_ru for layer in section.layers):
+        found.add(Caveat.STEEP_AND_WET)
+    return frozenset(found)

@@ -1,0 +1,102 @@
+"""Reading slopes' states from the database, in a few queries however many they are."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from datetime import date
+from typing import Any
+
+from django.db.models import Case, F, Q, When
+from django.utils import timezone
+
+from inspections.indicators import CODES
+from inspections.models import Inspection, UrgentReport
+from monitoring.services.conditions import conditions_of
+from scoring.models import Flag
+from scoring.verdicts.reasons import Reason
+from scoring.verdicts.state import (
+    AssessmentFacts,
+    IncidentFacts,
+    InspectionFacts,
+    Moment,
+    OpenFlag,
+    SlopeFacts,
+    SlopeState,
+)
+from slopeasset.common.bulk import among
+from slopes.models import Assessment, CrossSection, Failure, Slope
+
+
+def load_state(slope_ids: Collection[int], as_of: date) -> list[SlopeState]:
+    """In the order of their ids.
+
+    Records dated after `as_of` are kept, so that a clock which is behind cannot hide bad news.
+    """
+    # The slopes are read first. A record that arrives meanwhile then leaves the verdict with an old revision.
+    rows = Slope.objects.filter(pk__in=among(slope_ids)).order_by("pk").values_list(*SlopeFacts._fields)
+    slopes = list(map(SlopeFacts._make, rows))
+    rare = _rare_records(slope_ids)
+    assessed = [pk for pk, records in rare.items() if "assessment" in records]
+    inspections, flags = _inspections(slope_ids, assessed), open_flags(slope_ids)
+    return [
+        SlopeState(slope, as_of, inspections.get(slope.id, ()), flags.get(slope.id, {}), **rare.get(slope.id, {}))
+        for slope in slopes
+    ]
+
+
+def assessment_facts(assessment: Assessment) -> AssessmentFacts:
+    made = Moment(assessment.date, assessment.recorded_at)
+    return AssessmentFacts(
+        assessment.pk, made, assessment.state, assessment.fos, assessment.expires_on, assessment.conditions
+    )
+
+
+def _rare_records(slope_ids: Collection[int]) -> dict[int, dict[str, Any]]:
+    """What most slopes have none of, under the names of SlopeState's fields."""
+    found: dict[int, dict[str, Any]] = defaultdict(lambda: defaultdict(list))
+    theirs = Q(slope__in=among(slope_ids))
+    for section in CrossSection.objects.filter(theirs, retired=False):
+        found[section.slope_id].update(section=section.geometry, section_includes_supports=section.includes_supports)
+    for assessment in Assessment.objects.filter(theirs).order_by("date", "pk").defer("notes"):
+        found[assessment.slope_id]["assessment"] = assessment_facts(assessment)
+    failures = Failure.objects.filter(theirs).order_by("date", "recorded_at")
+    for row in failures.values_list("slope_id", "date", "recorded_at", "resolved_on", "is_history", named=True):
+        failure = IncidentFacts(Moment(row.date, row.recorded_at), row.resolved_on, row.is_history)
+        found[row.slope_id]["failures"].append(failure)
+    for report in UrgentReport.objects.filter(theirs, resolved_on=None).order_by("date", "recorded_at"):
+        found[report.slope_id]["urgent_reports"].append(IncidentFacts(Moment(report.date, report.recorded_at), None))
+    for slope_id, conditions in conditions_of(slope_ids).items():
+        alarm_at = conditions.last_alarm_at
+        found[slope_id].update(
+            alarms=conditions.alarms,
+            warnings=conditions.warnings,
+            silent=conditions.silent,
+            last_alarm=alarm_at and Moment(timezone.localdate(alarm_at), alarm_at),
+            water_level=conditions.water_level,
+        )
+    return found
+
+
+def _inspections(slope_ids: Collection[int], assessed: Collection[int]) -> dict[int, list[InspectionFacts]]:
+    approved, returned = Inspection.Status.APPROVED, Inspection.Status.RETURNED
+    standing = Inspection.objects.filter(slope__in=among(slope_ids)).exclude(status=Inspection.Status.SUPERSEDED)
+    # A revision that moves the date back must not hide its bad news behind the inspection that it revises.
+    backdated = When(~Q(status=approved), revises__date__gt=F("date"), then="revises__date")
+    in_order = standing.order_by("slope", Case(backdated, default="date"), "pk")
+    # Reading a time costs as much as the rest of the row.
+    time_if_needed = Case(When(slope__in=among(assessed), then="received_at"))
+    rows = in_order.values_list("slope", "pk", "date", time_if_needed, "status", "grade", *CODES)
+    found = defaultdict(list)
+    for slope_id, pk, day, received_at, status, grade, *values in rows:
+        facts = InspectionFacts(pk, day, received_at, status == approved, status == returned, grade, values)
+        found[slope_id].append(facts)
+    return found
+
+
+def open_flags(slope_ids: Collection[int]) -> dict[int, dict[str, OpenFlag]]:
+    # A flag withdrawn when its slope was retired was never shown to be mended, so it returns with the slope.
+    flags = Flag.objects.filter(slope__in=among(slope_ids)).exclude(status=Flag.Status.CLEARED)
+    found: dict[int, dict[str, OpenFlag]] = defaultdict(dict)
+    for row in flags.values("slope", "cause", *OpenFlag._fields):
+        slope_id, cause = row.pop("slope"), row.pop("cause")
+        found[slope_id][cause] = OpenFlag(**row | {"reasons": list(map(Reason.read, row["reasons"]))})
+    return found

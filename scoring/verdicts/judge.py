@@ -1,0 +1,54 @@
+"""The one way to a verdict. It takes a batch, since the solver and the models are quick only on arrays."""
+
+import logging
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from scoring.verdicts.assessments import with_assessment
+from scoring.verdicts.factors import factors_of
+from scoring.verdicts.health import Health, judge_health
+from scoring.verdicts.reasons import Code, Reason
+from scoring.verdicts.rules import STRICTEST_CLASS, Rules
+from scoring.verdicts.stability import Stability, by_calculation
+from scoring.verdicts.state import SlopeState
+from scoring.verdicts.verdict import Verdict, reach_verdict
+
+logger = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+def judge(states: Sequence[SlopeState], rules: Rules) -> list[Verdict]:
+    strictest = rules.stability.permanent[STRICTEST_CLASS]
+    stabilities = _isolated(judge_stability, states, rules, lambda error: Stability(strictest, unknown=[error]))
+    healths = _isolated(judge_health, states, rules, lambda error: Health(unknown=[error]))
+    return [
+        reach_verdict(state, stability, health, rules)
+        for state, stability, health in zip(states, stabilities, healths, strict=True)
+    ]
+
+
+def judge_stability(states: Sequence[SlopeState], rules: Rules) -> list[Stability]:
+    return [
+        with_assessment(by_calculation(state, factors, rules), state, factors, rules)
+        for state, factors in zip(states, factors_of(states, rules), strict=True)
+    ]
+
+
+def _isolated(
+    work: Callable[[Sequence[SlopeState], Rules], list[T]],
+    states: Sequence[SlopeState],
+    rules: Rules,
+    failed: Callable[[Reason], T],
+) -> list[T]:
+    """Halve a batch that raises until the slopes at fault stand alone, so that they never stop the rest."""
+    try:
+        return work(states, rules) if states else []
+    except MemoryError:
+        raise
+    except Exception as error:
+        if len(states) == 1:
+            logger.exception("Slope %s could not be scored", states[0].slope.code)
+            return [failed(Reason(Code.SCORING_FAILED, {"error": str(error) or type(error).__name__}))]
+    middle = len(states) // 2
+    return _isolated(work, states[:middle], rules, failed) + _isolated(work, states[middle:], rules, failed)

@@ -1,0 +1,94 @@
+"""Why a slope has its score. A reason is stored as a code and its values, and worded when it is shown."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import Self, TypedDict, cast
+
+
+class Code(StrEnum):
+    """Stored scores hold these names, so one that has been released is never renamed or removed."""
+
+    FAILURE = auto()
+    URGENT_REPORT = auto()
+    ALARM = auto()
+    LOW_FOS = auto()
+    LOW_SEISMIC_FOS = auto()
+    LOW_SHALLOW_FOS = auto()
+    ADVERSE_ASSESSMENT = auto()
+    ROCK_LIKELIHOOD = auto()
+    DEFECT = auto()
+    WEIGHTED_GRADE = auto()
+    MODEL_GRADE = auto()
+    CONFIRMED_GRADE = auto()
+    STABILITY_HELD = auto()
+    HEALTH_HELD = auto()
+    MISSING_PARAMETERS = auto()
+    ASSUMED_SHORTFALL = auto()
+    ASSUMED_SHALLOW_SHORTFALL = auto()
+    SHALLOW_UNCHECKED = auto()
+    WITNESSES_DISAGREE = auto()
+    ROCK = auto()
+    SUPPORTED = auto()
+    GIVEN_CIRCLE = auto()
+    SEARCH_FAILED = auto()
+    PAST_FAILURE = auto()
+    ASSESSMENT_LAPSED = auto()
+    SCORING_FAILED = auto()
+    ASSUMED = auto()
+    DRY_SECTION = auto()
+    OUTSIDE_TRAINING = auto()
+    NEVER_INSPECTED = auto()
+    PARTIAL = auto()
+    CARRIED = auto()
+    UNAPPROVED = auto()
+    INSTRUMENT_WARNING = auto()
+    INSTRUMENT_SILENT = auto()
+    FOS = auto()
+    ASSESSMENT = auto()
+    SECTION = auto()
+    MEASURED_WATER = auto()
+    LESSER_DEFECT = auto()
+    ENGINEERS_GRADE = auto()
+    NO_WORKS = auto()
+
+
+class Values(TypedDict, total=False):
+    fos: float
+    required: float
+    likelihood: float
+    threshold: float
+    ru: float
+    level: float
+    state: str
+    lapse: str
+    fields: list[str]
+    assumptions: list[str]
+    indicator: str
+    indicators: list[str]
+    value: float
+    mean: float
+    grade: str
+    instrument: str
+    date: str
+    error: str
+
+
+StoredReason = Mapping[str, object]
+
+
+@dataclass(slots=True)
+class Reason:
+    code: Code
+    values: Values = field(default_factory=Values)
+    earlier: bool = False  # no longer seen, but kept on a flag that is held open
+
+    @classmethod
+    def read(cls, stored: StoredReason) -> Self:
+        values = dict(stored)
+        code, earlier = values.pop("code"), values.pop("earlier", False)
+        return cls(Code(str(code)), cast(Values, values), bool(earlier))
+
+
+def to_store(reasons: Iterable[Reason]) -> list[StoredReason]:
+    return [{"code": one.code, **one.values, **({"earlier": True} if one.earlier else {})} for one in reasons]

@@ -1,0 +1,41 @@
+"""What slopes are judged by: a rule set's values, and the trained models."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from scoring.engine.health.grading import Grading
+from scoring.engine.learning.health_model import HealthModel
+from scoring.engine.learning.stability_model import StabilityModel
+from scoring.verdicts.state import SlopeFacts
+
+STRICTEST_CLASS, MILDEST_CLASS = 1, 3
+
+
+@dataclass(frozen=True)
+class StabilityRules:
+    # Required factors, by safety class.
+    permanent: Mapping[int, float]
+    temporary: Mapping[int, float]
+    seismic: Mapping[int, float]
+    basically_stable_from: float
+    assumed_ru: float
+    assessment_years: int
+    shallow_depth: float
+    softened_share: float
+    shallow_required: float
+
+    def required(self, slope: SlopeFacts, blank_class: int = STRICTEST_CLASS) -> float:
+        return (self.temporary if slope.temporary else self.permanent)[slope.safety_class or blank_class]
+
+    def required_seismic(self, slope: SlopeFacts, blank_class: int = STRICTEST_CLASS) -> float:
+        return self.seismic[slope.safety_class or blank_class]
+
+
+@dataclass(frozen=True)
+class Rules:
+    stability: StabilityRules
+    grading: Grading
+    visit_months: Mapping[int, int]  # by grade
+    visit_months_flagged: int
+    stability_model: StabilityModel
+    health_model: HealthModel | None

@@ -1,0 +1,105 @@
+"""All that a verdict on a slope rests on. They are tuples because a run makes millions of them."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date, datetime
+from typing import NamedTuple, TypedDict
+
+from scoring.verdicts.reasons import Reason
+from slopeasset.common.types import Json
+
+
+class SlopeFacts(NamedTuple):
+    """A slope's columns, under the model's own names."""
+
+    code: str
+    unit_weight: float | None = None
+    cohesion: float | None = None
+    friction_angle: float | None = None
+    slope_angle: float | None = None
+    height: float | None = None
+    ru: float | None = None
+    kh: float | None = None
+    firm_base_depth: float | None = None
+    softened_cohesion: float | None = None
+    softened_friction_angle: float | None = None
+    weathered_depth: float | None = None
+    free_swell: float | None = None
+    safety_class: int | None = None
+    consequence: int | None = None
+    material: str = ""
+    temporary: bool | None = None
+    drains: bool | None = None
+    surface: bool | None = None
+    wall: bool | None = None
+    anchors: bool | None = None
+    datum_reset_on: date | None = None
+    registered_on: date = date.min
+    retired: bool = False
+    revision: int = 0
+    id: int = 0
+
+
+class Moment(NamedTuple):
+    """Things that happen on one day are ordered by when they were recorded."""
+
+    day: date
+    recorded_at: datetime
+
+
+class AssessmentFacts(NamedTuple):
+    id: int
+    made: Moment
+    state: str
+    fos: float | None
+    expires_on: date | None
+    conditions: dict[str, Json]  # the slope's inputs that were assessed
+
+
+class IncidentFacts(NamedTuple):
+    happened: Moment
+    resolved_on: date | None
+    is_history: bool = False
+
+
+class InspectionFacts(NamedTuple):
+    id: int
+    date: date
+    received_at: datetime | None  # loaded only where there is an assessment to compare it with
+    approved: bool
+    returned: bool
+    grade: str  # confirmed by an engineer
+    values: Sequence[float | None]  # in the order of the indicators
+
+
+class Grounds(TypedDict, total=False):
+    """What was known when a stability flag was raised."""
+
+    material: str
+    given: list[str]
+    lapsed: int | None
+
+
+class OpenFlag(NamedTuple):
+    id: int
+    status: str
+    likelihood: int
+    reasons: list[Reason]
+    grounds: Grounds
+    deferred_until: date | None
+
+
+class SlopeState(NamedTuple):
+    slope: SlopeFacts
+    as_of: date  # the day on which it is judged
+    inspections: Sequence[InspectionFacts] = ()  # oldest first
+    flags: Mapping[str, OpenFlag] = {}  # by cause
+    section: dict[str, Json] | None = None
+    section_includes_supports: bool = False
+    assessment: AssessmentFacts | None = None  # the latest
+    failures: Sequence[IncidentFacts] = ()
+    urgent_reports: Sequence[IncidentFacts] = ()  # those not yet resolved
+    alarms: Sequence[str] = ()  # the codes of its instruments in each condition
+    warnings: Sequence[str] = ()
+    silent: Sequence[str] = ()
+    last_alarm: Moment | None = None  # cleared or not
+    water_level: float | None = None  # measured, in metres above the toe

@@ -1,0 +1,173 @@
+"""Reasons in the reader's language, each with the measure that it usually calls for."""
+
+import math
+from collections.abc import Callable, Iterable
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from inspections.choices import Grade
+from inspections.indicators import BY_CODE
+from scoring.verdicts.reasons import Code, Reason, StoredReason
+from slopeasset.common.types import Words
+from slopes.choices import StabilityState
+from slopes.models import Slope
+
+
+class Kind(StrEnum):
+    MEASURES = "measures"  # known to be wrong
+    ASSESSMENT = "assessment"  # cannot be told
+    GAP = "gap"  # assumed, missing or old
+    NOTE = "note"
+
+
+class Worded(NamedTuple):
+    kind: Kind
+    text: str
+    measure: str
+
+    def __str__(self) -> str:
+        return f"{self.text} → {self.measure}" if self.measure else self.text
+
+
+STRENGTHEN = _("drain, cut back, unload or anchor")
+ASSESS = _("have an engineer assess it")
+
+# fmt: off
+WORDING: dict[Code, tuple[Kind, Words, Words]] = {
+    Code.FAILURE: (Kind.MEASURES, _("The failure of %(date)s is unresolved"), _("close off, clear and rebuild")),
+    Code.URGENT_REPORT: (Kind.MEASURES, _("The urgent report of %(date)s is unresolved"), _("visit the slope at once")),
+    Code.ALARM: (Kind.MEASURES, _("Instrument %(instrument)s is in alarm"), _("visit the slope at once")),
+    Code.LOW_FOS: (Kind.MEASURES, _("Factor of safety %(fos)s is below the required %(required)s"), STRENGTHEN),
+    Code.LOW_SEISMIC_FOS: (
+        Kind.MEASURES, _("Seismic factor of safety %(fos)s is below the required %(required)s"), STRENGTHEN),
+    Code.LOW_SHALLOW_FOS: (
+        Kind.MEASURES, _("Shallow factor of safety %(fos)s, once softened, is below the required %(required)s"),
+        _("non-swelling cover, flexible support")),
+    Code.ADVERSE_ASSESSMENT: (Kind.MEASURES, _("The engineer's finding of %(date)s is: %(state)s"), STRENGTHEN),
+    Code.ROCK_LIKELIHOOD: (
+        Kind.MEASURES, _("Failure likelihood %(likelihood)s of this rock slope is over the threshold %(threshold)s"),
+        _("assess; scale, net or bolt")),
+    Code.DEFECT: (Kind.MEASURES, _("%(indicator)s %(name)s %(value)s is grade %(grade)s"), ""),
+    Code.WEIGHTED_GRADE: (
+        Kind.MEASURES, _("Together the indicators have a weighted mean of %(mean)s, which is grade %(grade)s"),
+        _("repair the works")),
+    Code.MODEL_GRADE: (Kind.MEASURES, _("The health model (GS-SVM) gives grade %(grade)s"), _("repair the works")),
+    Code.CONFIRMED_GRADE: (Kind.MEASURES, _("An engineer confirmed grade %(grade)s"), _("repair the works")),
+    Code.STABILITY_HELD: (
+        Kind.MEASURES, _("The stability flag stays open: nothing recorded since shows its cause removed"), ASSESS),
+    Code.HEALTH_HELD: (
+        Kind.MEASURES, _("The health flag stays open until a complete inspection is approved"),
+        _("inspect every indicator, and review it")),
+
+    Code.MISSING_PARAMETERS: (
+        Kind.ASSESSMENT, _("Stability is not assessed, for lack of: %(fields)s"), _("survey and test the slope")),
+    Code.ASSUMED_SHORTFALL: (
+        Kind.ASSESSMENT,
+        _("Factor of safety %(fos)s is below the required %(required)s only with assumed values for: %(fields)s"),
+        _("record the missing value")),
+    Code.ASSUMED_SHALLOW_SHORTFALL: (
+        Kind.ASSESSMENT,
+        _("Shallow factor of safety %(fos)s is below the required %(required)s with an assumed softened strength"),
+        _("test the softened strength")),
+    Code.SHALLOW_UNCHECKED: (
+        Kind.ASSESSMENT, _("The shallow check of expansive soil was not made, for lack of: %(fields)s"),
+        _("record the missing value")),
+    Code.WITNESSES_DISAGREE: (
+        Kind.ASSESSMENT,
+        _("The witnesses disagree: the factor of safety is enough, but failure likelihood %(likelihood)s "
+          "is over the threshold %(threshold)s"), ASSESS),
+    Code.ROCK: (Kind.ASSESSMENT, _("A rock slope: a circle through soil is only indicative"), ASSESS),
+    Code.SUPPORTED: (
+        Kind.ASSESSMENT, _("Its wall or anchors are not in a cross-section: a factor is only indicative"), ASSESS),
+    Code.GIVEN_CIRCLE: (
+        Kind.ASSESSMENT, _("Only the section's given circle was checked: another may be worse"), ASSESS),
+    Code.SEARCH_FAILED: (Kind.ASSESSMENT, _("No critical slip circle could be found"), ASSESS),
+    Code.PAST_FAILURE: (Kind.ASSESSMENT, _("It failed on %(date)s and has not been assessed since"), ASSESS),
+    Code.ASSESSMENT_LAPSED: (Kind.ASSESSMENT, _("The assessment of %(date)s has lapsed: %(lapse)s"), ASSESS),
+    Code.SCORING_FAILED: (Kind.ASSESSMENT, _("It could not be fully scored: %(error)s"), _("correct its record")),
+
+    Code.ASSUMED: (Kind.GAP, _("Assumed: %(assumptions)s"), ""),
+    Code.DRY_SECTION: (Kind.GAP, _("The cross-section has no pore water"), ""),
+    Code.OUTSIDE_TRAINING: (Kind.GAP, _("The model has seen no slope like this, so its likelihood is not used"), ""),
+    Code.NEVER_INSPECTED: (Kind.GAP, _("The works have never been inspected"), ""),
+    Code.PARTIAL: (Kind.GAP, _("The grade is partial: no value for %(indicators)s"), ""),
+    Code.CARRIED: (Kind.GAP, _("Not seen at the last visit, so carried from %(date)s: %(indicators)s"), ""),
+    Code.UNAPPROVED: (Kind.GAP, _("The inspection of %(date)s is not approved: only its bad news counts"), ""),
+    Code.INSTRUMENT_WARNING: (Kind.GAP, _("Instrument %(instrument)s is at its warning level"), ""),
+    Code.INSTRUMENT_SILENT: (Kind.GAP, _("Instrument %(instrument)s has stopped reporting"), ""),
+
+    Code.FOS: (Kind.NOTE, _("Factor of safety %(fos)s meets the required %(required)s"), ""),
+    Code.ASSESSMENT: (Kind.NOTE, _("Stability is from the engineer's assessment of %(date)s"), ""),
+    Code.SECTION: (Kind.NOTE, _("Stability is from the cross-section"), ""),
+    Code.MEASURED_WATER: (Kind.NOTE, _("Water measured %(level)s m above the toe lowers the factor of safety"), ""),
+    Code.LESSER_DEFECT: (Kind.NOTE, _("%(indicator)s %(name)s %(value)s is grade %(grade)s"), ""),
+    Code.ENGINEERS_GRADE: (Kind.NOTE, _("An engineer confirmed grade %(grade)s"), ""),
+    Code.NO_WORKS: (Kind.NOTE, _("It has no protection works to grade"), ""),
+}
+# fmt: on
+
+LAPSES = {
+    "expired": _("it has expired"),
+    "failure": _("the slope has failed since"),
+    "alarm": _("an instrument has been in alarm since"),
+    "wall": _("the wall has cracked or moved since"),
+    "changed": _("the geometry or the water has changed"),
+}
+ASSUMPTIONS = {
+    "ru": _("ru %(ru)s"),
+    "safety_class": _("safety class 1"),
+    "material": _("soil"),
+    "temporary": _("permanent"),
+    "firm_base_depth": _("firm base two heights below the toe"),
+}
+
+
+def factor_text(fos: float) -> str:
+    # Rounded down, so that a factor just short of the required one never reads as equal to it.
+    return f"{math.floor(fos * 100 + 1e-9) / 100:.2f}"
+
+
+def _listed(items: Iterable[Words]) -> str:
+    return gettext(", ").join(map(str, items))
+
+
+FORMATS: dict[str, Callable[[Any], object]] = {
+    "fos": factor_text,
+    "required": "{:.2f}".format,
+    "likelihood": "{:.2f}".format,
+    "threshold": "{:.2f}".format,
+    "mean": "{:.2f}".format,
+    "level": "{:.1f}".format,
+    "grade": lambda letter: Grade(letter).label,
+    "state": lambda state: StabilityState(state).label,
+    "lapse": LAPSES.get,
+    "indicators": _listed,
+    "fields": lambda names: _listed(getattr(Slope, name).field.verbose_name for name in names),
+    "assumptions": lambda names: _listed(ASSUMPTIONS[name] for name in names),
+}
+
+
+def word(reason: Reason) -> Worded:
+    kind, template, measure = WORDING[reason.code]
+    values = {name: FORMATS.get(name, str)(value) for name, value in reason.values.items()}
+    if "assumptions" in values:
+        values["assumptions"] = str(values["assumptions"]) % values
+    if "indicator" in reason.values:
+        indicator = BY_CODE[reason.values["indicator"]]
+        values |= {"name": indicator.label, "value": indicator.with_unit(reason.values["value"])}
+        measure = indicator.measure
+    text = str(template) % values
+    if reason.earlier:
+        text = gettext("Earlier: %(reason)s") % {"reason": text}
+    return Worded(kind, text, str(measure))
+
+
+def word_stored(reasons: Iterable[StoredReason]) -> list[Worded]:
+    return [word(Reason.read(stored)) for stored in reasons]
+
+
+def as_text(reasons: Iterable[StoredReason]) -> str:
+    return " | ".join(map(str, word_stored(reasons)))
