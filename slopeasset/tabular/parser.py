@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from slopeasset.tabular.mapping import KEPT_MARK, Mapper
 from slopeasset.tabular.options import Options
-from slopeasset.tabular.readers.layout import find_sheet
+from slopeasset.tabular.readers.finder import find_sheet
 from slopeasset.tabular.readers.sheet import Sheet, cell_text, unguarded
 from slopeasset.tabular.report import MOST_EXAMPLES, Problem, Report
 from slopeasset.tabular.table import Rows, Table

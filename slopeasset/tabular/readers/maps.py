@@ -1,10 +1,11 @@
 """Map files as pages: a row for each feature, with its shape as GeoJSON text in a column named `geometry`."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import ModuleType
 from typing import Any
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
@@ -15,8 +16,7 @@ from django.utils.translation import gettext as _
 
 from slopeasset.tabular import limits
 from slopeasset.tabular.options import Options
-from slopeasset.tabular.readers.sheet import Origin, Page
-from slopeasset.tabular.readers.workbooks import named_page
+from slopeasset.tabular.readers.sheet import Cell, Origin, Page, Pages, named_page
 
 SHAPEFILE_MARK = b"\x00\x00\x27\x0a"
 
@@ -40,7 +40,7 @@ def read_geojson(text: str | bytes) -> Page:
         raise ValidationError(_("This JSON is not a GeoJSON FeatureCollection.")) from error
 
 
-def _page(records: list[dict[str, Any]], crs: str = "") -> Page:
+def _page(records: Sequence[Mapping[str, Cell]], crs: str = "") -> Page:
     headers = list({name: None for record in records for name in record})
     limits.check_extent(len(records), len(headers))
     origin = Origin(crs=crs, has_title=False)
@@ -58,7 +58,7 @@ def read_kml(data: bytes) -> Page:
         raise ElementTree.ParseError(error) from error
 
 
-def _placemark(mark: ElementTree.Element) -> dict[str, Any]:
+def _placemark(mark: ElementTree.Element) -> Mapping[str, Cell]:
     record: dict[str, Any] = {tag: text for tag in ("name", "description") if (text := mark.findtext(f"{{*}}{tag}"))}
     record |= {data.get("name", ""): data.findtext("{*}value") for data in mark.iterfind(".//{*}Data")}
     record |= {data.get("name", ""): data.text for data in mark.iterfind(".//{*}SimpleData")}
@@ -75,7 +75,7 @@ def _placemark(mark: ElementTree.Element) -> dict[str, Any]:
     return record | {"geometry": several if len(shapes) > 1 else next(iter(shapes), None)}
 
 
-def read_geopackage(path: Path, options: Options) -> tuple[list[str], Iterator[Page]]:
+def read_geopackage(path: Path, options: Options) -> Pages:
     pyogrio = _pyogrio()
     try:
         names = [str(name) for name, shape in pyogrio.list_layers(path) if shape]
@@ -85,7 +85,7 @@ def read_geopackage(path: Path, options: Options) -> tuple[list[str], Iterator[P
     return names, (_layer(path, name, layer=name) for name in wanted)
 
 
-def read_shapefile(archive: ZipFile, names: list[str], options: Options) -> tuple[list[str], Iterator[Page]]:
+def read_shapefile(archive: ZipFile, names: list[str], options: Options) -> Pages:
     chosen = names[0] if len(names) == 1 else named_page(names, options.sheet)
     with TemporaryDirectory() as folder:
         # Only a true shapefile's own parts reach GDAL, some of whose formats point to other files.
@@ -99,7 +99,7 @@ def read_shapefile(archive: ZipFile, names: list[str], options: Options) -> tupl
         return names, iter([_layer(path, chosen, encoding=options.encoding or None)])
 
 
-def _layer(path: Path, name: str, **choices: Any) -> Page:
+def _layer(path: Path, name: str, **choices: str | None) -> Page:
     pyogrio, converted = _pyogrio(), io.BytesIO()
     try:
         info = pyogrio.read_info(path, **choices)
@@ -113,7 +113,7 @@ def _layer(path: Path, name: str, **choices: Any) -> Page:
     return Page(replace(page.origin, page=name, crs=meta["crs"] or ""), page.lines)
 
 
-def _pyogrio() -> Any:
+def _pyogrio() -> ModuleType:
     try:
         import pyogrio.raw
     except ImportError:

@@ -3,17 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from itertools import islice, zip_longest
-from typing import Any
+from typing import TypeAlias
+from uuid import UUID
 
 from django.core.exceptions import ValidationError
+from django.utils.translation import gettext as _
 
 from slopeasset.common.bulk import as_json
+from slopeasset.common.types import Json
 from slopeasset.tabular import limits
 
+Cell: TypeAlias = "Json | date | time | timedelta | UUID"  # a value as a file or a record holds it
 Line = tuple[int, list[str]]  # a row's number in the file, and its cells
-Block = tuple[Sequence[int], list[list[str]]]  # some rows' numbers, and their trimmed cells by column
 
 # A spreadsheet runs text that starts so. An apostrophe before it keeps it text in a CSV file.
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
@@ -38,7 +41,7 @@ class Origin:
     # Cells such as 1.234 that the file stores as numbers, so their point cannot mark thousands.
     typed_decimals: set[str] = field(default_factory=set)
 
-    def as_text(self, row: Sequence[Any]) -> list[str]:
+    def as_text(self, row: Sequence[Cell]) -> list[str]:
         texts = list(map(cell_text, row))
         self.typed_decimals.update(
             text for value, text in zip(row, texts, strict=True) if type(value) is float and text[-4:-3] == "."
@@ -51,9 +54,8 @@ class Page:
     origin: Origin
     lines: Iterator[Line]  # blank rows are left out
 
-    def rest(self) -> Iterator[Block]:
-        """The lines that have not been taken yet."""
-        return blocks_of(self.lines)
+
+Pages = tuple[list[str], Iterator[Page]]  # the names of a file's sheets or layers, and those that may hold the table
 
 
 @dataclass
@@ -77,7 +79,15 @@ class Sheet:
         return replace(self, columns=columns, numbers=[self.numbers[index] for index in kept])
 
 
-def cell_text(value: Any) -> str:
+def named_page(names: list[str], wanted: str) -> str:
+    for name in names:
+        if name.strip().casefold() == wanted.strip().casefold():
+            return name
+    message = _("Choose a sheet (--sheet) from these: %(names)s.")
+    raise SheetNeeded(message % {"names": ", ".join(names)}, names)
+
+
+def cell_text(value: Cell) -> str:
     """A typed cell as a person would write it: 12.0 is 12, and a date is ISO."""
     if isinstance(value, str):
         return value
@@ -102,19 +112,11 @@ def unguarded(text: str) -> str:
     return text[1:] if text.startswith("'") and FORMULA.match(text) else text
 
 
-def filled_lines(rows: Iterable[list[str]], first_number: int = 1) -> Iterator[Line]:
-    return (line for line in enumerate(rows, first_number) if "".join(line[1]).strip())
+def filled_lines(rows: Iterable[list[str]]) -> Iterator[Line]:
+    return (line for line in enumerate(rows, 1) if "".join(line[1]).strip())
 
 
-def blocks_of(lines: Iterable[Line]) -> Iterator[Block]:
-    remaining = iter(lines)
-    while batch := list(islice(remaining, 2000)):
-        rows = [cells for _number, cells in batch]
-        limits.check_extent(len(rows), max(map(len, rows)))
-        yield [number for number, _cells in batch], [trimmed(cells) for cells in zip_longest(*rows, fillvalue="")]
-
-
-def trimmed(cells: Sequence[str]) -> list[str]:
+def _trimmed(cells: Sequence[str]) -> list[str]:
     # Equal cells come to share one string, which is most of what keeps a million rows in memory.
     if len(set(cells[:200])) > 190:
         return list(map(str.strip, cells))
@@ -122,14 +124,15 @@ def trimmed(cells: Sequence[str]) -> list[str]:
     return list(map(shared.__getitem__, cells))
 
 
-def to_columns(blocks: Iterable[Block], width: int) -> tuple[list[int], list[list[str]]]:
-    """Join blocks into at least `width` columns."""
+def to_columns(lines: Iterator[Line], width: int) -> tuple[list[int], list[list[str]]]:
+    """The lines' numbers, and their trimmed cells in at least `width` columns."""
     numbers: list[int] = []
-    columns: list[list[str]] = [[] for _ in range(width)]
-    for more_numbers, more_columns in blocks:
-        limits.check_extent(len(numbers) + len(more_numbers), max(len(columns), len(more_columns)))
-        columns += [[""] * len(numbers) for _ in range(len(more_columns) - len(columns))]
-        for column, cells in zip_longest(columns, more_columns):
-            column += cells or [""] * len(more_numbers)
-        numbers += more_numbers
+    columns: list[list[str]] = [[] for _column in range(width)]
+    while batch := dict(islice(lines, 500)):
+        width = max(width, *map(len, batch.values()))
+        limits.check_extent(len(numbers) + len(batch), width)
+        columns += [[""] * len(numbers) for _column in range(len(columns), width)]
+        for column, cells in zip_longest(columns, zip_longest(*batch.values(), fillvalue="")):
+            column += _trimmed(cells) if cells else [""] * len(batch)
+        numbers += batch
     return numbers, columns

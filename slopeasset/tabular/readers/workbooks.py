@@ -1,175 +1,144 @@
-"""XLSX, XLS and ODS. calamine gives the values; what it leaves out is read from the file beside it.
-
-That is the number formats that change a cell's meaning (25 %, 007), and how far a sheet reaches:
-calamine allocates the whole rectangle, so one stray cell in a far corner would take all memory.
-"""
+"""What all workbooks share, and the readers of XLS and ODS. A format can change what a cell means: 25%, 007."""
 
 import io
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from itertools import product
 from pathlib import Path
-from typing import Any
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
 import xlrd
-from django.utils.translation import gettext as _
-from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from slopeasset.tabular import limits
-from slopeasset.tabular.options import Options
-from slopeasset.tabular.readers.sheet import Origin, Page, SheetNeeded, cell_text, filled_lines
+from slopeasset.tabular.readers.sheet import Cell, Origin, Page, Pages, cell_text, filled_lines, named_page
 
-ERRORS = (CalamineError, xlrd.XLRDError, xlrd.compdoc.CompDocError)
-Place = tuple[int, int]  # row and column, from 0
+Grid = list[list[Cell]]
 
 
-@dataclass
-class Layout:
-    formats: dict[Place, str] = field(default_factory=dict)  # "%", or zeros to pad to
-    merged: list[tuple[Place, Place]] = field(default_factory=list)
-    uncalculated: list[Place] = field(default_factory=list)  # formulas saved without their results
-
-
-def read(path: Path, kind: str, options: Options) -> tuple[list[str], Iterator[Page]]:
-    try:
-        layouts = {"xlsx": _xlsx_layouts, "xls": _xls_layouts, "ods": _ods_layouts}[kind](path)
-    except (LookupError, ValueError, AssertionError, struct.error) as error:
-        raise BadZipFile(error) from error
-    book = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
-    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    names = [sheet.name for sheet in sheets]
-    shown = [sheet.name for sheet in sheets if sheet.visible == SheetVisibleEnum.Visible]
-    wanted = [named_page(names, options.sheet)] if options.sheet else shown
+def pages(readers: Mapping[str, Callable[[], Grid]], shown: Iterable[str], chosen: str) -> Pages:
+    """The chosen sheet, or else all that are not hidden. `readers` has a function for each sheet, by name."""
 
     def page(name: str) -> Page:
+        with damage_as_bad_zip():
+            grid = readers[name]()
         origin = Origin(page=name)
-        return Page(origin, filled_lines(map(origin.as_text, _rows(book, name, layouts.get(name, Layout()), kind))))
+        grid.reverse()  # rows are then popped, which frees each as soon as it is read
+        return Page(origin, filled_lines(origin.as_text(grid.pop()) for _row in range(len(grid))))
 
-    return names, map(page, wanted)
-
-
-def named_page(names: list[str], wanted: str) -> str:
-    for name in names:
-        if name.strip().casefold() == wanted.strip().casefold():
-            return name
-    message = _("Choose a sheet (--sheet) from these: %(names)s.")
-    raise SheetNeeded(message % {"names": ", ".join(names)}, names)
+    names = list(readers)
+    return names, map(page, [named_page(names, chosen)] if chosen else shown)
 
 
-def _rows(book: CalamineWorkbook, name: str, layout: Layout, kind: str) -> Iterator[list[Any]]:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=kind != "ods")
-    if sheet.end is None:
-        return
-    limits.check_extent(sheet.end[0] + 1, sheet.end[1] + 1)
-    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-
-    def holds(row: int, column: int) -> bool:
-        return row < len(rows) and column < len(rows[row])
-
-    for (row, column), code in layout.formats.items():
-        if holds(row, column) and type(value := rows[row][column]) in (int, float):
-            rows[row][column] = f"{value * 100:.15g}%" if code == "%" else cell_text(value).zfill(len(code))
-    for row, column in layout.uncalculated:
-        if holds(row, column):
-            rows[row][column] = "#FORMULA!"
-    # A cell merged down a column, such as a district's name, belongs to each of its rows.
-    for (top, column), (bottom, _right) in layout.merged if kind == "ods" else sheet.merged_cell_ranges:
-        for row in range(top + 1, min(bottom + 1, len(rows))):
-            if holds(row, column) and any(cell != "" for cell in rows[row]):
-                rows[row][column] = rows[top][column]
-    del sheet
-    rows.reverse()
-    while rows:
-        yield [cell.value if type(cell) is CellError else cell for cell in rows.pop()]
+@contextmanager
+def damage_as_bad_zip() -> Iterator[None]:
+    """The libraries meet a damaged workbook with errors of many kinds."""
+    try:
+        yield
+    except (CalamineError, xlrd.XLRDError, xlrd.compdoc.CompDocError, struct.error) as error:
+        raise BadZipFile(error) from error
+    except (LookupError, ValueError, TypeError, AttributeError, AssertionError, OverflowError, OSError) as error:
+        raise BadZipFile(error) from error
 
 
-def _meaning(format_code: str) -> str:
-    """What a number format does to a value: "%", zeros to pad to, or nothing."""
-    if "%" in re.sub(r'"[^"]*"|[\\_*].', "", format_code):
-        return "%"
-    return format_code if re.fullmatch("00+", format_code) else ""
+def as_shown(number: float, format_code: str) -> Cell:
+    if _is_percent(format_code):
+        return f"{number * 100:.15g}%"
+    is_padded = format_code.startswith("00") and not format_code.strip("0")
+    return cell_text(number).zfill(len(format_code)) if is_padded else number
 
 
-def _xls_layouts(path: Path) -> dict[str, Layout]:
+@lru_cache
+def _is_percent(format_code: str) -> bool:
+    """A percent sign that is quoted or escaped is only a label, and does not multiply by a hundred."""
+    return "%" in re.sub(r'"[^"]*"|[\\_*].', "", format_code)
+
+
+def fill_down(grid: Grid, rows: range, column: int) -> None:
+    """A cell merged down a column, such as a district's name, belongs to each of its rows that is not blank."""
+    merged = grid[rows.start : rows.stop]
+    if merged and column < len(merged[0]):
+        for row in merged[1:]:
+            if any(cell != "" for cell in row):
+                row += [""] * (column + 1 - len(row))
+                row[column] = merged[0][column]
+
+
+@damage_as_bad_zip()
+def read_xls(path: Path, chosen: str) -> Pages:
     book = xlrd.open_workbook(
         path, formatting_info=True, ragged_rows=True, logfile=io.StringIO(), ignore_workbook_corruption=True
     )
-    meanings = [_meaning(book.format_map[style.format_key].format_str or "") for style in book.xf_list]
-    return {
-        sheet.name: Layout(
-            {
-                (row, column): meaning
-                for row in range(sheet.nrows)
-                for column in range(sheet.row_len(row))
-                if (meaning := meanings[sheet.cell_xf_index(row, column)])
-            }
+    readers = {sheet.name: partial(_xls_grid, sheet) for sheet in book.sheets()}
+    return pages(readers, [sheet.name for sheet in book.sheets() if not sheet.visibility], chosen)
+
+
+def _xls_grid(sheet: xlrd.sheet.Sheet) -> Grid:
+    book = sheet.book
+
+    def value(cell: xlrd.sheet.Cell) -> Cell:
+        match cell.ctype:
+            case xlrd.XL_CELL_NUMBER:
+                return as_shown(cell.value, book.format_map[book.xf_list[cell.xf_index].format_key].format_str or "")
+            case xlrd.XL_CELL_DATE:
+                moment = xlrd.xldate_as_datetime(cell.value, book.datemode)
+                return moment.time() if cell.value < 1 else moment
+            case xlrd.XL_CELL_BOOLEAN:
+                return bool(cell.value)
+            case xlrd.XL_CELL_ERROR:
+                return xlrd.error_text_from_code[cell.value]
+        return cell.value
+
+    grid = [list(map(value, row)) for row in sheet.get_rows()]
+    for top, below, left, _right in sheet.merged_cells:
+        fill_down(grid, range(top, below), left)
+    return grid
+
+
+@damage_as_bad_zip()
+def read_ods(path: Path, chosen: str) -> Pages:
+    marks = _ods_marks(path)
+    book = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
+
+    def grid_of(name: str) -> Grid:
+        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+            skip_empty_area=False, preserve_errors=True
         )
-        for sheet in book.sheets()
-    }
+        grid: Grid = [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows]
+        for row, column in marks[name].percentages:
+            if isinstance(number := grid[row][column], int | float):
+                grid[row][column] = as_shown(number, "0%")
+        for merged_rows, column in marks[name].merged:
+            fill_down(grid, merged_rows, column)
+        return grid
+
+    shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+    return pages({name: partial(grid_of, name) for name in book.sheet_names}, shown, chosen)
 
 
-def _xlsx_layouts(path: Path) -> dict[str, Layout]:
-    with ZipFile(path) as archive:
-        meanings = _xlsx_styles(archive)
-        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-        targets = {link.get("Id"): link.get("Target", "") for link in links}
-        layouts = {}
-        for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
-            target = targets[{key.rpartition("}")[2]: value for key, value in sheet.items()}["id"]]
-            xml = archive.read(target[1:] if target.startswith("/") else f"xl/{target}")
-            layouts[sheet.get("name", "")] = _xlsx_layout(xml, meanings)
-    return layouts
+@dataclass
+class OdsMarks:
+    """What calamine leaves out of an ODS sheet. Rows and columns count from 0."""
+
+    percentages: list[tuple[int, int]] = field(default_factory=list)
+    merged: list[tuple[range, int]] = field(default_factory=list)
 
 
-def _xlsx_styles(archive: ZipFile) -> dict[bytes, str]:
-    if "xl/styles.xml" not in archive.namelist():
-        return {}
-    styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
-    codes = {"9": "0%", "10": "0.00%"}
-    codes |= {one.get("numFmtId", ""): one.get("formatCode", "") for one in styles.iterfind("{*}numFmts/{*}numFmt")}
-    found = [_meaning(codes.get(style.get("numFmtId", ""), "")) for style in styles.iterfind("{*}cellXfs/{*}xf")]
-    return {b"%d" % index: meaning for index, meaning in enumerate(found) if meaning}
-
-
-def _xlsx_layout(xml: bytes, meanings: dict[bytes, str]) -> Layout:
-    # Patterns, because an XML parser takes ten times as long over the cells as calamine itself.
-    layout = Layout()
-    filled = rb"[^>]*(?<!/)><(?:\w+:)?(?:v|f|is)\b"
-    last_column = max(map(_column_index, set(re.findall(rb' r="([A-Z]{2,})\d+"' + filled, xml))), default=25)
-    far_rows = re.findall(rb' r="[A-Z]+(\d{5,})"' + filled, xml) if last_column > 25 else []
-    limits.check_extent(max(map(int, far_rows), default=1), last_column + 1)
-    if meanings:
-        for cell in re.finditer(rb'c ([^>]*\bs="(%b)"[^>]*)(?<!/)>' % b"|".join(meanings), xml):
-            if place := _place(cell[1]):
-                layout.formats[place] = meanings[cell[2]]
-    if b"<f" in xml:
-        for cell in re.finditer(rb"<c ([^>]*)><f\b[^>]*>(?:[^<]*</f>)?(?:<v ?/>|<v></v>)?</c>", xml):
-            if b't="str"' not in cell[1] and (place := _place(cell[1])):
-                layout.uncalculated.append(place)
-    return layout
-
-
-def _place(attributes: bytes) -> Place | None:
-    found = re.search(rb'\br="([A-Z]+)(\d+)"', attributes)
-    return (int(found[2]) - 1, _column_index(found[1])) if found else None
-
-
-def _column_index(letters: bytes) -> int:
-    return sum((letter - 64) * 26**power for power, letter in enumerate(letters[:-5:-1])) - 1
-
-
-def _ods_layouts(path: Path) -> dict[str, Layout]:
+def _ods_marks(path: Path) -> dict[str, OdsMarks]:
+    """This also checks each sheet's size, because calamine allocates all that a repeated row stands for."""
     table = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
     value_type = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
-    layouts, layout, row, width = {}, Layout(), 0, 0
+    by_sheet, marks, row, width = {}, OdsMarks(), 0, 0
     with ZipFile(path) as archive, archive.open("content.xml") as content:
         for _event, element in ElementTree.iterparse(content):
             if element.tag == f"{table}table":
-                layouts[element.get(f"{table}name", "")] = layout
-                layout, row, width = Layout(), 0, 0
+                by_sheet[element.get(f"{table}name", "")] = marks
+                marks, row, width = OdsMarks(), 0, 0
             elif element.tag == f"{table}table-row":
                 rows = range(row, row + int(element.get(f"{table}number-rows-repeated", 1)))
                 column = 0
@@ -179,10 +148,10 @@ def _ods_layouts(path: Path) -> dict[str, Layout]:
                         width = max(width, columns.stop)
                         limits.check_extent(rows.stop, width)
                     if cell.get(value_type) == "percentage":
-                        layout.formats |= {(down, across): "%" for down in rows for across in columns}
+                        marks.percentages += product(rows, columns)
                     if span := cell.get(f"{table}number-rows-spanned"):
-                        layout.merged.append(((row, column), (row + int(span) - 1, column)))
+                        marks.merged.append((range(row, row + int(span)), column))
                     column = columns.stop
                 row = rows.stop
                 element.clear()
-    return layouts
+    return by_sheet

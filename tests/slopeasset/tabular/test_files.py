@@ -8,12 +8,12 @@ from datetime import date
 
 import numpy as np
 import pytest
+import xlsxwriter
 import xlwt
 from django.core.exceptions import ValidationError
 
 from inspections.tables import INSPECTIONS
 from slopeasset.tabular import limits
-from slopeasset.tabular.readers import delimited
 from slopeasset.tabular.readers.sheet import Sheet
 from slopeasset.tabular.reshape import join_date_parts, wide_to_long
 from tests.slopeasset.tabular.helpers import workbook
@@ -44,6 +44,7 @@ VARIANTS = {
     **{name: LEDGER.encode(name) for name in ("utf-8", "utf-8-sig", "utf-16", "gbk")},
     "tabs": LEDGER.replace(",", "\t"),
     "semicolons": LEDGER.replace(",", ";").replace(".", ","),
+    "semicolons under a title": "台账, 2026\n" + LEDGER.replace(",", ";").replace(".", ",") + "注：估计值\n",
     "separator hint": "sep=;\r\n" + LEDGER.replace(",", ";"),
     "old mac lines": LEDGER.replace("\n", "\r"),
     "spaces": LEDGER.replace(",", " , "),
@@ -135,15 +136,14 @@ def test_a_cell_merged_down_belongs_to_each_row(read):
     assert [row["district"] for row in rows] == ["North", "North"]
 
 
-def test_rows_keep_their_numbers_and_cells_from_block_to_block(load, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 60)
-    lines = [f"S{number},n,5" for number in range(1, 200)]
-    for number, line in {70: "", 80: "S80,n,tall", 90: ",,", 100: "S100", 150: 'S150,"a\nb",tall'}.items():
+def test_rows_keep_their_numbers_and_cells_from_batch_to_batch(load):
+    lines = [f"S{number},n,5" for number in range(1, 1200)]
+    for number, line in {70: "", 80: "S80,n,tall", 90: ",,", 100: "S100", 1150: 'S150,"a\nb",tall'}.items():
         lines[number - 2] = line
     report = load(
         "code,name,height\r\n" + "\r\n".join(line.replace("S", "T", "tall" in line or line == "S100") for line in lines)
     )
-    assert ([problem.row for problem in report.errors], report.new) == ([80, 150], 195)
+    assert ([problem.row for problem in report.errors], report.new) == ([80, 1150], 1195)
 
 
 def xls():
@@ -179,6 +179,29 @@ def ods(repeats=1):
 )
 def test_typed_cells_are_read_as_they_are_shown(read, content):
     assert read(content, INSPECTIONS) == [{"slope": "12", "date": date(2026, 5, 1), "S2": 25}]
+
+
+def test_an_old_workbook_has_merged_cells_padded_codes_and_hidden_sheets(read):
+    book = xlwt.Workbook()
+    sheet, hidden = book.add_sheet("Ledger"), book.add_sheet("Old")
+    hidden.visibility = 1
+    for page in (sheet, hidden):
+        page.write(0, 0, "code")
+        page.write(0, 1, "district")
+        for row in (1, 2):
+            page.write(row, 0, row, xlwt.easyxf(num_format_str="000"))
+    sheet.write_merge(1, 2, 1, 1, "North")
+    book.save(saved := io.BytesIO())
+    assert read(saved.getvalue()) == [{"code": "001", "district": "North"}, {"code": "002", "district": "North"}]
+
+
+def test_a_formula_is_read_as_its_saved_result(read):
+    with xlsxwriter.Workbook(saved := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["code", "height", "name"])
+        sheet.write_row(1, 0, ["A", None, "two\rlines"])
+        sheet.write_formula(1, 1, "=6*2", value=12)
+    assert read(saved.getvalue()) == [{"code": "A", "height": 12, "name": "two\rlines"}]
 
 
 def test_files_past_a_limit_are_refused(read, monkeypatch):

@@ -14,7 +14,7 @@ from slopeasset.tabular import limits
 from slopeasset.tabular.headers import GROUP_MARK, REPEAT_MARK
 from slopeasset.tabular.options import Options
 from slopeasset.tabular.readers import formats
-from slopeasset.tabular.readers.sheet import Block, Origin, Page, Sheet, SheetNeeded, blocks_of, to_columns, unguarded
+from slopeasset.tabular.readers.sheet import Line, Origin, Page, Sheet, SheetNeeded, to_columns, unguarded
 from slopeasset.tabular.values import units
 
 ROWS_SEARCHED = 50
@@ -48,7 +48,7 @@ class Header:
     names: list[str]
     known: int
     origin: Origin
-    body: Iterator[Block]
+    body: Iterator[Line]
 
 
 def find_sheet(path: Path, options: Options, recognise: Recognise) -> Sheet:
@@ -79,11 +79,11 @@ def find_sheet(path: Path, options: Options, recognise: Recognise) -> Sheet:
 def _find_header(page: Page, options: Options, recognise: Recognise) -> Header | None:
     lines = page.lines
     if options.header_row and page.origin.has_title:
-        lines = (line for line in lines if line[0] >= (options.header_row or 0))
+        lines = ((number, cells) for number, cells in lines if number >= options.header_row)
     top = [(number, [cell.strip() for cell in cells]) for number, cells in islice(lines, ROWS_SEARCHED)]
     if not top:
         return None
-    rows = [cells for _number, cells in top]
+    numbers, rows = zip(*top, strict=True)
     limits.check_extent(len(rows), max(map(len, rows)))
 
     def known(cells: list[str]) -> int:
@@ -102,9 +102,9 @@ def _find_header(page: Page, options: Options, recognise: Recognise) -> Header |
     if page.origin.has_title:
         if last + 1 < len(rows) and _continues(names, rows[last + 1], recognise):
             names, last = _joined(names, rows[last + 1]), last + 1
-        elif last and top[last - 1][0] + 1 == top[last][0] and _groups(rows[last - 1], names, recognise):
+        elif last and numbers[last - 1] + 1 == numbers[last] and _groups(rows[last - 1], names, recognise):
             names = _joined(rows[last - 1], names)
-    return Header(names, known(names), page.origin, chain(blocks_of(top[last + 1 :]), page.rest()))
+    return Header(names, known(names), page.origin, chain(top[last + 1 :], page.lines))
 
 
 def _continues(upper: list[str], lower: list[str], recognise: Recognise) -> bool:
