@@ -14,7 +14,7 @@ from maintenance.services.catalogue import Catalogue, CostLine
 from scoring.choices import Cause
 from scoring.models import Flag
 from scoring.services.state import open_flags
-from scoring.verdicts.reasons import Code, Reason, StoredReason, Values
+from scoring.verdicts.reasons import Code, Reason, ReasonValues, StoredReason
 from slopeasset.common.bulk import among
 from slopes.models import Slope
 
@@ -148,7 +148,7 @@ def _needs(
     return needs
 
 
-def _defect_quantity(site: Site, defect: Values) -> float | None:
+def _defect_quantity(site: Site, defect: ReasonValues) -> float | None:
     if defect["indicator"] in SHARE_OF_FACE:
         return _times(site.face_area, defect["value"] / 100)
     return defect["value"] if defect["indicator"] in AS_MEASURED else 1

@@ -53,7 +53,7 @@ class Code(StrEnum):
     NO_WORKS = auto()
 
 
-class Values(TypedDict, total=False):
+class ReasonValues(TypedDict, total=False):
     fos: float
     required: float
     likelihood: float
@@ -80,14 +80,14 @@ StoredReason = Mapping[str, object]
 @dataclass(slots=True)
 class Reason:
     code: Code
-    values: Values = field(default_factory=Values)
+    values: ReasonValues = field(default_factory=ReasonValues)
     earlier: bool = False  # no longer seen, but kept on a flag that is held open
 
     @classmethod
     def read(cls, stored: StoredReason) -> Self:
         values = dict(stored)
         code, earlier = values.pop("code"), values.pop("earlier", False)
-        return cls(Code(str(code)), cast(Values, values), bool(earlier))
+        return cls(Code(str(code)), cast(ReasonValues, values), bool(earlier))
 
 
 def to_store(reasons: Iterable[Reason]) -> list[StoredReason]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from scoring.engine.stability.section import Section
 from scoring.verdicts.factors import ESSENTIAL, Factors
-from scoring.verdicts.reasons import Code, Reason, Values
+from scoring.verdicts.reasons import Code, Reason, ReasonValues
 from scoring.verdicts.rules import MILDEST_CLASS, Rules, StabilityRules
 from scoring.verdicts.state import AssessmentFacts, Grounds, SlopeFacts, SlopeState
 from slopes.choices import Material, StabilityState
@@ -165,7 +165,7 @@ def _weigh(
         if case.fos >= case.required:
             continue
         result.state = _worse(result.state, _state_when_short(case.fos, rules))
-        values: Values = {"fos": _cut(case.fos), "required": case.required}
+        values: ReasonValues = {"fos": _cut(case.fos), "required": case.required}
         if case.passes_without_assumptions:
             values["fields"] = _blanks(slope, (*assumable, "safety_class"))
             result.unknown.append(Reason(Code.ASSUMED_SHORTFALL, values))
@@ -185,11 +185,11 @@ def _check_starter_shallow(result: Stability, slope: SlopeFacts, factors: Factor
     if factors.shallow is None:
         result.unknown.append(Reason(Code.SHALLOW_UNCHECKED, {"fields": _blanks(slope, ESSENTIAL)}))
     elif slope.softened_cohesion is None and factors.shallow < rules.shallow_required:
-        values: Values = {"fos": _cut(factors.shallow), "required": rules.shallow_required}
+        values: ReasonValues = {"fos": _cut(factors.shallow), "required": rules.shallow_required}
         result.unknown.append(Reason(Code.ASSUMED_SHALLOW_SHORTFALL, values))
 
 
-def _hear_model(result: Stability, factors: Factors, threshold: float) -> Values | None:
+def _hear_model(result: Stability, factors: Factors, threshold: float) -> ReasonValues | None:
     """The likelihood and threshold, if the model speaks against the slope."""
     if factors.likelihood is None:
         return None

@@ -48,31 +48,31 @@ from django.db import connection
 from django.test import Client, override_settings
 from django.urls import reverse
 from django.utils import timezone
+from maintenance.desk.tasks import recount
+from monitoring.readings import receive
+from monitoring.series import seconds
 from playwright.sync_api import sync_playwright
+from scoring.rules import grading_of, rule_set_in_use
+from scoring.training import fitting, in_use, registry
+from slopeasset.celery import app
+from slopeasset.models.notices import Webhook
+from slopeasset.models.tokens import Token
+from slopeasset.tables import uploads
+from slopeasset.tables.options import Options
+from slopeasset.tables.table import all_tables
 from waitress import create_server
 
 from inspections.models import Inspection
 from maintenance import digest, programme
-from maintenance.desk.tasks import recount
 from monitoring.models.instruments import Gauge, Instrument, Kind, OwnGauge
-from monitoring.readings import receive
-from monitoring.series import seconds
 from scoring import runs
 from scoring.engine.learning.catalogue import HEALTH
 from scoring.engine.learning.simulated import graded_inspections, soil_slopes
 from scoring.engine.learning.stability_model import PARAMETERS, bishop_fos
 from scoring.models import Run, RunChunk, RunError
 from scoring.models.learning import Case, TrainedModel
-from scoring.rules import grading_of, rule_set_in_use
-from scoring.training import fitting, in_use, registry
-from slopeasset.celery import app
 from slopeasset.models import Job, Notice, User
-from slopeasset.models.notices import Webhook
-from slopeasset.models.tokens import Token
 from slopeasset.notices import notify, sending
-from slopeasset.tables import uploads
-from slopeasset.tables.options import Options
-from slopeasset.tables.table import all_tables
 from slopes.models import CrossSection, District, Slope
 from tests.conftest import PASSWORD, member
 from tests.field.link import Link

@@ -2,6 +2,8 @@
 
 import json
 import re
+import zlib
+from base64 import urlsafe_b64decode
 from collections import defaultdict
 from hashlib import sha256
 
@@ -35,6 +37,8 @@ def read_tables(installation):
         rows = [dict(zip(names, row, strict=True)) for row in installation.rows(f'SELECT * FROM "{table}"')]
         if is_sqlite:
             parse_json(installation, table, rows)
+        if table == "django_session":
+            rows = [row | {"session_data": unsigned(row["session_data"])} for row in rows]
         tables[table] = {row[keys[table]]: row for row in rows}
     return tables
 
@@ -45,6 +49,13 @@ def parse_json(installation, table, rows):
     for column in re.findall(r'JSON_VALID\("(\w+)"\)', definition):
         for row in rows:
             row[column] = row[column] and json.loads(row[column])
+
+
+def unsigned(session_data):
+    """A session's content. Its signature holds the time of signing, so it differs when signed again."""
+    content = session_data.partition(":")[0]
+    packed = urlsafe_b64decode(content.lstrip(".") + "===")
+    return json.loads(zlib.decompress(packed) if content.startswith(".") else packed)
 
 
 def read_files(installation):

@@ -26,15 +26,24 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.conftest import require
-from tests.field.link import Link
-from tests.field.phone import Phone
+from tests.inspections.link import Link
+from tests.inspections.phone import Phone
 from tests.released.stored import differences, read_files, read_tables
 from tests.servers import ROOT, Installation, wait_until
 
 pytestmark = pytest.mark.servers
 
+BACKEND = "slopeasset.accounts.backends.RoleBackend"
 # What migrations change on purpose: (table, column) → a function from the released value to the present one.
-CHANGED_VALUES = {}
+CHANGED_VALUES = {
+    ("slopeasset_job", "work"): {
+        "slopeasset.tables.uploads.work": "import_file",
+        "scoring.training.fitting.train_in_job": "train_model",
+        "scoring.training.registry.preview_in_job": "preview_model",
+    }.get,
+    ("django_session", "session_data"): lambda session: session | {"_auth_user_backend": BACKEND},
+}
+RENAMED_TABLES = {f"maintenance_{name}": f"desk_{name}" for name in ("districttally", "mapcell", "recount")}
 # Django adds rows to these for each new model.
 TABLES_THAT_GROW = {"django_content_type", "auth_permission"}
 
@@ -54,7 +63,7 @@ runpy.run_path({str(ROOT / "manage.py")!r}, run_name="__main__")
 
 # The only place where these tests name a module of the product.
 PREDICT = f"""
-from scoring.training.in_use import load
+from scoring.services.training.in_use import load
 
 import json, pathlib
 import numpy as np
@@ -171,6 +180,7 @@ def test_every_value_and_file_is_kept(upgrade, database, tmp_path, request):
     tables, files = read_tables(before), read_files(before)
     filled = [table for table, rows in tables.items() if rows]
     assert (len(tables), len(filled), len(files)) == (60, 60, 16)
+    tables = {RENAMED_TABLES.get(table, table): rows for table, rows in tables.items()}
     assert list(differences(tables, read_tables(after), CHANGED_VALUES, TABLES_THAT_GROW)) == []
     assert read_files(after) == files
 
