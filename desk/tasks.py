@@ -11,6 +11,7 @@ from desk.services import digest, map_cells
 from desk.services.counts import count_grade_steps, count_slopes
 from desk.services.figures import are_few, state_of_records, total
 from slopeasset.common import bulk
+from slopeasset.common.claims import claim_due
 from slopeasset.common.task_queue import app
 from slopes.models import Slope
 
@@ -31,7 +32,7 @@ def recount_if_due() -> None:
     row = Recount.objects.filter(pk=1)
     if last.counted_at and last.counted_at > now - EVEN_IF_UNCHANGED and last.state == state_of_records():
         row.update(checked_at=now)
-    elif row.filter(not_before__lte=now).update(not_before=now + CLAIM):
+    elif claim_due(row, "not_before", CLAIM):  # the last minute's task may still be counting
         recount()
 
 

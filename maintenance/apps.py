@@ -44,6 +44,10 @@ class MaintenanceConfig(AppConfig):
     verbose_name = _("Measures and visits")
 
     def ready(self) -> None:
+        from slopeasset.notices.models import Notice
+        from slopeasset.notices.wording import register_page
+
+        register_page(Notice.Kind.RAIN, "admin:maintenance_round_changelist")
         slopes_changed.connect(settle_visits)
         storm_changed.connect(follow_storm)
         post_migrate.connect(stock_catalogue, sender=self)

@@ -14,7 +14,6 @@ from unfold.widgets import (
 )
 
 from maintenance.models.measures import MOST_MONEY
-from maintenance.services import selection
 from slopeasset.accounts.access import FIELD_STAFF, user_of, visible
 from slopeasset.accounts.models import User
 from slopeasset.common.forms import date_field
@@ -42,7 +41,7 @@ class PeopleForm(forms.Form):
     def __init__(self, data: QueryDict | None, user: User) -> None:
         super().__init__(data, initial={"owner": user})
         for name in self.fields.keys() & {"owner", "assignee"}:
-            self.fields[name].queryset = selection.colleagues(user, FIELD_STAFF)  # type: ignore[attr-defined]
+            self.fields[name].queryset = visible(User.with_role(FIELD_STAFF), user, "assign")  # type: ignore[attr-defined]
 
 
 class OrderForm(PeopleForm):

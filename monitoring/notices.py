@@ -1,12 +1,10 @@
 """Stored alarms in the reader's language."""
 
-from typing import Any
-
 from django.utils.translation import gettext_lazy as _
 
-from slopeasset.notices.audience import Districts
+from slopeasset.common.types import Values
 from slopeasset.notices.models import Notice
-from slopeasset.notices.wording import Message, from_lines
+from slopeasset.notices.wording import Districts, Message, from_lines
 
 ALARMS = {
     "value": _("%(instrument)s read %(value)s %(unit)s; its alarm level is %(level)s %(unit)s"),
@@ -15,7 +13,7 @@ ALARMS = {
 }
 
 
-def alarm_text(facts: dict[str, Any]) -> str:
+def alarm_text(facts: Values) -> str:
     return ALARMS[facts["cause"]] % (facts | {name: f"{round(facts[name], 3):g}" for name in ("value", "level")})
 
 

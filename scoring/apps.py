@@ -13,11 +13,14 @@ class ScoringConfig(AppConfig):
         from scoring.tables import CASES
         from scoring.tasks import rescore
         from slopeasset.common.jobs import register_work
+        from slopeasset.notices.models import Notice
+        from slopeasset.notices.wording import register_page
         from slopeasset.tabular.table import register_tables
         from slopes.signals import slopes_changed
 
         slopes_changed.connect(rescore)
         register_tables(CASES)
+        register_page(Notice.Kind.RUN_FAILED, "admin:scoring_run_changelist")
         register_work("train_model", jobs.train_in_job)
         register_work("preview_model", registry.preview_in_job)
         # A batch makes many small objects and no cycles. At the default threshold of 700,

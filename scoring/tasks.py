@@ -11,8 +11,8 @@ from scoring.models import Run
 from scoring.services import runs
 from scoring.services.basis import current_basis, out_of_date
 from slopeasset.accounts.models import User
+from slopeasset.common import claims
 from slopeasset.common.choices import Status
-from slopeasset.common.jobs import lease_cutoff
 from slopeasset.common.task_queue import app, enqueue
 
 logger = logging.getLogger(__name__)
@@ -64,7 +64,7 @@ def score_chunk(chunk_id: int) -> None:
 def sweep() -> None:
     """Revive a stalled run, make up a missed night, and score changes whose own re-score was lost."""
     if run := Run.objects.filter(active=True).first():
-        stalled = Run.objects.filter(pk=run.pk, alive_at__lt=lease_cutoff()).update(alive_at=timezone.now())
+        stalled = claims.silent(Run.objects.filter(pk=run.pk)).update(alive_at=timezone.now())
         if runs.release_dead_chunks(run.pk) or stalled or run.status == Status.QUEUED:
             plan_run(run.pk)
     elif runs.night_was_missed():

@@ -14,10 +14,9 @@ from scoring.models import Score, ScoreChange
 from scoring.verdicts.reasons import Reason
 from scoring.wording import word
 from slopeasset.common.schedule import last_time_it_was
-from slopeasset.notices.audience import Districts
 from slopeasset.notices.delivery import notify
 from slopeasset.notices.models import Notice
-from slopeasset.notices.wording import Message
+from slopeasset.notices.wording import Districts, Message
 
 # A score bears the time at which its batch began, and is stored a little later.
 SETTLING = timedelta(minutes=10)

@@ -1,12 +1,12 @@
-"""A page of the risk list. Pages follow a key, not an offset, so the last is as quick as the first."""
+"""A page of the risk list."""
 
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
 
 from django import forms
-from django.db.models import F, Q, QuerySet, Value
+from django.db.models import F, QuerySet, Value
 from django.db.models.functions import Concat
+from django.http import QueryDict
 from django.utils.http import urlencode
 
 from desk.choices import List
@@ -15,6 +15,7 @@ from desk.services.figures import are_few
 from scoring.models import Flag, Score
 from scoring.services.basis import out_of_date_among
 from scoring.wording import Kind, Worded
+from slopeasset.common.pagination import after, first_rows
 from slopes.models import Slope
 
 PAGE_SIZE = 50
@@ -43,7 +44,7 @@ class Row:
         pressing = [reason for reason in worded if reason.kind in (Kind.MEASURES, Kind.ASSESSMENT)]
         return pressing or [reason for reason in worded if reason.kind == Kind.GAP]
 
-    def position(self, **more: Any) -> str:
+    def position(self, **more: int) -> str:
         return urlencode({"rank": str(self.score.rank) if self.score else "", "code": self.slope.code} | more)
 
 
@@ -54,16 +55,12 @@ class Page:
     later: str
 
 
-def read_page(selection: Selection, query: Any = None, size: int = PAGE_SIZE) -> Page:
+def read_page(selection: Selection, query: QueryDict | None = None, size: int = PAGE_SIZE) -> Page:
     position = Position(query)
     start = position.cleaned_data if position.is_valid() else {}
     back = start.get("back", False)
-    ids: list[int] = []
-    for part in _ordered_parts(selection, start.get("rank") or 0, start.get("code"), back):
-        ids += part.values_list("pk", flat=True)[: size + 1 - len(ids)]
-        if len(ids) > size:
-            break
-    more, ids = len(ids) > size, ids[:size]
+    parts = _ordered_parts(selection, start.get("rank") or 0, start.get("code"), back)
+    ids, more = first_rows((part.values_list("pk", flat=True) for part in parts), size)
     rows = rows_of(ids[::-1] if back else ids)
     has_earlier, has_later = (more, True) if back else (bool(start), more)
     return Page(
@@ -114,14 +111,14 @@ def rows_of(ids: list[int]) -> list[Row]:
 def _ordered_parts(
     selection: Selection, rank: float = 0, code: str | None = None, back: bool = False
 ) -> list[QuerySet[Slope]]:
-    slopes, beyond = listed_slopes(selection), "lt" if back else "gt"
+    slopes, direction = listed_slopes(selection), "-" if back else ""
     if selection.listed == List.OUT_OF_DATE:
-        parts = [slopes.filter(**{f"code__{beyond}": code}) if code else slopes]
+        parts = [slopes.filter(after({f"{direction}code": code})) if code else slopes]
     else:
         parts = [slopes.filter(score__rank__gte=low, score__rank__lt=high) for low, high in selection.rank_ranges()]
         if code:
             # Asked apart, because many slopes may share a rank, and an OR could not start within them.
-            tied = slopes.filter(Q(score__rank=rank) & Q(**{f"score__code__{beyond}": code}))
-            rest = [part.filter(**{f"score__rank__{beyond}": rank}) for part in parts]
+            tied = slopes.filter(after({f"{direction}score__code": code}), score__rank=rank)
+            rest = [part.filter(after({f"{direction}score__rank": rank})) for part in parts]
             parts = [*rest, tied] if back else [tied, *rest]
     return [part.reverse() for part in reversed(parts)] if back else parts

@@ -3,8 +3,9 @@ from datetime import timedelta
 from django import template
 from django.utils import timezone
 
+from slopeasset.accounts.access import visible
 from slopeasset.common.types import Context
-from slopeasset.notices import audience
+from slopeasset.notices.models import Notice
 from slopeasset.notices.wording import word
 
 register = template.Library()
@@ -13,6 +14,6 @@ register = template.Library()
 @register.inclusion_tag("desk/_recent_notices.html", takes_context=True)
 def recent_notices(context: template.Context) -> Context:
     user = context["request"].user
-    recent = audience.notices_for(user).filter(created_at__gte=timezone.now() - timedelta(days=7))
+    recent = visible(Notice.objects.all(), user).filter(created_at__gte=timezone.now() - timedelta(days=7))
     latest = recent.select_related("slope__route").order_by("-pk")[:6]
-    return {"notices": [(notice, word(notice, audience.districts_of(user))) for notice in latest]}
+    return {"notices": [(notice, word(notice, user)) for notice in latest]}

@@ -19,10 +19,11 @@ from maintenance.forms import CancelForm, FinishForm
 from maintenance.models import Measure, Visit, WorkOrder
 from maintenance.models.measures import unit_of
 from maintenance.models.orders import WorkOrderQuerySet
-from maintenance.services import orders, selection
+from maintenance.services import orders
 from maintenance.services.catalogue import LABELS
 from maintenance.templatetags.works_panel import dated, money, quantity
 from slopeasset.accounts.access import FIELD_STAFF, may, user_of, visible
+from slopeasset.accounts.models import User
 from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.forms import date_field
@@ -125,7 +126,7 @@ class WorkOrderAdmin(ScopedAdmin[WorkOrder]):
         return () if obj is None or obj.is_unfinished else orders.FIXED_ONCE_CLOSED
 
     def get_field_queryset(self, db: str | None, db_field: RelatedField, request: HttpRequest) -> QuerySet:
-        return selection.colleagues(user_of(request), FIELD_STAFF)
+        return visible(User.with_role(FIELD_STAFF), user_of(request), "assign")
 
     def formfield_for_dbfield(self, db_field: Field, request: HttpRequest, **kwargs: object) -> forms.Field | None:
         if db_field.name == "deadline":

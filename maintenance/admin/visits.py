@@ -16,7 +16,7 @@ from maintenance.services import visits
 from maintenance.services.agenda import DAYS_AHEAD
 from maintenance.templatetags.works_panel import dated
 from scoring.templatetags.badges import grade_badge
-from slopeasset.accounts.access import user_of, visible
+from slopeasset.accounts.access import visible
 from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.types import Words
@@ -113,7 +113,7 @@ class RoundAdmin(actions.SlopeActionsAdmin[Round]):
     actions_detail = ("assign", "cancel")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return visits.rounds_for(user_of(request)).order_by("-pk")
+        return visits.with_progress(super().get_queryset(request), request.user).order_by("-pk")
 
     def change_view(self, request: HttpRequest, object_id: str, *args: object, **kwargs: object) -> HttpResponse:
         called = self.visible_object(request, object_id)

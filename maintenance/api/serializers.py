@@ -6,7 +6,7 @@ from rest_framework import serializers
 
 from maintenance.models import Measure, Programme, Round, Visit, WorkOrder
 from maintenance.models.measures import MOST_MONEY
-from maintenance.services import orders, selection
+from maintenance.services import orders
 from slopeasset.accounts.access import FIELD_STAFF, visible
 from slopeasset.accounts.models import User
 from slopeasset.common.api.serializers import ModelSerializer, ScopedField, Serializer
@@ -24,7 +24,7 @@ class PersonField(ScopedField):
         super().__init__(User, "username", **options)
 
     def get_queryset(self) -> QuerySet[User]:
-        return selection.colleagues(self.context["request"].user, FIELD_STAFF)
+        return visible(User.with_role(FIELD_STAFF), self.context["request"].user, "assign")
 
 
 def money_field(**options: Any) -> serializers.DecimalField:

@@ -136,9 +136,7 @@ class RoundViewSet(ReadViewSet):
     serializer_class = serializers.RoundSerializer
 
     def get_queryset(self) -> QuerySet[Round]:
-        if getattr(self, "swagger_fake_view", False):
-            return super().get_queryset()
-        return visits.rounds_for(user_of(self.request)).order_by("-pk")
+        return visits.with_progress(super().get_queryset(), self.request.user).order_by("-pk")
 
     @extend_schema(request=serializers.NewRoundSerializer, responses={201: serializers.RoundSerializer})
     def create(self, request: Request) -> Response:

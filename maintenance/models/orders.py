@@ -141,9 +141,7 @@ class WorkOrder(Record):
         return reverse("admin:maintenance_workorder_change", args=[self.pk])
 
     def clean(self) -> None:
-        if not (self.owner_id and self.slope_id) or self.owner.sees_all_districts:
-            return
-        if self.slope.district_id not in self.owner.district_ids:
+        if self.owner_id and self.slope_id and not self.owner.works_in(self.slope.district_id):
             raise ValidationError({"owner": _("This person does not work in the slope's district.")})
 
     @property

@@ -17,9 +17,9 @@ from slopes.models import Slope
 
 
 class Round(Record):
-    """A call to visit many slopes. It may span districts: `visits.rounds_for` gives each user their part of it."""
+    """A call to visit many slopes. It may span districts, and each sees its own visits."""
 
-    access = Access(add=OFFICE_STAFF)
+    access = Access(district="visits__slope__district", add=OFFICE_STAFF)
 
     name = models.CharField(_("name"), max_length=200)
     storm = models.OneToOneField(Storm, models.PROTECT, null=True, editable=False, verbose_name=_("storm"))
@@ -29,7 +29,7 @@ class Round(Record):
     called_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", verbose_name=_("called by")
     )
-    total: int  # this and `done` are added by `visits.rounds_for`
+    total: int  # this and `done` are added by `visits.with_progress`
     done: int
 
     class Meta:

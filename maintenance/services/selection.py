@@ -1,11 +1,11 @@
 """The slopes that a bulk workflow is given, and the people to whom it may hand them."""
 
 from django.core.exceptions import ValidationError
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from scoring.models import Score
-from slopeasset.accounts.choices import Role
+from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
 from slopes.models import Slope
@@ -34,17 +34,9 @@ def lock(slope_ids: list[int]) -> None:
 def require_in_districts(person: User, slope_ids: list[int]) -> None:
     if person.sees_all_districts:
         return
-    outside = Slope.objects.filter(pk__in=among(slope_ids)).exclude(district__in=person.district_ids)
+    chosen = Slope.objects.filter(pk__in=among(slope_ids))
+    outside = chosen.exclude(pk__in=visible(chosen, person))
     if slope := outside.first():
         raise ValidationError(
             _("%(person)s does not work in the district of slope %(slope)s.") % {"person": person, "slope": slope}
         )
-
-
-def colleagues(user: User, roles: frozenset[Role]) -> QuerySet[User]:
-    """The people in these roles to whom the user may hand work: those who share a district with them."""
-    people = User.objects.filter(Q(role__in=roles) | Q(is_superuser=True), is_active=True).order_by("username")
-    if user.sees_all_districts:
-        return people
-    sharing = User.objects.filter(districts__in=user.district_ids)
-    return people.filter(Q(all_districts=True) | Q(pk__in=sharing))

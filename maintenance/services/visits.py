@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from datetime import date, timedelta
 
+from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import ValidationError
 from django.db import connection, transaction
 from django.db.models import Count, Exists, F, IntegerField, OuterRef, Q, QuerySet, Subquery, Value
@@ -47,14 +48,14 @@ def next_visit_on(score: str = "", slope: str = "pk") -> Least:
     return Least(Coalesce(routine, called), Coalesce(called, routine))
 
 
-def rounds_for(user: User) -> QuerySet[Round]:
-    """The rounds that reach the user's districts, with `total` and `done` counted there alone."""
+def with_progress(rounds: QuerySet[Round], user: User | AnonymousUser) -> QuerySet[Round]:
+    """The rounds that call any visit, with `total` and `done` counted in the user's districts alone."""
     theirs = visible(Visit.objects.filter(round=OuterRef("pk")), user)
 
     def count(visits: QuerySet) -> Coalesce:
         return Coalesce(Subquery(visits.values("round").annotate(n=Count("pk")).values("n"), IntegerField()), Value(0))
 
-    rounds = visible(Round.objects.filter(Exists(theirs)), user).select_related("storm", "called_by")
+    rounds = rounds.exclude(visits=None).select_related("storm", "called_by")
     counted = {"total": theirs.exclude(status=Visit.Status.CANCELLED), "done": theirs.filter(status=Visit.Status.DONE)}
     return rounds.annotate(**{name: count(visits) for name, visits in counted.items()})
 

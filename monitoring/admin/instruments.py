@@ -18,7 +18,7 @@ from monitoring.services.gauges import slopes_served
 from monitoring.services.storms import triggers_of
 from monitoring.tables import INSTRUMENTS, READINGS
 from monitoring.templatetags.monitoring_panel import CHART_DAYS
-from slopeasset.accounts.access import visible
+from slopeasset.accounts.access import user_of, visible
 from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.tabular.buttons import import_button
@@ -95,7 +95,7 @@ class InstrumentAdmin(BaseInstrumentAdmin):
 
     def chart(self, request: HttpRequest, pk: int) -> HttpResponse:
         """The points of one instrument's chart, or one gauge's."""
-        seen = Instrument.objects.seen_by(request.user).select_related("state")
+        seen = visible(Instrument.objects.select_related("state"), request.user)
         days, gauge_code = request.GET.get("days", ""), request.GET.get("gauge", "")
         if days not in CHART_DAYS or not gauge_code.isprintable():
             raise Http404
@@ -124,7 +124,7 @@ class GaugeAdmin(BaseInstrumentAdmin):
     )
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return obj is not None and obj.is_kept_by(request.user)
+        return obj is not None and obj.is_kept_by(user_of(request))
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         if obj is None or self.has_change_permission(request, obj):
@@ -133,7 +133,7 @@ class GaugeAdmin(BaseInstrumentAdmin):
         return ((_("Where"), {"fields": (("code", "name"), ("longitude", "latitude"), "reach")}), REPORTING)
 
     def save_model(self, request: HttpRequest, obj: Gauge, form: Any, change: bool) -> None:
-        obj.district_id = obj.district_id or Instrument.keeper_for(request.user)
+        obj.district_id = obj.district_id or Instrument.keeper_for(user_of(request))
         super().save_model(request, obj, form, change)
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:

@@ -57,9 +57,7 @@ class InstrumentSerializer(ModelSerializer):
         shown, user = super().to_representation(instrument), self.context["request"].user
         # Everybody sees a gauge, but not the slope or district of one that is not theirs.
         home = instrument.slope.district_id if instrument.slope else instrument.district_id
-        return (
-            shown if user.sees_all_districts or home in user.district_ids else shown | {"slope": None, "district": None}
-        )
+        return shown if user.works_in(home) else shown | {"slope": None, "district": None}
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         slope, district = (attrs.get(name, getattr(self.instance, name, None)) for name in ("slope", "district"))

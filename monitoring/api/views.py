@@ -3,7 +3,6 @@ from typing import Any
 
 import numpy as np
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
@@ -26,6 +25,7 @@ from monitoring.models import Alarm, Instrument, Reading
 from monitoring.quantities import MISSING_CODES, READING
 from monitoring.services import readings
 from monitoring.services.series import FOREVER, moment, seconds
+from slopeasset.accounts.access import user_of, visible
 from slopeasset.common.api.serializers import Number, validated
 from slopeasset.common.api.views import ANY_CODE, ReadViewSet, ScopedViewSet, WriteViewSet
 
@@ -55,13 +55,8 @@ class InstrumentViewSet(WriteViewSet):
     lookup_field = "code"
     lookup_value_regex = ANY_CODE
 
-    def get_queryset(self) -> QuerySet[Instrument]:
-        if getattr(self, "swagger_fake_view", False):
-            return self.queryset.none()
-        return self.queryset.seen_by(self.request.user)
-
     def check_object_permissions(self, request: Any, obj: Instrument) -> None:
-        if request.method == "PATCH" and not obj.is_kept_by(request.user):
+        if request.method == "PATCH" and not obj.is_kept_by(user_of(request)):
             raise exceptions.PermissionDenied(_("Another district looks after this gauge."))
 
 
@@ -83,7 +78,7 @@ class ReadingViewSet(ScopedViewSet):
         query = ReadingQuery(data=request.query_params)
         query.is_valid(raise_exception=True)
         code, after, size = (query.validated_data.get(name) for name in ("instrument", "after", "page_size"))
-        instrument = Instrument.objects.seen_by(request.user).filter(code=code).first()
+        instrument = visible(Instrument.objects.filter(code=code), request.user).first()
         stored = Reading.objects.filter(instrument=instrument, time__gt=seconds(after) if after else -FOREVER)
         rows = [
             {"instrument": code, "time": timezone.localtime(moment(time)).isoformat(), "value": value}
@@ -110,7 +105,7 @@ def _validated(rows: list[Any], user: Any) -> tuple[np.ndarray, np.ndarray, np.n
     """What `ReadingSerializer` describes, checked in a plain loop: its fields would cost ten times the storing."""
     named = (row.get("instrument") for row in rows if isinstance(row, dict))
     codes = {code for code in named if isinstance(code, str) and code.isprintable()}
-    instruments = Instrument.objects.kept_by(user).in_bulk(codes, field_name="code")
+    instruments = visible(Instrument.objects.all(), user, "change").in_bulk(codes, field_name="code")
     zone, latest = timezone.get_current_timezone(), readings.latest_time_allowed()
     good, errors = [], {}
     for index, row in enumerate(rows):

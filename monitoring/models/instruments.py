@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import models, transaction
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -10,7 +11,8 @@ from monitoring import quantities
 from monitoring.choices import Kind
 from monitoring.engine import DAY, HOUR
 from monitoring.signals import instrument_saved
-from slopeasset.accounts.access import OFFICE_STAFF, READING_POSTERS, Access, may, visible
+from slopeasset.accounts.access import OFFICE_STAFF, READING_POSTERS, Access, Shared, visible
+from slopeasset.accounts.models import User
 from slopeasset.common.records import Record
 from slopes.models import District, Slope
 from slopes.quantities import LATITUDE, LONGITUDE
@@ -18,23 +20,14 @@ from slopes.quantities import LATITUDE, LONGITUDE
 USUAL_REACH_KM = 10
 
 
-class InstrumentQuerySet(models.QuerySet["Instrument"]):
-    def seen_by(self, user: Any) -> models.QuerySet["Instrument"]:
-        """Those on the user's slopes, and every rain gauge: rain crosses the borders of districts."""
-        gauges = visible(Gauge.objects.all(), user).values("pk")
-        on_own_slopes: models.QuerySet[Instrument] = visible(self, user)
-        return on_own_slopes | self.filter(pk__in=gauges)
-
-    def kept_by(self, user: Any) -> models.QuerySet["Instrument"]:
-        """Those whose settings and readings the user may change."""
-        if not may(user, "change", Instrument):
-            return self.none()
-        free_standing = self.filter(slope=None, district__in=visible(District.objects.all(), user))
-        return visible(self, user) | free_standing
-
-
 class Instrument(Record):
-    access = Access(district="slope__district", add=OFFICE_STAFF, change=OFFICE_STAFF)
+    access = Access(
+        district="slope__district",
+        district_without_slope="district",
+        shared=Shared(Q(kind=Kind.RAIN)),  # rain crosses the borders of districts
+        add=OFFICE_STAFF,
+        change=OFFICE_STAFF,
+    )
 
     code = models.CharField(_("code"), max_length=100, unique=True)
     name = models.CharField(_("name"), max_length=200, blank=True)
@@ -65,8 +58,6 @@ class Instrument(Record):
         _("retired"), default=False, help_text=_("It keeps its readings and any open alarm, but is no longer checked.")
     )
     registered_at = models.DateTimeField(_("registered"), default=timezone.now, editable=False)
-
-    objects = InstrumentQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("instrument")
@@ -101,11 +92,11 @@ class Instrument(Record):
         if self.pk and Reading.objects.filter(instrument=self.pk).exclude(instrument__kind=self.kind)[:1].exists():
             raise ValidationError(_("An instrument that has readings cannot change its kind."))
 
-    def is_kept_by(self, user: Any) -> bool:
-        return Instrument.objects.kept_by(user).filter(pk=self.pk).exists()
+    def is_kept_by(self, user: User) -> bool:
+        return visible(Instrument.objects.filter(pk=self.pk), user, "change").exists()
 
     @staticmethod
-    def keeper_for(user: Any) -> int | None:
+    def keeper_for(user: User | None) -> int | None:
         """The district for a gauge that the user adds with none, so that they can go on to load its readings."""
         return None if user is None or user.sees_all_districts else min(user.district_ids, default=None)
 
@@ -129,16 +120,12 @@ class Instrument(Record):
         return round(self.silent_after * HOUR) if self.silent_after else max(3 * interval, DAY)
 
 
-class GaugeManager(models.Manager):
-    def get_queryset(self) -> Any:
+class GaugeManager(models.Manager["Gauge"]):
+    def get_queryset(self) -> models.QuerySet["Gauge"]:
         return super().get_queryset().filter(kind=Kind.RAIN)
 
 
 class Gauge(Instrument):
-    """The rain gauges, which everybody may see. `kept_by` says who may change one."""
-
-    access = Access(add=OFFICE_STAFF, change=OFFICE_STAFF)
-
     objects = GaugeManager()  # type: ignore[misc]
 
     class Meta:

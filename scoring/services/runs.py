@@ -8,16 +8,15 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import F, Q
+from django.db.models import F
 from django.utils import timezone
 
 from monitoring.services.checks import report_silence
 from scoring.models import Run, RunChunk, RunError
 from scoring.services.basis import current_basis, out_of_date
 from slopeasset.accounts.models import User
-from slopeasset.common import bulk
+from slopeasset.common import bulk, claims
 from slopeasset.common.choices import UNFINISHED, Status
-from slopeasset.common.jobs import MAX_ATTEMPTS, lease_cutoff, showing_life
 from slopeasset.common.schedule import last_time_it_was
 from slopeasset.notices.delivery import notify
 from slopeasset.notices.models import Notice
@@ -54,6 +53,7 @@ def plan(run_id: int) -> None:
     ids = sorted(due.values_list("pk", flat=True))
     slopes = Slope.objects.filter(retired=False).count()
     with transaction.atomic():
+        # The sweep may be planning the same run. Only the one that starts it stores its chunks.
         if queued.update(status=Status.RUNNING, slopes=slopes, to_score=len(ids), alive_at=timezone.now()):
             chunks = [(bulk.as_json(ids[start : start + CHUNK_SIZE]),) for start in range(0, len(ids), CHUNK_SIZE)]
             bulk.insert(RunChunk, ["slope_ids"], chunks, run_id=run_id)
@@ -69,16 +69,17 @@ def work_on(chunk_id: int) -> bool:
     from scoring.services.scores import score_slopes
 
     row = RunChunk.objects.filter(pk=chunk_id)
-    claim = {"status": Status.RUNNING, "alive_at": timezone.now(), "attempts": F("attempts") + 1}
-    if not row.filter(status=Status.QUEUED).update(**claim) or (chunk := row.first()) is None:
-        return False
+    chunk = claims.claim_queued(row)
+    if chunk is None:
+        return False  # another worker has it, or `slopeasset score`, which works beside them
+    # If this worker is taken for dead, the chunk goes to another. Only the latest attempt may then count it.
     mine = row.filter(status=Status.RUNNING, attempts=chunk.attempts)
     try:
-        with showing_life(mine):
+        with claims.showing_life(mine):
             outcome = score_slopes(chunk.slope_ids)
     except Exception as error:
         logger.exception("Chunk %s of run %s failed", chunk_id, chunk.run_id)
-        again = chunk.attempts < MAX_ATTEMPTS
+        again = chunk.attempts < claims.MAX_ATTEMPTS
         mine.update(status=Status.QUEUED if again else Status.FAILED, error=f"{type(error).__name__}: {error}")
         end_if_complete(chunk.run_id)
         return again
@@ -97,30 +98,23 @@ def work_on(chunk_id: int) -> bool:
 
 def release_dead_chunks(run_id: int) -> int:
     """Put back the chunks whose worker has died, and count them."""
-    dead = RunChunk.objects.filter(run=run_id, status=Status.RUNNING, alive_at__lt=lease_cutoff())
-    dead.filter(attempts__gte=MAX_ATTEMPTS).update(status=Status.FAILED, error="Its worker stopped on every try.")
-    released = dead.update(status=Status.QUEUED)
+    released = claims.release_dead(RunChunk.objects.filter(run=run_id), error="Its worker stopped on every try.")
     end_if_complete(run_id)
     return released
 
 
 def end_if_complete(run_id: int) -> None:
     chunks = RunChunk.objects.filter(run=run_id)
-    if (
-        not Run.objects.filter(pk=run_id, status=Status.RUNNING).exists()
-        or chunks.filter(status__in=UNFINISHED).exists()
-    ):
+    is_running = Run.objects.filter(pk=run_id, status=Status.RUNNING).exists()
+    if not is_running or chunks.filter(status__in=UNFINISHED).exists():
         return
     _end(run_id, "\n".join(sorted(set(chunks.filter(status=Status.FAILED).values_list("error", flat=True)))))
 
 
 @transaction.atomic
 def _end(run_id: int, error: str) -> None:
-    ending = {
-        "status": Status.FAILED if error else Status.DONE,
-        "error": error,
-        "finished_at": timezone.now(),
-    }
+    ending = {"status": Status.FAILED if error else Status.DONE, "error": error, "finished_at": timezone.now()}
+    # The workers of the last two chunks may both find the run complete.
     if Run.objects.filter(pk=run_id, active=True).update(active=None, **ending):
         RunChunk.objects.filter(run=run_id).delete()
         if error:
@@ -134,7 +128,7 @@ def night_was_missed() -> bool:
 
 def failed_lately() -> bool:
     """Whether a run has failed too recently to be worth trying again unasked."""
-    latest = Run.objects.filter(~Q(status__in=UNFINISHED)).first()
+    latest = Run.objects.exclude(status__in=UNFINISHED).first()
     return (
         latest is not None
         and latest.status == Status.FAILED

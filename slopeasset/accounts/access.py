@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypeVar
 
+from django.contrib.admin.utils import lookup_spawns_duplicates
 from django.core.exceptions import PermissionDenied
 from django.db import models
+from django.db.models import Exists, OuterRef, Q
 from django.http import HttpRequest
 
 from slopeasset.accounts.choices import Role
@@ -16,7 +18,6 @@ if TYPE_CHECKING:
 
 M = TypeVar("M", bound=models.Model)
 
-
 EVERYONE = frozenset(Role)
 FIELD_STAFF = frozenset({Role.INSPECTOR, Role.ENGINEER, Role.MANAGER})
 OFFICE_STAFF = frozenset({Role.ENGINEER, Role.MANAGER})
@@ -24,17 +25,29 @@ ENGINEERS = frozenset({Role.ENGINEER})
 MANAGERS = frozenset({Role.MANAGER})
 READING_POSTERS = OFFICE_STAFF
 ADMINISTRATORS_ONLY: frozenset[Role] = frozenset()
+ACTIONS = ("view", "add", "change", "assign")
+
+
+@dataclass(frozen=True)
+class Shared:
+    """Rows that these roles see from every district, and other roles from none. Sharing lets nobody change one."""
+
+    rows: Q
+    roles: frozenset[Role] = EVERYONE
 
 
 @dataclass(frozen=True)
 class Access:
     """A model's rules. Its rows belong to a district, or to a user, or else to the whole agency."""
 
-    district: str | None = None  # the lookup from a row to its district
+    district: str | None = None  # the lookup from a row to its district, or to each of its several
+    district_without_slope: str | None = None  # the lookup to use instead, for a row that has no slope
+    shared: Shared | None = None
     owner: str | None = None  # the lookup from a row to the one user who may see it
     view: frozenset[Role] = EVERYONE
     add: frozenset[Role] = ADMINISTRATORS_ONLY
     change: frozenset[Role] = ADMINISTRATORS_ONLY
+    assign: frozenset[Role] = ADMINISTRATORS_ONLY  # of people: who may hand them work
 
 
 def user_of(request: HttpRequest) -> "User":
@@ -45,9 +58,9 @@ def user_of(request: HttpRequest) -> "User":
 
 
 def may(user: "User | AnonymousUser", action: str, model: type[models.Model]) -> bool:
-    """Whether the user may `view`, `add` or `change` this kind of record. Nobody may delete."""
+    """Whether the user may `view`, `add`, `change` or `assign` this kind of record. Nobody may delete."""
     access = getattr(model, "access", None)
-    if access is None or not user.is_authenticated or not user.is_active or action not in ("view", "add", "change"):
+    if access is None or not user.is_authenticated or not user.is_active or action not in ACTIONS:
         return False
     if user.is_superuser:
         return True
@@ -57,13 +70,28 @@ def may(user: "User | AnonymousUser", action: str, model: type[models.Model]) ->
     return user.role in getattr(access, action)
 
 
-def visible(rows: models.QuerySet[M], user: "User | AnonymousUser") -> models.QuerySet[M]:
-    """Narrow a queryset to what the user may see. Every query made for a user passes through here."""
-    if not user.is_authenticated or not may(user, "view", rows.model):
+def visible(rows: models.QuerySet[M], user: "User | AnonymousUser", action: str = "view") -> models.QuerySet[M]:
+    """Narrow a queryset to what the user may see, or take another action on. Every query for a user passes here."""
+    if not user.is_authenticated or not may(user, action, rows.model):
         return rows.none()
     access: Access = rows.model.access  # type: ignore[attr-defined]
     if access.owner and not user.is_superuser:
         return rows.filter(**{access.owner: user})
-    if access.district and not user.sees_all_districts:
-        return rows.filter(**{f"{access.district}__in": user.district_ids})
-    return rows
+    if access.shared and not user.has_role(access.shared.roles):
+        rows = rows.exclude(access.shared.rows)
+    if not access.district or user.sees_all_districts:
+        return rows
+    theirs = _in_districts(rows.model, access.district, user.district_ids)
+    if access.district_without_slope:
+        theirs |= Q(slope=None) & _in_districts(rows.model, access.district_without_slope, user.district_ids)
+    if access.shared and action != "change":
+        theirs |= access.shared.rows
+    return rows.filter(theirs)
+
+
+def _in_districts(model: type[models.Model], lookup: str, district_ids: list[int]) -> Q:
+    within = Q(**{f"{lookup}__in": district_ids})
+    if lookup_spawns_duplicates(model._meta, lookup):
+        # A join would list the row once for each of its districts.
+        return Q(Exists(model._base_manager.filter(within, pk=OuterRef("pk"))))
+    return within

@@ -8,12 +8,13 @@ from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.db.models import Q
 from django.db.models.signals import m2m_changed
 from django.dispatch import receiver
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from slopeasset.accounts.access import ADMINISTRATORS_ONLY, EVERYONE, READING_POSTERS, Access
+from slopeasset.accounts.access import ADMINISTRATORS_ONLY, EVERYONE, OFFICE_STAFF, READING_POSTERS, Access, Shared
 from slopeasset.accounts.choices import Role
 from slopeasset.common import audit
 from slopeasset.common.models import AuditEntry
@@ -21,7 +22,10 @@ from slopeasset.common.records import Record
 
 
 class User(Record, AbstractUser):
-    access = Access(view=ADMINISTRATORS_ONLY)
+    # Work is handed to those who share a district with the giver, as somebody with all districts always does.
+    access = Access(
+        district="districts", shared=Shared(Q(all_districts=True)), view=ADMINISTRATORS_ONLY, assign=OFFICE_STAFF
+    )
     unaudited_fields = ("password", "last_login")
 
     role = models.CharField(_("role"), max_length=10, choices=Role, default=Role.VIEWER)
@@ -48,16 +52,30 @@ class User(Record, AbstractUser):
     def district_ids(self) -> list[int]:
         return list(self.districts.values_list("pk", flat=True))
 
+    def works_in(self, district_id: int | None) -> bool:
+        return self.sees_all_districts or district_id in self.district_ids
+
     def has_role(self, roles: frozenset[Role]) -> bool:
         return self.is_active and (self.is_superuser or self.role in roles)
 
+    @classmethod
+    def with_role(cls, roles: frozenset[Role]) -> models.QuerySet["User"]:
+        return User.objects.filter(Q(role__in=roles) | Q(is_superuser=True), is_active=True).order_by("username")
+
+    @classmethod
+    def command_line(cls) -> "User":
+        """A stand-in, never stored, for whoever runs a command: they hold the database, and so may do anything."""
+        return cls(is_superuser=True)
+
 
 @receiver(m2m_changed, sender=User.districts.through)
-def log_district_change(instance: Any, action: str, model: Any, pk_set: set[int] | None, **kwargs: Any) -> None:
+def log_district_change(
+    instance: models.Model, action: str, model: type[models.Model], pk_set: set[int] | None, **kwargs: object
+) -> None:
     if action in ("post_add", "post_remove") and pk_set:
-        names = [str(other) for other in model.objects.filter(pk__in=pk_set)]
+        names = [str(other) for other in model._default_manager.filter(pk__in=pk_set)]
         change = [None, names] if action == "post_add" else [names, None]
-        entry = (instance.pk, str(instance), None, {model._meta.model_name: change})
+        entry = (instance.pk, str(instance), None, {str(model._meta.model_name): change})
         audit.log_many(type(instance), AuditEntry.Action.CHANGED, [entry])
 
 

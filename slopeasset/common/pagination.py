@@ -1,26 +1,51 @@
-"""Keeping one district's lists quick in a large register."""
+"""Pages of long lists. They follow a key and not an offset, so the last page is as quick as the first."""
 
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
 from django.contrib.postgres.expressions import ArraySubquery
 from django.db import connection
-from django.db.models import BooleanField, Func, QuerySet
+from django.db.models import BooleanField, ForeignKey, Func, Model, Q, QuerySet
 
 from slopeasset.accounts.access import visible
+from slopeasset.accounts.models import User
 
 FEW_SLOPES = 20_000
+M = TypeVar("M", bound=Model)
+Row = TypeVar("Row")
 
 
-def read_by_slope(rows: QuerySet[Any], user: Any) -> QuerySet[Any]:
+def after(key: Mapping[str, object]) -> Q:
+    """The rows that follow one row. `key` holds its value in each column of the order, such as "-date" or "pk"."""
+    (column, value), *tie_breakers = key.items()
+    name, beyond = column.removeprefix("-"), "lt" if column.startswith("-") else "gt"
+    past = Q(**{f"{name}__{beyond}": value})
+    if not tie_breakers:
+        return past
+    # The plain bound comes first, so that an index can start from it.
+    return Q(**{f"{name}__{beyond}e": value}) & (past | after(dict(tie_breakers)))
+
+
+def first_rows(parts: Iterable["QuerySet[Model, Row]"], size: int) -> tuple[list[Row], bool]:
+    """A page from querysets that follow one another, and whether more rows come after it."""
+    rows: list[Row] = []
+    for part in parts:
+        rows += part[: size + 1 - len(rows)]
+        if len(rows) > size:
+            return rows[:size], True
+    return rows, False
+
+
+def read_by_slope(rows: QuerySet[M], user: User) -> QuerySet[M]:
     """The same rows, fetched through the user's own slopes if those are few.
 
     For one page of an ordered list, PostgreSQL would rather walk the whole agency's rows in order, which is slow
     when the district's lie at the far end. It takes an array to be short, and so starts from that.
     """
     field = next((field for field in rows.model._meta.fields if field.name == "slope" and not field.null), None)
-    if connection.vendor != "postgresql" or user.sees_all_districts or field is None:
+    if connection.vendor != "postgresql" or user.sees_all_districts or not isinstance(field, ForeignKey):
         return rows
-    own = visible(field.related_model.objects.values("pk"), user)
+    own = visible(field.related_model._default_manager.all(), user).values("pk")
     if own[FEW_SLOPES:].exists():
         return rows
     any_of_them = Func(ArraySubquery(own), function="ANY")

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.conf import settings
 from django.contrib import admin
 from django.core.paginator import Paginator
@@ -8,9 +6,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
+from slopeasset.accounts.access import user_of
 from slopeasset.common.admin.base import ReadOnlyAdmin, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
-from slopeasset.notices import audience
+from slopeasset.common.types import Context
+from slopeasset.notices.delivery import try_again
 from slopeasset.notices.models import Delivery, Notice, Webhook
 from slopeasset.notices.wording import word
 
@@ -18,31 +18,28 @@ PAGE_SIZE = 30
 
 
 @admin.register(Notice)
-class NoticeAdmin(ReadOnlyAdmin):
+class NoticeAdmin(ReadOnlyAdmin[Notice]):
     menu = (MenuItem(MenuGroup.RISK, 80, "notifications"),)
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return audience.notices_for(request.user).select_related("slope__route").order_by("-pk")
-
-    def changelist_view(self, request: Any, extra_context: Any = None) -> HttpResponse:
-        notices, kind = self.get_queryset(request), request.GET.get("kind")
+    def changelist_view(self, request: HttpRequest, extra_context: Context | None = None) -> HttpResponse:
+        notices = self.get_queryset(request).select_related("slope__route").order_by("-pk")
+        kind = request.GET.get("kind")
         if kind in Notice.Kind.values:
             notices = notices.filter(kind=kind)
         page = Paginator(notices, PAGE_SIZE).get_page(request.GET.get("page"))
-        districts = audience.districts_of(request.user)
         return self.page(
             request,
             "slopeasset/notices.html",
             _("Notices"),
             page=page,
-            notices=[(notice, word(notice, districts)) for notice in page],
+            notices=[(notice, word(notice, user_of(request))) for notice in page],
             kinds=Notice.Kind.choices,
             kind=kind,
             has_mail_server=bool(settings.EMAIL_URL),
         )
 
-    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
-        return redirect(word(self.visible_object(request, object_id), audience.districts_of(request.user)).path)
+    def change_view(self, request: HttpRequest, object_id: str, **kwargs: object) -> HttpResponse:
+        return redirect(word(self.visible_object(request, object_id), user_of(request)).path)
 
 
 @admin.register(Webhook)
@@ -62,8 +59,6 @@ class DeliveryAdmin(ReadOnlyAdmin):
 
     @admin.action(description=_("Try again now"))
     def try_again(self, request: HttpRequest, deliveries: QuerySet) -> HttpResponse:
-        from slopeasset.notices.delivery import try_again
-
         return self.back_to_list(
             request, _("Deliveries to be tried again: %(count)s") % {"count": try_again(deliveries)}
         )

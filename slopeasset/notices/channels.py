@@ -4,7 +4,6 @@ import hashlib
 import hmac
 import time
 import urllib.request
-from typing import Any
 
 from django.conf import settings
 from django.core.mail import EmailMessage
@@ -18,7 +17,7 @@ WEBHOOK_TIMEOUT = 10
 
 
 class NoRedirects(urllib.request.HTTPRedirectHandler):
-    def redirect_request(self, *args: Any) -> None:
+    def redirect_request(self, *args: object, **kwargs: object) -> None:
         """A notice goes only to the address that an administrator gave."""
 
 

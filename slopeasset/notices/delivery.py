@@ -1,14 +1,10 @@
-"""Storing notices, addressing them, and sending them until they are accepted.
-
-Each step is claimed by a conditional UPDATE, so the task may be lost, repeated or run twice at once.
-"""
+"""Storing notices, addressing them, and sending them until they are accepted. The task may be lost or repeated."""
 
 import logging
 import smtplib
 import time
 from collections.abc import Iterable
 from datetime import timedelta
-from typing import Any
 from urllib.error import HTTPError
 
 from django.conf import settings
@@ -16,14 +12,17 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone, translation
 
+from slopeasset.accounts.access import OFFICE_STAFF, visible
+from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
+from slopeasset.common.claims import claim_due
 from slopeasset.common.task_queue import app, enqueue
-from slopeasset.notices import audience, channels
+from slopeasset.notices import channels
 from slopeasset.notices.models import Delivery, Notice, Webhook
 from slopeasset.notices.wording import word
 
 logger = logging.getLogger(__name__)
-WAITING, SENT, FAILED, WITHDRAWN = Delivery.Status.values
+Status = Delivery.Status
 BATCH = 500
 SECONDS_A_PASS = 25  # alarms share this task's queue
 CLAIM = timedelta(minutes=5)  # longer than any send can take
@@ -39,7 +38,7 @@ def notify(
     event: object,
     slope_id: int | None = None,
     district_ids: Iterable[int | None] = (),
-    **values: Any,
+    **values: object,
 ) -> None:
     """Store a notice, in the transaction that stores its cause, and send it after. The same event again adds nothing.
 
@@ -58,70 +57,72 @@ def send_notices() -> None:
         pass
     stop_at = time.monotonic() + SECONDS_A_PASS
     while time.monotonic() < stop_at and (delivery_id := _due().values_list("pk", flat=True).first()):
-        _try(delivery_id)
+        _send(delivery_id)
 
 
 def try_again(deliveries: QuerySet[Delivery]) -> int:
-    count = deliveries.filter(status=FAILED).update(status=WAITING, attempts=0, next_try_at=timezone.now())
-    count += deliveries.filter(status=WAITING, attempts__gt=0).exclude(error="").update(next_try_at=timezone.now())
+    count = deliveries.filter(status=Status.FAILED).update(
+        status=Status.WAITING, attempts=0, next_try_at=timezone.now()
+    )
+    count += (
+        deliveries.filter(status=Status.WAITING, attempts__gt=0).exclude(error="").update(next_try_at=timezone.now())
+    )
     enqueue(send_notices)
     return count
 
 
 def _due() -> QuerySet[Delivery]:
-    return Delivery.objects.filter(status=WAITING, next_try_at__lte=timezone.now()).order_by("next_try_at", "pk")
+    return Delivery.objects.filter(status=Status.WAITING, next_try_at__lte=timezone.now()).order_by("next_try_at", "pk")
 
 
 def _address_some() -> bool:
     ids = list(Notice.objects.filter(addressed=False).order_by("pk").values_list("pk", flat=True)[:BATCH])
     if not ids:
         return False
-    readers: list[tuple[str, Any]] = [("webhook", webhook) for webhook in Webhook.objects.filter(is_active=True)]
+    notices = Notice.objects.filter(pk__in=among(ids)).only("pk")
+    deliveries: list[Delivery] = []
+    for webhook in Webhook.objects.filter(is_active=True):
+        deliveries += [Delivery(notice=notice, webhook=webhook) for notice in visible(notices, webhook.reader)]
     if settings.EMAIL_URL:
-        readers += [("user", user) for user in audience.mail_readers()]
-    deliveries = [
-        Delivery(notice_id=notice_id, **{field: reader})
-        for field, reader in readers
-        for notice_id in audience.notices_for(reader).filter(pk__in=among(ids)).values_list("pk", flat=True)
-    ]
+        for user in User.with_role(OFFICE_STAFF).exclude(email=""):
+            deliveries += [Delivery(notice=notice, user=user) for notice in visible(notices, user)]
+    # Another worker may be addressing the same notices. The unique constraints keep one delivery of each.
     with transaction.atomic():
-        Notice.objects.filter(pk__in=among(ids)).update(addressed=True)
+        notices.update(addressed=True)
         Delivery.objects.bulk_create(deliveries, ignore_conflicts=True)
     return True
 
 
-def _try(delivery_id: int) -> None:
-    if (
-        not _due()
-        .filter(pk=delivery_id)
-        .update(next_try_at=timezone.now() + CLAIM, attempts=F("attempts") + 1, error="")
-    ):
-        return
+def _send(delivery_id: int) -> None:
     row = Delivery.objects.filter(pk=delivery_id)
-    delivery = row.select_related("notice__slope__route", "user", "webhook").get()
-    reader: Any = delivery.user or delivery.webhook
+    waiting = row.filter(status=Status.WAITING).select_related("notice__slope__route", "user", "webhook")
+    delivery = claim_due(waiting, "next_try_at", CLAIM, attempts=F("attempts") + 1, error="")
+    if delivery is None:
+        return  # every new notice starts a pass, and another pass came to this one first
+    reader = delivery.reader
     # Asked again, as a person may have left the district since the first try.
-    if not audience.notices_for(reader).filter(pk=delivery.notice_id).exists() or (delivery.user and not reader.email):
-        row.update(status=WITHDRAWN)
+    may_read = visible(Notice.objects.filter(pk=delivery.notice_id), reader).exists()
+    if not may_read or not (delivery.webhook or reader.email):
+        row.update(status=Status.WITHDRAWN)
         return
     try:
         with translation.override(reader.language or settings.LANGUAGE_CODE):
-            message = word(delivery.notice, audience.districts_of(reader))
-            if delivery.user:
-                channels.mail(delivery, reader.email, message)
+            message = word(delivery.notice, reader)
+            if delivery.webhook:
+                channels.post(delivery, delivery.webhook, message)
             else:
-                channels.post(delivery, reader, message)
+                channels.mail(delivery, reader.email, message)
     except Exception as error:
         _note_failure(delivery, error)
     else:
-        row.update(status=SENT, sent_at=timezone.now())
+        row.update(status=Status.SENT, sent_at=timezone.now())
 
 
 def _note_failure(delivery: Delivery, error: Exception) -> None:
     logger.warning("Delivery %s was not accepted: %s", delivery.pk, error)
     now = timezone.now()
     Delivery.objects.filter(pk=delivery.pk).update(
-        status=FAILED if delivery.attempts >= MOST_ATTEMPTS else WAITING,
+        status=Status.FAILED if delivery.attempts >= MOST_ATTEMPTS else Status.WAITING,
         next_try_at=now + min(FIRST_WAIT * 2 ** min(delivery.attempts - 1, 10), LONGEST_WAIT),
         error=f"{type(error).__name__}: {error}".replace("\0", "")[:1000],
     )

@@ -8,12 +8,14 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from slopeasset.accounts.access import ADMINISTRATORS_ONLY, Access
+from slopeasset.accounts.access import ADMINISTRATORS_ONLY, MANAGERS, Access, Shared
+from slopeasset.accounts.choices import Role
+from slopeasset.accounts.models import User
 from slopeasset.common.records import Record
 
 
 class Notice(models.Model):
-    """News that people must hear. It is stored first, and sent from here. `notices.audience` says who hears it."""
+    """News that people must hear. It is stored first, and sent from here."""
 
     class Kind(models.TextChoices):
         URGENT_REPORT = "urgent_report", _("Urgent report")
@@ -25,7 +27,11 @@ class Notice(models.Model):
         RUN_FAILED = "run_failed", _("Scoring run failed")
         UNDELIVERED = "undelivered", _("Notices are not getting through")
 
-    access = Access(district="slope__district")
+    access = Access(
+        district="slope__district",
+        district_without_slope="districts",
+        shared=Shared(Q(kind__in=(Kind.RUN_FAILED, Kind.UNDELIVERED)), MANAGERS),  # news of the system itself
+    )
 
     kind = models.CharField(_("kind"), max_length=20, choices=Kind)
     key = models.CharField(max_length=200, unique=True)  # names the event, so that it is told once
@@ -87,6 +93,15 @@ class Webhook(Record):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def reader(self) -> User:
+        """A stand-in, never stored. A webhook hears what its district's viewer does, or a manager of them all."""
+        if self.district_id is None:
+            return User(role=Role.MANAGER, all_districts=True, is_active=self.is_active, language=self.language)
+        viewer = User(role=Role.VIEWER, is_active=self.is_active, language=self.language)
+        viewer.district_ids = [self.district_id]
+        return viewer
+
 
 class Delivery(models.Model):
     """One notice on its way to one person's email, or to one webhook."""
@@ -121,3 +136,9 @@ class Delivery(models.Model):
 
     def __str__(self) -> str:
         return f"{self.notice} → {self.user or self.webhook}"
+
+    @property
+    def reader(self) -> User:
+        reader = self.webhook.reader if self.webhook else self.user
+        assert reader is not None  # each is addressed to one or the other
+        return reader

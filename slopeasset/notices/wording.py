@@ -1,18 +1,19 @@
 """A stored notice in the present language, with only what its reader may see."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from collections.abc import Callable, Collection
+from typing import NamedTuple
 
 from django.urls import reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from slopeasset.notices.audience import Districts
+from slopeasset.accounts.models import User
+from slopeasset.common.types import Words
 from slopeasset.notices.models import Notice
 
 Kind = Notice.Kind
 # A line is left out where the notice lacks one of its values.
-LINES: dict[str, tuple[Any, ...]] = {
+LINES: dict[str, tuple[Words, ...]] = {
     Kind.URGENT_REPORT: (_("Reported on %(date)s. Visit the slope at once."), "%(text)s"),
     Kind.FAILURE: (_("The slope failed on %(date)s."), "%(text)s"),
     Kind.ALARM: ("%(alarm)s", _("Instrument %(instrument)s is in alarm. Visit the slope at once.")),
@@ -24,7 +25,6 @@ LINES: dict[str, tuple[Any, ...]] = {
     Kind.RUN_FAILED: (_("Scores may be out of date. The cause: %(error)s"),),
     Kind.UNDELIVERED: (_("Email or a webhook keeps failing. Read notices here until an administrator mends it."),),
 }
-PAGES = {Kind.RUN_FAILED: "admin:scoring_run_changelist", Kind.RAIN: "admin:maintenance_round_changelist"}
 
 
 class Message(NamedTuple):
@@ -33,8 +33,10 @@ class Message(NamedTuple):
     path: str
 
 
+Districts = Collection[int] | None  # those of the reader; None is all of them
 Wording = Callable[[Notice, Districts], Message]
 _own_wordings: dict[str, Wording] = {}
+_own_pages: dict[str, str] = {}
 
 
 def register_wording(kind: Kind, wording: Wording) -> None:
@@ -42,9 +44,14 @@ def register_wording(kind: Kind, wording: Wording) -> None:
     _own_wordings[kind] = wording
 
 
-def word(notice: Notice, districts: Districts) -> Message:
+def register_page(kind: Kind, url_name: str) -> None:
+    """Where a notice of this kind leads, if it names no slope. Call it in an app's `ready()`."""
+    _own_pages[kind] = url_name
+
+
+def word(notice: Notice, reader: User) -> Message:
     if wording := _own_wordings.get(notice.kind):
-        return wording(notice, districts)
+        return wording(notice, None if reader.sees_all_districts else reader.district_ids)
     return from_lines(notice)
 
 
@@ -61,4 +68,4 @@ def from_lines(notice: Notice, **more_values: str) -> Message:
     if slope := notice.slope:
         place = " ".join(filter(None, (slope.name, slope.place)))
         return Message(subject, list(filter(None, [*lines, place])), slope.get_absolute_url())
-    return Message(subject, lines, reverse(PAGES.get(notice.kind, "admin:slopeasset_notice_changelist")))  # type: ignore[call-overload]
+    return Message(subject, lines, reverse(_own_pages.get(notice.kind, "admin:slopeasset_notice_changelist")))

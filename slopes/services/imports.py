@@ -7,6 +7,7 @@ from django.db import models
 from django.utils.translation import gettext as _
 
 from slopeasset.accounts.access import OFFICE_STAFF, may, visible
+from slopeasset.accounts.models import User
 from slopeasset.common.audit import Changes
 from slopeasset.common.bulk import among
 from slopeasset.notices.delivery import notify
@@ -22,7 +23,7 @@ MOST_NEW_NAMES = 2000  # more is a sign of a wrong column, and would swamp every
 
 
 def slopes_of(user: Any) -> models.QuerySet[Slope]:
-    return Slope.objects.all() if user is None else visible(Slope.objects.all(), user)
+    return visible(Slope.objects.all(), user or User.command_line())
 
 
 def find_slopes(rows: Rows, user: Any) -> list[int | None]:

@@ -15,9 +15,9 @@ from django.utils import timezone, translation
 from desk.services.digest import store_digest
 from inspections.models import UrgentReport
 from scoring.models import ScoreChange
+from slopeasset.accounts.access import visible
 from slopeasset.common.models import AuditEntry
 from slopeasset.notices import channels, delivery
-from slopeasset.notices.audience import notices_for
 from slopeasset.notices.delivery import notify
 from slopeasset.notices.models import Delivery, Notice, Webhook
 from slopeasset.notices.wording import word
@@ -163,7 +163,7 @@ def test_a_channel_that_keeps_failing_is_reported_and_can_be_tried_again(receive
     for _ in range(4):
         later()
     assert Delivery.objects.values_list("status", "attempts").get() == ("failed", 3)
-    assert notices_for(manager).filter(kind="undelivered").count() == 1
+    assert visible(Notice.objects.all(), manager).filter(kind="undelivered").count() == 1
     receiver.status = 200
     delivery.try_again(Delivery.objects.all())
     assert Delivery.objects.get().status == "sent"

@@ -8,6 +8,7 @@ from maintenance.services import visits
 from monitoring.models import Downpour, Gauge, Storm
 from monitoring.services.storms import storm_changed
 from scoring.models import Score
+from slopeasset.accounts.access import visible
 from slopes.models import Slope
 from tests.records import days_ago, edit, inspect
 
@@ -94,7 +95,7 @@ def test_only_an_inspection_made_after_the_call_counts_towards_a_round(new_slope
     inspect(slopes[1], ago=2)  # uploaded late
     inspect(slopes[2])
     edit(slopes[3], retired=True)
-    called = visits.rounds_for(manager).get()
+    called = visits.with_progress(visible(Round.objects.all(), manager), manager).get()
     assert (called.done, called.total) == (1, 3)
 
 

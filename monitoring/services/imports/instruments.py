@@ -8,6 +8,8 @@ from django.utils.translation import gettext as _
 
 from monitoring.models import Instrument
 from monitoring.services.checks import settings_changed
+from slopeasset.accounts.access import visible
+from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
 from slopeasset.tabular.merge import Merge, look_up
 from slopeasset.tabular.table import Rows
@@ -26,7 +28,7 @@ def store_instruments(rows: Rows, user: Any, write: bool) -> None:
     if "slope" in values:
         values["slope"] = find_slopes(rows, user)
     id_of = dict(look_up(Instrument.objects.all(), "code", codes, "pk"))
-    kept = Instrument.objects.all() if user is None else Instrument.objects.kept_by(user)
+    kept = visible(Instrument.objects.all(), user or User.command_line(), "change")
     stored = {instrument.code: instrument for instrument in kept.filter(pk__in=among(id_of.values()))}
     for index in rows.good():
         if codes[index] in id_of and codes[index] not in stored:

@@ -12,6 +12,8 @@ from monitoring.quantities import MISSING_CODES, READING
 from monitoring.services import readings
 from monitoring.services.imports.columns import TRACE_CODE
 from monitoring.services.series import moment
+from slopeasset.accounts.access import visible
+from slopeasset.accounts.models import User
 from slopeasset.tabular.merge import batches
 from slopeasset.tabular.table import Rows
 from slopeasset.tabular.values import units
@@ -46,7 +48,7 @@ def store_readings(rows: Rows, user: Any, write: bool) -> None:
 def _find_instruments(rows: Rows, user: Any, values: np.ndarray) -> np.ndarray:
     """Each row's instrument id. Its value is brought to that instrument's unit, and checked against its range."""
     codes, code_of = _numbered(rows.values["instrument"])
-    kept = Instrument.objects.all() if user is None else Instrument.objects.kept_by(user)
+    kept = visible(Instrument.objects.all(), user or User.command_line(), "change")
     found = {one.code: one for some in batches(codes) for one in kept.filter(code__in=some)}
     unusable = np.array([code is not None and (code not in found or found[code].retired) for code in codes])
     for index in np.flatnonzero(unusable[code_of]).tolist():

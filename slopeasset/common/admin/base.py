@@ -20,7 +20,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 from unfold.contrib.filters.admin import DropdownFilter
 
-from slopeasset.accounts.access import may, visible
+from slopeasset.accounts.access import may, user_of, visible
 from slopeasset.accounts.models import User
 from slopeasset.common.admin.navigation import MenuItem
 from slopeasset.common.pagination import read_by_slope
@@ -56,7 +56,7 @@ class ScopedAdmin(ModelAdmin, Generic[M]):
     warn_unsaved_form = True
 
     def get_paginator(self, request: HttpRequest, queryset: QuerySet[M], per_page: int) -> Paginator:
-        paginator = BoundedPaginator(read_by_slope(queryset, request.user), per_page)
+        paginator = BoundedPaginator(read_by_slope(queryset, user_of(request)), per_page)
         if (page := request.GET.get("p", "1")).isdecimal() and len(page) < 9:
             paginator.most += per_page * int(page)
         return paginator

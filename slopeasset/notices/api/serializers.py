@@ -1,7 +1,6 @@
 from rest_framework import serializers
 
 from slopeasset.common.api.serializers import ModelSerializer
-from slopeasset.notices import audience
 from slopeasset.notices.models import Notice
 from slopeasset.notices.wording import Message, word
 
@@ -22,4 +21,4 @@ class NoticeSerializer(ModelSerializer):
         return "\n".join(self._worded(notice).lines)
 
     def _worded(self, notice: Notice) -> Message:
-        return word(notice, audience.districts_of(self.context["request"].user))
+        return word(notice, self.context["request"].user)
