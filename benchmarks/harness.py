@@ -34,7 +34,7 @@ def step_in(module: str, installation: Installation, call: str) -> Any:
 
 
 def without_rescoring() -> None:
-    from scoring.apps import rescore_changed
+    from scoring.tasks import rescore
     from slopes.signals import slopes_changed
 
-    slopes_changed.disconnect(rescore_changed)
+    slopes_changed.disconnect(rescore)

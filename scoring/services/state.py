@@ -83,11 +83,12 @@ def _inspections(slope_ids: Collection[int], assessed: Collection[int]) -> dict[
     backdated = When(~Q(status=approved), revises__date__gt=F("date"), then="revises__date")
     in_order = standing.order_by("slope", Case(backdated, default="date"), "pk")
     # Reading a time costs as much as the rest of the row.
-    time_if_needed = Case(When(slope__in=among(assessed), then="received_at"))
-    rows = in_order.values_list("slope", "pk", "date", time_if_needed, "status", "grade", *CODES)
+    received = dict(standing.filter(slope__in=among(assessed)).values_list("pk", "received_at"))
     found = defaultdict(list)
-    for slope_id, pk, day, received_at, status, grade, *values in rows:
-        facts = InspectionFacts(pk, day, received_at, status == approved, status == returned, grade, values)
+    for slope_id, pk, day, status, grade, *values in in_order.values_list(
+        "slope", "pk", "date", "status", "grade", *CODES
+    ):
+        facts = InspectionFacts(pk, day, received.get(pk), status == approved, status == returned, grade, values)
         found[slope_id].append(facts)
     return found
 
