@@ -1,6 +1,5 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import PurePath
-from typing import Any
 
 from django.db.models import Prefetch, QuerySet
 from django.http import FileResponse
@@ -8,15 +7,12 @@ from django.utils.decorators import method_decorator
 from django.utils.translation import gettext as _
 from django.views.decorators.gzip import gzip_page
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import (
-    OpenApiParameter,
-    OpenApiResponse,
-    extend_schema,
-    extend_schema_view,
-)
+from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema, extend_schema_view
 from rest_framework import negotiation, parsers, serializers, status
 from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound
+from rest_framework.renderers import BaseRenderer, JSONRenderer
+from rest_framework.request import Request
 from rest_framework.response import Response
 
 from inspections.api.filtersets import IncidentFilter, InspectionFilter, PhotoFilter
@@ -34,22 +30,20 @@ from inspections.models import Inspection, Photo, UrgentReport
 from inspections.services import review
 from inspections.services.history import last_seen
 from inspections.services.images import CONTENT_TYPES
-from inspections.services.submissions import (
-    IdTaken,
-    Received,
-    attach_photo,
-    report_incident,
-    submit_inspections,
-)
-from slopeasset.accounts.access import ENGINEERS
+from inspections.services.submissions import IdTaken, Received, attach_photo, report_incident, submit_inspections
+from slopeasset.accounts.access import ENGINEERS, user_of
 from slopeasset.common.api.errors import Conflict
 from slopeasset.common.api.serializers import validated, validated_rows
 from slopeasset.common.api.views import ReadViewSet, ScopedViewSet
 from slopeasset.common.bulk import among
 from slopes.models import Failure, Slope
 
+MAX_CODES = 200
+MAX_EXIF_BYTES = 2**16  # all that a JPEG segment can hold
+
 
 class PostOnceViewSet(ReadViewSet):
+    # For resources that take the client's own id, so that posting twice stores once.
     def reply(self, received: Received) -> Response:
         code = status.HTTP_201_CREATED if received.is_new else status.HTTP_200_OK
         return Response(self.get_serializer(received.record).data, code)
@@ -58,16 +52,13 @@ class PostOnceViewSet(ReadViewSet):
         return super().handle_exception(Conflict(str(exc)) if isinstance(exc, IdTaken) else exc)
 
 
-def posted_once(stored: type[serializers.Serializer], **options: Any) -> Callable[..., Any]:
+def posted_once(stored: type[serializers.Serializer]) -> Callable[[type], type]:
     """Describes a viewset's POST in the schema."""
     responses = {
         201: OpenApiResponse(stored, "Stored."),
         200: OpenApiResponse(stored, "This id was posted before with the same content. Other content gives 409."),
     }
-    return extend_schema_view(create=extend_schema(responses=responses, **options))
-
-
-MAX_CODES = 200
+    return extend_schema_view(create=extend_schema(responses=responses))
 
 
 @method_decorator(gzip_page, name="dispatch")  # it goes over mobile data
@@ -77,18 +68,18 @@ class FieldSlopeViewSet(ScopedViewSet):
     other_parameters = ("code",)
 
     @extend_schema(parameters=[OpenApiParameter("code", str, many=True, description="Only these slopes.")])
-    def list(self, request: Any) -> Any:
+    def list(self, request: Request) -> Response:
         """Slopes as the field app keeps them for use offline."""
         slopes = self.filter_queryset(self.get_queryset())
         wanted = serializers.ListField(child=serializers.CharField(), max_length=MAX_CODES)
         if codes := wanted.run_validation(request.query_params.getlist("code")):
             slopes = slopes.filter(code__in=codes)
-        page: Any = self.paginate_queryset(slopes)
+        page = self.paginate_queryset(slopes) or []
         last = last_seen(Inspection.objects.filter(slope__in=among(slope.pk for slope in page)))
         return self.get_paginated_response(FieldSlopeSerializer(page, many=True, context={"last": last}).data)
 
 
-def _with_relations(rows: QuerySet[Any]) -> QuerySet[Any]:
+def _with_relations(rows: QuerySet) -> QuerySet:
     return rows.select_related("slope", "reported_by", "resolved_by").prefetch_related("photos").order_by("-date")
 
 
@@ -98,15 +89,15 @@ class IncidentViewSet(PostOnceViewSet):
     serializer_class: type[UrgentReportSerializer]
     filterset_class = IncidentFilter
 
-    def create(self, request: Any) -> Response:
+    def create(self, request: Request) -> Response:
         post = validated(self.serializer_class, request)
-        return self.reply(report_incident(self.get_queryset().model, post, request.user))
+        return self.reply(report_incident(self.get_queryset().model, post, user_of(request)))
 
     @extend_schema(request=ResolutionSerializer)
     @action(methods=["post"], detail=True)
-    def resolve(self, request: Any, pk: str) -> Response:
+    def resolve(self, request: Request, pk: str) -> Response:
         incident = self.get_object()
-        incident.resolve(request.user, **validated(ResolutionSerializer, request))
+        incident.resolve(user_of(request), **validated(ResolutionSerializer, request))
         return Response(self.get_serializer(incident).data)
 
 
@@ -136,45 +127,45 @@ class InspectionViewSet(PostOnceViewSet):
     lookup_field, lookup_url_kwarg = "uuid", "id"
     roles = {"approve": ENGINEERS, "send_back": ENGINEERS}
 
-    def create(self, request: Any) -> Response:
-        return self.reply(submit_inspections([validated(InspectionSerializer, request)], request.user)[0])
+    def create(self, request: Request) -> Response:
+        [received] = submit_inspections([validated(InspectionSerializer, request)], user_of(request))
+        return self.reply(received)
 
     @extend_schema(
         request=InspectionSerializer(many=True), responses=dict.fromkeys((200, 201), InspectionSerializer(many=True))
     )
     @action(methods=["post"], detail=False, pagination_class=None, filter_backends=())
-    def bulk(self, request: Any) -> Response:
+    def bulk(self, request: Request) -> Response:
         """Store up to 1,000 inspections, all or none. The answer is 200 if every one was stored before."""
-        received = submit_inspections(validated_rows(InspectionSerializer, request), request.user)
-        stored = self.get_queryset().in_bulk([inspection.pk for inspection, _ in received])
-        body = self.get_serializer([stored[inspection.pk] for inspection, _ in received], many=True).data
-        return Response(body, status.HTTP_201_CREATED if any(is_new for _, is_new in received) else status.HTTP_200_OK)
+        received = submit_inspections(validated_rows(InspectionSerializer, request), user_of(request))
+        stored = self.get_queryset().in_bulk([one.record.pk for one in received])
+        body = self.get_serializer([stored[one.record.pk] for one in received], many=True).data
+        return Response(body, status.HTTP_201_CREATED if any(one.is_new for one in received) else status.HTTP_200_OK)
 
     @extend_schema(request=ApprovalSerializer)
     @action(methods=["post"], detail=True)
-    def approve(self, request: Any, id: str) -> Response:
+    def approve(self, request: Request, id: str) -> Response:
         """Approve, with a confirmed grade if one is given. An approved revision supersedes the earlier versions."""
         inspection = self.get_object()
-        review.approve(inspection, request.user, **validated(ApprovalSerializer, request))
+        review.approve(inspection, user_of(request), **validated(ApprovalSerializer, request))
         return Response(self.get_serializer(inspection).data)
 
     @extend_schema(request=ReturnSerializer)
     @action(methods=["post"], detail=True, url_path="return", url_name="return")
-    def send_back(self, request: Any, id: str) -> Response:
+    def send_back(self, request: Request, id: str) -> Response:
         """Return it to its inspector. Its bad news stands until a revision is approved."""
         inspection = self.get_object()
-        review.send_back(inspection, request.user, **validated(ReturnSerializer, request))
+        review.send_back(inspection, user_of(request), **validated(ReturnSerializer, request))
         return Response(self.get_serializer(inspection).data)
-
-
-MAX_EXIF_BYTES = 2**16  # all that a JPEG segment can hold
 
 
 class AnyAccept(negotiation.DefaultContentNegotiation):
     """A client that asks for an image must not be refused for not taking JSON."""
 
-    def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> tuple[Any, str]:
-        return renderers[0], renderers[0].media_type
+    def select_renderer(
+        self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
+    ) -> tuple[BaseRenderer, str]:
+        return JSONRenderer(), JSONRenderer.media_type
 
 
 @posted_once(PhotoSerializer)
@@ -188,14 +179,14 @@ class PhotoViewSet(PostOnceViewSet):
     filterset_class = PhotoFilter
     parser_classes = [parsers.MultiPartParser]
 
-    def create(self, request: Any) -> Response:
+    def create(self, request: Request) -> Response:
         post = validated(PhotoSerializer, request)
         file, exif = post.pop("file"), post.pop("exif", None)
-        return self.reply(attach_photo(post, file, request.user, exif.read(MAX_EXIF_BYTES) if exif else b""))
+        return self.reply(attach_photo(post, file, user_of(request), exif.read(MAX_EXIF_BYTES) if exif else b""))
 
     @extend_schema(responses={(200, kind): OpenApiTypes.BINARY for kind in CONTENT_TYPES.values()})
     @action(detail=True, content_negotiation_class=AnyAccept)
-    def file(self, request: Any, pk: str) -> FileResponse:
+    def file(self, request: Request, pk: str) -> FileResponse:
         stored = self.get_object().file
         try:
             content = stored.open("rb")

@@ -3,7 +3,6 @@
 import hashlib
 import json
 from pathlib import Path
-from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.signals import user_logged_out
@@ -23,7 +22,8 @@ from inspections.indicators import INDICATORS
 from inspections.models import Inspection
 from inspections.models.limits import limits_of
 from inspections.services.submissions import MAX_PHOTOS
-from slopeasset.accounts.access import may
+from slopeasset.accounts.access import may, user_of
+from slopeasset.common.types import Context
 from slopes.models import RuleSet
 
 APP_FILES = Path(__file__).parents[1] / "static" / "field"
@@ -73,13 +73,13 @@ def manifest(request: HttpRequest) -> HttpResponse:
 
 
 @receiver(user_logged_out)
-def mark_sign_out(request: HttpRequest, **kwargs: Any) -> None:
+def mark_sign_out(request: HttpRequest, **kwargs: object) -> None:
     """Django changes the CSRF cookie on each sign-in. Changing it on sign-out too lets the app notice both offline."""
     rotate_token(request)
 
 
-def _config(request: Any) -> dict[str, Any]:
-    user, limits = request.user, limits_of(RuleSet.in_use())
+def _config(request: HttpRequest) -> Context:
+    user, limits = user_of(request), limits_of(RuleSet.in_use())
     return {
         # With the time of joining, since another installation at the same address reuses the numbers.
         "user": f"{user.pk}-{user.date_joined.timestamp():.0f}",

@@ -2,9 +2,10 @@
 
 import hashlib
 import struct
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.core.files import File
@@ -23,7 +24,7 @@ DAMAGED = (OSError, SyntaxError, ValueError, TypeError, KeyError, ArithmeticErro
 class Examined(NamedTuple):
     extension: str
     digest: str
-    time_and_place: dict[str, Any]  # as far as the camera recorded them
+    time_and_place: dict[str, datetime | float]  # as far as the camera recorded them
 
 
 def examine(file: File, exif: bytes = b"") -> Examined:
@@ -50,10 +51,10 @@ def _refusal(message: str) -> ValidationError:
     return ValidationError({"file": message})
 
 
-def _time_and_place(block: bytes) -> dict[str, Any]:
+def _time_and_place(block: bytes) -> dict[str, datetime | float]:
     """Damaged metadata is no reason to lose a photo."""
     exif = Image.Exif()
-    found: dict[str, Any] = {}
+    found: dict[str, datetime | float] = {}
     for read in (_time, _place):
         with suppress(*DAMAGED):
             exif.load(block)
@@ -61,7 +62,7 @@ def _time_and_place(block: bytes) -> dict[str, Any]:
     return found
 
 
-def _time(exif: Image.Exif) -> dict[str, Any]:
+def _time(exif: Image.Exif) -> dict[str, datetime | float]:
     tags = exif.get_ifd(ExifTags.IFD.Exif)
     moment = datetime.strptime(tags[ExifTags.Base.DateTimeOriginal], "%Y:%m:%d %H:%M:%S")
     offset = tags.get(ExifTags.Base.OffsetTimeOriginal)
@@ -69,7 +70,7 @@ def _time(exif: Image.Exif) -> dict[str, Any]:
     return {"taken_at": moment.replace(tzinfo=zone).astimezone(UTC)} if 2000 <= moment.year < 3000 else {}
 
 
-def _place(exif: Image.Exif) -> dict[str, Any]:
+def _place(exif: Image.Exif) -> dict[str, datetime | float]:
     tags, names = exif.get_ifd(ExifTags.IFD.GPSInfo), ExifTags.GPS
     longitude = _degrees(tags[names.GPSLongitude], tags[names.GPSLongitudeRef])
     latitude = _degrees(tags[names.GPSLatitude], tags[names.GPSLatitudeRef])
@@ -78,6 +79,6 @@ def _place(exif: Image.Exif) -> dict[str, Any]:
     return {"longitude": longitude, "latitude": latitude} if is_a_fix else {}
 
 
-def _degrees(parts: Any, hemisphere: str) -> float:
+def _degrees(parts: Iterable[float], hemisphere: str) -> float:
     degrees, minutes, seconds = map(float, parts)
     return (degrees + minutes / 60 + seconds / 3600) * (-1 if hemisphere in ("S", "W") else 1)

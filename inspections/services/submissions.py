@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from uuid import UUID
 
 import orjson
@@ -18,16 +18,17 @@ from inspections.services import images
 from slopeasset.accounts.models import User
 from slopeasset.common import audit
 from slopeasset.common.models import AuditEntry
+from slopeasset.common.types import Values
 from slopes.models import Incident
 from slopes.models.register import touch
 
 MAX_PHOTOS = 60  # of one inspection or report
 
-Post = dict[str, Any]  # checked values by model field, with the id that the client made
+Post = Values  # checked values by model field, with the id that the client made
 
 
 class Received(NamedTuple):
-    record: Any
+    record: models.Model
     is_new: bool
 
 
@@ -66,13 +67,14 @@ def attach_photo(post: Post, file: UploadedFile, sender: User, exif: bytes = b""
     subjects = [post[name] for name in SUBJECTS if post.get(name)]
     if len(subjects) != 1:
         raise ValidationError(_("Name the one inspection, urgent report or failure that this photo belongs to."))
+    [subject] = subjects
     image = images.examine(file, exif)
     with transaction.atomic():
         if stored := _claim(Photo, "id", [post | {"file": image.digest}]):
             return Received(stored[post["id"]], False)
-        if subjects[0].photos.count() >= MAX_PHOTOS:
+        if subject.photos.count() >= MAX_PHOTOS:
             raise ValidationError(_("A record can have at most %(limit)s photos.") % {"limit": MAX_PHOTOS})
-        photo = Photo(**post | image.time_and_place, slope=subjects[0].slope, sent_by=sender)
+        photo = Photo(**post | image.time_and_place, slope=subject.slope, sent_by=sender)
         photo.file.save(f"{photo.pk}.{image.extension}", file)
         # The phone drops its copy on our reply, so ours must outlast a power cut.
         with photo.file.storage.open(photo.file.name, "rb+") as written:
@@ -80,7 +82,7 @@ def attach_photo(post: Post, file: UploadedFile, sender: User, exif: bytes = b""
     return Received(photo, True)
 
 
-def _claim(model: type[models.Model], key: str, posts: Sequence[Post]) -> dict[UUID, Any]:
+def _claim(model: type[models.Model], key: str, posts: Sequence[Post]) -> dict[UUID, models.Model]:
     """The records that these posts have already made. The other ids are this transaction's to store."""
     ids = [post[key] for post in posts]
     # A record without a receipt was not posted, but imported or entered in the admin.
@@ -106,6 +108,6 @@ def _fingerprint(model: type[models.Model], post: Post) -> str:
     return hashlib.sha256(orjson.dumps(content, option=orjson.OPT_SORT_KEYS)).hexdigest()
 
 
-def _given(post: Post) -> list[tuple[str, Any]]:
+def _given(post: Post) -> list[tuple[str, object]]:
     """A blank value says the same as one left out."""
     return [(name, getattr(value, "pk", value)) for name, value in post.items() if value not in (None, "")]

@@ -1,6 +1,3 @@
-from typing import Any
-
-from django import forms
 from django.contrib import admin
 from django.db.models import F
 from django.http import HttpRequest, HttpResponse
@@ -8,20 +5,16 @@ from django.shortcuts import redirect
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
-from unfold.widgets import UnfoldAdminTextareaWidget
 
+from monitoring.forms import ClearingForm
 from monitoring.models import Alarm
-from slopeasset.accounts.access import may
+from slopeasset.accounts.access import may, user_of
 from slopeasset.common.admin.base import DistrictFilter, ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 
 
-class ClearingForm(forms.Form):
-    note = forms.CharField(label=_("What was found"), max_length=10_000, widget=UnfoldAdminTextareaWidget)
-
-
 @admin.register(Alarm)
-class AlarmAdmin(ReadOnlyAdmin):
+class AlarmAdmin(ReadOnlyAdmin[Alarm]):
     menu = (MenuItem(MenuGroup.MONITORING, 10, "notifications_active"),)
     list_display = ("what", "status", "on_slope", "read_at", "cleared_at")
     list_select_related = ("instrument", "slope")
@@ -36,11 +29,11 @@ class AlarmAdmin(ReadOnlyAdmin):
         return may(request.user, "change", Alarm) and alarm is not None and not alarm.cleared_at
 
     @action(description=_("Clear the alarm"), permissions=["clear"], icon="task_alt")
-    def clear(self, request: Any, object_id: str) -> HttpResponse:
+    def clear(self, request: HttpRequest, object_id: str) -> HttpResponse:
         alarm = self.visible_object(request, object_id)
 
         def act(note: str) -> HttpResponse:
-            alarm.clear(request.user, note)
+            alarm.clear(user_of(request), note)
             return redirect(alarm.slope or alarm.instrument)
 
         explanation = _(

@@ -1,7 +1,8 @@
-from typing import Any
+from datetime import datetime
 
+from django import forms
 from django.contrib import admin
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, Field, OuterRef, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.loader import render_to_string
@@ -21,6 +22,7 @@ from monitoring.templatetags.monitoring_panel import CHART_DAYS
 from slopeasset.accounts.access import user_of, visible
 from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
+from slopeasset.common.types import Context, Words
 from slopeasset.tabular.buttons import import_button
 from slopes.models import RuleSet
 
@@ -30,19 +32,19 @@ REPORTING = (_("Reporting"), {"fields": (("interval", "silent_after"), "retired"
 class ConditionFilter(admin.SimpleListFilter):
     title = _("condition")
     parameter_name = "condition"
-    conditions: dict[str, tuple[Any, dict[str, bool]]] = {
-        "alarm": (_("In alarm"), {"in_alarm": True}),
-        "warning": (_("Warning"), {"state__warned_at__isnull": False}),
-        "accelerating": (_("Accelerating"), {"state__failure_earliest__isnull": False}),
-        "silent": (_("Silent"), {"state__silent": True}),
+    conditions = {
+        "alarm": (_("In alarm"), Q(in_alarm=True)),
+        "warning": (_("Warning"), Q(state__warned_at__isnull=False)),
+        "accelerating": (_("Accelerating"), Q(state__failure_earliest__isnull=False)),
+        "silent": (_("Silent"), Q(state__silent=True)),
     }
 
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return [(name, label) for name, (label, _lookup) in self.conditions.items()]
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, Words]]:
+        return [(name, label) for name, (label, _condition) in self.conditions.items()]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
-        chosen = self.conditions.get(self.value() or "")
-        return queryset.filter(**chosen[1]) if chosen else queryset
+        _label, condition = self.conditions.get(self.value() or "", ("", Q()))
+        return queryset.filter(condition)
 
 
 class BaseInstrumentAdmin(ScopedAdmin):
@@ -67,7 +69,7 @@ class BaseInstrumentAdmin(ScopedAdmin):
         return render_to_string("monitoring/_condition.html", {"instrument": instrument})
 
     @admin.display(description=_("last reading"), ordering="state__read_at")
-    def read_at(self, instrument: Instrument) -> Any:
+    def read_at(self, instrument: Instrument) -> datetime | None:
         return instrument.state.read_at
 
 
@@ -85,8 +87,8 @@ class InstrumentAdmin(BaseInstrumentAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).exclude(kind=Kind.RAIN)
 
-    def formfield_for_choice_field(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        kwargs["choices"] = [choice for choice in Kind.choices if choice[0] != Kind.RAIN]
+    def formfield_for_choice_field(self, db_field: Field, request: HttpRequest, **kwargs: object) -> forms.Field:
+        kwargs["choices"] = [(kind.value, kind.label) for kind in Kind if kind != Kind.RAIN]
         return super().formfield_for_choice_field(db_field, request, **kwargs)
 
     def get_urls(self) -> list[URLPattern]:
@@ -123,24 +125,24 @@ class GaugeAdmin(BaseInstrumentAdmin):
         (_("Levels"), {"classes": ["collapse"], "fields": (("warning", "alarm"),)}),
     )
 
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+    def has_change_permission(self, request: HttpRequest, obj: Gauge | None = None) -> bool:
         return obj is not None and obj.is_kept_by(user_of(request))
 
-    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+    def get_fieldsets(self, request: HttpRequest, obj: Gauge | None = None) -> tuple:
         if obj is None or self.has_change_permission(request, obj):
             return self.fieldsets
         # Its slope may be in another district.
         return ((_("Where"), {"fields": (("code", "name"), ("longitude", "latitude"), "reach")}), REPORTING)
 
-    def save_model(self, request: HttpRequest, obj: Gauge, form: Any, change: bool) -> None:
+    def save_model(self, request: HttpRequest, obj: Gauge, form: forms.ModelForm, change: bool) -> None:
         obj.district_id = obj.district_id or Instrument.keeper_for(user_of(request))
         super().save_model(request, obj, form, change)
 
-    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
-        if gauge := context["original"]:
+    def render_change_form(self, request: HttpRequest, context: Context, **kwargs: object) -> HttpResponse:
+        if isinstance(gauge := context["original"], Gauge):
             context["triggers"] = supported(triggers_of(RuleSet.in_use()), gauge.state.interval)
             context["served"] = visible(slopes_served(gauge), request.user).count()
-        return super().render_change_form(request, context, *args, **kwargs)
+        return super().render_change_form(request, context, **kwargs)
 
     @admin.display(description=_("rain in 24 hours (mm)"), ordering="state__value")
     def last_day(self, gauge: Gauge) -> str | None:
@@ -156,7 +158,7 @@ class OwnGaugeAdmin(ScopedAdmin):
     autocomplete_fields = ("slope", "gauge")
     search_fields = ("slope__code", "gauge__code")
 
-    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+    def get_readonly_fields(self, request: HttpRequest, obj: OwnGauge | None = None) -> tuple[str, ...]:
         return ("slope",) if obj else ()
 
     def response_post_save_add(self, request: HttpRequest, obj: OwnGauge) -> HttpResponse:

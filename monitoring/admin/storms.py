@@ -1,4 +1,5 @@
-from typing import Any
+from datetime import datetime
+from typing import Protocol
 
 from django.contrib import admin
 from django.db.models import Count, Max, QuerySet
@@ -12,8 +13,13 @@ from slopeasset.common.admin.base import ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 
 
+class ListedStorm(Protocol):
+    end: datetime | None
+    reached: int
+
+
 @admin.register(Storm)
-class StormAdmin(ReadOnlyAdmin):
+class StormAdmin(ReadOnlyAdmin[Storm]):
     menu = (MenuItem(MenuGroup.MONITORING, 20, "thunderstorm"),)
     list_display = ("__str__", "started_at", "ended_at", "gauges")
     ordering = ("-started_at",)
@@ -21,18 +27,18 @@ class StormAdmin(ReadOnlyAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         return super().get_queryset(request).annotate(end=Max("downpours__ended_at"), reached=Count("downpours"))
 
-    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+    def change_view(self, request: HttpRequest, object_id: str, **kwargs: object) -> HttpResponse:
         storm = self.visible_object(request, object_id)
         downpours = storm.downpours.select_related("gauge").order_by("-level", "-total")
         served = visible(slopes_under(storm), request.user).count()
         return self.page(request, "monitoring/storm.html", str(storm), storm=storm, downpours=downpours, served=served)
 
     @admin.display(description=_("last reached a trigger"))
-    def ended_at(self, storm: Any) -> Any:
+    def ended_at(self, storm: ListedStorm) -> datetime | None:
         return storm.end
 
     @admin.display(description=_("rain gauges"))
-    def gauges(self, storm: Any) -> int:
+    def gauges(self, storm: ListedStorm) -> int:
         return storm.reached
 
 

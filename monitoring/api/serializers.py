@@ -1,12 +1,12 @@
-from typing import Any
-
 from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 
+from monitoring.choices import Kind
 from monitoring.models import Alarm, Instrument, InstrumentState
 from monitoring.quantities import SETTINGS
 from slopeasset.common.api.pagination import MAX_PAGE_SIZE, PAGE_SIZE
 from slopeasset.common.api.serializers import ModelSerializer, Moment, Number, ScopedField, Serializer
+from slopeasset.common.types import Values
 from slopes.api.fields import SlopeField
 from slopes.models import District
 
@@ -53,15 +53,15 @@ class InstrumentSerializer(ModelSerializer):
             *("retired", "state"),
         ]
 
-    def to_representation(self, instrument: Instrument) -> dict[str, Any]:
+    def to_representation(self, instrument: Instrument) -> Values:
         shown, user = super().to_representation(instrument), self.context["request"].user
         # Everybody sees a gauge, but not the slope or district of one that is not theirs.
         home = instrument.slope.district_id if instrument.slope else instrument.district_id
         return shown if user.works_in(home) else shown | {"slope": None, "district": None}
 
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+    def validate(self, attrs: Values) -> Values:
         slope, district = (attrs.get(name, getattr(self.instance, name, None)) for name in ("slope", "district"))
-        if slope is None and district is None and attrs.get("kind", getattr(self.instance, "kind", "")) == "rain":
+        if slope is None and district is None and attrs.get("kind", getattr(self.instance, "kind", "")) == Kind.RAIN:
             attrs["district_id"] = Instrument.keeper_for(self.context["request"].user)
         return super().validate(attrs)
 

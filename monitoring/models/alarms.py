@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models, transaction
@@ -9,7 +7,9 @@ from django.utils.translation import gettext_lazy as _
 from monitoring.models.instruments import Instrument, InstrumentState
 from monitoring.notices import alarm_text
 from slopeasset.accounts.access import OFFICE_STAFF, Access
+from slopeasset.accounts.models import User
 from slopeasset.common.records import Record
+from slopeasset.common.types import Values
 from slopes.models import Slope
 from slopes.models.register import touch
 
@@ -54,7 +54,7 @@ class Alarm(Record):
         return f"{self.instrument}: {self.get_cause_display()}"
 
     @property
-    def facts(self) -> dict[str, Any]:
+    def facts(self) -> Values:
         return {
             "instrument": self.instrument.code,
             "cause": self.cause,
@@ -69,7 +69,7 @@ class Alarm(Record):
         return alarm_text(self.facts)
 
     @transaction.atomic
-    def clear(self, user: Any, note: str) -> None:
+    def clear(self, user: User, note: str) -> None:
         # Locked as a check of new readings locks it, so that none slips between.
         Instrument.objects.select_for_update(no_key=True).get(pk=self.instrument_id)
         self.refresh_from_db()

@@ -1,7 +1,5 @@
 """Readings thinned for a chart. Each stretch of time keeps its lowest and highest value, so no peak is lost."""
 
-from typing import Any
-
 from django.db.models import F, Max, Min, QuerySet, Sum
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -14,9 +12,9 @@ STRETCHES = 500
 HOURLY_UP_TO = 14 * DAY
 
 
-def chart_of(instrument: Instrument, gauge: Instrument | None, days: int | None) -> dict[str, Any]:
+def chart_of(instrument: Instrument, gauge: Instrument | None, days: int | None) -> dict[str, object]:
     """The `days` up to the instrument's last reading, or all its readings, with the gauge's rain in that time."""
-    chart: dict[str, Any] = {"zone": timezone.get_current_timezone_name(), "values": [], "rain": []}
+    chart: dict[str, object] = {"zone": timezone.get_current_timezone_name(), "values": [], "rain": []}
     if instrument.state.read_at is None:
         return chart
     end = seconds(instrument.state.read_at)

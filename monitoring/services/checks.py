@@ -3,7 +3,6 @@
 import math
 from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
-from typing import Any
 
 import numpy as np
 from django.db import transaction
@@ -21,6 +20,7 @@ from monitoring.services.gauges import districts_served
 from monitoring.services.series import FOREVER, Series, joined, moment, read_series, seconds
 from monitoring.services.storms import RECENT, find_downpours, triggers_of
 from slopeasset.common.bulk import among
+from slopeasset.common.types import Values
 from slopeasset.notices.delivery import notify
 from slopeasset.notices.models import Notice
 from slopes.models import RuleSet
@@ -156,7 +156,7 @@ def report_silence() -> None:
     touch({instrument.slope_id for instrument in fallen if instrument.slope_id})
 
 
-def _tell(kind: Notice.Kind, event: object, instrument: Instrument, facts: dict[str, Any]) -> None:
+def _tell(kind: Notice.Kind, event: object, instrument: Instrument, facts: Values) -> None:
     districts = districts_served(instrument) if instrument.slope_id is None else set()
     notify(kind, event, instrument.slope_id, districts, **facts | {"instrument": instrument.code})
 

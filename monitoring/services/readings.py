@@ -53,28 +53,28 @@ def separate_repeats(instrument_ids: np.ndarray, times: np.ndarray, values: np.n
 
 def preview(instrument_ids: np.ndarray, times: np.ndarray, values: np.ndarray) -> Intake:
     """The counts that `receive` would give."""
-    receipt = Intake(repeated=len(times))
+    intake = Intake(repeated=len(times))
     for pk, arrived in _by_instrument(instrument_ids, times, values):
-        _compare(_stored_among(pk, arrived), arrived, receipt)
-    return receipt
+        _compare(_stored_among(pk, arrived), arrived, intake)
+    return intake
 
 
 @transaction.atomic
 def receive(instrument_ids: np.ndarray, times: np.ndarray, values: np.ndarray) -> Intake:
     """Store valid readings, given in any order. A new value for a stored time corrects it, and is logged."""
-    receipt, corrections = Intake(repeated=len(times)), []
+    intake, corrections = Intake(repeated=len(times)), []
     batches = dict(_by_instrument(instrument_ids, times, values))
     check = Check(batches)
     for pk, arrived in batches.items():
         instrument, stored = check.instruments[pk], _stored_among(pk, arrived)
-        before = _compare(stored, arrived, receipt)
+        before = _compare(stored, arrived, intake)
         new = np.isnan(before)
         corrected = ~new & (before != arrived.values)
         if new.any():
             add_series(pk, Series(arrived.times[new], arrived.values[new]))
         if corrected.any():
             rows = list(zip(repeat(pk), arrived.times[corrected].tolist(), arrived.values[corrected].tolist()))
-            bulk.upsert(Reading, COLUMNS, rows, unique=COLUMNS[:2])
+            bulk.upsert(Reading, COLUMNS, rows, unique=("instrument", "time"))
             pairs = zip(rows, before[corrected].tolist(), strict=True)
             changes = {moment(time).isoformat(): [old, value] for (_pk, time, value), old in pairs}
             corrections.append((pk, instrument.code, instrument.slope_id, changes))
@@ -83,8 +83,8 @@ def receive(instrument_ids: np.ndarray, times: np.ndarray, values: np.ndarray) -
     if corrections:
         audit.log_many(Instrument, "changed", corrections)
     check.finish()
-    receipt.alarms = check.alarms_raised
-    return receipt
+    intake.alarms = check.alarms_raised
+    return intake
 
 
 def _by_instrument(instrument_ids: np.ndarray, times: np.ndarray, values: np.ndarray) -> Iterator[tuple[int, Series]]:
@@ -98,14 +98,14 @@ def _stored_among(pk: int, arrived: Series) -> Series:
     return read_series(pk, arrived.times[0], arrived.times[-1])
 
 
-def _compare(stored: Series, arrived: Series, receipt: Intake) -> np.ndarray:
+def _compare(stored: Series, arrived: Series, intake: Intake) -> np.ndarray:
     """Count the readings, and return the value already stored for each, or NaN."""
     before = np.full(len(arrived.times), np.nan)
     if len(stored.times):
         nearest = np.minimum(np.searchsorted(stored.times, arrived.times), len(stored.times) - 1)
         before = np.where(stored.times[nearest] == arrived.times, stored.values[nearest], np.nan)
     new, different = int(np.isnan(before).sum()), int((before != arrived.values).sum())
-    receipt.created += new
-    receipt.corrected += different - new
-    receipt.repeated -= different
+    intake.created += new
+    intake.corrected += different - new
+    intake.repeated -= different
     return before

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django import template
 from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext_lazy as _
@@ -8,6 +6,7 @@ from monitoring.choices import Kind
 from monitoring.models import Alarm, Downpour, Instrument, OwnGauge
 from monitoring.services.gauges import gauges_serving
 from slopeasset.accounts.access import may, visible
+from slopeasset.common.types import Context
 from slopes.models import Slope
 
 register = template.Library()
@@ -19,7 +18,7 @@ INSTRUMENTS_SHOWN = 8
 
 
 @register.inclusion_tag("monitoring/panel.html", takes_context=True)
-def monitoring_panel(context: template.Context, slope: Slope) -> dict[str, Any]:
+def monitoring_panel(context: template.Context, slope: Slope) -> Context:
     user = context["request"].user
     open_alarms = visible(Alarm.objects.filter(slope=slope, cleared_at=None), user).select_related("instrument")
     instruments = list(
@@ -45,5 +44,5 @@ def monitoring_panel(context: template.Context, slope: Slope) -> dict[str, Any]:
 
 
 @register.inclusion_tag("monitoring/_chart.html")
-def instrument_chart(instrument: Instrument, gauge: Instrument | None = None) -> dict[str, Any]:
+def instrument_chart(instrument: Instrument, gauge: Instrument | None = None) -> Context:
     return {"instrument": instrument, "gauge": instrument if instrument.is_gauge else gauge, "spans": CHART_DAYS}

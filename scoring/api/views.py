@@ -18,8 +18,8 @@ from scoring.services.rules import rule_set_in_use
 from scoring.services.training import registry
 from scoring.services.training.jobs import start_training
 from slopeasset.accounts.access import may, user_of
-from slopeasset.common.api.activity import JobSerializer
 from slopeasset.common.api.errors import Conflict
+from slopeasset.common.api.jobs import JobSerializer
 from slopeasset.common.api.serializers import validated, validated_rows
 from slopeasset.common.api.views import ANY_CODE, ReadViewSet, ScopedViewSet, WriteViewSet
 from slopes.models import CrossSection, RuleSet, Slope

@@ -1,15 +1,15 @@
-from typing import Any
-
 from django.apps import apps
 from django.contrib.auth.backends import ModelBackend
+from django.contrib.auth.models import AnonymousUser
 
 from slopeasset.accounts.access import may
+from slopeasset.accounts.models import User
 
 
 class RoleBackend(ModelBackend):
     """Answers Django's permission questions from the user's role, instead of from stored permissions."""
 
-    def has_perm(self, user_obj: Any, perm: str, obj: Any = None) -> bool:
+    def has_perm(self, user_obj: User | AnonymousUser, perm: str, obj: object = None) -> bool:
         app_label, _, codename = perm.partition(".")
         action, _, model_name = codename.partition("_")
         try:
@@ -17,5 +17,5 @@ class RoleBackend(ModelBackend):
         except LookupError:
             return False
 
-    def has_module_perms(self, user_obj: Any, app_label: str) -> bool:
+    def has_module_perms(self, user_obj: User | AnonymousUser, app_label: str) -> bool:
         return any(may(user_obj, "view", model) for model in apps.get_app_config(app_label).get_models())

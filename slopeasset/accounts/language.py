@@ -1,7 +1,6 @@
 """Each user's own language, and the switch that sets it."""
 
 from collections.abc import Callable
-from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
@@ -24,9 +23,9 @@ def use_chosen_language(get_response: Callable[[HttpRequest], HttpResponse]) -> 
 
 @login_not_required
 @require_POST
-def choose_language(request: Any) -> HttpResponse:
+def choose_language(request: HttpRequest) -> HttpResponse:
     """Store the choice with the user, so that it also holds on other devices and in their notices."""
-    language = request.POST.get("language")
+    language = request.POST.get("language", "")
     if request.user.is_authenticated and language in dict(settings.LANGUAGES):
         request.user.language = language
         request.user.save(update_fields=["language"])

@@ -7,12 +7,27 @@
 Both directions use the models as they stood at those migrations, so an old backup opens in a newer program.
 """
 
+from typing import TypedDict
+
 from django.db import models
 from django.db.migrations.loader import MigrationLoader
 
 FORMAT = 1
 MANIFEST = "manifest.json"
 FILES = "files"
+
+
+class TableShape(TypedDict):
+    columns: list[str]
+    rows: int
+
+
+class Manifest(TypedDict):
+    format: int
+    made: str
+    migrations: list[tuple[str, str]]
+    tables: dict[str, TableShape]
+    files: int
 
 
 def models_at(loader: MigrationLoader, migrations: list[tuple[str, str]]) -> list[type[models.Model]]:

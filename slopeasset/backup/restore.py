@@ -16,8 +16,9 @@ from django.core.management.color import no_style
 from django.db import DatabaseError, connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
-from slopeasset.backup import FILES, FORMAT, MANIFEST, models_at, table_entry
+from slopeasset.backup import FILES, FORMAT, MANIFEST, Manifest, models_at, table_entry
 from slopeasset.common import bulk
+from slopeasset.common.types import Json
 
 # Every record that a person enters leaves an audit entry, and needs one of the others to exist.
 TABLES_OF_USERS_DATA = ("slopeasset_auditentry", "slopeasset_user", "slopes_slope")
@@ -33,7 +34,7 @@ def holds_data() -> bool:
     return False
 
 
-def restore_backup(path: Path) -> dict[str, Any]:
+def restore_backup(path: Path) -> Manifest:
     """Replace the database and files. If the backup cannot be loaded whole, nothing changes."""
     try:
         with ZipFile(path) as archive, TemporaryDirectory(dir=settings.DATA_DIR, prefix=".restore-") as staging:
@@ -48,7 +49,7 @@ def restore_backup(path: Path) -> dict[str, Any]:
     return manifest
 
 
-def _read_manifest(archive: ZipFile) -> dict[str, Any]:
+def _read_manifest(archive: ZipFile) -> Manifest:
     manifest = orjson.loads(archive.read(MANIFEST))
     manifest["migrations"] = [tuple(key) for key in manifest["migrations"]]
     known = MigrationExecutor(connection).loader.graph.nodes
@@ -57,7 +58,7 @@ def _read_manifest(archive: ZipFile) -> dict[str, Any]:
     return manifest
 
 
-def _load_database(archive: ZipFile, manifest: dict[str, Any]) -> None:
+def _load_database(archive: ZipFile, manifest: Manifest) -> None:
     loader = MigrationExecutor(connection).loader
     ours = [
         model._meta.db_table for model in models_at(loader, [*loader.applied_migrations.keys() & loader.graph.nodes])
@@ -76,11 +77,11 @@ def _load_database(archive: ZipFile, manifest: dict[str, Any]) -> None:
 
         restored = models_at(executor.loader, manifest["migrations"])
         for model in restored:
-            table = manifest["tables"][model._meta.label_lower]
+            shape = manifest["tables"][model._meta.label_lower]
             # A migration may have stored starter rows, which the backup holds too.
             cursor.execute(f"DELETE FROM {connection.ops.quote_name(model._meta.db_table)}")
-            bulk.insert(model, table["columns"], _rows(archive, model, table["columns"]))
-            if model._base_manager.count() != table["rows"]:
+            bulk.insert(model, shape["columns"], _rows(archive, model, shape["columns"]))
+            if model._base_manager.count() != shape["rows"]:
                 raise ValueError(f"rows of {model._meta.label_lower} are missing.")
         for statement in connection.ops.sequence_reset_sql(no_style(), restored):
             cursor.execute(statement)
@@ -88,7 +89,7 @@ def _load_database(archive: ZipFile, manifest: dict[str, Any]) -> None:
         cursor.execute("ANALYZE")
 
 
-def _rows(archive: ZipFile, model: type[models.Model], columns: list[str]) -> Iterator[tuple[Any, ...]]:
+def _rows(archive: ZipFile, model: type[models.Model], columns: list[str]) -> Iterator[tuple[object, ...]]:
     fields = (model._meta.get_field(name) for name in columns)
     converters = [(index, convert) for index, field in enumerate(fields) if (convert := _converter(field))]
     for line in BufferedReader(archive.open(table_entry(model))):  # type: ignore[type-var]
@@ -99,7 +100,7 @@ def _rows(archive: ZipFile, model: type[models.Model], columns: list[str]) -> It
         yield tuple(row)
 
 
-def _converter(field: Any) -> Callable[[Any], Any] | None:
+def _converter(field: Any) -> Callable[[Json], object] | None:
     """From a column's JSON form to this database's, where the two differ."""
     if field.is_relation:
         return _converter(field.target_field)

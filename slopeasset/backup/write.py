@@ -4,7 +4,6 @@ from contextlib import contextmanager
 from io import BufferedWriter
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import orjson
@@ -14,16 +13,16 @@ from django.db import connection, models, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
-from slopeasset.backup import FILES, FORMAT, MANIFEST, models_at, table_entry
+from slopeasset.backup import FILES, FORMAT, MANIFEST, Manifest, TableShape, models_at, table_entry
 
 
-def write_backup(path: Path) -> dict[str, Any]:
+def write_backup(path: Path) -> Manifest:
     """Write the backup whole or not at all, readable by its owner alone, and return its manifest."""
     loader = MigrationLoader(connection)
     migrations = sorted(key for key in loader.applied_migrations if key in loader.graph.nodes)
     if not migrations:
         raise ValidationError(f"There is nothing to back up in {settings.DATA_DIR}.")
-    if len(migrations) < len([key for key in loader.applied_migrations if key[0] in loader.migrated_apps]):
+    if len(migrations) < len([app for app, _name in loader.applied_migrations if app in loader.migrated_apps]):
         raise ValidationError("The database was made by a newer slopeasset. Back it up with that one.")
     with TemporaryDirectory(dir=path.parent, prefix=".backup-") as folder:
         draft = Path(folder, path.name)
@@ -37,9 +36,9 @@ def write_backup(path: Path) -> dict[str, Any]:
             files = sorted(file for file in Path(settings.MEDIA_ROOT).rglob("*") if file.is_file())
             for file in files:
                 archive.write(file, Path(FILES, file.relative_to(settings.MEDIA_ROOT)), ZIP_STORED)
-            manifest = {
+            manifest: Manifest = {
                 "format": FORMAT,
-                "made": timezone.now(),
+                "made": timezone.now().isoformat(),
                 "migrations": migrations,
                 "tables": tables,
                 "files": len(files),
@@ -68,7 +67,7 @@ def _snapshot() -> Iterator[None]:
                 cursor.execute("ROLLBACK")
 
 
-def _write_table(archive: ZipFile, model: type[models.Model]) -> dict[str, Any]:
+def _write_table(archive: ZipFile, model: type[models.Model]) -> TableShape:
     columns = [field.attname for field in model._meta.concrete_fields]
     count = 0
     with archive.open(table_entry(model), "w", force_zip64=True) as entry, BufferedWriter(entry, 1 << 20) as lines:

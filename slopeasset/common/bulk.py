@@ -7,20 +7,20 @@ Nothing here is audited or re-scored: see `audit.log_many` and `touch`.
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Any
 
 import orjson
 from django.db import connection, models, transaction
+from django.db.backends.utils import CursorWrapper
 from django.db.models.expressions import RawSQL
 
-Rows = Iterable[tuple[Any, ...]]
+Rows = Iterable[tuple[object, ...]]
 
 
-def as_json(value: Any) -> str:
+def as_json(value: object) -> str:
     return orjson.dumps(value, default=str, option=orjson.OPT_SERIALIZE_NUMPY).decode()
 
 
-def as_time(moment: datetime) -> Any:
+def as_time(moment: datetime) -> str | None:
     return connection.ops.adapt_datetimefield_value(moment)
 
 
@@ -29,7 +29,7 @@ def among(ids: Iterable[int]) -> RawSQL:
     return RawSQL(",".join(map(str, map(int, ids))) or "NULL", ())
 
 
-def insert(model: type[models.Model], columns: Sequence[str], rows: Rows, **constants: Any) -> None:
+def insert(model: type[models.Model], columns: Sequence[str], rows: Rows, **constants: object) -> None:
     names, whole_rows = _complete(model, columns, rows, constants)
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:
         _load(cursor, _quote(model._meta.db_table), names, whole_rows)
@@ -40,7 +40,7 @@ def upsert(
     columns: Sequence[str],
     rows: Rows,
     unique: Sequence[str],
-    **constants: Any,
+    **constants: object,
 ) -> None:
     """Insert rows. Where `unique` matches a stored row, set only its `columns` and `constants`."""
     names, whole_rows = _complete(model, columns, rows, constants)
@@ -60,7 +60,7 @@ def upsert(
         cursor.execute("DROP TABLE incoming")
 
 
-def _load(cursor: Any, table: str, names: list[str], rows: Rows, conflict: str = "") -> None:
+def _load(cursor: CursorWrapper, table: str, names: list[str], rows: Rows, conflict: str = "") -> None:
     with connection.wrap_database_errors:
         if connection.vendor == "sqlite":
             places = ", ".join("?" * len(names))
@@ -73,7 +73,7 @@ def _load(cursor: Any, table: str, names: list[str], rows: Rows, conflict: str =
 
 
 def _complete(
-    model: type[models.Model], columns: Sequence[str], rows: Rows, constants: dict[str, Any]
+    model: type[models.Model], columns: Sequence[str], rows: Rows, constants: dict[str, object]
 ) -> tuple[list[str], Rows]:
     names = [_column(model, name) for name in columns]
     blank = model(**constants)

@@ -1,7 +1,5 @@
 """The base of our commands."""
 
-from typing import Any
-
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError, connection
@@ -15,10 +13,10 @@ class Command(BaseCommand):
     """Speaks English, as scripts expect, and turns a refusal into a message with no traceback."""
 
     # Checks load every page and API module, which a command does not need. `migrate` and `serve` run them.
-    requires_system_checks: Any = []
+    requires_system_checks = ()
     needs_database = True
 
-    def execute(self, *args: Any, **options: Any) -> Any:
+    def execute(self, *args: object, **options: object) -> str | None:
         name = self.__module__.rpartition(".")[2]
         try:
             with translation.override("en"), audit.acting(None, f"slopeasset {name}"):

@@ -1,12 +1,11 @@
-from typing import Any
-
 from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
 
 from slopeasset.common.models import DemoMark
+from slopeasset.common.types import Context
 
 
-def simulated(request: HttpRequest) -> dict[str, Any]:
+def simulated(request: HttpRequest) -> Context:
     """`simulated` is true in every template while the database holds the demo."""
     if not hasattr(request, "simulated"):
         # A page renders many templates, each with a context of its own.

@@ -1,8 +1,9 @@
 """A measured quantity, declared once. Models, forms, imports, exports and the API derive from it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -10,8 +11,7 @@ from django.db import models
 from django.utils.text import format_lazy
 from django.utils.translation import gettext as _
 
-if TYPE_CHECKING:
-    from django_stubs_ext import StrOrPromise
+from slopeasset.common.types import Words
 
 
 def validate_finite(value: float) -> None:
@@ -23,17 +23,17 @@ def validate_finite(value: float) -> None:
 @dataclass(frozen=True)
 class Quantity:
     name: str
-    label: "StrOrPromise"
+    label: Words
     unit: str
     low: float
     high: float
     aliases: tuple[str, ...] = ()  # other column headers that mean this quantity
     worse: Literal["high", "low"] | None = "high"  # the end to take of a range such as 63-72
     whole: bool = False
-    help_text: "StrOrPromise" = ""
+    help_text: Words = ""
 
     @property
-    def title(self) -> "StrOrPromise":
+    def title(self) -> Words:
         return format_lazy("{} ({})", self.label, self.unit) if self.unit else self.label
 
     def with_unit(self, value: float) -> str:
@@ -48,7 +48,7 @@ class Quantity:
 
     def field(self, **options: Any) -> Any:
         """A model field for this quantity. Blank means not known."""
-        kind: Any = models.IntegerField if self.whole else models.FloatField
+        kind: Callable[..., models.Field] = models.IntegerField if self.whole else models.FloatField
         validators = [validate_finite, MinValueValidator(self.low), MaxValueValidator(self.high)]
         defaults = {"null": True, "blank": True, "help_text": self.help_text, "validators": validators}
         return kind(self.title, **defaults | options)

@@ -33,7 +33,7 @@ class Record(models.Model):
         """The slope whose district may read this record's log."""
         return getattr(self, "slope_id", None)
 
-    def _stored_values(self) -> dict[str, Any]:
+    def _stored_values(self) -> dict[str, object]:
         fields = self._meta.concrete_fields
         names = [field.name for field in fields if not field.primary_key and field.name not in self.unaudited_fields]
         return type(self)._base_manager.values(*names).get(pk=self.pk)

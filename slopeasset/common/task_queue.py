@@ -1,7 +1,6 @@
 """The Celery app. With no broker set, a task runs where it is called, or inside `slopeasset serve`."""
 
 import logging
-from typing import Any
 
 from celery import Celery, Task
 from django.conf import settings
@@ -15,7 +14,7 @@ PROMPT_QUEUE = "prompt"
 LONG_QUEUE = "long"
 
 
-def create_app(**options: Any) -> Celery:
+def create_app(**options: object) -> Celery:
     created = Celery("slopeasset", **options)
     created.conf.update(
         broker_url=settings.REDIS_URL or "memory://localhost/",
@@ -38,7 +37,7 @@ def create_app(**options: Any) -> Celery:
 app = create_app()
 
 
-def enqueue(task: Task, *arguments: Any) -> None:
+def enqueue(task: Task, *arguments: object) -> None:
     """Queue a task after the commit. Its work must be a stored row that a periodic task also finds."""
 
     def send() -> None:

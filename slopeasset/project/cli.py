@@ -2,17 +2,62 @@
 
 import os
 import sys
+from importlib.metadata import version
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from platformdirs import user_data_dir
 
+# Written out, so that it needs no settings and loads no command. A test checks that none is missing.
+HELP = """\
+Usage: slopeasset COMMAND [OPTIONS]
+
+Set up and run
+  demo                Build a simulated network, and serve it
+  migrate             Create the database, or bring it up to date
+  createsuperuser     Add an administrator
+  create_token        Print a new API token
+  serve               Serve the site, with its tasks and their schedule
+  backup              Copy the database, photos and models into one file
+  restore             Restore a backup
+
+Import a table
+  import_slopes       Add or update slopes
+  import_inspections  Add inspections
+  import_failures     Add slope failures
+  import_instruments  Add or update rain gauges and instruments
+  import_readings     Add readings, and check them for alarms
+  import_cases        Add cases to train on
+
+Score and plan
+  score               Score every slope, as the nightly task does
+  assess              Print the stability of a file's slopes or sections
+  plan                Print the works that remove the most risk within a budget
+  train               Train models
+  evaluate            Compare methods on the stored cases
+
+Export
+  export_slopes       Write the register
+  export_inspections  Write the inspections
+  export_scores       Write every slope's score, worst first
+
+`slopeasset help COMMAND` gives a command's options, and `slopeasset --version` the version.
+Django's other commands also run. `slopeasset help --commands` lists them all.
+"""
+
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "slopeasset.project.settings")
-    if sys.argv[1:2] == ["demo"]:
-        # Settings fix the data folder before any command runs.
-        os.environ.setdefault("SLOPEASSET_DATA_DIR", user_data_dir("slopeasset-demo"))
+    match sys.argv[1:]:
+        case [] | ["help" | "--help" | "-h"]:
+            sys.stdout.write(HELP)
+            return
+        case ["version" | "--version"]:
+            sys.stdout.write(f"slopeasset {version('slopeasset')}\n")
+            return
+        case ["demo", *_options]:
+            # Settings fix the data folder before any command runs.
+            os.environ.setdefault("SLOPEASSET_DATA_DIR", user_data_dir("slopeasset-demo"))
     try:
         execute_from_command_line()
     except ImproperlyConfigured as error:

@@ -1,38 +1,15 @@
-from typing import Any
-
-from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
-from unfold import widgets
 from unfold.decorators import action
 
-from slopeasset.accounts.models import MAX_DAYS, Token, User
+from slopeasset.accounts.access import user_of
+from slopeasset.accounts.forms import AnybodysTokenForm, TokenForm
+from slopeasset.accounts.models import Token, User
 from slopeasset.common.admin.base import ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
-
-
-class TokenForm(forms.Form):
-    name = forms.CharField(label=_("What will use it"), max_length=100, widget=widgets.UnfoldAdminTextInputWidget)
-    scope = forms.ChoiceField(label=_("It allows"), choices=Token.Scope, widget=widgets.UnfoldAdminSelectWidget)
-    days = forms.IntegerField(
-        label=_("Days until it expires"),
-        required=False,
-        min_value=1,
-        max_value=MAX_DAYS,
-        help_text=_("When blank, 90, or 365 for a token that only posts readings."),
-        widget=widgets.UnfoldAdminIntegerFieldWidget,
-    )
-
-
-class AnybodysTokenForm(TokenForm):
-    user = forms.ModelChoiceField(
-        User.objects.filter(is_active=True).order_by("username"),
-        label=_("It acts as"),
-        widget=widgets.UnfoldAdminSelectWidget,
-    )
 
 
 @admin.register(Token)
@@ -45,9 +22,9 @@ class TokenAdmin(ReadOnlyAdmin):
     actions = ("revoke",)
 
     @action(description=_("New token"), icon="add")
-    def new_token(self, request: Any) -> HttpResponse:
-        def act(user: User = request.user, **options: Any) -> HttpResponse:
-            token, secret = Token.issue(user, **options)
+    def new_token(self, request: HttpRequest) -> HttpResponse:
+        def act(name: str, scope: str, days: int | None, user: User | None = None) -> HttpResponse:
+            token, secret = Token.issue(user or user_of(request), name, scope, days)
             return self.page(request, "slopeasset/new_token.html", _("New token"), token=token, secret=secret)
 
         explanation = _("A token lets a program use the API with its user's role and districts.")

@@ -1,5 +1,3 @@
-from typing import Any
-
 from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 
@@ -11,7 +9,7 @@ from slopeasset.common.api.serializers import ModelSerializer
 class MeSerializer(ModelSerializer):
     name = serializers.CharField(source="get_full_name", read_only=True)
     administrator = serializers.BooleanField(source="is_superuser", read_only=True)
-    districts: Any = serializers.SlugRelatedField(slug_field="name", many=True, read_only=True)
+    districts: serializers.Field = serializers.SlugRelatedField(slug_field="name", many=True, read_only=True)
     all_districts = serializers.BooleanField(source="sees_all_districts", read_only=True)
 
     class Meta:

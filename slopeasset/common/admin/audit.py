@@ -25,7 +25,7 @@ class AuditEntryAdmin(ReadOnlyAdmin):
 
     @admin.display(description=_("changes"))
     def summary(self, entry: AuditEntry) -> str:
-        return Truncator("; ".join("{}: {} → {}".format(*change) for change in _changes(entry))).chars(80)
+        return Truncator("; ".join(f"{name}: {old} → {new}" for name, old, new in _changes(entry))).chars(80)
 
     @admin.display(description=_("changes"))
     def each_change(self, entry: AuditEntry) -> str:

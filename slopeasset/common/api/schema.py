@@ -6,6 +6,7 @@ from drf_spectacular.plumbing import get_lib_doc_excludes
 
 from slopeasset.common.api.serializers import ModelSerializer, Serializer
 from slopeasset.common.api.views import ScopedViewSet
+from slopeasset.common.types import Values
 
 REFUSAL = {
     "description": "Refused, with `detail` or with messages by field. Nothing was stored.",
@@ -14,7 +15,7 @@ REFUSAL = {
 
 
 class AutoSchema(openapi.AutoSchema):
-    def get_operation(self, *args: Any, **kwargs: Any) -> Any:
+    def get_operation(self, *args: Any, **kwargs: Any) -> Values | None:
         if operation := super().get_operation(*args, **kwargs):
             operation["responses"]["4XX"] = REFUSAL
         return operation

@@ -119,9 +119,9 @@ class ModelSerializer(Serializer, serializers.ModelSerializer):
         return attrs
 
 
-def validated(kind: type[serializers.Serializer], request: Request, **options: Any) -> Values:
+def validated(kind: type[serializers.Serializer], request: Request) -> Values:
     """The request's body as `kind` reads it, or a 400."""
-    body = kind(data=request.data, context={"request": request}, **options)
+    body = kind(data=request.data, context={"request": request})
     body.is_valid(raise_exception=True)
     return body.validated_data
 

@@ -1,7 +1,7 @@
 from rest_framework.routers import SimpleRouter
 
-from slopeasset.common.api import activity
+from slopeasset.common.api import audit, jobs
 
 router = SimpleRouter()
-router.register("jobs", activity.JobViewSet)
-router.register("audit-log", activity.AuditEntryViewSet)
+router.register("jobs", jobs.JobViewSet)
+router.register("audit-log", audit.AuditEntryViewSet)

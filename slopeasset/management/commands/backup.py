@@ -1,5 +1,4 @@
 from pathlib import Path
-from typing import Any
 
 from django.core.management.base import CommandParser
 
@@ -15,7 +14,7 @@ class Command(commands.Command):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path)
 
-    def handle(self, *args: Any, file: Path, **options: Any) -> None:
+    def handle(self, file: Path, **options: object) -> None:
         manifest = write_backup(file)
         self.say(
             f"Backed up {manifest['tables']['slopes.slope']['rows']} slopes and {manifest['files']} files to {file}."

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.core.management.base import CommandError, CommandParser
 from django.utils import timezone
 
@@ -19,7 +17,7 @@ class Command(commands.Command):
         )
         parser.add_argument("--days", type=int, help=f"its life, at most {MAX_DAYS} (default: {usual})")
 
-    def handle(self, *args: Any, user: str, name: str, scope: str, days: int | None, **options: Any) -> None:
+    def handle(self, user: str, name: str, scope: str, days: int | None, **options: object) -> None:
         if (owner := User.objects.filter(username=user, is_active=True).first()) is None:
             raise CommandError(f"There is no active user “{user}”.")
         token, secret = Token.issue(owner, name, scope, days)

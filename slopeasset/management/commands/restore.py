@@ -1,5 +1,4 @@
 from pathlib import Path
-from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
@@ -15,7 +14,7 @@ class Command(commands.Command):
         parser.add_argument("file", type=Path)
         parser.add_argument("--overwrite", action="store_true", help="replace the data that the database holds")
 
-    def handle(self, *args: Any, file: Path, overwrite: bool, **options: Any) -> None:
+    def handle(self, file: Path, overwrite: bool, **options: object) -> None:
         if holds_data() and not overwrite:
             raise CommandError("The database already holds data. Back it up, then pass --overwrite to replace it.")
         manifest = restore_backup(file)

@@ -1,6 +1,5 @@
 import signal
 import sys
-from typing import Any
 
 from django.conf import settings
 from django.core.management import call_command
@@ -23,7 +22,7 @@ class Command(commands.Command):
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: loopback)")
 
-    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+    def handle(self, host: str, port: int, **options: object) -> None:
         self.check()
         call_command("migrate", verbosity=0, interactive=False)
         translation.deactivate()
