@@ -89,7 +89,7 @@ class Selection(forms.Form):
         return any(self.data.get(name) for name in ("km_from", "km_to", "state", "likelihood", "consequence", "only"))
 
     def query(self, **changes: str | float) -> str:
-        return urlencode({name: value for name, value in (self.chosen | changes).items() if value != ""})
+        return urlencode({name: str(value) for name, value in (self.chosen | changes).items() if value != ""})
 
     @cached_property
     def in_register(self) -> QuerySet[Slope]:

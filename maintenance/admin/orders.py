@@ -3,7 +3,6 @@ from decimal import Decimal
 
 from django import forms
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
 from django.db.models import Field, QuerySet
 from django.db.models.fields.related import RelatedField
 from django.http import HttpRequest, HttpResponse
@@ -22,7 +21,7 @@ from maintenance.models.orders import WorkOrderQuerySet
 from maintenance.services import orders
 from maintenance.services.catalogue import LABELS
 from maintenance.templatetags.works_panel import dated, money, quantity
-from slopeasset.accounts.access import FIELD_STAFF, may, user_of, visible
+from slopeasset.accounts.access import FIELD_STAFF, may, require, user_of, visible
 from slopeasset.accounts.models import User
 from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
@@ -148,8 +147,7 @@ class WorkOrderAdmin(ScopedAdmin[WorkOrder]):
         added, act = SLOPE_ACTIONS[name]
         slopes = visible(Slope.objects.filter(pk=slope_id), request.user)
         slope = get_object_or_404(slopes)
-        if not may(request.user, "add", added):
-            raise PermissionDenied
+        require(request.user, "add", added)
         return act(self, request, slopes, slope.get_absolute_url())
 
     def has_close_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:

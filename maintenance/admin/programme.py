@@ -3,7 +3,6 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from django.contrib import admin, messages
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
@@ -13,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from maintenance.choices import Funding
 from maintenance.forms import OrderForm, PlanForm
 from maintenance.models import Programme
-from slopeasset.accounts.access import may, user_of
+from slopeasset.accounts.access import may, require, user_of
 from slopeasset.accounts.models import User
 from slopeasset.common.admin.base import ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
@@ -88,8 +87,7 @@ class ProgrammeAdmin(ReadOnlyAdmin[Programme]):
         return self.ask(request, _("Accept the programme"), act, partial(OrderForm, user=user_of(request)), explanation)
 
     def _form(self, request: HttpRequest, action: str) -> PlanForm:
-        if not may(request.user, action, Programme):
-            raise PermissionDenied
+        require(request.user, action, Programme)
         return PlanForm(request)
 
 

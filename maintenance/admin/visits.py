@@ -108,7 +108,7 @@ class VisitAdmin(VisitsAdmin):
 @admin.register(Round)
 class RoundAdmin(actions.SlopeActionsAdmin[Round]):
     menu = (MenuItem(MenuGroup.FIELD, 41, "route"),)
-    list_display = ("title", "progress", "due", "called_at", "called_by")
+    list_display = ("__str__", "progress", "due", "called_at", "called_by")
     ordering = ("-pk",)
     actions_detail = ("assign", "cancel")
 
@@ -142,10 +142,6 @@ class RoundAdmin(actions.SlopeActionsAdmin[Round]):
         return _ask_to_cancel(
             self, request, visible(self.visible_object(request, object_id).visits.all(), request.user)
         )
-
-    @admin.display(description=_("round"))
-    def title(self, called: Round) -> str:
-        return str(called)
 
     @admin.display(description=_("progress"))
     def progress(self, called: Round) -> str:

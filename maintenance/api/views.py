@@ -11,7 +11,7 @@ from rest_framework.utils.urls import replace_query_param
 from maintenance.api import filtersets, serializers
 from maintenance.models import Measure, Programme, Round, Visit, WorkOrder
 from maintenance.services import agenda, orders, visits
-from slopeasset.accounts.access import OFFICE_STAFF, may, user_of
+from slopeasset.accounts.access import OFFICE_STAFF, require, user_of
 from slopeasset.common.api.pagination import PageRequest
 from slopeasset.common.api.serializers import validated
 from slopeasset.common.api.views import ReadViewSet, ScopedViewSet, WriteViewSet
@@ -26,8 +26,8 @@ class MeasureViewSet(WriteViewSet):
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
-        if self.action == "create" and not may(request.user, "change", Measure):
-            self.permission_denied(request)
+        if self.action == "create":
+            require(request.user, "change", Measure)  # a new price reaches every district
 
 
 class WorkOrderViewSet(WriteViewSet):

@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 
 from scoring.models import Run
+from scoring.tasks import start_run
 from slopeasset.accounts.access import may, user_of, visible
 from slopeasset.common.admin.base import ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
@@ -32,8 +33,6 @@ class RunAdmin(ReadOnlyAdmin[Run]):
 
     @action(description=_("Score now"), permissions=["start"], icon="play_arrow")
     def score_now(self, request: HttpRequest) -> HttpResponse:
-        from scoring.tasks import start_run
-
         def act() -> HttpResponse:
             if run := start_run(Run.Trigger.ON_DEMAND, user_of(request)):
                 return redirect("admin:scoring_run_change", run.pk)

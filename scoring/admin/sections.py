@@ -72,8 +72,7 @@ class CrossSectionAdmin(ScopedAdmin[CrossSection]):
     def response_post_save_add(self, request: HttpRequest, obj: CrossSection) -> HttpResponse:
         return redirect(obj.slope)
 
-    def response_post_save_change(self, request: HttpRequest, obj: CrossSection) -> HttpResponse:
-        return redirect(obj.slope)
+    response_post_save_change = response_post_save_add
 
     def preview(self, request: HttpRequest) -> HttpResponse:
         """The editor's drawing, or the reason that there can be none."""

@@ -1,7 +1,6 @@
 """The model registry."""
 
 from django.contrib import admin
-from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
@@ -13,7 +12,7 @@ from scoring.forms import TrainingForm
 from scoring.models import TrainedModel
 from scoring.services.training import registry, wording
 from scoring.services.training.jobs import start_training
-from slopeasset.accounts.access import may, user_of
+from slopeasset.accounts.access import may, require, user_of
 from slopeasset.common.admin.base import ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.types import Context, Words
@@ -22,7 +21,7 @@ from slopeasset.common.types import Context, Words
 @admin.register(TrainedModel)
 class TrainedModelAdmin(ReadOnlyAdmin[TrainedModel]):
     menu = (MenuItem(MenuGroup.SCORING, 30, "model_training"),)
-    list_display = ("name", "task", "standing", "held_out", "trained_at", "trained_by")
+    list_display = ("__str__", "task", "standing", "held_out", "trained_at", "trained_by")
     list_select_related = ("trained_by",)
     list_filter = ("task",)
     list_before_template = "scoring/learning/_in_use.html"
@@ -38,10 +37,6 @@ class TrainedModelAdmin(ReadOnlyAdmin[TrainedModel]):
     def changelist_view(self, request: HttpRequest, extra_context: Context | None = None) -> HttpResponse:
         return super().changelist_view(request, {"in_use": TrainedModel.in_use()})
 
-    @admin.display(description=_("model"))
-    def name(self, model: TrainedModel) -> str:
-        return str(model)
-
     @admin.display(description=_("status"))
     def standing(self, model: TrainedModel) -> Words:
         if model.promoted_at:
@@ -52,7 +47,7 @@ class TrainedModelAdmin(ReadOnlyAdmin[TrainedModel]):
 
     @admin.display(description=_("split by family"))
     def held_out(self, model: TrainedModel) -> str:
-        return wording.headline(model.card["results"][-1])
+        return wording.headline(model.card)
 
     def change_view(self, request: HttpRequest, object_id: str, *args: object, **kwargs: object) -> HttpResponse:
         model = self.visible_object(request, object_id)
@@ -69,7 +64,7 @@ class TrainedModelAdmin(ReadOnlyAdmin[TrainedModel]):
         )
 
     def starter(self, request: HttpRequest) -> HttpResponse:
-        self._require(request, "view")
+        require(request.user, "view", TrainedModel)
         card = registry.starter_card()
         standing = _("Superseded") if STABILITY in TrainedModel.in_use() else _("In use")
         return self._card(request, _("The starter model"), card, libraries=card["libraries"], standing=standing)
@@ -93,7 +88,7 @@ class TrainedModelAdmin(ReadOnlyAdmin[TrainedModel]):
         )
 
     def promote(self, request: HttpRequest, pk: int) -> HttpResponse:
-        self._require(request, "change")
+        require(request.user, "change", TrainedModel)
         model = self.visible_object(request, str(pk))
         if registry.needs_preview(model):
             return self.ask(
@@ -111,7 +106,7 @@ class TrainedModelAdmin(ReadOnlyAdmin[TrainedModel]):
         return self.ask(request, title, act, template="scoring/learning/promote.html", preview=model.preview)
 
     def roll_back(self, request: HttpRequest, pk: int) -> HttpResponse:
-        self._require(request, "change")
+        require(request.user, "change", TrainedModel)
         model = self.visible_object(request, str(pk))
 
         def act() -> HttpResponse:
@@ -123,10 +118,6 @@ class TrainedModelAdmin(ReadOnlyAdmin[TrainedModel]):
             "goes into use until an engineer promotes one."
         )
         return self.ask(request, _("Roll back “%(model)s”") % {"model": model}, act, explanation=why)
-
-    def _require(self, request: HttpRequest, action: str) -> None:
-        if not may(request.user, action, TrainedModel):
-            raise PermissionDenied
 
     def _card(self, request: HttpRequest, title: Words, card: Card, **context: object) -> HttpResponse:
         from scoring.services.training.plots import shown

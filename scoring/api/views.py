@@ -17,7 +17,8 @@ from scoring.services import flags
 from scoring.services.rules import rule_set_in_use
 from scoring.services.training import registry
 from scoring.services.training.jobs import start_training
-from slopeasset.accounts.access import may, user_of
+from scoring.tasks import start_run
+from slopeasset.accounts.access import require, user_of
 from slopeasset.common.api.errors import Conflict
 from slopeasset.common.api.jobs import JobSerializer
 from slopeasset.common.api.serializers import validated, validated_rows
@@ -81,8 +82,6 @@ class RunViewSet(ReadViewSet):
     @extend_schema(request=None, responses={202: serializers.RunSerializer})
     def create(self, request: Request) -> Response:
         """Score every slope, as the nightly run does. It is a conflict while another run is under way."""
-        from scoring.tasks import start_run
-
         if (run := start_run(Run.Trigger.ON_DEMAND, user_of(request))) is None:
             raise Conflict(_("A run is already under way."))
         return Response(self.get_serializer(run).data, status.HTTP_202_ACCEPTED)
@@ -104,12 +103,6 @@ class RulesViewSet(viewsets.ViewSet):
         return Response(serializers.RuleSetSerializer(rule_set_in_use()).data)
 
 
-def _require_whole_agency(request: Request, kind: type[Case | TrainedModel]) -> None:
-    """These additions reach every district, so they need the right to change."""
-    if not may(request.user, "change", kind):
-        raise exceptions.PermissionDenied
-
-
 class CaseViewSet(WriteViewSet):
     """Slopes whose outcome is known, which the models learn from."""
 
@@ -123,7 +116,7 @@ class CaseViewSet(WriteViewSet):
         """Make a case of each slope that has failed or been assessed."""
         from scoring.services.training.register_cases import cases_from_register
 
-        _require_whole_agency(request, Case)
+        require(request.user, "change", Case)  # what this adds reaches every district
         return Response(cases_from_register()._asdict())
 
 
@@ -137,7 +130,7 @@ class TrainedModelViewSet(ReadViewSet):
     @extend_schema(request=serializers.TrainingSerializer, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
         """Start training, as a job."""
-        _require_whole_agency(request, TrainedModel)
+        require(request.user, "change", TrainedModel)  # what this adds reaches every district
         job = start_training(validated(serializers.TrainingSerializer, request)["method"], user_of(request))
         return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
 

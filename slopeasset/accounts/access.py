@@ -70,6 +70,12 @@ def may(user: "User | AnonymousUser", action: str, model: type[models.Model]) ->
     return user.role in getattr(access, action)
 
 
+def require(user: "User | AnonymousUser", action: str, model: type[models.Model]) -> None:
+    """Refuse a page or API request with a 403, unless the user may do this."""
+    if not may(user, action, model):
+        raise PermissionDenied
+
+
 def visible(rows: models.QuerySet[M], user: "User | AnonymousUser", action: str = "view") -> models.QuerySet[M]:
     """Narrow a queryset to what the user may see, or take another action on. Every query for a user passes here."""
     if not user.is_authenticated or not may(user, action, rows.model):

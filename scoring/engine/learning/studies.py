@@ -9,9 +9,9 @@ from sklearn.preprocessing import minmax_scale
 
 from scoring.engine.errors import gettext_noop
 from scoring.engine.learning.cases import FEWEST_FAMILIES, Samples
-from scoring.engine.learning.catalogue import METHODS
+from scoring.engine.learning.catalogue import METHODS, Exhibit
 from scoring.engine.learning.evaluation import FAMILY, RANDOM, Evaluator, Result, groups_for
-from scoring.engine.learning.exhibits import SPLITS, Exhibit, lines, table
+from scoring.engine.learning.exhibits import SPLITS, lines, table
 from scoring.engine.learning.folds import holdout
 from scoring.engine.learning.screening import outliers
 from scoring.engine.learning.stability_model import PARAMETERS
@@ -27,8 +27,9 @@ def inputs(samples: Samples, seed: int) -> list[Exhibit]:
     X, y, _ = kept = samples.where(~outliers(samples.X))
     varies = np.ptp(X, axis=0) > 0
     scaled = minmax_scale(X[:, varies])
-    tests = chi2(scaled, y)[0], f_classif(scaled, y)[0], mutual_info_classif(scaled, y, random_state=seed)
-    ranking = zip(np.array(PARAMETERS)[varies].tolist(), *(test.tolist() for test in tests), strict=True)
+    (chi_square, _), (f, _) = chi2(scaled, y), f_classif(scaled, y)
+    columns = np.array(PARAMETERS)[varies], chi_square, f, mutual_info_classif(scaled, y, random_state=seed)
+    ranking = list(zip(*(column[np.argsort(-f, kind="stable")].tolist() for column in columns), strict=True))
     explained = PCA().fit(scaled).explained_variance_ratio_.cumsum()
     counts = [
         [gettext_noop("Cases dropped as outliers"), len(samples.y) - len(kept.y)],
@@ -40,7 +41,7 @@ def inputs(samples: Samples, seed: int) -> list[Exhibit]:
         table(
             gettext_noop("Inputs, ranked by their F statistic"),
             [gettext_noop("Input"), gettext_noop("Chi-square"), "F", gettext_noop("Mutual information")],
-            sorted(ranking, key=lambda row: -row[2]),
+            ranking,
         ),
         lines(
             gettext_noop("Principal components"),

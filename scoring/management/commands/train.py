@@ -33,7 +33,7 @@ class Command(commands.Command):
 
         if starter:
             card = train.rebuild_starter(seed, lambda done, total: None)
-            self.stdout.write(f"starter: {headline(card['results'][-1])}, split by family")
+            self.stdout.write(f"starter: {headline(card)}, split by family")
             return
         refused = []
         for method in methods or USABLE.values():
@@ -44,7 +44,7 @@ class Command(commands.Command):
                 self.say(f"  Not trained. {refusal.message}")
                 refused.append(method)
                 continue
-            self.stdout.write(f"{model.version}: {headline(model.card['results'][-1])}, split by family")
+            self.stdout.write(f"{model.version}: {headline(model.card)}, split by family")
             if promote and not registry.is_in_use(model):
                 self.promote(model)
             self.say(f"  {self.standing(model)}")

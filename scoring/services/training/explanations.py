@@ -66,6 +66,6 @@ def explain(slope: Slope) -> Explanation | None:
 
 def _second_opinion(model: TrainedModel, parameters: np.ndarray) -> SecondOpinion:
     forest = load(model)
-    scaler = forest[0]
+    scaler = forest["minmaxscaler"]
     in_range = bool(((scaler.data_min_ <= parameters) & (parameters <= scaler.data_max_)).all())
-    return SecondOpinion(float(forest.predict([parameters])[0]), in_range, model, headline(model.card["results"][-1]))
+    return SecondOpinion(float(forest.predict([parameters])[0]), in_range, model, headline(model.card))

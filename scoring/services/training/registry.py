@@ -16,6 +16,7 @@ from scoring.engine.learning.catalogue import FOS, HEALTH, STABILITY, STARTER_CA
 from scoring.models import Score, TrainedModel
 from scoring.services.rules import load_rules, rule_set_in_use
 from scoring.services.runs import CHUNK_SIZE
+from scoring.services.training.wording import by_family
 from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
 from slopeasset.common.jobs import start_job
@@ -32,7 +33,7 @@ def objection(model: TrainedModel) -> str:
         if model.task == STABILITY and model.method != "bishop":
             return _("This method is for comparison only. It is not monotone: a worse slope could score better.")
         return _("This method is for comparison only.")
-    if model.task == HEALTH and model.card["results"][-1]["accuracy"] <= model.card["rival"]["accuracy"]:
+    if model.task == HEALTH and by_family(model.card)["accuracy"] <= model.card["rival"]["accuracy"]:
         return _("On slopes that it was not trained on, it agrees with engineers no better than the weighted grade.")
     return ""
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from scoring.engine.learning.catalogue import FOS, HEALTH, METHODS, STABILITY, ResultRow
+from scoring.engine.learning.catalogue import FOS, HEALTH, METHODS, STABILITY, Card, ResultRow
 from slopeasset.common.types import Context
 from slopes import quantities
 
@@ -42,7 +42,13 @@ def with_interval(row: ResultRow, figure: str) -> str:
     return "{} ({:.2f}…{:.2f})".format(worded(row[figure]), *interval) if interval else worded(row[figure])
 
 
-def headline(row: ResultRow) -> str:
+def by_family(card: Card) -> ResultRow:
+    """How a model did on slopes unlike any that it was trained on."""
+    return next(row for row in card["results"] if row["split"] == "family")
+
+
+def headline(card: Card) -> str:
+    row = by_family(card)
     figure = FIGURES[row["task"]][0]
     return f"{worded(figure)} {with_interval(row, figure)}"
 
