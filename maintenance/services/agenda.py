@@ -11,6 +11,7 @@ from maintenance.services.visits import due_before, next_visit_on, open_visits
 from scoring.models import Score
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
+from slopeasset.common.bulk import among
 from slopes.models import Slope
 
 DAYS_AHEAD = 30
@@ -36,7 +37,6 @@ def my_visits(user: User, count: int, skip: int = 0) -> list[Stop]:
     tomorrow = today + timedelta(days=1)
     called = _most_pressing(visible(open_visits(), user).filter(Q(assignee=user) | Q(assignee=None)))
     called = called.select_related("slope__score", "slope__route", "slope__district", "round__storm", "assignee")
-    called = called.annotate(next_visit_on=next_visit_on("slope__score__", "slope"))
     is_due = due_before(tomorrow, "slope__score__", "slope")
     routine = visible(Score.objects.all(), user).exclude(Exists(open_visits().filter(slope=OuterRef("pk"))))
     routine = routine.select_related("slope__route", "slope__district").defer("reasons")
@@ -47,12 +47,14 @@ def my_visits(user: User, count: int, skip: int = 0) -> list[Stop]:
         called.exclude(is_due).order_by("due_on", "position", "pk"),
         routine.filter(visit_due_on__range=(tomorrow, today + timedelta(DAYS_AHEAD))).order_by("visit_due_on", "code"),
     ]
-    stops: list[Stop] = []
+    rows: list[Visit | Score] = []
     for part in parts:
-        stops += map(_stop, part[skip : skip + count - len(stops)])
+        rows += part[skip : skip + count - len(rows)]
         if skip:
-            skip = 0 if stops else skip - part.order_by().count()
-    return stops
+            skip = 0 if rows else skip - part.order_by().count()
+    shown = Slope.objects.filter(pk__in=among(row.slope_id for row in rows))
+    dates = dict(shown.values_list("pk", next_visit_on("score__")))
+    return [_stop(row, dates[row.slope_id]) for row in rows]
 
 
 def _most_pressing(visits: QuerySet[Visit]) -> QuerySet[Visit]:
@@ -65,7 +67,7 @@ def _most_pressing(visits: QuerySet[Visit]) -> QuerySet[Visit]:
     )
 
 
-def _stop(row: Visit | Score) -> Stop:
+def _stop(row: Visit | Score, due_on: date) -> Stop:
     if isinstance(row, Score):
-        return Stop(row.slope, row, Visit(purpose=Visit.Purpose.ROUTINE, due_on=row.visit_due_on), row.visit_due_on)
-    return Stop(row.slope, getattr(row.slope, "score", None), row, row.next_visit_on)  # type: ignore[attr-defined]
+        return Stop(row.slope, row, Visit(purpose=Visit.Purpose.ROUTINE, due_on=row.visit_due_on), due_on)
+    return Stop(row.slope, getattr(row.slope, "score", None), row, due_on)

@@ -40,10 +40,10 @@ def overdue(score: str = "") -> Q:
     return due_before(timezone.localdate(), score)
 
 
-def next_visit_on(score: str = "", slope: str = "pk") -> Least:
+def next_visit_on(score: str = "") -> Least:
     """The date that `due_before` asks about. It is for showing, since no index can filter by it."""
     routine = F(f"{score}visit_due_on")
-    called = Subquery(open_visits().filter(slope=OuterRef(slope)).order_by("due_on").values("due_on")[:1])
+    called = Subquery(open_visits().filter(slope=OuterRef("pk")).order_by("due_on").values("due_on")[:1])
     # Either may be missing, and on SQLite the least of a date and NULL is NULL.
     return Least(Coalesce(routine, called), Coalesce(called, routine))
 
