@@ -3,9 +3,10 @@
 import uuid
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
+from datetime import date
 
 from django.core.exceptions import ValidationError
+from django.db.models import TextChoices
 from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -14,12 +15,24 @@ from inspections.choices import Grade
 from inspections.indicators import BY_CODE, CODES, INDICATORS, NOT_PRESENT, NOT_PRESENT_TEXT
 from inspections.models import Inspection
 from slopeasset.accounts.access import OFFICE_STAFF
+from slopeasset.accounts.models import User
 from slopeasset.common.audit import Changes
+from slopeasset.common.types import Words
+from slopeasset.tabular.edits import Writer
 from slopeasset.tabular.exporter import Export
 from slopeasset.tabular.merge import Merge, look_up
 from slopeasset.tabular.reshape import join_date_parts
 from slopeasset.tabular.table import Rows, Table
-from slopeasset.tabular.values.columns import NOT_APPLICABLE, UNKNOWN, Choice, Code, Day, Identifier, Number, Text
+from slopeasset.tabular.values.columns import (
+    NOT_APPLICABLE,
+    UNKNOWN,
+    Choice,
+    Code,
+    Day,
+    Identifier,
+    Number,
+    Text,
+)
 from slopeasset.tabular.values.numbers import Marks, plain
 from slopes.models.register import touch
 from slopes.services.imports import find_slopes
@@ -34,7 +47,7 @@ NOT_SEEN = UNKNOWN | {"not seen", "未检查", "未查"}
 class Measurement(Number):
     """An indicator. Zero, not present and not seen are three things."""
 
-    def read_written(self, text: str, unit: str, marks: Marks) -> Any:
+    def read_written(self, text: str, unit: str, marks: Marks) -> object:
         if plain(text) in ("na", "none", "nil", "无", "未见", "没有"):
             raise ValidationError(gettext("Write 0 for no defect, n/a for not present, or nothing for not seen."))
         return super().read_written(text, unit, marks)
@@ -56,7 +69,7 @@ def prepare_inspections(rows: Rows) -> None:
     rows.refuse_repeats("date", zip(rows.values["slope"], rows.values["date"], rows.column("id"), strict=True))
 
 
-def store_inspections(rows: Rows, user: Any, write: bool) -> None:
+def store_inspections(rows: Rows, user: User | None, write: bool) -> None:
     slope_ids, codes, dates = find_slopes(rows, user), rows.values["slope"], rows.values["date"]
     is_trusted = user is None or user.has_role(OFFICE_STAFF)
     stored = _stored_inspections(rows, slope_ids)
@@ -69,16 +82,16 @@ def store_inspections(rows: Rows, user: Any, write: bool) -> None:
     approved, now = [status == Status.APPROVED for status in statuses], timezone.now()
 
     def objection(index: int, changes: Changes) -> str:
-        return "" if is_trusted else _why_inspector_may_not(user, stored[index], changes)
+        return (
+            _why_inspector_may_not(user, found, changes) if user and not is_trusted and (found := stored[index]) else ""
+        )
 
-    written = Merge(
+    merge = Merge(
         rows,
         Inspection,
         {name: values for name, values in rows.values.items() if name not in ("id", "status")} | {"slope": slope_ids},
-        [inspection and inspection.pk for inspection in stored],
-        identity="uuid",
+        [inspection.pk if inspection else None for inspection in stored],
         label=lambda index: f"{codes[index]} {dates[index]}",
-        slope_field="slope",
         kept_if_blank=("grade",),
         when_new={
             "uuid": _new_ids(rows.column("id"), stored),
@@ -86,11 +99,11 @@ def store_inspections(rows: Rows, user: Any, write: bool) -> None:
             "reviewed_by": [user.pk if user and yes else None for yes in approved],
             "reviewed_at": [now if yes else None for yes in approved],
         },
-        new_constants={} if is_trusted else {"inspector": user},
         objection=objection,
-    ).run(write)
-    if written:
-        touch({slope_ids[index] or 0 for index in written})
+    )
+    writer = Writer(Inspection, "uuid", new_constants={} if is_trusted else {"inspector": user})
+    if written := writer.write(merge.edits(write)):
+        touch({slope_ids[index] or 0 for index, _pk in written})
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,18 +114,18 @@ class Stored:
     id: uuid.UUID | None = None
 
 
-def _stored_inspections(rows: Rows, slope_ids: list[int | None]) -> list[Any]:
+def _stored_inspections(rows: Rows, slope_ids: list[int | None]) -> list[Stored | None]:
     """For each row, the stored inspection of its slope and date: the one with its id, or else the latest."""
     keys = list(zip(slope_ids, rows.values["date"], strict=True))
     in_file, good = Counter(keys), rows.good()
-    days = [keys[index][1] for index in good]
+    days = [rows.values["date"][index] for index in good]
     inspections = Inspection.objects.filter(date__range=(min(days), max(days))) if days else Inspection.objects.none()
-    by_day: dict[tuple[Any, Any], list[Stored]] = {}
+    by_day: dict[tuple[int | None, date], list[Stored]] = {}
     fields = ("date", "pk", "status", "inspector", *["uuid"] * ("id" in rows.values))
     for slope, day, *rest in look_up(inspections, "slope", set(slope_ids), *fields):
         if (slope, day) in in_file:
             by_day.setdefault((slope, day), []).append(Stored(*rest))
-    found: list[Any] = [None] * len(rows)
+    found: list[Stored | None] = [None] * len(rows)
     ids = rows.column("id")
     for index in good:
         candidates = by_day.get(keys[index], ())
@@ -122,12 +135,12 @@ def _stored_inspections(rows: Rows, slope_ids: list[int | None]) -> list[Any]:
             found[index] = max(candidates, key=lambda one: (one.status != Status.SUPERSEDED, one.pk))
         elif in_file[keys[index]] > 1 and ids[index] is None:
             rows.refuse(index, "date", gettext("Another row has this slope and date."))
-        if found[index] and found[index].status == Status.SUPERSEDED:
+        if (match := found[index]) and match.status == Status.SUPERSEDED:
             rows.leave_out(index, gettext("This inspection has been revised since."))
     return found
 
 
-def _new_ids(given: list[uuid.UUID | None], stored: list[Any]) -> list[uuid.UUID | None]:
+def _new_ids(given: list[uuid.UUID | None], stored: list[Stored | None]) -> list[uuid.UUID | None]:
     """A row copied from an export for a new visit still has the old visit's id."""
     counts = Counter(one for one, found in zip(given, stored, strict=True) if one and not found)
     taken = {one for (one,) in look_up(Inspection.objects.all(), "uuid", counts)}
@@ -135,7 +148,7 @@ def _new_ids(given: list[uuid.UUID | None], stored: list[Any]) -> list[uuid.UUID
     return [None if found else one if one in free else uuid.uuid4() for one, found in zip(given, stored, strict=True)]
 
 
-def _why_inspector_may_not(user: Any, stored: Stored, changes: Changes) -> str:
+def _why_inspector_may_not(user: User, stored: Stored, changes: Changes) -> str:
     """Bad news stands until something better is approved, so it cannot be overwritten, even by its author."""
     improves = any(
         before is not None and (after is None or after < before)
@@ -147,7 +160,7 @@ def _why_inspector_may_not(user: Any, stored: Stored, changes: Changes) -> str:
     return ""
 
 
-def _choices(kind: Any, *left_out: str) -> dict[str, tuple[Any, ...]]:
+def _choices(kind: type[TextChoices], *left_out: str) -> dict[str, tuple[Words, ...]]:
     return {value: (label,) for value, label in kind.choices if value not in left_out}
 
 

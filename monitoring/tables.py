@@ -15,7 +15,7 @@ from slopeasset.tabular.options import Options
 from slopeasset.tabular.readers.sheet import Sheet
 from slopeasset.tabular.table import Table
 from slopeasset.tabular.values.columns import Choice, Code, Number, Text, YesNo
-from slopeasset.tabular.values.positions import position_columns
+from slopeasset.tabular.values.positions import GRID_AND_OUTLINE, degree_columns
 from slopes.quantities import LATITUDE, LONGITUDE
 
 INSTRUMENT_HEADERS = (
@@ -45,7 +45,8 @@ INSTRUMENTS = Table(
         Text("name", _("name"), ("名称",)),
         Choice("kind", _("kind"), ("type", "类型", "仪器类型", "监测类型"), required=True, spellings=KINDS),
         Code("slope", _("slope"), ("slope code", "边坡编号")),
-        *position_columns(LONGITUDE, LATITUDE),
+        *degree_columns(LONGITUDE, LATITUDE),
+        *GRID_AND_OUTLINE,
         *map(Number.of, SETTINGS),
         YesNo("retired", _("retired")),
     ),

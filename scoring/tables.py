@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from hashlib import sha256
-from typing import Any
 
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -10,8 +9,10 @@ from django.utils.translation import gettext_lazy as _
 from scoring.models import Case
 from scoring.wording import as_text
 from slopeasset.accounts.access import may
+from slopeasset.accounts.models import User
+from slopeasset.tabular.edits import Writer
 from slopeasset.tabular.exporter import Export
-from slopeasset.tabular.merge import Merge, look_up
+from slopeasset.tabular.merge import Merge, ids_by_code
 from slopeasset.tabular.table import Rows, Table
 from slopeasset.tabular.values.columns import Choice, Code, Number
 from slopes.quantities import FOS
@@ -37,14 +38,13 @@ def prepare_cases(rows: Rows) -> None:
     rows.refuse_repeats("code", codes, allow_copies=True)
 
 
-def store_cases(rows: Rows, user: Any, write: bool) -> None:
+def store_cases(rows: Rows, user: User | None, write: bool) -> None:
     codes = rows.values["code"]
-    stored_ids = list(map(dict(look_up(Case.objects.all(), "code", codes, "pk")).get, codes))
+    stored_ids = ids_by_code(Case.objects.all(), codes)
     # Cases belong to the whole agency.
     objection = "" if user is None or may(user, "change", Case) else gettext("You may add cases, but not change them.")
-    Merge(
-        rows, Case, rows.values, stored_ids, "code", codes.__getitem__, objection=lambda index, changes: objection
-    ).run(write)
+    merge = Merge(rows, Case, rows.values, stored_ids, codes.__getitem__, objection=lambda index, changes: objection)
+    Writer(Case, "code").write(merge.edits(write))
 
 
 CASES = Table(

@@ -9,7 +9,7 @@ from slopeasset.tabular.reshape import join_date_parts
 from slopeasset.tabular.table import Rows, Table
 from slopeasset.tabular.values.chainage import Chainage, Stretch
 from slopeasset.tabular.values.columns import Choice, Code, Day, Number, Text, YesNo
-from slopeasset.tabular.values.positions import locate, position_columns
+from slopeasset.tabular.values.positions import GRID_AND_OUTLINE, degree_columns, locate
 from slopes import quantities
 from slopes.choices import Material, Side
 from slopes.models import Failure, Slope
@@ -17,7 +17,7 @@ from slopes.models.register import chainage_text
 from slopes.services.imports import store_failures, store_slopes
 
 CODE_HEADERS = ("slope code", "slope id", "slope no", "slope number", "asset id", "边坡编号", "边坡编码", "边坡代码")
-POSITION = position_columns(quantities.LONGITUDE, quantities.LATITUDE)
+DEGREES = degree_columns(quantities.LONGITUDE, quantities.LATITUDE)
 
 SIDES = {
     Side.LEFT.value: (Side.LEFT.label, "l", "lhs", "left side", "左", "左侧", "左边", "左幅", "路左"),
@@ -83,7 +83,7 @@ USUAL_COLUMNS = (
     Chainage.of(quantities.CHAINAGE_START, "start chainage", "桩号起点", "桩号起"),
     Chainage.of(quantities.CHAINAGE_END, "end chainage", "桩号终点", "桩号止", "止点桩号", "终止桩号"),
     Choice("side", _("side"), ("侧别", "左右侧", "左右"), ("位置", "方位", "position"), spellings=SIDES),
-    *POSITION[:2],
+    *DEGREES,
     Choice(
         "material",
         _("material"),
@@ -165,7 +165,7 @@ SLOPES = Table(
         *USUAL_COLUMNS,
         *RARE_MEASUREMENTS,
         Chainage.of(STRETCH),
-        *POSITION[2:],
+        *GRID_AND_OUTLINE,
         YesNo("retired", _("retired"), is_guess=True),
     ),
     store_slopes,
@@ -200,7 +200,8 @@ FAILURES = Table(
         Text("kind", _("type"), ("failure type", "类型", "灾害类型", "破坏类型"), longest=100),
         Number.of(quantities.VOLUME),
         Text("description", _("description"), ("描述", "灾情"), ("notes", "remarks", "备注"), longest=10_000),
-        *POSITION,
+        *DEGREES,
+        *GRID_AND_OUTLINE,
     ),
     store_failures,
     prepare_failures,

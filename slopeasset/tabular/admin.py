@@ -1,5 +1,4 @@
 from dataclasses import replace
-from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied, ValidationError
@@ -7,12 +6,14 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
-from django.urls import path
+from django.urls import URLPattern, path
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
+from slopeasset.accounts.access import user_of
 from slopeasset.common.admin.base import ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
+from slopeasset.common.types import Context
 from slopeasset.tabular import downloads, limits, uploads
 from slopeasset.tabular.forms import OptionsForm, UploadForm
 from slopeasset.tabular.models import Import
@@ -34,9 +35,9 @@ class ImportAdmin(ReadOnlyAdmin):
         return super().get_queryset(request).defer("report", "options")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
-        return bool(uploads.open_tables(request.user))
+        return request.user.is_authenticated and bool(uploads.open_tables(request.user))
 
-    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+    def has_view_permission(self, request: HttpRequest, obj: Import | None = None) -> bool:
         return self.has_add_permission(request)
 
     @admin.display(description=_("table"))
@@ -47,7 +48,7 @@ class ImportAdmin(ReadOnlyAdmin):
     def state(self, record: Import) -> str:
         return str(record.state.label)
 
-    def get_urls(self) -> list[Any]:
+    def get_urls(self) -> list[URLPattern]:
         guarded = self.admin_site.admin_view
         return [
             path("template/<slug:name>/", guarded(self.template_view), name="slopeasset_import_template"),
@@ -64,8 +65,8 @@ class ImportAdmin(ReadOnlyAdmin):
         record = self.visible_object(request, str(object_id))
         return downloads.errors_response(record.table, record.report)
 
-    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
-        user: Any = request.user
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Context | None = None) -> HttpResponse:
+        user = user_of(request)
         if not (tables := uploads.open_tables(user)):
             raise PermissionDenied
         posted = (request.POST, request.FILES) if request.method == "POST" else ()
@@ -78,7 +79,9 @@ class ImportAdmin(ReadOnlyAdmin):
         most = {"megabytes": limits.MAX_FILE_BYTES // limits.MEGABYTE, "rows": f"{limits.MAX_ROWS:,}"}
         return self.page(request, "slopeasset/import_upload.html", _("Import a file"), form=form, tables=tables, **most)
 
-    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Context | None = None
+    ) -> HttpResponse:
         record = self.visible_object(request, object_id)
         if record.state == Import.State.WORKING:
             return self.page(request, "slopeasset/job.html", record.file_name, job=record.job)
@@ -98,7 +101,7 @@ class ImportAdmin(ReadOnlyAdmin):
 
     def _go_on(self, request: HttpRequest, record: Import, form: OptionsForm) -> None:
         # Only the user who uploaded a file imports it, since it goes in under their name and districts.
-        if record.user != request.user or not all_tables()[record.table].is_open_to(request.user):
+        if record.user != request.user or not all_tables()[record.table].is_open_to(record.user):
             raise PermissionDenied
         store = "store" in request.POST
         if store and form.has_changed():

@@ -88,7 +88,7 @@ class ImportCommand(Command):
         parser.add_argument("--skip-bad", action="store_true", help="store the good rows though others have errors")
         add_reading_arguments(parser)
 
-    def handle(self, *args: Any, file: str, dry_run: bool, **arguments: Any) -> None:
+    def handle(self, *args: str, file: str, dry_run: bool, **arguments: Any) -> None:
         options = options_from(arguments)
         with readable_file(str(file)) as path:
             report = import_file(self.table, path, options, dry_run=dry_run, file_name=Path(file).name)
@@ -127,13 +127,13 @@ class ImportCommand(Command):
 class ExportCommand(Command):
     export: Export
 
-    def records(self) -> QuerySet[Any]:
+    def records(self) -> QuerySet:
         raise NotImplementedError
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", metavar="FILE", help=f"{self._extensions()}, or - for CSV on standard output")
 
-    def handle(self, *args: Any, file: str, **arguments: Any) -> None:
+    def handle(self, *args: str, file: str, **arguments: Any) -> None:
         if file == "-":
             for piece in writers.csv_text(*self.export.listing(self.records())):
                 self.stdout.write(piece, ending="")

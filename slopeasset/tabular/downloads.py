@@ -1,13 +1,13 @@
 """The two workbooks that help a user to a file that imports: a blank one, and the list of errors."""
 
-from typing import IO, Any
+from typing import IO
 
 from django.http import FileResponse
 from django.utils.translation import gettext as _
 
 from slopeasset.tabular import writers
 from slopeasset.tabular.exporter import workbook_response
-from slopeasset.tabular.report import without_flags
+from slopeasset.tabular.report import StoredReport, without_flags
 from slopeasset.tabular.table import Table
 from slopeasset.tabular.values.columns import Choice, Column, Number, Text, Time, column_title
 
@@ -43,7 +43,7 @@ def _header(column: Column) -> str:
     return f"{column_title(column)} ({unit})" if unit else column_title(column)
 
 
-def errors_response(table_name: str, report: dict[str, Any]) -> FileResponse:
+def errors_response(table_name: str, report: StoredReport) -> FileResponse:
     headers = (_("Row"), _("Column"), _("Value"), _("Problem"))
 
     def write(file: IO[bytes]) -> None:

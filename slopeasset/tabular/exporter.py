@@ -1,6 +1,6 @@
 """Any queryset as a file: for a command, a response or a list's actions."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import chain
@@ -8,40 +8,45 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 from django.contrib import messages
+from django.contrib.admin import ModelAdmin
 from django.contrib.admin.utils import get_fields_from_path
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.http import FileResponse, HttpRequest, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.utils import timezone, translation
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext_lazy as _
 
+from slopeasset.common.types import Json, Words
 from slopeasset.tabular import writers
 from slopeasset.tabular.headers import Vocabulary
 from slopeasset.tabular.mapping import KEPT_MARK
+from slopeasset.tabular.readers.sheet import Cell
 from slopeasset.tabular.table import Table
 from slopeasset.tabular.values.columns import column_title
 
 FORMAT_ACTIONS = {"xlsx": _("Export as XLSX"), "csv": _("Export as CSV"), "geojson": _("Export as GeoJSON")}
 BYTE_ORDER_MARK = "\ufeff"
 
+Action = Callable[[ModelAdmin, HttpRequest, QuerySet], HttpResponseBase | None]
+
 
 @dataclass(frozen=True)
 class Export:
     name: str
     # Header → a lookup such as "slope__code", or a lookup and a function that words its value.
-    columns: Mapping[Any, str | tuple[str, Callable[[Any], Any]]]
+    columns: Mapping[Any, str | tuple[str, Callable[..., "Cell | Words"]]]
     slope: str | None = None  # for GeoJSON, the lookup prefix of a row's slope: "slope__", or "" for slopes
     table: Table | None = None  # if given, the records' other columns follow, named so that it reads them back
-    narrow: Callable[[QuerySet[Any]], QuerySet[Any]] = lambda records: records
-    labels: Mapping[str, Any] = field(default_factory=dict)  # for headers whose field's label would not do
+    narrow: Callable[[QuerySet], QuerySet] = lambda records: records
+    labels: Mapping[str, Words] = field(default_factory=dict)  # for headers whose field's label would not do
 
     @property
     def formats(self) -> list[str]:
         return [name for name in FORMAT_ACTIONS if name != "geojson" or self.slope is not None]
 
-    def listing(self, records: QuerySet[Any], with_geometry: bool = False) -> tuple[list[str], Generator[list[Any]]]:
+    def listing(self, records: QuerySet, with_geometry: bool = False) -> tuple[list[str], Generator[list[Cell]]]:
         """The headers, and the rows one by one. With geometry, each row ends in it."""
         records = self.narrow(records).prefetch_related(None)
         columns = {str(header): one if isinstance(one, tuple) else (one, None) for header, one in self.columns.items()}
@@ -52,7 +57,7 @@ class Export:
         others = self._other_columns(records)
         place = [f"{self.slope}{name}" for name in ("outline", "longitude", "latitude")] if with_geometry else []
 
-        def rows() -> Generator[list[Any]]:
+        def rows() -> Generator[list[Cell]]:
             for values in records.values_list(*lookups, *["extra"] * bool(others), *place).iterator(2000):
                 row = list(values[: len(lookups)])
                 for position, word in wording:
@@ -67,15 +72,15 @@ class Export:
         headers = [name if keeps_names else self._label(name, columns[name][0], records.model) for name in columns]
         return [*headers, *others.values()], rows()
 
-    def _label(self, name: str, lookup: str, model: Any) -> str:
+    def _label(self, name: str, lookup: str, model: type[Model]) -> str:
         if name in self.labels:
             return str(self.labels[name])
-        if self.table and (column := next((one for one in self.table.columns if one.name == name), None)):
+        if self.table and (column := self.table.column(name)):
             return column_title(column)
         own_fields = {one.name: one for one in model._meta.fields}
         return str((own_fields.get(name) or get_fields_from_path(model, lookup)[-1]).verbose_name)
 
-    def _other_columns(self, records: QuerySet[Any]) -> dict[str, str]:
+    def _other_columns(self, records: QuerySet) -> dict[str, str]:
         if self.table is None:
             return {}
         vocabulary = Vocabulary(self.table.columns)
@@ -85,12 +90,12 @@ class Export:
             name: KEPT_MARK + name if vocabulary.match(name) or name.startswith(KEPT_MARK) else name for name in names
         }
 
-    def text(self, records: QuerySet[Any], kind: str) -> Iterator[str]:
+    def text(self, records: QuerySet, kind: str) -> Iterator[str]:
         if kind == "geojson":
             return writers.geojson_text(*self.listing(records, with_geometry=True))
         return chain([BYTE_ORDER_MARK], writers.csv_text(*self.listing(records)))
 
-    def write(self, records: QuerySet[Any], kind: str, file: IO[bytes]) -> None:
+    def write(self, records: QuerySet, kind: str, file: IO[bytes]) -> None:
         if kind == "xlsx":
             headers, rows = self.listing(records)
             with closing(rows):  # a refusal must not leave the database's cursor open
@@ -98,7 +103,7 @@ class Export:
         else:
             file.writelines(piece.encode() for piece in self.text(records, kind))
 
-    def response(self, records: QuerySet[Any], kind: str) -> HttpResponseBase:
+    def response(self, records: QuerySet, kind: str) -> HttpResponseBase:
         """A download of records that the caller has already narrowed to what the user may see."""
         name = f"{self.name}-{timezone.localdate()}.{kind}"
         if kind == "xlsx":
@@ -106,12 +111,12 @@ class Export:
         headers = {"Content-Disposition": content_disposition_header(True, name)}
         return StreamingHttpResponse(self.text(records, kind), writers.CONTENT_TYPES[kind], headers=headers)
 
-    def actions(self, records_of: Callable[[QuerySet[Any]], QuerySet[Any]] = lambda rows: rows) -> Iterable[Any]:
+    def actions(self, records_of: Callable[[QuerySet], QuerySet] = lambda rows: rows) -> tuple[Action, ...]:
         """Admin actions that export the selection, or the whole filtered list."""
         return tuple(self._action(kind, records_of) for kind in self.formats)
 
-    def _action(self, kind: str, records_of: Callable[[QuerySet[Any]], QuerySet[Any]]) -> Any:
-        def action(model_admin: Any, request: HttpRequest, selection: QuerySet[Any]) -> HttpResponseBase | None:
+    def _action(self, kind: str, records_of: Callable[[QuerySet], QuerySet]) -> Action:
+        def action(model_admin: ModelAdmin, request: HttpRequest, selection: QuerySet) -> HttpResponseBase | None:
             try:
                 return self.response(records_of(selection), kind)
             except ValidationError as refusal:
@@ -123,7 +128,7 @@ class Export:
         return action
 
 
-def _geometry(outline: Any, longitude: float | None, latitude: float | None) -> Any:
+def _geometry(outline: Json, longitude: float | None, latitude: float | None) -> Json:
     return outline or (None if longitude is None else {"type": "Point", "coordinates": [longitude, latitude]})
 
 

@@ -1,16 +1,20 @@
 """The admin's two forms: the upload, and the mapping and options under its preview."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import fields, replace
 from typing import Any
 
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
+from django.http import QueryDict
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
+from slopeasset.common.types import Context, Words
 from slopeasset.tabular import limits
 from slopeasset.tabular.options import MAX_DISTANCE, Options
 from slopeasset.tabular.readers import formats
+from slopeasset.tabular.report import StoredReport
 from slopeasset.tabular.table import Table
 from slopeasset.tabular.values import units
 from slopeasset.tabular.values.columns import Number, Time, column_title
@@ -30,16 +34,16 @@ class UploadForm(forms.Form):
         super().__init__(*args, **kwargs)
         self.fields["table"].choices = [(name, capfirst(table.label)) for name, table in tables.items()]  # type: ignore[attr-defined]
 
-    def clean_file(self) -> Any:
+    def clean_file(self) -> UploadedFile:
         limits.check_bytes(self.cleaned_data["file"].size, limits.MAX_FILE_BYTES)
         return self.cleaned_data["file"]
 
 
-def _choice(label: Any, choices: dict[str, Any]) -> forms.ChoiceField:
+def _choice(label: Words, choices: Mapping[str, Words]) -> forms.ChoiceField:
     return forms.ChoiceField(label=label, choices=[WORKED_OUT, *choices.items()], required=False)
 
 
-def _text(label: Any, placeholder: Any = "") -> forms.CharField:
+def _text(label: Words, placeholder: Words = "") -> forms.CharField:
     return forms.CharField(
         label=label, required=False, max_length=100, widget=forms.TextInput({"placeholder": placeholder})
     )
@@ -48,7 +52,7 @@ def _text(label: Any, placeholder: Any = "") -> forms.CharField:
 class OptionsForm(forms.Form):
     """Offers the options that bear on this table, and a choice of column for each of the file's headers."""
 
-    def __init__(self, table: Table, options: Options, report: dict[str, Any], data: Any = None) -> None:
+    def __init__(self, table: Table, options: Options, report: StoredReport, data: QueryDict | None = None) -> None:
         super().__init__(data, initial=vars(options).copy())
         self.table, self.previous, self.headers = table, options, report.get("mapping", [])
         self.fields.update(self._option_fields(report))
@@ -67,7 +71,7 @@ class OptionsForm(forms.Form):
         for field in self.fields.values():
             field.widget.attrs["aria-label"] = field.label
 
-    def _option_fields(self, report: dict[str, Any]) -> Iterator[tuple[str, forms.Field]]:
+    def _option_fields(self, report: StoredReport) -> Iterator[tuple[str, forms.Field]]:
         table = self.table
         for column in (column for column in table.columns if column.name in table.fillable):
             self.initial[f"fill_{column.name}"] = self.previous.fill.get(column.name, "")
@@ -94,7 +98,7 @@ class OptionsForm(forms.Form):
     def option_rows(self) -> list[forms.BoundField]:
         return [self[name] for name in self.option_names]
 
-    def mapping_rows(self) -> Iterator[dict[str, Any]]:
+    def mapping_rows(self) -> Iterator[Context]:
         for position, one in enumerate(self.headers):
             unit = self[f"unit_{position}"] if f"unit_{position}" in self.fields else ""
             yield one | {"column_field": self[f"column_{position}"], "unit_field": unit}

@@ -1,11 +1,11 @@
 """Importing a file: the one workflow behind the command line, the admin and the API."""
 
 from pathlib import Path
-from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import connection, transaction
 
+from slopeasset.accounts.models import User
 from slopeasset.common import audit
 from slopeasset.tabular.options import Options
 from slopeasset.tabular.parser import Progress, parse
@@ -20,7 +20,7 @@ def import_file(
     table: Table,
     path: Path,
     options: Options | None = None,
-    user: Any = None,
+    user: User | None = None,
     *,
     dry_run: bool = False,
     file_name: str = "",
@@ -47,7 +47,7 @@ def import_file(
     return report
 
 
-def _store(table: Table, rows: Rows, user: Any) -> None:
+def _store(table: Table, rows: Rows, user: User | None) -> None:
     with transaction.atomic():
         if connection.vendor == "postgresql":
             # Two imports at once would each take the other's rows for new. SQLite has one writer anyway.

@@ -4,15 +4,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from slopeasset.tabular.edits import Fields
 from slopeasset.tabular.mapping import KEPT_MARK, Mapper
 from slopeasset.tabular.options import Options
 from slopeasset.tabular.readers.finder import find_sheet
-from slopeasset.tabular.readers.sheet import Sheet, cell_text, unguarded
+from slopeasset.tabular.readers.sheet import Sheet, unguarded
 from slopeasset.tabular.report import MOST_EXAMPLES, Problem, Report
 from slopeasset.tabular.table import Rows, Table
 from slopeasset.tabular.values.columns import Column, Interpreted, Number, Source
@@ -24,7 +24,7 @@ LONGEST_KEPT_TEXT = 32_000  # what a workbook's cell can give back
 Progress = Callable[[float, float], None]
 
 
-def read_records(table: Table, path: Path, options: Options | None = None) -> list[dict[str, Any]]:
+def read_records(table: Table, path: Path, options: Options | None = None) -> list[Fields]:
     """Each row's values by column name. Any error raises a ValidationError that lists them all."""
     rows = parse(table, path, options or Options())
     rows.report.sort()
@@ -102,7 +102,7 @@ def _parse_column(rows: Rows, column: Column, cells: list[str], source: Source) 
     if (values := column.read_all(cells, source)) is not None:
         rows.values[name] = values
         return
-    value_of: dict[str, Any] = dict.fromkeys(cells)
+    value_of: dict[str, object] = dict.fromkeys(cells)
     value_of.pop("", None)
     errors: dict[str, str] = {}
     text = ""
@@ -141,6 +141,6 @@ def _keep_originals(rows: Rows, column: Column, texts: dict[int, str]) -> None:
     rows.report.interpreted_count += len(texts)
     first_with = {text: index for index, text in reversed(texts.items())}
     for index in sorted(first_with.values())[: MOST_EXAMPLES // 4]:
-        value = cell_text(column.shown(rows.values[column.name][index]))
+        value = column.shown(rows.values[column.name][index])
         place = {"row": rows.numbers[index], "column": rows.headers[column.name]}
         rows.report.interpreted.append(place | {"text": texts[index], "value": value})

@@ -1,8 +1,9 @@
 """What a user is told about an import, before and after it."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 import orjson
 from django.utils.translation import gettext as _
@@ -10,6 +11,8 @@ from django.utils.translation import gettext as _
 # Past this many, a file is wrong throughout, and the rest are only counted.
 MOST_LISTED = 100_000
 MOST_EXAMPLES = 100
+
+StoredReport = dict[str, Any]  # a Report as JSON. It is empty until the file has been read.
 
 
 def without_flags(message: str) -> str:
@@ -32,6 +35,13 @@ class Problem(NamedTuple):
         return f"{', '.join(filter(None, place))}: {self.message}" if any(place) else self.message
 
 
+class MappedHeader(TypedDict):
+    header: str
+    column: str  # blank if it is none of ours
+    unit: str
+    samples: list[str]
+
+
 @dataclass
 class Report:
     rows: int = 0
@@ -49,9 +59,9 @@ class Report:
     notes: list[str] = field(default_factory=list)
     encoding: str = ""
     sheets: list[str] = field(default_factory=list)
-    mapping: list[dict[str, Any]] = field(default_factory=list)  # header, column, unit, samples
-    interpreted: list[dict[str, Any]] = field(default_factory=list)  # examples: row, column, text, value
-    changes: list[dict[str, Any]] = field(default_factory=list)  # examples: row, record, column, before, after
+    mapping: list[MappedHeader] = field(default_factory=list)
+    interpreted: list[Mapping[str, object]] = field(default_factory=list)  # examples: row, column, text, value
+    changes: list[Mapping[str, object]] = field(default_factory=list)  # examples: row, record, column, before, after
 
     def add(self, problem: Problem, blocking: bool = False) -> None:
         self.error_count += 1
@@ -71,7 +81,7 @@ class Report:
     def allows(self, skip_bad: bool) -> bool:
         return not self.blocked and (skip_bad or not self.error_count)
 
-    def as_data(self) -> dict[str, Any]:
+    def as_data(self) -> StoredReport:
         """For storing as JSON. PostgreSQL cannot hold the null characters that a bad cell may have."""
         lists = {name: [problem._asdict() for problem in getattr(self, name)] for name in ("errors", "left_out")}
         return orjson.loads(re.sub(rb"(?<!\\)((?:\\\\)*)\\u0000", rb"\1\\ufffd", orjson.dumps(vars(self) | lists)))

@@ -8,6 +8,9 @@ from django.db.models import Model
 from django.utils.translation import gettext as _
 
 from slopeasset.accounts.access import may
+from slopeasset.accounts.models import User
+from slopeasset.common.types import Words
+from slopeasset.tabular.edits import Fields
 from slopeasset.tabular.options import Options
 from slopeasset.tabular.readers.sheet import Origin, Sheet, cell_text
 from slopeasset.tabular.report import Problem, Report
@@ -38,7 +41,7 @@ class Rows:
     def good(self) -> list[int]:
         return [index for index in range(len(self)) if index not in self.dropped]
 
-    def records(self) -> Iterator[dict[str, Any]]:
+    def records(self) -> Iterator[Fields]:
         return ({name: values[index] for name, values in self.values.items()} for index in self.good())
 
     def refuse(self, index: int, name: str, message: str, text: str | None = None) -> None:
@@ -79,12 +82,12 @@ class Rows:
 @dataclass(frozen=True)
 class Table:
     name: str
-    label: Any
+    label: Words
     model: type[Model]  # whoever may add one may import the table
     columns: tuple[Column, ...]
     # store(rows, user, write) checks rows against the database, counts them in rows.report, and writes the good
     # ones if `write`. It runs in a transaction that is undone if it refuses a row. No user means the command line.
-    store: Callable[[Rows, Any, bool], None]
+    store: Callable[[Rows, User | None, bool], None]
     # Rules across a row's columns, which need no database.
     prepare: Callable[[Rows], None] = lambda rows: None
     # Changes the sheet before its columns are mapped. See reshape.py.
@@ -97,7 +100,7 @@ class Table:
     def column(self, name: str) -> Column | None:
         return next((column for column in self.columns if column.name == name), None)
 
-    def is_open_to(self, user: Any) -> bool:
+    def is_open_to(self, user: User | None) -> bool:
         return user is None or may(user, "add", self.model)
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.files.uploadedfile import UploadedFile
@@ -23,7 +22,7 @@ from slopeasset.tabular.table import Table, all_tables
 READ_AT_ONCE_BYTES = 500_000  # a larger file is read by a job, not in the request
 
 
-def open_tables(user: Any) -> dict[str, Table]:
+def open_tables(user: User) -> dict[str, Table]:
     return {name: table for name, table in all_tables().items() if table.is_open_to(user)}
 
 

@@ -5,16 +5,20 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 from itertools import islice
-from typing import IO, Any
+from typing import IO, TYPE_CHECKING
 
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from slopeasset.common.bulk import as_json
-from slopeasset.tabular.readers.sheet import cell_text, guarded
+from slopeasset.tabular.readers.sheet import Cell, cell_text, guarded
 
-Row = Sequence[Any]
+if TYPE_CHECKING:
+    from xlsxwriter import Workbook
+    from xlsxwriter.worksheet import Worksheet
+
+Row = Sequence[Cell]
 XLSX_ROWS, XLSX_CELL_LENGTH = 1_048_576, 32_767
 CONTENT_TYPES = {
     "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
@@ -33,7 +37,7 @@ def csv_text(headers: Row, rows: Iterable[Row]) -> Iterator[str]:
         batch = list(islice(remaining, 2000))
 
 
-def _csv_cell(value: Any) -> Any:
+def _csv_cell(value: Cell) -> str | int | None:
     if value is None or type(value) is int:
         return value
     if type(value) is float:
@@ -61,14 +65,16 @@ def geojson_text(headers: Row, rows: Iterable[Row]) -> Iterator[str]:
     yield "\n]}\n"
 
 
-def new_workbook(file: IO[bytes]) -> Any:
+def new_workbook(file: IO[bytes]) -> "Workbook":
     import xlsxwriter
 
     literal = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
     return xlsxwriter.Workbook(file, {"constant_memory": True, "use_zip64": True, **literal})
 
 
-def add_sheet(book: Any, name: str, headers: Row, rows: Iterable[Row], widths: Sequence[int] = ()) -> Any:
+def add_sheet(
+    book: "Workbook", name: str, headers: Row, rows: Iterable[Row], widths: Sequence[int] = ()
+) -> "Worksheet":
     sheet = book.add_worksheet(name[:31])
     bold = book.add_format({"bold": True, "bottom": 1})
     day, moment = (book.add_format({"num_format": code}) for code in ("yyyy-mm-dd", "yyyy-mm-dd hh:mm"))
@@ -93,7 +99,7 @@ def add_sheet(book: Any, name: str, headers: Row, rows: Iterable[Row], widths: S
     return sheet
 
 
-def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+def _write_text(sheet: "Worksheet", row: int, column: int, text: str) -> None:
     if len(text) > XLSX_CELL_LENGTH:
         message = _("Row %(row)s has a cell too long for a workbook, such as an outline. Export it as CSV or GeoJSON.")
         raise ValidationError(message % {"row": row + 1})

@@ -1,4 +1,4 @@
-from typing import Any
+from datetime import date
 
 from django import forms
 from django.contrib import admin
@@ -10,11 +10,11 @@ from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 from unfold.widgets import UnfoldAdminTextareaWidget
 
-from slopeasset.accounts.access import may
+from slopeasset.accounts.access import may, user_of
 from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.tabular.buttons import import_button
-from slopes.models import Assessment, Failure, Incident
+from slopes.models import Assessment, Failure, Incident, SlopeRecord
 from slopes.tables import FAILURES
 
 
@@ -26,10 +26,10 @@ class EvidenceAdmin(ScopedAdmin):
     search_fields = ("slope__code",)
     ordering = ("-date",)
 
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+    def has_change_permission(self, request: HttpRequest, obj: SlopeRecord | None = None) -> bool:
         return False
 
-    def response_post_save_add(self, request: HttpRequest, obj: Any) -> HttpResponse:
+    def response_post_save_add(self, request: HttpRequest, obj: SlopeRecord) -> HttpResponse:
         return redirect(obj.slope)
 
 
@@ -52,11 +52,11 @@ class IncidentAdmin(EvidenceAdmin):
     change_form_after_template = "inspections/_incident_photos.html"
     entered_fields: tuple[str, ...] = ("slope", "date", "description")
 
-    def get_fields(self, request: HttpRequest, obj: Any = None) -> tuple[str, ...]:
+    def get_fields(self, request: HttpRequest, obj: SlopeRecord | None = None) -> tuple[str, ...]:
         return self.entered_fields + (("reported_by", "resolved_on", "resolved_by", "resolution") if obj else ())
 
-    def save_model(self, request: Any, obj: Incident, form: Any, change: bool) -> None:
-        obj.reported_by = request.user
+    def save_model(self, request: HttpRequest, obj: Incident, form: forms.ModelForm, change: bool) -> None:
+        obj.reported_by = user_of(request)
         super().save_model(request, obj, form, change)
 
     def has_resolve_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
@@ -64,18 +64,18 @@ class IncidentAdmin(EvidenceAdmin):
         return may(request.user, "change", self.model) and incident is not None and not incident.resolved_on
 
     @action(description=_("Resolve"), permissions=["resolve"], icon="task_alt")
-    def resolve(self, request: Any, object_id: str) -> HttpResponse:
+    def resolve(self, request: HttpRequest, object_id: str) -> HttpResponse:
         incident = self.visible_object(request, object_id)
 
         def act(resolution: str) -> HttpResponse:
-            incident.resolve(request.user, resolution)
+            incident.resolve(user_of(request), resolution)
             return redirect(incident.slope)
 
         title = _("Resolve %(incident)s") % {"incident": incident}
         return self.ask(request, title, act, ResolutionForm, incident.description)
 
     @admin.display(description=_("resolved on"), ordering="resolved_on")
-    def resolved(self, incident: Incident) -> Any:
+    def resolved(self, incident: Incident) -> date | str:
         return incident.resolved_on or format_html('<span class="badge level-5">{}</span>', _("Unresolved"))
 
     @admin.display(description=_("description"))

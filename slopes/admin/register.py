@@ -1,16 +1,21 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
+from django.db import models
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html, format_html_join
 from django.utils.translation import gettext_lazy as _
 from unfold.contrib.filters.admin import RelatedDropdownFilter
 
+from slopeasset.accounts.access import user_of
 from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
+from slopeasset.common.types import Json, Words
 from slopeasset.tabular.buttons import import_button
 from slopes.models import District, Route, Slope
+from slopes.services.register import needs_district, save_slope
 from slopes.tables import SLOPES, SLOPES_EXPORT
 
 
@@ -81,11 +86,15 @@ class SlopeAdmin(ScopedAdmin):
         (_("Record"), {"classes": ["collapse"], "fields": ("retired", "other_columns", "interpreted")}),
     )
 
-    def formfield_for_foreignkey(self, db_field: Any, request: Any, **kwargs: Any) -> Any:
+    def formfield_for_foreignkey(
+        self, db_field: models.ForeignKey, request: HttpRequest, **kwargs: Any
+    ) -> forms.ModelChoiceField | None:
         if db_field.name == "district":
-            # A slope left with no district would vanish from the lists of the user who saved it.
-            kwargs["required"] = not request.user.sees_all_districts
+            kwargs["required"] = needs_district(user_of(request))
         return super().formfield_for_foreignkey(db_field, request, **kwargs)
+
+    def save_model(self, request: HttpRequest, obj: Slope, form: forms.ModelForm, change: bool) -> None:
+        obj.pk = save_slope(obj.pk, form.cleaned_data, user_of(request)).pk
 
     def response_post_save_add(self, request: HttpRequest, obj: Slope) -> HttpResponse:
         return redirect(obj)
@@ -93,7 +102,7 @@ class SlopeAdmin(ScopedAdmin):
     response_post_save_change = response_post_save_add
 
     @admin.display(description=_("status"))
-    def standing(self, slope: Slope) -> Any:
+    def standing(self, slope: Slope) -> Words:
         return _("Retired") if slope.retired else _("In use")
 
     @admin.display(description="")
@@ -113,5 +122,5 @@ class SlopeAdmin(ScopedAdmin):
         return _pairs(slope.original_text)
 
 
-def _pairs(values: dict[str, Any]) -> str:
+def _pairs(values: dict[str, Json]) -> str:
     return format_html_join("", "<p><b>{}</b>: {}</p>", values.items()) or "–"

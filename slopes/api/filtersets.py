@@ -1,8 +1,9 @@
 import math
-from typing import Any
+from decimal import Decimal
 
 from django import forms
 from django.db.models import F, Q, QuerySet, Value
+from django.db.models.expressions import Combinable
 from django.db.models.functions import Abs, Coalesce, Greatest, Least, Power, Sqrt
 from django.utils.translation import gettext as _
 from django_filters import rest_framework as filters
@@ -18,7 +19,7 @@ FARTHEST_REACH = 200_000
 
 
 class PointField(forms.CharField):
-    def clean(self, value: Any) -> tuple[float, float] | None:
+    def clean(self, value: object) -> tuple[float, float] | None:
         if not (text := super().clean(value)):
             return None
         try:
@@ -87,13 +88,13 @@ class SlopeFilter(filters.FilterSet):
         east, north = Least(apart, 360.0 - apart) * shrink, F("latitude") - latitude
         return self.nearest(slopes, Sqrt(Power(east, 2) + Power(north, 2)) * METRES_A_DEGREE)
 
-    def by_chainage(self, slopes: QuerySet[Slope], name: str, chainage: Any) -> QuerySet[Slope]:
+    def by_chainage(self, slopes: QuerySet[Slope], name: str, chainage: Decimal) -> QuerySet[Slope]:
         # Either end may be unknown, and they may be given in either order.
         ends = Coalesce("chainage_start", "chainage_end"), Coalesce("chainage_end", "chainage_start")
         distance = Greatest(Least(*ends) - float(chainage), float(chainage) - Greatest(*ends), Value(0.0))
         return self.nearest(slopes.exclude(chainage_start=None, chainage_end=None), distance)
 
-    def nearest(self, slopes: QuerySet[Slope], distance: Any) -> QuerySet[Slope]:
+    def nearest(self, slopes: QuerySet[Slope], distance: Combinable) -> QuerySet[Slope]:
         return slopes.annotate(distance=distance).filter(distance__lte=self.reach).order_by("distance")
 
     @property

@@ -1,12 +1,14 @@
-from typing import Any
-
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
+from slopeasset.accounts.access import user_of
 from slopeasset.common.api.serializers import ModelSerializer, ScopedField
+from slopeasset.common.types import Json
+from slopeasset.tabular.edits import Fields
+from slopeasset.tabular.values.coordinates import NESTING
 from slopes.api.fields import SlopeField
 from slopes.models import Assessment, District, Route, Slope
-from slopes.services.register import require_district, without_stale_text
+from slopes.services.register import FIELDS, save_slope
 
 
 class DistrictSerializer(ModelSerializer):
@@ -21,10 +23,6 @@ class RouteSerializer(ModelSerializer):
         fields = ["id", "name"]
 
 
-# How many lists surround a position in each kind of GeoJSON geometry.
-GEOMETRY_DEPTHS = {"Point": 0, "MultiPoint": 1, "LineString": 1, "MultiLineString": 2, "Polygon": 2, "MultiPolygon": 3}
-
-
 class SlopeSerializer(ModelSerializer):
     district = ScopedField(District, "name", required=False, allow_null=True)
     route = ScopedField(Route, "name", required=False, allow_null=True)
@@ -34,25 +32,28 @@ class SlopeSerializer(ModelSerializer):
 
     class Meta:
         model = Slope
-        fields = [field.name for field in Slope._meta.fields if field.name not in ("id", "revision")] + ["distance"]
+        fields = [*FIELDS, "distance"]
         read_only_fields = ["original_text"]
 
-    def validate_outline(self, outline: dict[str, Any] | None) -> dict[str, Any] | None:
+    def validate_outline(self, outline: dict[str, Json] | None) -> dict[str, Json] | None:
         if outline is not None:
-            depth = GEOMETRY_DEPTHS.get(str(outline.get("type")))
+            depth = NESTING.get(str(outline.get("type")))
             if depth is None or not _holds_positions(outline.get("coordinates"), depth):
                 raise serializers.ValidationError(_("Give a GeoJSON geometry in longitude and latitude."))
         return outline
 
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        require_district(attrs.get("district", getattr(self.instance, "district", None)), self.context["request"].user)
-        return super().validate(attrs)
+    def validate(self, attrs: Fields) -> Fields:
+        # These may be only part of a stored slope, so the service judges them once the two are merged.
+        return attrs
 
-    def update(self, instance: Slope, validated_data: dict[str, Any]) -> Slope:
-        return super().update(instance, without_stale_text(validated_data, instance))
+    def create(self, validated_data: Fields) -> Slope:
+        return save_slope(None, validated_data, user_of(self.context["request"]))
+
+    def update(self, instance: Slope, validated_data: Fields) -> Slope:
+        return save_slope(instance.pk, validated_data, user_of(self.context["request"]))
 
 
-def _holds_positions(value: Any, depth: int) -> bool:
+def _holds_positions(value: object, depth: int) -> bool:
     if not isinstance(value, list) or not value:
         return False
     if depth:
@@ -63,10 +64,6 @@ def _holds_positions(value: Any, depth: int) -> bool:
 
 class SlopeRowSerializer(SlopeSerializer):
     code = serializers.CharField(max_length=100)
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        # A row may hold only part of a stored slope, so it is judged once the two are merged.
-        return attrs
 
 
 class WrittenSerializer(serializers.Serializer):

@@ -1,11 +1,17 @@
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from django.db import transaction
+from django.db import IntegrityError
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework.mixins import CreateModelMixin
+from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer, ValidationError, as_serializer_error
 
+from slopeasset.accounts.access import user_of
+from slopeasset.common.api.errors import Conflict
 from slopeasset.common.api.serializers import validated_rows
 from slopeasset.common.api.views import ANY_CODE, ReadViewSet, ScopedViewSet, WriteViewSet
 from slopes.api.filtersets import AssessmentFilter, SlopeFilter
@@ -18,7 +24,15 @@ from slopes.api.serializers import (
     WrittenSerializer,
 )
 from slopes.models import Assessment, District, Route, Slope
-from slopes.services.register import conflict_if_code_taken, write_slopes
+from slopes.services.register import RowsRefused, save_slopes_by_code
+
+
+@contextmanager
+def conflict_if_code_taken() -> Iterator[None]:
+    try:
+        yield
+    except IntegrityError as error:
+        raise Conflict(_("Somebody has just stored a slope with this code. Nothing was changed.")) from error
 
 
 class DistrictViewSet(WriteViewSet):
@@ -45,21 +59,16 @@ class SlopeViewSet(WriteViewSet):
     filterset_class = SlopeFilter
     lookup_field, lookup_value_regex = "code", ANY_CODE
 
-    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        if self.action == "partial_update":
-            return queryset.select_for_update(of=["self"])
+    def filter_queryset(self, queryset: QuerySet[Slope]) -> QuerySet[Slope]:
         if self.action == "list" and not self.request.query_params.get("retired"):
             queryset = queryset.filter(retired=False)
         return super().filter_queryset(queryset)
 
-    def perform_create(self, serializer: Any) -> None:
+    def perform_create(self, serializer: BaseSerializer[Slope]) -> None:
         with conflict_if_code_taken():
             serializer.save()
 
-    def update(self, request: Any, *args: Any, **kwargs: Any) -> Response:
-        # Read and written under one lock, so that two edits of different fields both stand.
-        with conflict_if_code_taken(), transaction.atomic():
-            return super().update(request, *args, **kwargs)
+    perform_update = perform_create
 
 
 class BulkSlopeViewSet(ScopedViewSet):
@@ -68,8 +77,13 @@ class BulkSlopeViewSet(ScopedViewSet):
     queryset = Slope.objects.all()
 
     @extend_schema(request=SlopeRowSerializer(many=True), responses={200: WrittenSerializer})
-    def create(self, request: Any) -> Response:
-        return Response(write_slopes(validated_rows(SlopeRowSerializer, request), request.user))
+    def create(self, request: Request) -> Response:
+        try:
+            with conflict_if_code_taken():
+                return Response(save_slopes_by_code(validated_rows(SlopeRowSerializer, request), user_of(request)))
+        except RowsRefused as refused:
+            errors = {str(index): as_serializer_error(error) for index, error in refused.by_index.items()}
+            raise ValidationError(errors) from refused
 
 
 class AssessmentViewSet(CreateModelMixin, ReadViewSet):

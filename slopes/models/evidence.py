@@ -53,7 +53,7 @@ class Assessment(SlopeRecord):
     state = models.CharField(
         _("finding"),
         max_length=20,
-        choices=StabilityState.choices[:-1],
+        choices=[(state.value, state.label) for state in StabilityState if state != StabilityState.NOT_ASSESSED],
         blank=True,
         help_text=_("Give a finding, a factor of safety, or both. The worse one counts."),
     )

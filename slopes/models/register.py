@@ -1,5 +1,6 @@
 import secrets
 from collections.abc import Collection
+from datetime import date
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -27,7 +28,7 @@ def touch(slope_ids: Collection[int]) -> None:
     announce(slope_ids)
 
 
-def validate_not_future(day: Any) -> None:
+def validate_not_future(day: date) -> None:
     if day > timezone.localdate():
         raise ValidationError(_("This date is in the future."))
 

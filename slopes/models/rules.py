@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from slopeasset.accounts.access import ENGINEERS, Access
 from slopeasset.common.quantities import validate_finite
 from slopeasset.common.records import Record
+from slopeasset.common.types import Words
 
 STARTER_NAME = gettext_noop("Starter rules")
 OURS = _("Ours: a starting value for an engineer to confirm.")
@@ -19,8 +20,8 @@ GB_32864 = _("Standard: GB/T 32864-2016, table 7.")
 RAIN_SIGNALS = _("Quoted: China's rainstorm signals, which are weather warnings and not failure thresholds.")
 
 
-def rule(label: Any, starter: float, low: float, high: float, source: Any = OURS) -> Any:
-    kind: Any = models.IntegerField if isinstance(starter, int) else models.FloatField
+def rule(label: Words, starter: float, low: float, high: float, source: Words = OURS) -> "models.Field[float, Any]":
+    kind = models.IntegerField if isinstance(starter, int) else models.FloatField
     validators = [validate_finite, MinValueValidator(low), MaxValueValidator(high)]
     return kind(label, default=starter, validators=validators, help_text=source)
 

@@ -1,7 +1,8 @@
 """Storing the rows of the slopes and failures tables."""
 
 import uuid
-from typing import Any
+from datetime import date
+from typing import NamedTuple
 
 from django.db import models
 from django.utils.translation import gettext as _
@@ -11,58 +12,48 @@ from slopeasset.accounts.models import User
 from slopeasset.common.audit import Changes
 from slopeasset.common.bulk import among
 from slopeasset.notices.delivery import notify
-from slopeasset.tabular.merge import Merge, look_up
+from slopeasset.tabular.edits import Writer
+from slopeasset.tabular.merge import Merge, ids_by_code, look_up
 from slopeasset.tabular.table import Rows
 from slopeasset.tabular.values.numbers import plain
 from slopes.models import District, Failure, Route, Slope
 from slopes.models.evidence import is_history
-from slopes.models.register import new_revision, touch
-from slopes.signals import announce
+from slopes.models.register import touch
+from slopes.services.register import needs_district, write_slopes
 
 MOST_NEW_NAMES = 2000  # more is a sign of a wrong column, and would swamp every filter
 
 
-def slopes_of(user: Any) -> models.QuerySet[Slope]:
+def slopes_of(user: User | None) -> models.QuerySet[Slope]:
     return visible(Slope.objects.all(), user or User.command_line())
 
 
-def find_slopes(rows: Rows, user: Any) -> list[int | None]:
+def find_slopes(rows: Rows, user: User | None) -> list[int | None]:
     """The id of the slope that each row's `slope` column names. An unknown code is refused."""
     codes = rows.column("slope")
-    ids = dict(look_up(slopes_of(user), "code", set(codes), "pk"))
+    ids = ids_by_code(slopes_of(user), codes)
     message = _("No slope has this code.") if user is None else _("No slope in your districts has this code.")
     for index, code in enumerate(codes):
-        if code and code not in ids:
+        if code and ids[index] is None:
             rows.refuse(index, "slope", message)
-    return list(map(ids.get, codes))
+    return ids
 
 
-def store_slopes(rows: Rows, user: Any, write: bool) -> None:
+def store_slopes(rows: Rows, user: User | None, write: bool) -> None:
     codes = rows.values["code"]
-    stored_ids = list(map(dict(look_up(Slope.objects.all(), "code", codes, "pk")).get, codes))
-    if user and not user.sees_all_districts:
+    stored_ids = ids_by_code(Slope.objects.all(), codes)
+    if user and needs_district(user):
         _keep_to_own_districts(rows, user, stored_ids)
     values, names = dict(rows.values), {}
     for name, model in (("district", District), ("route", Route)):
         if name in values:
             values[name], names[name] = _ids_by_name(rows, name, model, user, write)
-    written = Merge(
-        rows,
-        Slope,
-        values,
-        stored_ids,
-        identity="code",
-        label=codes.__getitem__,
-        slope_field="id",
-        kept_if_blank=("district", "outline", "retired"),
-        constants={"revision": new_revision()},
-        names=names,
-    ).run(write)
-    if written:
-        announce(list(written.values()))
+    kept_if_blank = ("district", "outline", "retired")
+    merge = Merge(rows, Slope, values, stored_ids, codes.__getitem__, kept_if_blank, names=names)
+    write_slopes(merge.edits(write), user)
 
 
-def _keep_to_own_districts(rows: Rows, user: Any, stored_ids: list[int | None]) -> None:
+def _keep_to_own_districts(rows: Rows, user: User, stored_ids: list[int | None]) -> None:
     own = list(visible(District.objects.all(), user).values_list("name", flat=True))
     own_keys = set(map(_key, own))
     seen = set(slopes_of(user).filter(pk__in=among(filter(None, stored_ids))).values_list("pk", flat=True))
@@ -81,7 +72,9 @@ def _key(name: str) -> str:
     return " ".join(plain(name).split())
 
 
-def _ids_by_name(rows: Rows, column: str, model: Any, user: Any, write: bool) -> tuple[list[Any], dict[int, str]]:
+def _ids_by_name(
+    rows: Rows, column: str, model: type[District | Route], user: User | None, write: bool
+) -> tuple[list[int | None], dict[int, str]]:
     """The id of each row's district or route, and each id's name. One that is not stored yet is made."""
     given, names = rows.values[column], dict(model.objects.values_list("pk", "name"))
     exact, ids = {name: pk for pk, name in names.items()}, {_key(name): pk for pk, name in names.items()}
@@ -105,11 +98,18 @@ def _ids_by_name(rows: Rows, column: str, model: Any, user: Any, write: bool) ->
     return list(map(id_of.get, given)), names
 
 
-def store_failures(rows: Rows, user: Any, write: bool) -> None:
+class FailureKey(NamedTuple):
+    slope: int | None
+    day: date
+    kind: str | None
+    longitude: float | None
+    latitude: float | None
+
+
+def store_failures(rows: Rows, user: User | None, write: bool) -> None:
     slope_ids, dates = find_slopes(rows, user), rows.values["date"]
     _give_to_nearest(rows, slope_ids, user)
-    places = zip(rows.column("longitude"), rows.column("latitude"), strict=True)
-    keys = list(zip(slope_ids, dates, rows.column("kind"), places, strict=True))
+    keys = list(map(FailureKey, slope_ids, dates, *map(rows.column, ("kind", "longitude", "latitude"))))
     rows.refuse_repeats("date", keys, allow_copies=True)
     stored_ids = _stored_failures(keys, rows)
     codes = dict(look_up(Slope.objects.all(), "pk", set(slope_ids), "code"))
@@ -119,19 +119,17 @@ def store_failures(rows: Rows, user: Any, write: bool) -> None:
         return "" if is_allowed else _("This failure is already stored. Only an engineer or a manager may change it.")
 
     history = [day is not None and is_history(day) for day in dates]
-    written = Merge(
+    merge = Merge(
         rows,
         Failure,
         rows.values | {"slope": slope_ids},
         stored_ids,
-        identity="id",
         label=lambda index: f"{codes[slope_ids[index]]} {dates[index]}",
-        slope_field="slope",
         kept_if_blank=("kind", "longitude", "latitude"),
         when_new={"id": [uuid.uuid4() for _day in dates], "is_history": history},
-        new_constants={"reported_by": user},
         objection=objection,
-    ).run(write)
+    )
+    written = dict(Writer(Failure, "id", new_constants={"reported_by": user}).write(merge.edits(write)))
     if written:
         touch({slope_ids[index] or 0 for index in written})
     descriptions = rows.column("description")
@@ -140,26 +138,26 @@ def store_failures(rows: Rows, user: Any, write: bool) -> None:
             notify(Failure.notice_kind, pk, slope_ids[index], date=str(dates[index]), text=descriptions[index] or "")
 
 
-def _stored_failures(keys: list[tuple[Any, ...]], rows: Rows) -> list[Any]:
+def _stored_failures(keys: list[FailureKey], rows: Rows) -> list[uuid.UUID | None]:
     """A row is a stored failure of its slope and day whose type and position do not contradict it."""
-    unclaimed: dict[tuple[Any, ...], dict[Any, tuple[Any, ...]]] = {}
+    unclaimed: dict[tuple[int | None, date], dict[uuid.UUID, FailureKey]] = {}
     fields = ("date", "pk", "kind", "longitude", "latitude")
-    for slope, day, pk, kind, *place in look_up(Failure.objects.all(), "slope", {key[0] for key in keys}, *fields):
-        unclaimed.setdefault((slope, day), {})[pk] = (kind or None, *place)
-    ids: list[Any] = [None] * len(keys)
+    for slope, day, pk, kind, *place in look_up(Failure.objects.all(), "slope", {key.slope for key in keys}, *fields):
+        unclaimed.setdefault((slope, day), {})[pk] = FailureKey(slope, day, kind or None, *place)
+    ids: list[uuid.UUID | None] = [None] * len(keys)
     for blanks_agree in (False, True):  # exact matches choose first
-        for index in rows.good():
-            slope, day, kind, place = keys[index]
-            for pk, stored in list(unclaimed.get((slope, day), {}).items()) if ids[index] is None else ():
-                pairs = zip((kind, *place), stored, strict=True)
+        for index in (index for index in rows.good() if ids[index] is None):
+            candidates = unclaimed.get((keys[index].slope, keys[index].day), {})
+            for pk, stored in candidates.items():
+                pairs = zip(keys[index], stored, strict=True)
                 if all(ours == theirs or (blanks_agree and None in (ours, theirs)) for ours, theirs in pairs):
                     ids[index] = pk
-                    del unclaimed[slope, day][pk]
+                    del candidates[pk]
                     break
     return ids
 
 
-def _give_to_nearest(rows: Rows, slope_ids: list[int | None], user: Any) -> None:
+def _give_to_nearest(rows: Rows, slope_ids: list[int | None], user: User | None) -> None:
     from slopes.services.nearest import nearest_slopes
 
     longitudes, latitudes, within = rows.column("longitude"), rows.column("latitude"), rows.options.within

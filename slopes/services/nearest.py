@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from slopeasset.tabular.values.coordinates import Point, map_shape, paths
+from slopeasset.tabular.values.coordinates import Geometry, Point, map_shape, paths
 from slopes.models import Slope
 
 EARTH_RADIUS = 6_371_000
@@ -26,11 +25,12 @@ def nearest_slopes(positions: Sequence[Point], within: float) -> list[int | None
             ]
     if not marks:
         return [None] * len(positions)
-    distances, found = KDTree(_in_space([mark[1:] for mark in marks])).query(_in_space(positions))
-    return [marks[index][0] if metres <= within else None for metres, index in zip(distances, found, strict=True)]
+    distances, found = KDTree(_in_space([(east, north) for _pk, east, north in marks])).query(_in_space(positions))
+    slope_ids = [pk for pk, _east, _north in marks]
+    return [slope_ids[index] if metres <= within else None for metres, index in zip(distances, found, strict=True)]
 
 
-def _along(shape: dict[str, Any]) -> list[Any]:
+def _along(shape: Geometry) -> list[list[float]]:
     points = []
     for path in paths(shape):
         points.append(path[0])
@@ -40,7 +40,7 @@ def _along(shape: dict[str, Any]) -> list[Any]:
     return points
 
 
-def _in_space(positions: Sequence[Any]) -> np.ndarray:
+def _in_space(positions: Sequence[Point]) -> np.ndarray:
     longitude, latitude = np.radians(np.array(positions, dtype=float)).T
     unit = (np.cos(latitude) * np.cos(longitude), np.cos(latitude) * np.sin(longitude), np.sin(latitude))
     return EARTH_RADIUS * np.column_stack(unit)

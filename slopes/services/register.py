@@ -1,92 +1,88 @@
-"""Adding and changing many slopes in a few queries, with one re-score."""
+"""Writing slopes. The admin, the API and imports all end in `write_slopes`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Iterable
 
 from django.core.exceptions import ValidationError
-from django.db import IntegrityError, transaction
+from django.db import transaction
 from django.utils.translation import gettext as _
-from rest_framework import serializers
 
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
-from slopeasset.common import audit
-from slopeasset.common.api.errors import Conflict
-from slopeasset.common.models import AuditEntry
-from slopes.models import District, Slope
+from slopeasset.tabular.edits import Edit, Fields, Writer, edit_stored
+from slopes.models import Slope
 from slopes.models.register import new_revision
 from slopes.signals import announce
 
+FIELDS = [field.name for field in Slope._meta.fields if field.name not in ("id", "revision")]
 
-def require_district(district: District | int | None, user: User) -> None:
-    # The slope would vanish from the lists of the user who saved it.
-    if district is None and not user.sees_all_districts:
+
+class RowsRefused(Exception):
+    def __init__(self, by_index: dict[int, ValidationError]) -> None:
+        self.by_index = by_index
+
+
+def write_slopes(edits: Iterable[Edit], user: User | None) -> None:
+    """Store and audit the edits, renew the slopes' revisions and have them re-scored. Call it in a transaction."""
+    checked = (_with_district(edit, user) for edit in edits)
+    writer = Writer(Slope, "code", slope_field="id", constants={"revision": new_revision()})
+    if written := writer.write(checked):
+        announce([pk for _row, pk in written])
+
+
+def needs_district(user: User) -> bool:
+    """Whether a slope with no district would vanish from the lists of the user who saved it."""
+    return not user.sees_all_districts
+
+
+def _with_district(edit: Edit, user: User | None) -> Edit:
+    if user and needs_district(user) and edit.values["district"] is None:
         raise ValidationError({"district": _("Give one of your districts.")})
+    return edit
 
 
-@contextmanager
-def conflict_if_code_taken() -> Iterator[None]:
-    try:
-        yield
-    except IntegrityError as error:
-        raise Conflict(_("Somebody has just stored a slope with this code. Nothing was changed.")) from error
+@transaction.atomic
+def save_slope(pk: int | None, given: Fields, user: User) -> Slope:
+    """Add a slope, or change the given fields of a stored one."""
+    # Read and written under one lock, so that two edits of different fields both stand.
+    slope = visible(Slope.objects.all(), user).select_for_update().get(pk=pk) if pk else Slope()
+    edit = _edit(slope, given, user)
+    if edit.pk is None or edit.changes:
+        write_slopes([edit], user)
+    return Slope.objects.select_related("district", "route").get(code=slope.code)
 
 
-def write_slopes(rows: list[dict[str, Any]], user: User) -> dict[str, int]:
-    with conflict_if_code_taken(), transaction.atomic():
-        merged = _merge(rows, user)
-        created = [(slope, changes) for slope, changes in merged if slope.pk is None]
-        changed = [(slope, changes) for slope, changes in merged if slope.pk is not None and changes]
-        fields = {name for _slope, changes in changed for name in changes} | {"revision"}
-        Slope.objects.bulk_create(slope for slope, _changes in created)
-        # An upsert is many times quicker than bulk_update.
-        Slope.objects.bulk_create(
-            (slope for slope, _changes in changed), update_conflicts=True, unique_fields=["id"], update_fields=fields
-        )
-        for action, written in ((AuditEntry.Action.CREATED, created), (AuditEntry.Action.CHANGED, changed)):
-            audit.log_many(Slope, action, [(slope.pk, slope.code, slope.pk, changes) for slope, changes in written])
-        if created or changed:
-            announce([slope.pk for slope, _changes in created + changed])
-    return {"created": len(created), "changed": len(changed), "unchanged": len(rows) - len(created) - len(changed)}
-
-
-def _merge(rows: list[dict[str, Any]], user: User) -> list[tuple[Slope, audit.Changes]]:
-    """Each row laid over its stored slope, with what that changes."""
+@transaction.atomic
+def save_slopes_by_code(rows: list[Fields], user: User) -> dict[str, int]:
+    """Add or change all of these slopes, or none."""
     named = Slope.objects.filter(code__in=[row["code"] for row in rows])
     mine = {slope.code: slope for slope in visible(named, user).select_for_update().order_by("pk")}
     elsewhere = set(named.values_list("code", flat=True)) - mine.keys()
-    merged: dict[str, tuple[Slope, audit.Changes]] = {}
-    refusals = {}
+    edits, seen, refusals = [], set(), {}
     for index, row in enumerate(rows):
         try:
-            if row["code"] in merged:
+            if (code := row["code"]) in seen:
                 raise ValidationError({"code": _("An earlier row has this code.")})
-            if row["code"] in elsewhere:
+            if code in elsewhere:
                 raise ValidationError({"code": _("This code is in use outside your districts.")})
-            slope = mine.get(row["code"]) or Slope()
-            merged[row["code"]] = slope, _apply(row, slope)
-            require_district(slope.district_id, user)
-            slope.clean()
+            seen.add(code)
+            edits.append(_edit(mine.get(code) or Slope(), row, user))
         except ValidationError as refusal:
-            refusals[str(index)] = serializers.as_serializer_error(refusal)
+            refusals[index] = refusal
     if refusals:
-        raise serializers.ValidationError(refusals)
-    return list(merged.values())
+        raise RowsRefused(refusals)
+    new = [edit for edit in edits if edit.pk is None]
+    changed = [edit for edit in edits if edit.changes]
+    write_slopes(new + changed, user)
+    return {"created": len(new), "changed": len(changed), "unchanged": len(rows) - len(new) - len(changed)}
 
 
-def without_stale_text(row: dict[str, Any], slope: Slope) -> dict[str, Any]:
-    """The text that an imported value was read from says nothing of the value that replaces it."""
-    replaced = {name for name, value in row.items() if name in slope.original_text and value != getattr(slope, name)}
-    return row | {"original_text": {name: text for name, text in slope.original_text.items() if name not in replaced}}
-
-
-def _apply(row: dict[str, Any], slope: Slope) -> audit.Changes:
-    changes = {}
-    for name, value in without_stale_text(row, slope).items():
-        before = slope.serializable_value(name)
+def _edit(slope: Slope, given: Fields, user: User) -> Edit:
+    """Lay a form's or a request's values over a slope, and check the result."""
+    stored = {name: slope.serializable_value(name) for name in FIELDS}
+    for name, value in given.items():
         setattr(slope, name, value)
-        if (after := slope.serializable_value(name)) != before:
-            changes[name] = [before if slope.pk else None, after]
-    slope.revision = new_revision()
-    return changes
+    values = {name: slope.serializable_value(name) for name in given}
+    edit = edit_stored(slope.code, slope.pk, stored, values, {}) if slope.pk else Edit(slope.code, stored | values)
+    _with_district(edit, user)
+    slope.clean()
+    return edit

@@ -4,7 +4,7 @@ from django.urls import reverse
 from scoring.models import Run
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
-from slopeasset.common.models import DemoMark
+from slopeasset.common.models import AuditEntry, DemoMark
 from slopes.models import Failure, RuleSet, Slope
 from tests.records import WEAK, open_causes, score_of
 
@@ -21,6 +21,28 @@ def test_editing_a_slope_re_scores_it_at_once(client, engineer, slope):
     response = client.post(reverse("admin:slopes_slope_change", args=[slope.pk]), form)
     assert response.url == slope.get_absolute_url()
     assert score_of(slope).stability_state == "unstable"
+
+
+def test_an_edit_drops_the_text_that_the_old_value_was_read_from(client, engineer, slope):
+    Slope.objects.update(height=12, ru=0.1, original_text={"height": "10-12", "ru": "0-0.1"}, extra={"owner": "Ann"})
+    client.force_login(engineer)
+    form = {"code": slope.code, "district": slope.district_id, "height": 14, "ru": 0.1}
+    client.post(reverse("admin:slopes_slope_change", args=[slope.pk]), form)
+    stored = Slope.objects.get()
+    assert (stored.height, stored.original_text, stored.extra) == (14, {"ru": "0-0.1"}, {"owner": "Ann"})
+    assert stored.revision != slope.revision
+    entry = AuditEntry.objects.get(kind="slopes.slope", action="changed")
+    assert (entry.user, entry.slope_id, entry.changes["height"]) == (engineer, slope.pk, [12, 14])
+
+
+def test_a_new_slope_is_audited_and_scored(client, engineer):
+    client.force_login(engineer)
+    response = client.post(
+        reverse("admin:slopes_slope_add"), {"code": "X", "district": engineer.district_ids[0]} | WEAK
+    )
+    slope = Slope.objects.get()
+    assert (response.url, score_of(slope).stability_state) == (slope.get_absolute_url(), "unstable")
+    assert AuditEntry.objects.get(kind="slopes.slope", action="created", slope_id=slope.pk).user == engineer
 
 
 @pytest.mark.parametrize(("field", "value"), [("ru", 45), ("unit_weight", 0.66), ("height", "nan"), ("district", "")])

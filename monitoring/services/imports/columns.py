@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, tzinfo
-from typing import Any
 
 import numpy as np
 from django.core.exceptions import ValidationError
@@ -40,7 +39,7 @@ LATEST_WALL_TIME = np.datetime64("2999-01-01", "s").astype(np.int64)
 
 @dataclass(frozen=True, kw_only=True)
 class Values(Number):
-    def read_all(self, cells: list[str], source: Source) -> Any:
+    def read_all(self, cells: list[str], source: Source) -> np.ndarray | None:
         if not source.marks.point or "_" in "".join(cells):
             return None
         try:
@@ -58,7 +57,7 @@ class Seconds(Time):
         as_moment = super().parser(source)
         return lambda text: int(text) if re.fullmatch(r"1\d{9}", text) else int(as_moment(text).timestamp())
 
-    def read_all(self, cells: list[str], source: Source) -> Any:
+    def read_all(self, cells: list[str], source: Source) -> np.ndarray | None:
         if source.unit or not (given := cells if all(cells) else list(filter(None, cells))):
             return None
         times = _iso_times(given)

@@ -1,7 +1,7 @@
 """Checking and storing the rows of an instruments file."""
 
+from collections.abc import Mapping, Sequence
 from copy import copy
-from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
@@ -11,6 +11,7 @@ from monitoring.services.checks import settings_changed
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
+from slopeasset.tabular.edits import Writer
 from slopeasset.tabular.merge import Merge, look_up
 from slopeasset.tabular.table import Rows
 from slopeasset.tabular.values.positions import locate
@@ -23,7 +24,7 @@ def prepare_instruments(rows: Rows) -> None:
     rows.refuse_repeats("code", rows.values["code"], allow_copies=True)
 
 
-def store_instruments(rows: Rows, user: Any, write: bool) -> None:
+def store_instruments(rows: Rows, user: User | None, write: bool) -> None:
     codes, values = rows.values["code"], dict(rows.values)
     if "slope" in values:
         values["slope"] = find_slopes(rows, user)
@@ -35,23 +36,14 @@ def store_instruments(rows: Rows, user: Any, write: bool) -> None:
             rows.refuse(index, "code", _("Another district has an instrument with this code."))
         else:
             _check(rows, index, copy(stored.get(codes[index])) or Instrument(), values)
-    written = Merge(
-        rows,
-        Instrument,
-        values,
-        list(map(id_of.get, codes)),
-        identity="code",
-        label=codes.__getitem__,
-        slope_field="slope",
-        kept_if_blank=("retired",),
-        new_constants={"district_id": Instrument.keeper_for(user)},
-    ).run(write)
-    if written:
+    merge = Merge(rows, Instrument, values, list(map(id_of.get, codes)), codes.__getitem__, kept_if_blank=("retired",))
+    writer = Writer(Instrument, "code", new_constants={"district_id": Instrument.keeper_for(user)})
+    if written := dict(writer.write(merge.edits(write))):
         former_slopes = [stored[codes[index]].slope_id for index in written if codes[index] in stored]
         settings_changed(list(written.values()), former_slopes)
 
 
-def _check(rows: Rows, index: int, instrument: Instrument, values: dict[str, list[Any]]) -> None:
+def _check(rows: Rows, index: int, instrument: Instrument, values: Mapping[str, Sequence[object]]) -> None:
     for name, column in values.items():
         setattr(instrument, "slope_id" if name == "slope" else name, column[index])
     try:

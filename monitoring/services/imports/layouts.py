@@ -81,7 +81,7 @@ def _stacked(sheet: Sheet, headers: list[str], numeric: list[str]) -> Sheet:
     if not series:
         return sheet
     long = wide_to_long(sheet, series, "instrument", "value")
-    long.columns[-2] = [code for code, _unit in series.values() for _row in sheet.numbers]
+    long.columns[long.headers.index("instrument")] = [code for code, _unit in series.values() for _row in sheet.numbers]
     if any(unit for _code, unit in series.values()):
         long.headers.append("unit")
         long.columns.append([unit for _code, unit in series.values() for _row in sheet.numbers])

@@ -1,7 +1,5 @@
 """Checking and storing the rows of a readings file, as whole arrays."""
 
-from typing import Any
-
 import numpy as np
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
@@ -19,7 +17,7 @@ from slopeasset.tabular.table import Rows
 from slopeasset.tabular.values import units
 
 
-def store_readings(rows: Rows, user: Any, write: bool) -> None:
+def store_readings(rows: Rows, user: User | None, write: bool) -> None:
     if absent := [name for name in ("time", "value") if name not in rows.values]:
         message = _("No header means this column. Map one (--map 'HEADER=%(name)s').")
         rows.stop(absent[0], message % {"name": absent[0]})
@@ -45,7 +43,7 @@ def store_readings(rows: Rows, user: Any, write: bool) -> None:
     report.notes += [_("Alarm: %(alarm)s") % {"alarm": alarm.text} for alarm in receipt.alarms]
 
 
-def _find_instruments(rows: Rows, user: Any, values: np.ndarray) -> np.ndarray:
+def _find_instruments(rows: Rows, user: User | None, values: np.ndarray) -> np.ndarray:
     """Each row's instrument id. Its value is brought to that instrument's unit, and checked against its range."""
     codes, code_of = _numbered(rows.values["instrument"])
     kept = visible(Instrument.objects.all(), user or User.command_line(), "change")
@@ -79,7 +77,7 @@ def _find_instruments(rows: Rows, user: Any, values: np.ndarray) -> np.ndarray:
     return np.array([found[code].pk if code in found else 0 for code in codes])[code_of]
 
 
-def _numbered(cells: list[Any]) -> tuple[list[Any], np.ndarray]:
+def _numbered(cells: list[str | None]) -> tuple[list[str | None], np.ndarray]:
     """The different cells, and each row's place among them."""
     places = {cell: place for place, cell in enumerate(dict.fromkeys(cells))}
     return list(places), np.fromiter(map(places.__getitem__, cells), np.int64, len(cells))

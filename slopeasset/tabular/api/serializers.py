@@ -10,7 +10,7 @@ from slopeasset.tabular.table import all_tables
 
 
 class TextMap(serializers.JSONField):
-    def to_internal_value(self, data: Any) -> Any:
+    def to_internal_value(self, data: Any) -> dict[str, str]:
         texts = serializers.DictField(child=serializers.CharField(allow_blank=True, max_length=200))
         mapping = texts.run_validation(super().to_internal_value(data))
         for name in mapping:

@@ -8,8 +8,10 @@ from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema
 from rest_framework import parsers, serializers, status
 from rest_framework.decorators import action
+from rest_framework.request import Request
 from rest_framework.response import Response
 
+from slopeasset.accounts.access import user_of
 from slopeasset.common.api.errors import Conflict, TooLarge
 from slopeasset.common.api.serializers import validated
 from slopeasset.common.api.views import ReadViewSet
@@ -30,27 +32,27 @@ class ImportViewSet(ReadViewSet):
 
     queryset = Import.objects.select_related("job").defer("report", "options").order_by("-pk")
 
-    def get_serializer_class(self) -> type[serializers.BaseSerializer[Any]]:
+    def get_serializer_class(self) -> type[serializers.BaseSerializer[Import]]:
         return ImportSummarySerializer if self.action == "list" else ImportSerializer
 
-    def get_parsers(self) -> list[Any]:
+    def get_parsers(self) -> list[parsers.BaseParser]:
         return [parsers.MultiPartParser(), *super().get_parsers()]
 
     @extend_schema(
         request={"multipart/form-data": ImportUploadSerializer}, responses=dict.fromkeys((201, 202), ImportSerializer)
     )
-    def create(self, request: Any) -> Response:
+    def create(self, request: Request) -> Response:
         """Upload a file and import it: every row or none. With errors, the answer is 400 and holds the report."""
         if int(request.META.get("CONTENT_LENGTH") or 0) > limits.MAX_FILE_BYTES + limits.MEGABYTE:
             most = {"limit": limits.MAX_FILE_BYTES // limits.MEGABYTE}
             raise TooLarge(_("The file is larger than the limit of %(limit)s MB. Split it.") % most)
         given = validated(ImportUploadSerializer, request)
-        record = uploads.receive(request.user, all_tables()[given.pop("table")], given.pop("file"))
+        record = uploads.receive(user_of(request), all_tables()[given.pop("table")], given.pop("file"))
         return self._start(record, Options(), given, status.HTTP_201_CREATED)
 
     @extend_schema(request=ImportOptionsSerializer, responses=dict.fromkeys((200, 202), ImportSerializer))
     @action(detail=True, methods=["post"])
-    def confirm(self, request: Any, pk: str) -> Response:
+    def confirm(self, request: Request, pk: str) -> Response:
         """Import a file that was only checked, or had errors. Options given here replace the earlier ones."""
         record = self.get_object()
         if record.user != request.user:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
@@ -31,16 +31,16 @@ class Chainage(Number):
     def parser(self, source: Source) -> Parser:
         as_number = super().parser(source)
 
-        def parse(text: str) -> Any:
+        def parse(text: str) -> Stretch | Interpreted | None:
             value = as_number(text)
             value = value.value if type(value) is Interpreted else value
             if type(value) is not Stretch:
-                return None if value is None else Stretch(value)
+                return Stretch(value) if isinstance(value, int | float) else None
             return Interpreted(value) if value.line else value
 
         return parse
 
-    def read_written(self, text: str, unit: str, marks: Marks) -> Any:
+    def read_written(self, text: str, unit: str, marks: Marks) -> object:
         if "+" not in (word := plain(text).replace(" ", "")):
             return super().read_written(text, unit, marks)
         found = CHAINAGE.fullmatch(word)
@@ -57,8 +57,8 @@ class Chainage(Number):
     def guide(self) -> str:
         return "K12+300"
 
-    def shown(self, value: Any) -> str:
-        return " – ".join(f"{end:.10g} m" for end in value[:2] if end is not None)
+    def shown(self, value: Stretch) -> str:
+        return " – ".join(f"{end:.10g} m" for end in (value.start, value.end) if end is not None)
 
 
 def _metres(kilometres: str, metres: str) -> float:

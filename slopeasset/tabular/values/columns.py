@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -16,8 +16,9 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from slopeasset.common.quantities import Quantity
+from slopeasset.common.types import Words
 from slopeasset.tabular.options import Options
-from slopeasset.tabular.readers.sheet import unguarded
+from slopeasset.tabular.readers.sheet import cell_text, unguarded
 from slopeasset.tabular.values import dates, numbers, units
 from slopeasset.tabular.values.numbers import Ambiguous, Marks, plain
 
@@ -35,7 +36,7 @@ LONGEST_VALUE = 100
 class Interpreted(NamedTuple):
     """A value that took judgement, such as the worse end of a range. The cell's own text is kept beside it."""
 
-    value: Any
+    value: object
 
 
 @dataclass(frozen=True)
@@ -50,10 +51,10 @@ class Source:
     is_plain_text: bool = False
 
 
-Parser = Callable[[str], Any]  # it is given no blank cell, and raises ValidationError for a bad one
+Parser = Callable[[str], object]  # it is given no blank cell, and raises ValidationError for a bad one
 
 
-def in_each_language(text: Any) -> list[str]:
+def in_each_language(text: Words) -> list[str]:
     spellings = []
     for language, _name in settings.LANGUAGES:
         with translation.override(language):
@@ -64,7 +65,7 @@ def in_each_language(text: Any) -> list[str]:
 @dataclass(frozen=True)
 class Column:
     name: str
-    label: Any
+    label: Words
     aliases: tuple[str, ...] = ()
     # Headers that often mean something else. One is taken only if no other fits, and its first cells can be read.
     guesses: tuple[str, ...] = ()
@@ -76,7 +77,7 @@ class Column:
     def parser(self, source: Source) -> Parser:
         raise NotImplementedError
 
-    def read_all(self, cells: list[str], source: Source) -> list[Any] | None:
+    def read_all(self, cells: list[str], source: Source) -> Any:
         """A quicker way to the values of a column whose cells are all plainly right, or None to parse each."""
         return None
 
@@ -84,9 +85,9 @@ class Column:
         """What to write in this column, for the template."""
         return ""
 
-    def shown(self, value: Any) -> Any:
+    def shown(self, value: Any) -> str:
         """An interpreted value, as the preview sets it beside the cell's text."""
-        return value
+        return cell_text(value)
 
 
 def column_title(column: Column) -> str:
@@ -147,7 +148,7 @@ class Number(Column):
     blanks: frozenset[str] = NO_VALUE
 
     @classmethod
-    def of(cls, quantity: Quantity, *aliases: str, **more: Any) -> Any:
+    def of(cls, quantity: Quantity, *aliases: str, **more: Any) -> Self:
         return cls(quantity.name, quantity.label, quantity.aliases + aliases, quantity=quantity, **more)
 
     def parser(self, source: Source) -> Parser:
@@ -158,7 +159,7 @@ class Number(Column):
             raise Ambiguous(message % {"unit": unit, "mapping": f"{source.header}={self.name}:{quantity.unit}"})
         low, high, whole, point_is_decimal = quantity.low, quantity.high, quantity.whole, source.marks.point
 
-        def parse(text: str) -> Any:
+        def parse(text: str) -> object:
             try:
                 value = convert(float(text))
             except ValueError:
@@ -169,7 +170,7 @@ class Number(Column):
 
         return parse
 
-    def read_written(self, text: str, unit: str, marks: Marks) -> Any:
+    def read_written(self, text: str, unit: str, marks: Marks) -> object:
         """Read a cell that is more than a plain number in range."""
         word = plain(text).lstrip("'")
         if word in self.words:
@@ -220,18 +221,18 @@ def _bare_numbers(texts: Collection[str]) -> list[float]:
 class Choice(Column):
     """One of a few values, each with its spellings. Failing those, the first of `patterns` found in the cell."""
 
-    spellings: Mapping[Any, tuple[Any, ...]]
-    patterns: Mapping[Any, str] = field(default_factory=dict)
+    spellings: Mapping[str, tuple[Words, ...]] | Mapping[bool, tuple[Words, ...]]
+    patterns: Mapping[str, str] = field(default_factory=dict)
 
     def parser(self, source: Source) -> Parser:
         known = {
             _word(spelling): value
             for value, spellings in self.spellings.items()
             for written in (value, *spellings)
-            for spelling in ([written] if isinstance(written, str) else in_each_language(written))
+            for spelling in ([str(written)] if isinstance(written, str | bool) else in_each_language(written))
         }
 
-        def parse(text: str) -> Any:
+        def parse(text: str) -> object:
             if (word := _word(text)) in known:
                 return known[word]
             if plain(text) in NO_VALUE:
@@ -254,7 +255,7 @@ def _word(text: str) -> str:
     return re.sub(r"[\s_-]|\.0$", "", plain(text))
 
 
-YES_NO = {
+YES_NO: dict[bool, tuple[Words, ...]] = {
     True: (gettext_lazy("Yes"), "y", "t", "1", "是", "有", "√", "✓", "✔", "present"),
     False: (gettext_lazy("No"), "n", "f", "0", "否", "无", "没有", "×", "✗", "none", "absent"),
 }
@@ -262,7 +263,7 @@ YES_NO = {
 
 @dataclass(frozen=True, kw_only=True)
 class YesNo(Choice):
-    spellings: Mapping[Any, tuple[Any, ...]] = field(default_factory=lambda: YES_NO)
+    spellings: Mapping[bool, tuple[Words, ...]] = field(default_factory=lambda: YES_NO)
 
 
 @dataclass(frozen=True)

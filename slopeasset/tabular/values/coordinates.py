@@ -14,6 +14,7 @@ from django.utils.translation import gettext as _
 from slopeasset.tabular.values.numbers import plain
 
 Point = tuple[float, float]
+Geometry = dict[str, Any]  # GeoJSON, whose coordinates nest as deep as its type says
 
 # GCJ-02 is defined on the Krasovsky 1940 ellipsoid.
 SEMI_MAJOR_AXIS, ECCENTRICITY_SQUARED = 6378245.0, 0.00669342162296594323
@@ -112,10 +113,10 @@ class System:
         return (east, north) if west_edge <= east <= east_edge and south_edge <= north <= north_edge else None
 
 
-def map_shape(shape: Any, move: Callable[[float, float], Point]) -> dict[str, Any]:
+def map_shape(shape: object, move: Callable[[float, float], Point]) -> Geometry:
     """A GeoJSON geometry with each point moved. Heights are dropped. A malformed one raises ValueError."""
 
-    def mapped(part: Any, depth: int) -> list[Any]:
+    def mapped(part: object, depth: int) -> list[object]:
         if not isinstance(part, list) or not part:
             raise ValueError(part)
         if depth:
@@ -124,7 +125,7 @@ def map_shape(shape: Any, move: Callable[[float, float], Point]) -> dict[str, An
             raise ValueError(part)
         return list(move(part[0], part[1]))
 
-    def simple(one: Any) -> dict[str, Any]:
+    def simple(one: object) -> Geometry:
         if not isinstance(one, dict) or str(one.get("type")) not in NESTING:
             raise ValueError(one)
         return {"type": one["type"], "coordinates": mapped(one.get("coordinates"), NESTING[one["type"]])}
@@ -134,7 +135,7 @@ def map_shape(shape: Any, move: Callable[[float, float], Point]) -> dict[str, An
     return simple(shape)
 
 
-def paths(shape: dict[str, Any]) -> Iterator[list[list[float]]]:
+def paths(shape: Geometry) -> Iterator[list[list[float]]]:
     """Each line or ring of a geometry. A lone point is a path of one."""
     for member in shape.get("geometries") or [shape]:
         parts, depth = [member["coordinates"]], NESTING[member["type"]]
@@ -143,7 +144,7 @@ def paths(shape: dict[str, Any]) -> Iterator[list[list[float]]]:
         yield from ([point] for point in parts) if "Point" in member["type"] else parts
 
 
-def centre(shape: dict[str, Any]) -> Point:
+def centre(shape: Geometry) -> Point:
     """The mean of a shape's corners, which stands for it in lists and distances."""
     corners = {(point[0], point[1]) for path in paths(shape) for point in path}
     longitude, latitude = (round(math.fsum(axis) / len(corners), 8) for axis in zip(*corners, strict=True))

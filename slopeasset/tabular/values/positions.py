@@ -1,9 +1,9 @@
 """A row's position, from degrees, grid coordinates or a shape, as WGS 84 longitude and latitude."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import orjson
 from django.core.exceptions import ValidationError
@@ -11,11 +11,12 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from slopeasset.common.quantities import Quantity
+from slopeasset.common.types import Words
 from slopeasset.tabular.readers.sheet import cell_text
 from slopeasset.tabular.table import Rows
 from slopeasset.tabular.values import units
 from slopeasset.tabular.values.columns import Column, Number, Parser, Source
-from slopeasset.tabular.values.coordinates import Point, System, centre, map_shape, read_degrees
+from slopeasset.tabular.values.coordinates import Geometry, Point, System, centre, map_shape, read_degrees
 from slopeasset.tabular.values.numbers import Ambiguous, Marks, plain
 
 GRID_COLUMNS: tuple[str, ...] = ("x", "y", "easting", "northing")
@@ -32,7 +33,7 @@ class Degrees(Number):
             raise Ambiguous(message % {"remark": source.unit})
         return ""
 
-    def read_written(self, text: str, unit: str, marks: Marks) -> Any:
+    def read_written(self, text: str, unit: str, marks: Marks) -> float | None:
         if plain(text) in self.blanks:
             return None
         value = read_degrees(text, "ew" if self.quantity.high == 180 else "ns")
@@ -49,7 +50,7 @@ class Shape(Column):
     longest = 5_000_000
 
     def parser(self, source: Source) -> Parser:
-        def parse(text: str) -> dict[str, Any]:
+        def parse(text: str) -> Geometry:
             with suppress(ValueError):
                 return map_shape(orjson.loads(text), lambda east, north: (east, north))
             raise ValidationError(_("This is not a GeoJSON point, line or polygon."))
@@ -57,21 +58,22 @@ class Shape(Column):
         return parse
 
 
-def position_columns(longitude: Quantity, latitude: Quantity) -> tuple[Column, ...]:
-    """The columns that `locate` reads."""
+def degree_columns(longitude: Quantity, latitude: Quantity) -> tuple[Column, ...]:
+    return Degrees.of(longitude, "东经", "起点经度", "中心经度"), Degrees.of(latitude, "北纬", "起点纬度", "中心纬度")
 
-    def grid(name: str, label: Any, *aliases: str) -> Column:
-        return Number.of(Quantity(name, label, "m", -1e8, 1e8, aliases, worse=None))
 
-    return (
-        Degrees.of(longitude, "东经", "起点经度", "中心经度"),
-        Degrees.of(latitude, "北纬", "起点纬度", "中心纬度"),
-        grid("x", "X", "起点x", "x坐标", "坐标x", "x coord", "x coordinate", "point x"),
-        grid("y", "Y", "起点y", "y坐标", "坐标y", "y coord", "y coordinate", "point y"),
-        grid("easting", gettext_lazy("easting"), "东坐标"),
-        grid("northing", gettext_lazy("northing"), "北坐标"),
-        Shape("outline", gettext_lazy("outline"), aliases=("geometry",)),
-    )
+def _grid(name: str, label: Words, *aliases: str) -> Column:
+    return Number.of(Quantity(name, label, "m", -1e8, 1e8, aliases, worse=None))
+
+
+# The other ways to give a position, which `locate` turns into degrees.
+GRID_AND_OUTLINE = (
+    _grid("x", "X", "起点x", "x坐标", "坐标x", "x coord", "x coordinate", "point x"),
+    _grid("y", "Y", "起点y", "y坐标", "坐标y", "y coord", "y coordinate", "point y"),
+    _grid("easting", gettext_lazy("easting"), "东坐标"),
+    _grid("northing", gettext_lazy("northing"), "北坐标"),
+    Shape("outline", gettext_lazy("outline"), aliases=("geometry",)),
+)
 
 
 def locate(rows: Rows) -> None:
@@ -131,7 +133,7 @@ def _outside(system: System) -> str:
     return message % {"system": system.name or "WGS 84"}
 
 
-def _from_grid(rows: Rows, grid: dict[str, list[Any]], system: System) -> None:
+def _from_grid(rows: Rows, grid: dict[str, list[float | None]], system: System) -> None:
     names = ("easting", "northing") if "easting" in grid or "northing" in grid else ("x", "y")
     if not system.name:
         message = _("X and Y need their coordinate system (--crs), such as EPSG:4546, EPSG:4326 or GCJ-02.")
@@ -148,9 +150,9 @@ def _from_grid(rows: Rows, grid: dict[str, list[Any]], system: System) -> None:
             _convert(rows, index, names[0], system, east, north)
 
 
-def _x_points_north(rows: Rows, pairs: list[tuple[Any, Any]], system: System) -> bool:
+def _x_points_north(rows: Rows, pairs: Sequence[tuple[float | None, ...]], system: System) -> bool:
     """Surveyors in China and elsewhere call north X; GIS programs call east X. Mostly only one way fits the zone."""
-    sample = [pair for pair in pairs if all(pair)][:100]
+    sample = [(x, y) for x, y in pairs if x and y][:100]
     as_east = sum(system.locate(x, y) is not None for x, y in sample)
     as_north = sum(system.locate(y, x) is not None for x, y in sample)
     if as_east and as_east == as_north and system.is_north_first:

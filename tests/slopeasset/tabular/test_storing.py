@@ -11,7 +11,7 @@ from scoring.models import Case
 from scoring.tables import CASES
 from slopeasset.common.models import AuditEntry
 from slopeasset.notices.models import Notice
-from slopeasset.tabular import merge
+from slopeasset.tabular import edits, merge
 from slopes.models import District, Failure, Route, Slope
 from slopes.tables import FAILURES
 from tests.records import days_ago, edit, inspect, make_slope
@@ -54,6 +54,7 @@ def test_a_dry_run_counts_and_stores_nothing(load):
 
 def test_importing_twice_changes_nothing(load, announced, monkeypatch):
     monkeypatch.setattr(merge, "BATCH", 1)
+    monkeypatch.setattr(edits, "BATCH", 1)
     load(LEDGER)
     before = list(Slope.objects.values()), AuditEntry.objects.count(), len(announced)
     assert counts(load(LEDGER)) == (0, 0, 2)
