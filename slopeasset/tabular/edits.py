@@ -69,7 +69,7 @@ class Writer:
         if self.model._meta.auto_field:
             records = records.filter(pk__gt=records.aggregate(last=Max("pk"))["last"] or 0)
         bulk.insert(self.model, list(columns), self._for_database(columns), **self.constants, **self.new_constants)
-        ids = columns[self.identity]
+        ids = [edit.values[self.identity] for edit in edits]
         if self.model._meta.auto_field:
             ids = list(map(dict(records.values_list(self.identity, "pk")).__getitem__, ids))
         for edit, pk in zip(edits, ids, strict=True):

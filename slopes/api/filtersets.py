@@ -2,8 +2,7 @@ import math
 from decimal import Decimal
 
 from django import forms
-from django.db.models import F, Q, QuerySet, Value
-from django.db.models.expressions import Combinable
+from django.db.models import Expression, F, Q, QuerySet, Value
 from django.db.models.functions import Abs, Coalesce, Greatest, Least, Power, Sqrt
 from django.utils.translation import gettext as _
 from django_filters import rest_framework as filters
@@ -94,7 +93,7 @@ class SlopeFilter(filters.FilterSet):
         distance = Greatest(Least(*ends) - float(chainage), float(chainage) - Greatest(*ends), Value(0.0))
         return self.nearest(slopes.exclude(chainage_start=None, chainage_end=None), distance)
 
-    def nearest(self, slopes: QuerySet[Slope], distance: Combinable) -> QuerySet[Slope]:
+    def nearest(self, slopes: QuerySet[Slope], distance: Expression) -> QuerySet[Slope]:
         return slopes.annotate(distance=distance).filter(distance__lte=self.reach).order_by("distance")
 
     @property

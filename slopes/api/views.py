@@ -59,7 +59,7 @@ class SlopeViewSet(WriteViewSet):
     filterset_class = SlopeFilter
     lookup_field, lookup_value_regex = "code", ANY_CODE
 
-    def filter_queryset(self, queryset: QuerySet[Slope]) -> QuerySet[Slope]:
+    def filter_queryset(self, queryset: QuerySet) -> QuerySet:
         if self.action == "list" and not self.request.query_params.get("retired"):
             queryset = queryset.filter(retired=False)
         return super().filter_queryset(queryset)

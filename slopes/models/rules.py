@@ -1,5 +1,6 @@
 """The rule set. Each default is the starter value, and each help text says where it comes from."""
 
+from collections.abc import Callable
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -22,7 +23,7 @@ RAIN_SIGNALS = _("Quoted: China's rainstorm signals, which are weather warnings 
 
 def rule(label: Words, starter: float, low: float, high: float, source: Words = OURS) -> "models.Field[float, Any]":
     kind = models.IntegerField if isinstance(starter, int) else models.FloatField
-    validators = [validate_finite, MinValueValidator(low), MaxValueValidator(high)]
+    validators: list[Callable[[float], None]] = [validate_finite, MinValueValidator(low), MaxValueValidator(high)]
     return kind(label, default=starter, validators=validators, help_text=source)
 
 

@@ -54,7 +54,7 @@ class Seconds(Time):
     """A moment, as seconds since 1970."""
 
     def parser(self, source: Source) -> Parser:
-        as_moment = super().parser(source)
+        as_moment = self.moment_parser(source)
         return lambda text: int(text) if re.fullmatch(r"1\d{9}", text) else int(as_moment(text).timestamp())
 
     def read_all(self, cells: list[str], source: Source) -> np.ndarray | None:
@@ -77,7 +77,7 @@ class Seconds(Time):
         if not all(matches.values()) or any(not 0 < len(day) < 20 or ":" in day for day in different_days):
             return None
         try:
-            as_moment = Time.parser(self, replace(source, texts=different_days))
+            as_moment = self.moment_parser(replace(source, texts=different_days))
             midnights = {day: _wall_seconds(as_moment(f"{day} 00:00")) for day in different_days}
         except ValidationError:
             return None

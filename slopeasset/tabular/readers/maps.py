@@ -58,7 +58,7 @@ def read_kml(data: bytes) -> Page:
         raise ElementTree.ParseError(error) from error
 
 
-def _placemark(mark: ElementTree.Element) -> Mapping[str, Cell]:
+def _placemark(mark: ElementTree.Element) -> dict[str, Any]:
     record: dict[str, Any] = {tag: text for tag in ("name", "description") if (text := mark.findtext(f"{{*}}{tag}"))}
     record |= {data.get("name", ""): data.findtext("{*}value") for data in mark.iterfind(".//{*}Data")}
     record |= {data.get("name", ""): data.text for data in mark.iterfind(".//{*}SimpleData")}

@@ -99,7 +99,7 @@ def column_title(column: Column) -> str:
 class Text(Column):
     longest: int = 200
 
-    def parser(self, source: Source) -> Parser:
+    def parser(self, source: Source) -> Callable[[str], str | None]:
         def parse(text: str) -> str:
             if "\x00" in text:
                 raise ValidationError(_("This holds a null character."))
@@ -114,7 +114,7 @@ class Code(Text):
 
     longest: int = 100
 
-    def parser(self, source: Source) -> Parser:
+    def parser(self, source: Source) -> Callable[[str], str | None]:
         as_text = super().parser(source)
 
         # A program that took the codes for numbers has added .0 to every one.
@@ -271,6 +271,9 @@ class Time(Column):
     """A moment, with a zone. One written with none is local."""
 
     def parser(self, source: Source) -> Parser:
+        return self.moment_parser(source)
+
+    def moment_parser(self, source: Source) -> Callable[[str], datetime]:
         orders = dates.settle_order(source.texts, source.options.date_order)
         zone = dates.UTC if plain(source.unit) in ("utc", "gmt") else timezone.get_current_timezone()
 
@@ -289,7 +292,7 @@ class Day(Time):
     """A local date that is not in the future."""
 
     def parser(self, source: Source) -> Parser:
-        as_moment, today = super().parser(source), timezone.localdate()
+        as_moment, today = self.moment_parser(source), timezone.localdate()
 
         def parse(text: str) -> date:
             day = timezone.localdate(as_moment(text))
