@@ -11,7 +11,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from slopeasset.tabular import limits
-from slopeasset.tabular.headers import GROUP_MARK, REPEAT_MARK
+from slopeasset.tabular.headers import GROUP_MARK, REPEAT_MARK, unit_of
 from slopeasset.tabular.options import Options
 from slopeasset.tabular.readers import formats
 from slopeasset.tabular.readers.sheet import Line, Origin, Page, Sheet, SheetNeeded, to_columns, unguarded
@@ -143,7 +143,9 @@ def _joined(upper: list[str], lower: list[str]) -> list[str]:
             names.append(above)
             group = ""
         elif above and units.is_unit(unit := below.strip("()[]（）")):
-            names.append(above if unit == "-" else f"{above} ({unit})")
+            # Saying the unit twice would turn "(m) (m)" into millimetres.
+            says_nothing_new = unit == "-" or units.spelling(unit) == units.spelling(unit_of(above))
+            names.append(above if says_nothing_new else f"{above} ({unit})")
         else:
             names.append(f"{group}{GROUP_MARK}{below}" if group else below)
     return names

@@ -53,6 +53,7 @@ VARIANTS = {
     "footers": LEDGER + "合计,,20.5,\n\n注：坡高为估计值\n制表人：某某,审核人：某某\nPrinted by the ledger system\n",
     "header again": LEDGER.replace("S-2", HEADER + "\nS-2"),
     "row of units": "Code,Name,Height,Angle\n,,(m),deg\n" + BODY,
+    "unit given twice": HEADER + "\n,,m,-\n" + BODY,
     "two languages": "编号,名称,坡高,坡度\ncode,name,height,slope angle\n" + BODY,
     "two-row header": "编号,名称,几何尺寸,\n,,坡高(m),坡度\n" + BODY,
     "workbook": workbook(HEADER.split(","), [7, *ROWS[0][1:]], ROWS[1], formats={"A2": "000"}),
