@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from django import forms
 from django.contrib import admin, messages
@@ -55,8 +55,8 @@ class ScopedAdmin(ModelAdmin, Generic[M]):
     list_per_page = 50
     warn_unsaved_form = True
 
-    def get_paginator(self, request: HttpRequest, queryset: QuerySet[M], per_page: int) -> Paginator:
-        paginator = BoundedPaginator(read_by_slope(queryset, user_of(request)), per_page)
+    def get_paginator(self, request: HttpRequest, queryset: QuerySet[M], per_page: int, **options: Any) -> Paginator:
+        paginator = BoundedPaginator(read_by_slope(queryset, user_of(request)), per_page, **options)
         if (page := request.GET.get("p", "1")).isdecimal() and len(page) < 9:
             paginator.most += per_page * int(page)
         return paginator
