@@ -181,7 +181,7 @@ USUAL_COLUMNS = (
 # An export has these too. In an agency's own file such headers mostly mean something else.
 EXPORTED_COLUMNS = (
     Choice("weather", _("weather"), is_guess=True, spellings=_choices(Inspection.Weather)),
-    Choice("status", _("status"), is_guess=True, spellings=_choices(Status, Status.SUPERSEDED)),
+    Choice("status", _("status"), is_guess=True, spellings=_choices(Status, Status.SUPERSEDED, Status.WITHDRAWN)),
     Identifier("id", "id", is_guess=True),
 )
 INSPECTIONS = Table(

@@ -1,4 +1,5 @@
 import uuid
+from typing import Self
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -11,17 +12,24 @@ from inspections.indicators import BY_CODE, CODES, INDICATORS, NOT_PRESENT, NOT_
 from slopeasset.accounts.access import ENGINEERS, FIELD_STAFF, Access
 from slopeasset.notices.models import Notice
 from slopes import quantities
-from slopes.models import Incident, Slope, SlopeRecord
+from slopes.models import Incident, Slope
 from slopes.models.register import validate_not_future
+from slopes.models.withdrawal import StandingQuerySet, Withdrawable
 
 
-class Inspection(SlopeRecord):
+class InspectionQuerySet(StandingQuerySet):
+    def standing(self) -> Self:
+        return self.exclude(status__in=(Inspection.Status.SUPERSEDED, Inspection.Status.WITHDRAWN))
+
+
+class Inspection(Withdrawable):
     class Status(models.TextChoices):
         SUBMITTED = "submitted", _("Awaiting review")
         APPROVED = "approved", _("Approved")
         RETURNED = "returned", _("Returned")
         # Set only when its revision is approved. Until then, the worse of the two counts.
         SUPERSEDED = "superseded", _("Superseded")
+        WITHDRAWN = "withdrawn", _("Withdrawn")
 
     class Weather(models.TextChoices):
         DRY = "dry", _("Dry")
@@ -35,6 +43,8 @@ class Inspection(SlopeRecord):
     uuid = models.UUIDField(unique=True, default=uuid.uuid4, editable=False)
     slope = models.ForeignKey(Slope, models.PROTECT, verbose_name=_("slope"), db_index=False)
     date = models.DateField(_("date"), validators=[validate_not_future])
+    # It orders the visits of one day. Where one of them has none, the worse counts.
+    time = models.TimeField(_("time"), null=True, blank=True)
 
     D1 = BY_CODE["D1"].field()
     D2 = BY_CODE["D2"].field()
@@ -85,6 +95,8 @@ class Inspection(SlopeRecord):
     review_note = models.TextField(_("reviewer's note"), blank=True, max_length=10_000)
     extra = models.JSONField(_("other columns"), default=dict, blank=True)
     original_text = models.JSONField(_("original text of interpreted values"), default=dict, blank=True)
+
+    objects = InspectionQuerySet.as_manager()
 
     class Meta:
         indexes = [

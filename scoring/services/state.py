@@ -56,13 +56,13 @@ def _rare_records(slope_ids: Collection[int]) -> dict[int, dict[str, Any]]:
     theirs = Q(slope__in=among(slope_ids))
     for section in CrossSection.objects.filter(theirs, retired=False):
         found[section.slope_id].update(section=section.geometry, section_includes_supports=section.includes_supports)
-    for assessment in Assessment.objects.filter(theirs).order_by("date", "pk").defer("notes"):
+    for assessment in Assessment.objects.standing().filter(theirs).order_by("date", "pk").defer("notes"):
         found[assessment.slope_id]["assessment"] = assessment_facts(assessment)
-    failures = Failure.objects.filter(theirs).order_by("date", "recorded_at")
+    failures = Failure.objects.standing().filter(theirs).order_by("date", "recorded_at")
     for row in failures.values_list("slope_id", "date", "recorded_at", "resolved_on", "is_history", named=True):
         failure = IncidentFacts(Moment(row.date, row.recorded_at), row.resolved_on, row.is_history)
         found[row.slope_id]["failures"].append(failure)
-    for report in UrgentReport.objects.filter(theirs, resolved_on=None).order_by("date", "recorded_at"):
+    for report in UrgentReport.objects.standing().filter(theirs, resolved_on=None).order_by("date", "recorded_at"):
         found[report.slope_id]["urgent_reports"].append(IncidentFacts(Moment(report.date, report.recorded_at), None))
     for slope_id, conditions in conditions_of(slope_ids).items():
         alarm_at = conditions.last_alarm_at
@@ -78,7 +78,7 @@ def _rare_records(slope_ids: Collection[int]) -> dict[int, dict[str, Any]]:
 
 def _inspections(slope_ids: Collection[int], assessed: Collection[int]) -> dict[int, list[InspectionFacts]]:
     approved, returned = Inspection.Status.APPROVED, Inspection.Status.RETURNED
-    standing = Inspection.objects.filter(slope__in=among(slope_ids)).exclude(status=Inspection.Status.SUPERSEDED)
+    standing = Inspection.objects.standing().filter(slope__in=among(slope_ids))
     # A revision that moves the date back must not hide its bad news behind the inspection that it revises.
     backdated = When(~Q(status=approved), revises__date__gt=F("date"), then="revises__date")
     in_order = standing.order_by("slope", Case(backdated, default="date"), "pk")

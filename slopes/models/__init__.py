@@ -1,4 +1,5 @@
-from slopes.models.evidence import Assessment, CrossSection, Failure, Incident
+from slopes.models.evidence import Assessment, CrossSection
+from slopes.models.incidents import Failure, Incident
 from slopes.models.register import District, Route, Slope, SlopeRecord
 from slopes.models.rules import RuleSet
 

@@ -17,7 +17,7 @@ from slopeasset.tabular.merge import Merge, ids_by_code, look_up
 from slopeasset.tabular.table import Rows
 from slopeasset.tabular.values.numbers import plain
 from slopes.models import District, Failure, Route, Slope
-from slopes.models.evidence import is_history
+from slopes.models.incidents import is_history
 from slopes.models.register import touch
 from slopes.services.register import needs_district, write_slopes
 

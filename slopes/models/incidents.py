@@ -1,0 +1,96 @@
+"""Failures, and what they share with urgent reports."""
+
+import uuid
+from datetime import date
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import models, transaction
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from slopeasset.accounts.access import ENGINEERS, FIELD_STAFF, Access
+from slopeasset.accounts.models import User
+from slopeasset.notices.delivery import notify
+from slopeasset.notices.models import Notice
+from slopes import quantities
+from slopes.models.register import validate_not_future
+from slopes.models.withdrawal import Withdrawable
+
+
+class Incident(Withdrawable):
+    """Bad news that tells the slope's managers, and flags it until an engineer resolves it."""
+
+    access = Access(district="slope__district", add=FIELD_STAFF, change=ENGINEERS)
+    notice_kind: Notice.Kind
+
+    # Made by the phone, so that sending a report twice stores it once.
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    date = models.DateField(_("date"), default=timezone.localdate, validators=[validate_not_future])
+    description = models.TextField(_("description"), blank=True, max_length=10_000)
+    longitude = quantities.LONGITUDE.field()
+    latitude = quantities.LATITUDE.field()
+    recorded_at = models.DateTimeField(_("recorded"), default=timezone.now, editable=False)
+    reported_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.PROTECT,
+        null=True,
+        editable=False,
+        related_name="+",
+        verbose_name=_("reported by"),
+    )
+    resolved_on = models.DateField(_("resolved on"), null=True, editable=False)
+    resolved_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL,
+        models.PROTECT,
+        null=True,
+        editable=False,
+        related_name="+",
+        verbose_name=_("resolved by"),
+    )
+    resolution = models.TextField(_("how it was resolved"), blank=True, editable=False)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"{self.slope} {self.date}"
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        with transaction.atomic():
+            super().save(*args, **kwargs)
+            if self.is_news:
+                notify(self.notice_kind, self.pk, self.slope_id, date=str(self.date), text=self.description)
+
+    @property
+    def is_news(self) -> bool:
+        return self.resolved_on is None
+
+    def resolve(self, engineer: User, resolution: str) -> None:
+        if self.resolved_on:
+            raise ValidationError(_("This is already resolved."))
+        self.resolved_on, self.resolved_by, self.resolution = timezone.localdate(), engineer, resolution
+        self.save()
+
+
+class Failure(Incident):
+    notice_kind = Notice.Kind.FAILURE
+
+    kind = models.CharField(_("type"), max_length=100, blank=True)
+    volume = quantities.VOLUME.field()
+    # Fixed on import, so that a recent failure does not turn into history by waiting.
+    is_history = models.BooleanField(_("history"), default=False, editable=False)
+    extra = models.JSONField(_("other columns"), default=dict, blank=True)
+
+    class Meta:
+        verbose_name = _("failure")
+        verbose_name_plural = _("failures")
+
+    @property
+    def is_news(self) -> bool:
+        return super().is_news and not self.is_history
+
+
+def is_history(imported_failure_date: date) -> bool:
+    return (timezone.localdate() - imported_failure_date).days > 365
