@@ -29,6 +29,12 @@ class FieldRecordSerializer(ModelSerializer):
 class InspectionSerializer(FieldRecordSerializer):
     id = serializers.UUIDField(source="uuid", help_text="Made by the client, so that posting twice stores once.")
     slope = SlopeField()
+    time = serializers.TimeField(
+        input_formats=["%H:%M", "%H:%M:%S"],
+        required=False,
+        allow_null=True,
+        help_text="The local time of the visit, which orders those of one day.",
+    )
     indicators = IndicatorsField(source="*")
     photos_taken = serializers.IntegerField(
         min_value=0, max_value=MAX_PHOTOS, default=0, help_text="How many photos will follow."
@@ -42,7 +48,7 @@ class InspectionSerializer(FieldRecordSerializer):
     class Meta:
         model = Inspection
         fields = (
-            *("id", "slope", "date", "indicators", "notes", "weather", "longitude", "latitude", "revises"),
+            *("id", "slope", "date", "time", "indicators", "notes", "weather", "longitude", "latitude", "revises"),
             *("photos_taken", "photos", "inspector", "received_at"),
             *("status", "grade", "reviewed_by", "reviewed_at", "review_note"),
         )

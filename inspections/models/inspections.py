@@ -1,5 +1,5 @@
 import uuid
-from typing import Self
+from typing import ClassVar, Self
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -96,7 +96,7 @@ class Inspection(Withdrawable):
     extra = models.JSONField(_("other columns"), default=dict, blank=True)
     original_text = models.JSONField(_("original text of interpreted values"), default=dict, blank=True)
 
-    objects = InspectionQuerySet.as_manager()
+    objects: ClassVar = InspectionQuerySet.as_manager()
 
     class Meta:
         indexes = [

@@ -1,10 +1,12 @@
+import hashlib
 from uuid import uuid4
 
+import orjson
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from inspections.models import Inspection, UrgentReport
+from inspections.models import Inspection, Receipt, UrgentReport
 from slopeasset.common.models import AuditEntry
 from slopeasset.notices.models import Notice
 from slopes.models import Failure
@@ -35,6 +37,20 @@ def test_a_replay_returns_the_stored_one_even_after_review_and_correction(inspec
     assert Inspection.objects.count() == 1
 
 
+@pytest.mark.parametrize(("given", "stored"), [("09:30", "09:30:00"), ("09:30:15", "09:30:15"), (None, None)])
+def test_a_visit_may_give_its_time(inspector, slope, given, stored):
+    assert as_user(inspector).post(INSPECTIONS, body() | {"time": given}).data["time"] == stored
+
+
+def test_a_post_without_a_time_has_the_receipt_that_it_had_before_there_were_times(inspector, slope):
+    post = body() | {"indicators": {"R4": 60}}
+    content = ["inspections.Inspection", {"R4": 60.0, "date": post["date"], "photos_taken": 0}]
+    content[1] |= {"slope": slope.pk, "uuid": post["id"]}
+    assert as_user(inspector).post(INSPECTIONS, post).status_code == 201
+    assert Receipt.objects.get().fingerprint == hashlib.sha256(orjson.dumps(content)).hexdigest()
+    assert as_user(inspector).post(INSPECTIONS, post | {"time": None}).status_code == 200
+
+
 @pytest.mark.parametrize("change", [{"indicators": {"D1": 1}}, {"notes": "more"}, {"date": "2020-01-01"}])
 def test_the_same_id_with_other_content_is_a_conflict(inspector, slope, change):
     post = body()
@@ -57,6 +73,8 @@ def test_the_id_of_an_imported_or_foreign_inspection_is_a_conflict_that_shows_no
     [
         {"date": "2999-01-01"},
         {"date": "0026-05-01"},
+        {"time": "25:00"},
+        {"time": "09:30+08:00"},
         {"slope": "S-1"},
         {"grade": "A"},
         {"id": "7"},
