@@ -115,6 +115,11 @@ class WorkOrderAdmin(ScopedAdmin[WorkOrder]):
     view_on_site = False
     actions = tuple(EXPORT.actions())
     actions_detail = ("start", "finish", "cancel")
+    offered_while = {
+        "start": lambda order: order.status == WorkOrder.Status.OPEN,
+        "finish": lambda order: order.is_unfinished,
+        "cancel": lambda order: order.is_unfinished,
+    }
     change_form_outer_before_template = "maintenance/_order.html"
     fields = ("owner", "deadline", "quantity", "estimated_cost", "actual_cost", "notes")
 
@@ -150,23 +155,18 @@ class WorkOrderAdmin(ScopedAdmin[WorkOrder]):
         require(request.user, "add", added)
         return act(self, request, slopes, slope.get_absolute_url())
 
-    def has_close_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
-        order = object_id and self.get_object(request, str(object_id))
-        return may(request.user, "change", WorkOrder) and bool(order and order.is_unfinished)
+    def has_step_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
+        return may(request.user, "change", WorkOrder)
 
-    def has_start_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
-        order = object_id and self.get_object(request, str(object_id))
-        return may(request.user, "change", WorkOrder) and bool(order and order.status == WorkOrder.Status.OPEN)
-
-    @action(description=_("Start work"), permissions=["start"], icon="play_arrow")
+    @action(description=_("Start work"), permissions=["step"], icon="play_arrow")
     def start(self, request: HttpRequest, object_id: str) -> HttpResponse:
         return self._step(request, object_id, _("Start work"), orders.start, forms.Form)
 
-    @action(description=_("Finish work"), permissions=["close"], icon="check")
+    @action(description=_("Finish work"), permissions=["step"], icon="check")
     def finish(self, request: HttpRequest, object_id: str) -> HttpResponse:
         return self._step(request, object_id, _("Finish work"), orders.finish, FinishForm)
 
-    @action(description=_("Cancel order"), permissions=["close"], icon="close")
+    @action(description=_("Cancel order"), permissions=["step"], icon="close")
     def cancel(self, request: HttpRequest, object_id: str) -> HttpResponse:
         return self._step(request, object_id, _("Cancel order"), orders.cancel, CancelForm)
 

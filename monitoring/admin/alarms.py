@@ -23,10 +23,10 @@ class AlarmAdmin(ReadOnlyAdmin[Alarm]):
     ordering = (F("cleared_at").desc(nulls_first=True), "-pk")
     fields = ("what", "status", "on_slope", "read_at", "raised_at", "cleared_at", "cleared_by", "note")
     actions_detail = ("clear",)
+    offered_while = {"clear": lambda alarm: not alarm.cleared_at}
 
     def has_clear_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
-        alarm = self.get_object(request, object_id)
-        return may(request.user, "change", Alarm) and alarm is not None and not alarm.cleared_at
+        return may(request.user, "change", Alarm)
 
     @action(description=_("Clear the alarm"), permissions=["clear"], icon="task_alt")
     def clear(self, request: HttpRequest, object_id: str) -> HttpResponse:

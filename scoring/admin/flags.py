@@ -50,6 +50,7 @@ class FlagAdmin(ReadOnlyAdmin[Flag]):
     ordering = ("-pk",)
     actions = ("acknowledge_chosen",)
     actions_detail = ("acknowledge", "defer")
+    offered_while = dict.fromkeys(actions_detail, lambda flag: not flag.cleared_at)
 
     def get_fields(self, request: HttpRequest, obj: Flag | None = None) -> tuple[str, ...]:
         deferral = ("deferred_until", "deferral_reason") if obj and obj.deferred_until else ()
@@ -57,8 +58,7 @@ class FlagAdmin(ReadOnlyAdmin[Flag]):
         return ("slope_page", "cause", "standing", "why", "likelihood", "opened_at", *deferral, *ended)
 
     def has_decide_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
-        flag = self.get_object(request, object_id) if object_id else None
-        return may(request.user, "change", Flag) and not (flag and flag.cleared_at)
+        return may(request.user, "change", Flag)
 
     @action(description=_("Acknowledge"), permissions=["decide"], icon="visibility")
     def acknowledge(self, request: HttpRequest, object_id: str) -> HttpResponse:

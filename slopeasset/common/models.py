@@ -49,6 +49,18 @@ class AuditEntry(models.Model):
         return f"{self.get_action_display()}: {self.label}"
 
 
+class Submission(models.Model):
+    """A form that was posted and carried out, and how it was answered. Nothing that was typed is kept."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    at = models.DateTimeField(default=timezone.now, db_index=True)
+    location = models.TextField()
+    messages = models.TextField()  # as Django's MessageEncoder writes them
+
+    def __str__(self) -> str:
+        return self.digest
+
+
 class DemoMark(models.Model):
     """A row here says that the database holds simulated data."""
 

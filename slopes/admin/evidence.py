@@ -49,6 +49,7 @@ class IncidentAdmin(EvidenceAdmin):
     list_display = ("slope", "date", "summary", "resolved")
     list_filter = (DistrictFilter, ("resolved_on", admin.EmptyFieldListFilter))
     actions_detail = ("resolve",)
+    offered_while = {"resolve": lambda incident: not incident.resolved_on}
     change_form_after_template = "inspections/_incident_photos.html"
     entered_fields: tuple[str, ...] = ("slope", "date", "description")
 
@@ -60,8 +61,7 @@ class IncidentAdmin(EvidenceAdmin):
         super().save_model(request, obj, form, change)
 
     def has_resolve_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
-        incident = self.get_object(request, object_id)
-        return may(request.user, "change", self.model) and incident is not None and not incident.resolved_on
+        return may(request.user, "change", self.model)
 
     @action(description=_("Resolve"), permissions=["resolve"], icon="task_alt")
     def resolve(self, request: HttpRequest, object_id: str) -> HttpResponse:

@@ -29,7 +29,8 @@ class TokenAdmin(ReadOnlyAdmin):
 
         explanation = _("A token lets a program use the API with its user's role and districts.")
         form = AnybodysTokenForm if request.user.is_superuser else TokenForm
-        return self.ask(request, _("New token"), act, form, explanation)
+        advice = _("A token is shown only once. If you did not copy it, revoke it and make another.")
+        return self.ask(request, _("New token"), act, form, explanation, if_repeated=advice)
 
     @admin.action(description=_("Revoke"))
     def revoke(self, request: HttpRequest, tokens: QuerySet[Token]) -> HttpResponse:

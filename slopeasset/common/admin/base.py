@@ -1,14 +1,13 @@
 """What every admin page stands on: scoping, filters, and a page that asks before it acts."""
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
 from typing import Any, Generic, TypeVar
 
 from django import forms
 from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
-from django.db import transaction
 from django.db.models import Model, QuerySet
 from django.db.models.fields.related import RelatedField
 from django.http import Http404, HttpRequest, HttpResponse
@@ -19,10 +18,12 @@ from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 from unfold.contrib.filters.admin import DropdownFilter
+from unfold.dataclasses import UnfoldAction
 
 from slopeasset.accounts.access import may, user_of, visible
 from slopeasset.accounts.models import User
 from slopeasset.common.admin.navigation import MenuItem
+from slopeasset.common.admin.repeats import once
 from slopeasset.common.pagination import read_by_slope
 from slopeasset.common.types import Context, Words
 
@@ -46,9 +47,18 @@ class BoundedPaginator(Paginator):
 
 
 class ScopedAdmin(ModelAdmin, Generic[M]):
-    """Shows, and offers as choices, only what the user may see. Nothing is deleted."""
+    """Shows, and offers as choices, only what the user may see. Nothing is deleted.
+
+    A role decides what is allowed, and a record's state only what is offered. So a button's `has_…_permission` looks
+    at the user alone, and `offered_while` says when the button is shown. If somebody presses it on an old page,
+    its service refuses with a ValidationError that says why, and `ask` shows that.
+
+    Whatever is posted through `ask`, or an add or change form, acts once however often it is sent.
+    A page with a form of its own gets the same from `repeats.once`.
+    """
 
     menu: tuple[MenuItem, ...] = ()
+    offered_while: Mapping[str, Callable[[M], bool]] = {}  # by name in `actions_detail`; others are always offered
     list_filter_submit = True
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
@@ -74,6 +84,29 @@ class ScopedAdmin(ModelAdmin, Generic[M]):
     def has_import_permission(self, request: HttpRequest) -> bool:
         return may(request.user, "add", self.model)
 
+    def get_actions_detail(self, request: HttpRequest, object_id: str) -> list[UnfoldAction]:
+        allowed = super().get_actions_detail(request, object_id)
+        if not self.offered_while or (record := self.get_object(request, object_id)) is None:
+            return allowed
+        idle = {
+            self.get_unfold_action(name).action_name for name, fits in self.offered_while.items() if not fits(record)
+        }
+        return [button for button in allowed if button.action_name not in idle]
+
+    def changeform_view(
+        self,
+        request: HttpRequest,
+        object_id: str | None = None,
+        form_url: str = "",
+        extra_context: Context | None = None,
+    ) -> HttpResponse:
+        respond = partial(super().changeform_view, request, object_id, form_url, extra_context)
+        return once(request, respond, self.list_url) if request.method == "POST" else respond()
+
+    @property
+    def list_url(self) -> str:
+        return reverse(f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist")
+
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Context | None = None) -> HttpResponse:
         record = self.visible_object(request, object_id)
         query = urlencode({"kind": self.opts.label_lower, "record_id": record.pk})
@@ -96,30 +129,40 @@ class ScopedAdmin(ModelAdmin, Generic[M]):
         form_class: Callable[..., forms.Form] = forms.Form,
         explanation: Words = "",
         template: str = "slopeasset/ask.html",
+        if_repeated: Words = "",
         **context: object,
     ) -> HttpResponse:
         """Show a form, and once it is posted and valid, call `act` with its values.
 
         It serves a button, whose link must change nothing, and a list action, whose selection it carries along.
-        A ValidationError from `act` is shown on the form.
+        `act` runs in a transaction, and a ValidationError from it is shown on the form. If the same form is posted
+        again, `act` is not called: the user gets the first answer, is told when it was done, and `if_repeated`.
         """
         form = form_class(request.POST if "confirmed" in request.POST else None)
-        if form.is_valid():
-            try:
-                with transaction.atomic():
-                    return act(**form.cleaned_data)
-            except ValidationError as refusal:
-                form.add_error(None, refusal.messages)
         carried = [
             (name, value)
             for name in ("action", "select_across", "_selected_action")
             for value in request.POST.getlist(name)
         ]
-        return self.page(request, template, title, form=form, explanation=explanation, carried=carried, **context)
+
+        def show() -> HttpResponse:
+            return self.page(request, template, title, form=form, explanation=explanation, carried=carried, **context)
+
+        def respond() -> HttpResponse:
+            # Checked only once it is known to be no repeat, because the first post may have made it invalid.
+            return act(**form.cleaned_data) if form.is_valid() else show()
+
+        if not form.is_bound:
+            return show()
+        try:
+            return once(request, respond, self.list_url, if_repeated)
+        except ValidationError as refusal:
+            form.add_error(None, refusal.messages)
+            return show()
 
     def back_to_list(self, request: HttpRequest, message: Words) -> HttpResponse:
         messages.success(request, message)
-        return redirect(f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist")
+        return redirect(self.list_url)
 
 
 class ReadOnlyAdmin(ScopedAdmin[M]):
