@@ -91,11 +91,15 @@ class WhatIfForm(forms.Form):
         return {name: value for name, value in self.cleaned_data.items() if value is not None}
 
 
-class DeferralForm(forms.Form):
-    until = date_field(_("Defer until"))
+class ReasonForm(forms.Form):
     reason = forms.CharField(
         label=_("Reason"), max_length=flags.LONGEST_REASON, widget=UnfoldAdminTextareaWidget({"rows": 4})
     )
+
+
+class DeferralForm(ReasonForm):
+    field_order = ["until"]
+    until = date_field(_("Defer until"))
 
 
 class DraftForm(forms.Form):

@@ -57,7 +57,8 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
     Code.MODEL_GRADE: (Kind.MEASURES, _("The health model (GS-SVM) gives grade %(grade)s"), _("repair the works")),
     Code.CONFIRMED_GRADE: (Kind.MEASURES, _("An engineer confirmed grade %(grade)s"), _("repair the works")),
     Code.STABILITY_HELD: (
-        Kind.MEASURES, _("The stability flag stays open: nothing recorded since shows its cause removed"), ASSESS),
+        Kind.MEASURES, _("The stability flag stays open: nothing recorded since shows its cause removed"),
+        _("have an engineer assess it, or clear it with a reason")),
     Code.HEALTH_HELD: (
         Kind.MEASURES, _("The health flag stays open until a complete inspection is approved"),
         _("inspect every indicator, and review it")),
@@ -77,7 +78,7 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
         _("record the missing value")),
     Code.WITNESSES_DISAGREE: (
         Kind.ASSESSMENT,
-        _("The witnesses disagree: the factor of safety is enough, but failure likelihood %(likelihood)s "
+        _("The factor of safety is enough, but the model's failure likelihood %(likelihood)s "
           "is over the threshold %(threshold)s"), ASSESS),
     Code.ROCK: (Kind.ASSESSMENT, _("A rock slope: a circle through soil is only indicative"), ASSESS),
     Code.SUPPORTED: (
@@ -87,10 +88,19 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
     Code.SEARCH_FAILED: (Kind.ASSESSMENT, _("No critical slip circle could be found"), ASSESS),
     Code.PAST_FAILURE: (Kind.ASSESSMENT, _("It failed on %(date)s and has not been assessed since"), ASSESS),
     Code.ASSESSMENT_LAPSED: (Kind.ASSESSMENT, _("The assessment of %(date)s has lapsed: %(lapse)s"), ASSESS),
+    Code.UNREFERENCED_ASSESSMENT: (
+        Kind.ASSESSMENT,
+        _("The assessment of %(date)s names no author or report, so it does not overrule the calculation"),
+        _("record it again with its reference")),
+    Code.SECTION_OUTDATED: (
+        Kind.ASSESSMENT,
+        _("The register has worsened since the cross-section was saved, so the lower factor counts: %(fields)s"),
+        _("have an engineer check the cross-section and save it again")),
     Code.SCORING_FAILED: (Kind.ASSESSMENT, _("It could not be fully scored: %(error)s"), _("correct its record")),
 
     Code.ASSUMED: (Kind.GAP, _("Assumed: %(assumptions)s"), ""),
     Code.DRY_SECTION: (Kind.GAP, _("The cross-section has no pore water"), ""),
+    Code.SECTION_OMITS_WATER: (Kind.GAP, _("The cross-section has less water than the register's ru %(ru)s"), ""),
     Code.OUTSIDE_TRAINING: (Kind.GAP, _("The model has seen no slope like this, so its likelihood is not used"), ""),
     Code.NEVER_INSPECTED: (Kind.GAP, _("The works have never been inspected"), ""),
     Code.PARTIAL: (Kind.GAP, _("The grade is partial: no value for %(indicators)s"), ""),
@@ -114,7 +124,9 @@ LAPSES = {
     "failure": _("the slope has failed since"),
     "alarm": _("an instrument has been in alarm since"),
     "wall": _("the wall has cracked or moved since"),
-    "changed": _("the geometry or the water has changed"),
+    "section": _("the cross-section has changed since"),
+    "water": _("measured water is above that which was assessed"),
+    "changed": _("its record has worsened since"),
 }
 ASSUMPTIONS = {
     "ru": _("ru %(ru)s"),
@@ -160,6 +172,8 @@ def word(reason: Reason) -> Worded:
         values |= {"name": indicator.label, "value": indicator.with_unit(reason.values["value"])}
         measure = indicator.measure
     text = str(template) % values
+    if "lapse" in values and "fields" in values:
+        text = f"{text} ({values['fields']})"
     if reason.earlier:
         text = gettext("Earlier: %(reason)s") % {"reason": text}
     return Worded(kind, text, str(measure))

@@ -12,7 +12,7 @@ from inspections.models import Inspection
 from scoring.models import Flag, Score
 from scoring.services.basis import out_of_date_among
 from scoring.wording import Kind
-from slopeasset.accounts.access import may, visible
+from slopeasset.accounts.access import ENGINEERS, may, user_of, visible
 from slopeasset.common.admin.base import ScopedAdmin
 from slopeasset.common.types import Context
 from slopes.models import Assessment, RuleSet, Slope
@@ -35,6 +35,7 @@ def slope_page(model_admin: ScopedAdmin, request: HttpRequest, object_id: str) -
         "assess": may(user, "add", Assessment),
         "inspect": may(user, "add", Inspection),
         "flag": may(user, "change", Flag),
+        "clear_flag": user_of(request).has_role(ENGINEERS),
     }
     return model_admin.page(request, "desk/slope.html", slope.code, may=allowed, **describe(slope))
 

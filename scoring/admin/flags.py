@@ -11,11 +11,11 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import ngettext
 from unfold.decorators import action
 
-from scoring.forms import DeferralForm
+from scoring.forms import DeferralForm, ReasonForm
 from scoring.models import Flag
 from scoring.models.flags import FlagQuerySet
 from scoring.services import flags
-from slopeasset.accounts.access import may
+from slopeasset.accounts.access import ENGINEERS, may, user_of
 from slopeasset.common.admin.base import DistrictFilter, ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.types import Words
@@ -49,13 +49,18 @@ class FlagAdmin(ReadOnlyAdmin[Flag]):
     search_fields = ("slope__code",)
     ordering = ("-pk",)
     actions = ("acknowledge_chosen",)
-    actions_detail = ("acknowledge", "defer")
-    offered_while = dict.fromkeys(actions_detail, lambda flag: not flag.cleared_at)
+    actions_detail = ("acknowledge", "defer", "clear")
+    offered_while = {
+        "acknowledge": lambda flag: not flag.cleared_at,
+        "defer": lambda flag: not flag.cleared_at,
+        "clear": lambda flag: flag.is_held,
+    }
 
     def get_fields(self, request: HttpRequest, obj: Flag | None = None) -> tuple[str, ...]:
         deferral = ("deferred_until", "deferral_reason") if obj and obj.deferred_until else ()
         ended = ("cleared_at",) if obj and obj.cleared_at else ()
-        return ("slope_page", "cause", "standing", "why", "likelihood", "opened_at", *deferral, *ended)
+        reason = ("clearing_reason",) if obj and obj.clearing_reason else ()
+        return ("slope_page", "cause", "standing", "why", "likelihood", "opened_at", *deferral, *ended, *reason)
 
     def has_decide_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
         return may(request.user, "change", Flag)
@@ -66,8 +71,10 @@ class FlagAdmin(ReadOnlyAdmin[Flag]):
         return self.ask(
             request,
             _("Acknowledge %(flag)s") % {"flag": flag},
-            lambda: redirect(flags.acknowledge(flag).slope),
-            explanation=_("This records that you have seen the flag. It stays until new evidence clears it."),
+            lambda: _back_to_slope(request, flags.acknowledge(flag), _("The flag was acknowledged.")),
+            explanation=_(
+                "This records that you have seen the flag. It stays until evidence clears it. Worse news reopens it."
+            ),
         )
 
     @action(description=_("Defer"), permissions=["decide"], icon="schedule")
@@ -76,9 +83,25 @@ class FlagAdmin(ReadOnlyAdmin[Flag]):
         return self.ask(
             request,
             _("Defer %(flag)s") % {"flag": flag},
-            lambda until, reason: redirect(flags.defer(flag, until, reason).slope),
+            lambda until, reason: _back_to_slope(
+                request, flags.defer(flag, until, reason), _("The flag was deferred.")
+            ),
             DeferralForm,
             _("The slope stays on the lists. The flag opens again on that day, or sooner if the slope gets worse."),
+        )
+
+    def has_clear_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
+        return user_of(request).has_role(ENGINEERS)
+
+    @action(description=_("Clear with a reason"), permissions=["clear"], icon="task_alt")
+    def clear(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        flag = self.visible_object(request, object_id)
+        return self.ask(
+            request,
+            _("Clear %(flag)s") % {"flag": flag},
+            lambda reason: _back_to_slope(request, flags.clear(flag, reason), _("The flag was cleared.")),
+            ReasonForm,
+            _("It was held open because less is now known or asked of the slope. Clear it if that change is right."),
         )
 
     @admin.action(description=_("Acknowledge"), permissions=["decide"])
@@ -106,3 +129,8 @@ class FlagAdmin(ReadOnlyAdmin[Flag]):
     @admin.display(description=_("reasons"))
     def why(self, flag: Flag) -> str:
         return render_to_string("scoring/_reasons.html", {"reasons": flag.worded_reasons})
+
+
+def _back_to_slope(request: HttpRequest, flag: Flag, done: Words) -> HttpResponse:
+    messages.success(request, done)
+    return redirect(flag.slope)

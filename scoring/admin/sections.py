@@ -12,10 +12,11 @@ from scoring.admin.study_panel import ANSWERS
 from scoring.engine.stability import lines
 from scoring.engine.stability.parser import parse_section
 from scoring.forms import GeometryField, SectionForm
+from scoring.verdicts.inputs import changed_since
 from slopeasset.accounts.access import visible
 from slopeasset.common.admin import navigation
 from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
-from slopeasset.common.types import Context
+from slopeasset.common.types import Context, Words
 from slopes.models import CrossSection, Slope
 
 
@@ -49,10 +50,13 @@ class CrossSectionAdmin(ScopedAdmin[CrossSection]):
         # Moving a section to another slope would leave the first one scored by it.
         return ("slope",) if obj else ()
 
-    def change_view(self, request: HttpRequest, object_id: str, *args: object, **kwargs: object) -> HttpResponse:
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Context | None = None
+    ) -> HttpResponse:
+        section = self.visible_object(request, object_id)
         if request.method == "GET" and not self.has_change_permission(request):
-            return redirect(self.visible_object(request, object_id).slope)
-        return super().change_view(request, object_id, *args, **kwargs)
+            return redirect(section.slope)
+        return super().change_view(request, object_id, form_url, {"register_changes": _register_changes(section)})
 
     def get_changeform_initial_data(self, request: HttpRequest) -> Context:
         """A new section starts as the slope's six parameters draw it."""
@@ -101,3 +105,16 @@ class CrossSectionAdmin(ScopedAdmin[CrossSection]):
             )
         except ValidationError as refusal:
             return render(request, "scoring/sections/_refusals.html", {"refusals": refusal.messages})
+
+
+def _register_changes(section: CrossSection) -> list[tuple[Words, ...]]:
+    """Each value that has worsened or been filled in since the section was saved, as it was and as it is."""
+    earlier, slope = section.register_when_saved, section.slope
+    changed = changed_since(earlier, vars(slope))
+    return [
+        (
+            getattr(Slope, name).field.verbose_name,
+            *("–" if value is None else f"{value:g}" for value in (earlier[name], getattr(slope, name))),
+        )
+        for name in changed.worse + changed.filled_in
+    ]

@@ -100,15 +100,19 @@ class ScoreChangeSerializer(BaseScoreSerializer):
 class FlagSerializer(ModelSerializer):
     slope = SlopeField()
     reasons = ReasonSerializer(many=True)
+    is_held = serializers.BooleanField(help_text="Its cause is no longer seen, so an engineer may clear it.")
 
     class Meta:
         model = Flag
         exclude = ["grounds"]
 
 
-class DeferralSerializer(Serializer):
-    until = serializers.DateField()
+class FlagClearingSerializer(Serializer):
     reason = serializers.CharField(max_length=flags.LONGEST_REASON)
+
+
+class DeferralSerializer(FlagClearingSerializer):
+    until = serializers.DateField()
 
 
 COUNTS = ("slopes", "to_score", "scored", "changed", "failed")

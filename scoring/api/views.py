@@ -18,7 +18,7 @@ from scoring.services.rules import rule_set_in_use
 from scoring.services.training import registry
 from scoring.services.training.jobs import start_training
 from scoring.tasks import start_run
-from slopeasset.accounts.access import require, user_of
+from slopeasset.accounts.access import ENGINEERS, require, user_of
 from slopeasset.common.api.errors import Conflict
 from slopeasset.common.api.jobs import JobSerializer
 from slopeasset.common.api.serializers import validated, validated_rows
@@ -52,11 +52,12 @@ class ScoreChangeViewSet(ReadViewSet):
 
 
 class FlagViewSet(ReadViewSet):
-    """Causes for which slopes need measures, newest first. Only scoring opens and clears one."""
+    """Causes for which slopes need measures, newest first. Only scoring opens one."""
 
     queryset = Flag.objects.select_related("slope").order_by("-pk")
     serializer_class = serializers.FlagSerializer
     filterset_class = filtersets.FlagFilter
+    roles = {"clear": ENGINEERS}
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
@@ -69,6 +70,13 @@ class FlagViewSet(ReadViewSet):
     def defer(self, request: Request, pk: str) -> Response:
         """Put it off. It opens again on that day, or sooner if the slope gets worse."""
         flag = flags.defer(self.get_object(), **validated(serializers.DeferralSerializer, request))
+        return Response(serializers.FlagSerializer(flag).data)
+
+    @extend_schema(request=serializers.FlagClearingSerializer)
+    @action(detail=True, methods=["post"])
+    def clear(self, request: Request, pk: str) -> Response:
+        """As an engineer, clear a stability flag that is held open though its cause is no longer seen."""
+        flag = flags.clear(self.get_object(), **validated(serializers.FlagClearingSerializer, request))
         return Response(serializers.FlagSerializer(flag).data)
 
 

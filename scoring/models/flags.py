@@ -3,6 +3,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from scoring.choices import Cause
+from scoring.verdicts.reasons import Code
 from scoring.wording import Worded, word_stored
 from slopeasset.accounts.access import OFFICE_STAFF, Access
 from slopes.models import SlopeRecord
@@ -15,7 +16,7 @@ class FlagQuerySet(models.QuerySet["Flag"]):
 
 
 class Flag(SlopeRecord):
-    """One cause for which a slope needs measures. Scoring alone opens and clears it."""
+    """One cause for which a slope needs measures. Scoring opens and clears it, and an engineer may clear a held one."""
 
     class Status(models.TextChoices):
         OPEN = "open", _("Open")
@@ -37,6 +38,7 @@ class Flag(SlopeRecord):
     cleared_at = models.DateTimeField(pgettext_lazy("flag", "cleared"), null=True)
     deferred_until = models.DateField(_("deferred until"), null=True, blank=True)
     deferral_reason = models.TextField(_("reason for deferring"), blank=True, max_length=10_000)
+    clearing_reason = models.TextField(_("engineer's reason for clearing"), blank=True, max_length=10_000)
 
     objects = FlagQuerySet.as_manager()
 
@@ -51,6 +53,11 @@ class Flag(SlopeRecord):
 
     def __str__(self) -> str:
         return f"{self.slope}: {self.get_cause_display()}"
+
+    @property
+    def is_held(self) -> bool:
+        """Its cause is no longer seen, but nothing has shown the slope's stability mended."""
+        return not self.cleared_at and any(reason["code"] == Code.STABILITY_HELD for reason in self.reasons)
 
     @property
     def worded_reasons(self) -> list[Worded]:

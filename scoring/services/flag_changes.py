@@ -11,6 +11,8 @@ from scoring.verdicts.state import OpenFlag
 from scoring.verdicts.verdict import Finding, Verdict
 from slopeasset.common import audit, bulk
 
+SET_ASIDE = (Flag.Status.ACKNOWLEDGED, Flag.Status.DEFERRED, Flag.Status.WITHDRAWN)
+
 
 class FlagChanges:
     def __init__(self, now: datetime) -> None:
@@ -20,7 +22,7 @@ class FlagChanges:
         self.cleared: list[int] = []
         self.reopened: list[tuple[int, str, int, audit.Changes]] = []
 
-    def reconcile(self, verdict: Verdict, slope_worsened: bool) -> date | None:
+    def reconcile(self, verdict: Verdict) -> date | None:
         """Note what must be written, and return the day on which a deferral next ends."""
         slope, flags = verdict.state.slope, verdict.state.flags
         self.cleared += [flag.id for cause, flag in flags.items() if cause not in verdict.findings]
@@ -30,16 +32,19 @@ class FlagChanges:
             elif finding != Finding(flag.likelihood, flag.reasons, flag.grounds):
                 self.reworded.append((*_columns(finding), flag.id))
 
-        ends = []
-        for cause, flag in flags.items():
-            if cause not in verdict.findings or flag.status not in (Flag.Status.DEFERRED, Flag.Status.WITHDRAWN):
-                continue
+        set_aside = {
+            cause: flag for cause, flag in flags.items() if cause in verdict.findings and flag.status in SET_ASIDE
+        }
+        if not set_aside:
+            return None
+        ends, worse_news = [], _any_cause_got_worse(verdict)
+        for cause, flag in set_aside.items():
             until = flag.deferred_until if flag.status == Flag.Status.DEFERRED else None
-            if until and until > self.today and not slope_worsened and not _any_cause_got_worse(verdict):
-                ends.append(until)
-            else:
+            if worse_news or flag.status == Flag.Status.WITHDRAWN or (until and until <= self.today):
                 change = {"status": [flag.status, Flag.Status.OPEN]}
                 self.reopened.append((flag.id, f"{slope.code}: {cause}", slope.id, change))
+            elif until:
+                ends.append(until)
         return min(ends, default=None)
 
     def store(self) -> None:
@@ -77,7 +82,8 @@ def _got_worse(flag: OpenFlag | None, finding: Finding) -> bool:
         return True
     if any(reason.earlier for reason in finding.reasons):
         return False
-    before = {_subject(reason): reason for reason in flag.reasons}
+    # A stability flag may have two factors of one code: an engineer's, and the calculated one. The lower is compared.
+    before = {_subject(one): one for one in sorted(flag.reasons, key=lambda one: -one.values.get("fos", 0))}
     return len(finding.reasons) > len(flag.reasons) or any(
         (was := before.get(_subject(reason))) is None
         or reason.values.get("value", 0) > was.values.get("value", 0)
@@ -87,4 +93,4 @@ def _got_worse(flag: OpenFlag | None, finding: Finding) -> bool:
 
 
 def _subject(reason: Reason) -> tuple[object, ...]:
-    return reason.code, reason.values.get("indicator"), reason.values.get("instrument")
+    return reason.code, *map(reason.values.get, ("indicator", "instrument", "date"))

@@ -1,4 +1,4 @@
-"""What people do with a flag. Only scoring opens and clears one, and ends a deferral."""
+"""What people do with a flag. Only scoring opens one, and ends a deferral."""
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -37,6 +37,18 @@ def defer(flag: Flag, until: date, reason: str) -> Flag:
         raise ValidationError({"until": _("A deferral must end after today, and within five years.")})
     with _present_state_of(flag):
         flag.status, flag.deferred_until, flag.deferral_reason = Flag.Status.DEFERRED, until, reason
+        flag.save()
+    return flag
+
+
+def clear(flag: Flag, reason: str) -> Flag:
+    """An engineer's word that a held flag may go. If its cause is seen again, scoring opens a new one."""
+    if not reason.strip():
+        raise ValidationError({"reason": _("Give the reason for clearing.")})
+    with _present_state_of(flag):
+        if not flag.is_held:
+            raise ValidationError(_("This flag's cause is still there. It clears when new evidence shows it removed."))
+        flag.status, flag.cleared_at, flag.clearing_reason = Flag.Status.CLEARED, timezone.now(), reason.strip()
         flag.save()
     return flag
 

@@ -128,7 +128,7 @@ class _Writes:
             worsened = headline != earlier and _worsened(earlier, headline)
             if headline != earlier:
                 self.history.append((*result, worsened))
-            recheck_on = _earliest(verdict.stability.recheck_on, self.flags.reconcile(verdict, worsened))
+            recheck_on = _earliest(verdict.stability.recheck_on, self.flags.reconcile(verdict))
             if verdict.needs_assessment and (errors := verdict.errors):
                 # Every run tries it again, and so reports it again, until its record is corrected.
                 self.errors[slope.id], recheck_on = "; ".join(errors), today

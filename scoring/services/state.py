@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from datetime import date
+from datetime import date, time
 from typing import Any
 
-from django.db.models import Case, F, Q, When
+from django.db.models import Q
 from django.utils import timezone
 
 from inspections.indicators import CODES
@@ -35,7 +35,7 @@ def load_state(slope_ids: Collection[int], as_of: date) -> list[SlopeState]:
     rows = Slope.objects.filter(pk__in=among(slope_ids)).order_by("pk").values_list(*SlopeFacts._fields)
     slopes = list(map(SlopeFacts._make, rows))
     rare = _rare_records(slope_ids)
-    assessed = [pk for pk, records in rare.items() if "assessment" in records]
+    assessed = [pk for pk, records in rare.items() if "assessments" in records]
     inspections, flags = _inspections(slope_ids, assessed), open_flags(slope_ids)
     return [
         SlopeState(slope, as_of, inspections.get(slope.id, ()), flags.get(slope.id, {}), **rare.get(slope.id, {}))
@@ -46,7 +46,13 @@ def load_state(slope_ids: Collection[int], as_of: date) -> list[SlopeState]:
 def assessment_facts(assessment: Assessment) -> AssessmentFacts:
     made = Moment(assessment.date, assessment.recorded_at)
     return AssessmentFacts(
-        assessment.pk, made, assessment.state, assessment.fos, assessment.expires_on, assessment.conditions
+        assessment.pk,
+        made,
+        assessment.state,
+        assessment.fos,
+        assessment.expires_on,
+        bool(assessment.reference.strip()),
+        assessment.conditions,
     )
 
 
@@ -55,9 +61,13 @@ def _rare_records(slope_ids: Collection[int]) -> dict[int, dict[str, Any]]:
     found: dict[int, dict[str, Any]] = defaultdict(lambda: defaultdict(list))
     theirs = Q(slope__in=among(slope_ids))
     for section in CrossSection.objects.filter(theirs, retired=False):
-        found[section.slope_id].update(section=section.geometry, section_includes_supports=section.includes_supports)
+        found[section.slope_id].update(
+            section=section.geometry,
+            section_includes_supports=section.includes_supports,
+            register_when_section_saved=section.register_when_saved,
+        )
     for assessment in Assessment.objects.standing().filter(theirs).order_by("date", "pk").defer("notes"):
-        found[assessment.slope_id]["assessment"] = assessment_facts(assessment)
+        found[assessment.slope_id]["assessments"].append(assessment_facts(assessment))
     failures = Failure.objects.standing().filter(theirs).order_by("date", "recorded_at")
     for row in failures.values_list("slope_id", "date", "recorded_at", "resolved_on", "is_history", named=True):
         failure = IncidentFacts(Moment(row.date, row.recorded_at), row.resolved_on, row.is_history)
@@ -79,18 +89,31 @@ def _rare_records(slope_ids: Collection[int]) -> dict[int, dict[str, Any]]:
 def _inspections(slope_ids: Collection[int], assessed: Collection[int]) -> dict[int, list[InspectionFacts]]:
     approved, returned = Inspection.Status.APPROVED, Inspection.Status.RETURNED
     standing = Inspection.objects.standing().filter(slope__in=among(slope_ids))
-    # A revision that moves the date back must not hide its bad news behind the inspection that it revises.
-    backdated = When(~Q(status=approved), revises__date__gt=F("date"), then="revises__date")
-    in_order = standing.order_by("slope", Case(backdated, default="date"), "pk")
-    # Reading a time costs as much as the rest of the row.
+    # Reading a time with its zone costs as much as the rest of the row.
     received = dict(standing.filter(slope__in=among(assessed)).values_list("pk", "received_at"))
-    found = defaultdict(list)
-    for slope_id, pk, day, status, grade, *values in in_order.values_list(
-        "slope", "pk", "date", "status", "grade", *CODES
-    ):
-        facts = InspectionFacts(pk, day, received.get(pk), status == approved, status == returned, grade, values)
+    in_order = standing.order_by("slope", "date", "time", "pk")
+    rows = in_order.values_list("slope", "pk", "date", "time", "status", "grade", "revises", *CODES)
+    found, unapproved_revisions = defaultdict(list), []
+    for slope_id, pk, day, clock, status, grade, revises, *values in rows:
+        facts = InspectionFacts(pk, day, clock, received.get(pk), status == approved, status == returned, grade, values)
         found[slope_id].append(facts)
+        if revises and not facts.approved:
+            unapproved_revisions.append((pk, revises, slope_id))
+    for pk, revises, slope_id in sorted(unapproved_revisions):
+        found[slope_id] = _not_before_original(found[slope_id], pk, revises)
     return found
+
+
+def _not_before_original(inspections: list[InspectionFacts], revision: int, revised: int) -> list[InspectionFacts]:
+    """A revision that moves its date or time back must not hide its bad news behind the inspection that it revises."""
+
+    def moment(inspection: InspectionFacts) -> tuple[date, time]:
+        return inspection.date, inspection.time or time.min
+
+    by_id = {inspection.id: inspection for inspection in inspections}
+    if (original := by_id.get(revised)) and moment(by_id[revision]) < moment(original):
+        by_id[revision] = by_id[revision]._replace(date=original.date, time=original.time)
+    return sorted(by_id.values(), key=moment)
 
 
 def open_flags(slope_ids: Collection[int]) -> dict[int, dict[str, OpenFlag]]:

@@ -24,6 +24,7 @@ from scoring.services.sections import checked_section
 from scoring.services.state import load_state
 from scoring.services.training.in_use import models_in_use
 from scoring.verdicts.factors import section_of
+from scoring.verdicts.inputs import changed_since
 from scoring.verdicts.judge import judge
 from scoring.verdicts.stability import Stability, has_unseen_supports
 from scoring.verdicts.state import SlopeState
@@ -105,14 +106,18 @@ class Study:
 
     def verdict(self) -> Stability:
         """What the calculation alone says, by the rules in use."""
-        [verdict] = judge([self.state._replace(assessment=None)], load_rules(self.rule_set, models_in_use()))
+        [verdict] = judge([self.state._replace(assessments=())], load_rules(self.rule_set, models_in_use()))
         return verdict.stability
 
     def caveats(self) -> list[str]:
         """What a reader must know before trusting the circle."""
         state, slope, warnings = self.state, self.state.slope, analyse(self.section).warnings
         applying = (
-            (state.assessment, _("An engineer's assessment, while it stands, takes the place of this calculation.")),
+            (state.assessments, _("An engineer's assessment, while it stands, takes the place of this calculation.")),
+            (
+                self.stored and changed_since(state.register_when_section_saved, slope._asdict()).worse,
+                _("The register has worsened since this cross-section was saved. The lower factor counts."),
+            ),
             (slope.material == Material.ROCK, _("Indicative only: rock fails along its joints, not on a circle.")),
             (
                 has_unseen_supports(state, self.section),

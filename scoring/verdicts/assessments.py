@@ -1,47 +1,82 @@
 """When an engineer's assessment speaks for a slope in place of the calculation, and when it stops."""
 
+from dataclasses import replace
+
 import numpy as np
 from dateutil.relativedelta import relativedelta
 
 from inspections.engine.grades import C
 from scoring.engine.health.grading import Grading
-from scoring.verdicts.factors import Factors
-from scoring.verdicts.reasons import Code, Reason
+from scoring.verdicts.factors import Factors, lower
+from scoring.verdicts.inputs import changed_since
+from scoring.verdicts.reasons import Code, Reason, ReasonValues
 from scoring.verdicts.rules import Rules
-from scoring.verdicts.stability import Stability, by_engineer
+from scoring.verdicts.stability import Stability, by_engineer, worse_state
 from scoring.verdicts.state import AssessmentFacts, Moment, SlopeState
+from slopes.choices import StabilityState
 
 
 def with_assessment(calculated: Stability, state: SlopeState, factors: Factors, rules: Rules) -> Stability:
-    if (assessment := state.assessment) is None:
+    if not state.assessments:
         return calculated
+    assessment = state.assessments[-1]
     assessed = by_engineer(state.slope, assessment, rules.stability)
-    assessed.failure_likelihood = calculated.failure_likelihood
-    if assessed.wrong:
-        # Bad news stands until an engineer supersedes it.
-        return assessed
+    assessed.failure_likelihood, assessed.section = calculated.failure_likelihood, calculated.section
+    day, lapse = assessment.made.day.isoformat(), _lapse(state, assessment, calculated, factors, rules.grading)
     expiry = assessment.expires_on or assessment.made.day + relativedelta(years=rules.stability.assessment_years)
-    lapse = _lapse(state, assessment, factors, rules.grading)
-    if lapse or state.as_of >= expiry:
+    if not lapse and not assessed.wrong and state.as_of >= expiry:
+        lapse = {"lapse": "expired"}
+    if lapse:
+        calculated.unknown.append(Reason(Code.ASSESSMENT_LAPSED, {"date": day, **lapse}))
+
+    if assessed.wrong:
+        return _worse_of(assessed, calculated, is_outdated=bool(lapse))
+    if lapse:
         calculated.lapsed_assessment_id = assessment.id
-        day = assessment.made.day.isoformat()
-        calculated.unknown.append(Reason(Code.ASSESSMENT_LAPSED, {"date": day, "lapse": lapse or "expired"}))
+        return calculated
+    if calculated.wrong and not assessment.has_reference:
+        calculated.unknown.append(Reason(Code.UNREFERENCED_ASSESSMENT, {"date": day}))
         return calculated
     assessed.recheck_on = expiry
     return assessed
 
 
-def _lapse(state: SlopeState, assessment: AssessmentFacts, factors: Factors, grading: Grading) -> str | None:
-    """The event that has ended the assessment, as a key of `wording.LAPSES`."""
+def _worse_of(adverse: Stability, calculated: Stability, is_outdated: bool) -> Stability:
+    """An adverse finding stands until an engineer supersedes it. It is a floor on the risk, never a ceiling."""
+    state = worse_state(adverse.state, calculated.state)
+    # The engineer has answered the calculation's doubts, unless it now says something worse.
+    doubts_count = is_outdated or state != adverse.state
+    return replace(
+        calculated,
+        state=state,
+        # The factor of a rock or supported slope is only indicative.
+        fos=adverse.fos if calculated.state == StabilityState.NOT_ASSESSED else lower(adverse.fos, calculated.fos),
+        margin=lower(adverse.margin, calculated.margin),
+        wrong=adverse.wrong + calculated.wrong,
+        unknown=calculated.unknown if doubts_count else [],
+        notes=adverse.notes + [note for note in calculated.notes if note.code != Code.FOS and calculated.wrong],
+        assessment_id=adverse.assessment_id,
+    )
+
+
+def _lapse(
+    state: SlopeState, assessment: AssessmentFacts, calculated: Stability, factors: Factors, grading: Grading
+) -> ReasonValues | None:
+    """What has happened to the slope since the assessment's date, under a key of `wording.LAPSES`."""
     if any(failure.happened > assessment.made for failure in state.failures):
-        return "failure"
+        return {"lapse": "failure"}
     if state.last_alarm and state.last_alarm > assessment.made:
-        return "alarm"
+        return {"lapse": "alarm"}
     if _wall_worsened(state, assessment.made, grading):
-        return "wall"
-    now = state.slope._asdict() | {"section": state.section}
-    changed = any(now[name] != value for name, value in assessment.conditions.items())
-    return "changed" if changed or factors.lowered_by_water else None
+        return {"lapse": "wall"}
+    changed = changed_since(assessment.conditions, state.slope._asdict())
+    if fields := changed.worse + changed.filled_in if calculated.wrong else changed.worse:
+        return {"lapse": "changed", "fields": fields}
+    # A section that was drawn afterwards is, like a value filled in, bad news only if it falls short.
+    earlier_section = assessment.conditions.get("section")
+    if state.section != earlier_section and (earlier_section or calculated.wrong):
+        return {"lapse": "section"}
+    return {"lapse": "water"} if factors.lowered_by_water else None
 
 
 def _wall_worsened(state: SlopeState, since: Moment, grading: Grading) -> bool:

@@ -11,6 +11,7 @@ from scoring.engine.stability.analysis import analyse, simple_fos
 from scoring.engine.stability.parser import parse_section
 from scoring.engine.stability.section import Section, simple_section, with_water_level
 from scoring.engine.stability.shallow import shallow_fos
+from scoring.verdicts.inputs import changed_since
 from scoring.verdicts.rules import Rules, StabilityRules
 from scoring.verdicts.state import SlopeFacts, SlopeState
 from slopeasset.common.quantities import Quantity
@@ -38,6 +39,7 @@ class Factors:
     likelihood: float | None = None
     in_training_range: bool = False
     section: Section | None = None  # the stored one, if it was used
+    worse_than_section: Sequence[str] = ()  # the register's values that have worsened since that was saved
     lowered_by_water: bool = False
 
 
@@ -46,7 +48,7 @@ def section_of(state: SlopeState, rules: StabilityRules) -> Section | None:
     slope = state.slope
     if state.section is not None:
         section = parse_section(state.section)
-        return replace(section, kh=slope.kh) if slope.kh and not section.kh else section
+        return replace(section, kh=slope.kh) if slope.kh and slope.kh > section.kh else section
     essentials = {name: getattr(slope, name) for name in ESSENTIAL}
     if None in essentials.values():
         return None
@@ -121,27 +123,39 @@ def _shallow(columns: Columns, rows: np.ndarray, rules: StabilityRules) -> np.nd
 def _apply_section_and_water(factors: Factors, state: SlopeState, rules: StabilityRules) -> None:
     if (section := section_of(state, rules)) is None:
         return
+    sections = [section]
     if state.section is not None:
-        factors.section = section
-        factors.static, factors.seismic = _load_cases(section)
+        factors.section, factors.worse_than_section = section, _worse_than_section(state, factors.static, rules)
+        if factors.worse_than_section and (by_register := section_of(state._replace(section=None), rules)):
+            sections.append(by_register)
         factors.dry_static = factors.dry_seismic = None
-    if state.water_level is None:
+        factors.static, factors.seismic = _lowest(sections, None, None)
+    if (level := state.water_level) is None:
         return
 
-    static, seismic = _load_cases(with_water_level(section, state.water_level))
-    factors.lowered_by_water = factors.static is not None and static < (1 - SEARCH_SCATTER) * factors.static
-    factors.static, factors.seismic = _lower(factors.static, static), _lower(factors.seismic, seismic)
+    before, wet = factors.static, [with_water_level(each, level) for each in sections]
+    factors.static, factors.seismic = _lowest(wet, factors.static, factors.seismic)
+    factors.lowered_by_water = before is not None and (factors.static or 0) < (1 - SEARCH_SCATTER) * before
     if state.slope.ru is None and state.section is None:
-        static, seismic = _load_cases(with_water_level(section.with_layers(ru=0.0), state.water_level))
-        factors.dry_static = _lower(factors.dry_static, static)
-        factors.dry_seismic = _lower(factors.dry_seismic, seismic)
+        without_ru = [with_water_level(section.with_layers(ru=0.0), level)]
+        factors.dry_static, factors.dry_seismic = _lowest(without_ru, factors.dry_static, factors.dry_seismic)
 
 
-def _load_cases(section: Section) -> tuple[float, float | None]:
-    return analyse(section).fos, analyse(section, seismic=True).fos if section.kh else None
+def _worse_than_section(state: SlopeState, register_fos: float | None, rules: StabilityRules) -> list[str]:
+    changed = changed_since(state.register_when_section_saved, state.slope._asdict())
+    falls_short = register_fos is not None and register_fos < rules.required(state.slope)
+    return changed.worse + changed.filled_in if falls_short else changed.worse
 
 
-def _lower(one: float | None, other: float | None) -> float | None:
+def _lowest(sections: list[Section], static: float | None, seismic: float | None) -> tuple[float | None, float | None]:
+    """The lowest static and seismic factors among the sections' and those given."""
+    for section in sections:
+        static = lower(static, analyse(section).fos)
+        seismic = lower(seismic, analyse(section, seismic=True).fos if section.kh else None)
+    return static, seismic
+
+
+def lower(one: float | None, other: float | None) -> float | None:
     """The lower factor. A failed search is not hidden by the other's result."""
     if one is None or other is None:
         return other if one is None else one

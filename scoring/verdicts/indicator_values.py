@@ -10,7 +10,7 @@ from inspections.choices import Group
 from inspections.indicators import CODES, INDICATORS, NOT_PRESENT
 from scoring.engine.health.grading import Grading
 from scoring.engine.health.history import values_in_use
-from scoring.verdicts.state import SlopeFacts, SlopeState
+from scoring.verdicts.state import InspectionFacts, SlopeFacts, SlopeState
 from slopes.choices import Material
 
 FROM_DATUM = np.array([indicator.from_datum for indicator in INDICATORS])
@@ -27,6 +27,17 @@ class IndicatorValues:
     seen_on: np.ndarray  # the date of each value as an ordinal, or 0 for one from the register
     missing: np.ndarray
     carried: np.ndarray
+    unreviewed: np.ndarray  # needed, and seen only on visits that are not approved
+    ever_at_c: np.ndarray  # for each slope: whether any visit found the works at C or D
+
+
+def places_of(inspections: Sequence[InspectionFacts]) -> Sequence[int]:
+    """Each visit's place in the order in which they were made. Where that cannot be told, they share one."""
+    if len({inspection.date for inspection in inspections}) == len(inspections):
+        return range(len(inspections))
+    untimed = {inspection.date for inspection in inspections if inspection.time is None}
+    moments = [(one.date, None if one.date in untimed else one.time) for one in inspections]
+    return list(map(moments.index, moments))
 
 
 def indicator_values(states: Sequence[SlopeState], grading: Grading) -> IndicatorValues:
@@ -46,7 +57,9 @@ def indicator_values(states: Sequence[SlopeState], grading: Grading) -> Indicato
     before_datum = (days < datum)[:, None] & FROM_DATUM & (recorded != NOT_PRESENT)
     # A returned inspection's bad news stands, but it vouches for nothing.
     unvouched = returned[:, None] & (recorded < grading.limits[:, 0])
-    values, source, last_seen = values_in_use(np.where(before_datum | unvouched, np.nan, recorded), approved, first)
+    places = np.array([place for state in states for place in places_of(state.inspections)])
+    usable = np.where(before_datum | unvouched, np.nan, recorded)
+    values, source, last_seen, ever_approved = values_in_use(usable, approved, places, first)
     seen_on = np.where(source >= 0, days[source], 0)
     stale = (last_seen >= 0) & (days[last_seen] < days[last][:, None])
 
@@ -57,17 +70,20 @@ def indicator_values(states: Sequence[SlopeState], grading: Grading) -> Indicato
     expected[:, CODES.index("C1")] = [slope.material == Material.EXPANSIVE_SOIL.value for slope in inspected]
 
     register = _columns(inspected, SITE_FIELDS)
-    from_register = ~np.isnan(register) & (stale[:, SITE] | ~(values[:, SITE] >= 0))
+    unapproved_and_better = ~approved[source[:, SITE]] & (values[:, SITE] <= register)
+    from_register = ~np.isnan(register) & (stale[:, SITE] | ~(values[:, SITE] >= 0) | unapproved_and_better)
     values[:, SITE] = np.where(from_register, register, values[:, SITE])
     seen_on[:, SITE][from_register] = 0
 
     missing = np.isnan(values) & expected
+    unreviewed = expected & ~ever_approved & (seen_on > 0)
     values[values == NOT_PRESENT] = np.nan
     carried = stale & ~np.isnan(values)
     # A site does not decay between visits, nor do sound works that the register says are gone.
     carried[:, SITE] = False
     carried[:, WORKS] &= listed | (values >= grading.limits[:, 0])[:, WORKS]
-    return IndicatorValues(values, seen_on, missing, carried)
+    ever_at_c = np.logical_or.reduceat((recorded >= grading.limits[:, 1])[:, WORKS].any(axis=1), first)
+    return IndicatorValues(values, seen_on, missing, carried, unreviewed, ever_at_c)
 
 
 def _columns(slopes: Sequence[SlopeFacts], names: list[str]) -> np.ndarray:

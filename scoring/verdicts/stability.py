@@ -9,7 +9,7 @@ from scoring.engine.stability.section import Section
 from scoring.verdicts.factors import ESSENTIAL, Factors
 from scoring.verdicts.reasons import Code, Reason, ReasonValues
 from scoring.verdicts.rules import MILDEST_CLASS, Rules, StabilityRules
-from scoring.verdicts.state import AssessmentFacts, Grounds, SlopeFacts, SlopeState
+from scoring.verdicts.state import AssessmentFacts, SlopeFacts, SlopeState
 from slopes.choices import Material, StabilityState
 
 LIKELIHOOD_OF_STATE: dict[str, int] = {
@@ -19,8 +19,6 @@ LIKELIHOOD_OF_STATE: dict[str, int] = {
     StabilityState.UNDER_STABLE: 4,
     StabilityState.UNSTABLE: 5,
 }
-# Blanking one of these could lift a factor, or drop a load case, without the slope being any better.
-OPTIONAL_INPUTS = ("ru", "kh", "firm_base_depth", "softened_cohesion", "softened_friction_angle", "weathered_depth")
 MAY_BE_ASSUMED = ("ru", "firm_base_depth", "safety_class", "material", "temporary")
 
 
@@ -38,6 +36,8 @@ class Stability:
     notes: list[Reason] = field(default_factory=list)
     passes: bool = False  # positively shown to be enough, as clearing a flag requires
     assessment_id: int | None = None  # the engineer's assessment that speaks
+    section: Section | None = None  # the stored one
+    calculation_fails: bool = False  # whatever an assessment says
     lapsed_assessment_id: int | None = None
     recheck_on: date | None = None
 
@@ -56,7 +56,7 @@ def by_engineer(slope: SlopeFacts, assessment: AssessmentFacts, rules: Stability
     if assessment.fos is not None:
         _weigh(result, slope, _load_cases(slope, Factors(static=assessment.fos), rules), rules, ())
     if assessment.state not in ("", StabilityState.STABLE):
-        result.state = _worse(result.state, StabilityState(assessment.state))
+        result.state = worse_state(result.state, StabilityState(assessment.state))
         result.wrong.append(Reason(Code.ADVERSE_ASSESSMENT, {"date": day, "state": assessment.state}))
     result.passes = result.state == StabilityState.STABLE
     return result
@@ -64,7 +64,7 @@ def by_engineer(slope: SlopeFacts, assessment: AssessmentFacts, rules: Stability
 
 def by_calculation(state: SlopeState, factors: Factors, rules: Rules) -> Stability:
     slope, section = state.slope, factors.section
-    result = Stability(rules.stability.required(slope))
+    result = Stability(rules.stability.required(slope), section=section)
     if factors.static is None:
         result.unknown.append(Reason(Code.MISSING_PARAMETERS, {"fields": _blanks(slope, ESSENTIAL)}))
         return result
@@ -79,19 +79,31 @@ def by_calculation(state: SlopeState, factors: Factors, rules: Rules) -> Stabili
         if is_rock and over_threshold:
             result.wrong.append(Reason(Code.ROCK_LIKELIHOOD, over_threshold))
         result.passes = is_rock and factors.in_training_range and not over_threshold
-        return result
-
-    result.state = StabilityState.STABLE
-    _weigh(result, slope, _load_cases(slope, factors, rules.stability), rules.stability, () if section else ("ru",))
-    if slope.material == Material.EXPANSIVE_SOIL:
-        _check_starter_shallow(result, slope, factors, rules.stability)
-    result.passes = result.state == StabilityState.STABLE
-    if result.passes and section and section.circle:
-        result.unknown.append(Reason(Code.GIVEN_CIRCLE))
-        result.passes = False
-    if result.passes and over_threshold:
-        result.unknown.append(Reason(Code.WITNESSES_DISAGREE, over_threshold))
+    else:
+        result.state = StabilityState.STABLE
+        _weigh(result, slope, _load_cases(slope, factors, rules.stability), rules.stability, () if section else ("ru",))
+        if slope.material == Material.EXPANSIVE_SOIL:
+            _check_starter_shallow(result, slope, factors, rules.stability)
+        result.passes = result.state == StabilityState.STABLE
+        if result.passes and section and section.circle:
+            result.unknown.append(Reason(Code.GIVEN_CIRCLE))
+            result.passes = False
+        if result.passes and over_threshold:
+            result.unknown.append(Reason(Code.WITNESSES_DISAGREE, over_threshold))
+    if section:
+        _compare_with_register(result, slope, section, factors)
+    result.calculation_fails = bool(result.wrong)
     return result
+
+
+def _compare_with_register(result: Stability, slope: SlopeFacts, section: Section, factors: Factors) -> None:
+    """A section that is kinder than the register clears no flag."""
+    if factors.worse_than_section:
+        result.unknown.append(Reason(Code.SECTION_OUTDATED, {"fields": list(factors.worse_than_section)}))
+        result.passes = False
+    if slope.ru and not section.water_table and all(layer.ru < slope.ru for layer in section.layers):
+        result.notes.append(Reason(Code.SECTION_OMITS_WATER, {"ru": slope.ru}))
+        result.passes = False
 
 
 def has_unseen_supports(state: SlopeState, section: Section | None) -> bool:
@@ -100,28 +112,7 @@ def has_unseen_supports(state: SlopeState, section: Section | None) -> bool:
     return bool(unseen_wall or (state.slope.anchors and not (section and section.anchors)))
 
 
-def grounds(state: SlopeState, result: Stability) -> Grounds:
-    """What is known as a flag is raised, to compare with what is known when it might be cleared."""
-    given = [name for name in OPTIONAL_INPUTS if getattr(state.slope, name) is not None]
-    if state.section is not None:
-        # A section has its own water and firm base.
-        given = sorted({*given, "section", "ru", "firm_base_depth", *(["kh"] if state.section.get("kh") else [])})
-    if state.water_level is not None:
-        given.append("water_level")
-    return {"material": state.slope.material or "soil", "given": given, "lapsed": result.lapsed_assessment_id}
-
-
-def clears(flag_grounds: Grounds, state: SlopeState, result: Stability) -> bool:
-    """Recording a support, changing the material or blanking a value never clears an open flag."""
-    if not result.passes:
-        return False
-    if result.assessment_id is not None:
-        return result.assessment_id != flag_grounds["lapsed"]
-    now = grounds(state, result)
-    return now["material"] == flag_grounds["material"] and set(flag_grounds["given"]) <= set(now["given"])
-
-
-def _worse(one: StabilityState, other: StabilityState) -> StabilityState:
+def worse_state(one: StabilityState, other: StabilityState) -> StabilityState:
     return other if LIKELIHOOD_OF_STATE[other] > LIKELIHOOD_OF_STATE[one] else one
 
 
@@ -157,14 +148,14 @@ def _weigh(
     """The worst load case sets the state."""
     for case in cases:
         if isnan(case.fos):
-            result.state = _worse(result.state, StabilityState.NOT_ASSESSED)
+            result.state = worse_state(result.state, StabilityState.NOT_ASSESSED)
             result.unknown.append(Reason(Code.SEARCH_FAILED))
             continue
         margin = case.fos / case.required
         result.margin = margin if result.margin is None else min(result.margin, margin)
         if case.fos >= case.required:
             continue
-        result.state = _worse(result.state, _state_when_short(case.fos, rules))
+        result.state = worse_state(result.state, _state_when_short(case.fos, rules))
         values: ReasonValues = {"fos": _cut(case.fos), "required": case.required}
         if case.passes_without_assumptions:
             values["fields"] = _blanks(slope, (*assumable, "safety_class"))

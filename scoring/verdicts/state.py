@@ -1,7 +1,7 @@
 """All that a verdict on a slope rests on. They are tuples because a run makes millions of them."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date, datetime
+from datetime import date, datetime, time
 from typing import NamedTuple, TypedDict
 
 from scoring.verdicts.reasons import Reason
@@ -52,7 +52,8 @@ class AssessmentFacts(NamedTuple):
     state: str
     fos: float | None
     expires_on: date | None
-    conditions: dict[str, Json]  # the slope's inputs that were assessed
+    has_reference: bool
+    conditions: dict[str, Json]  # the slope's inputs, and its section, as they stood on that day
 
 
 class IncidentFacts(NamedTuple):
@@ -64,6 +65,7 @@ class IncidentFacts(NamedTuple):
 class InspectionFacts(NamedTuple):
     id: int
     date: date
+    time: time | None
     received_at: datetime | None  # loaded only where there is an assessment to compare it with
     approved: bool
     returned: bool
@@ -72,11 +74,20 @@ class InspectionFacts(NamedTuple):
 
 
 class Grounds(TypedDict, total=False):
-    """What was known when a stability flag was raised."""
+    """The most that was known, and asked, of a slope while its stability flag had a cause.
+
+    A flag stored by the first release has only the first three.
+    """
 
     material: str
-    given: list[str]
-    lapsed: int | None
+    given: list[str]  # the optional inputs that had a value
+    lapsed: int | None  # the favourable assessment that had lapsed
+    safety_class: int
+    temporary: bool
+    kh: float
+    fos: float
+    unit_weight: float | None
+    assessment: int | None  # the adverse assessment, if nothing else raised the flag
 
 
 class OpenFlag(NamedTuple):
@@ -95,7 +106,8 @@ class SlopeState(NamedTuple):
     flags: Mapping[str, OpenFlag] = {}  # by cause
     section: dict[str, Json] | None = None
     section_includes_supports: bool = False
-    assessment: AssessmentFacts | None = None  # the latest
+    register_when_section_saved: Mapping[str, Json] = {}
+    assessments: Sequence[AssessmentFacts] = ()  # oldest first; the latest speaks
     failures: Sequence[IncidentFacts] = ()
     urgent_reports: Sequence[IncidentFacts] = ()  # those not yet resolved
     alarms: Sequence[str] = ()  # the codes of its instruments in each condition

@@ -11,10 +11,11 @@ from dateutil.relativedelta import relativedelta
 from inspections.engine.grades import NO_GRADE, A, B, C, D
 from scoring.choices import Cause, Tier
 from scoring.verdicts.health import Health
+from scoring.verdicts.holds import clears, grounds, leaves_out
 from scoring.verdicts.reasons import Code, Reason
 from scoring.verdicts.rules import Rules
-from scoring.verdicts.stability import LIKELIHOOD_OF_STATE, Stability, clears, grounds
-from scoring.verdicts.state import Grounds, IncidentFacts, OpenFlag, SlopeFacts, SlopeState
+from scoring.verdicts.stability import LIKELIHOOD_OF_STATE, Stability
+from scoring.verdicts.state import Grounds, IncidentFacts, SlopeFacts, SlopeState
 from slopes.choices import StabilityState
 
 LIKELIHOOD_OF_GRADE = {NO_GRADE: 1, A: 1, B: 2, C: 3, D: 5}
@@ -79,15 +80,11 @@ def reach_verdict(state: SlopeState, stability: Stability, health: Health, rules
     tier = Tier.URGENT if findings else Tier.ASSESSMENT if unknown else Tier.REST
 
     stability_level = max(LIKELIHOOD_OF_STATE[stability.state], stability.model_level)
-    if stability.wrong:
-        findings[Cause.STABILITY] = Finding(stability_level, stability.wrong, grounds(state, stability))
-    elif (flag := state.flags.get(Cause.STABILITY)) and not clears(flag.grounds, state, stability):
-        findings[Cause.STABILITY] = _held(flag, Code.STABILITY_HELD)
     health_level = LIKELIHOOD_OF_GRADE[health.grade]
-    if health.wrong:
-        findings[Cause.HEALTH] = Finding(health_level, health.wrong, {})
-    elif (flag := state.flags.get(Cause.HEALTH)) and not health.passes:
-        findings[Cause.HEALTH] = _held(flag, Code.HEALTH_HELD)
+    if finding := _stability_finding(state, stability, stability_level, rules):
+        findings[Cause.STABILITY] = finding
+    if finding := _health_finding(state, health):
+        findings[Cause.HEALTH] = finding
 
     doubt_level = 3 if unknown or state.warnings else 2 if health.partial or health.uninspected else 1
     worst_first = sorted(findings.values(), key=attrgetter("likelihood"), reverse=True)
@@ -112,6 +109,31 @@ def reach_verdict(state: SlopeState, stability: Stability, health: Health, rules
     )
 
 
+def _stability_finding(state: SlopeState, stability: Stability, level: int, rules: Rules) -> Finding | None:
+    if (flag := state.flags.get(Cause.STABILITY)) is None:
+        return Finding(level, stability.wrong, grounds(None, state, stability)) if stability.wrong else None
+    if stability.wrong:
+        # A lesser cause that remains must not lower the risk of one that was merely left out.
+        if level >= flag.likelihood or not leaves_out(flag.grounds, state, stability):
+            return Finding(level, stability.wrong, grounds(flag.grounds, state, stability))
+    elif clears(flag.grounds, state, stability, rules.stability):
+        return None
+    still_seen = {reason.code for reason in stability.wrong}
+    unseen = [reason for reason in flag.reasons if reason.code not in still_seen]
+    return Finding(flag.likelihood, stability.wrong + _held(Code.STABILITY_HELD, unseen), flag.grounds)
+
+
+def _health_finding(state: SlopeState, health: Health) -> Finding | None:
+    if health.wrong:
+        return Finding(LIKELIHOOD_OF_GRADE[health.grade], health.wrong, {})
+    if unmended := health.unmended:
+        return Finding(LIKELIHOOD_OF_GRADE[unmended.grade], _held(Code.HEALTH_HELD, unmended.wrong), {})
+    if health.unknown and (flag := state.flags.get(Cause.HEALTH)):
+        # Its health could not be scored, which shows nothing mended.
+        return Finding(flag.likelihood, _held(Code.HEALTH_HELD, flag.reasons), {})
+    return None
+
+
 def _events(state: SlopeState) -> dict[str, Finding]:
     unresolved = [failure for failure in state.failures if not failure.resolved_on and not failure.is_history]
     by_cause = {
@@ -128,7 +150,7 @@ def _past_failures(state: SlopeState) -> list[Reason]:
         for failure in state.failures
         if failure.is_history
         and not failure.resolved_on
-        and (state.assessment is None or failure.happened > state.assessment.made)
+        and all(failure.happened > assessment.made for assessment in state.assessments)
     ]
 
 
@@ -136,10 +158,9 @@ def _dated(code: Code, incident: IncidentFacts) -> Reason:
     return Reason(code, {"date": incident.happened.day.isoformat()})
 
 
-def _held(flag: OpenFlag, code: Code) -> Finding:
-    """A flag whose cause is no longer seen, though nothing has shown it gone. It keeps its reasons and its risk."""
-    earlier = [Reason(reason.code, reason.values, earlier=True) for reason in flag.reasons if reason.code != code]
-    return Finding(flag.likelihood, [Reason(code), *earlier], flag.grounds)
+def _held(code: Code, reasons: list[Reason]) -> list[Reason]:
+    """For a flag whose cause is no longer seen, though nothing has shown it gone."""
+    return [Reason(code), *(Reason(one.code, one.values, earlier=True) for one in reasons if one.code != code)]
 
 
 def _consequence(slope: SlopeFacts) -> int:

@@ -16,4 +16,7 @@ def soaked(state: SlopeState) -> SlopeState:
         return state._replace(slope=slope)
     section = parse_section(state.section)
     layers = tuple(replace(layer, ru=max(layer.ru, SOAKED_RU)) for layer in section.layers)
-    return state._replace(slope=slope, section=replace(section, layers=layers, kh=0.0).to_dict())
+    # The register is only as much wetter as the section, so it has not worsened beside it.
+    saved = {**state.register_when_section_saved, "ru": slope.ru}
+    wet = replace(section, layers=layers, kh=0.0).to_dict()
+    return state._replace(slope=slope, section=wet, register_when_section_saved=saved)

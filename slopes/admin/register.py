@@ -43,6 +43,7 @@ class SlopeAdmin(ScopedAdmin):
     import_file = import_button(SLOPES)
     ordering = ("code",)
     autocomplete_fields = ("route",)
+    change_form_before_template = "slopes/_section_notice.html"
     readonly_fields = ("other_columns", "interpreted")
     fieldsets = (
         (

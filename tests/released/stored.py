@@ -21,6 +21,13 @@ POSTGRESQL_COLUMNS = """
 MISSING = "(missing)"
 
 
+class Including(dict):
+    """Equals any dictionary that holds these items."""
+
+    def __ne__(self, other):
+        return any(other.get(key, MISSING) != value for key, value in self.items())
+
+
 def read_tables(installation):
     """Each table's rows by their primary key, as dictionaries."""
     is_sqlite = not installation.env["DATABASE_URL"]
@@ -79,7 +86,7 @@ def differences(released, upgraded, changed_values, tables_that_grow):
                 change = changed_values.get((table, column))
                 expected = change(value) if change else value
                 found = new_rows[key].get(column, MISSING)
-                if found != expected:
+                if expected != found:
                     yield f"{table} {key}: {column} is {found!r}, not {expected!r}"
         if table not in tables_that_grow:
             yield from (f"{table} {key} was added" for key in new_rows if key not in old_rows)

@@ -28,7 +28,7 @@ from playwright.sync_api import expect
 from tests.conftest import require
 from tests.inspections.link import Link
 from tests.inspections.phone import Phone
-from tests.released.stored import differences, read_files, read_tables
+from tests.released.stored import Including, differences, read_files, read_tables
 from tests.servers import ROOT, Installation, wait_until
 
 pytestmark = pytest.mark.servers
@@ -41,6 +41,7 @@ CHANGED_VALUES = {
         "scoring.training.fitting.train_in_job": "train_model",
         "scoring.training.registry.preview_in_job": "preview_model",
     }.get,
+    ("slopes_assessment", "conditions"): Including,
     ("django_session", "session_data"): lambda session: session | {"_auth_user_backend": BACKEND},
 }
 RENAMED_TABLES = {f"maintenance_{name}": f"desk_{name}" for name in ("districttally", "mapcell", "recount")}

@@ -67,7 +67,7 @@ def test_values_in_use_equal_a_walk_through_the_visits(slopes):
         expected.append(value)
     values, approved = zip(*(visit for visits in slopes for visit in visits), strict=True)
     starts = np.cumsum([0, *map(len, slopes[:-1])])
-    in_use = values_in_use(np.array(values, dtype=float)[:, None], np.array(approved), starts)
+    in_use = values_in_use(np.array(values, dtype=float)[:, None], np.array(approved), np.arange(len(values)), starts)
     np.testing.assert_array_equal(in_use.values[:, 0], expected)
 
 

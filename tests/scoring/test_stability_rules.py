@@ -101,7 +101,7 @@ def test_the_worse_load_case_sets_the_state():
     assert (score.stability_state, score.reasons[0]["code"]) == ("unstable", "low_seismic_fos")
 
 
-def test_witnesses_that_disagree_call_for_assessment():
+def test_a_model_that_disagrees_with_the_factor_calls_for_assessment():
     result = judged(FixedModel(0.95), **FIRM)
     assert (result.state, result.wrong, codes(result.unknown)) == ("stable", [], ["witnesses_disagree"])
     assert result.model_level == 4
@@ -189,9 +189,9 @@ def test_better_parameters_clear_a_flag():
     assert slope.flag_set.get().status == "cleared"
 
 
-def test_an_assessment_speaks_for_both_witnesses_and_clears_the_flag():
+def test_an_assessment_overrules_the_factor_and_the_model_and_clears_the_flag():
     slope = make_slope(**WEAK)
-    Assessment.objects.create(slope=slope, fos=1.6)
+    Assessment.objects.create(slope=slope, fos=1.6, reference="Report 7")
     score = score_of(slope)
     assert (score.fos, score.stability_state, score.tier, score.likelihood) == (1.6, "stable", Tier.REST, 2)
 
