@@ -1,5 +1,7 @@
+from datetime import datetime
+
 import django_filters
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from inspections.indicators import CODES
 from inspections.models import Inspection
@@ -13,6 +15,7 @@ class DatedFilter(SlopeRecordFilter):
 
 class IncidentFilter(DatedFilter):
     unresolved = django_filters.BooleanFilter("resolved_on", "isnull")
+    reported_by = django_filters.CharFilter("reported_by__username")
 
 
 class InspectionFilter(DatedFilter):
@@ -22,6 +25,13 @@ class InspectionFilter(DatedFilter):
     to_correct = django_filters.BooleanFilter(
         method="filter_to_correct", help_text="Your own returned inspections that have no revision yet."
     )
+    remarked_since = MomentFilter(
+        method="filter_remarked_since", help_text="Approved with a note, or withdrawn, since this moment."
+    )
+
+    def filter_remarked_since(self, rows: QuerySet[Inspection], name: str, since: datetime) -> QuerySet[Inspection]:
+        noted = Q(status=Inspection.Status.APPROVED, reviewed_at__gte=since) & ~Q(review_note="")
+        return rows.filter(noted | Q(withdrawn_at__gte=since))
 
     def filter_to_correct(self, rows: QuerySet[Inspection], name: str, wanted: bool) -> QuerySet[Inspection]:
         if not wanted:

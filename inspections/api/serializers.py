@@ -1,18 +1,16 @@
 from datetime import date
 
 from django.utils.translation import gettext as _
-from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from inspections.api.fields import LAST_SCHEMA, IndicatorsField, RecordField, photo_ids, username
+from inspections.api.fields import IndicatorsField, RecordField, photo_ids, username
 from inspections.choices import Grade
 from inspections.models import Inspection, Photo, UrgentReport
-from inspections.services.history import Seen
 from inspections.services.submissions import MAX_PHOTOS
 from slopeasset.common.api.serializers import ModelSerializer, Moment, Serializer
 from slopeasset.common.types import Json, Values
 from slopes.api.fields import SlopeField
-from slopes.models import Failure, Incident, Slope
+from slopes.models import Failure, Incident
 
 # An earlier date is a slip of the finger, and would hide the inspection behind every other.
 EARLIEST = date(1900, 1, 1)
@@ -73,23 +71,6 @@ class ApprovalSerializer(Serializer):
 
 class ReturnSerializer(Serializer):
     note = serializers.CharField(max_length=10_000)
-
-
-class FieldSlopeSerializer(ModelSerializer):
-    route = serializers.CharField(source="route.name", allow_null=True, read_only=True)
-    place = serializers.CharField(read_only=True)
-    last = serializers.SerializerMethodField()
-
-    class Meta:
-        model = Slope
-        fields = (
-            *("code", "name", "place", "route", "chainage_start", "chainage_end", "longitude", "latitude"),
-            *("drains", "surface", "wall", "material", "free_swell", "height", "slope_angle", "last"),
-        )
-
-    @extend_schema_field(LAST_SCHEMA)
-    def get_last(self, slope: Slope) -> dict[str, Seen]:
-        return self.context["last"][slope.pk]
 
 
 class UrgentReportSerializer(FieldRecordSerializer):

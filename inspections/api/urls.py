@@ -1,9 +1,10 @@
 from rest_framework.routers import SimpleRouter
 
 from inspections.api import views
+from inspections.field.api import FieldSlopeViewSet
 
 router = SimpleRouter()
-router.register("field-slopes", views.FieldSlopeViewSet, basename="field-slope")
+router.register("field-slopes", FieldSlopeViewSet, basename="field-slope")
 router.register("urgent-reports", views.UrgentReportViewSet)
 router.register("failures", views.FailureViewSet)
 router.register("inspections", views.InspectionViewSet)

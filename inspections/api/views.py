@@ -3,11 +3,9 @@ from pathlib import PurePath
 
 from django.db.models import Prefetch, QuerySet
 from django.http import FileResponse
-from django.utils.decorators import method_decorator
 from django.utils.translation import gettext as _
-from django.views.decorators.gzip import gzip_page
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import OpenApiParameter, OpenApiResponse, extend_schema, extend_schema_view
+from drf_spectacular.utils import OpenApiResponse, extend_schema, extend_schema_view
 from rest_framework import negotiation, parsers, serializers, status
 from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound
@@ -19,7 +17,6 @@ from inspections.api.filtersets import IncidentFilter, InspectionFilter, PhotoFi
 from inspections.api.serializers import (
     ApprovalSerializer,
     FailureSerializer,
-    FieldSlopeSerializer,
     InspectionSerializer,
     PhotoSerializer,
     ResolutionSerializer,
@@ -28,17 +25,14 @@ from inspections.api.serializers import (
 )
 from inspections.models import Inspection, Photo, UrgentReport
 from inspections.services import review
-from inspections.services.history import last_seen
 from inspections.services.images import CONTENT_TYPES
 from inspections.services.submissions import IdTaken, Received, attach_photo, report_incident, submit_inspections
 from slopeasset.accounts.access import ENGINEERS, user_of
 from slopeasset.common.api.errors import Conflict
 from slopeasset.common.api.serializers import validated, validated_rows
-from slopeasset.common.api.views import ReadViewSet, ScopedViewSet
-from slopeasset.common.bulk import among
-from slopes.models import Failure, Slope
+from slopeasset.common.api.views import ReadViewSet
+from slopes.models import Failure
 
-MAX_CODES = 200
 MAX_EXIF_BYTES = 2**16  # all that a JPEG segment can hold
 
 
@@ -59,24 +53,6 @@ def posted_once(stored: type[serializers.Serializer]) -> Callable[[type], type]:
         200: OpenApiResponse(stored, "This id was posted before with the same content. Other content gives 409."),
     }
     return extend_schema_view(create=extend_schema(responses=responses))
-
-
-@method_decorator(gzip_page, name="dispatch")  # it goes over mobile data
-class FieldSlopeViewSet(ScopedViewSet):
-    queryset = Slope.objects.filter(retired=False).select_related("route").order_by("pk")
-    serializer_class = FieldSlopeSerializer
-    other_parameters = ("code",)
-
-    @extend_schema(parameters=[OpenApiParameter("code", str, many=True, description="Only these slopes.")])
-    def list(self, request: Request) -> Response:
-        """Slopes as the field app keeps them for use offline."""
-        slopes = self.filter_queryset(self.get_queryset())
-        wanted = serializers.ListField(child=serializers.CharField(), max_length=MAX_CODES)
-        if codes := wanted.run_validation(request.query_params.getlist("code")):
-            slopes = slopes.filter(code__in=codes)
-        page = self.paginate_queryset(slopes) or []
-        last = last_seen(Inspection.objects.filter(slope__in=among(slope.pk for slope in page)))
-        return self.get_paginated_response(FieldSlopeSerializer(page, many=True, context={"last": last}).data)
 
 
 def _with_relations(rows: QuerySet) -> QuerySet:

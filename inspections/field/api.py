@@ -1,0 +1,108 @@
+"""Slopes as the field app keeps them for use offline."""
+
+import re
+
+from django import forms
+from django.db.models import QuerySet
+from django.utils.decorators import method_decorator
+from django.views.decorators.gzip import gzip_page
+from django.views.decorators.http import conditional_page
+from django_filters import rest_framework as filters
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
+from rest_framework import serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from inspections.api.fields import LAST_SCHEMA
+from inspections.models import Inspection
+from inspections.services.history import Seen, last_seen
+from slopeasset.common.api.serializers import ModelSerializer
+from slopeasset.common.api.views import ScopedViewSet
+from slopeasset.common.bulk import among
+from slopes.api.filtersets import SlopeFilter
+from slopes.choices import Side
+from slopes.models import Route, Slope
+
+MAX_CODES = 200
+NOT_INSIDE_A_NUMBER = r"(?!(?<=\d)\d)"
+
+
+class SlopeVersionSerializer(ModelSerializer):
+    version = serializers.CharField(
+        source="revision", read_only=True, help_text="Changes whenever the slope or one of its records does."
+    )
+
+    class Meta:
+        model = Slope
+        fields: tuple[str, ...] = ("code", "version")
+
+
+class FieldSlopeSerializer(SlopeVersionSerializer):
+    route = serializers.CharField(source="route.name", allow_null=True, read_only=True)
+    place = serializers.CharField(read_only=True)
+    last = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Slope
+        fields = (
+            *("code", "name", "place", "route", "chainage_start", "chainage_end", "side", "longitude", "latitude"),
+            *("drains", "surface", "wall", "material", "free_swell", "height", "slope_angle", "last", "version"),
+        )
+
+    @extend_schema_field(LAST_SCHEMA)
+    def get_last(self, slope: Slope) -> dict[str, Seen]:
+        return self.context["last"][slope.pk]
+
+
+class FieldSlopeFilter(SlopeFilter):
+    """Forgives what an inspector leaves out, by the same rules as search.js applies to the phone's own copy."""
+
+    route = filters.CharFilter(method="by_route", max_length=100, help_text="Part of its name. G72 is not G7201.")
+    side = filters.ChoiceFilter(
+        method="by_side", choices=Side.choices, help_text="Slopes on both sides, or with none given, are kept too."
+    )
+    retired = None
+
+    class Meta:
+        model = Slope
+        form = forms.Form  # a chainage needs no route here
+        fields = ()
+
+    def by_words(self, slopes: QuerySet[Slope], name: str, words: str) -> QuerySet[Slope]:
+        # So that N-1 is on the first page, ahead of N-10 to N-199.
+        return super().by_words(slopes, name, words).order_by("code")
+
+    def by_route(self, slopes: QuerySet[Slope], name: str, typed: str) -> QuerySet[Slope]:
+        wanted = re.compile(NOT_INSIDE_A_NUMBER + re.escape(typed) + NOT_INSIDE_A_NUMBER, re.IGNORECASE)
+        routes = Route.objects.filter(name__icontains=typed)
+        return slopes.filter(route__in=among(route.pk for route in routes if wanted.search(route.name)))
+
+    def by_side(self, slopes: QuerySet[Slope], name: str, side: str) -> QuerySet[Slope]:
+        return slopes.filter(side__in=(side, Side.BOTH, ""))
+
+
+@method_decorator([gzip_page, conditional_page], name="dispatch")  # it goes over mobile data
+class FieldSlopeViewSet(ScopedViewSet):
+    queryset = Slope.objects.filter(retired=False).order_by("pk")
+    serializer_class = FieldSlopeSerializer
+    filterset_class = FieldSlopeFilter
+    other_parameters = ("code",)
+
+    @extend_schema(parameters=[OpenApiParameter("code", str, many=True, description="Only these slopes.")])
+    def list(self, request: Request) -> Response:
+        """Slopes as the field app keeps them for use offline."""
+        slopes = self.filter_queryset(self.get_queryset()).select_related("route")
+        wanted = serializers.ListField(child=serializers.CharField(), max_length=MAX_CODES)
+        if codes := wanted.run_validation(request.query_params.getlist("code")):
+            slopes = slopes.filter(code__in=codes)
+        page = self.paginate_queryset(slopes) or []
+        last = last_seen(Inspection.objects.filter(slope__in=among(slope.pk for slope in page)))
+        return self.get_paginated_response(FieldSlopeSerializer(page, many=True, context={"last": last}).data)
+
+    @extend_schema(responses=SlopeVersionSerializer(many=True))
+    @action(detail=False, filter_backends=())
+    def versions(self, request: Request) -> Response:
+        """Each slope's version alone, so that a phone can tell which of its copies to fetch again."""
+        page = self.paginate_queryset(self.get_queryset().only("code", "revision"))
+        return self.get_paginated_response(SlopeVersionSerializer(page, many=True).data)
