@@ -25,4 +25,4 @@ class ScoringConfig(AppConfig):
         register_work("preview_model", registry.preview_in_job)
         # A batch makes many small objects and no cycles. At the default threshold of 700,
         # the collector spends a fifth of a run walking them.
-        gc.set_threshold(100_000)
+        gc.set_threshold(300_000)

@@ -22,7 +22,7 @@ from scoring.verdicts.state import (
     SlopeFacts,
     SlopeState,
 )
-from slopeasset.common.bulk import among
+from slopeasset.common.bulk import among, read
 from slopes.models import Assessment, CrossSection, Failure, Slope
 
 
@@ -32,7 +32,7 @@ def load_state(slope_ids: Collection[int], as_of: date) -> list[SlopeState]:
     Records dated after `as_of` are kept, so that a clock which is behind cannot hide bad news.
     """
     # The slopes are read first. A record that arrives meanwhile then leaves the verdict with an old revision.
-    rows = Slope.objects.filter(pk__in=among(slope_ids)).order_by("pk").values_list(*SlopeFacts._fields)
+    rows = read(Slope.objects.filter(pk__in=among(slope_ids)).order_by("pk"), *SlopeFacts._fields)
     slopes = list(map(SlopeFacts._make, rows))
     rare = _rare_records(slope_ids)
     assessed = [pk for pk, records in rare.items() if "assessments" in records]
@@ -90,9 +90,9 @@ def _inspections(slope_ids: Collection[int], assessed: Collection[int]) -> dict[
     approved, returned = Inspection.Status.APPROVED, Inspection.Status.RETURNED
     standing = Inspection.objects.standing().filter(slope__in=among(slope_ids))
     # Reading a time with its zone costs as much as the rest of the row.
-    received = dict(standing.filter(slope__in=among(assessed)).values_list("pk", "received_at"))
+    received = dict(Inspection.objects.filter(slope__in=among(assessed)).values_list("pk", "received_at"))
     in_order = standing.order_by("slope", "date", "time", "pk")
-    rows = in_order.values_list("slope", "pk", "date", "time", "status", "grade", "revises", *CODES)
+    rows = read(in_order, "slope", "pk", "date", "time", "status", "grade", "revises", *CODES)
     found, unapproved_revisions = defaultdict(list), []
     for slope_id, pk, day, clock, status, grade, revises, *values in rows:
         facts = InspectionFacts(pk, day, clock, received.get(pk), status == approved, status == returned, grade, values)

@@ -89,7 +89,9 @@ def _judge_inspected(states: Sequence[SlopeState], rules: Rules) -> list[Health]
     # Good news waits for approval, so until then a sound grade is partial.
     looks_sound = np.maximum(weighted, modelled) < C
     missing = _columns_by_row(in_use.missing | in_use.unreviewed & looks_sound[:, None])
-    carried, defects = _columns_by_row(in_use.carried), _defects(in_use.values, grades)
+    carried = _columns_by_row(in_use.carried)
+    # A high or steep site is a reason only where it helps to make the weighted grade C or D.
+    defects = _defects(in_use.values, np.where(grading.works | (weighted >= C)[:, None], grades, NO_GRADE))
     arrays = (weighted, grading.weighted_mean(grades), modelled, grading.floor(grades), in_use.ever_at_c)
 
     judged = []
@@ -111,7 +113,8 @@ def _judge_inspected(states: Sequence[SlopeState], rules: Rules) -> list[Health]
                 health.notes.append(Reason(Code.ENGINEERS_GRADE, {"grade": LETTERS[confirmed]}))
             health.passes = not awaiting and row not in missing and row not in carried
             health.ever_bad = not health.passes and (ever_at_c or any(one.grade >= LETTERS[C] for one in inspections))
-        _note_gaps(health, awaiting, missing.get(row, []), carried.get(row, []), in_use.seen_on[row])
+        if not health.passes or health.grade == NO_GRADE:
+            _note_gaps(health, awaiting, missing.get(row, []), carried.get(row, []), in_use.seen_on[row])
         judged.append(health)
     return judged
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from operator import attrgetter
 
 import numpy as np
 
@@ -87,5 +88,6 @@ def indicator_values(states: Sequence[SlopeState], grading: Grading) -> Indicato
 
 
 def _columns(slopes: Sequence[SlopeFacts], names: list[str]) -> np.ndarray:
-    by_name = {name: np.array([getattr(slope, name) for slope in slopes], dtype=float) for name in set(names)}
-    return np.column_stack([by_name[name] for name in names])
+    distinct = sorted(set(names))
+    table = np.array(list(map(attrgetter(*distinct), slopes)), dtype=float)
+    return table[:, [distinct.index(name) for name in names]]

@@ -1,4 +1,4 @@
-"""Writing many rows at the database's own speed: COPY on PostgreSQL, executemany on SQLite.
+"""Moving many rows at the database's own speed: COPY on PostgreSQL, executemany on SQLite.
 
 Rows are tuples of plain values: JSON as text (`as_json`), UUIDs as hex, times through `as_time`.
 A column that is not listed takes its value from `constants`, or else its default.
@@ -7,6 +7,7 @@ Nothing here is audited or re-scored: see `audit.log_many` and `touch`.
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from typing import Any
 
 import orjson
 from django.db import connection, models, transaction
@@ -27,6 +28,13 @@ def as_time(moment: datetime) -> str | None:
 def among(ids: Iterable[int]) -> RawSQL:
     """Ids for an `__in` lookup. As literals they have no parameter limit, and compile far faster."""
     return RawSQL(",".join(map(str, map(int, ids))) or "NULL", ())
+
+
+def read(rows: models.QuerySet[Any], *columns: str) -> list[tuple[Any, ...]]:
+    """As `values_list`, without Django's pass over each value. So not for JSON, UUIDs or datetimes."""
+    with connection.cursor() as cursor:
+        cursor.execute(*rows.values_list(*columns).query.sql_with_params())
+        return cursor.fetchall()
 
 
 def insert(model: type[models.Model], columns: Sequence[str], rows: Rows, **constants: object) -> None:
