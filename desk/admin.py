@@ -7,7 +7,6 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 
-from desk.choices import List
 from desk.views import reports, risk_list, slope
 from desk.views.map import map_page, marks
 from maintenance.admin import actions
@@ -15,7 +14,6 @@ from scoring.models import Score
 from scoring.tables import SCORES_EXPORT
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.types import Context
-from slopes.tables import SLOPES_EXPORT
 
 
 @admin.register(Score)
@@ -29,11 +27,7 @@ class RiskAdmin(actions.SlopeActionsAdmin[Score]):
     actions = (actions.raise_work_orders, actions.assign_visits, actions.call_round)
 
     def get_actions(self, request: HttpRequest) -> dict[str, tuple]:
-        if request.GET.get("list") == List.OUT_OF_DATE:
-            # An export of scores would leave out the slopes that have none.
-            exports = SLOPES_EXPORT.actions()
-        else:
-            exports = SCORES_EXPORT.actions(lambda slopes: Score.objects.filter(slope__in=slopes.values("pk")))
+        exports = SCORES_EXPORT.actions(partial(risk_list.exported_slopes, request))
         return super().get_actions(request) | {one.__name__: self.get_action(one) for one in exports}
 
     def get_urls(self) -> list[URLPattern]:

@@ -14,3 +14,4 @@ class Only(models.TextChoices):
     WORSENED = "worsened", _("Worsened since yesterday")
     OVERDUE = "overdue", _("Visit overdue")
     UNPLACED = "unplaced", _("No position")
+    NO_CHAINAGE = "no_chainage", _("No chainage")

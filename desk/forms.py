@@ -1,21 +1,24 @@
-"""The filters that the risk list, the map and the route strip share, and the part of the map in view."""
+"""What the desk's pages read from their addresses: above all the filters that the list and the map share."""
 
-from collections.abc import Iterable, Mapping
-from datetime import datetime, time, timedelta
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, datetime, time, timedelta
 from functools import cached_property
 
 from django import forms
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.http import QueryDict
 from django.utils import timezone
 from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
 
 from desk.choices import List, Only
+from desk.models import Digest
 from maintenance.services import visits
 from scoring.choices import Cause, Tier
 from scoring.levels import COUNTED_GRADES, RISK_BANDS, SCALE, counts_as
-from scoring.models import Flag, ScoreChange
+from scoring.models import Flag
 from scoring.services.basis import out_of_date_slopes
+from scoring.services.history import Period, worsened_among
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
 from slopeasset.common import bulk
@@ -32,9 +35,8 @@ def tiers_of(listed: str) -> list[int]:
     return [tier.value for tier in Tier if tier <= LAST_TIER.get(listed, Tier.REST)]
 
 
-def recent_worsenings() -> QuerySet[ScoreChange]:
-    yesterday = datetime.combine(timezone.localdate() - timedelta(days=1), time(), timezone.get_current_timezone())
-    return ScoreChange.objects.filter(worsened=True, scored_at__gte=yesterday)
+def since_yesterday() -> Period:
+    return Period(datetime.combine(timezone.localdate() - timedelta(days=1), time(), timezone.get_current_timezone()))
 
 
 def _choice(label: Words, choices: Iterable[tuple[object, object]]) -> forms.ChoiceField:
@@ -47,7 +49,7 @@ class Selection(forms.Form):
     list = forms.ChoiceField(label=_("List"), choices=List, required=False)
     q = forms.CharField(label=_("Code or name"), max_length=200, required=False)
     district = _choice(_("District"), ())
-    route = forms.ModelChoiceField(Route.objects.none(), label=_("Route"), to_field_name="name", required=False)
+    route = forms.CharField(label=_("Route"), max_length=100, required=False)
     km_from = forms.FloatField(label=_("From km"), min_value=0, max_value=100_000, required=False)
     km_to = forms.FloatField(label=_("To km"), min_value=0, max_value=100_000, required=False)
     cause = _choice(_("Cause"), Cause.choices)
@@ -56,7 +58,9 @@ class Selection(forms.Form):
     risk = _choice(_("Risk at least"), [(band.lowest, band.label) for band in reversed(RISK_BANDS) if band.lowest > 1])
     likelihood = _choice(_("Likelihood"), zip(SCALE, SCALE, strict=True))
     consequence = _choice(_("Consequence"), zip(SCALE, SCALE, strict=True))
-    only = _choice(_("Only"), Only.choices)
+    # The blank choice is for bookmarks, which may hold "only=".
+    only = forms.MultipleChoiceField(label=_("Only"), choices=[("", ""), *Only.choices], required=False)
+    digest = forms.DateField(label=_("Morning digest"), required=False)
 
     def __init__(self, query: Mapping[str, object], user: User) -> None:
         super().__init__(query)
@@ -64,16 +68,50 @@ class Selection(forms.Form):
         self.fields["district"] = _choice(
             _("District"), visible(District.objects.all(), user).values_list("pk", "name")
         )
-        self.fields["route"].queryset = visible(Route.objects.all(), user)  # type: ignore[attr-defined]
+        self.routes: Sequence[Route] = ()  # more than one, if their names differ only in case
+        self.told_in: Digest | None = None
+
+    def clean_route(self) -> str:
+        if not (name := self.cleaned_data["route"]):
+            return ""
+        self.routes = tuple(visible(Route.objects.filter(name__iexact=name), self.user))
+        if not self.routes:
+            raise forms.ValidationError(_("No route has this name."))
+        return self.routes[0].name
+
+    def clean_only(self) -> Sequence[str]:
+        return sorted(set(self.cleaned_data["only"]) - {""})
+
+    def clean_digest(self) -> date | None:
+        if day := self.cleaned_data["digest"]:
+            self.told_in = Digest.objects.filter(day=day).first()
+            if self.told_in is None:
+                raise forms.ValidationError(_("There was no digest on this day."))
+        return day
 
     @cached_property
     def chosen(self) -> Values:
         self.is_valid()
-        return {name: value for name, value in self.cleaned_data.items() if value not in (None, "")}
+        return {name: value for name, value in self.cleaned_data.items() if value not in (None, "", [])}
 
     @property
     def listed(self) -> str:
         return self.chosen.get("list", "")
+
+    @property
+    def limited_to(self) -> Sequence[str]:
+        """The chosen values of Only."""
+        return self.chosen.get("only", ())
+
+    @property
+    def period(self) -> Period:
+        """The one over which its slopes are said to have worsened."""
+        return self.told_in.period if self.is_valid() and self.told_in else since_yesterday()
+
+    @property
+    def asks_about_scores(self) -> bool:
+        of_register = {"q", "district", "route", "km_from", "km_to", "only", "digest"}
+        return bool(self.chosen.keys() - of_register or {Only.WORSENED, Only.OVERDUE} & {*self.limited_to})
 
     @property
     def district_id(self) -> int | None:
@@ -89,7 +127,10 @@ class Selection(forms.Form):
         return any(self.data.get(name) for name in ("km_from", "km_to", "state", "likelihood", "consequence", "only"))
 
     def query(self, **changes: str | float) -> str:
-        return urlencode({name: str(value) for name, value in (self.chosen | changes).items() if value != ""})
+        return urlencode({name: value for name, value in (self.chosen | changes).items() if value != ""}, doseq=True)
+
+    def but_only(self, only: Only, **changes: str) -> "Selection":
+        return Selection(self.chosen | changes | {"only": [*self.limited_to, only]}, self.user)
 
     @cached_property
     def in_register(self) -> QuerySet[Slope]:
@@ -97,15 +138,22 @@ class Selection(forms.Form):
         if not self.is_valid():
             return Slope.objects.none()
         slopes, chosen = visible(Slope.objects.all(), self.user), self.chosen
-        slopes = slopes.filter(**{name: chosen[name] for name in ("district", "route") if name in chosen})
+        if self.district_id is not None:
+            slopes = slopes.filter(district=self.district_id)
+        if self.routes:
+            slopes = slopes.filter(route__in=self.routes)
+        if self.told_in:
+            slopes = slopes.filter(pk__in=visible(self.told_in.entries.all(), self.user).values("slope"))
         if "km_from" in chosen:
             start = round(1000 * chosen["km_from"], 3)
             slopes = slopes.filter(Q(chainage_start__gte=start) | Q(chainage_end__gte=start))
         if "km_to" in chosen:
             end = round(1000 * chosen["km_to"], 3)
             slopes = slopes.filter(Q(chainage_start__lte=end) | Q(chainage_end__lte=end))
-        if chosen.get("only") == Only.UNPLACED:
+        if Only.UNPLACED in self.limited_to:
             slopes = slopes.filter(longitude=None)
+        if Only.NO_CHAINAGE in self.limited_to:
+            slopes = slopes.filter(chainage_start=None, chainage_end=None)
         if text := chosen.get("q"):
             slopes = slopes.filter(Q(code__icontains=text) | Q(name__icontains=text))
             # The database cannot guess that a text is rare, and would walk the whole list in search of it.
@@ -136,11 +184,9 @@ class Selection(forms.Form):
             slopes = slopes.filter(score__rank__lt=100 * len(tiers_of(self.listed)))
         if "cause" in chosen:
             slopes = slopes.filter(Exists(Flag.objects.open().filter(slope=OuterRef("pk"), cause=chosen["cause"])))
-        if chosen.get("only") == Only.WORSENED:
-            slopes = slopes.filter(pk__in=recent_worsenings().values("slope"))
-        elif chosen.get("only") == Only.OVERDUE:
+        if Only.OVERDUE in self.limited_to:
             slopes = slopes.filter(visits.overdue("score__"))
-        return slopes
+        return worsened_among(slopes, since_yesterday()) if Only.WORSENED in self.limited_to else slopes
 
     def rank_ranges(self) -> tuple[tuple[int, int], ...]:
         """The stretches of the list's index that can hold a match, so that the rest need not be read.
@@ -158,6 +204,30 @@ class Selection(forms.Form):
         if (lowest, highest) == (1, 25):
             return ((0, 100 * len(tiers)),)
         return tuple((100 * tier + 25 - highest, 100 * tier + 26 - lowest) for tier in tiers)
+
+
+class Position(forms.Form):
+    """The row after which, or before which, a page begins."""
+
+    rank = forms.FloatField(required=False)
+    code = forms.CharField(strip=False)
+    back = forms.BooleanField(required=False)
+
+
+class YearForm(forms.Form):
+    district = forms.ModelChoiceField(
+        District.objects.none(), label=_("District"), required=False, empty_label=_("All my districts")
+    )
+    year = forms.IntegerField(label=_("Year"), min_value=1900)
+
+    def __init__(self, query: QueryDict | None, user: User) -> None:
+        super().__init__(query, initial={"year": timezone.localdate().year})
+        self.fields["district"].queryset = visible(District.objects.all(), user)  # type: ignore[attr-defined]
+
+    def clean_year(self) -> int:
+        if self.cleaned_data["year"] > timezone.localdate().year:
+            raise forms.ValidationError(_("This year has not begun."))
+        return self.cleaned_data["year"]
 
 
 class MapViewForm(forms.Form):

@@ -1,13 +1,47 @@
-"""Figures of a register too large to count for each page. They are derived, and replaced whole at each recount."""
+"""What each digest told, and the figures of a register too large to count for each page."""
 
 from django.db import models
 
+from scoring.services.history import Period
 from slopeasset.accounts.access import Access
-from slopes.models import District
+from slopes.models import District, Slope
+
+
+class Digest(models.Model):
+    """One morning's look at what got worse. It is kept even if nothing did, as the next one starts where it ended."""
+
+    day = models.DateField(unique=True)
+    since = models.DateTimeField()
+    until = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"digest of {self.day}"
+
+    @property
+    def period(self) -> Period:
+        return Period(self.since, self.until)
+
+
+class DigestEntry(models.Model):
+    """A slope that a digest counted, in the district that it then belonged to."""
+
+    access = Access(district="district")
+
+    digest = models.ForeignKey(Digest, models.CASCADE, related_name="entries")
+    slope = models.ForeignKey(Slope, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False)
+    district = models.ForeignKey(
+        District, models.DO_NOTHING, null=True, related_name="+", db_index=False, db_constraint=False
+    )
+
+    def __str__(self) -> str:
+        return f"slope {self.slope_id} in {self.digest}"
 
 
 class Recount(models.Model):
-    """The one row that tells of the last recount, and holds the whole agency's figures."""
+    """The one row that tells of the last recount, and holds the whole agency's figures.
+
+    It, the tallies and the map's cells are derived, and replaced whole at each recount.
+    """
 
     state = models.CharField(max_length=200, blank=True)  # of the records that were counted
     counted_at = models.DateTimeField(null=True)

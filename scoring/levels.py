@@ -33,6 +33,13 @@ def band_of(risk: int) -> Band:
     return next(band for band in RISK_BANDS if risk <= band.highest)
 
 
+def grade_text(grade: str, partial: bool) -> str:
+    """Blank for no grade."""
+    if not grade:
+        return ""
+    return str(_("%(grade)s (partial)") % {"grade": Grade(grade).label} if partial else Grade(grade).label)
+
+
 def counts_as(grade: str, prefix: str = "") -> Q:
     """Scores under a key of COUNTED_GRADES. Missing data never counts as good, so a partial A or B has no grade."""
     good = (Grade.A, Grade.B)

@@ -3,10 +3,17 @@
 from dataclasses import replace
 from hashlib import sha256
 
+from django.db import models
+from django.db.models import F, Q, QuerySet, Value, When, Window
+from django.db.models.functions import Concat, RowNumber
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from inspections.choices import Grade
+from scoring.choices import Tier
 from scoring.models import Case
+from scoring.services.basis import is_out_of_date
+from scoring.verdicts.reasons import StoredReason
 from scoring.wording import as_text
 from slopeasset.accounts.access import may
 from slopeasset.accounts.models import User
@@ -15,6 +22,7 @@ from slopeasset.tabular.exporter import Export
 from slopeasset.tabular.merge import Merge, ids_by_code
 from slopeasset.tabular.table import Rows, Table
 from slopeasset.tabular.values.columns import Choice, Code, Number
+from slopes.models import Slope
 from slopes.quantities import FOS
 from slopes.tables import PARAMETERS
 
@@ -61,21 +69,65 @@ CASES = Table(
     store_cases,
     prepare_cases,
 )
+
+
+def _in_order_of_priority(slopes: QuerySet[Slope]) -> QuerySet[Slope]:
+    """The slopes in use, worst first. Those with no score come last, with blanks for all that a score would say."""
+    order = (F("score__rank").asc(nulls_last=True), "code")
+    is_scored = Q(score__isnull=False)
+    # Many readers look no further than the letter.
+    could_be_worse = Q(score__partial=True, score__health_grade__in=(Grade.A, Grade.B))
+    return (
+        slopes.filter(retired=False)
+        .annotate(
+            priority=models.Case(When(is_scored, then=Window(RowNumber(), order_by=order))),
+            marked_grade=models.Case(
+                When(could_be_worse, then=Concat("score__health_grade", Value(" (partial)"))),
+                default="score__health_grade",
+            ),
+            urgent=models.Case(When(score__tier=Tier.URGENT, then=True), When(is_scored, then=False)),
+            out_of_date=models.Case(When(is_out_of_date(), then=True), default=False),
+        )
+        .order_by(*order)
+    )
+
+
+def _reasons_text(reasons: list[StoredReason] | None) -> str:
+    return gettext("This slope has not been scored yet.") if reasons is None else as_text(reasons)
+
+
+def _of_score(*names: str) -> dict[str, str]:
+    return {name: f"score__{name}" for name in names}
+
+
+# It is given slopes, not scores, so that one with no score is still listed.
 SCORES_EXPORT = Export(
     "scores",
     {
         "code": "code",
-        "fos": "fos",
-        "seismic_fos": "seismic_fos",
-        "required_fos": "required_fos",
-        "stability_state": "stability_state",
-        "failure_likelihood": "failure_likelihood",
-        "health_grade": "health_grade",
-        "risk": "risk",
-        "needs_measures": "needs_measures",
-        "needs_assessment": "needs_assessment",
-        "reasons": ("reasons", as_text),
-        "scored_at": "scored_at",
+        **_of_score("fos", "seismic_fos", "required_fos", "stability_state", "failure_likelihood"),
+        "health_grade": "marked_grade",
+        **_of_score("risk", "needs_measures", "needs_assessment"),
+        "reasons": ("score__reasons", _reasons_text),
+        "scored_at": "score__scored_at",
+        "priority": "priority",
+        "partial": "score__partial",
+        "urgent": "urgent",
+        **_of_score("likelihood", "consequence"),
+        "name": "name",
+        "district": "district__name",
+        "route": "route__name",
+        "chainage_start": "chainage_start",
+        "chainage_end": "chainage_end",
+        "side": "side",
+        "out_of_date": "out_of_date",
     },
-    slope="slope__",
+    slope="",
+    narrow=_in_order_of_priority,
+    labels={
+        "health_grade": _("health"),
+        "priority": _("priority"),
+        "urgent": _("Urgent"),
+        "out_of_date": _("Out of date"),
+    },
 )

@@ -5,16 +5,17 @@ from datetime import date, datetime, time
 
 from dateutil.relativedelta import relativedelta
 from django.db import connection
-from django.db.models import Case, Count, F, Q, QuerySet, Value, When, Window
+from django.db.models import Case, Count, F, QuerySet, Value, When, Window
 from django.db.models.functions import Lag
 from django.utils import timezone
 
 from desk.choices import List
-from desk.forms import recent_worsenings, tiers_of
+from desk.forms import since_yesterday, tiers_of
 from maintenance.services import visits
 from scoring.levels import counted_grade
 from scoring.models import ScoreChange
 from scoring.services.basis import out_of_date_slopes
+from scoring.services.history import worsened_among
 from slopes.models import Slope
 
 ByDistrict = dict[int | None, Counter[str]]
@@ -29,10 +30,9 @@ def count_slopes(slopes: QuerySet[Slope]) -> ByDistrict:
         *(f"score__{name}" for name in ("tier", "needs_assessment", "likelihood", "consequence")),
         counted_grade("score__"),
     )
-    for district, tier, needs_assessment, likelihood, consequence, grade, number, overdue, unplaced in groups.annotate(
+    for district, tier, needs_assessment, likelihood, consequence, grade, number, overdue in groups.annotate(
         number=Count("pk"),
         overdue=Count("pk", filter=visits.overdue("score__")),
-        unplaced=Count("pk", filter=Q(longitude=None)),
     ):
         tally = counts[district]
         for listed in (List.ALL, List.URGENT, List.MEASURES):
@@ -41,11 +41,10 @@ def count_slopes(slopes: QuerySet[Slope]) -> ByDistrict:
         tally[f"likelihood={likelihood}&consequence={consequence}"] += number
         tally[f"grade={grade}"] += number
         tally["only=overdue"] += overdue
-        tally["only=unplaced"] += unplaced
 
     for name, subset in (
         ("list=out_of_date", slopes & out_of_date_slopes()),
-        ("only=worsened", slopes.filter(score__isnull=False, pk__in=recent_worsenings().values("slope"))),
+        ("only=worsened", worsened_among(slopes.filter(score__isnull=False), since_yesterday())),
     ):
         for district, number in subset.values_list("district").annotate(Count("pk")):
             counts[district][name] = number

@@ -78,10 +78,6 @@ class Figures:
     def has_slopes(self) -> bool:
         return bool(self.counts["list="] or self.out_of_date)
 
-    @property
-    def unplaced(self) -> int:
-        return self.counts["only=unplaced"]
-
     def _stored(self, name: str) -> Counter[str]:
         if self.of_whole_agency:
             return Counter(getattr(self.recount, name))

@@ -3,6 +3,7 @@
 import math
 from datetime import date
 
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from inspections.choices import Group
@@ -44,10 +45,13 @@ def computed_grades(slope: Slope, score: Score) -> Context | None:
     }
 
 
+def newest_inspections(slope: Slope) -> QuerySet[Inspection]:
+    return Inspection.objects.standing().filter(slope=slope).order_by("-date", F("time").desc(nulls_last=True), "-pk")
+
+
 def trends(slope: Slope, rule_set: RuleSet) -> Context:
     """A small chart for each indicator of the works that has been measured, and the names of the others."""
-    standing = Inspection.objects.filter(slope=slope).exclude(status=Inspection.Status.SUPERSEDED)
-    visits = list(standing.order_by("-date", "-pk")[:VISITS_DRAWN])[::-1]
+    visits = list(newest_inspections(slope)[:VISITS_DRAWN])[::-1]
     charts, not_present, not_seen = [], list[str](), list[str]()
     for code, limits in limits_of(rule_set).items():
         indicator = BY_CODE[code]

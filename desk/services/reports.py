@@ -1,11 +1,8 @@
 """The figures of the printed reports."""
 
 from datetime import date, datetime, time
-from typing import Any
 
-from django import forms
 from django.db.models import Count, Max, Q, QuerySet, Sum
-from django.http import QueryDict
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -29,22 +26,6 @@ from slopes.models import District, Failure, RuleSet, Slope
 ROWS_PRINTED = 25
 
 
-class YearForm(forms.Form):
-    district = forms.ModelChoiceField(
-        District.objects.none(), label=_("District"), required=False, empty_label=_("All my districts")
-    )
-    year = forms.IntegerField(label=_("Year"), min_value=1900)
-
-    def __init__(self, query: QueryDict | None, user: User) -> None:
-        super().__init__(query, initial={"year": timezone.localdate().year})
-        self.fields["district"].queryset = visible(District.objects.all(), user)  # type: ignore[attr-defined]
-
-    def clean_year(self) -> int:
-        if self.cleaned_data["year"] > timezone.localdate().year:
-            raise forms.ValidationError(_("This year has not begun."))
-        return self.cleaned_data["year"]
-
-
 def inspection_lines(inspection: Inspection, rule_set: RuleSet) -> list[Context]:
     lines = []
     limits = limits_of(rule_set)
@@ -55,14 +36,14 @@ def inspection_lines(inspection: Inspection, rule_set: RuleSet) -> list[Context]
     return lines
 
 
-def district_year(user: User, district: District | None, year: int) -> dict[str, Any]:
+def district_year(user: User, district: District | None, year: int) -> Context:
     slopes = visible(Slope.objects.all(), user)
     if district:
         slopes = slopes.filter(district=district)
     zone = timezone.get_current_timezone()
     start, end = (datetime.combine(date(number, 1, 1), time(), zone) for number in (year, year + 1))
-    inspections = Inspection.objects.filter(slope__in=slopes, date__year=year)
-    failures = Failure.objects.filter(slope__in=slopes, date__year=year)
+    inspections = Inspection.objects.standing().filter(slope__in=slopes, date__year=year)
+    failures = Failure.objects.standing().filter(slope__in=slopes, date__year=year)
     before, after = (_standing(slopes, moment) for moment in (start, end))
     labels = {
         "scored": _("Slopes with a score"),
@@ -76,9 +57,7 @@ def district_year(user: User, district: District | None, year: int) -> dict[str,
         "is_running": timezone.now() < end,
         "slopes": slopes.filter(retired=False).count(),
         "standing": [(label, before[name], after[name], after[name] - before[name]) for name, label in labels.items()],
-        "inspections": inspections.exclude(status=Inspection.Status.SUPERSEDED).aggregate(
-            visits=Count("pk"), slopes=Count("slope", distinct=True)
-        ),
+        "inspections": inspections.aggregate(visits=Count("pk"), slopes=Count("slope", distinct=True)),
         "flags": _flags(slopes, start, end),
         "failure_count": failures.count(),
         "failures": failures.select_related("slope").order_by("-date")[:ROWS_PRINTED],

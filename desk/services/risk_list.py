@@ -3,31 +3,25 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from django import forms
 from django.db.models import F, QuerySet, Value
 from django.db.models.functions import Concat
 from django.http import QueryDict
 from django.utils.http import urlencode
 
 from desk.choices import List
-from desk.forms import Selection
+from desk.forms import Position, Selection
 from desk.services.figures import are_few
 from scoring.models import Flag, Score
 from scoring.services.basis import out_of_date_among
+from scoring.services.history import Period, worsenings
 from scoring.wording import Kind, Worded
+from scoring.worsening import Change
 from slopeasset.common.pagination import after, first_rows
+from slopeasset.common.types import Context
 from slopes.models import Slope
 
 PAGE_SIZE = 50
 MOST_COUNTED = 1000
-
-
-class Position(forms.Form):
-    """The row after which, or before which, a page begins."""
-
-    rank = forms.FloatField(required=False)
-    code = forms.CharField(strip=False)
-    back = forms.BooleanField(required=False)
 
 
 @dataclass
@@ -36,6 +30,7 @@ class Row:
     score: Score | None
     flags: list[Flag]
     is_out_of_date: bool
+    worsening: list[Change]
 
     @property
     def reasons(self) -> list[Worded]:
@@ -61,7 +56,7 @@ def read_page(selection: Selection, query: QueryDict | None = None, size: int = 
     back = start.get("back", False)
     parts = _ordered_parts(selection, start.get("rank") or 0, start.get("code"), back)
     ids, more = first_rows((part.values_list("pk", flat=True) for part in parts), size)
-    rows = rows_of(ids[::-1] if back else ids)
+    rows = rows_of(ids[::-1] if back else ids, selection.period)
     has_earlier, has_later = (more, True) if back else (bool(start), more)
     return Page(
         rows,
@@ -98,14 +93,25 @@ def bounded_count(selection: Selection) -> int:
     return count
 
 
-def rows_of(ids: list[int]) -> list[Row]:
+def left_out(selection: Selection) -> Context | None:
+    """The length and query string of a list of slopes that a page cannot show, if there are any."""
+    if not (count := bounded_count(selection)):
+        return None
+    number = f"{MOST_COUNTED:,}+" if count > MOST_COUNTED else f"{count:,}"
+    return {"count": count, "number": number, "query": selection.query()}
+
+
+def rows_of(ids: list[int], period: Period) -> list[Row]:
     slopes = Slope.objects.select_related("score", "district", "route").defer("outline", "extra", "original_text")
     by_id = slopes.in_bulk(ids)
     out_of_date = out_of_date_among(ids)
     flags = defaultdict(list)
-    for flag in Flag.objects.filter(slope__in=ids, cleared_at=None).defer("reasons", "grounds").order_by("pk"):
+    for flag in Flag.objects.open().filter(slope__in=ids).defer("reasons", "grounds").order_by("pk"):
         flags[flag.slope_id].append(flag)
-    return [Row(by_id[pk], getattr(by_id[pk], "score", None), flags[pk], pk in out_of_date) for pk in ids]
+    worse = worsenings(ids, period)
+    return [
+        Row(by_id[pk], getattr(by_id[pk], "score", None), flags[pk], pk in out_of_date, worse.get(pk, [])) for pk in ids
+    ]
 
 
 def _ordered_parts(

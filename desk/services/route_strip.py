@@ -3,43 +3,48 @@
 import math
 from typing import Any
 
-from django.db.models import Count, Exists, F, Max, Min, OuterRef
+from django.db.models import Count, Max, Min
 from django.db.models.functions import Coalesce, Floor
 from django.urls import reverse
 
+from desk.choices import Only
 from desk.forms import Selection
+from desk.services.risk_list import left_out
+from scoring.choices import Tier
 from scoring.levels import band_of
-from scoring.services.basis import out_of_date_slopes
+from scoring.services.basis import is_out_of_date
 from slopeasset.common.types import Context
 from slopes.choices import Side
 from slopes.models.register import chainage_text
 
 STRETCHES = 200  # slopes in the same stretch and on the same side share a bar
+RISK_DRAWN_IF_UNKNOWN = 12
 
 
 def route_strip(selection: Selection) -> Context | None:
-    if "route" not in selection.chosen:
+    if not selection.is_valid() or "route" not in selection.chosen:
         return None
-    slopes = selection.slopes.exclude(chainage_start=None)
-    end = Coalesce("chainage_end", "chainage_start")
-    span = slopes.aggregate(first=Min("chainage_start"), last=Max("chainage_start"), end=Max(end))
-    strip = {"route": selection.chosen["route"], "left_out": selection.slopes.filter(chainage_start=None).count()}
+    slopes = selection.slopes.exclude(chainage_start=None, chainage_end=None)
+    start, end = Coalesce("chainage_start", "chainage_end"), Coalesce("chainage_end", "chainage_start")
+    span = slopes.aggregate(first=Min(start), last=Max(start), end=Max(end))
+    strip = {"route": selection.chosen["route"], "left_out": left_out(selection.but_only(Only.NO_CHAINAGE))}
     if span["first"] is None:
         return strip
     first, length = span["first"], max(span["last"] - span["first"], span["end"] - span["first"], 100)
     bars: list[Any] = list(
-        slopes.values("side", stretch=Floor((F("chainage_start") - first) * STRETCHES / length))
+        slopes.values("side", stretch=Floor((start - first) * STRETCHES / length))
         .annotate(
             slopes=Count("pk"),
-            unknown=Count("pk", filter=Exists(out_of_date_slopes().filter(pk=OuterRef("pk")))),
+            unknown=Count("pk", filter=is_out_of_date()),
             one=Min("pk"),
             label=Min("code"),
-            start=Min("chainage_start"),
+            start=Min(start),
             end=Max(end),
             risk=Max("score__risk"),
             tier=Min("score__tier"),
         )
-        .order_by(Coalesce("risk", 26).desc())
+        # A later bar is drawn over an earlier one, so the worst come last.
+        .order_by(Coalesce("tier", Tier.ASSESSMENT.value).desc(), Coalesce("risk", RISK_DRAWN_IF_UNKNOWN))
     )
     for bar in bars:
         closer = selection.query(km_from=bar["start"] / 1000, km_to=max(bar["start"], bar["end"]) / 1000)
@@ -48,7 +53,7 @@ def route_strip(selection: Selection) -> Context | None:
         bar |= {
             "left": 100 * (bar["start"] - first) / length,
             "width": 100 * max(bar["end"] - bar["start"], 0) / length,
-            "height": 14 + 2 * (bar["risk"] or 12),
+            "height": 14 + 2 * (bar["risk"] or RISK_DRAWN_IF_UNKNOWN),
             "level": band_of(bar["risk"]).level if bar["risk"] else 0,
             "lane": bar["side"] if bar["side"] in (Side.LEFT, Side.RIGHT) else "middle",
             "chainage": chainage_text(bar["start"]),

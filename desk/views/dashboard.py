@@ -44,7 +44,7 @@ def add_dashboard(request: HttpRequest, context: Context) -> Context:
         },
     ]
     worst = read_page(Selection({"list": List.MEASURES}, user), size=SLOPES_SHOWN).rows
-    worsened = read_page(Selection({"only": Only.WORSENED}, user), size=2 * SLOPES_SHOWN).rows
+    worsened = read_page(Selection({"only": [Only.WORSENED]}, user), size=2 * SLOPES_SHOWN).rows
     return context | {
         "title": _("Dashboard"),
         "figures": figures,

@@ -6,9 +6,11 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonRespons
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from desk.choices import Only
 from desk.forms import MapViewForm, Selection
 from desk.services import map_marks
 from desk.services.figures import Figures
+from desk.services.risk_list import left_out
 from desk.services.route_strip import route_strip
 from desk.views.risk_list import tabs_and_filters
 from scoring.levels import RISK_BANDS
@@ -29,6 +31,7 @@ def map_page(model_admin: ScopedAdmin, request: HttpRequest) -> HttpResponseBase
     context = tabs_and_filters(selection, figures) | {
         "setup": setup,
         "strip": route_strip(selection),
+        "unplaced": left_out(selection.but_only(Only.UNPLACED)) if selection.is_valid() else None,
         "bands": RISK_BANDS,
     }
     response = model_admin.page(request, "desk/map.html", _("Map"), **context)

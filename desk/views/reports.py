@@ -5,8 +5,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_lazy as _
 
+from desk.forms import YearForm
 from desk.services import reports
 from desk.services.figures import Figures
+from desk.services.health import newest_inspections
 from desk.views.slope import describe, visible_slope
 from inspections.models import Inspection
 from slopeasset.accounts.access import user_of, visible
@@ -18,15 +20,16 @@ INSPECTIONS_OFFERED = 10
 
 
 def reports_page(model_admin: ScopedAdmin, request: HttpRequest) -> HttpResponse:
-    form = reports.YearForm(request.GET if "year" in request.GET else None, user_of(request))
+    form = YearForm(request.GET if "year" in request.GET else None, user_of(request))
     if form.is_valid():
         year = reports.district_year(user_of(request), **form.cleaned_data)
         figures = Figures(user_of(request), year["district"] and year["district"].pk)
         title = _("%(district)s in %(year)s") % (year | {"district": year["district"] or _("All my districts")})
         return model_admin.page(request, "desk/reports/year.html", title, figures=figures, **year)
     code = request.GET.get("code", "").replace("\0", "").strip()
-    slope = visible(Slope.objects.all(), request.user).filter(code=code).first()
-    inspections = slope.inspection_set.order_by("-date", "-pk")[:INSPECTIONS_OFFERED] if slope else ()
+    found = visible(Slope.objects.filter(code__iexact=code), request.user) if code else ()
+    slope = max(found, key=lambda one: one.code == code, default=None)  # of S1 and s1, the one that was typed
+    inspections = newest_inspections(slope)[:INSPECTIONS_OFFERED] if slope else ()
     return model_admin.page(
         request, "desk/reports.html", _("Reports"), form=form, code=code, slope=slope, inspections=inspections
     )

@@ -3,19 +3,20 @@
 from django import forms
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
-from desk.choices import List
+from desk.choices import List, Only
 from desk.forms import Selection
-from desk.services import risk_list
+from desk.services import digest, risk_list
 from desk.services.figures import Figures
 from desk.services.run_state import state_of_runs
 from slopeasset.accounts.access import user_of, visible
 from slopeasset.common.admin.base import ScopedAdmin
 from slopeasset.common.types import Context
-from slopes.models import Route
+from slopes.models import Route, Slope
 
 ROUTES_SUGGESTED = 200
 UNLISTED_SHOWN = 10
@@ -35,7 +36,7 @@ def list_page(model_admin: ScopedAdmin, request: HttpRequest) -> HttpResponse:
         count, is_exact = min(count, risk_list.MOST_COUNTED), count <= risk_list.MOST_COUNTED
     else:
         count, is_exact = figures.counts[f"list={selection.listed}"], True
-    if "q" in selection.chosen and selection.listed != List.OUT_OF_DATE:
+    if selection.chosen.keys() & {"q", "digest"} and selection.listed != List.OUT_OF_DATE:
         context["unlisted"] = risk_list.unlisted(selection)[:UNLISTED_SHOWN]
     context["offered"] = [(name, label) for _function, name, label in model_admin.get_actions(request).values()]
     return model_admin.page(
@@ -54,14 +55,36 @@ def tabs_and_filters(selection: Selection, figures: Figures) -> Context:
         for listed in List
     ]
     routes = visible(Route.objects.all(), selection.user).values_list("name", flat=True)[:ROUTES_SUGGESTED]
-    return {"selection": selection, "figures": figures, "runs": state_of_runs(), "tabs": tabs, "routes": routes}
+    context: Context = {
+        "selection": selection,
+        "figures": figures,
+        "runs": state_of_runs(),
+        "tabs": tabs,
+        "routes": routes,
+        "only_choices": Only.choices,
+    }
+    if selection.is_valid() and selection.chosen.keys() & {"km_from", "km_to"}:
+        context["no_chainage"] = risk_list.left_out(selection.but_only(Only.NO_CHAINAGE, km_from="", km_to=""))
+    if selection.is_valid() and selection.told_in:
+        context["digest"] = digest.what_became_of(selection.told_in, selection.user)
+    return context
+
+
+def exported_slopes(request: HttpRequest, listed: QuerySet[Slope]) -> QuerySet[Slope]:
+    """A whole list that asks nothing about scores also exports the slopes that have none."""
+    selection = Selection(request.GET, user_of(request))
+    return selection.slopes if _is_for_whole_list(request) and not selection.asks_about_scores else listed
+
+
+def _is_for_whole_list(request: HttpRequest) -> bool:
+    return request.POST.get("select_across") == "1"
 
 
 def _act(model_admin: ScopedAdmin, request: HttpRequest, selection: Selection) -> HttpResponse:
     if (action := model_admin.get_actions(request).get(request.POST.get("action"))) is None:
         raise PermissionDenied
     slopes = risk_list.listed_slopes(selection)
-    if request.POST.get("select_across") != "1":
+    if not _is_for_whole_list(request):
         try:
             slopes = forms.ModelMultipleChoiceField(slopes).clean(request.POST.getlist("_selected_action"))
         except forms.ValidationError:

@@ -23,7 +23,7 @@ from slopeasset.accounts.access import may, visible
 from slopeasset.common.admin.base import DistrictFilter, ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.tabular.buttons import import_button
-from slopes.models import RuleSet
+from slopes.models import RuleSet, Slope
 
 Status = Inspection.Status
 QUEUE = "status__exact=submitted"
@@ -81,8 +81,11 @@ class InspectionAdmin(ReadOnlyAdmin):
         return super().get_queryset(request).annotate(photo_count=Subquery(photos.annotate(n=Count("*")).values("n")))
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet, search_term: str) -> tuple[QuerySet, bool]:
-        # Only a whole code can be found through an index.
-        return queryset.filter(slope__code=search_term.strip()) if search_term else queryset, False
+        if not search_term:
+            return queryset, False
+        # A whole code, and its slope found first, so that the database never walks through the inspections.
+        slopes = Slope.objects.filter(code__iexact=search_term.strip())
+        return queryset.filter(slope__in=list(slopes.values_list("pk", flat=True))), False
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         changelist, limits = super().get_changelist_instance(request), limits_of(RuleSet.in_use())

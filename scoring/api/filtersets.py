@@ -6,13 +6,13 @@ from slopes.models import CrossSection
 
 
 class ScoreFilter(SlopeRecordFilter):
-    route = filters.CharFilter("slope__route__name")
+    route = filters.CharFilter("slope__route__name", "iexact")
     min_risk = filters.NumberFilter("risk", "gte", min_value=1, max_value=25)
     since = MomentFilter("scored_at", "gte")
 
     class Meta:
         model = Score
-        fields = ["stability_state", "health_grade", "tier", "needs_measures", "needs_assessment"]
+        fields = ["stability_state", "health_grade", "partial", "tier", "needs_measures", "needs_assessment"]
 
 
 class ScoreChangeFilter(SlopeRecordFilter):

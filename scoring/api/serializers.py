@@ -67,7 +67,7 @@ SCORE_FIELDS = [
 
 class BaseScoreSerializer(ModelSerializer):
     code = serializers.CharField(source="slope.code")
-    health_grade_text = serializers.CharField(source="get_health_grade_display", allow_blank=True)
+    health_grade_text = serializers.CharField(allow_blank=True)
     reasons = ReasonSerializer(many=True)
     rule_set = serializers.CharField(source="basis.rule_set.name")
     stability_model = serializers.CharField(source="basis.stability_model")

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
@@ -7,6 +5,7 @@ from django.utils.translation import pgettext_lazy
 from inspections.choices import Grade
 from inspections.models import Inspection
 from scoring.choices import Tier
+from scoring.levels import grade_text
 from scoring.wording import Worded, word_stored
 from slopeasset.accounts.access import Access
 from slopes.choices import StabilityState
@@ -32,12 +31,12 @@ class Basis(models.Model):
         return ", ".join(filter(None, (self.rule_set.name, self.stability_model, self.health_model)))
 
 
-def _pointer(model: type[models.Model], null: bool = False) -> Any:
+def _pointer(model: type[models.Model], null: bool = False) -> models.ForeignKey:
     """A link to a row that is never deleted. An index or a check on it would only slow the nightly write."""
     return models.ForeignKey(model, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False, null=null)
 
 
-class Result(models.Model):
+class BaseScore(models.Model):
     """What a score and its history both hold."""
 
     access = Access(district="slope__district")
@@ -67,8 +66,12 @@ class Result(models.Model):
     def worded_reasons(self) -> list[Worded]:
         return word_stored(self.reasons)
 
+    @property
+    def health_grade_text(self) -> str:
+        return grade_text(self.health_grade, self.partial)
 
-class Score(Result):
+
+class Score(BaseScore):
     """A slope's present score. A retired slope has none."""
 
     slope = models.OneToOneField(Slope, models.PROTECT, primary_key=True, verbose_name=_("slope"))
@@ -96,16 +99,24 @@ class Score(Result):
         return self.code
 
 
-class ScoreChange(Result):
+class ScoreChange(BaseScore):
     """A slope's score as it stood after a change."""
 
     slope = models.ForeignKey(
         Slope, models.PROTECT, related_name="score_changes", verbose_name=_("slope"), db_constraint=False
     )
-    worsened = models.BooleanField(_("worsened"))
+    # Its first score, or what the first import added to that. There is nothing yet for it to be worse than.
+    is_first = models.BooleanField(default=False)
+    worsened = models.BooleanField(_("worsened"))  # than the score before it
+    # It worsened, or slipped by too little to say so. Only such a slope can have got worse over a period.
+    declined = models.BooleanField(default=False)
 
     class Meta:
-        indexes = [models.Index(fields=["scored_at"], condition=models.Q(worsened=True), name="worsened_since")]
+        indexes = [
+            models.Index(
+                fields=["scored_at"], condition=models.Q(declined=True) | models.Q(worsened=True), name="declined_since"
+            )
+        ]
         verbose_name = _("score change")
         verbose_name_plural = _("score history")
 

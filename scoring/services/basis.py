@@ -40,20 +40,26 @@ def current_basis() -> Basis:
 
 def out_of_date(basis: Basis, today: date | None = None) -> QuerySet[Slope]:
     """Slopes whose records, rules or models have changed; with `today`, also those that the date may change."""
-    stale = Q(score=None) | ~Q(score__slope_revision=F("revision")) | ~Q(score__basis=basis)
-    if today:
-        stale |= Q(score__recheck_on__lte=today)
-    return Slope.objects.filter(Q(retired=False) & stale | Q(retired=True, score__isnull=False))
+    return Slope.objects.filter(Q(retired=False) & _stale(basis, today) | Q(retired=True, score__isnull=False))
 
 
-def out_of_date_slopes() -> QuerySet[Slope]:
+def _stale(basis: Basis, today: date | None) -> Q:
+    changed = Q(score=None) | ~Q(score__slope_revision=F("revision")) | ~Q(score__basis=basis)
+    return changed | Q(score__recheck_on__lte=today) if today else changed
+
+
+def is_out_of_date() -> Q:
     """Slopes in use that have no score, or one that the next run would redo. Every page and answer says this."""
     try:
-        return out_of_date(current_basis(), timezone.localdate()).filter(retired=False)
+        return Q(retired=False) & _stale(current_basis(), timezone.localdate())
     except (DamagedModel, OSError):
         # No score can be confirmed. The pages must still open, to say so.
         logger.exception("The models in use cannot be loaded")
-        return Slope.objects.filter(retired=False)
+        return Q(retired=False)
+
+
+def out_of_date_slopes() -> QuerySet[Slope]:
+    return Slope.objects.filter(is_out_of_date())
 
 
 def out_of_date_among(slope_ids: Iterable[int]) -> set[int]:

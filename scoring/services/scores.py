@@ -2,49 +2,35 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import date, datetime
-from typing import NamedTuple
+from datetime import date, datetime, timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from inspections.engine.grades import LETTERS
+from scoring.choices import Tier
 from scoring.models import Basis, Flag, Score, ScoreChange
 from scoring.services.basis import current_basis
 from scoring.services.flag_changes import FlagChanges
+from scoring.services.history import SNAPSHOT_COLUMNS
 from scoring.services.rules import load_rules
 from scoring.services.state import load_state
 from scoring.services.training.in_use import models_in_use
 from scoring.verdicts.judge import judge
-from scoring.verdicts.reasons import to_store
-from scoring.verdicts.stability import LIKELIHOOD_OF_STATE
+from scoring.verdicts.reasons import Code, Reason, to_store
 from scoring.verdicts.state import SlopeFacts
 from scoring.verdicts.verdict import Verdict
+from scoring.worsening import Snapshot, differs, slipped, what_worsened
 from slopeasset.common import bulk
 from slopes.models import Slope
 
 TRIES = 3
+# Parameters and past failures that a slope gains within this time of being registered are part of its first import.
+FIRST_IMPORT_LASTS = timedelta(days=7)
 
-
-class Headline(NamedTuple):
-    """The part of a score whose change is worth a row of history."""
-
-    fos: float | None
-    seismic_fos: float | None
-    required_fos: float
-    stability_state: str
-    health_grade: str
-    partial: bool
-    likelihood: int
-    consequence: int
-    risk: int
-    tier: int
-    needs_measures: bool
-    needs_assessment: bool
-
-
-RESULT_COLUMNS = (*Headline._fields, "slope_id", "failure_likelihood", "reasons", "inspection_id")
-SCORE_COLUMNS = (*RESULT_COLUMNS, "slope_revision", "recheck_on", "visit_due_on", "likelihood_left", "rank", "code")
+SCORE_COLUMNS = (*Snapshot._fields, "slope_revision", "recheck_on", "visit_due_on", "likelihood_left", "rank", "code")
+HISTORY_COLUMNS = (*Snapshot._fields, "is_first", "worsened", "declined")
 
 
 @dataclass
@@ -67,13 +53,14 @@ def score_slopes(slope_ids: Collection[int]) -> Outcome:
 def _score_once(slope_ids: Collection[int], outcome: Outcome) -> list[int]:
     """Returns the slopes that somebody changed or scored meanwhile, for which nothing was written."""
     basis, now = current_basis(), timezone.now()
-    scored_at = _when_scored(slope_ids)
+    scored_at, before = {}, {}
+    for moment, *columns in _scores_of(slope_ids).values_list("scored_at", *SNAPSHOT_COLUMNS):
+        score = Snapshot._make(columns)
+        scored_at[score.slope_id], before[score.slope_id] = moment, score
     states = load_state(slope_ids, timezone.localdate(now))
     slopes = [state.slope for state in states]
     rules = load_rules(basis.rule_set, models_in_use())
     verdicts = judge([state for state in states if not state.slope.retired], rules)
-    previous = Score.objects.filter(pk__in=bulk.among(scored_at)).order_by().values_list("pk", *Headline._fields)
-    before = {pk: Headline._make(headline) for pk, *headline in previous}
     writes = _Writes(verdicts, before, now)
 
     with transaction.atomic():
@@ -87,8 +74,8 @@ def _score_once(slope_ids: Collection[int], outcome: Outcome) -> list[int]:
     return sorted(overtaken)
 
 
-def _when_scored(slope_ids: Collection[int]) -> dict[int, datetime]:
-    return dict(Score.objects.filter(pk__in=bulk.among(slope_ids)).order_by().values_list("pk", "scored_at"))
+def _scores_of(slope_ids: Collection[int]) -> QuerySet[Score]:
+    return Score.objects.filter(pk__in=bulk.among(slope_ids)).order_by()
 
 
 def _overtaken(slopes: list[SlopeFacts], scored_at: dict[int, datetime], basis: Basis) -> set[int]:
@@ -98,7 +85,7 @@ def _overtaken(slopes: list[SlopeFacts], scored_at: dict[int, datetime], basis: 
     revisions = dict(locked.values_list("pk", "revision"))
     if current_basis() != basis:
         return set(ids)
-    scored_since = _when_scored(ids)
+    scored_since = dict(_scores_of(ids).values_list("pk", "scored_at"))
     return {
         slope.id
         for slope in slopes
@@ -109,32 +96,24 @@ def _overtaken(slopes: list[SlopeFacts], scored_at: dict[int, datetime], basis: 
 class _Writes:
     """The rows for a batch, made before the transaction opens so that it stays short."""
 
-    def __init__(self, verdicts: list[Verdict], before: dict[int, Headline], now: datetime) -> None:
+    def __init__(self, verdicts: list[Verdict], before: dict[int, Snapshot], now: datetime) -> None:
         self.now, today = now, timezone.localdate(now)
         self.scores: list[tuple[object, ...]] = []
         self.history: list[tuple[object, ...]] = []
         self.flags = FlagChanges(now)
         self.errors: dict[int, str] = {}
         for verdict in verdicts:
-            slope, headline = verdict.state.slope, _headline(verdict)
-            result = (
-                *headline,
-                slope.id,
-                verdict.stability.failure_likelihood,
-                bulk.as_json(to_store(verdict.reasons)),
-                verdict.health.inspection_id,
-            )
+            slope, score = verdict.state.slope, _snapshot(verdict)
             earlier = before.get(slope.id)
-            worsened = headline != earlier and _worsened(earlier, headline)
-            if headline != earlier:
-                self.history.append((*result, worsened))
+            if earlier is None or differs(earlier, score):
+                self._add_to_history(earlier, score, verdict)
             recheck_on = _earliest(verdict.stability.recheck_on, self.flags.reconcile(verdict))
             if verdict.needs_assessment and (errors := verdict.errors):
                 # Every run tries it again, and so reports it again, until its record is corrected.
                 self.errors[slope.id], recheck_on = "; ".join(errors), today
             self.scores.append(
                 (
-                    *result,
+                    *score,
                     slope.revision,
                     recheck_on,
                     verdict.visit_due_on,
@@ -144,18 +123,27 @@ class _Writes:
                 )
             )
 
+    def _add_to_history(self, earlier: Snapshot | None, score: Snapshot, verdict: Verdict) -> None:
+        is_first, worsened, declined = True, False, False
+        if earlier is not None and not _is_first_import(earlier, score, verdict):
+            is_first, worsened = False, bool(what_worsened(earlier, score))
+            declined = worsened or slipped(earlier, score)
+        self.history.append((*score, is_first, worsened, declined))
+
     def store(self, basis: Basis) -> None:
         bulk.upsert(Score, SCORE_COLUMNS, self.scores, ["slope_id"], basis_id=basis.pk, scored_at=self.now)
-        bulk.insert(ScoreChange, (*RESULT_COLUMNS, "worsened"), self.history, basis_id=basis.pk, scored_at=self.now)
+        bulk.insert(ScoreChange, HISTORY_COLUMNS, self.history, basis_id=basis.pk, scored_at=self.now)
         self.flags.store()
 
 
-def _headline(verdict: Verdict) -> Headline:
-    return Headline(
+def _snapshot(verdict: Verdict) -> Snapshot:
+    return Snapshot(
+        verdict.state.slope.id,
         verdict.stability.fos,
         verdict.stability.seismic_fos,
         verdict.stability.required,
         verdict.stability_state.value,
+        verdict.stability.failure_likelihood,
         LETTERS[verdict.health.grade],
         verdict.health.partial,
         verdict.likelihood,
@@ -164,18 +152,32 @@ def _headline(verdict: Verdict) -> Headline:
         verdict.tier.value,
         verdict.needs_measures,
         verdict.needs_assessment,
+        verdict.health.inspection_id,
+        bulk.as_json(to_store(verdict.reasons)),
     )
 
 
-def _worsened(before: Headline | None, now: Headline) -> bool:
-    if before is None:
-        return now.needs_measures
-    return (
-        now.risk > before.risk
-        or now.tier < before.tier
-        or now.health_grade > (before.health_grade or "A")
-        or LIKELIHOOD_OF_STATE[now.stability_state] > LIKELIHOOD_OF_STATE[before.stability_state]
+def _is_first_import(earlier: Snapshot, score: Snapshot, verdict: Verdict) -> bool:
+    """Whether the change only brings in what the agency knew of the slope when it registered it."""
+    state = verdict.state
+    registered_on = state.slope.registered_on
+    if score.tier == Tier.URGENT and earlier.tier != Tier.URGENT:
+        return False
+    if earlier.inspection_id is None and state.inspections:
+        return all(inspection.date <= registered_on for inspection in state.inspections)
+    if state.as_of - registered_on > FIRST_IMPORT_LASTS:
+        return False
+    old, new = earlier.read_reasons(), verdict.reasons
+    first_past_failure = Code.PAST_FAILURE in {one.code for one in new} - {one.code for one in old}
+    return first_past_failure or any(
+        getattr(state.slope, name) not in (None, "") for name in _blanks(old) - _blanks(new)
     )
+
+
+def _blanks(reasons: list[Reason]) -> set[str]:
+    """The parameters that the reasons call missing or assumed."""
+    missing = {name for one in reasons if one.code == Code.MISSING_PARAMETERS for name in one.values["fields"]}
+    return missing | {name for one in reasons for name in one.values.get("assumptions", ())}
 
 
 def _earliest(one: date | None, other: date | None) -> date | None:
@@ -183,7 +185,5 @@ def _earliest(one: date | None, other: date | None) -> date | None:
 
 
 def _withdraw(slope_ids: list[int], now: datetime) -> None:
-    Score.objects.filter(pk__in=bulk.among(slope_ids)).delete()
-    Flag.objects.filter(slope__in=bulk.among(slope_ids), cleared_at=None).update(
-        status=Flag.Status.WITHDRAWN, cleared_at=now
-    )
+    _scores_of(slope_ids).delete()
+    Flag.objects.open().filter(slope__in=bulk.among(slope_ids)).update(status=Flag.Status.WITHDRAWN, cleared_at=now)

@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from inspections.choices import LEVEL_OF_GRADE, Grade
 from scoring.choices import Tier
-from scoring.levels import LEVEL_OF_STATE, band_of
+from scoring.levels import LEVEL_OF_STATE, band_of, grade_text
 from scoring.models import Score
 from scoring.wording import factor_text
 from slopeasset.common.types import Words
@@ -24,11 +24,9 @@ def _badge(kind: str, text: Words) -> str:
 def grade_badge(grade: str, partial: bool = False) -> str:
     if not grade:
         return _badge("level-0", _("No grade"))
-    if partial:
-        # Good news from a partial inspection must not look like good news.
-        level = LEVEL_OF_GRADE[grade] if grade >= Grade.C else 0
-        return _badge(f"level-{level}", _("%(grade)s (partial)") % {"grade": Grade(grade).label})
-    return _badge(f"level-{LEVEL_OF_GRADE[grade]}", Grade(grade).label)
+    # Good news from a partial inspection must not look like good news.
+    level = 0 if partial and grade < Grade.C else LEVEL_OF_GRADE[grade]
+    return _badge(f"level-{level}", grade_text(grade, partial))
 
 
 @register.filter

@@ -8,6 +8,7 @@ from operator import attrgetter
 import numpy as np
 
 from scoring.engine.stability.analysis import analyse, simple_fos
+from scoring.engine.stability.method import SEARCH_SCATTER
 from scoring.engine.stability.parser import parse_section
 from scoring.engine.stability.section import Section, simple_section, with_water_level
 from scoring.engine.stability.shallow import shallow_fos
@@ -21,7 +22,7 @@ from slopes.choices import Material
 PARAMETERS = tuple(quantity.name for quantity in quantities.SIX_PARAMETERS)
 ESSENTIAL = tuple(name for name in PARAMETERS if name != "ru")  # a blank ru is assumed
 MEASURED = {q.name: q for q in vars(quantities).values() if isinstance(q, Quantity) and q.name in SlopeFacts._fields}
-SEARCH_SCATTER = 0.005  # two searches of one slope differ by up to this share
+
 
 Columns = dict[str, np.ndarray]  # each measured quantity of a batch, with NaN for a blank
 

@@ -57,3 +57,24 @@ def test_a_manager_works_through_the_desk_with_no_console_errors(
     page.get_by_role("button", name="简体中文").click()
     expect(page.locator("html")).to_have_attribute("lang", "zh-hans")
     assert errors == []
+
+
+@pytest.mark.browser
+def test_the_map_moves_to_what_a_new_filter_finds(live_server, browser, manager, north):
+    for number, longitude in ((1, 110), (2, 112)):
+        road = Route.objects.create(name=f"G{number}")
+        make_slope(f"N-{number}", district=north, route=road, longitude=longitude, latitude=31)
+    page = browser.new_page()
+    sign_in(page, live_server.url + "/admin/scoring/score/map/?route=G1", manager)
+    expect(page.locator(".pin[aria-label^='N-1']")).to_be_visible()
+    page.fill("[name=route]", "G2")
+    page.click("button:has-text('Filter')")
+    expect(page.locator(".pin[aria-label^='N-2']")).to_be_visible()
+
+
+@pytest.mark.browser
+def test_a_flags_buttons_are_on_a_tablets_first_screen(live_server, browser, manager, north):
+    slope = make_slope(district=north, **WEAK)
+    page = browser.new_page(viewport={"width": 820, "height": 1100})
+    sign_in(page, live_server.url + slope.get_absolute_url(), manager)
+    expect(page.get_by_role("link", name="Defer", exact=True)).to_be_in_viewport()

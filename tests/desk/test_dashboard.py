@@ -16,7 +16,7 @@ from scoring.models import Run, Score
 from scoring.tasks import start_run
 from slopes.models import Slope
 from tests.desk.conftest import LIST, all_codes, unscored_slope
-from tests.records import WEAK, days_ago, inspect, make_slope
+from tests.records import WEAK, days_ago, edit, inspect, make_slope
 
 
 @pytest.mark.parametrize(("who", "stored"), [("manager", False), ("manager", True), ("administrator", True)])
@@ -105,7 +105,7 @@ def test_stored_totals_say_when_they_are_behind_until_they_are_recounted(client,
     client.force_login(manager)
     assert "The totals are from" not in client.get("/admin/").text
 
-    make_slope("N-2", district=north, **WEAK)
+    edit(make_slope("N-2", district=north), **WEAK)
     response = client.get("/admin/")
     assert "recounted within minutes" in response.text
     assert [row.slope.code for row in response.context["worst"]] == ["N-2"]

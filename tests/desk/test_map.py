@@ -4,7 +4,7 @@ from desk.services import map_marks
 from scoring.models import Score
 from slopeasset.tabular.values.coordinates import wgs84_to_gcj02
 from slopes.models import Route, Slope
-from tests.desk.conftest import LIST, unscored_slope
+from tests.desk.conftest import LIST, codes, unscored_slope
 from tests.records import WEAK, edit, make_slope
 
 MAP = LIST + "map/"
@@ -96,5 +96,31 @@ def test_a_strip_places_slopes_by_chainage_and_side_and_owns_up_to_the_rest(clie
     assert (pair["left"], pair["width"], pair["lane"], pair["slopes"], pair["risk"]) == (0, 5, "left", 2, 25)
     assert (single["left"], single["lane"], single["unknown"]) == (90, "right", 1)
     assert single["url"] == last.get_absolute_url()
-    assert strip["left_out"] == 1
+    assert strip["left_out"]["count"] == 1
     assert {bar["label"] for bar in client.get(pair["url"]).context["strip"]["bars"]} == {"A"}
+
+
+def test_a_worse_bar_is_drawn_over_a_milder_one(client, manager, north):
+    place = {"district": north, "route": Route.objects.create(name="G1"), "side": "left", "chainage_end": 2000}
+    make_slope("mild", chainage_start=1000, **place)
+    make_slope("weak", chainage_start=1200, **place, **WEAK)
+    unscored_slope("unknown", chainage_start=1400, **place)
+    client.force_login(manager)
+    bars = client.get(MAP + "?route=G1").context["strip"]["bars"]
+    assert [bar["label"] for bar in bars] == ["mild", "unknown", "weak"]
+
+
+def test_the_count_of_slopes_with_no_position_follows_the_filter_and_opens_them(client, manager, north):
+    edit(make_slope("N-1", district=north), **WEAK)
+    make_slope("N-2", district=north, **WEAK)
+    make_slope("N-3", district=north)
+    client.force_login(manager)
+    for query, expected in (
+        ("", ["N-1", "N-2", "N-3"]),
+        ("list=measures&only=", ["N-1", "N-2"]),
+        ("only=worsened", ["N-1"]),
+    ):
+        unplaced = client.get(f"{MAP}?{query}").context["unplaced"]
+        assert codes(client.get(f"{LIST}?{unplaced['query']}")) == expected
+        assert unplaced["count"] == len(expected)
+    assert "no position, and" not in client.get(MAP + "?list=urgent").text

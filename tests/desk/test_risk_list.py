@@ -109,7 +109,7 @@ def test_a_viewer_may_export_but_not_order(client, viewer, north):
     unscored_slope("N-3", north)
     client.force_login(viewer)
     assert client.post(LIST, {"action": "raise_work_orders", "select_across": 1}).status_code == 403
-    for query, expected in (("list=measures", ["N-1"]), ("", ["N-1", "N-2"]), ("list=out_of_date", ["N-3"])):
+    for query, expected in (("list=measures", ["N-1"]), ("", ["N-1", "N-2", "N-3"]), ("list=out_of_date", ["N-3"])):
         response = client.post(f"{LIST}?{query}", {"action": "export_csv", "select_across": 1})
         rows = csv.DictReader(io.StringIO(response.getvalue().decode("utf-8-sig")))
         assert [row["code"] for row in rows] == expected
@@ -148,3 +148,24 @@ def test_other_lists_count_only_so_far_ahead_yet_reach_their_end(client, adminis
     client.force_login(administrator)
     assert "60 rows or more" in client.get("/admin/slopes/slope/").text
     assert "131 rows" in client.get("/admin/slopes/slope/?p=3").text
+
+
+def test_a_stretch_tells_of_the_routes_slopes_that_have_no_chainage(client, manager, north):
+    road = Route.objects.create(name="G1")
+    make_slope("on it", district=north, route=road, chainage_start=1500)
+    make_slope("somewhere", district=north, route=road, **WEAK)
+    make_slope("elsewhere", district=north, route=Route.objects.create(name="G2"))
+    client.force_login(manager)
+    for url in (LIST, LIST + "map/"):
+        response = client.get(url, {"route": "G1", "km_from": 1, "km_to": 2})
+        assert "1 slope has no chainage, so it is left out" in response.text
+        assert codes(client.get(f"{LIST}?{response.context['no_chainage']['query']}")) == ["somewhere"]
+
+
+def test_codes_and_routes_are_found_in_any_case(client, manager, north):
+    slope = make_slope("N-1", district=north, route=Route.objects.create(name="G1"))
+    visit = inspect(slope)
+    client.force_login(manager)
+    assert codes(client.get(LIST, {"route": "g1", "q": "n-1"})) == ["N-1"]
+    assert client.get(LIST + "reports/", {"code": "n-1"}).context["slope"] == slope
+    assert list(client.get("/admin/inspections/inspection/", {"q": "n-1"}).context["cl"].result_list) == [visit]

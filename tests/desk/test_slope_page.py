@@ -4,10 +4,14 @@ from pathlib import Path
 
 import pytest
 import time_machine
+from django.utils import timezone
 from django.utils.html import strip_tags
 
+from inspections.models import Photo, UrgentReport
 from maintenance.models import WorkOrder
 from maintenance.services.orders import raise_orders
+from scoring.models import Flag
+from scoring.services.flags import acknowledge, defer
 from scoring.services.training.upkeep import refresh_health_model
 from slopes.models import Failure, Slope
 from slopes.models.register import new_revision
@@ -130,3 +134,45 @@ def test_the_language_chosen_is_stored_and_holds_in_another_browser(client, mana
     client.post("/language/", {"language": "xx"})
     client.cookies.pop("django_language")
     assert 'lang="zh-hans"' in client.get("/admin/", headers={"accept-language": "en"}).text
+
+
+def events(client, slope):
+    return client.get(slope.get_absolute_url()).context["timeline"]["events"][::-1]
+
+
+def test_the_timeline_keeps_a_days_events_in_order_and_shows_every_deferral(client, manager, engineer, north):
+    with time_machine.travel("2026-05-01 04:00Z"):
+        slope = make_slope(district=north, **WEAK)
+        defer(Flag.objects.get(), date(2026, 6, 1), "No money")
+        defer(Flag.objects.get(), date(2026, 7, 1), "No money")
+        acknowledge(Flag.objects.get())
+        UrgentReport.objects.create(slope=slope)
+        client.force_login(manager)
+        shown = events(client, slope)
+    assert [str(event.title) for event in shown] == [
+        *("New score", "Flag opened", "Flag deferred", "Flag deferred", "Flag acknowledged"),
+        *("Urgent report", "Score worsened", "Flag opened", "Flag opened again"),
+    ]
+    assert [event.detail for event in shown if event.title == "Flag deferred"] == [
+        "until 2026-06-01 · No money",
+        "until 2026-07-01 · No money",
+    ]
+
+
+def test_withdrawn_records_are_shown_as_withdrawn_and_count_nowhere(client, manager, slope):
+    withdrawn = {"withdrawn_at": timezone.now(), "withdrawal_reason": "Another slope"}
+    visit, failure = inspect(slope, R4=60), Failure.objects.create(slope=slope)
+    kept = Photo.objects.create(slope=slope, inspection=inspect(slope), file="kept.jpg")
+    Photo.objects.create(slope=slope, inspection=visit, file="a.jpg")
+    Photo.objects.create(slope=slope, failure=failure, file="b.jpg")
+    edit(visit, status="withdrawn", **withdrawn)
+    edit(failure, **withdrawn)
+    client.force_login(manager)
+
+    page = client.get(slope.get_absolute_url())
+    assert "Inspection (withdrawn)" in page.text and "Failure (withdrawn)" in page.text
+    assert sum(event.detail == "Another slope" for event in events(client, slope)) == 2
+    assert list(page.context["photos"]) == [kept] and page.context["trends"]["visits"] == [kept.inspection]
+    year = client.get(LIST + "reports/", {"year": visit.date.year}).context
+    assert (year["inspections"]["visits"], year["failure_count"]) == (1, 0)
+    assert list(client.get(LIST + "reports/", {"code": "N-1"}).context["inspections"]) == [kept.inspection]

@@ -209,16 +209,17 @@ def test_the_digest_tells_each_reader_of_their_own_slopes_once_and_covers_a_miss
             store_digest()
         later()
 
+    for earlier in (slope, make_slope("S-1", district=south)):
+        inspect(earlier, ago=30)
     inspect(slope, D1=20)
-    inspect(make_slope("S-1", district=south), R2=20)
-    inspect(make_slope("S-2", district=south), grade="B")
-    edit(Slope.objects.get(code="S-2"), consequence=1)
+    inspect(Slope.objects.get(code="S-1"), R2=20)
+    inspect(make_slope("S-2", district=south, consequence=1), grade="B")
     edit(Slope.objects.get(code="S-2"), consequence=5)
     on_day(2)
     bodies = {mail.to[0][0]: mail.body for mail in outbox}
     assert len(outbox) == 2
-    assert "N-1, risk 15 of 25: D1 blocked drain length 20 m" in bodies["m"]
-    assert "S-2, risk 10 of 25: Not flagged; its works are at grade B – minor defects" in bodies["o"]
+    assert "N-1, risk 15 of 25: New: D1 blocked drain length 20 m" in bodies["m"]
+    assert "S-2, risk 10 of 25: Consequence: 1 → 5 · Risk: 2 → 10" in bodies["o"]
     assert ("S-1" in bodies["m"], "S-1" in bodies["o"], "N-1" in bodies["o"]) == (False, True, False)
 
     on_day(3)

@@ -46,9 +46,12 @@ def test_the_list_runs_worst_first():
 def test_history_gains_a_row_only_on_a_change(slope):
     edit(slope, name="Renamed")
     call_command("score", "--from-scratch")
-    inspect(slope, R4=60)
+    for sliding in (0, 60, 60, 80):
+        inspect(slope, R4=sliding)
     assert list(ScoreChange.objects.order_by("pk").values_list("health_grade", "worsened")) == [
         ("", False),
+        ("A", False),
+        ("D", True),
         ("D", True),
     ]
 

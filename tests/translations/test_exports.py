@@ -11,7 +11,6 @@ from inspections.models import Inspection
 from inspections.tables import INSPECTIONS_EXPORT
 from maintenance.admin.orders import EXPORT as ORDERS_EXPORT
 from maintenance.models import WorkOrder
-from scoring.models import Score
 from scoring.tables import SCORES_EXPORT
 from slopeasset.tabular.importer import import_file
 from slopeasset.tabular.options import Options
@@ -31,7 +30,7 @@ def records(north):
     inspect(slope, ago=9, R4=60, R1=NOT_PRESENT, D1=None, C1=70, C2=11, C3=28, grade="D", weather="rain", notes="渗水")
 
 
-@pytest.mark.parametrize("export, model", [*IMPORTABLE, (SCORES_EXPORT, Score), (ORDERS_EXPORT, WorkOrder)])
+@pytest.mark.parametrize("export, model", [*IMPORTABLE, (SCORES_EXPORT, Slope), (ORDERS_EXPORT, WorkOrder)])
 def test_each_header_is_chinese_and_its_own(db, export, model):
     with translation.override("zh-hans"):
         headers, _rows = export.listing(model.objects.all())

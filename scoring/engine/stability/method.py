@@ -7,6 +7,8 @@ from typing import Protocol
 from scoring.engine.stability.lines import Point
 from scoring.engine.stability.section import Circle, Section
 
+SEARCH_SCATTER = 0.005  # two searches of one slope differ by up to this share
+
 
 @dataclass(frozen=True)
 class Slip:

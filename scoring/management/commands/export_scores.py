@@ -1,13 +1,13 @@
 from django.db.models import QuerySet
 
-from scoring.models import Score
 from scoring.tables import SCORES_EXPORT
 from slopeasset.tabular.commands import ExportCommand
+from slopes.models import Slope
 
 
 class Command(ExportCommand):
-    help = "Export the present score of every slope, worst first."
+    help = "Export the present score of every slope in use, worst first."
     export = SCORES_EXPORT
 
-    def records(self) -> QuerySet[Score]:
-        return Score.objects.all()
+    def records(self) -> QuerySet[Slope]:
+        return Slope.objects.all()

@@ -80,7 +80,7 @@ def test_scores_come_worst_first_with_their_public_names(db):
     make_slope("firm")
     make_slope("weak", **WEAK)
     weak, firm = csv.DictReader(io.StringIO(run("export_scores", "-")))
-    assert list(weak)[:3] == ["code", "fos", "seismic_fos"] and list(weak)[-2:] == ["reasons", "scored_at"]
+    assert list(weak)[:3] == ["code", "fos", "seismic_fos"] and list(weak)[10:12] == ["reasons", "scored_at"]
     assert (weak["code"], weak["stability_state"], weak["needs_measures"]) == ("weak", "unstable", "true")
     assert (firm["needs_measures"], firm["seismic_fos"]) == ("false", "") and "below the required" in weak["reasons"]
 

@@ -1,0 +1,255 @@
+"""What got worse between two scores of one slope, with its value before and after. No queries, no clock."""
+
+from collections.abc import Iterator
+from enum import StrEnum, auto
+from operator import attrgetter
+from typing import NamedTuple, Self
+
+import orjson
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from inspections.choices import Grade, Group
+from inspections.indicators import BY_CODE
+from scoring.choices import Tier
+from scoring.engine.stability.method import SEARCH_SCATTER
+from scoring.levels import LEVEL_OF_STATE, grade_text
+from scoring.verdicts.reasons import Code, Reason, StoredReason, to_store
+from scoring.wording import WORDING, Kind, factor_text, word
+from slopeasset.common.types import Words
+from slopes.choices import StabilityState
+
+
+class Snapshot(NamedTuple):
+    """A score at one time, under the names of its columns."""
+
+    slope_id: int
+    fos: float | None
+    seismic_fos: float | None
+    required_fos: float
+    stability_state: str
+    failure_likelihood: float | None
+    health_grade: str
+    partial: bool
+    likelihood: int
+    consequence: int
+    risk: int
+    tier: int
+    needs_measures: bool
+    needs_assessment: bool
+    inspection_id: int | None
+    reasons: str  # as JSON, which a run seldom needs to parse
+
+    def read_reasons(self) -> list[Reason]:
+        return [Reason.read(stored) for stored in orjson.loads(self.reasons)]
+
+
+class Aspect(StrEnum):
+    """Stored digests hold these names, so none is renamed or removed."""
+
+    CAUSE = auto()
+    DEFECT = auto()
+    REGRADED = auto()
+    FOS = auto()
+    SEISMIC_FOS = auto()
+    SHALLOW_FOS = auto()
+    REQUIRED_FOS = auto()
+    FAILURE_LIKELIHOOD = auto()
+    CONSEQUENCE = auto()
+    STATE = auto()
+    GRADE = auto()
+    LIST = auto()
+    RISK = auto()
+
+
+LABELS: dict[Aspect, Words] = {
+    Aspect.FOS: _("Factor of safety"),
+    Aspect.SEISMIC_FOS: _("Seismic factor of safety"),
+    Aspect.SHALLOW_FOS: _("Shallow factor of safety"),
+    Aspect.REQUIRED_FOS: _("Required factor"),
+    Aspect.FAILURE_LIKELIHOOD: _("Model's failure likelihood"),
+    Aspect.CONSEQUENCE: _("Consequence"),
+    Aspect.STATE: _("Stability"),
+    Aspect.GRADE: _("Health"),
+    Aspect.LIST: _("List"),
+    Aspect.RISK: _("Risk"),
+}
+# A new one of these is bad news in itself. Other reasons only explain a figure that got worse.
+CAUSES = {
+    *(Code.FAILURE, Code.URGENT_REPORT, Code.ALARM, Code.DEFECT),
+    *(Code.LOW_FOS, Code.LOW_SEISMIC_FOS, Code.LOW_SHALLOW_FOS, Code.ADVERSE_ASSESSMENT, Code.ROCK_LIKELIHOOD),
+}
+# The gaps that raise a slope's likelihood.
+DOUBTS = {Code.INSTRUMENT_WARNING, Code.PARTIAL, Code.NEVER_INSPECTED}
+
+_headline = attrgetter(*sorted(set(Snapshot._fields) - {"failure_likelihood", "inspection_id", "reasons"}))
+Value = float | str | None
+Subject = tuple[Code, str | None]
+
+
+class Change(NamedTuple):
+    aspect: Aspect
+    before: Value = None
+    after: Value = None
+    reason: StoredReason | None = None  # the new cause, or the larger defect
+
+    @classmethod
+    def read(cls, stored: dict) -> Self:
+        return cls(**stored | {"aspect": Aspect(stored["aspect"])})
+
+    def __str__(self) -> str:
+        if self.aspect == Aspect.CAUSE:
+            return gettext("New: %(reason)s") % {"reason": word(Reason.read(self.reason or {})).text}
+        if self.aspect == Aspect.REGRADED:
+            return gettext("The same inspection was graded afresh, as the health model, the rules or a record changed")
+        if self.aspect == Aspect.DEFECT:
+            indicator = BY_CODE[Reason.read(self.reason or {}).values["indicator"]]
+            label: Words = f"{indicator.name} {indicator.label}"
+            before, after = (indicator.with_unit(float(value or 0)) for value in (self.before, self.after))
+        else:
+            label, before, after = LABELS[self.aspect], self._text(self.before), self._text(self.after)
+        return gettext("%(what)s: %(before)s → %(after)s") % {"what": label, "before": before, "after": after}
+
+    def _text(self, value: Value) -> str:
+        match self.aspect:
+            case Aspect.STATE:
+                return str(StabilityState(str(value)).label)
+            case Aspect.GRADE:
+                letter, _space, partial = str(value).partition(" ")
+                return grade_text(letter, bool(partial)) or gettext("No grade")
+            case Aspect.LIST:
+                return " + ".join(str(Tier[name].label) for name in str(value).split())
+            case Aspect.RISK | Aspect.CONSEQUENCE:
+                return str(value)
+        return "–" if value is None else factor_text(float(value))
+
+
+def what_worsened(before: Snapshot, after: Snapshot) -> list[Change]:
+    """Empty if nothing did. What happened comes first, and what follows from it last."""
+    old_reasons, reasons = before.read_reasons(), after.read_reasons()
+    old_factors, factors = _factors(before, old_reasons), _factors(after, reasons)
+    causes, figures = list(_worse_causes(old_reasons, reasons)), list(_worse_figures(before, after))
+    falls = [
+        (Change(aspect, old, new), new < (1 - SEARCH_SCATTER) * old)
+        for aspect, old in old_factors.items()
+        if (new := factors.get(aspect)) is not None and new < old and factor_text(new) != factor_text(old)
+    ]
+    if not (causes or figures or any(is_beyond_scatter for _fall, is_beyond_scatter in falls)):
+        return []
+    explanations = _explanations(before, after, old_reasons, reasons) if figures else ()
+    return [*(fall for fall, _is_beyond_scatter in falls), *causes, *explanations, *figures]
+
+
+def differs(before: Snapshot, after: Snapshot) -> bool:
+    """Whether the change is worth a row of history."""
+    if _headline(before) != _headline(after):
+        return True
+    if before.reasons == after.reasons or not (after.needs_measures or before.inspection_id != after.inspection_id):
+        return False
+    # PostgreSQL returns the same reasons in other text.
+    if orjson.loads(before.reasons) == orjson.loads(after.reasons):
+        return False
+    old, new = (
+        [one for one in score.read_reasons() if _is_cause(one) or one.code == Code.LESSER_DEFECT]
+        for score in (before, after)
+    )
+    return old != new
+
+
+def slipped(before: Snapshot, after: Snapshot) -> bool:
+    """Whether a factor fell at all, or a factor or grade was lost. Such steps can add up to a worsening."""
+    old, new = _factors(before, before.read_reasons()), _factors(after, after.read_reasons())
+    lost_grade = bool(before.health_grade and not after.health_grade)
+    return lost_grade or any(aspect not in new or new[aspect] < fos for aspect, fos in old.items())
+
+
+def _factors(score: Snapshot, reasons: list[Reason]) -> dict[Aspect, float]:
+    shallow = [one.values["fos"] for one in reasons if one.code == Code.LOW_SHALLOW_FOS and not one.earlier]
+    known = {
+        Aspect.FOS: score.fos,
+        Aspect.SEISMIC_FOS: score.seismic_fos,
+        Aspect.SHALLOW_FOS: min(shallow, default=None),
+    }
+    return {aspect: fos for aspect, fos in known.items() if fos is not None}
+
+
+def _subject(reason: Reason) -> Subject:
+    if reason.code in (Code.FAILURE, Code.URGENT_REPORT):
+        return reason.code, reason.values["date"]
+    return reason.code, reason.values.get("indicator") or reason.values.get("instrument")
+
+
+def _is_cause(reason: Reason) -> bool:
+    # The site's own indicators come and go among the reasons with the grade, while the site stays the same.
+    is_of_site = reason.code == Code.DEFECT and BY_CODE[reason.values["indicator"]].group == Group.SITE
+    return reason.code in CAUSES and not is_of_site
+
+
+def _about(reason: Reason, aspect: Aspect = Aspect.CAUSE, before: Value = None, after: Value = None) -> Change:
+    [stored] = to_store([reason])
+    return Change(aspect, before, after, stored)
+
+
+def _worse_causes(old_reasons: list[Reason], reasons: list[Reason]) -> Iterator[Change]:
+    sizes = {one.values["indicator"]: one.values["value"] for one in old_reasons if "indicator" in one.values}
+    known = [_subject(one) for one in old_reasons]
+    for reason in filter(_is_cause, reasons):
+        if reason.earlier:
+            continue
+        if (old_size := sizes.get(reason.values.get("indicator", ""))) is not None:
+            if reason.values["value"] > old_size:
+                yield _about(reason, Aspect.DEFECT, old_size, reason.values["value"])
+        elif _subject(reason) not in known:
+            yield _about(reason)
+        elif reason.code in (Code.FAILURE, Code.URGENT_REPORT):
+            known.remove(_subject(reason))  # a second one on the same day is news too
+
+
+def _worse_figures(before: Snapshot, after: Snapshot) -> Iterator[Change]:
+    if _level(after.stability_state) > _level(before.stability_state):
+        yield Change(Aspect.STATE, before.stability_state, after.stability_state)
+    # A first grade is bad news only if it calls for measures.
+    if after.health_grade > (before.health_grade or Grade.B):
+        yield Change(Aspect.GRADE, _grade(before), _grade(after))
+    if (-after.tier, after.needs_assessment) > (-before.tier, before.needs_assessment):
+        yield Change(Aspect.LIST, _lists(before), _lists(after))
+    if after.risk > before.risk:
+        yield Change(Aspect.RISK, before.risk, after.risk)
+
+
+def _explanations(
+    before: Snapshot, after: Snapshot, old_reasons: list[Reason], reasons: list[Reason]
+) -> Iterator[Change]:
+    """What may lie behind a worse figure, besides a new cause or a lower factor."""
+    known, is_likelier = {_subject(one) for one in old_reasons}, after.likelihood > before.likelihood
+    for reason in reasons:
+        kind, _text, _measure = WORDING[reason.code]
+        is_pressing = kind in (Kind.MEASURES, Kind.ASSESSMENT) or (is_likelier and reason.code in DOUBTS)
+        if is_pressing and reason.code not in CAUSES and not reason.earlier and _subject(reason) not in known:
+            yield _about(reason)
+    if before.inspection_id == after.inspection_id and after.health_grade > before.health_grade:
+        yield Change(Aspect.REGRADED)
+    if after.required_fos > before.required_fos:
+        yield Change(Aspect.REQUIRED_FOS, before.required_fos, after.required_fos)
+    old, new = before.failure_likelihood, after.failure_likelihood
+    # Under a worse state, the model's likelihood only repeats it.
+    if is_likelier and after.stability_state == before.stability_state and old is not None and (new or 0) > old:
+        yield Change(Aspect.FAILURE_LIKELIHOOD, old, new)
+    if after.consequence > before.consequence:
+        yield Change(Aspect.CONSEQUENCE, before.consequence, after.consequence)
+
+
+def _level(state: str) -> int:
+    # Not knowing is worse than knowing the slope stable.
+    return LEVEL_OF_STATE.get(state, LEVEL_OF_STATE[StabilityState.BASICALLY_STABLE])
+
+
+def _grade(score: Snapshot) -> str:
+    return f"{score.health_grade} partial" if score.partial else score.health_grade
+
+
+def _lists(score: Snapshot) -> str:
+    tiers = [Tier(score.tier)]
+    if score.needs_measures and score.needs_assessment:
+        tiers.append(Tier.ASSESSMENT)
+    return " ".join(tier.name for tier in tiers)
