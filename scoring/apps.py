@@ -9,16 +9,19 @@ class ScoringConfig(AppConfig):
     verbose_name = _("Scoring")
 
     def ready(self) -> None:
-        from scoring.services.training import jobs, registry
+        from scoring.services.training import jobs, registry, upkeep
         from scoring.tables import CASES
         from scoring.tasks import rescore
         from slopeasset.common.jobs import register_work
         from slopeasset.notices.models import Notice
         from slopeasset.notices.wording import register_page
         from slopeasset.tabular.table import register_tables
-        from slopes.signals import slopes_changed
+        from slopes.models import Assessment, Failure
+        from slopes.signals import slopes_changed, standing_changed
 
         slopes_changed.connect(rescore)
+        for evidence in (Assessment, Failure):
+            standing_changed.connect(upkeep.follow_withdrawal, evidence)
         register_tables(CASES)
         register_page(Notice.Kind.RUN_FAILED, "admin:scoring_run_changelist")
         register_work("train_model", jobs.train_in_job)

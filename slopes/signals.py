@@ -11,6 +11,8 @@ from django.dispatch import Signal
 
 # Sent after commit with `slope_ids`, which is None when any slope may be affected.
 slopes_changed = Signal()
+# Sent by a kind of evidence, with the `record`, inside the transaction that withdraws or reinstates it.
+standing_changed = Signal()
 
 
 def announce(slope_ids: Collection[int] | None) -> None:

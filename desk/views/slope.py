@@ -9,7 +9,6 @@ from django.utils.translation import gettext as _
 from desk.services import health
 from desk.services.timeline import timeline
 from inspections.models import Inspection
-from inspections.models.photos import SUBJECTS
 from scoring.models import Flag, Score
 from scoring.services.basis import out_of_date_among
 from scoring.wording import Kind
@@ -61,9 +60,7 @@ def describe(slope: Slope) -> Context:
         "trends": health.trends(slope, score.basis.rule_set if score else RuleSet.in_use()),
         "has_instruments": slope.instruments.filter(retired=False).exists(),
         "register": register_entries(slope),
-        "photos": slope.photos.filter(**{f"{subject}__withdrawn_at": None for subject in SUBJECTS}).order_by(
-            "-received_at"
-        )[:PHOTOS_SHOWN],
+        "photos": slope.photos.standing().order_by("-received_at")[:PHOTOS_SHOWN],
         "timeline": timeline(slope),
     }
 

@@ -1,28 +1,33 @@
+from functools import partial
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
+from django.contrib.admin.views.main import ChangeList
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
+from django.utils.formats import localize
 from django.utils.html import format_html_join
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext, pgettext_lazy
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
-from inspections.choices import LEVEL_OF_GRADE, Grade
-from inspections.engine.grades import grade_letter
-from inspections.indicators import INDICATORS, NOT_PRESENT_TEXT
+from inspections.admin.comparison import compared, shown
+from inspections.choices import Grade
+from inspections.indicators import INDICATORS
 from inspections.models import Inspection, Photo
 from inspections.models.limits import limits_of
 from inspections.services import review
-from inspections.services.history import last_seen
 from inspections.tables import INSPECTIONS, INSPECTIONS_EXPORT
-from slopeasset.accounts.access import may, visible
-from slopeasset.common.admin.base import DistrictFilter, ReadOnlyAdmin
+from slopeasset.accounts.access import may, user_of, visible
+from slopeasset.common.admin.base import DistrictFilter
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
+from slopeasset.common.admin.repeats import once
+from slopeasset.common.types import Context, Words
 from slopeasset.tabular.buttons import import_button
+from slopes.admin.withdrawal import WithdrawableAdmin
 from slopes.models import RuleSet, Slope
 
 Status = Inspection.Status
@@ -32,7 +37,7 @@ QUEUE = "status__exact=submitted"
 class ReviewForm(forms.Form):
     grade = forms.ChoiceField(
         label=_("Confirm a grade"),
-        choices=[("", _("No grade")), *Grade.choices],
+        choices=[("", pgettext_lazy("to confirm none", "No grade")), *Grade.choices],
         required=False,
         widget=UnfoldAdminSelectWidget,
         help_text=_("Optional, and only with approval. It stands over the computed grade, and GS-SVM learns from it."),
@@ -43,24 +48,18 @@ class ReviewForm(forms.Form):
         required=False,
         widget=UnfoldAdminTextareaWidget({"rows": 2}),
     )
-
-
-def shown(value: float | str | None, unit: str, limits: tuple[float, ...]) -> dict[str, Any]:
-    """A recorded value in words, with the grade that it earns."""
-    if value is None or isinstance(value, str):
-        return {"text": _("not present") if value == NOT_PRESENT_TEXT else _("not seen")}
-    grade = Grade(grade_letter(value, limits))
-    return {"text": f"{value:g} {unit}".strip(), "grade": grade.label, "level": LEVEL_OF_GRADE[grade]}
+    # The last change that the page showed. The template writes it, so that a page shown again has the new one.
+    seen = forms.IntegerField(required=False, min_value=0, max_value=2**62, widget=forms.HiddenInput)
 
 
 @admin.register(Inspection)
-class InspectionAdmin(ReadOnlyAdmin):
+class InspectionAdmin(WithdrawableAdmin[Inspection]):
     menu = (
         MenuItem(MenuGroup.FIELD, 10, "rate_review", _("Review queue"), query=QUEUE),
         MenuItem(MenuGroup.FIELD, 20, "assignment"),
         MenuItem(MenuGroup.FIELD, 90, "smartphone", _("Field app"), "field:app"),
     )
-    list_display = ("slope", "date", "inspector", "status", "defects", "grade", "photos_received")
+    list_display = ("slope", "made", "inspector", "status", "defects", "confirmed_grade", "photos_received")
     list_select_related = ("slope", "inspector")
     list_filter = (DistrictFilter, "status")
     search_fields = ("slope__code",)
@@ -70,11 +69,14 @@ class InspectionAdmin(ReadOnlyAdmin):
     actions_list = ("import_file",)
     import_file = import_button(INSPECTIONS)
 
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
     def get_ordering(self, request: HttpRequest) -> tuple[str, ...]:
         # Each order is read from an index. The queue starts with what has waited longest.
         if request.GET.get("status__exact") == Status.SUBMITTED:
             return ("date", "pk")
-        return ("-date", "-pk") if request.GET.get("slope") or request.GET.get("q") else ("-pk",)
+        return ("-date", "-time", "-pk") if request.GET.get("slope") or request.GET.get("q") else ("-pk",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         photos = Photo.objects.filter(inspection=OuterRef("pk")).order_by().values("inspection")
@@ -87,11 +89,19 @@ class InspectionAdmin(ReadOnlyAdmin):
         slopes = Slope.objects.filter(code__iexact=search_term.strip())
         return queryset.filter(slope__in=list(slopes.values_list("pk", flat=True))), False
 
-    def get_changelist_instance(self, request: HttpRequest) -> Any:
+    def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
         changelist, limits = super().get_changelist_instance(request), limits_of(RuleSet.in_use())
         for inspection in changelist.result_list:
             inspection.limits = limits
         return changelist
+
+    @admin.display(description=_("date"))
+    def made(self, inspection: Inspection) -> str:
+        return localize(inspection.date) + ("" if inspection.time is None else f" {inspection.time:%H:%M}")
+
+    @admin.display(description=_("grade confirmed by an engineer"))
+    def confirmed_grade(self, inspection: Inspection) -> str:
+        return inspection.get_grade_display() if inspection.grade and inspection.status == Status.APPROVED else "–"
 
     @admin.display(description=_("defects at C or D"))
     def defects(self, inspection: Any) -> str:
@@ -101,7 +111,7 @@ class InspectionAdmin(ReadOnlyAdmin):
             if not indicator.register_field
             and (value := getattr(inspection, indicator.name) or 0) >= inspection.limits[indicator.name][1]
         )
-        badges = ((cell["level"], code, cell["text"], cell["grade"]) for code, cell in cells)
+        badges = ((cell.level, code, cell.text, cell.grade) for code, cell in cells)
         return format_html_join(" ", '<span class="badge level-{}">{} {}: {}</span>', badges) or "–"
 
     @admin.display(description=_("photos"))
@@ -111,72 +121,81 @@ class InspectionAdmin(ReadOnlyAdmin):
             return _("%(received)s of %(taken)s photos received") % counts
         return str(counts["received"] or "–")
 
-    def change_view(self, request: Any, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+    def effects_of_withdrawing(self, record: Inspection) -> list[Words]:
+        effects = super().effects_of_withdrawing(record)
+        if revisions := sum(version != record and not version.withdrawn_at for version in record.with_revisions()):
+            text = ngettext(
+                "Its %(count)s revision is withdrawn with it.",
+                "Its %(count)s revisions are withdrawn with it.",
+                revisions,
+            )
+            effects.append(text % {"count": revisions})
+        if record.revises:
+            effects.append(_("The version that it revises will count. To withdraw the whole visit, open the first."))
+        return effects
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Context | None = None
+    ) -> HttpResponse:
         inspection = self.visible_object(request, object_id)
-        may_review = may(request.user, "change", Inspection)
-        form = ReviewForm(request.POST or None, initial={"grade": inspection.grade})
-        if request.method == "POST" and not may_review:
+        if request.method != "POST":
+            return self._review_page(request, inspection)
+        if not may(request.user, "change", Inspection):
             raise PermissionDenied
+        form = ReviewForm(request.POST)
         if form.is_valid():
             try:
-                return self._review(request, inspection, **form.cleaned_data)
+                return once(request, partial(self._review, request, inspection, **form.cleaned_data), self.list_url)
             except ValidationError as refusal:
                 form.add_error(None, refusal)
+        return self._review_page(request, inspection, form)
 
-        family = [version.pk for version in review.versions(inspection)]
-        versions = list(self.get_queryset(request).filter(pk__in=family).order_by("pk"))
+    def _review_page(self, request: HttpRequest, opened: Inspection, posted: ReviewForm | None = None) -> HttpResponse:
+        # The last change is read before what is shown, so that one which comes between cannot pass for seen.
+        family = opened.versions()
+        seen, ids = review.last_change(family), [version.pk for version in family]
+        versions = list(self.get_queryset(request).filter(pk__in=ids).select_related("slope").order_by("pk"))
+        inspection = versions[versions.index(opened)]
         revised = next((version for version in versions if version.pk == inspection.revises_id), None)
+        stands = inspection.status not in (Status.SUPERSEDED, Status.WITHDRAWN)
+        may_review = may(request.user, "change", Inspection)
         return self.page(
             request,
             "inspections/review.html",
-            _("Inspection of %(slope)s on %(date)s") % {"slope": inspection.slope, "date": inspection.date},
+            _("Inspection of %(slope)s on %(date)s") % {"slope": inspection.slope, "date": self.made(inspection)},
             inspection=inspection,
-            rows=_compared(inspection, revised, family),
+            rows=compared(inspection, revised, ids),
             revised=revised,
             versions=versions,
+            newer=[one for one in versions if one.pk > inspection.pk and one.status == Status.SUBMITTED],
             photos=Photo.objects.filter(inspection__in=versions),
-            photos_missing=(inspection.photo_count or 0) < inspection.photos_taken and self.photos_received(inspection),
-            form=form if may_review and inspection.status != Status.SUPERSEDED else None,
-            refusals=form.non_field_errors(),
-            may_revise=may(request.user, "add", Inspection),
+            photos_missing=inspection.photos.count() < inspection.photos_taken and self.photos_received(inspection),
+            form=posted or ReviewForm(initial={"grade": review.grade_kept(inspection, versions)}),
+            seen=seen,
+            stands=stands,
+            may_review=may_review,
+            may_revise=stands and may(request.user, "add", Inspection),
         )
 
-    def _review(self, request: Any, inspection: Inspection, grade: str, note: str) -> HttpResponse:
-        was_waiting = inspection.status == Status.SUBMITTED
+    def _review(
+        self, request: HttpRequest, inspection: Inspection, grade: str, note: str, seen: int | None
+    ) -> HttpResponse:
+        was_waiting, engineer = inspection.status == Status.SUBMITTED, user_of(request)
         if "approve" in request.POST:
-            review.approve(inspection, request.user, grade, note)
+            review.approve(inspection, engineer, grade if "grade" in request.POST else None, note, seen)
         elif "return" not in request.POST:
             raise ValidationError(_("Choose Approve or Return."))
-        elif grade:
+        elif grade not in ("", review.grade_kept(inspection, inspection.versions())):
             raise ValidationError(_("A grade is confirmed only with approval. Choose “No grade” to return it."))
         else:
-            review.send_back(inspection, request.user, note)
-        messages.success(request, f"{inspection}: {inspection.get_status_display()}")
+            review.send_back(inspection, engineer, note, seen)
+        outcome = [inspection.get_status_display()]
+        if inspection.status == Status.APPROVED:
+            outcome.append(inspection.get_grade_display() or str(_("no grade confirmed")))
+        messages.success(request, f"{inspection}: {' · '.join(outcome)}")
         if not was_waiting:
             return redirect("admin:inspections_inspection_change", inspection.pk)
-        waiting = visible(Inspection.objects.filter(status=Status.SUBMITTED), request.user).order_by("date", "pk")
+        waiting = visible(Inspection.objects.filter(status=Status.SUBMITTED), engineer).order_by("date", "pk")
         if following := waiting.first():
             return redirect("admin:inspections_inspection_change", following.pk)
-        return redirect(f"{reverse('admin:inspections_inspection_changelist')}?{QUEUE}")
-
-
-def _compared(inspection: Inspection, revised: Inspection | None, family: list[int]) -> list[dict[str, Any]]:
-    """A row for each indicator: this visit, the version that it revises, and what was seen before."""
-    before = Q(date__lt=inspection.date) | Q(date=inspection.date, pk__lt=inspection.pk)
-    earlier = Inspection.objects.filter(before, slope=inspection.slope).exclude(pk__in=family)
-    last, limits = last_seen(earlier)[inspection.slope_id], limits_of(RuleSet.in_use())
-    now, was = inspection.indicators, revised.indicators if revised else {}
-    rows = []
-    for indicator in INDICATORS:
-        code, scale = indicator.name, (indicator.unit, limits[indicator.name])
-        seen = last.get(code)
-        rows.append(
-            {
-                "indicator": indicator,
-                "now": shown(now.get(code), *scale),
-                "revised": shown(was.get(code), *scale),
-                "changed": revised and now.get(code) != was.get(code),
-                "last": seen and shown(seen["value"], *scale) | {"date": seen["date"]},
-            }
-        )
-    return rows
+        return redirect(f"{self.list_url}?{QUEUE}")

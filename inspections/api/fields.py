@@ -8,8 +8,11 @@ from rest_framework import serializers
 
 from inspections.indicators import BY_CODE, INDICATORS, NOT_PRESENT_TEXT, Indicator
 from inspections.models import Inspection
-from slopeasset.accounts.access import visible
+from inspections.services.moved_slopes import last_day_theirs
+from slopeasset.accounts.access import user_of, visible
 from slopeasset.common.types import Json
+from slopes.api.fields import SlopeField
+from slopes.models import Incident, Slope
 
 
 def value_schema(indicator: Indicator) -> dict[str, object]:
@@ -63,11 +66,25 @@ class IndicatorsField(serializers.Field):
         return super().validate_empty_values(data)
 
 
+@extend_schema_field(str)
+class VisitedSlopeField(SlopeField):
+    """One of the user's slopes, or one that was theirs until it moved to another district."""
+
+    def to_internal_value(self, data: Json) -> Model:
+        try:
+            return super().to_internal_value(data)
+        except serializers.ValidationError:
+            slope = Slope.objects.filter(code=serializers.CharField().run_validation(data)).first()
+            if slope and last_day_theirs(slope, user_of(self.context["request"])):
+                return slope
+            raise
+
+
 @extend_schema_field({"type": "string", "format": "uuid"})
 class RecordField(serializers.RelatedField):
-    """A record that the user may see, named by the id that its client made."""
+    """A record, named by the id that its client made, that the user may see or could before its slope moved."""
 
-    def __init__(self, model: type[Model], key: str = "id") -> None:
+    def __init__(self, model: type[Inspection | Incident], key: str = "id") -> None:
         self.model, self.key = model, key
         super().__init__(required=False, allow_null=True)
 
@@ -75,9 +92,15 @@ class RecordField(serializers.RelatedField):
         return visible(self.model._default_manager.all(), self.context["request"].user)
 
     def to_internal_value(self, data: Json) -> Model:
-        named = serializers.UUIDField().run_validation(data)
+        named, user = serializers.UUIDField().run_validation(data), user_of(self.context["request"])
         if record := self.get_queryset().filter(**{self.key: named}).first():
             return record
+        record = self.model._default_manager.filter(**{self.key: named}).first()
+        if record and (last_day := last_day_theirs(record.slope, user)):
+            sender = record.inspector if isinstance(record, Inspection) else record.reported_by
+            # A colleague's inspection from that time may be revised, but only its sender has photos left to send.
+            if sender == user or (self.field_name == "revises" and record.date <= last_day):
+                return record
         words = {"kind": self.model._meta.verbose_name, "name": named}
         raise serializers.ValidationError(_("There is no %(kind)s “%(name)s” in your districts.") % words)
 

@@ -14,8 +14,12 @@ class DatedFilter(SlopeRecordFilter):
 
 
 class IncidentFilter(DatedFilter):
-    unresolved = django_filters.BooleanFilter("resolved_on", "isnull")
+    unresolved = django_filters.BooleanFilter(method="filter_unresolved", help_text="Neither resolved nor withdrawn.")
     reported_by = django_filters.CharFilter("reported_by__username")
+
+    def filter_unresolved(self, rows: QuerySet, name: str, wanted: bool) -> QuerySet:
+        unresolved = Q(resolved_on=None, withdrawn_at=None)
+        return rows.filter(unresolved if wanted else ~unresolved)
 
 
 class InspectionFilter(DatedFilter):
@@ -36,7 +40,7 @@ class InspectionFilter(DatedFilter):
     def filter_to_correct(self, rows: QuerySet[Inspection], name: str, wanted: bool) -> QuerySet[Inspection]:
         if not wanted:
             return rows
-        revised = Exists(Inspection.objects.filter(revises=OuterRef("pk")))
+        revised = Exists(Inspection.objects.filter(revises=OuterRef("pk"), withdrawn_at=None))
         return rows.filter(~revised, status=Inspection.Status.RETURNED, inspector=self.request.user)
 
 

@@ -1,15 +1,18 @@
-from datetime import date
+from datetime import date, timedelta
 
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from inspections.api.fields import IndicatorsField, RecordField, photo_ids, username
+from inspections.api.fields import IndicatorsField, RecordField, VisitedSlopeField, photo_ids, username
 from inspections.choices import Grade
-from inspections.models import Inspection, Photo, UrgentReport
+from inspections.models import Inspection, Photo, Receipt, UrgentReport
+from inspections.services.moved_slopes import INCIDENTS_TAKEN_FOR, last_day_theirs
 from inspections.services.submissions import MAX_PHOTOS
+from slopeasset.accounts.access import user_of
 from slopeasset.common.api.serializers import ModelSerializer, Moment, Serializer
 from slopeasset.common.types import Json, Values
-from slopes.api.fields import SlopeField
+from slopes.api.withdrawal import WITHDRAWAL_FIELDS, WithdrawableSerializer
 from slopes.models import Failure, Incident
 
 # An earlier date is a slip of the finger, and would hide the inspection behind every other.
@@ -24,9 +27,23 @@ class FieldRecordSerializer(ModelSerializer):
         return attrs
 
 
-class InspectionSerializer(FieldRecordSerializer):
+class EvidenceSerializer(FieldRecordSerializer, WithdrawableSerializer):
+    slope = VisitedSlopeField()
+    taken_after_a_move_for = timedelta(0)
+
+    def validate(self, attrs: Values) -> Values:
+        slope, user = attrs["slope"], user_of(self.context["request"])
+        if not user.works_in(slope.district_id) and (last_day := last_day_theirs(slope, user)):
+            is_late = attrs.get("date", timezone.localdate()) > last_day + self.taken_after_a_move_for
+            # What was taken once is answered again, however late it is sent again.
+            if is_late and not Receipt.objects.filter(pk=attrs[self.fields["id"].source]).exists():
+                message = _("This slope moved to another district on %(date)s. Tell that district.")
+                raise serializers.ValidationError({"slope": [message % {"date": last_day}]})
+        return super().validate(attrs)
+
+
+class InspectionSerializer(EvidenceSerializer):
     id = serializers.UUIDField(source="uuid", help_text="Made by the client, so that posting twice stores once.")
-    slope = SlopeField()
     time = serializers.TimeField(
         input_formats=["%H:%M", "%H:%M:%S"],
         required=False,
@@ -49,6 +66,7 @@ class InspectionSerializer(FieldRecordSerializer):
             *("id", "slope", "date", "time", "indicators", "notes", "weather", "longitude", "latitude", "revises"),
             *("photos_taken", "photos", "inspector", "received_at"),
             *("status", "grade", "reviewed_by", "reviewed_at", "review_note"),
+            *WITHDRAWAL_FIELDS,
         )
         read_only_fields = ("status", "reviewed_at", "review_note")
 
@@ -65,7 +83,12 @@ class InspectionSerializer(FieldRecordSerializer):
 
 
 class ApprovalSerializer(Serializer):
-    grade = serializers.ChoiceField(Grade.choices, allow_blank=True, required=False)
+    grade = serializers.ChoiceField(
+        Grade.choices,
+        allow_blank=True,
+        required=False,
+        help_text="Blank removes the confirmed grade. Left out, it is kept.",
+    )
     note = serializers.CharField(max_length=10_000, allow_blank=True, required=False)
 
 
@@ -73,9 +96,9 @@ class ReturnSerializer(Serializer):
     note = serializers.CharField(max_length=10_000)
 
 
-class UrgentReportSerializer(FieldRecordSerializer):
+class UrgentReportSerializer(EvidenceSerializer):
     id = serializers.UUIDField(help_text="Made by the client, so that posting twice stores once.")
-    slope = SlopeField()
+    taken_after_a_move_for = INCIDENTS_TAKEN_FOR
     photos = photo_ids()
     reported_by = username()
     resolved_by = username()
@@ -84,7 +107,8 @@ class UrgentReportSerializer(FieldRecordSerializer):
         model: type[Incident] = UrgentReport
         fields: tuple[str, ...] = (
             *("id", "slope", "date", "description", "longitude", "latitude", "photos"),
-            *("recorded_at", "reported_by", "resolved_on", "resolved_by", "resolution"),
+            *("recorded_at", "reported_by", "resolved_on", "resolved_by", "resolution", "put_slope_back_in_use"),
+            *WITHDRAWAL_FIELDS,
         )
 
 

@@ -31,6 +31,7 @@ from slopeasset.accounts.access import ENGINEERS, user_of
 from slopeasset.common.api.errors import Conflict
 from slopeasset.common.api.serializers import validated, validated_rows
 from slopeasset.common.api.views import ReadViewSet
+from slopes.api.withdrawal import WithdrawableViewSet
 from slopes.models import Failure
 
 MAX_EXIF_BYTES = 2**16  # all that a JPEG segment can hold
@@ -56,10 +57,11 @@ def posted_once(stored: type[serializers.Serializer]) -> Callable[[type], type]:
 
 
 def _with_relations(rows: QuerySet) -> QuerySet:
-    return rows.select_related("slope", "reported_by", "resolved_by").prefetch_related("photos").order_by("-date")
+    people = ("reported_by", "resolved_by", "withdrawn_by")
+    return rows.select_related("slope", *people).prefetch_related("photos").order_by("-date")
 
 
-class IncidentViewSet(PostOnceViewSet):
+class IncidentViewSet(PostOnceViewSet, WithdrawableViewSet):
     """Bad news. It flags the slope and tells its managers on arrival, and stands until an engineer resolves it."""
 
     serializer_class: type[UrgentReportSerializer]
@@ -90,18 +92,18 @@ class FailureViewSet(IncidentViewSet):
 
 
 @posted_once(InspectionSerializer)
-class InspectionViewSet(PostOnceViewSet):
+class InspectionViewSet(PostOnceViewSet, WithdrawableViewSet):
     """Inspections, last received first. One is never edited: post another that `revises` it."""
 
     queryset = (
-        Inspection.objects.select_related("slope", "inspector", "reviewed_by", "revises")
+        Inspection.objects.select_related("slope", "inspector", "reviewed_by", "withdrawn_by", "revises")
         .prefetch_related(Prefetch("photos", Photo.objects.only("inspection")))
         .order_by("-pk")
     )
     serializer_class = InspectionSerializer
     filterset_class = InspectionFilter
     lookup_field, lookup_url_kwarg = "uuid", "id"
-    roles = {"approve": ENGINEERS, "send_back": ENGINEERS}
+    roles = WithdrawableViewSet.roles | {"approve": ENGINEERS, "send_back": ENGINEERS}
 
     def create(self, request: Request) -> Response:
         [received] = submit_inspections([validated(InspectionSerializer, request)], user_of(request))
@@ -114,7 +116,8 @@ class InspectionViewSet(PostOnceViewSet):
     def bulk(self, request: Request) -> Response:
         """Store up to 1,000 inspections, all or none. The answer is 200 if every one was stored before."""
         received = submit_inspections(validated_rows(InspectionSerializer, request), user_of(request))
-        stored = self.get_queryset().in_bulk([one.record.pk for one in received])
+        # Not narrowed to their districts: these are their own posts, and a slope may have moved.
+        stored = self.queryset.in_bulk([one.record.pk for one in received])
         body = self.get_serializer([stored[one.record.pk] for one in received], many=True).data
         return Response(body, status.HTTP_201_CREATED if any(one.is_new for one in received) else status.HTTP_200_OK)
 

@@ -1,4 +1,5 @@
 import uuid
+from collections.abc import Sequence
 from typing import ClassVar, Self
 
 from django.conf import settings
@@ -81,6 +82,11 @@ class Inspection(Withdrawable):
     )
 
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.SUBMITTED)
+    # While it is superseded or withdrawn, the status that it would return to.
+    status_set_aside = models.CharField(
+        _("status set aside"), max_length=10, choices=Status, blank=True, editable=False
+    )
+    # Until approval this is only what an imported file proposes.
     grade = models.CharField(_("grade confirmed by an engineer"), max_length=1, choices=Grade, blank=True)
     reviewed_by = models.ForeignKey(
         settings.AUTH_USER_MODEL,
@@ -120,6 +126,27 @@ class Inspection(Withdrawable):
                     errors[indicator.name] = error
         if errors:
             raise ValidationError(errors)
+
+    def versions(self) -> Sequence[Self]:
+        original = type(self).objects.get(pk=self.pk)  # read afresh, as the others are
+        while original.revises:
+            original = original.revises
+        return original.with_revisions()
+
+    def with_revisions(self) -> Sequence[Self]:
+        # Two people offline may each have revised the same version.
+        found, generation = [], [self]
+        while generation:
+            found += generation
+            generation = list(type(self).objects.filter(revises__in=generation).select_related("slope"))
+        return sorted(found, key=lambda version: version.pk)
+
+    @property
+    def own_status(self) -> str:
+        """Submitted, approved or returned: how its own review stands, whatever has become of it since."""
+        if self.status in (self.Status.SUPERSEDED, self.Status.WITHDRAWN):
+            return self.status_set_aside or self.Status.SUBMITTED
+        return self.status
 
     @property
     def indicators(self) -> dict[str, float | str]:

@@ -1,4 +1,5 @@
 import uuid
+from typing import Self
 
 from django.conf import settings
 from django.db import models
@@ -15,6 +16,12 @@ from slopes.models import Failure, Slope
 
 # A photo belongs to exactly one of these.
 SUBJECTS = ("inspection", "urgent_report", "failure")
+
+
+class PhotoQuerySet(models.QuerySet):
+    def standing(self) -> Self:
+        """Those whose record is not withdrawn."""
+        return self.filter(**{f"{subject}__withdrawn_at": None for subject in SUBJECTS})
 
 
 class Photo(Record):
@@ -36,6 +43,8 @@ class Photo(Record):
     sent_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", verbose_name=_("sent by"), db_index=False
     )
+
+    objects = PhotoQuerySet.as_manager()
 
     class Meta:
         default_related_name = "photos"

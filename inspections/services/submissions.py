@@ -15,6 +15,7 @@ from django.utils.translation import gettext as _
 from inspections.models import Inspection, Photo, Receipt
 from inspections.models.photos import SUBJECTS
 from inspections.services import images
+from inspections.services.versions import current_version
 from slopeasset.accounts.models import User
 from slopeasset.common import audit
 from slopeasset.common.models import AuditEntry
@@ -43,8 +44,13 @@ def submit_inspections(posts: Sequence[Post], inspector: User) -> list[Received]
     stored = _claim(Inspection, "uuid", posts)
     fresh = {post["uuid"]: post for post in posts if post["uuid"] not in stored}
     new = {key: Inspection(**post, inspector=inspector) for key, post in fresh.items()}
+    for inspection in new.values():
+        # A revision keeps its original's place among the visits of the day.
+        if inspection.time is None and inspection.revises and inspection.revises.date == inspection.date:
+            inspection.time = inspection.revises.time
     if new:
-        touch({inspection.slope_id for inspection in new.values()})
+        revised = [inspection.revises for inspection in new.values() if inspection.revises]
+        touch({inspection.slope_id for inspection in (*new.values(), *revised)})
         Inspection.objects.bulk_create(new.values())
         entries = (
             (record.pk, str(record), record.slope_id, {name: [None, value] for name, value in _given(fresh[key])})
@@ -74,7 +80,9 @@ def attach_photo(post: Post, file: UploadedFile, sender: User, exif: bytes = b""
             return Received(stored[post["id"]], False)
         if subject.photos.count() >= MAX_PHOTOS:
             raise ValidationError(_("A record can have at most %(limit)s photos.") % {"limit": MAX_PHOTOS})
-        photo = Photo(**post | image.time_and_place, slope=subject.slope, sent_by=sender)
+        # A revision may have moved the visit to another slope while its photos were on their way.
+        slope = current_version(subject).slope if isinstance(subject, Inspection) else subject.slope
+        photo = Photo(**post | image.time_and_place, slope=slope, sent_by=sender)
         photo.file.save(f"{photo.pk}.{image.extension}", file)
         # The phone drops its copy on our reply, so ours must outlast a power cut.
         with photo.file.storage.open(photo.file.name, "rb+") as written:

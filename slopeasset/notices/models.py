@@ -20,6 +20,7 @@ class Notice(models.Model):
     class Kind(models.TextChoices):
         URGENT_REPORT = "urgent_report", _("Urgent report")
         FAILURE = "failure", _("Slope failure")
+        REPORT_WITHDRAWN = "report_withdrawn", _("Report withdrawn")
         ALARM = "alarm", _("Instrument alarm")
         SILENT_INSTRUMENT = "silent_instrument", _("Silent instrument")
         RAIN = "rain", _("Heavy rain")

@@ -12,10 +12,20 @@ from slopeasset.common.types import Words
 from slopeasset.notices.models import Notice
 
 Kind = Notice.Kind
+INCIDENT_LINES = (
+    "%(text)s",
+    _("Slope %(back_in_use)s was retired, and is now back in use."),
+    _("This was withdrawn by mistake on %(withdrawn_on)s, and counts again."),
+)
 # A line is left out where the notice lacks one of its values.
 LINES: dict[str, tuple[Words, ...]] = {
-    Kind.URGENT_REPORT: (_("Reported on %(date)s. Visit the slope at once."), "%(text)s"),
-    Kind.FAILURE: (_("The slope failed on %(date)s."), "%(text)s"),
+    Kind.URGENT_REPORT: (_("Reported on %(date)s. Visit the slope at once."), *INCIDENT_LINES),
+    Kind.FAILURE: (_("The slope failed on %(date)s."), *INCIDENT_LINES),
+    Kind.REPORT_WITHDRAWN: (
+        _("An engineer has withdrawn the urgent report of %(urgent_report_date)s."),
+        _("An engineer has withdrawn the report of a failure on %(failure_date)s."),
+        "%(text)s",
+    ),
     Kind.ALARM: ("%(alarm)s", _("Instrument %(instrument)s is in alarm. Visit the slope at once.")),
     Kind.SILENT_INSTRUMENT: (_("Instrument %(instrument)s has stopped reporting."),),
     Kind.RAIN: (

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, time
 from functools import cache
 from itertools import islice
 from operator import attrgetter
@@ -87,6 +87,7 @@ class Writer:
             models.JSONField: bulk.as_json,
             models.UUIDField: attrgetter("hex"),
             models.DateField: date.isoformat,
+            models.TimeField: time.isoformat,
             models.DateTimeField: cache(bulk.as_time),
         }
         adapted = [

@@ -1,9 +1,10 @@
 from datetime import date
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.formats import localize
 from django.utils.html import format_html
 from django.utils.text import Truncator
 from django.utils.translation import gettext_lazy as _
@@ -11,23 +12,28 @@ from unfold.decorators import action
 from unfold.widgets import UnfoldAdminTextareaWidget
 
 from slopeasset.accounts.access import may, user_of
-from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
+from slopeasset.common.admin.base import DistrictFilter
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
+from slopeasset.common.types import Words
 from slopeasset.tabular.buttons import import_button
+from slopes.admin.withdrawal import WithdrawableAdmin
 from slopes.models import Assessment, Failure, Incident, SlopeRecord
 from slopes.tables import FAILURES
 
 
-class EvidenceAdmin(ScopedAdmin):
-    """A dated record of a slope. It is added and read, never edited."""
+class EvidenceAdmin(WithdrawableAdmin):
+    """A dated record of a slope that is entered by a form."""
 
     autocomplete_fields = ("slope",)
     list_select_related = ("slope",)
     search_fields = ("slope__code",)
     ordering = ("-date",)
 
-    def has_change_permission(self, request: HttpRequest, obj: SlopeRecord | None = None) -> bool:
-        return False
+    @admin.display(description=_("date"), ordering="date")
+    def dated(self, record: Assessment | Incident) -> date | str:
+        if record.withdrawn_at:
+            return format_html('<s>{}</s> <span class="badge">{}</span>', localize(record.date), _("Withdrawn"))
+        return record.date
 
     def response_post_save_add(self, request: HttpRequest, obj: SlopeRecord) -> HttpResponse:
         return redirect(obj.slope)
@@ -36,7 +42,7 @@ class EvidenceAdmin(ScopedAdmin):
 @admin.register(Assessment)
 class AssessmentAdmin(EvidenceAdmin):
     menu = (MenuItem(MenuGroup.REGISTER, 30, "verified"),)
-    list_display = ("slope", "date", "state", "fos", "expires_on", "reference")
+    list_display = ("slope", "dated", "state", "fos", "expires_on", "reference")
     list_filter = (DistrictFilter, "state")
     fields = ("slope", "date", "state", "fos", "expires_on", "reference", "notes")
 
@@ -46,10 +52,17 @@ class ResolutionForm(forms.Form):
 
 
 class IncidentAdmin(EvidenceAdmin):
-    list_display = ("slope", "date", "summary", "resolved")
-    list_filter = (DistrictFilter, ("resolved_on", admin.EmptyFieldListFilter))
-    actions_detail = ("resolve",)
-    offered_while = {"resolve": lambda incident: not incident.resolved_on}
+    list_display = ("slope", "dated", "summary", "resolved")
+    list_filter = (
+        DistrictFilter,
+        ("resolved_on", admin.EmptyFieldListFilter),
+        ("withdrawn_at", admin.EmptyFieldListFilter),
+    )
+    actions_detail = ("resolve", *EvidenceAdmin.actions_detail)
+    offered_while = {
+        "resolve": lambda incident: not (incident.resolved_on or incident.withdrawn_at),
+        **EvidenceAdmin.offered_while,
+    }
     change_form_after_template = "inspections/_incident_photos.html"
     entered_fields: tuple[str, ...] = ("slope", "date", "description")
 
@@ -59,6 +72,18 @@ class IncidentAdmin(EvidenceAdmin):
     def save_model(self, request: HttpRequest, obj: Incident, form: forms.ModelForm, change: bool) -> None:
         obj.reported_by = user_of(request)
         super().save_model(request, obj, form, change)
+        if obj.put_slope_back_in_use:
+            text = _("Slope %(back_in_use)s was retired, and is now back in use.")
+            messages.warning(request, text % {"back_in_use": obj.slope})
+
+    def effects_of_withdrawing(self, record: Incident) -> list[Words]:
+        effects = [
+            *super().effects_of_withdrawing(record),
+            _("Those who were told of it are told of this. If only its date or slope is wrong, enter it again."),
+        ]
+        if record.put_slope_back_in_use:
+            effects.append(_("It put a retired slope back in use. Retire the slope again if that is right."))
+        return effects
 
     def has_resolve_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
         return may(request.user, "change", self.model)
@@ -76,6 +101,8 @@ class IncidentAdmin(EvidenceAdmin):
 
     @admin.display(description=_("resolved on"), ordering="resolved_on")
     def resolved(self, incident: Incident) -> date | str:
+        if incident.withdrawn_at:
+            return incident.resolved_on or "–"
         return incident.resolved_on or format_html('<span class="badge level-5">{}</span>', _("Unresolved"))
 
     @admin.display(description=_("description"))

@@ -7,6 +7,7 @@ from slopeasset.common.types import Json
 from slopeasset.tabular.edits import Fields
 from slopeasset.tabular.values.coordinates import NESTING
 from slopes.api.fields import SlopeField
+from slopes.api.withdrawal import WITHDRAWAL_FIELDS, WithdrawableSerializer
 from slopes.models import Assessment, District, Route, Slope
 from slopes.services.register import FIELDS, save_slope
 
@@ -72,9 +73,20 @@ class WrittenSerializer(serializers.Serializer):
     unchanged = serializers.IntegerField()
 
 
-class AssessmentSerializer(ModelSerializer):
+class AssessmentSerializer(WithdrawableSerializer):
     slope = SlopeField()
 
     class Meta:
         model = Assessment
-        fields = ["id", "slope", "date", "state", "fos", "expires_on", "reference", "notes", "recorded_at"]
+        fields = [
+            "id",
+            "slope",
+            "date",
+            "state",
+            "fos",
+            "expires_on",
+            "reference",
+            "notes",
+            "recorded_at",
+            *WITHDRAWAL_FIELDS,
+        ]

@@ -13,7 +13,7 @@ from rest_framework.serializers import BaseSerializer, ValidationError, as_seria
 from slopeasset.accounts.access import user_of
 from slopeasset.common.api.errors import Conflict
 from slopeasset.common.api.serializers import validated_rows
-from slopeasset.common.api.views import ANY_CODE, ReadViewSet, ScopedViewSet, WriteViewSet
+from slopeasset.common.api.views import ANY_CODE, ScopedViewSet, WriteViewSet
 from slopes.api.filtersets import AssessmentFilter, SlopeFilter
 from slopes.api.serializers import (
     AssessmentSerializer,
@@ -23,6 +23,7 @@ from slopes.api.serializers import (
     SlopeSerializer,
     WrittenSerializer,
 )
+from slopes.api.withdrawal import WithdrawableViewSet
 from slopes.models import Assessment, District, Route, Slope
 from slopes.services.register import RowsRefused, save_slopes_by_code
 
@@ -86,9 +87,9 @@ class BulkSlopeViewSet(ScopedViewSet):
             raise ValidationError(errors) from refused
 
 
-class AssessmentViewSet(CreateModelMixin, ReadViewSet):
-    """Engineers' findings. One is never edited: a later one supersedes it."""
+class AssessmentViewSet(CreateModelMixin, WithdrawableViewSet):
+    """Engineers' findings. One is never edited: a later one supersedes it, and a wrong one is withdrawn."""
 
-    queryset = Assessment.objects.select_related("slope").order_by("-pk")
+    queryset = Assessment.objects.select_related("slope", "withdrawn_by").order_by("-pk")
     serializer_class = AssessmentSerializer
     filterset_class = AssessmentFilter

@@ -1,7 +1,7 @@
 """Failures, and what they share with urgent reports."""
 
 import uuid
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
 from django.conf import settings
@@ -15,7 +15,7 @@ from slopeasset.accounts.models import User
 from slopeasset.notices.delivery import notify
 from slopeasset.notices.models import Notice
 from slopes import quantities
-from slopes.models.register import validate_not_future
+from slopes.models.register import Slope, touch, validate_not_future
 from slopes.models.withdrawal import Withdrawable
 
 
@@ -50,6 +50,7 @@ class Incident(Withdrawable):
         verbose_name=_("resolved by"),
     )
     resolution = models.TextField(_("how it was resolved"), blank=True, editable=False)
+    put_slope_back_in_use = models.BooleanField(_("put its retired slope back in use"), default=False, editable=False)
 
     class Meta:
         abstract = True
@@ -58,16 +59,44 @@ class Incident(Withdrawable):
         return f"{self.slope} {self.date}"
 
     def save(self, *args: Any, **kwargs: Any) -> None:
+        is_new = self._state.adding
         with transaction.atomic():
             super().save(*args, **kwargs)
-            if self.is_news:
-                notify(self.notice_kind, self.pk, self.slope_id, date=str(self.date), text=self.description)
+            if is_new:
+                self.announce()
 
     @property
     def is_news(self) -> bool:
-        return self.resolved_on is None
+        return self.resolved_on is None and self.withdrawn_at is None
 
+    def announce(self, again_after: datetime | None = None) -> None:
+        """Bring news to the lists and to people. `again_after` is the time of a withdrawal that has been undone."""
+        if not self.is_news:
+            return
+        values = {"date": str(self.date), "text": self.description}
+        # A retired slope is on no list, so its flag would be seen by nobody.
+        if retired := Slope.objects.filter(pk=self.slope_id, retired=True).first():
+            retired.retired, self.put_slope_back_in_use = False, True
+            retired.save(update_fields=["retired"])
+            self.save(update_fields=["put_slope_back_in_use"])
+            values["back_in_use"] = retired.code
+        if again_after:
+            values["withdrawn_on"] = str(timezone.localdate(again_after))
+        notify(self.notice_kind, f"{self.pk}:{again_after}" if again_after else self.pk, self.slope_id, (), **values)
+
+    def announce_withdrawal(self) -> None:
+        """Tell those who were told of it. Nobody was told of imported history."""
+        if Notice.objects.filter(key=f"{self.notice_kind}:{self.pk}").exists():
+            values = {f"{self.notice_kind}_date": str(self.date), "text": self.withdrawal_reason}
+            notify(Notice.Kind.REPORT_WITHDRAWN, f"{self.pk}:{self.withdrawn_at}", self.slope_id, (), **values)
+
+    @transaction.atomic
     def resolve(self, engineer: User, resolution: str) -> None:
+        # A colleague may be resolving or withdrawing it at this moment: wait, then read what they left.
+        touch([self.slope_id])
+        self.refresh_from_db()
+        if self.withdrawn_at:
+            raise ValidationError(_("%(person)s has already withdrawn this.") % {"person": self.withdrawn_by})
         if self.resolved_on:
             raise ValidationError(_("This is already resolved."))
         self.resolved_on, self.resolved_by, self.resolution = timezone.localdate(), engineer, resolution

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Self
 
 from django.conf import settings
@@ -32,3 +33,11 @@ class Withdrawable(SlopeRecord):
 
     class Meta:
         abstract = True
+
+    def versions(self) -> Sequence[Self]:
+        """The original and all its revisions, oldest first. Only inspections are revised."""
+        return [self]
+
+    def with_revisions(self) -> Sequence[Self]:
+        """This version, its revisions, and theirs."""
+        return [self]

@@ -11,9 +11,8 @@ from slopeasset.accounts.access import OFFICE_STAFF, may, visible
 from slopeasset.accounts.models import User
 from slopeasset.common.audit import Changes
 from slopeasset.common.bulk import among
-from slopeasset.notices.delivery import notify
 from slopeasset.tabular.edits import Writer
-from slopeasset.tabular.merge import Merge, ids_by_code, look_up
+from slopeasset.tabular.merge import Merge, batches, ids_by_code, look_up
 from slopeasset.tabular.table import Rows
 from slopeasset.tabular.values.numbers import plain
 from slopes.models import District, Failure, Route, Slope
@@ -111,7 +110,10 @@ def store_failures(rows: Rows, user: User | None, write: bool) -> None:
     _give_to_nearest(rows, slope_ids, user)
     keys = list(map(FailureKey, slope_ids, dates, *map(rows.column, ("kind", "longitude", "latitude"))))
     rows.refuse_repeats("date", keys, allow_copies=True)
-    stored_ids = _stored_failures(keys, rows)
+    stored_ids = _stored_failures(keys, rows, Failure.objects.standing())
+    for index, pk in enumerate(_stored_failures(keys, rows, Failure.objects.exclude(withdrawn_at=None))):
+        if pk and not stored_ids[index]:
+            rows.leave_out(index, _("An engineer has withdrawn this. If it is right, have it reinstated."))
     codes = dict(look_up(Slope.objects.all(), "pk", set(slope_ids), "code"))
 
     def objection(index: int, changes: Changes) -> str:
@@ -132,17 +134,20 @@ def store_failures(rows: Rows, user: User | None, write: bool) -> None:
     written = dict(Writer(Failure, "id", new_constants={"reported_by": user}).write(merge.edits(write)))
     if written:
         touch({slope_ids[index] or 0 for index in written})
-    descriptions = rows.column("description")
-    for index, pk in written.items():
-        if stored_ids[index] is None and not history[index]:
-            notify(Failure.notice_kind, pk, slope_ids[index], date=str(dates[index]), text=descriptions[index] or "")
+    news = [pk for index, pk in written.items() if stored_ids[index] is None and not history[index]]
+    for batch in batches(news):
+        for failure in Failure.objects.filter(pk__in=batch):
+            failure.announce()
+            if failure.put_slope_back_in_use:
+                note = _("Slope %(back_in_use)s was retired, and is now back in use.")
+                rows.report.notes.append(note % {"back_in_use": codes[failure.slope_id]})
 
 
-def _stored_failures(keys: list[FailureKey], rows: Rows) -> list[uuid.UUID | None]:
+def _stored_failures(keys: list[FailureKey], rows: Rows, failures: models.QuerySet) -> list[uuid.UUID | None]:
     """A row is a stored failure of its slope and day whose type and position do not contradict it."""
     unclaimed: dict[tuple[int | None, date], dict[uuid.UUID, FailureKey]] = {}
     fields = ("date", "pk", "kind", "longitude", "latitude")
-    for slope, day, pk, kind, *place in look_up(Failure.objects.all(), "slope", {key.slope for key in keys}, *fields):
+    for slope, day, pk, kind, *place in look_up(failures, "slope", {key.slope for key in keys}, *fields):
         unclaimed.setdefault((slope, day), {})[pk] = FailureKey(slope, day, kind or None, *place)
     ids: list[uuid.UUID | None] = [None] * len(keys)
     for blanks_agree in (False, True):  # exact matches choose first

@@ -6,7 +6,7 @@ from slopeasset.tabular.commands import ExportCommand
 
 
 class Command(ExportCommand):
-    help = "Export every inspection that is not superseded, in a form that imports again unchanged."
+    help = "Export every inspection that is not superseded or withdrawn, in a form that imports again unchanged."
     export = INSPECTIONS_EXPORT
 
     def records(self) -> QuerySet[Inspection]:

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import Q
 
 from scoring.models import Case
 from scoring.services.rules import rule_set_in_use, stability_rules
@@ -20,6 +21,7 @@ from slopes.quantities import SIX_PARAMETERS
 NAMES = [quantity.name for quantity in SIX_PARAMETERS]
 OUTCOME_OF_STATE = {StabilityState.STABLE: Case.Outcome.STABLE, StabilityState.UNSTABLE: Case.Outcome.FAILED}
 PREFIX = "REGISTER-"
+WITHDRAWN = {"evidence": "withdrawn"}  # tells a case retired for that from one that an engineer retired
 
 
 class KnownOutcome(NamedTuple):
@@ -35,8 +37,26 @@ class Gathered(NamedTuple):
 
 @transaction.atomic
 def cases_from_register() -> Gathered:
+    findings, cases = _gather(Q())
+    _store(cases)
+    return Gathered(len(cases), len(findings) - len(cases))
+
+
+def redo_case(slope_id: int) -> None:
+    """Once a failure or an assessment is withdrawn or reinstated, its slope's case says only what still stands."""
+    if case := Case.objects.filter(code=f"{PREFIX}{slope_id}").first():
+        _findings, cases = _gather(Q(slope=slope_id))
+        if cases:
+            _update(case, cases[case.code])
+        elif not case.retired:
+            case.retired, case.extra = True, WITHDRAWN
+            case.save()
+
+
+def _gather(which: Q) -> tuple[dict[int, KnownOutcome], dict[str, dict[str, object]]]:
+    """The known outcomes by slope, and by code the cases that can be made of them."""
     rules = rule_set_in_use()
-    findings = _assessed(rules) | _failed()
+    findings = _assessed(rules, which) | _failed(which)
     cases = {}
     for slope_id, parameters in _parameters_at_the_time(findings).items():
         extra = {}
@@ -46,18 +66,23 @@ def cases_from_register() -> Gathered:
             known = findings[slope_id]
             parameters |= {"status": known.status, "reported_fos": known.reported_fos}
             cases[f"{PREFIX}{slope_id}"] = parameters | {"extra": extra}
-    _store(cases)
-    return Gathered(len(cases), len(findings) - len(cases))
+    return findings, cases
+
+
+def _update(case: Case, fields: dict[str, object]) -> None:
+    if case.extra == WITHDRAWN:
+        fields = fields | {"retired": False}
+    if any(getattr(case, name) != value for name, value in fields.items()):
+        vars(case).update(fields)
+        case.save()
 
 
 def _store(cases: dict[str, dict[str, object]]) -> None:
     """New cases go in together, since the first time there may be thousands. Few ever change."""
     new = dict(cases)
     for case in Case.objects.filter(code__startswith=PREFIX):
-        fields = new.pop(case.code, {})
-        if any(getattr(case, name) != value for name, value in fields.items()):
-            vars(case).update(fields)
-            case.save()
+        if case.code in new:
+            _update(case, new.pop(case.code))
     created = Case.objects.bulk_create((Case(code=code, **fields) for code, fields in new.items()), batch_size=500)
     entries = (
         (case.pk, case.code, None, {name: [None, value] for name, value in new[case.code].items()}) for case in created
@@ -65,15 +90,19 @@ def _store(cases: dict[str, dict[str, object]]) -> None:
     audit.log_many(Case, AuditEntry.Action.CREATED, entries)
 
 
-def _failed() -> dict[int, KnownOutcome]:
+def _failed(which: Q) -> dict[int, KnownOutcome]:
     """A slope's first failure."""
-    failures = Failure.objects.order_by("-date", "-recorded_at").values_list("slope", "recorded_at")
-    return {slope_id: KnownOutcome(recorded_at, Case.Outcome.FAILED) for slope_id, recorded_at in failures}
+    failures = Failure.objects.standing().filter(which).order_by("-date", "-recorded_at")
+    return {
+        slope_id: KnownOutcome(recorded_at, Case.Outcome.FAILED)
+        for slope_id, recorded_at in failures.values_list("slope", "recorded_at")
+    }
 
 
-def _assessed(rules: RuleSet) -> dict[int, KnownOutcome]:
+def _assessed(rules: RuleSet, which: Q) -> dict[int, KnownOutcome]:
     """A slope's latest assessment. One that stands by a wall or anchors says nothing of its six parameters."""
-    unsupported = Assessment.objects.exclude(slope__wall=True).exclude(slope__anchors=True).select_related("slope")
+    standing = Assessment.objects.standing().filter(which)
+    unsupported = standing.exclude(slope__wall=True).exclude(slope__anchors=True).select_related("slope")
     findings = {}
     for slope_id, assessment in {each.slope_id: each for each in unsupported.order_by("date", "pk")}.items():
         slope = SlopeFacts("", safety_class=assessment.slope.safety_class, temporary=assessment.slope.temporary)

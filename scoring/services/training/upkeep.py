@@ -1,4 +1,4 @@
-"""GS-SVM is trained without being asked, once there are confirmed grades and again as they grow."""
+"""What is done unasked: GS-SVM is trained as confirmed grades grow, and cases follow their evidence."""
 
 from django.core.exceptions import ValidationError
 
@@ -6,6 +6,7 @@ from inspections.services.review import confirmed_inspections
 from scoring.engine.learning.catalogue import FEWEST_CASES, HEALTH, USABLE
 from scoring.models import TrainedModel
 from scoring.services.rules import grading_of, rule_set_in_use
+from slopes.models import SlopeRecord
 
 GROWTH_BEFORE_RETRAINING = 1.1
 
@@ -29,3 +30,10 @@ def refresh_health_model() -> TrainedModel | None:
     from scoring.services.training.train import train
 
     return train(USABLE[HEALTH])
+
+
+def follow_withdrawal(record: SlopeRecord, **kwargs: object) -> None:
+    """No model may go on learning from a withdrawn failure or assessment."""
+    from scoring.services.training.register_cases import redo_case
+
+    redo_case(record.slope_id)

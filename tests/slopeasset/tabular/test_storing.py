@@ -155,17 +155,18 @@ def test_importing_an_inspection_again_never_changes_its_status(load, slope, eng
 def test_an_inspector_cannot_alter_an_approved_inspection(load, slope, inspector):
     inspect(slope, R4=10, inspector=inspector)
     assert counts(load(visit(10), INSPECTIONS, inspector)) == (0, 0, 1)
-    assert not load(visit(60), INSPECTIONS, inspector).stored
-    assert Inspection.objects.get().R4 == 10
+    assert counts(load(visit(60), INSPECTIONS, inspector)) == (1, 0, 0)
+    assert list(Inspection.objects.order_by("pk").values_list("R4", "status")) == [(10, "approved"), (60, "submitted")]
 
 
-def test_an_inspector_can_add_bad_news_but_not_withdraw_it_or_grade(load, slope, inspector):
+@pytest.mark.parametrize("better", [0, "", "n/a"])
+def test_an_inspector_can_add_bad_news_but_not_withdraw_it_or_grade(load, slope, inspector, better):
     assert not load(visit(10, "A"), INSPECTIONS, inspector).stored
     assert load(visit(10), INSPECTIONS, inspector).stored and load(visit(60), INSPECTIONS, inspector).stored
-    assert not any(
-        load(text, INSPECTIONS, inspector).stored for text in (visit(0), visit(""), visit("n/a"), visit(60, "A"))
-    )
-    assert Inspection.objects.get().R4 == 60
+    assert not load(visit(60, "A"), INSPECTIONS, inspector).stored
+    load(visit(better), INSPECTIONS, inspector)
+    original, revision = Inspection.objects.order_by("pk")
+    assert (original.R4, revision.revises, revision.status) == (60, original, "submitted")
 
 
 def test_a_row_copied_from_an_export_with_a_new_date_is_a_new_visit(load, slope):

@@ -1,0 +1,129 @@
+"""What a manager's or an inspector's import must leave to an engineer.
+
+Nothing in it may improve on what somebody else recorded, or put new findings under somebody else's name.
+"""
+
+import uuid
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date
+from itertools import islice
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from inspections.choices import Grade
+from inspections.engine.grades import grade_number
+from inspections.indicators import BY_CODE, CODES
+from inspections.models import Inspection
+from inspections.models.limits import limits_of
+from slopeasset.accounts.access import OFFICE_STAFF
+from slopeasset.accounts.models import User
+from slopeasset.common.audit import Changes
+from slopeasset.common.bulk import among
+from slopeasset.tabular.edits import BATCH, Edit
+from slopeasset.tabular.merge import look_up
+from slopeasset.tabular.table import Rows
+from slopes.models import RuleSet
+
+Status = Inspection.Status
+# What a revision starts from. The grade is not among them, since approval carries it forward.
+CONTENT = ("slope", "date", "time", *CODES, "notes", "weather", "longitude", "latitude", "extra", "original_text")
+
+
+class Visit(NamedTuple):
+    day: date
+    is_approved: bool
+    grade: str
+    values: Mapping[str, float]  # those that it saw
+
+
+def good_news_among(new: list[int], rows: Rows, slope_ids: list[int | None], manager: User) -> list[int]:
+    """The new rows that, once approved, could improve on a visit that this manager did not approve."""
+    others = Inspection.objects.standing().exclude(status=Status.APPROVED, reviewed_by=manager)
+    visits: dict[int | None, list[Visit]] = defaultdict(list)
+    wanted = {slope_ids[index] for index in new}
+    for slope_id, day, status, grade, *values in look_up(others, "slope", wanted, "date", "status", "grade", *CODES):
+        seen = {code: value for code, value in zip(CODES, values, strict=True) if value is not None}
+        visits[slope_id].append(Visit(day, status == Status.APPROVED, grade, seen))
+    limits, grades = limits_of(RuleSet.in_use()), rows.column("grade")
+    codes = [code for code in CODES if code in rows.values]
+
+    def is_good_news(index: int) -> bool:
+        earlier = [visit for visit in visits[slope_ids[index]] if visit.day <= rows.values["date"][index]]
+        if not earlier:
+            return False
+        # A confirmed grade stands over the computed one, and a later approved visit ends it.
+        confirmed = max(visit.grade for visit in _in_force(earlier))
+        if grades[index] != Grade.D and (grades[index] or confirmed > Grade.A):
+            return True
+        for code in codes:
+            before = [visit.values[code] for visit in _in_force([one for one in earlier if code in one.values])]
+            value, scale = rows.values[code][index], limits[code]
+            if before and value is not None and grade_number(value, scale) < grade_number(max(before), scale):
+                return True
+        return False
+
+    return [index for index in new if slope_ids[index] in visits and is_good_news(index)]
+
+
+def _in_force(visits: list[Visit]) -> list[Visit]:
+    """Those of the last day with an approved one, and any since."""
+    last_approved = max((visit.day for visit in visits if visit.is_approved), default=date.min)
+    return [visit for visit in visits if visit.day >= last_approved]
+
+
+def set_revisions_aside(edits: Iterable[Edit], importer: User, rows: Rows, revisions: list[Edit]) -> Iterator[Edit]:
+    """Yield the edits that the importer may make. Each of the others adds a new record to `revisions` instead."""
+    remaining, grades = iter(edits), rows.column("grade")
+    while batch := list(islice(remaining, BATCH)):
+        ids = among(edit.pk for edit in batch if isinstance(edit.pk, int))
+        stored = {inspection.pk: inspection for inspection in Inspection.objects.filter(pk__in=ids)}
+        slopes = {inspection.slope_id for inspection in stored.values()}
+        visits_a_day = Counter(look_up(Inspection.objects.standing(), "slope", slopes, "date"))
+        sent_before = defaultdict(list)
+        for revision in Inspection.objects.filter(revises__in=ids):
+            sent_before[revision.revises_id].append(revision)
+        for edit in batch:
+            original = stored[edit.pk] if isinstance(edit.pk, int) else None
+            if not original or _may_edit(importer, original, edit, visits_a_day[original.slope_id, original.date]):
+                yield edit
+                continue
+            rows.report.changed -= 1
+            revised = _revised(original, edit, importer, grades[edit.row] or "")
+            if any(_repeats(revised, earlier) for earlier in sent_before[original.pk]):
+                rows.leave_out(edit.row, _("This change has already been sent for review."))
+            else:
+                rows.report.new += 1
+                revisions.append(revised)
+
+
+def _may_edit(importer: User, stored: Inspection, edit: Edit, visits_that_day: int) -> bool:
+    findings = {name: change for name, change in edit.changes.items() if name in BY_CODE or name == "grade"}
+    reorders = "time" in edit.changes and visits_that_day > 1
+    if reorders or _may_improve(findings, stored):
+        return False
+    if not importer.has_role(OFFICE_STAFF):
+        return stored.status == Status.SUBMITTED and stored.inspector_id == importer.pk
+    return not findings or {stored.inspector_id, stored.reviewed_by_id} <= {None, importer.pk}
+
+
+def _may_improve(findings: Changes, stored: Inspection) -> bool:
+    for before, after in findings.values():
+        if before in (None, ""):
+            # Once approved, a value or a grade where there was none stands over what earlier visits saw.
+            if stored.status == Status.APPROVED:
+                return True
+        elif after is None or after < before:  # "not present" is stored below zero, and A sorts before D
+            return True
+    return False
+
+
+def _revised(original: Inspection, edit: Edit, importer: User, proposed_grade: str) -> Edit:
+    values = {name: original.serializable_value(name) for name in CONTENT} | edit.values
+    values |= {"uuid": uuid.uuid4(), "revises": original.pk, "inspector": importer.pk, "grade": proposed_grade}
+    return Edit(edit.label, values, row=edit.row)
+
+
+def _repeats(revised: Edit, earlier: Inspection) -> bool:
+    return all(revised.values[name] == earlier.serializable_value(name) for name in (*CONTENT, "grade"))
