@@ -1,6 +1,11 @@
 """Filling in a page's form with the test client, as a browser would."""
 
+from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
+from threading import Barrier
+
+from django.db import connection
+from django.test import Client
 
 
 class _Fields(HTMLParser):
@@ -39,3 +44,29 @@ def form_of(page):
     fields = _Fields()
     fields.feed(page.text)
     return [form for form in fields.forms if "csrfmiddlewaretoken" in form][-1]
+
+
+def at_once(*acts):
+    """Run each in a thread with its own connection, all from the same moment, and return what they return."""
+    together = Barrier(len(acts))
+
+    def run(act):
+        together.wait()
+        try:
+            return act()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(acts)) as pool:
+        return list(pool.map(run, acts))
+
+
+def signed_in(user):
+    client = Client()
+    client.force_login(user)
+    return client
+
+
+def asks_before_leaving(page):
+    """Whether the browser would ask before it left the page. It stays there."""
+    return not page.evaluate("dispatchEvent(new Event('beforeunload', {cancelable: true}))")

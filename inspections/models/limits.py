@@ -35,6 +35,9 @@ class IndicatorRule(Record):
     def __str__(self) -> str:
         return f"{self.code} {BY_CODE[self.code].title}"
 
+    def audited_label(self) -> str:
+        return f"{self.rule_set}: {self}"
+
     def clean(self) -> None:
         if None not in self.limits and not 0 < self.b_from < self.c_from < self.d_from:
             raise ValidationError(_("The limits must rise from B to D, and begin above zero."))

@@ -94,6 +94,7 @@ class WorkOrder(Record):
         CANCELLED = "cancelled", _("Cancelled")
 
     UNFINISHED = (Status.OPEN, Status.STARTED)
+    locked_after = ("slope",)
     access = Access(district="slope__district", add=OFFICE_STAFF, change=OFFICE_STAFF)
 
     slope = models.ForeignKey(Slope, models.PROTECT, related_name="work_orders", verbose_name=_("slope"))

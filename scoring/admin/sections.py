@@ -18,6 +18,7 @@ from slopeasset.common.admin import navigation
 from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
 from slopeasset.common.types import Context, Words
 from slopes.models import CrossSection, Slope
+from slopes.models.evidence import SECTION_INPUTS
 
 
 @admin.register(CrossSection)
@@ -25,6 +26,7 @@ class CrossSectionAdmin(ScopedAdmin[CrossSection]):
     menu = (navigation.MenuItem(navigation.MenuGroup.REGISTER, 20, "stacked_line_chart"),)
     form = SectionForm
     change_form_template = "scoring/sections/change_form.html"
+    relied_on = {"slope": SECTION_INPUTS}
     autocomplete_fields = ("slope",)
     list_display = ("slope", "includes_supports", "retired")
     list_filter = (DistrictFilter, "retired")
@@ -87,7 +89,7 @@ class CrossSectionAdmin(ScopedAdmin[CrossSection]):
         try:
             section = parse_section(GeometryField().clean(request.POST.get("geometry")))
         except ValidationError as refusal:
-            where = (getattr(refusal, "params", None) or {}).get("where", "")
+            where = (getattr(refusal, "params", None) or {}).get("path", "")
             return render(request, "scoring/sections/_refusals.html", {"refusals": refusal.messages, "where": where})
         pictures = {"static": picture(section), "seismic": picture(section, seismic=True) if section.kh else None}
         return render(request, "scoring/sections/_pictures.html", pictures)

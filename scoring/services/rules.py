@@ -107,9 +107,10 @@ def copy_as_draft(source: RuleSet, name: str, weights: dict[str, float] | None =
     return _store(draft, indicator_rules)
 
 
+@transaction.atomic
 def put_in_use(rule_set: RuleSet) -> None:
     """Freeze a rule set and re-score every slope by it. An earlier one may be put back."""
-    if rule_set == rule_set_in_use():
+    if rule_set.lock() == rule_set_in_use():
         raise ValidationError(_("This rule set is already in use."))
     rule_set.put_in_use_at = timezone.now()
     rule_set.save()

@@ -2,9 +2,10 @@ import hashlib
 import secrets
 from datetime import timedelta
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 from django.conf import settings
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import AbstractUser
 from django.core.exceptions import ValidationError
 from django.db import models
@@ -26,7 +27,9 @@ class User(Record, AbstractUser):
     access = Access(
         district="districts", shared=Shared(Q(all_districts=True)), view=ADMINISTRATORS_ONLY, assign=OFFICE_STAFF
     )
-    unaudited_fields = ("password", "last_login")
+    unaudited_fields = ("last_login",)
+    secret_fields = ("password",)
+    _password: str | None  # Django keeps a new password here until it is saved
 
     role = models.CharField(_("role"), max_length=10, choices=Role, default=Role.VIEWER)
     districts = models.ManyToManyField("slopes.District", blank=True, related_name="users", verbose_name=_("districts"))
@@ -42,7 +45,28 @@ class User(Record, AbstractUser):
     def save(self, *args: Any, **kwargs: Any) -> None:
         # The role alone decides who may open the admin.
         self.is_staff = self.is_superuser or self.role != Role.INSPECTOR
-        super().save(*args, **kwargs)
+        if kwargs.get("update_fields") == ["password"] and self._password is None:
+            # This is a sign-in, at which Django hashes the same password more strongly. Nobody changed anything.
+            User.objects.filter(pk=self.pk).update(password=self.password)
+        else:
+            super().save(*args, **kwargs)
+
+    def clean(self) -> None:
+        super().clean()
+        if not (self.is_superuser and self.is_active) and self._is_last_administrator():
+            raise ValidationError(_("This is the last active administrator. Make somebody else one first."))
+
+    def lock(self) -> Self:
+        # Otherwise two administrators could each remove the other, or themselves, at the same moment.
+        both = User.objects.filter(Q(is_superuser=True) | Q(pk=self.pk))
+        list(both.order_by("pk").select_for_update(no_key=True).values_list("pk"))
+        return super().lock()
+
+    def _is_last_administrator(self) -> bool:
+        """Whether, as things are stored, nobody else could sign in and manage users."""
+        active = User.objects.filter(is_superuser=True, is_active=True)
+        others = active.exclude(pk=self.pk).exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
+        return active.filter(pk=self.pk).exists() and not others.exists()
 
     @property
     def sees_all_districts(self) -> bool:

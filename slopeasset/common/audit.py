@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from slopeasset.accounts.models import User
 
 Changes = dict[str, list[Any]]  # field name: [before, after]
+HIDDEN = "(hidden)"  # stands for the value of a secret
 
 # The user is looked up late, because the API signs a request in after the middleware has run.
 _actor: ContextVar[tuple[Callable[[], int | None], str]] = ContextVar("actor", default=(lambda: None, ""))

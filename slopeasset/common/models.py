@@ -40,6 +40,7 @@ class AuditEntry(models.Model):
         db_constraint=False,
     )
     changes = models.JSONField(_("changes"), default=dict)
+    worded_changes: list[tuple[str, str]]  # labels and their changes, once `audit_wording` has worded them
 
     class Meta:
         verbose_name = _("audit entry")

@@ -63,7 +63,7 @@ def validate_no_password(url: str) -> None:
 class Webhook(Record):
     access = Access(view=ADMINISTRATORS_ONLY)
     # Chat services put their key in the address.
-    unaudited_fields = ("url", "secret")
+    secret_fields = ("url", "secret")
 
     name = models.CharField(_("name"), max_length=100, unique=True)
     url = models.CharField(

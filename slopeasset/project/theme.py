@@ -10,6 +10,7 @@ UNFOLD = {
     "SHOW_LANGUAGES": True,
     "DASHBOARD_CALLBACK": "desk.views.dashboard.add_dashboard",
     "STYLES": [lambda request: static("slopeasset/admin.css")],
+    "SCRIPTS": [lambda request: static("slopeasset/admin.js")],
     "SITE_FAVICONS": [{"rel": "icon", "type": "image/svg+xml", "href": lambda request: static("slopeasset/icon.svg")}],
     "SIDEBAR": {"navigation": "slopeasset.common.admin.navigation.sidebar"},
     "COLORS": {

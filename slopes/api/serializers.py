@@ -9,6 +9,7 @@ from slopeasset.tabular.values.coordinates import NESTING
 from slopes.api.fields import SlopeField
 from slopes.api.withdrawal import WITHDRAWAL_FIELDS, WithdrawableSerializer
 from slopes.models import Assessment, District, Route, Slope
+from slopes.services.districts import add_district
 from slopes.services.register import FIELDS, save_slope
 
 
@@ -16,6 +17,9 @@ class DistrictSerializer(ModelSerializer):
     class Meta:
         model = District
         fields = ["id", "name"]
+
+    def create(self, validated_data: Fields) -> District:
+        return add_district(validated_data["name"], user_of(self.context["request"]))
 
 
 class RouteSerializer(ModelSerializer):

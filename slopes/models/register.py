@@ -166,6 +166,8 @@ class Slope(Record):
 class SlopeRecord(Record):
     """A record that bears on a slope's score, so saving it re-scores the slope."""
 
+    locked_after = ("slope",)
+
     slope = models.ForeignKey(Slope, models.PROTECT, verbose_name=_("slope"))
 
     class Meta:

@@ -1,17 +1,15 @@
 """A form that is sent twice acts once, and the second answer says so."""
 
-from concurrent.futures import ThreadPoolExecutor
-from threading import Barrier
+from functools import partial
 
 import pytest
-from django.db import connection
-from django.test import Client
 
 from maintenance.models import Round
 from slopeasset.accounts.models import Token
 from slopeasset.common.models import Submission
 from slopes.models import Failure
-from tests.pages import form_of
+from tests.conftest import sign_in
+from tests.pages import at_once, form_of, signed_in
 from tests.records import days_ago
 
 REPEATED = "It was carried out only the first time"
@@ -92,17 +90,16 @@ def test_a_refused_form_is_refused_again(client, engineer, slope):
 
 def test_posts_that_arrive_together_act_once(transactional_db, client, engineer, slope):
     client.force_login(engineer)
-    form, together = failure_form(client, slope), Barrier(4)
-
-    def post(_):
-        twin = Client()
-        twin.cookies.update(client.cookies)
-        together.wait()
-        try:
-            return twin.post(ADD_FAILURE, form).url
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(4) as pool:
-        assert set(pool.map(post, range(4))) == {slope.get_absolute_url()}
+    form = failure_form(client, slope)
+    answers = at_once(*(partial(signed_in(engineer).post, ADD_FAILURE, form) for _ in range(4)))
+    assert {answer.url for answer in answers} == {slope.get_absolute_url()}
     assert Failure.objects.count() == 1
+
+
+@pytest.mark.browser
+def test_a_double_click_still_shows_the_new_token(browser, live_server, engineer):
+    page = browser.new_page()
+    sign_in(page, live_server.url + NEW_TOKEN, engineer)
+    page.fill("[name=name]", "Logger")
+    page.dblclick("[name=confirmed]", delay=20)
+    assert page.inner_text("#secret").startswith(Token.objects.get().starts_with)

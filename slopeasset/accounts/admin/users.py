@@ -1,14 +1,18 @@
-from django.contrib import admin
+from functools import partial
+
+from django.contrib import admin, messages
 from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
 from django.contrib.auth.models import Group
 from django.db.models import QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 
 from slopeasset.accounts.models import User
 from slopeasset.common.admin.base import ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
+from slopeasset.common.admin.repeats import once
 from slopeasset.common.types import Words
 
 # Roles take the place of groups.
@@ -34,6 +38,17 @@ class UserAdmin(DjangoUserAdmin, ScopedAdmin):  # type: ignore[misc]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         return super().get_queryset(request).prefetch_related("districts")
+
+    def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:
+        view = partial(super().user_change_password, request, id, form_url)
+        return once(request, view, self.list_url) if request.method == "POST" else view()
+
+    def response_change(self, request: HttpRequest, obj: User) -> HttpResponse:
+        if obj == request.user and not obj.is_superuser:
+            # The list of users would now refuse them, and say that nothing was changed.
+            messages.success(request, _("You are no longer an administrator."))
+            return redirect("home")
+        return super().response_change(request, obj)
 
     @admin.display(description=_("role"))
     def role_name(self, user: User) -> Words:

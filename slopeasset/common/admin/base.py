@@ -1,8 +1,8 @@
 """What every admin page stands on: scoping, filters, and a page that asks before it acts."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property, partial
-from typing import Any, Generic, TypeVar
+from functools import cached_property
+from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import admin, messages
@@ -16,12 +16,12 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.http import urlencode
 from django.utils.translation import gettext_lazy as _
-from unfold.admin import ModelAdmin
 from unfold.contrib.filters.admin import DropdownFilter
 from unfold.dataclasses import UnfoldAction
 
 from slopeasset.accounts.access import may, user_of, visible
 from slopeasset.accounts.models import User
+from slopeasset.common.admin.guarded import GuardedFormAdmin
 from slopeasset.common.admin.navigation import MenuItem
 from slopeasset.common.admin.repeats import once
 from slopeasset.common.pagination import read_by_slope
@@ -46,7 +46,7 @@ class BoundedPaginator(Paginator):
         return self.count == self.most
 
 
-class ScopedAdmin(ModelAdmin, Generic[M]):
+class ScopedAdmin(GuardedFormAdmin[M]):
     """Shows, and offers as choices, only what the user may see. Nothing is deleted.
 
     A role decides what is allowed, and a record's state only what is offered. So a button's `has_…_permission` looks
@@ -63,7 +63,6 @@ class ScopedAdmin(ModelAdmin, Generic[M]):
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
     list_per_page = 50
-    warn_unsaved_form = True
 
     def get_paginator(self, request: HttpRequest, queryset: QuerySet[M], per_page: int, **options: Any) -> Paginator:
         paginator = BoundedPaginator(read_by_slope(queryset, user_of(request)), per_page, **options)
@@ -93,23 +92,9 @@ class ScopedAdmin(ModelAdmin, Generic[M]):
         }
         return [button for button in allowed if button.action_name not in idle]
 
-    def changeform_view(
-        self,
-        request: HttpRequest,
-        object_id: str | None = None,
-        form_url: str = "",
-        extra_context: Context | None = None,
-    ) -> HttpResponse:
-        respond = partial(super().changeform_view, request, object_id, form_url, extra_context)
-        return once(request, respond, self.list_url) if request.method == "POST" else respond()
-
-    @property
-    def list_url(self) -> str:
-        return reverse(f"admin:{self.opts.app_label}_{self.opts.model_name}_changelist")
-
     def history_view(self, request: HttpRequest, object_id: str, extra_context: Context | None = None) -> HttpResponse:
         record = self.visible_object(request, object_id)
-        query = urlencode({"kind": self.opts.label_lower, "record_id": record.pk})
+        query = urlencode({"of": f"{self.opts.label_lower}:{record.pk}"})
         return redirect(f"{reverse('admin:slopeasset_auditentry_changelist')}?{query}")
 
     def visible_object(self, request: HttpRequest, object_id: str) -> M:

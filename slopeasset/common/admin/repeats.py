@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.messages import Message
+from django.contrib.messages.storage.base import Message
 from django.contrib.messages.storage.cookie import MessageDecoder, MessageEncoder
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
@@ -42,7 +42,7 @@ def once(request: HttpRequest, respond: Callable[[], HttpResponse], home: str, i
         if _shows_form(response):
             submission.delete()
             return response
-        said = list(messages.get_messages(request))
+        said = [Message(each.level, str(each.message)) for each in messages.get_messages(request)]
         _say(request, said)  # reading them used them up
         submission.location = response.get("Location", home)
         submission.messages = json.dumps(said, cls=MessageEncoder)

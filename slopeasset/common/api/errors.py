@@ -17,6 +17,12 @@ class Conflict(exceptions.APIException):
     default_code = "conflict"
 
 
+class ChangedMeanwhile(exceptions.APIException):
+    status_code = status.HTTP_412_PRECONDITION_FAILED
+    default_detail = _("This record was changed after you read it. Nothing was changed. Read it again.")
+    default_code = "changed_meanwhile"
+
+
 class TooLarge(exceptions.APIException):
     status_code = status.HTTP_413_REQUEST_ENTITY_TOO_LARGE
     default_code = "too_large"
