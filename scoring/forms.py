@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
 from scoring.engine.learning.catalogue import METHODS, USABLE
+from scoring.section_labels import in_words
 from scoring.services import flags
 from scoring.services.sections import checked_section
 from scoring.services.training import wording
@@ -50,7 +51,7 @@ class GeometryField(forms.CharField):
 
     def __init__(self) -> None:
         # The script would be stopped by `required` on a text area that is folded away.
-        super().__init__(label="", max_length=LONGEST_GEOMETRY, required=False)
+        super().__init__(label=_("geometry"), max_length=LONGEST_GEOMETRY, required=False)
 
     def prepare_value(self, value: object) -> str | None:
         return value if value is None or isinstance(value, str) else orjson.dumps(value).decode()
@@ -60,7 +61,12 @@ class GeometryField(forms.CharField):
             data = orjson.loads(super().clean(value) or "{}")
         except orjson.JSONDecodeError as error:
             raise forms.ValidationError(_("This is not JSON: %(reason)s"), params={"reason": error}) from error
-        return checked_section(data).to_dict()
+        try:
+            return checked_section(data).to_dict()
+        except forms.ValidationError as refusal:
+            if refusal.params and (path := refusal.params.get("where")):
+                refusal.params = {**refusal.params, "where": in_words(path), "path": path}
+            raise
 
 
 class SectionForm(forms.ModelForm):

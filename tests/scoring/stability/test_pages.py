@@ -11,6 +11,7 @@ from rest_framework.test import APIClient
 from slopeasset.common.models import AuditEntry
 from slopes.models import CrossSection, Slope
 from tests.conftest import sign_in
+from tests.pages import asks_before_leaving
 from tests.records import WEAK, edit, score_of
 from tests.scoring.stability.examples import EVERYTHING, PLAIN, PUBLISHED, PUBLISHED_FILE, SOIL, needs_published
 
@@ -65,7 +66,7 @@ def test_an_edit_changes_the_geometry_but_never_the_slope(desk, slope, north):
         ("{", "This is not JSON"),
         ("[" * 100_000, "This is not JSON"),
         ("1" * 200_001, "at most 200000 characters"),
-        ("", "ground is missing"),
+        ("", "Ground is missing"),
     ],
     ids=range(6),
 )
@@ -181,7 +182,7 @@ def test_an_engineer_draws_a_section_in_tables_and_asks_what_would_fix_it(browse
     layer = page.locator("[data-list=layers] .record").nth(1)
     for key, value in {"unit_weight": "18", "cohesion": "soft", "friction_angle": "12"}.items():
         layer.locator(f"[data-key={key}]").fill(value)
-    page.wait_for_selector("text=layers[2].cohesion must be a number")
+    page.wait_for_selector("text=Layer 2: cohesion must be a number")
     page.wait_for_selector("[data-key=cohesion][aria-invalid=true]")
     layer.locator("[data-key=cohesion]").fill("8")
     layer.get_by_text("Add a point").click()
@@ -199,3 +200,32 @@ def test_an_engineer_draws_a_section_in_tables_and_asks_what_would_fix_it(browse
     page.wait_for_selector("text=Must reach")
     assert slope.section.geometry["layers"][1]["top"] == [[-200, 2], [200, 3.5]]
     assert score_of(slope).fos < 1.2
+
+
+@pytest.mark.parametrize(
+    ("change", "english", "chinese"),
+    [
+        ({"layers": [SOIL, SOIL | {"cohesion": -1}]}, "Layer 2: cohesion must be", "第 2 层：黏聚力"),
+        ({"layers": [SOIL | {"ru_sd": 2}]}, "Layer 1: standard deviation of pore-pressure", "的标准差"),
+        ({"layers": [SOIL, SOIL | {"top": [[0, "a"]]}]}, "Layer 2: Top line, point 1: y must", "顶面线第 1 点：y"),
+        ({"ground": [[5, 0], [0, 1]]}, "Ground, point 2 lies left", "地面线第 2 点"),
+        ({"anchors": [{"head": [1, None]}]}, "Anchor 1: head y must", "锚头 y"),
+        ({"circle": {"x": 1, "y": 1}}, "Radius is missing", "缺少 半径"),
+        ({"layers": [SOIL | {"colour": 1}]}, "layers[1].colour is not a known key", "layers[1].colour"),
+    ],
+)
+def test_the_editor_names_a_wrong_value_as_its_form_does(desk, slope, change, english, chinese):
+    posted = {"slope": slope.pk, "geometry": json.dumps(PLAIN | change)}
+    assert english in desk.post(PREVIEW, posted).text
+    assert chinese in desk.post(ADD, posted, headers={"Accept-Language": "zh-hans"}).text
+
+
+@pytest.mark.browser
+def test_the_editor_asks_before_edits_are_lost(browser, live_server, engineer, slope):
+    section = CrossSection.objects.create(slope=slope, geometry=PLAIN)
+    page = browser.new_page()
+    sign_in(page, f"{live_server.url}/admin/slopes/crosssection/{section.pk}/change/", engineer)
+    page.wait_for_selector("[data-editor] svg")
+    assert not asks_before_leaving(page)
+    page.locator("[data-list=ground] [data-remove]").last.click()
+    assert asks_before_leaving(page)

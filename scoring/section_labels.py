@@ -1,0 +1,73 @@
+"""What the section editor calls each value, so that a refusal can name it in the same words."""
+
+import re
+from functools import reduce
+
+from django.utils.text import capfirst
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from slopeasset.common.types import Words
+
+# By a value's key in the JSON, or by its last two keys.
+LABELS: dict[str, Words] = {
+    "ground": _("Ground"),
+    "layers": _("Layers"),
+    "top": _("Top line"),
+    "water_table": _("Water table"),
+    "anchors": _("Anchors"),
+    "surcharges": _("Surcharges"),
+    "unit_weight": _("unit weight"),
+    "cohesion": _("cohesion"),
+    "friction_angle": _("friction angle"),
+    "ru": _("pore-pressure ratio ru"),
+    "firm_base": _("level of the firm base"),
+    "kh": _("seismic coefficient kh"),
+    "tension_crack.depth": _("crack depth"),
+    "tension_crack.water_depth": _("water in the crack"),
+    "head": _("head"),
+    "head.x": _("head x"),
+    "head.y": _("head y"),
+    "tip": _("tip"),
+    "tip.x": _("tip x"),
+    "tip.y": _("tip y"),
+    "force": _("force"),
+    "bond_length": _("bond length"),
+    "active": _("stressed (active)"),
+    "start": _("from x"),
+    "end": _("to x"),
+    "pressure": _("pressure"),
+    "circle": _("Given circle"),
+    "circle.x": _("centre x"),
+    "circle.y": _("centre y"),
+    "circle.radius": _("radius"),
+    "x": "x",
+    "y": "y",
+}
+ROWS: dict[str, Words] = {
+    "layers": _("Layer %(number)s"),
+    "anchors": _("Anchor %(number)s"),
+    "surcharges": _("Surcharge %(number)s"),
+    "ground": _("Ground, point %(number)s"),
+    "top": _("Top line, point %(number)s"),
+    "water_table": _("Water table, point %(number)s"),
+}
+
+
+def in_words(path: str) -> str:
+    """`layers[2].cohesion` as "Layer 2: cohesion". A path that the editor has no input for is left as it is."""
+    try:
+        parts = [_part_in_words(part) for part in re.split(r"(?<=\])\.", path)]
+    except KeyError:
+        return path
+    within = gettext("%(whole)s: %(part)s")
+    return str(capfirst(reduce(lambda whole, part: within % {"whole": whole, "part": part}, parts)))
+
+
+def _part_in_words(part: str) -> str:
+    if row := re.fullmatch(r"(\w+)\[(\d+)\]", part):
+        key, number = row.groups()
+        return ROWS[key] % {"number": number}
+    if part.endswith("_sd"):
+        return gettext("standard deviation of %(value)s") % {"value": LABELS[part.removesuffix("_sd")]}
+    return str(LABELS[part])
