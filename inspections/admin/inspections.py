@@ -1,5 +1,5 @@
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 from django import forms
 from django.contrib import admin, messages
@@ -29,6 +29,15 @@ from slopeasset.common.types import Context, Words
 from slopeasset.tabular.buttons import import_button
 from slopes.admin.withdrawal import WithdrawableAdmin
 from slopes.models import RuleSet, Slope
+
+if TYPE_CHECKING:
+
+    class Listed(Inspection):
+        """An inspection with what the admin's list adds to it."""
+
+        photo_count: int | None
+        limits: dict[str, tuple[float, float, float]]
+
 
 Status = Inspection.Status
 QUEUE = "status__exact=submitted"
@@ -104,7 +113,7 @@ class InspectionAdmin(WithdrawableAdmin[Inspection]):
         return inspection.get_grade_display() if inspection.grade and inspection.status == Status.APPROVED else "–"
 
     @admin.display(description=_("defects at C or D"))
-    def defects(self, inspection: Any) -> str:
+    def defects(self, inspection: "Listed") -> str:
         cells = (
             (indicator.name, shown(value, indicator.unit, inspection.limits[indicator.name]))
             for indicator in INDICATORS
@@ -115,11 +124,8 @@ class InspectionAdmin(WithdrawableAdmin[Inspection]):
         return format_html_join(" ", '<span class="badge level-{}">{} {}: {}</span>', badges) or "–"
 
     @admin.display(description=_("photos"))
-    def photos_received(self, inspection: Any) -> str:
-        counts = {"received": inspection.photo_count or 0, "taken": inspection.photos_taken}
-        if counts["received"] < counts["taken"]:
-            return _("%(received)s of %(taken)s photos received") % counts
-        return str(counts["received"] or "–")
+    def photos_received(self, inspection: "Listed") -> str:
+        return _photos_missing(inspection, inspection.photo_count or 0) or str(inspection.photo_count or "–")
 
     def effects_of_withdrawing(self, record: Inspection) -> list[Words]:
         effects = super().effects_of_withdrawing(record)
@@ -154,7 +160,9 @@ class InspectionAdmin(WithdrawableAdmin[Inspection]):
         # The last change is read before what is shown, so that one which comes between cannot pass for seen.
         family = opened.versions()
         seen, ids = review.last_change(family), [version.pk for version in family]
-        versions = list(self.get_queryset(request).filter(pk__in=ids).select_related("slope").order_by("pk"))
+        versions = list(
+            self.get_queryset(request).filter(pk__in=ids).select_related("slope", "inspector").order_by("pk")
+        )
         inspection = versions[versions.index(opened)]
         revised = next((version for version in versions if version.pk == inspection.revises_id), None)
         stands = inspection.status not in (Status.SUPERSEDED, Status.WITHDRAWN)
@@ -169,7 +177,7 @@ class InspectionAdmin(WithdrawableAdmin[Inspection]):
             versions=versions,
             newer=[one for one in versions if one.pk > inspection.pk and one.status == Status.SUBMITTED],
             photos=Photo.objects.filter(inspection__in=versions),
-            photos_missing=inspection.photos.count() < inspection.photos_taken and self.photos_received(inspection),
+            photos_missing=_photos_missing(inspection, inspection.photos.count()),
             form=posted or ReviewForm(initial={"grade": review.grade_kept(inspection, versions)}),
             seen=seen,
             stands=stands,
@@ -199,3 +207,9 @@ class InspectionAdmin(WithdrawableAdmin[Inspection]):
         if following := waiting.first():
             return redirect("admin:inspections_inspection_change", following.pk)
         return redirect(f"{self.list_url}?{QUEUE}")
+
+
+def _photos_missing(inspection: Inspection, received: int) -> str:
+    if received >= inspection.photos_taken:
+        return ""
+    return _("%(received)s of %(taken)s photos received") % {"received": received, "taken": inspection.photos_taken}

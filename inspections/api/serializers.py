@@ -36,7 +36,7 @@ class EvidenceSerializer(FieldRecordSerializer, WithdrawableSerializer):
         if not user.works_in(slope.district_id) and (last_day := last_day_theirs(slope, user)):
             is_late = attrs.get("date", timezone.localdate()) > last_day + self.taken_after_a_move_for
             # What was taken once is answered again, however late it is sent again.
-            if is_late and not Receipt.objects.filter(pk=attrs[self.fields["id"].source]).exists():
+            if is_late and not Receipt.objects.filter(pk=attrs.get("uuid") or attrs["id"]).exists():
                 message = _("This slope moved to another district on %(date)s. Tell that district.")
                 raise serializers.ValidationError({"slope": [message % {"date": last_day}]})
         return super().validate(attrs)

@@ -1,7 +1,9 @@
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.state import StateApps
 
 
-def settle_superseded(apps, schema_editor):
+def settle_superseded(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Note what each superseded inspection was before, and move its photos to the slope of its approved revision."""
     inspections = apps.get_model("inspections", "Inspection").objects
     entries = apps.get_model("slopeasset", "AuditEntry").objects.filter(kind="inspections.inspection", action="changed")

@@ -129,8 +129,8 @@ class Inspection(Withdrawable):
 
     def versions(self) -> Sequence[Self]:
         original = type(self).objects.get(pk=self.pk)  # read afresh, as the others are
-        while original.revises:
-            original = original.revises
+        while original.revises_id:
+            original = type(self).objects.get(pk=original.revises_id)
         return original.with_revisions()
 
     def with_revisions(self) -> Sequence[Self]:

@@ -1,3 +1,4 @@
+from collections.abc import Callable, Mapping
 from datetime import date
 
 from django import forms
@@ -16,7 +17,7 @@ from slopeasset.common.admin.base import DistrictFilter
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.types import Words
 from slopeasset.tabular.buttons import import_button
-from slopes.admin.withdrawal import WithdrawableAdmin
+from slopes.admin.withdrawal import OFFERED_WHILE, WithdrawableAdmin
 from slopes.models import Assessment, Failure, Incident, SlopeRecord
 from slopes.tables import FAILURES
 
@@ -59,9 +60,9 @@ class IncidentAdmin(EvidenceAdmin):
         ("withdrawn_at", admin.EmptyFieldListFilter),
     )
     actions_detail = ("resolve", *EvidenceAdmin.actions_detail)
-    offered_while = {
+    offered_while: Mapping[str, Callable[[Incident], bool]] = {
         "resolve": lambda incident: not (incident.resolved_on or incident.withdrawn_at),
-        **EvidenceAdmin.offered_while,
+        **OFFERED_WHILE,
     }
     change_form_after_template = "inspections/_incident_photos.html"
     entered_fields: tuple[str, ...] = ("slope", "date", "description")

@@ -1,5 +1,6 @@
 """The Withdraw and Reinstate buttons, for every kind of evidence."""
 
+from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from django import forms
@@ -17,6 +18,10 @@ from slopes.models.withdrawal import Withdrawable
 from slopes.services import withdrawal
 
 W = TypeVar("W", bound=Withdrawable)
+OFFERED_WHILE: Mapping[str, Callable[[Withdrawable], bool]] = {
+    "withdraw": lambda record: not record.withdrawn_at,
+    "reinstate": lambda record: bool(record.withdrawn_at),
+}
 
 
 class WithdrawalForm(forms.Form):
@@ -27,10 +32,7 @@ class WithdrawableAdmin(ScopedAdmin[W]):
     """Its records are never edited. A wrong one is withdrawn."""
 
     actions_detail: tuple[str, ...] = ("withdraw", "reinstate")
-    offered_while = {
-        "withdraw": lambda record: not record.withdrawn_at,
-        "reinstate": lambda record: bool(record.withdrawn_at),
-    }
+    offered_while: Mapping[str, Callable[[W], bool]] = OFFERED_WHILE
     change_form_before_template = "slopes/_withdrawn.html"
 
     def has_change_permission(self, request: HttpRequest, obj: W | None = None) -> bool:

@@ -1,6 +1,8 @@
+from importlib import import_module
 from uuid import uuid4
 
 import pytest
+from django.apps import apps
 from django.urls import reverse
 
 from inspections.models import Inspection, Photo, UrgentReport
@@ -152,3 +154,14 @@ def test_no_model_learns_from_withdrawn_evidence(slope, engineer):
         for _again in range(2):
             assert list(Case.objects.filter(retired=False).values_list("status", flat=True)) == expected
             cases_from_register()
+
+
+def test_an_upgrade_finds_what_superseded_visits_were_and_moves_their_photos(slope, north, inspector, engineer):
+    right, original = make_slope("N-2", district=north), submit(inspector, R4=60)
+    post_photo(inspector, image(), inspection=original)
+    review(engineer, original, "approve")
+    review(engineer, submit(inspector, slope="N-2", revises=original), "approve")
+    Inspection.objects.update(status_set_aside="")
+    Photo.objects.update(slope=slope)
+    import_module("inspections.migrations.0003_status_set_aside").settle_superseded(apps, None)
+    assert (Inspection.objects.get(uuid=original).own_status, Photo.objects.get().slope) == ("approved", right)
