@@ -6,7 +6,7 @@ from decimal import Decimal
 from django.utils import timezone
 
 from maintenance.models import Measure, Visit, WorkOrder
-from maintenance.services import orders, visits
+from maintenance.services import orders, settling, visits
 from scoring.choices import Tier
 from scoring.models import Score
 from slopeasset.accounts.models import User
@@ -67,10 +67,10 @@ def add_works() -> None:
 
     worst = list(Score.objects.values_list("pk", flat=True)[:40])
     name = "Before the flood season (simulated)"
-    called = visits.call_round(Score.objects.filter(pk__in=worst), name, today + timedelta(days=21), manager)
+    called = visits.call_round(Score.objects.filter(pk__in=worst), name, today + timedelta(days=21), manager).round
     # Dated back, so that the inspections of the last weeks count towards it.
     began = timezone.now() - timedelta(days=30)
     Visit.objects.filter(round=called).update(since=timezone.localdate(began), called_at=began)
     called.called_at = began
     called.save()
-    visits.settle(worst)
+    settling.settle(worst)

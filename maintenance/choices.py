@@ -45,3 +45,11 @@ class Stage(models.TextChoices):
     UNFINISHED = "unfinished", _("Unfinished")
     OVERDUE = "overdue", _("Overdue")
     AWAITING = "awaiting", _("Awaiting evidence")
+    FLAG_GONE = "flag_gone", _("Its flag has gone")
+
+
+class Whose(models.TextChoices):
+    """Whose work a list shows."""
+
+    MINE = "mine", _("Mine, or nobody's")
+    NOBODY = "nobody", _("Nobody's")

@@ -53,7 +53,14 @@ class OrderForm(PeopleForm):
 
 class AssignForm(PeopleForm):
     assignee = person_field(_("Assign to"), required=False, empty_label=_("Nobody: anyone in the district"))
-    due_on = date_field(_("Due on"), required=False, help_text=_("This can bring a visit forward, but not put it off."))
+    due_on = date_field(
+        _("Due on"),
+        required=False,
+        help_text=_(
+            "This can bring a visit forward, but not put it off. With no date, a slope whose inspection "
+            "awaits review is left out."
+        ),
+    )
 
 
 class RoundForm(PeopleForm):

@@ -1,6 +1,6 @@
 """Short ways to store records. Saving one re-scores its slope, as it does in use."""
 
-from datetime import time, timedelta
+from datetime import timedelta
 
 from django.utils import timezone
 
@@ -32,7 +32,7 @@ def edit(record, **fields):
 
 def inspect(slope, ago=0, status="approved", **fields):
     """An inspection that finds no defect but those given. None is not seen."""
-    later_each_time = time(*divmod(Inspection.objects.filter(slope=slope).count(), 60))
+    later_each_time = timezone.localtime().time()
     given = NO_DEFECTS | {"time": later_each_time} | fields
     return Inspection.objects.create(slope=slope, date=days_ago(ago), status=status, **given)
 

@@ -1,5 +1,6 @@
 """List actions for any ScopedAdmin whose rows are slopes or scores."""
 
+from collections.abc import Callable
 from datetime import date
 from functools import partial
 
@@ -12,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from maintenance.forms import AssignForm, OrderForm, RoundForm
 from maintenance.models import Visit, WorkOrder
+from maintenance.models.visits import VisitQuerySet
 from maintenance.services import orders, selection, visits
 from slopeasset.accounts.access import may, user_of
 from slopeasset.accounts.models import User
@@ -49,20 +51,40 @@ def raise_work_orders(model_admin: ScopedAdmin, request: HttpRequest, slopes: Qu
 
 @admin.action(description=_("Assign visits"), permissions=["assign"])
 def assign_visits(model_admin: ScopedAdmin, request: HttpRequest, slopes: QuerySet, back: str = "") -> HttpResponse:
+    theirs = Visit.objects.filter(slope__in=slopes.order_by().values("pk"))
+    return ask_to_assign(model_admin, request, partial(visits.assign_visits, slopes), theirs, _chosen(slopes), back)
+
+
+def ask_to_assign(
+    model_admin: ScopedAdmin,
+    request: HttpRequest,
+    assign: Callable[[User | None, date | None], int],
+    affected: VisitQuerySet,
+    explanation: str = "",
+    back: str = "",
+) -> HttpResponse:
     def act(assignee: User | None, due_on: date | None) -> HttpResponse:
-        count = visits.assign_visits(slopes, assignee, due_on)
-        text = ngettext("The visit to %(count)s slope is set.", "The visits to %(count)s slopes are set.", count)
-        messages.success(request, text % {"count": count})
+        if count := assign(assignee, due_on):
+            text = ngettext("The visit to %(count)s slope is set.", "The visits to %(count)s slopes are set.", count)
+            messages.success(request, text % {"count": count})
+        else:
+            messages.warning(request, _("Nothing was assigned: each slope has an inspection that awaits review."))
         return redirect(back or request.get_full_path())
 
-    return model_admin.ask(
-        request, _("Assign visits"), act, partial(AssignForm, user=user_of(request)), _chosen(slopes)
-    )
+    held = affected.open().with_holder().filter(holder__isnull=False)
+    if holders := ", ".join(held.order_by("holder").values_list("holder", flat=True).distinct()):
+        explanation += " " + gettext("Open visits will be taken from: %(people)s.") % {"people": holders}
+    return model_admin.ask(request, _("Assign visits"), act, partial(AssignForm, user=user_of(request)), explanation)
 
 
 @admin.action(description=_("Call a round"), permissions=["assign"])
 def call_round(model_admin: ScopedAdmin, request: HttpRequest, slopes: QuerySet) -> HttpResponse:
     def act(name: str, due_on: date, assignee: User | None) -> HttpResponse:
-        return redirect(visits.call_round(slopes, name, due_on, user_of(request), assignee))
+        called = visits.call_round(slopes, name, due_on, user_of(request), assignee)
+        if called.is_new:
+            messages.success(request, _("The round is called."))
+        else:
+            messages.warning(request, _("This round was called already. To call a second one, give it another name."))
+        return redirect(called.round)
 
     return model_admin.ask(request, _("Call a round"), act, partial(RoundForm, user=user_of(request)), _chosen(slopes))

@@ -2,7 +2,7 @@ from collections.abc import Callable
 from decimal import Decimal
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import Field, QuerySet
 from django.db.models.fields.related import RelatedField
 from django.http import HttpRequest, HttpResponse
@@ -13,14 +13,14 @@ from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 
 from maintenance.admin import actions
-from maintenance.choices import Stage
+from maintenance.choices import Stage, Whose
 from maintenance.forms import CancelForm, FinishForm
 from maintenance.models import Measure, Visit, WorkOrder
 from maintenance.models.measures import unit_of
 from maintenance.models.orders import WorkOrderQuerySet
 from maintenance.services import orders
 from maintenance.services.catalogue import LABELS
-from maintenance.templatetags.works_panel import dated, money, quantity
+from maintenance.templatetags.works_panel import dated, money, owned_by, quantity
 from slopeasset.accounts.access import FIELD_STAFF, may, require, user_of, visible
 from slopeasset.accounts.models import User
 from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
@@ -44,13 +44,13 @@ EXPORT = Export(
         "name": "measure__name",
         "quantity": "quantity",
         "unit": ("need", unit_of),
-        "owner": "owner__username",
+        "owner": "holder",
         "estimated_cost": ("estimated_cost", _as_number),
         "actual_cost": ("actual_cost", _as_number),
         **{name: name for name in ("deadline", "status", "finished_on", "notes")},
     },
     slope="slope__",
-    labels={"unit": _("unit")},
+    labels={"unit": _("unit"), "owner": _("owner")},
 )
 # Each with the kind of record that it adds.
 SLOPE_ACTIONS = {"order": (WorkOrder, actions.raise_work_orders), "assign": (Visit, actions.assign_visits)}
@@ -104,13 +104,24 @@ class StageFilter(admin.SimpleListFilter):
         return queryset.at_stage(self.value())
 
 
+class OwnerFilter(admin.SimpleListFilter):
+    title = _("owner")
+    parameter_name = "whose"
+
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, Words]]:
+        return list(Whose.choices)
+
+    def queryset(self, request: HttpRequest, queryset: WorkOrderQuerySet) -> QuerySet:  # type: ignore[override]
+        return queryset.held(self.value(), user_of(request))
+
+
 @admin.register(WorkOrder)
 class WorkOrderAdmin(ScopedAdmin[WorkOrder]):
     menu = (MenuItem(MenuGroup.WORKS, 20, "construction"),)
-    list_display = ("__str__", "work", "amount", "estimate", "spent", "owner", "due", "status")
-    list_filter = (StageFilter, "status", DistrictFilter, "need")
-    list_select_related = ("slope", "measure", "owner")
-    search_fields = ("slope__code", "owner__username")
+    list_display = ("__str__", "work", "amount", "estimate", "spent", "held_by", "due", "state")
+    list_filter = (StageFilter, OwnerFilter, "status", DistrictFilter, "need")
+    list_select_related = ("slope", "measure")
+    search_fields = ("slope__code", "holder")
     ordering = ("-pk",)
     view_on_site = False
     actions = tuple(EXPORT.actions())
@@ -126,6 +137,9 @@ class WorkOrderAdmin(ScopedAdmin[WorkOrder]):
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
+    def get_queryset(self, request: HttpRequest) -> QuerySet[WorkOrder]:
+        return visible(WorkOrder.objects.with_state(), request.user)
+
     def get_readonly_fields(self, request: HttpRequest, obj: WorkOrder | None = None) -> tuple[str, ...]:
         return () if obj is None or obj.is_unfinished else orders.FIXED_ONCE_CLOSED
 
@@ -135,10 +149,13 @@ class WorkOrderAdmin(ScopedAdmin[WorkOrder]):
     def formfield_for_dbfield(self, db_field: Field, request: HttpRequest, **kwargs: object) -> forms.Field | None:
         if db_field.name == "deadline":
             return date_field(_("Deadline"))
+        if db_field.name == "quantity":
+            kwargs["help_text"] = _("The estimate follows a change of quantity, unless you change it too.")
         return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     def save_model(self, request: HttpRequest, obj: WorkOrder, form: forms.ModelForm, change: bool) -> None:
-        obj.save(update_fields=form.changed_data)  # so as not to undo somebody's finishing of the order
+        # The form has already written on `obj`, and a new estimate is worked out from the stored values.
+        orders.amend(WorkOrder.objects.get(pk=obj.pk), **{name: form.cleaned_data[name] for name in form.changed_data})
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self.act_on_slope)
@@ -174,9 +191,25 @@ class WorkOrderAdmin(ScopedAdmin[WorkOrder]):
         self, request: HttpRequest, object_id: str, title: Words, step: Callable[..., WorkOrder], form: type[forms.Form]
     ) -> HttpResponse:
         order = self.visible_object(request, object_id)
-        return self.ask(
-            request, title, lambda **values: redirect(step(order, **values)), form, f"{order}: {order.title}"
-        )
+
+        def act(**values: object) -> HttpResponse:
+            step(order, **values)
+            messages.success(request, f"{order}: {order.get_status_display()}")
+            return redirect(order)
+
+        return self.ask(request, title, act, form, f"{order}: {order.title}")
+
+    @admin.display(description=_("owner"), ordering="holder")
+    def held_by(self, order: WorkOrder) -> str:
+        return owned_by(order)
+
+    @admin.display(description=_("status"), ordering="status")
+    def state(self, order: WorkOrder) -> str:
+        if order.flag_gone:
+            return format_html(
+                '{} <span class="badge level-3">{}</span>', order.get_status_display(), Stage.FLAG_GONE.label
+            )
+        return order.get_status_display()
 
     @admin.display(description=_("measure"))
     def work(self, order: WorkOrder) -> str:

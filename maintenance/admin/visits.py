@@ -1,7 +1,10 @@
 from datetime import timedelta
+from functools import partial
+from typing import Any, cast
 
-from django.contrib import admin
-from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.contrib import admin, messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -11,16 +14,17 @@ from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 
 from maintenance.admin import actions
+from maintenance.choices import Whose
 from maintenance.models import DueVisit, Round, Visit
+from maintenance.models.visits import VisitQuerySet
 from maintenance.services import visits
 from maintenance.services.agenda import DAYS_AHEAD
-from maintenance.templatetags.works_panel import dated
+from maintenance.templatetags.works_panel import dated, held_by
 from scoring.templatetags.badges import grade_badge
 from slopeasset.accounts.access import visible
-from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
+from slopeasset.common.admin.base import ROWS_COUNTED_AHEAD, BoundedPaginator, DistrictFilter, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.types import Words
-from slopes.models import Slope
 
 STOPS_SHOWN = 100
 
@@ -30,6 +34,29 @@ class VisitsAdmin(actions.SlopeActionsAdmin[Visit | DueVisit]):
 
     def change_view(self, request: HttpRequest, object_id: str, *args: object, **kwargs: object) -> HttpResponse:
         return redirect(self.visible_object(request, object_id).slope)
+
+    @admin.display(description=_("assigned to"))
+    def assigned_to(self, row: Visit | DueVisit) -> Words:
+        return held_by(row)
+
+
+class HolderFilter(admin.SimpleListFilter):
+    title = _("assigned to")
+    parameter_name = "whose"
+    NO_INSPECTOR = "no_inspector"
+
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, Words]]:
+        return [*Whose.choices, (self.NO_INSPECTOR, _("No inspector"))]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        conditions = {
+            Whose.MINE.value: Q(holder=None) | Q(holder=request.user.get_username()),
+            Whose.NOBODY.value: Q(holder=None),
+            self.NO_INSPECTOR: Q(holder=None, has_inspector=False),
+        }
+        if (condition := conditions.get(self.value() or "")) is None:
+            return queryset
+        return (queryset.open() if isinstance(queryset, VisitQuerySet) else queryset).filter(condition)
 
 
 class DueFilter(admin.SimpleListFilter):
@@ -49,17 +76,23 @@ class DueFilter(admin.SimpleListFilter):
 class DueVisitAdmin(VisitsAdmin):
     menu = (MenuItem(MenuGroup.FIELD, 40, "event_upcoming"),)
     list_display = ("code", "place", "next_visit", "assigned_to", "health", "risk")
-    list_filter = (DueFilter, DistrictFilter, "health_grade")
+    list_filter = (DueFilter, HolderFilter, DistrictFilter, "health_grade")
     list_select_related = ("slope__route",)
     search_fields = ("code",)
     sortable_by = ()
-    ordering = ("visit_due_on", "code")
+    ordering = (visits.next_visit_on().asc(), "code")
     actions = (actions.assign_visits, actions.call_round)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        called = visits.open_visits().filter(slope=OuterRef("pk")).order_by("due_on")
-        assignee = Subquery(called.values("assignee__username")[:1])
-        return super().get_queryset(request).annotate(due_on=visits.next_visit_on(), assignee=assignee)
+        return visits.with_next_visit(super().get_queryset(request))
+
+    def get_paginator(self, request: HttpRequest, queryset: QuerySet, per_page: int, **options: Any) -> Paginator:
+        paginator = super().get_paginator(request, queryset, per_page, **options)
+        assert isinstance(paginator, BoundedPaginator)
+        # The count is taken, and kept, before the rows are narrowed to those up to the end of this page.
+        if paginator.count > per_page:
+            paginator.object_list = visits.first_due(queryset, max(per_page, paginator.most - ROWS_COUNTED_AHEAD))
+        return paginator
 
     @admin.display(description=_("place"))
     def place(self, score: DueVisit) -> str:
@@ -67,26 +100,34 @@ class DueVisitAdmin(VisitsAdmin):
 
     @admin.display(description=_("due on"))
     def next_visit(self, score: DueVisit) -> str:
+        if score.purpose:
+            why = Visit.Purpose(score.purpose).label
+            return format_html('{}<div class="quiet">{}</div>', dated(score.due_on), why)
+        if score.awaits_review:
+            return format_html('{} <span class="badge">{}</span>', dated(score.due_on, False), _("Awaiting review"))
         return dated(score.due_on)
 
     @admin.display(description=_("health"))
     def health(self, score: DueVisit) -> str:
         return grade_badge(score.health_grade, score.partial)
 
-    @admin.display(description=_("assigned to"))
-    def assigned_to(self, score: DueVisit) -> str | None:
-        return score.assignee
-
 
 @admin.register(Visit)
 class VisitAdmin(VisitsAdmin):
     menu = (MenuItem(MenuGroup.FIELD, 42, "person_pin_circle"),)
-    list_display = ("slope", "why", "due", "assignee", "status", "inspection")
-    list_filter = ("status", "purpose", DistrictFilter)
-    list_select_related = ("slope", "round__storm", "assignee", "inspection__slope")
-    search_fields = ("slope__code", "assignee__username")
+    list_display = ("slope", "why", "due", "assigned_to", "state", "inspection")
+    list_filter = ("status", "purpose", HolderFilter, DistrictFilter)
+    list_select_related = ("slope", "round__storm", "inspection__slope")
+    search_fields = ("slope__code", "holder")
     ordering = ("-called_at", "position")
     actions = ("assign", "cancel")
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet:
+        return visible(Visit.objects.with_holder(), request.user)
+
+    @admin.display(description=_("status"), ordering="status")
+    def state(self, visit: Visit) -> Words:
+        return visit.progress
 
     @admin.display(description=_("purpose"))
     def why(self, visit: Visit) -> str:
@@ -97,8 +138,8 @@ class VisitAdmin(VisitsAdmin):
         return dated(visit.due_on, visit.is_overdue)
 
     @admin.action(description=_("Assign visits"), permissions=["assign"])
-    def assign(self, request: HttpRequest, chosen: QuerySet) -> HttpResponse:
-        return actions.assign_visits(self, request, _slopes_still_to_visit(chosen))
+    def assign(self, request: HttpRequest, chosen: VisitQuerySet) -> HttpResponse:
+        return actions.ask_to_assign(self, request, partial(visits.hand_over, chosen), chosen)
 
     @admin.action(description=_("Call off visits"), permissions=["assign"])
     def cancel(self, request: HttpRequest, chosen: QuerySet) -> HttpResponse:
@@ -117,14 +158,15 @@ class RoundAdmin(actions.SlopeActionsAdmin[Round]):
 
     def change_view(self, request: HttpRequest, object_id: str, *args: object, **kwargs: object) -> HttpResponse:
         called = self.visible_object(request, object_id)
-        theirs = visible(called.visits.exclude(status=Visit.Status.CANCELLED), request.user)
-        people = theirs.values("assignee__username").order_by("assignee__username")
-        stops = theirs.select_related("slope__score", "slope__route", "assignee", "inspection")
+        theirs = _visits_of(called, request).exclude(status=Visit.Status.CANCELLED).with_holder()
+        people = theirs.values("holder").order_by("holder")
+        stops = theirs.select_related("slope__score", "slope__route", "inspection")
         return self.page(
             request,
             "maintenance/round.html",
             str(called),
             round=called,
+            corrected=_visits_of(called, request).filter(lapse=Visit.Lapse.NO_CAUSE).count(),
             people=people.annotate(total=Count("pk"), done=Count("pk", filter=Q(status=Visit.Status.DONE))),
             stops=stops.order_by("-status", "position")[:STOPS_SHOWN],
             all_url=f"{reverse('admin:maintenance_visit_changelist')}?round__id__exact={called.pk}",
@@ -134,17 +176,19 @@ class RoundAdmin(actions.SlopeActionsAdmin[Round]):
     @action(description=_("Assign visits"), permissions=["assign"])
     def assign(self, request: HttpRequest, object_id: str) -> HttpResponse:
         called = self.visible_object(request, object_id)
-        slopes = _slopes_still_to_visit(visible(called.visits.all(), request.user))
-        return actions.assign_visits(self, request, slopes, called.get_absolute_url())
+        theirs = _visits_of(called, request)
+        return actions.ask_to_assign(
+            self, request, partial(visits.hand_over, theirs), theirs, back=called.get_absolute_url()
+        )
 
     @action(description=_("Call off visits"), permissions=["assign"])
     def cancel(self, request: HttpRequest, object_id: str) -> HttpResponse:
-        return _ask_to_cancel(
-            self, request, visible(self.visible_object(request, object_id).visits.all(), request.user)
-        )
+        return _ask_to_cancel(self, request, _visits_of(self.visible_object(request, object_id), request))
 
     @admin.display(description=_("progress"))
-    def progress(self, called: Round) -> str:
+    def progress(self, called: Round) -> Words:
+        if not called.total:
+            return _("No longer called for")
         text = _("%(done)s of %(total)s visited") % {"done": called.done, "total": called.total}
         return format_html(
             '<progress style="width: 8rem" value="{}" max="{}"></progress> {}', called.done, called.total, text
@@ -155,14 +199,19 @@ class RoundAdmin(actions.SlopeActionsAdmin[Round]):
         return dated(called.due_on, called.done < called.total and called.due_on < timezone.localdate())
 
 
-def _slopes_still_to_visit(chosen: QuerySet[Visit]) -> QuerySet[Slope]:
-    return Slope.objects.filter(pk__in=chosen.filter(status=Visit.Status.OPEN).order_by().values("slope"))
+def _visits_of(called: Round, request: HttpRequest) -> VisitQuerySet:
+    return cast(VisitQuerySet, visible(called.visits.all(), request.user))
 
 
 def _ask_to_cancel(model_admin: ScopedAdmin, request: HttpRequest, chosen: QuerySet[Visit]) -> HttpResponse:
     def act() -> HttpResponse:
-        count = visits.cancel_visits(chosen)
+        if not (count := visits.cancel_visits(chosen)):
+            messages.warning(request, _("Nothing was called off: these visits are closed, or are to be made at once."))
+            return redirect(model_admin.list_url)
         return model_admin.back_to_list(request, _("Visits called off: %(count)s") % {"count": count})
 
-    explanation = _("Routine visits still fall due, and a re-inspection after works cannot be called off.")
+    explanation = _(
+        "Routine visits still fall due. A visit for an alarm, an urgent report or a failure stays until it is made, "
+        "or its cause is resolved."
+    )
     return model_admin.ask(request, _("Call off visits"), act, explanation=explanation)

@@ -3,9 +3,10 @@ from django.db.models import QuerySet
 from django_filters import ChoiceFilter, NumberFilter
 from drf_spectacular.utils import extend_schema_field
 
-from maintenance.choices import Stage
+from maintenance.choices import Stage, Whose
 from maintenance.models import Visit, WorkOrder
 from maintenance.models.orders import WorkOrderQuerySet
+from slopeasset.accounts.access import user_of
 from slopeasset.common.api.filtersets import SlopeRecordFilter
 
 
@@ -17,6 +18,7 @@ class IdFilter(NumberFilter):
 class WorkOrderFilter(SlopeRecordFilter):
     programme = IdFilter("programme__id")
     stage = ChoiceFilter(choices=Stage.choices, method="at_stage")
+    whose = ChoiceFilter(choices=Whose.choices, method="held")
 
     class Meta:
         model = WorkOrder
@@ -24,6 +26,9 @@ class WorkOrderFilter(SlopeRecordFilter):
 
     def at_stage(self, queryset: WorkOrderQuerySet, name: str, stage: str) -> QuerySet:
         return queryset.at_stage(stage)
+
+    def held(self, queryset: WorkOrderQuerySet, name: str, whose: str) -> QuerySet:
+        return queryset.held(whose, user_of(self.request))
 
 
 class CalledVisitFilter(SlopeRecordFilter):

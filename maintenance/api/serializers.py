@@ -2,6 +2,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from maintenance.models import Measure, Programme, Round, Visit, WorkOrder
@@ -25,6 +26,12 @@ class PersonField(ScopedField):
 
     def get_queryset(self) -> QuerySet[User]:
         return visible(User.with_role(FIELD_STAFF), self.context["request"].user, "assign")
+
+
+@extend_schema_field({"type": "string", "nullable": True})
+class OwnerField(PersonField):
+    def get_attribute(self, order: WorkOrder) -> User | None:
+        return order.owner if order.holder else None
 
 
 def money_field(**options: Any) -> serializers.DecimalField:
@@ -67,7 +74,8 @@ class MeasureSerializer(ModelSerializer):
 
 class WorkOrderSerializer(ModelSerializer):
     slope = SlopeField(read_only=True)
-    owner = PersonField()
+    owner = OwnerField(help_text="Null while the owner of an unfinished order cannot see to it.")
+    flag_gone = serializers.BooleanField(read_only=True, help_text="It is unfinished, and no flag calls for it now.")
     title = serializers.CharField(read_only=True)
     unit = serializers.CharField(read_only=True)
 
@@ -75,11 +83,11 @@ class WorkOrderSerializer(ModelSerializer):
         model = WorkOrder
         read_only_fields = ["flag", "need", "measure", "status", "programme", "raised_at", "finished_on"]
         fields = ["id", "slope", "title", "quantity", "unit", "estimated_cost", "actual_cost", "owner", "deadline"]
-        fields += ["notes", *read_only_fields]
+        fields += ["notes", "flag_gone", *read_only_fields]
         validators = ()  # the slope and the need, which are unique together, cannot be written
 
     def update(self, order: WorkOrder, values: Values) -> WorkOrder:
-        return orders.amend(order, **values)
+        return WorkOrder.objects.with_state().get(pk=orders.amend(order, **values).pk)
 
 
 class NewOrdersSerializer(SlopesRequest):
@@ -147,7 +155,7 @@ class MyVisitSerializer(Serializer):
     overdue = serializers.BooleanField()
     purpose = serializers.ChoiceField(Visit.Purpose.choices, source="visit.purpose")
     why = serializers.CharField(source="visit.why")
-    assignee = serializers.CharField(source="visit.assignee", allow_null=True)
+    assignee = serializers.CharField(source="visit.holder", allow_null=True)
     risk = serializers.IntegerField(source="score.risk", allow_null=True)
     health_grade = serializers.CharField(source="score.health_grade", default="")
 
@@ -159,7 +167,7 @@ class AssignmentSerializer(SlopesRequest):
 
 class CalledVisitSerializer(ModelSerializer):
     slope = SlopeField(read_only=True)
-    assignee = PersonField(read_only=True, allow_null=True)
+    assignee = serializers.CharField(source="holder", read_only=True, allow_null=True)
     inspection = serializers.UUIDField(source="inspection.uuid", read_only=True, allow_null=True)
 
     class Meta:
@@ -176,6 +184,7 @@ class CalledVisitSerializer(ModelSerializer):
             "due_on",
             "called_at",
             "status",
+            "lapse",
             "inspection",
         ]
 

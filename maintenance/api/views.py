@@ -33,7 +33,7 @@ class MeasureViewSet(WriteViewSet):
 class WorkOrderViewSet(WriteViewSet):
     """Work orders. Finishing one calls for evidence, and only that clears its flag."""
 
-    queryset = WorkOrder.objects.select_related("slope", "measure", "owner")
+    queryset = WorkOrder.objects.with_state().select_related("slope", "measure", "owner")
     serializer_class = serializers.WorkOrderSerializer
     filterset_class = filtersets.WorkOrderFilter
 
@@ -59,7 +59,7 @@ class WorkOrderViewSet(WriteViewSet):
         return self._shown(orders.cancel(self.get_object(), **validated(serializers.CancelOrderSerializer, request)))
 
     def _shown(self, order: WorkOrder) -> Response:
-        return Response(self.get_serializer(order).data)
+        return Response(self.get_serializer(self.get_queryset().get(pk=order.pk)).data)
 
 
 class ProgrammeViewSet(ReadViewSet):
@@ -90,7 +90,7 @@ class ProgrammeViewSet(ReadViewSet):
 
 
 class MyVisitViewSet(ScopedViewSet):
-    """Each slope whose visit is assigned to you or to nobody: due and overdue first, then 30 days ahead."""
+    """Each slope whose visit is assigned to you or to nobody: emergencies, then those due, then 30 days ahead."""
 
     queryset = Visit.objects.all()
     serializer_class = serializers.MyVisitSerializer
@@ -119,7 +119,7 @@ class MyVisitViewSet(ScopedViewSet):
 class CalledVisitViewSet(ReadViewSet):
     """Visits that were called for or assigned, whoever has them. The slope's inspection closes one."""
 
-    queryset = Visit.objects.select_related("slope", "assignee", "inspection")
+    queryset = Visit.objects.with_holder().select_related("slope", "inspection")
     serializer_class = serializers.CalledVisitSerializer
     filterset_class = filtersets.CalledVisitFilter
 
@@ -138,9 +138,11 @@ class RoundViewSet(ReadViewSet):
     def get_queryset(self) -> QuerySet[Round]:
         return visits.with_progress(super().get_queryset(), self.request.user).order_by("-pk")
 
-    @extend_schema(request=serializers.NewRoundSerializer, responses={201: serializers.RoundSerializer})
+    @extend_schema(
+        request=serializers.NewRoundSerializer, responses=dict.fromkeys((200, 201), serializers.RoundSerializer)
+    )
     def create(self, request: Request) -> Response:
+        """Call a round. Repeating it calls nothing twice, and answers 200 with the same round."""
         called = visits.call_round(user=user_of(request), **validated(serializers.NewRoundSerializer, request))
-        return Response(
-            serializers.RoundSerializer(self.get_queryset().get(pk=called.pk)).data, status.HTTP_201_CREATED
-        )
+        shown = serializers.RoundSerializer(self.get_queryset().get(pk=called.round.pk)).data
+        return Response(shown, status.HTTP_201_CREATED if called.is_new else status.HTTP_200_OK)

@@ -1,19 +1,25 @@
+from decimal import Decimal
+from typing import Self
+
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
-from django.db.models import Exists, F, OuterRef, Q, Value
+from django.db.models import Exists, ExpressionWrapper, F, OuterRef, Q, Value
 from django.db.models.functions import Coalesce
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
 from inspections.models import Inspection
-from maintenance.choices import Need, Stage
-from maintenance.models.measures import Measure, money, unit_of
+from maintenance.choices import Need, Stage, Whose
+from maintenance.models.expressions import holder, inspections_since
+from maintenance.models.measures import MOST_MONEY, Measure, money, unit_of
 from scoring.choices import Cause
 from scoring.models import Flag, Score
 from slopeasset.accounts.access import MANAGERS, OFFICE_STAFF, Access
+from slopeasset.accounts.models import User
 from slopeasset.common.quantities import validate_finite
 from slopeasset.common.records import Record
 from slopeasset.common.types import Words
@@ -25,6 +31,11 @@ EVIDENCE = {
         "The flag stays open until an engineer records the slope's new parameters, cross-section or assessment."
     ),
 }
+
+
+def _is_flagged() -> Exists:
+    """Whether the order's cause is flagged now. A flag that went and came back is another row."""
+    return Exists(Flag.objects.open().filter(slope=OuterRef("slope"), cause=OuterRef("flag__cause")))
 
 
 class Programme(Record):
@@ -57,16 +68,18 @@ class WorkOrderQuerySet(models.QuerySet):
 
     def awaiting_evidence(self) -> "WorkOrderQuerySet":
         """Finished, with the flag still open and nothing recorded since that could show whether the work served."""
-        reinspected = WorkOrder.objects.filter(pk=OuterRef("pk"), visits__inspection__status=Inspection.Status.APPROVED)
-        assessed = Assessment.objects.filter(slope=OuterRef("slope"), recorded_at__gt=OuterRef("closed_at"))
+        reinspected = inspections_since("finished_on", "closed_at").filter(status=Inspection.Status.APPROVED)
+        assessed = Assessment.objects.standing().filter(slope=OuterRef("slope"), recorded_at__gt=OuterRef("closed_at"))
         new_factor = (
             Score.objects.filter(slope=OuterRef("slope"))
             .alias(factor=Coalesce("fos", Value(0.0)))
             .exclude(factor=OuterRef("fos_when_finished"))
         )
-        return self.filter(status=WorkOrder.Status.FINISHED, flag__cleared_at=None).exclude(
-            Q(flag__cause=Cause.HEALTH) & Exists(reinspected)
-            | Q(flag__cause=Cause.STABILITY) & (Exists(assessed) | Exists(new_factor))
+        return self.filter(
+            Q(flag__cause=Cause.HEALTH) & _is_flagged() & ~Exists(reinspected)
+            | Q(flag__cause=Cause.STABILITY) & _is_flagged() & ~Exists(assessed) & ~Exists(new_factor)
+            | ~Q(flag__cause__in=(Cause.HEALTH, Cause.STABILITY)) & Q(flag__cleared_at=None),
+            status=WorkOrder.Status.FINISHED,
         )
 
     def at_stage(self, stage: str | None) -> "WorkOrderQuerySet":
@@ -74,8 +87,25 @@ class WorkOrderQuerySet(models.QuerySet):
             Stage.UNFINISHED: self.unfinished,
             Stage.OVERDUE: self.overdue,
             Stage.AWAITING: self.awaiting_evidence,
+            Stage.FLAG_GONE: lambda: self.with_state().filter(flag_gone=True),
         }
         return stages[Stage(stage)]() if stage in Stage.values else self
+
+    def with_state(self) -> Self:
+        """Adds `holder`, which is read in place of `owner`, and `flag_gone`."""
+        unfinished = Q(status__in=WorkOrder.UNFINISHED)
+        flag_gone = ExpressionWrapper(unfinished & ~_is_flagged(), models.BooleanField())
+        return self.annotate(holder=holder("owner", ~unfinished), flag_gone=flag_gone)
+
+    def ownerless(self) -> Self:
+        return self.with_state().filter(holder=None)
+
+    def held(self, whose: str | None, user: User) -> "WorkOrderQuerySet":
+        """An order that nobody holds falls to the engineers and managers, since they can give it an owner."""
+        if whose == Whose.MINE:
+            falls_to_user = Q(holder=None) if user.has_role(OFFICE_STAFF) else Q()
+            return self.unfinished().with_state().filter(Q(holder=user.username) | falls_to_user)
+        return self.ownerless() if whose == Whose.NOBODY else self
 
     def in_hand(self) -> "WorkOrderQuerySet":
         """Those whose need must not be proposed again."""
@@ -120,6 +150,8 @@ class WorkOrder(Record):
     finished_on = models.DateField(_("finished on"), null=True, blank=True)
     closed_at = models.DateTimeField(null=True, editable=False)  # when it was recorded as finished or cancelled
     fos_when_finished = models.FloatField(default=0, editable=False)  # 0 where the slope had no factor
+    holder: str | None  # this and `flag_gone` are added by `with_state`
+    flag_gone: bool
 
     objects = WorkOrderQuerySet.as_manager()
 
@@ -142,8 +174,19 @@ class WorkOrder(Record):
         return reverse("admin:maintenance_workorder_change", args=[self.pk])
 
     def clean(self) -> None:
-        if self.owner_id and self.slope_id and not self.owner.works_in(self.slope.district_id):
+        if self.is_unfinished and self.owner_id and self.slope_id and not self.owner.works_in(self.slope.district_id):
             raise ValidationError({"owner": _("This person does not work in the slope's district.")})
+
+    def estimate_for(self, quantity: float) -> Decimal | None:
+        """The estimate for another quantity: at this order's own rate if it has one, or else at the catalogue's."""
+        if self.quantity and self.estimated_cost is not None:
+            fixed = min(self.measure.fixed_cost if self.measure else Decimal(0), self.estimated_cost)
+            cost = fixed + (self.estimated_cost - fixed) * Decimal(str(quantity)) / Decimal(str(self.quantity))
+        elif (priced := self.measure.cost_of(quantity) if self.measure else None) is not None:
+            cost = priced
+        else:
+            return self.estimated_cost
+        return round(cost, 2) if cost <= MOST_MONEY else None
 
     @property
     def title(self) -> str:
@@ -170,8 +213,13 @@ class WorkOrder(Record):
         """What a finished order still needs before its flag can clear."""
         if self.status != self.Status.FINISHED:
             return ""
-        if self.flag.cleared_at:
-            return _("Its flag has cleared.")
         if not WorkOrder.objects.filter(pk=self.pk).awaiting_evidence().exists():
+            if self.flag.cleared_at:
+                return _("Its flag has cleared.")
             return _("What was recorded since has not cleared the flag. See the slope's reasons.")
-        return EVIDENCE.get(self.flag.cause, _("The flag stays open until an engineer resolves its cause."))
+        wanted = EVIDENCE.get(self.flag.cause, _("The flag stays open until an engineer resolves its cause."))
+        if self.visits.filter(status="cancelled", lapse="").exists():
+            return format_lazy(
+                "{} {}", _("Its re-inspection was called off, so the slope's next visit will serve."), wanted
+            )
+        return wanted

@@ -1,18 +1,21 @@
 from datetime import date
+from typing import Self
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import ExpressionWrapper, Q
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from inspections.models import Inspection
+from maintenance.models.expressions import has_inspector, holder
 from maintenance.models.orders import WorkOrder
 from monitoring.models import Storm
 from scoring.models import Score
 from slopeasset.accounts.access import OFFICE_STAFF, Access
 from slopeasset.common.records import Record
+from slopeasset.common.types import Words
 from slopes.models import Slope
 
 
@@ -43,6 +46,22 @@ class Round(Record):
         return reverse("admin:maintenance_round_change", args=[self.pk])
 
 
+class VisitQuerySet(models.QuerySet):
+    def open(self) -> Self:
+        return self.filter(status=Visit.Status.OPEN)
+
+    def with_holder(self) -> Self:
+        """Adds `holder` and `has_inspector`. Whatever shows or filters by person reads these, and not `assignee`."""
+        return self.annotate(
+            holder=holder("assignee", ~Q(status=Visit.Status.OPEN)),
+            has_inspector=ExpressionWrapper(has_inspector(), models.BooleanField()),
+        )
+
+    def with_no_inspector(self) -> Self:
+        """Open visits that nobody holds, in a district with no inspector for them to fall to."""
+        return self.open().with_holder().filter(holder=None, has_inspector=False)
+
+
 class Visit(Record):
     """A visit that was called for or assigned. One that merely falls due needs no row: see `Score.visit_due_on`."""
 
@@ -51,12 +70,22 @@ class Visit(Record):
         ROUND = "round", _("Round")
         RAIN = "rain", _("After heavy rain")
         AFTER_WORKS = "after_works", _("Re-inspection after works")
+        ALARM = "alarm", _("Visit at once: instrument alarm")
+        URGENT_REPORT = "urgent_report", _("Visit at once: urgent report")
+        FAILURE = "failure", _("Visit at once: failure")
 
     class Status(models.TextChoices):
         OPEN = "open", _("To do")
         DONE = "done", _("Done")
         CANCELLED = "cancelled", _("Cancelled")
 
+    class Lapse(models.TextChoices):
+        """Why a visit was cancelled, where no person called it off. It opens again once that no longer holds."""
+
+        RETIRED = "retired", _("Cancelled: slope retired")
+        NO_CAUSE = "no_cause", _("No longer called for")
+
+    AT_ONCE = (Purpose.ALARM, Purpose.URGENT_REPORT, Purpose.FAILURE)
     access = Access(district="slope__district", add=OFFICE_STAFF, change=OFFICE_STAFF)
 
     slope = models.ForeignKey(Slope, models.PROTECT, related_name="visits", verbose_name=_("slope"))
@@ -71,13 +100,18 @@ class Visit(Record):
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", verbose_name=_("assigned to")
     )
     due_on = models.DateField(_("due on"))
-    # An inspection counts if it is dated after `since`, or on that day and received after `called_at`.
+    # An inspection counts if it is dated after `since`, or on that day and made after `called_at`.
     since = models.DateField(default=timezone.localdate)
     called_at = models.DateTimeField(_("called"), default=timezone.now)
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.OPEN)
+    lapse = models.CharField(max_length=10, choices=Lapse, blank=True, editable=False)
     inspection = models.ForeignKey(
         Inspection, models.PROTECT, null=True, related_name="+", verbose_name=_("inspection")
     )
+    holder: str | None  # this and `has_inspector` are added by `with_holder`
+    has_inspector: bool
+
+    objects = VisitQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["round", "slope"], name="one_visit_a_round")]
@@ -93,6 +127,10 @@ class Visit(Record):
         return str(self.round or self.get_purpose_display())
 
     @property
+    def progress(self) -> Words:
+        return self.get_lapse_display() or self.get_status_display()
+
+    @property
     def is_overdue(self) -> bool:
         return self.status == self.Status.OPEN and self.due_on < timezone.localdate()
 
@@ -100,8 +138,11 @@ class Visit(Record):
 class DueVisit(Score):
     """The scores, seen as a list of when each slope's next routine visit falls due."""
 
-    due_on: date  # this and `assignee` are added by the list's query
-    assignee: str | None
+    due_on: date  # these are added by `visits.with_next_visit`
+    purpose: str | None
+    holder: str | None
+    has_inspector: bool
+    awaits_review: bool
 
     class Meta:
         proxy = True

@@ -1,4 +1,4 @@
-"""One person's visits, in the order in which to make them."""
+"""One person's work: their visits, in the order in which to make them, and their work orders."""
 
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -6,15 +6,18 @@ from typing import NamedTuple
 from django.db.models import Case, Exists, IntegerField, OuterRef, Q, QuerySet, When
 from django.utils import timezone
 
-from maintenance.models import Visit
-from maintenance.services.visits import due_before, next_visit_on, open_visits
+from maintenance.choices import Whose
+from maintenance.models import Visit, WorkOrder
+from maintenance.models.expressions import awaits_review
 from scoring.models import Score
-from slopeasset.accounts.access import visible
+from slopeasset.accounts.access import FIELD_STAFF, visible
 from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
 from slopes.models import Slope
 
 DAYS_AHEAD = 30
+AT_ONCE = Q(purpose__in=Visit.AT_ONCE)
+RAIN = Q(purpose=Visit.Purpose.RAIN)
 
 
 class Stop(NamedTuple):
@@ -28,21 +31,39 @@ class Stop(NamedTuple):
         return self.due_on < timezone.localdate()
 
 
+class Work(NamedTuple):
+    stops: list[Stop]
+    orders: list[WorkOrder]
+
+
+def whole_list(user: User) -> Work:
+    """All that the user is to do, with no pages. Somebody who cannot do work has none."""
+    if not user.has_role(FIELD_STAFF):
+        return Work([], [])
+    orders = visible(WorkOrder.objects.held(Whose.MINE, user), user).order_by("deadline", "pk")
+    return Work(my_visits(user, Slope.objects.count()), list(orders))
+
+
 def my_visits(user: User, count: int, skip: int = 0) -> list[Stop]:
-    """Up to `count` of the slopes whose visit is assigned to the user, or to nobody.
+    """Up to `count` of the slopes whose visit is held by the user or by nobody, or is for an emergency.
 
     The parts are read one after another, each in an order that an index gives, so none sorts the whole register.
     """
     today = timezone.localdate()
     tomorrow = today + timedelta(days=1)
-    called = _most_pressing(visible(open_visits(), user).filter(Q(assignee=user) | Q(assignee=None)))
-    called = called.select_related("slope__score", "slope__route", "slope__district", "round__storm", "assignee")
-    is_due = due_before(tomorrow, "slope__score__", "slope")
-    routine = visible(Score.objects.all(), user).exclude(Exists(open_visits().filter(slope=OuterRef("pk"))))
+    mine = Visit.objects.open().with_holder().filter(Q(holder=user.username) | Q(holder=None) | AT_ONCE)
+    called = visible(_most_pressing(mine), user)
+    called = called.select_related("slope__score", "slope__route", "slope__district", "round__storm")
+    open_there = Visit.objects.open().filter(slope=OuterRef("slope"))
+    routine_is_due = Q(slope__score__isnull=False, slope__score__visit_due_on__lte=today) & ~awaits_review()
+    is_due = routine_is_due | Exists(open_there.filter(due_on__lte=today))
+    routine = visible(Score.objects.all(), user).exclude(Exists(open_there)).exclude(awaits_review())
     routine = routine.select_related("slope__route", "slope__district").defer("reasons")
-    rain_first = Case(When(purpose=Visit.Purpose.RAIN, then="position"), default=2**31 - 1, output_field=IntegerField())
+    pressing_first = Case(
+        When(AT_ONCE, then=-1), When(RAIN, then="position"), default=2**31 - 1, output_field=IntegerField()
+    )
     parts: list[QuerySet] = [
-        called.filter(is_due).order_by(rain_first, "slope__score__rank", "pk"),
+        called.filter(is_due).order_by(pressing_first, "slope__score__rank", "pk"),
         routine.filter(visit_due_on__lte=today).order_by("rank", "code"),
         called.exclude(is_due).order_by("due_on", "position", "pk"),
         routine.filter(visit_due_on__range=(tomorrow, today + timedelta(DAYS_AHEAD))).order_by("visit_due_on", "code"),
@@ -52,22 +73,34 @@ def my_visits(user: User, count: int, skip: int = 0) -> list[Stop]:
         rows += part[skip : skip + count - len(rows)]
         if skip:
             skip = 0 if rows else skip - part.order_by().count()
-    shown = Slope.objects.filter(pk__in=among(row.slope_id for row in rows))
-    dates = dict(shown.values_list("pk", next_visit_on("score__")))
-    return [_stop(row, dates[row.slope_id]) for row in rows]
+    dates = _next_visits([row.slope_id for row in rows])
+    return [_stop(row, dates.get(row.slope_id)) for row in rows]
 
 
 def _most_pressing(visits: QuerySet[Visit]) -> QuerySet[Visit]:
-    """One visit for each slope: the latest call after rain, or else the first that is due."""
-    rain = Q(purpose=Visit.Purpose.RAIN)
-    others = open_visits().filter(slope=OuterRef("slope"))
+    """One of them for each slope: the latest emergency, else the latest call after rain, else the first that is due."""
+    others = visits.filter(slope=OuterRef("slope"))
+    later = Q(pk__gt=OuterRef("pk"))
     sooner = Q(due_on__lt=OuterRef("due_on")) | Q(due_on=OuterRef("due_on"), pk__lt=OuterRef("pk"))
     return visits.filter(
-        rain & ~Exists(others.filter(rain, pk__gt=OuterRef("pk"))) | ~rain & ~Exists(others.filter(rain | sooner))
+        AT_ONCE & ~Exists(others.filter(AT_ONCE & later))
+        | RAIN & ~Exists(others.filter(AT_ONCE | RAIN & later))
+        | ~AT_ONCE & ~RAIN & ~Exists(others.filter(AT_ONCE | RAIN | sooner))
     )
 
 
-def _stop(row: Visit | Score, due_on: date) -> Stop:
+def _next_visits(slope_ids: list[int]) -> dict[int, date]:
+    """Each slope's earliest date. A routine visit that has been made, and awaits review, is not the inspector's."""
+    theirs = Q(slope__in=among(slope_ids))
+    routine = Score.objects.filter(theirs).exclude(awaits_review()).order_by().values_list("slope", "visit_due_on")
+    called = Visit.objects.open().filter(theirs).values_list("slope", "due_on")
+    return dict(routine.union(called).order_by("-visit_due_on"))
+
+
+def _stop(row: Visit | Score, due_on: date | None) -> Stop:
+    """`due_on` is None if an inspection arrived while the list was being read."""
     if isinstance(row, Score):
-        return Stop(row.slope, row, Visit(purpose=Visit.Purpose.ROUTINE, due_on=row.visit_due_on), due_on)
-    return Stop(row.slope, getattr(row.slope, "score", None), row, due_on)
+        visit = Visit(purpose=Visit.Purpose.ROUTINE, due_on=row.visit_due_on)
+        visit.holder = None
+        return Stop(row.slope, row, visit, row.visit_due_on)
+    return Stop(row.slope, getattr(row.slope, "score", None), row, due_on or row.due_on)

@@ -87,6 +87,10 @@ def order_proposals(
 def amend(order: WorkOrder, **values: object) -> WorkOrder:
     if any(getattr(order, name) != values[name] for name in values.keys() & FIXED_ONCE_CLOSED):
         _lock_unfinished(order)
+    is_estimate_given = values.get("estimated_cost", order.estimated_cost) != order.estimated_cost
+    quantity = values.get("quantity")
+    if isinstance(quantity, int | float) and quantity != order.quantity and not is_estimate_given:
+        values["estimated_cost"] = order.estimate_for(quantity)
     for name, value in values.items():
         setattr(order, name, value)
     order.save(update_fields=values)
@@ -136,7 +140,10 @@ def _lock_unfinished(order: WorkOrder) -> None:
     selection.lock([order.slope_id])
     order.refresh_from_db()
     if not order.is_unfinished:
-        raise ValidationError(_("This work order is already finished or cancelled."))
+        is_finished = order.status == WorkOrder.Status.FINISHED
+        raise ValidationError(
+            _("This work order is already finished.") if is_finished else _("This work order is already cancelled.")
+        )
 
 
 def _close(order: WorkOrder, status: str, notes: str) -> None:

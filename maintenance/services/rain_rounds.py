@@ -33,11 +33,10 @@ def call_rounds() -> None:
     recent = Storm.objects.filter(changed_at__gte=timezone.now() - FORGOTTEN_AFTER)
     for storm in recent.filter(Q(round=None) | ~Q(round__storm_seen_at=F("changed_at"))):
         ordered = _worst_first(list(slopes_under(storm).values_list("pk", flat=True)))
-        today = timezone.localdate()
         with transaction.atomic(), audit.acting(None, "rain"):
-            Round.objects.get_or_create(storm=storm, defaults={"due_on": today})
+            Round.objects.get_or_create(storm=storm, defaults={"due_on": timezone.localdate()})
             called = Round.objects.select_for_update().get(storm=storm)
-            visits.add_to_rain_round(called, ordered, today)
+            visits.follow_storm(called, storm, ordered)
             Round.objects.filter(pk=called.pk).update(storm_seen_at=storm.changed_at)
 
 

@@ -1,30 +1,44 @@
-"""Assigning visits, calling rounds, and closing a visit when its inspection arrives."""
+"""When visits are due, and the workflows that call, assign and call off visits."""
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from django.contrib.auth.models import AnonymousUser
 from django.core.exceptions import ValidationError
 from django.db import connection, transaction
-from django.db.models import Count, Exists, F, IntegerField, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models import (
+    BooleanField,
+    Count,
+    ExpressionWrapper,
+    F,
+    IntegerField,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    Value,
+)
 from django.db.models.functions import Coalesce, Least
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from inspections.models import Inspection
-from maintenance.models import Round, Visit, WorkOrder
-from maintenance.services import selection
+from maintenance.models import DueVisit, Round, Visit, WorkOrder
+from maintenance.models.expressions import awaits_review, has_inspector
+from maintenance.services import selection, visit_rows
+from maintenance.services.settling import settle
+from monitoring.models import Storm
 from scoring.models import Score
 from slopeasset.accounts.access import FIELD_STAFF, visible
 from slopeasset.accounts.models import User
-from slopeasset.common import audit, bulk
+from slopeasset.common import bulk
 
 DAYS_TO_REINSPECT = 14
 
 
-def open_visits() -> QuerySet[Visit]:
-    return Visit.objects.filter(status=Visit.Status.OPEN)
+class CalledRound(NamedTuple):
+    round: Round
+    is_new: bool
 
 
 def due_before(day: date, score: str = "", slope: str = "pk") -> Q:
@@ -32,7 +46,7 @@ def due_before(day: date, score: str = "", slope: str = "pk") -> Q:
 
     It filters scores. For other rows, give the prefix that leads to their score, and the field that holds their slope.
     """
-    called = open_visits().filter(due_on__lt=day).values("slope")
+    called = Visit.objects.open().filter(due_on__lt=day).values("slope")
     return Q((f"{score}visit_due_on__lt", day)) | Q((f"{slope}__in", called))
 
 
@@ -43,9 +57,29 @@ def overdue(score: str = "") -> Q:
 def next_visit_on(score: str = "") -> Least:
     """The date that `due_before` asks about. It is for showing, since no index can filter by it."""
     routine = F(f"{score}visit_due_on")
-    called = Subquery(open_visits().filter(slope=OuterRef("pk")).order_by("due_on").values("due_on")[:1])
+    called = Subquery(Visit.objects.open().filter(slope=OuterRef("pk")).order_by("due_on").values("due_on")[:1])
     # Either may be missing, and on SQLite the least of a date and NULL is NULL.
     return Least(Coalesce(routine, called), Coalesce(called, routine))
+
+
+def with_next_visit(scores: QuerySet) -> QuerySet:
+    """Adds what `DueVisit` declares: when each slope is next to be visited, why, and by whom."""
+    called = Visit.objects.open().with_holder().filter(slope=OuterRef("pk")).order_by("due_on", "pk")
+    return scores.annotate(
+        due_on=next_visit_on(),
+        purpose=Subquery(called.values("purpose")[:1]),
+        holder=Subquery(called.values("holder")[:1]),
+        has_inspector=ExpressionWrapper(has_inspector(), BooleanField()),
+        awaits_review=awaits_review(),
+    )
+
+
+def first_due(scores: QuerySet[DueVisit], count: int) -> QuerySet[DueVisit]:
+    """Fewer rows, which still hold the `count` that are due first. Sorting them all by `next_visit_on` is slow."""
+    by_routine = scores.order_by("visit_due_on", "code")
+    by_call = scores.filter(pk__in=Visit.objects.open().values("slope")).order_by(next_visit_on(), "code")
+    ids = [pk for part in (by_routine, by_call) for pk in part.values_list("pk", flat=True)[:count]]
+    return scores.filter(pk__in=bulk.among(ids))
 
 
 def with_progress(rounds: QuerySet[Round], user: User | AnonymousUser) -> QuerySet[Round]:
@@ -62,91 +96,100 @@ def with_progress(rounds: QuerySet[Round], user: User | AnonymousUser) -> QueryS
 
 @transaction.atomic
 def assign_visits(slopes: QuerySet, assignee: User | None, due_on: date | None = None) -> int:
-    """Give the next visit of each slope (or score) to one person, or to nobody. Returns the number of slopes.
+    """Give all the next visits of each slope (or score) to one person, or to nobody. Returns the number of slopes.
 
     `due_on` can bring a visit forward, but never puts one off.
     """
     ids = selection.worst_first(slopes)
     _check(ids, assignee, due_on)
     selection.lock(ids)
-    theirs = open_visits().filter(slope__in=bulk.among(ids))
+    theirs = Visit.objects.open().filter(slope__in=bulk.among(ids))
     called = set(theirs.values_list("slope", flat=True))
-    _change(theirs, "assignee", assignee and assignee.pk)
-    if due_on:
-        _change(theirs.filter(due_on__gt=due_on), "due_on", due_on)
+    _give(theirs, assignee, due_on)
+    scores = Score.objects.filter(pk__in=bulk.among(ids))
+    falls_due = dict(scores.values_list("pk", "visit_due_on"))
+    # The review will set their next date, so until then they have only the one that is given.
+    falls_due |= dict.fromkeys(scores.filter(awaits_review()).values_list("pk", flat=True), date.max)
+    today = timezone.localdate()
+    dates = {pk: min(falls_due.get(pk, today), due_on or date.max) for pk in ids if pk not in called}
+    dates = {pk: day for pk, day in dates.items() if day != date.max}
     if assignee or due_on:
-        falls_due = dict(Score.objects.filter(pk__in=bulk.among(ids)).values_list("pk", "visit_due_on"))
-        today = timezone.localdate()
-        dates = {pk: min(falls_due.get(pk, today), due_on or date.max) for pk in ids if pk not in called}
-        _call(dates, assignee, purpose=Visit.Purpose.ROUTINE)
+        _call(dates, Visit.Purpose.ROUTINE, assignee)
+    return len(called) + len(dates)
+
+
+@transaction.atomic
+def hand_over(visits: QuerySet[Visit], assignee: User | None, due_on: date | None = None) -> int:
+    """As `assign_visits`, for these visits alone. Their slopes' other visits stay with those who have them."""
+    chosen = visits.filter(status=Visit.Status.OPEN)
+    ids = list(set(chosen.values_list("slope", flat=True)))
+    if not ids:
+        raise ValidationError(_("None of these visits is still to do."))
+    _check(ids, assignee, due_on)
+    selection.lock(ids)
+    # By id, as the selection may filter by the very person who is about to change.
+    _give(Visit.objects.filter(pk__in=bulk.among(chosen.values_list("pk", flat=True))), assignee, due_on)
     return len(ids)
 
 
 @transaction.atomic
-def call_round(slopes: QuerySet, name: str, due_on: date, user: User | None, assignee: User | None = None) -> Round:
-    """Call a visit to each slope (or score), worst first."""
+def call_round(
+    slopes: QuerySet, name: str, due_on: date, user: User | None, assignee: User | None = None
+) -> CalledRound:
+    """Call a visit to each slope (or score), worst first, unless this very round has been called already."""
     ids = selection.worst_first(slopes)
     _check(ids, assignee, due_on)
+    selection.lock(ids)
+    if twin := _same_round(ids, name, due_on, assignee):
+        return CalledRound(twin, is_new=False)
     called = Round(name=name, due_on=due_on, called_by=user)
     called.full_clean(exclude=["called_by"])
     called.save()
-    _call(dict.fromkeys(ids, due_on), assignee, purpose=Visit.Purpose.ROUND, round_id=called.pk)
-    return called
+    _call(dict.fromkeys(ids, due_on), Visit.Purpose.ROUND, assignee, round_id=called.pk)
+    return CalledRound(called, is_new=True)
 
 
-def add_to_rain_round(called: Round, wet_fos: Mapping[int, float | None], due_on: date) -> None:
-    """`wet_fos` holds all the slopes under the storm, worst first. Those already called take their new place."""
+def _same_round(slope_ids: list[int], name: str, due_on: date, assignee: User | None) -> Round | None:
+    """One with this name, date, person and slopes, that has not been called off."""
+    live = Visit.objects.exclude(status=Visit.Status.CANCELLED).filter(Q(assignee=assignee) if assignee else Q())
+    namesakes = Round.objects.filter(name=name, due_on=due_on, pk__in=live.values("round"))
+    return next((one for one in namesakes if set(one.visits.values_list("slope", flat=True)) == set(slope_ids)), None)
+
+
+def follow_storm(called: Round, storm: Storm, wet_fos: Mapping[int, float | None]) -> None:
+    """Make a round's visits those of `wet_fos`, which holds all the slopes under the storm, worst first."""
+    today, now = timezone.localdate(), timezone.now()
     stored = set(called.visits.values_list("slope", flat=True))
-    new = {pk: due_on for pk in wet_fos if pk not in stored}
-    _call(new, None, purpose=Visit.Purpose.RAIN, round_id=called.pk)
+    slope_ids = list(stored | wet_fos.keys())
+    selection.lock(slope_ids)
+    # No storm reaches a retired slope, which says nothing of the rain there.
+    dry = called.visits.filter(slope__in=bulk.among(stored - wet_fos.keys()), slope__retired=False)
+    visit_rows.cancel(dry, Visit.Lapse.NO_CAUSE)
+    regained = called.visits.filter(slope__in=bulk.among(wet_fos), lapse=Visit.Lapse.NO_CAUSE)
+    # Where the real rain began after the false call, a visit made between the two does not answer it.
+    regained.filter(called_at__lt=storm.started_at).update(called_at=now, since=today, due_on=today)
+    visit_rows.reopen(regained)
+    _call({pk: today for pk in wet_fos if pk not in stored}, Visit.Purpose.RAIN, round_id=called.pk)
     rows = [(place, fos, called.pk, pk) for place, (pk, fos) in enumerate(wet_fos.items(), 1)]
     with connection.cursor() as cursor:
         sql = f"UPDATE {Visit._meta.db_table} SET position = %s, wet_fos = %s WHERE round_id = %s AND slope_id = %s"
         cursor.executemany(sql, rows)
+    settle(slope_ids)
 
 
 def call_reinspection(order: WorkOrder, finished_on: date) -> None:
     due_on = finished_on + timedelta(days=DAYS_TO_REINSPECT)
-    _call({order.slope_id: due_on}, None, purpose=Visit.Purpose.AFTER_WORKS, work_order_id=order.pk, since=finished_on)
+    _call({order.slope_id: due_on}, Visit.Purpose.AFTER_WORKS, work_order_id=order.pk, since=finished_on)
     # The order may be recorded as finished after the re-inspection was made.
     settle([order.slope_id])
 
 
 @transaction.atomic
 def cancel_visits(visits: QuerySet[Visit]) -> int:
-    """Call off open visits. A re-inspection after works stays, and the routine visit still falls due."""
-    return _change(
-        visits.filter(status=Visit.Status.OPEN).exclude(purpose=Visit.Purpose.AFTER_WORKS),
-        "status",
-        Visit.Status.CANCELLED,
-    )
-
-
-def settle(slope_ids: Collection[int] | None = None) -> None:
-    """Close the visits that have been made, and open again those whose inspection was returned. Safe to repeat."""
-    visits = Visit.objects.all() if slope_ids is None else Visit.objects.filter(slope__in=bulk.among(slope_ids))
-    if not visits.exists():
-        return
-    withdrawn = (Inspection.Status.RETURNED, Inspection.Status.SUPERSEDED)
-    # A correction of what was seen before the call is not a new visit.
-    fresh = Q(received_at__gte=OuterRef("called_at")) & (
-        Q(revises=None) | Q(revises__received_at__gte=OuterRef("called_at"))
-    )
-    answers = Inspection.objects.filter(
-        Q(date__gt=OuterRef("since")) | Q(date=OuterRef("since")) & fresh, slope=OuterRef("slope")
-    ).exclude(status__in=withdrawn)
-    undone = visits.filter(status=Visit.Status.DONE, inspection__status__in=withdrawn)
-    made = visits.filter(Exists(answers), status=Visit.Status.OPEN)
-    needless = visits.filter(status=Visit.Status.OPEN, slope__retired=True)
-    # Asked first, so that the usual case, with nothing to do, takes no write lock.
-    if not (made.exists() or undone.exists() or needless.exists()):
-        return
-    with transaction.atomic(), audit.acting(None, "inspection"):
-        _change(undone, "status", Visit.Status.OPEN, inspection=None)
-        _change(
-            made, "status", Visit.Status.DONE, inspection=Subquery(answers.order_by("-date", "-pk").values("pk")[:1])
-        )
-        _change(needless, "status", Visit.Status.CANCELLED)
+    """Call off open visits. One for an emergency stays while its cause does, and the routine visit still falls due."""
+    chosen = visits.filter(status=Visit.Status.OPEN).exclude(purpose__in=Visit.AT_ONCE)
+    selection.lock(list(chosen.values_list("slope", flat=True)))
+    return visit_rows.cancel(chosen)
 
 
 def _check(slope_ids: list[int], assignee: User | None, due_on: date | None) -> None:
@@ -158,27 +201,28 @@ def _check(slope_ids: list[int], assignee: User | None, due_on: date | None) -> 
         selection.require_in_districts(assignee, slope_ids)
 
 
-def _call(due: Mapping[int, date], assignee: User | None, **same: object) -> None:
-    """Store a visit for each slope, in the order given. One person makes all of a slope's open visits at once."""
-    theirs = open_visits().filter(slope__in=bulk.among(due))
-    if assignee:
-        _change(theirs, "assignee", assignee.pk)
-        assignees: dict[int, int | None] = defaultdict(lambda: assignee.pk)
-    else:
-        assignees = defaultdict(lambda: None, theirs.exclude(assignee=None).values_list("slope", "assignee"))
-    now = timezone.now()
-    rows = ((pk, day, place, assignees[pk]) for place, (pk, day) in enumerate(due.items(), 1))
-    bulk.insert(Visit, ("slope_id", "due_on", "position", "assignee_id"), rows, called_at=now, **same)
-    stored = theirs.filter(called_at=now).values_list("pk", "slope__code", "slope", "due_on", "assignee")
-    entries: list[tuple[int, str, int, audit.Changes]] = [
-        (pk, code, slope_id, {"purpose": [None, same["purpose"]], "due_on": [None, day], "assignee": [None, person]})
-        for pk, code, slope_id, day, person in stored
-    ]
-    audit.log_many(Visit, "created", entries)
+def _give(visits: QuerySet[Visit], assignee: User | None, due_on: date | None) -> None:
+    visit_rows.change(visits, "assignee", assignee and assignee.pk)
+    if due_on:
+        visit_rows.change(visits.filter(due_on__gt=due_on), "due_on", due_on)
 
 
-def _change(visits: QuerySet[Visit], field: str, value: object, **also: object) -> int:
-    rows = list(visits.exclude(**{field: value}).values_list("pk", "slope__code", "slope", field))
-    Visit.objects.filter(pk__in=bulk.among(pk for pk, *_rest in rows)).update(**{field: value}, **also)
-    audit.log_many(Visit, "changed", [(pk, code, slope, {field: [was, value]}) for pk, code, slope, was in rows])
-    return len(rows)
+def _call(
+    due: Mapping[int, date],
+    purpose: str,
+    assignee: User | None = None,
+    *,
+    since: date | None = None,
+    round_id: int | None = None,
+    work_order_id: int | None = None,
+) -> None:
+    """Store a visit for each slope, in the order given. With no assignee, it goes to whoever is next to go there."""
+    held = Visit.objects.open().with_holder().filter(slope__in=bulk.among(due), holder__isnull=False)
+    going = (
+        dict.fromkeys(due, assignee.pk) if assignee else dict(held.order_by("-due_on").values_list("slope", "assignee"))
+    )
+    since, now = since or timezone.localdate(), timezone.now()
+    visit_rows.store(
+        visit_rows.NewVisit(pk, purpose, day, since, now, going.get(pk), place, round_id, work_order_id)
+        for place, (pk, day) in enumerate(due.items(), 1)
+    )

@@ -8,11 +8,12 @@ from django.utils import formats, timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
-from maintenance.models import Visit, WorkOrder
+from maintenance.models import DueVisit, Visit, WorkOrder
+from maintenance.models.expressions import awaits_review
 from maintenance.models.measures import UNITS
-from maintenance.services import visits
 from maintenance.services.catalogue import CostLine
-from slopeasset.accounts.access import may
+from scoring.models import Score
+from slopeasset.accounts.access import may, visible
 from slopeasset.common.types import Context
 from slopes.models import Slope
 
@@ -26,17 +27,41 @@ def works_panel(context: template.Context, slope: Slope) -> Context:
     from maintenance.services.proposals import propose
 
     user = context["request"].user
-    orders = slope.work_orders.select_related("measure", "owner", "flag")
-    called = visits.open_visits().filter(slope=slope).select_related("round__storm", "assignee")
+    orders = WorkOrder.objects.with_state().filter(slope=slope).select_related("measure", "flag")
+    called = Visit.objects.open().with_holder().filter(slope=slope).select_related("round__storm")
     return {
         "slope": slope,
-        "score": getattr(slope, "score", None),
+        "routine": Score.objects.filter(slope=slope).values("visit_due_on", awaits_review=awaits_review()).first(),
         "proposals": [proposal for theirs in propose([slope.pk]) for proposal in theirs],
         "orders": orders.order_by("-pk")[:ORDERS_SHOWN],
         "visits": called.order_by("due_on"),
         "may_order": may(user, "add", WorkOrder),
         "may_assign": may(user, "add", Visit) and not slope.retired,
     }
+
+
+@register.inclusion_tag("maintenance/_unheld_work.html", takes_context=True)
+def unheld_work(context: template.Context) -> Context:
+    """The dashboard's warning of work that has fallen to the office."""
+    user = context["request"].user
+    return {
+        "visits": visible(Visit.objects.with_no_inspector(), user, "change").count(),
+        "orders": visible(WorkOrder.objects.ownerless(), user, "change").count(),
+    }
+
+
+@register.filter
+def held_by(visit: Visit | DueVisit) -> str:
+    if visit.holder or (isinstance(visit, Visit) and visit.status != Visit.Status.OPEN):
+        return visit.holder or "–"
+    if visit.has_inspector:
+        return _("Any inspector")
+    return format_html('<span class="badge level-4">{}</span>', _("No inspector"))
+
+
+@register.filter
+def owned_by(order: WorkOrder) -> str:
+    return order.holder or format_html('<span class="badge level-4">{}</span>', _("No owner"))
 
 
 @register.filter

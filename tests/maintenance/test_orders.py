@@ -5,7 +5,7 @@ from django.core.exceptions import ValidationError
 
 from inspections.models import UrgentReport
 from maintenance.models import Visit, WorkOrder
-from maintenance.services import orders
+from maintenance.services import orders, visits
 from maintenance.services.proposals import propose
 from scoring.models import Flag
 from slopeasset.common.models import AuditEntry
@@ -126,3 +126,37 @@ def test_prices_hold_for_all_districts_so_only_their_staff_set_them(client, api,
     client.force_login(manager)
     assert client.get("/admin/maintenance/measure/add/").status_code == page
     assert api(manager).post("/api/v1/measures/", {"need": "D1", "unit_cost": 1}).status_code == posted
+
+
+def test_a_reinspection_can_be_called_off_and_any_later_inspection_ends_the_wait(order, slope):
+    orders.finish(order)
+    assert visits.cancel_visits(Visit.objects.all()) == 1
+    assert "re-inspection was called off" in WorkOrder.objects.get().next_step
+    assert propose([slope.pk]) == []
+    inspect(slope, D1=16)
+    assert not WorkOrder.objects.awaiting_evidence()
+    assert len(propose([slope.pk])) == 1
+
+
+@pytest.mark.parametrize(
+    ("before", "change", "estimate"),
+    [
+        ({}, {"quantity": 50}, 550),
+        ({"estimated_cost": 450}, {"quantity": 50}, 1050),  # at the order's own rate
+        ({"quantity": None, "estimated_cost": None}, {"quantity": 50}, 550),
+        ({}, {"quantity": 50, "estimated_cost": 7}, 7),
+        ({}, {"notes": "Agreed"}, 250),
+    ],
+)
+@pytest.mark.parametrize("route", ["api", "admin"])
+def test_an_estimate_follows_the_quantity(order, api, client, manager, route, before, change, estimate):
+    edit(order.measure, fixed_cost=50)
+    edit(order, **{"estimated_cost": 250} | before)
+    if route == "api":
+        api(manager).patch(f"/api/v1/work-orders/{order.pk}/", change)
+    else:
+        client.force_login(manager)
+        form = client.get(order.get_absolute_url()).context["adminform"].form
+        shown = {field.name: field.value() for field in form if field.value() is not None}
+        client.post(order.get_absolute_url(), shown | change)
+    assert WorkOrder.objects.get().estimated_cost == estimate

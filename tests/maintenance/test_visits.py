@@ -3,26 +3,16 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from maintenance import tasks
+from maintenance.admin.visits import DueVisitAdmin
 from maintenance.models import Round, Visit
-from maintenance.services import visits
-from monitoring.models import Downpour, Gauge, Storm
+from maintenance.services import settling, visits
+from monitoring.models import Storm
 from monitoring.services.storms import storm_changed
 from scoring.models import Score
 from slopeasset.accounts.access import visible
 from slopes.models import Slope
+from tests.maintenance.conftest import coded, mine, pour
 from tests.records import days_ago, edit, inspect
-
-
-def coded(*codes):
-    return Slope.objects.filter(code__in=codes)
-
-
-def mine(client, query=""):
-    rows, url = [], f"/api/v1/visits/{query}"
-    while url:
-        page = client.get(url).json()
-        rows, url = rows + page["results"], page["next"]
-    return rows
 
 
 def test_my_visits_are_mine_or_nobodys_with_the_due_ones_first(new_slope, south, api, inspector, engineer, manager):
@@ -102,7 +92,7 @@ def test_only_an_inspection_made_after_the_call_counts_towards_a_round(new_slope
 def test_a_lost_signal_is_made_good_by_the_periodic_task(slope, manager, monkeypatch):
     visits.call_round(Slope.objects.all(), "Spring", days_ago(0), manager)
     with monkeypatch.context() as patched:
-        patched.setattr(visits, "settle", lambda ids: None)
+        patched.setattr(settling, "settle", lambda ids: None)
         inspect(slope)
     assert Visit.objects.get().status == "open"
     tasks.settle_visits()
@@ -137,13 +127,6 @@ def test_the_api_calls_assigns_and_calls_off(slope, api, manager, inspector):
     assert api(manager).post(f"/api/v1/called-visits/{visit['id']}/cancel/").json() == {"count": 1}
 
 
-def pour(storm, code, longitude):
-    gauge = Gauge.objects.create(code=code, kind="rain", longitude=longitude, latitude=22)
-    now = timezone.now()
-    Downpour.objects.create(gauge=gauge, storm=storm, started_at=now, ended_at=now, level=1, hours=12, total=60)
-    edit(storm, changed_at=now)
-
-
 def test_one_storm_makes_one_round_ordered_by_the_factor_when_wet(new_slope, api, inspector):
     near, far = {"longitude": 108, "latitude": 22}, {"longitude": 110, "latitude": 22}
     # Dry, the sand is the stronger of the two. Wet, it fails and the clay stands.
@@ -167,3 +150,16 @@ def test_one_storm_makes_one_round_ordered_by_the_factor_when_wet(new_slope, api
         ("unknown", True),
         ("clay", False),
     ]
+
+
+@pytest.mark.parametrize("per_page", [2, 50])
+def test_next_visits_are_in_due_order(new_slope, client, manager, monkeypatch, per_page):
+    monkeypatch.setattr(DueVisitAdmin, "list_per_page", per_page)
+    for code, ago in {"first": 400, "second": 1, "third": 350, "fourth": 2, "fifth": 200, "sixth": 100}.items():
+        inspect(new_slope(code), ago)
+    visits.call_round(coded("second"), "Today", days_ago(0), manager)
+    visits.call_round(coded("first", "fourth"), "Later", days_ago(-40), manager)
+    client.force_login(manager)
+    pages = [client.get(f"/admin/maintenance/duevisit/?p={page}") for page in range(1, 2 + 5 // per_page)]
+    codes = [score.code for page in pages for score in page.context["cl"].result_list]
+    assert codes == ["first", "second", "third", "fourth", "fifth", "sixth"]

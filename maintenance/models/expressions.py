@@ -1,0 +1,53 @@
+"""What visits and work orders both ask of the database. Each expression reads the row of the query that uses it."""
+
+from django.db.models import Case, DateTimeField, Exists, ExpressionWrapper, OuterRef, Q, QuerySet, TimeField, When
+from django.db.models.functions import TruncDate, TruncMinute
+
+from inspections.models import Inspection
+from slopeasset.accounts.access import FIELD_STAFF
+from slopeasset.accounts.choices import Role
+from slopeasset.accounts.models import User
+
+
+def holder(person: str, is_closed: Q) -> Case:
+    """The username in the field `person`, or NULL where that person cannot now do the work.
+
+    Nothing is rewritten when somebody leaves or a slope moves, so work returns to its person if that is undone.
+    Closed work keeps its name.
+    """
+    works_there = Q(is_superuser=True) | Q(all_districts=True) | Q(districts=OuterRef("slope__district"))
+    is_able = Exists(User.with_role(FIELD_STAFF).filter(works_there, pk=OuterRef(person)))
+    return Case(When(is_closed | is_able, then=f"{person}__username"))
+
+
+def has_inspector() -> Q:
+    """Whether any active inspector works in the district of the row's slope."""
+    inspectors = User.objects.filter(is_active=True, role=Role.INSPECTOR)
+    their_districts = inspectors.filter(districts__isnull=False).values("districts")
+    everywhere = inspectors.filter(Q(all_districts=True) | Q(is_superuser=True))
+    return Q(slope__district__isnull=False, slope__district__in=their_districts) | Q(Exists(everywhere))
+
+
+def awaits_review() -> Exists:
+    """Whether an inspection of the row's slope is in the engineers' queue."""
+    return Exists(Inspection.objects.standing().filter(slope=OuterRef("slope"), status=Inspection.Status.SUBMITTED))
+
+
+def inspections_since(day: str, moment: str) -> QuerySet[Inspection]:
+    """The slope's inspections dated after the field `day`, or on that day and made after the field `moment`."""
+    status = Inspection.Status
+    # A correction of what was seen earlier is not a new visit.
+    sent_after = Q(received_at__gte=OuterRef(moment)) & (
+        Q(revises=None) | Q(revises__received_at__gte=OuterRef(moment))
+    )
+    # A phone may send at night what it saw in the morning. It gives the time to the minute.
+    then = ExpressionWrapper(OuterRef(moment), DateTimeField())
+    made_after = Q(time=None) | Q(date=TruncDate(then), time__gte=TruncMinute(then, TimeField()))
+    # A revision speaks for its original at once, since it may name another slope or day.
+    revisions = Inspection.objects.standing().filter(revises=OuterRef("pk")).exclude(status=status.RETURNED)
+    return (
+        Inspection.objects.standing()
+        .filter(Q(date__gt=OuterRef(day)) | Q(date=OuterRef(day)) & sent_after & made_after, slope=OuterRef("slope"))
+        .exclude(status=status.RETURNED)
+        .exclude(Exists(revisions))
+    )
