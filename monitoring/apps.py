@@ -1,14 +1,18 @@
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from django.apps import AppConfig
 from django.utils.translation import gettext_lazy as _
 
+if TYPE_CHECKING:
+    from monitoring.models import Instrument
 
-def check_saved(instrument_ids: Collection[int], former_slope_ids: Collection[int | None], **kwargs: object) -> None:
+
+def check_saved(instrument_ids: Collection[int], former: Collection["Instrument"], **kwargs: object) -> None:
     # Imported late, so that a command which checks nothing does not load numpy.
     from monitoring.services.checks import settings_changed
 
-    settings_changed(instrument_ids, former_slope_ids)
+    settings_changed(instrument_ids, former)
 
 
 class MonitoringConfig(AppConfig):
@@ -16,7 +20,7 @@ class MonitoringConfig(AppConfig):
     verbose_name = _("Monitoring")
 
     def ready(self) -> None:
-        from monitoring.notices import word_alarm
+        from monitoring.notices import word_alarm, word_rain
         from monitoring.signals import instrument_saved
         from monitoring.tables import INSTRUMENTS, READINGS
         from slopeasset.notices.models import Notice
@@ -26,3 +30,6 @@ class MonitoringConfig(AppConfig):
         instrument_saved.connect(check_saved)
         register_tables(INSTRUMENTS, READINGS)
         register_wording(Notice.Kind.ALARM, word_alarm)
+        register_wording(Notice.Kind.ALARM_CORRECTED, word_alarm)
+        register_wording(Notice.Kind.RAIN, word_rain)
+        register_wording(Notice.Kind.RAIN_CORRECTED, word_rain)

@@ -1,5 +1,6 @@
-"""Stored alarms in the reader's language."""
+"""Stored news of alarms and rain in the reader's language."""
 
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
 from slopeasset.common.types import Values
@@ -18,4 +19,25 @@ def alarm_text(facts: Values) -> str:
 
 
 def word_alarm(notice: Notice, districts: Districts) -> Message:
-    return from_lines(notice, alarm=alarm_text(notice.values)) if "cause" in notice.values else from_lines(notice)
+    message = from_lines(notice, alarm=alarm_text(notice.values)) if "cause" in notice.values else from_lines(notice)
+    if notice.slope_id is None and "alarm_id" in notice.values:
+        return message._replace(path=reverse("admin:monitoring_alarm_change", args=[notice.values["alarm_id"]]))
+    return message
+
+
+def word_rain(notice: Notice, districts: Districts) -> Message:
+    facts = notice.values
+    calls_visits, still_rains = facts.get("calls_visits", True), "total" in facts
+    if calls_visits and still_rains:
+        visits = _("The slopes that it serves are called for a visit, worst first.")
+    elif calls_visits:
+        visits = _("No gauge that serves your slopes reaches a trigger now, so this storm's visits are called off.")
+    elif still_rains:
+        visits = _("It serves no slope of the districts told here, so no visit is called. Check its place and reach.")
+    else:
+        visits = _("It no longer reaches a trigger.")
+    message = from_lines(notice, visits=str(visits))
+    if notice.kind == Notice.Kind.RAIN and calls_visits:
+        return message
+    # There may be no round for the reader to open.
+    return message._replace(path=reverse("admin:monitoring_storm_change", args=[facts["storm"]]))

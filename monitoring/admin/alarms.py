@@ -1,4 +1,4 @@
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -21,7 +21,7 @@ class AlarmAdmin(ReadOnlyAdmin[Alarm]):
     list_filter = (DistrictFilter, ("cleared_at", admin.EmptyFieldListFilter), "cause")
     search_fields = ("instrument__code", "slope__code")
     ordering = (F("cleared_at").desc(nulls_first=True), "-pk")
-    fields = ("what", "status", "on_slope", "read_at", "raised_at", "cleared_at", "cleared_by", "note")
+    fields = ("what", "status", "on_slope", "read_at", "reading", "raised_at", "cleared_at", "cleared_by", "note")
     actions_detail = ("clear",)
     offered_while = {"clear": lambda alarm: not alarm.cleared_at}
 
@@ -34,13 +34,17 @@ class AlarmAdmin(ReadOnlyAdmin[Alarm]):
 
         def act(note: str) -> HttpResponse:
             alarm.clear(user_of(request), note)
+            messages.success(request, _("The alarm is cleared."))
             return redirect(alarm.slope or alarm.instrument)
 
         explanation = _(
             "%(alarm)s. A later reading that is still over the level raises a new alarm. "
             "If the movement so far is accepted, first raise the instrument's level or reset its datum."
         ) % {"alarm": alarm.text}
-        return self.ask(request, _("Clear the alarm"), act, ClearingForm, explanation)
+        state = alarm.clearing_text or alarm.revision_text
+        return self.ask(
+            request, _("Clear the alarm"), act, ClearingForm, explanation, "monitoring/clear.html", state=state
+        )
 
     @admin.display(description=_("alarm"))
     def what(self, alarm: Alarm) -> str:
@@ -49,7 +53,15 @@ class AlarmAdmin(ReadOnlyAdmin[Alarm]):
     @admin.display(description=_("status"))
     def status(self, alarm: Alarm) -> str:
         level, label = ("", _("Cleared")) if alarm.cleared_at else ("level-5", _("In alarm"))
-        return format_html('<span class="badge {}">{}</span>', level, label)
+        badge = format_html('<span class="badge {}">{}</span>', level, label)
+        return (
+            format_html('{} <span class="badge">{}</span>', badge, _("Wrong reading")) if alarm.is_disproved else badge
+        )
+
+    @admin.display(description=_("readings"))
+    def reading(self, alarm: Alarm) -> str:
+        link = format_html('<a class="link" href="{}">{}</a>', alarm.readings_url, _("See the reading"))
+        return format_html("{} {}", alarm.revision_text, link)
 
     @admin.display(description=_("slope"))
     def on_slope(self, alarm: Alarm) -> str | None:

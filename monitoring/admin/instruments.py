@@ -10,6 +10,7 @@ from django.urls import URLPattern, path, reverse
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 
+from monitoring.admin.readings import ReadingPages
 from monitoring.choices import Kind
 from monitoring.engine import DAY
 from monitoring.engine.rain import SLACK, supported
@@ -19,7 +20,7 @@ from monitoring.services.gauges import slopes_served
 from monitoring.services.storms import triggers_of
 from monitoring.tables import INSTRUMENTS, READINGS
 from monitoring.templatetags.monitoring_panel import CHART_DAYS
-from slopeasset.accounts.access import user_of, visible
+from slopeasset.accounts.access import may, user_of, visible
 from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.types import Context, Words
@@ -47,7 +48,7 @@ class ConditionFilter(admin.SimpleListFilter):
         return queryset.filter(condition)
 
 
-class BaseInstrumentAdmin(ScopedAdmin):
+class BaseInstrumentAdmin(ReadingPages):
     search_fields: tuple[str, ...] = ("code", "name", "slope__code")
     autocomplete_fields = ("slope",)
     ordering = ("code",)
@@ -59,6 +60,12 @@ class BaseInstrumentAdmin(ScopedAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet:
         open_alarms = Alarm.objects.filter(instrument=OuterRef("pk"), cleared_at=None)
         return super().get_queryset(request).select_related("slope", "state").annotate(in_alarm=Exists(open_alarms))
+
+    def render_change_form(self, request: HttpRequest, context: Context, **kwargs: object) -> HttpResponse:
+        open_alarms = Alarm.objects.filter(instrument=context["original"], cleared_at=None)
+        context["alarms"] = visible(open_alarms, request.user).select_related("instrument")
+        context["may_clear"] = may(request.user, "change", Alarm)
+        return super().render_change_form(request, context, **kwargs)
 
     @action(description=_("Import readings"), permissions=["add"], icon="upload_file")
     def import_readings(self, request: HttpRequest) -> HttpResponse:

@@ -31,7 +31,11 @@ class StormAdmin(ReadOnlyAdmin[Storm]):
         storm = self.visible_object(request, object_id)
         downpours = storm.downpours.select_related("gauge").order_by("-level", "-total")
         served = visible(slopes_under(storm), request.user).count()
-        return self.page(request, "monitoring/storm.html", str(storm), storm=storm, downpours=downpours, served=served)
+        # A round is seen only by those whose districts it has visits in.
+        called = getattr(storm, "round", None)
+        sees_round = called and visible(type(called).objects.filter(pk=called.pk), request.user).exists()
+        shown = {"storm": storm, "downpours": downpours, "served": served, "sees_round": sees_round}
+        return self.page(request, "monitoring/storm.html", str(storm), **shown)
 
     @admin.display(description=_("last reached a trigger"))
     def ended_at(self, storm: ListedStorm) -> datetime | None:

@@ -2,6 +2,7 @@ from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 
 from monitoring.choices import Kind
+from monitoring.forms import LONGEST_REASON
 from monitoring.models import Alarm, Instrument, InstrumentState
 from monitoring.quantities import SETTINGS
 from slopeasset.common.api.pagination import MAX_PAGE_SIZE, PAGE_SIZE
@@ -21,7 +22,7 @@ class AlarmSerializer(ModelSerializer):
         model = Alarm
         fields = [
             *("id", "instrument", "slope", "cause", "value", "level", "text"),
-            *("read_at", "raised_at", "cleared_at", "cleared_by", "note"),
+            *("basis", "read_at", "raised_at", "cleared_at", "cleared_by", "note"),
         ]
 
 
@@ -56,8 +57,7 @@ class InstrumentSerializer(ModelSerializer):
     def to_representation(self, instrument: Instrument) -> Values:
         shown, user = super().to_representation(instrument), self.context["request"].user
         # Everybody sees a gauge, but not the slope or district of one that is not theirs.
-        home = instrument.slope.district_id if instrument.slope else instrument.district_id
-        return shown if user.works_in(home) else shown | {"slope": None, "district": None}
+        return shown if user.works_in(instrument.home_district_id) else shown | {"slope": None, "district": None}
 
     def validate(self, attrs: Values) -> Values:
         slope, district = (attrs.get(name, getattr(self.instance, name, None)) for name in ("slope", "district"))
@@ -76,12 +76,25 @@ class ReceiptSerializer(serializers.Serializer):
     created = serializers.IntegerField()
     corrected = serializers.IntegerField(help_text="Stored readings that were given another value.")
     repeated = serializers.IntegerField(help_text="Already stored, so nothing changed.")
+    discarded = serializers.IntegerField(help_text="Not stored, because a person has withdrawn or corrected them.")
     missing = serializers.IntegerField(help_text="Null, or a code for missing such as -9999.")
     alarms = serializers.ListField(child=serializers.CharField(), help_text="The instruments now newly in alarm.")
 
 
+class ReadingSpanSerializer(Serializer):
+    instrument = serializers.CharField(help_text="The instrument's code.")
+    time = Moment()
+    until = Moment(required=False, help_text="Also take the later readings, up to this time.")
+    reason = serializers.CharField(max_length=LONGEST_REASON)
+
+
+class ReadingCountSerializer(serializers.Serializer):
+    count = serializers.IntegerField()
+
+
 class ReadingQuery(Serializer):
     instrument = serializers.CharField(help_text="The instrument's code.")
+    withdrawn = serializers.BooleanField(default=False, help_text="List the withdrawn readings instead.")
     after = Moment(required=False)
     page_size = serializers.IntegerField(min_value=1, max_value=MAX_PAGE_SIZE, default=PAGE_SIZE)
 

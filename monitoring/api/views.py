@@ -1,3 +1,5 @@
+from typing import NamedTuple
+
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -14,13 +16,15 @@ from monitoring.api.serializers import (
     AlarmSerializer,
     ClearingSerializer,
     InstrumentSerializer,
+    ReadingCountSerializer,
     ReadingPage,
     ReadingQuery,
     ReadingSerializer,
+    ReadingSpanSerializer,
     ReceiptSerializer,
 )
-from monitoring.models import Alarm, Instrument, Reading
-from monitoring.services import readings
+from monitoring.models import Alarm, DiscardedReading, Instrument, Reading
+from monitoring.services import corrections, readings
 from monitoring.services.series import FOREVER, moment, seconds
 from slopeasset.accounts.access import user_of, visible
 from slopeasset.common.api.serializers import validated
@@ -73,7 +77,9 @@ class ReadingViewSet(ScopedViewSet):
         query.is_valid(raise_exception=True)
         code, after, size = (query.validated_data.get(name) for name in ("instrument", "after", "page_size"))
         instrument = visible(Instrument.objects.filter(code=code), request.user).first()
-        stored = Reading.objects.filter(instrument=instrument, time__gt=seconds(after) if after else -FOREVER)
+        withdrawn = DiscardedReading.objects.filter(withdrawn=True)
+        listed = withdrawn if query.validated_data["withdrawn"] else Reading.objects.all()
+        stored = listed.filter(instrument=instrument, time__gt=seconds(after) if after else -FOREVER)
         rows = [
             {"instrument": code, "time": timezone.localtime(moment(time)).isoformat(), "value": value}
             for time, value in stored.order_by("time").values_list("time", "value")[: size + 1]
@@ -93,3 +99,35 @@ class ReadingViewSet(ScopedViewSet):
         alarms = [alarm.instrument.code for alarm in intake.alarms]
         answer = vars(intake) | {"missing": len(rows) - len(ids), "alarms": alarms}
         return Response(answer, status=status.HTTP_201_CREATED)
+
+    @extend_schema(request=ReadingSpanSerializer, responses=ReadingCountSerializer)
+    @action(detail=False, methods=["post"])
+    def withdraw(self, request: Request) -> Response:
+        """Withdraw a reading, or a run of them. They are kept, and count for nothing even if they are sent again."""
+        span = _span(request)
+        count = corrections.withdraw(span.instrument, span.first, span.last, user_of(request), span.reason)
+        return Response({"count": count})
+
+    @extend_schema(request=ReadingSpanSerializer, responses=ReadingCountSerializer)
+    @action(detail=False, methods=["post"])
+    def restore(self, request: Request) -> Response:
+        """Put withdrawn readings back."""
+        span = _span(request)
+        return Response({"count": corrections.restore(span.instrument, span.first, span.last, span.reason)})
+
+
+class Span(NamedTuple):
+    instrument: Instrument
+    first: int
+    last: int
+    reason: str
+
+
+def _span(request: Request) -> Span:
+    body = validated(ReadingSpanSerializer, request)
+    instrument = visible(Instrument.objects.filter(code=body["instrument"]), request.user, "change").first()
+    if instrument is None:
+        raise exceptions.ValidationError(
+            {"instrument": [readings.UNKNOWN_INSTRUMENT % {"code": body["instrument"][:100]}]}
+        )
+    return Span(instrument, seconds(body["time"]), seconds(body.get("until", body["time"])), body["reason"])

@@ -68,13 +68,20 @@ class Instrument(Record):
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         with transaction.atomic():
-            former_slopes = list(Instrument.objects.filter(pk=self.pk).values_list("slope", flat=True))
+            former = list(Instrument.objects.select_for_update(no_key=True).filter(pk=self.pk))
             super().save(*args, **kwargs)
-            instrument_saved.send(Instrument, instrument_ids=[self.pk], former_slope_ids=former_slopes)
+            instrument_saved.send(Instrument, instrument_ids=[self.pk], former=former)
         self._state.fields_cache.pop("state", None)
 
     def get_absolute_url(self) -> str:
-        return reverse(f"admin:monitoring_{'gauge' if self.is_gauge else 'instrument'}_change", args=[self.pk])
+        return self.page_url("change")
+
+    def page_url(self, page: str) -> str:
+        return reverse(f"admin:monitoring_{'gauge' if self.is_gauge else 'instrument'}_{page}", args=[self.pk])
+
+    @property
+    def readings_url(self) -> str:
+        return self.page_url("readings")
 
     def clean(self) -> None:
         if (self.longitude is None) != (self.latitude is None):
@@ -94,6 +101,15 @@ class Instrument(Record):
 
     def is_kept_by(self, user: User) -> bool:
         return visible(Instrument.objects.filter(pk=self.pk), user, "change").exists()
+
+    def is_set_as(self, other: "Instrument") -> bool:
+        """Whether the two differ in nothing but what they are called."""
+        settings = (field.attname for field in self._meta.concrete_fields if field.name not in ("code", "name"))
+        return all(getattr(self, name) == getattr(other, name) for name in settings)
+
+    @property
+    def home_district_id(self) -> int | None:
+        return self.slope.district_id if self.slope else self.district_id
 
     @staticmethod
     def keeper_for(user: User | None) -> int | None:

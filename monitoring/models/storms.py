@@ -1,4 +1,5 @@
 from django.db import models
+from django.urls import reverse
 from django.utils import formats, timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
@@ -8,12 +9,15 @@ from slopeasset.accounts.access import Access
 
 
 class Storm(models.Model):
-    """Recent heavy rain, at one gauge or many. Each calls one round of visits."""
+    """Recent heavy rain, at one gauge or many. Each calls one round of visits.
+
+    One whose rain proves false is left with no downpours. It is kept, as the reason for its round.
+    """
 
     access = Access()
 
     started_at = models.DateTimeField(_("began"), db_index=True)
-    changed_at = models.DateTimeField(default=timezone.now)  # when a gauge last joined it, or reached a higher trigger
+    changed_at = models.DateTimeField(default=timezone.now)  # when `storm_changed` was last sent
 
     class Meta:
         verbose_name = _("storm")
@@ -21,6 +25,9 @@ class Storm(models.Model):
 
     def __str__(self) -> str:
         return gettext("Storm of %(date)s") % {"date": formats.date_format(timezone.localdate(self.started_at))}
+
+    def get_absolute_url(self) -> str:
+        return reverse("admin:monitoring_storm_change", args=[self.pk])
 
 
 class Downpour(models.Model):

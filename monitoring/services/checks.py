@@ -1,37 +1,40 @@
-"""Checking instruments: their state, alarms and silence. It runs in the transaction that brings the change."""
+"""Working out instruments' state from their stored readings. It runs in the transaction that brings the change."""
 
-import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
-import numpy as np
 from django.db import transaction
-from django.db.models import Max, Q
+from django.db.models import Q
 from django.utils import timezone
 
 from monitoring.choices import Kind
-from monitoring.engine import DAY
-from monitoring.engine.levels import READINGS_USED, Breach, Findings, Levels, examine
-from monitoring.engine.rain import rolling_totals
+from monitoring.engine.levels import Breach, Findings, examine, last_warning, warning_hold
 from monitoring.engine.series import usual_interval
-from monitoring.models import Alarm, Instrument, InstrumentState
-from monitoring.quantities import RESOLUTION
-from monitoring.services.gauges import districts_served
-from monitoring.services.series import FOREVER, Series, joined, moment, read_series, seconds
-from monitoring.services.storms import RECENT, find_downpours, triggers_of
+from monitoring.engine.water import level_in_use
+from monitoring.models import Instrument, InstrumentState
+from monitoring.services.alarms import Alarms
+from monitoring.services.gauges import districts_served, districts_to_tell
+from monitoring.services.measurements import NEWS_DAYS, from_datum, levels_of, measurements, news_from
+from monitoring.services.series import FOREVER, READINGS_FOR_INTERVAL, Series, moment, read_series, seconds
+from monitoring.services.storms import Storms, triggers_of
 from slopeasset.common.bulk import among
-from slopeasset.common.types import Values
 from slopeasset.notices.delivery import notify
 from slopeasset.notices.models import Notice
 from slopes.models import RuleSet
 from slopes.models.register import touch
 
-# A reading is news for a week, or for three intervals of an instrument that is read seldom. After that it is history.
-NEWS_DAYS, MOST_NEWS_DAYS = 7, 90
-# The water level that scoring uses rises at once, in steps, and falls only by a clear margin. Metres.
-WATER_STEP, WATER_MARGIN = 0.05, 0.2
-READINGS_FOR_INTERVAL = 50
 STATE_FIELDS = [field.name for field in InstrumentState._meta.fields if not field.primary_key]
+
+
+class Change(NamedTuple):
+    """Readings that are added, corrected or withdrawn, from the time `first` to the time `last`."""
+
+    first: int
+    last: int
+    revises: bool  # some stored reading is corrected or withdrawn
+    whole: Series | None = None  # all that will be stored in that time, if it is at hand and need not be read back
 
 
 class Check:
@@ -42,82 +45,81 @@ class Check:
         locked = Instrument.objects.select_for_update(no_key=True).filter(pk__in=ids).order_by("pk")
         self.instruments = {instrument.pk: instrument for instrument in locked}
         self.now = timezone.now()
-        self.triggers = triggers_of(RuleSet.in_use())
-        self.alarms_raised: list[Alarm] = []
+        self.alarms = Alarms(instrument_ids)
+        self.storms = Storms(triggers_of(RuleSet.in_use()))
         self.changed_slopes: set[int | None] = set()
         self._states = {state.pk: state for state in InstrumentState.objects.filter(pk__in=ids)}
         self._checked: list[InstrumentState] = []
-        alarms = Alarm.objects.filter(instrument__in=ids)
-        self._open_alarms = {(alarm.instrument_id, alarm.slope_id): alarm for alarm in alarms.filter(cleared_at=None)}
-        self._cleared_through = dict(alarms.values_list("instrument").annotate(Max("cleared_through")).order_by())
 
-    def readings_arrived(self, instrument: Instrument, batch: Series) -> None:
-        """`batch` is all that is stored from the first new reading to the last."""
-        if instrument.is_gauge and not instrument.retired:
-            find_downpours(instrument, batch, self.triggers)
-        self._check(instrument, since=int(batch.times[0]))
+    @contextmanager
+    def changing(self, instrument: Instrument, change: Change) -> Iterator[None]:
+        """Write the change inside this block. The instrument is checked when it ends."""
+        state = self._state_of(instrument)
+        accepted = self.alarms.accepted(instrument, state.interval, change.first)
+        yield
+        whole = change.whole or read_series(instrument.pk, change.first, change.last)
+        is_appended = state.read_at is not None and change.first > seconds(state.read_at)
+        if instrument.is_gauge:
+            self.storms.follow_readings(instrument, change.first, change.last, whole, is_appended)
+        self._check(instrument, state, change.first, accepted, whole if is_appended else None)
+        if not is_appended:
+            self.alarms.review(instrument, state.interval, change.first, change.revises)
 
-    def settings_changed(self, instrument: Instrument) -> None:
-        if instrument.is_gauge and not instrument.retired:
-            recent = read_series(instrument.pk, seconds(self.now - RECENT))
-            if len(recent.times):
-                find_downpours(instrument, recent, self.triggers)
-        if state := self._states.get(instrument.pk):
-            state.warned_at = state.water_level = None
-        self._check(instrument, since=FOREVER)
+    def settings_changed(self, instrument: Instrument, former: Instrument | None) -> None:
+        state, accepted = self._state_of(instrument), None
+        if former and state.read_at:
+            accepted = self.alarms.accepted(former, state.interval, seconds(state.read_at))
+            if instrument.is_gauge and not instrument.retired:
+                self.storms.follow_settings(instrument, former)
+        self._check(instrument, state, FOREVER, accepted)
+        self.alarms.share(instrument)
 
     def finish(self) -> None:
         InstrumentState.objects.bulk_create(
             self._checked, update_conflicts=True, unique_fields=["instrument"], update_fields=STATE_FIELDS
         )
-        if slope_ids := [pk for pk in self.changed_slopes if pk is not None]:
+        self.storms.announce()
+        if slope_ids := [pk for pk in self.changed_slopes | self.alarms.changed_slopes if pk is not None]:
             touch(slope_ids)
 
-    def _check(self, instrument: Instrument, since: int) -> None:
-        state = self._states.get(instrument.pk) or InstrumentState(instrument=instrument)
-        before = _as_scoring_sees(state)
-        times, values = read_series(instrument.pk, last=READINGS_USED)
-        state.interval = instrument.seconds_between_readings(usual_interval(times[-READINGS_FOR_INTERVAL:]))
+    def _state_of(self, instrument: Instrument) -> InstrumentState:
+        return self._states.get(instrument.pk) or InstrumentState(instrument=instrument)
+
+    def _check(
+        self,
+        instrument: Instrument,
+        old: InstrumentState,
+        since: int,
+        accepted: list[Breach] | None,
+        appended: Series | None = None,
+    ) -> None:
+        """Work the state out afresh, and look for an alarm from `since` on.
+
+        If readings were only `appended`, the old state saves going over the earlier ones. The result is the same.
+        """
+        times = read_series(instrument.pk, last=READINGS_FOR_INTERVAL).times
+        interval = instrument.seconds_between_readings(usual_interval(times))
+        state = InstrumentState(instrument=instrument, interval=interval, silent=old.silent)
         if len(times):
-            news_from = seconds(self.now) - min(max(NEWS_DAYS * DAY, 3 * state.interval), MOST_NEWS_DAYS * DAY)
-            # Of history, only the last reading is checked: it is the last that we know of the slope.
-            start = min(max(since, news_from), int(times[-1]))
-            if len(times) == READINGS_USED and start < times[READINGS_USED // 2]:
-                times, values = joined(
-                    read_series(instrument.pk, end=start - 1, last=READINGS_USED), read_series(instrument.pk, start)
-                )
-            if instrument.is_gauge:
-                values = rolling_totals(times, values, 24, state.interval)
-            # Rounded, or 10.3 less a datum of 0.3 could fall short of a level of 10.
-            values = np.round(values - (instrument.datum or 0), 9)
-            found = examine(times, values, int(np.searchsorted(times, start)), _levels(instrument), state.interval)
-            _record(state, int(times[-1]), float(values[-1]), found)
+            last, news = int(times[-1]), news_from(self.now, interval)
+            # Of history, only the last reading can raise an alarm: it is the last that we know of the slope.
+            alarms_from = min(max(since, news), last)
+            warnings_from = last - warning_hold(interval) + 1
+            if appended and not old.is_warning and interval == old.interval:
+                warnings_from = max(warnings_from, since)
+            series = measurements(instrument, interval, instrument.datum, min(alarms_from, warnings_from))
+            levels = levels_of(instrument)
+            found = examine(*series, series.place_of(alarms_from), levels, interval)
+            warned_at = last_warning(*series, series.place_of(warnings_from), levels, interval, found)
+            _record(state, series, found, warned_at)
             if instrument.kind == Kind.WATER_LEVEL:
-                state.water_level = _water_in_use(state.water_level, float(values[-1]))
-            self._raise_alarm(instrument, found.breaches, news_from)
+                heights = from_datum((appended or read_series(instrument.pk)).values, instrument.datum)
+                state.water_level = level_in_use(heights, old.water_level if appended else None)
+            self.alarms.raise_for(instrument, found.breaches, accepted, last, news)
         self._expect_next_reading(instrument, state)
         self._checked.append(state)
-        if _as_scoring_sees(state) != before:
+        if _as_scoring_sees(state) != _as_scoring_sees(old):
             self.changed_slopes.add(instrument.slope_id)
-
-    def _raise_alarm(self, instrument: Instrument, breaches: list[Breach], news_from: int) -> None:
-        seen = self._cleared_through.get(instrument.pk)
-        breach = next((one for one in breaches if seen is None or one.time > seconds(seen)), None)
-        if breach is None or instrument.retired:
-            return
-        alarm = self._open_alarms.get((instrument.pk, instrument.slope_id))
-        is_news = breach.time >= news_from
-        if alarm is None:
-            alarm = Alarm(instrument=instrument, slope_id=instrument.slope_id)
-            self.changed_slopes.add(instrument.slope_id)
-        elif alarm.told or not is_news:
-            return
-        alarm.cause, alarm.value, alarm.level = breach.cause, breach.value, breach.level
-        alarm.read_at, alarm.told = moment(breach.time), is_news
-        alarm.save()
-        self.alarms_raised.append(alarm)
-        if is_news:
-            _tell(Notice.Kind.ALARM, alarm.pk, instrument, alarm.facts)
 
     def _expect_next_reading(self, instrument: Instrument, state: InstrumentState) -> None:
         patience = timedelta(seconds=instrument.seconds_until_silent(state.interval))
@@ -128,14 +130,17 @@ class Check:
         state.silent = not instrument.retired and due <= self.now and (state.silent or long_ago)
 
 
-def settings_changed(instrument_ids: Collection[int], former_slope_ids: Iterable[int | None] = ()) -> None:
-    """Check new or edited instruments against their latest readings. Call it in the transaction that saves them."""
+def settings_changed(instrument_ids: Collection[int], former: Collection[Instrument] = ()) -> None:
+    """Check new or edited instruments, given the edited ones as they were. Call it in the transaction that saves."""
     check = Check(instrument_ids)
-    former = set(former_slope_ids)
+    as_they_were = {instrument.pk: instrument for instrument in former}
     for instrument in check.instruments.values():
-        check.settings_changed(instrument)
-    if former:
-        check.changed_slopes |= former | {instrument.slope_id for instrument in check.instruments.values()}
+        was = as_they_were.get(instrument.pk)
+        if was is None or not instrument.is_set_as(was):
+            check.settings_changed(instrument, was)
+        # A slope's reasons name its instruments by code.
+        if was and (was.code != instrument.code or not instrument.is_set_as(was)):
+            check.changed_slopes |= {was.slope_id, instrument.slope_id}
     check.finish()
 
 
@@ -152,43 +157,19 @@ def report_silence() -> None:
     InstrumentState.objects.filter(pk__in=among(instrument.pk for instrument in fallen)).update(silent=True)
     for instrument in fallen:
         since = instrument.state.read_at and instrument.state.read_at.isoformat()
-        _tell(Notice.Kind.SILENT_INSTRUMENT, f"{instrument.pk}:{since}", instrument, {"since": since})
+        districts = set() if instrument.slope_id else districts_to_tell(instrument, districts_served(instrument))
+        facts = {"instrument": instrument.code, "since": since}
+        notify(Notice.Kind.SILENT_INSTRUMENT, f"{instrument.pk}:{since}", instrument.slope_id, districts, **facts)
     touch({instrument.slope_id for instrument in fallen if instrument.slope_id})
 
 
-def _tell(kind: Notice.Kind, event: object, instrument: Instrument, facts: Values) -> None:
-    districts = districts_served(instrument) if instrument.slope_id is None else set()
-    notify(kind, event, instrument.slope_id, districts, **facts | {"instrument": instrument.code})
-
-
-def _levels(instrument: Instrument) -> Levels:
-    return Levels(
-        instrument.warning,
-        instrument.alarm,
-        instrument.rate_warning,
-        instrument.rate_alarm,
-        RESOLUTION.get(instrument.kind),
-        is_movement=instrument.kind in (Kind.DISPLACEMENT, Kind.CRACK),
-    )
-
-
-def _record(state: InstrumentState, time: int, value: float, found: Findings) -> None:
-    state.read_at, state.value = moment(time), value
+def _record(state: InstrumentState, series: Series, found: Findings, warned_at: int | None) -> None:
+    state.read_at, state.value = moment(series.times[-1]), float(series.values[-1])
     state.velocity, state.velocity_margin, state.acceleration = found.motion or (None, None, None)
     failure: list[datetime | None] = [moment(end) for end in found.forecast] if found.forecast else [None] * 3
     state.failure_earliest, state.failure_likeliest, state.failure_latest = failure
-    if found.warned_at is not None:
-        state.warned_at = max(moment(found.warned_at), state.warned_at or moment(found.warned_at))
-    # A warning holds until the readings have stayed under it for a day and three intervals, so it does not flap.
-    if state.warned_at and time - seconds(state.warned_at) >= max(DAY, 3 * state.interval):
-        state.warned_at = None
-
-
-def _water_in_use(in_use: float | None, measured: float) -> float:
-    if in_use is not None and in_use - WATER_MARGIN < measured <= in_use:
-        return in_use
-    return round(math.ceil(round(measured / WATER_STEP, 6)) * WATER_STEP, 2)
+    state.warned_at = None if warned_at is None else moment(warned_at)
 
 
 def _as_scoring_sees(state: InstrumentState) -> tuple[bool, bool, float | None]:
-    return state.warned_at is not None, state.silent, state.water_level
+    return state.is_warning, state.silent, state.water_level

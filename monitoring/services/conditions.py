@@ -14,7 +14,8 @@ class Conditions:
     alarms: list[str] = field(default_factory=list)  # codes of the instruments in alarm
     warnings: list[str] = field(default_factory=list)
     silent: list[str] = field(default_factory=list)
-    last_alarm_at: datetime | None = None  # cleared or not: it ends a favourable assessment made before it
+    # An alarm ends a favourable assessment made before it, unless it has been both disproved and cleared.
+    last_alarm_at: datetime | None = None
     water_level: float | None = None  # metres above the toe
 
 
@@ -22,8 +23,8 @@ def conditions_of(slope_ids: Collection[int]) -> dict[int, Conditions]:
     """The conditions of those slopes whose instruments have something to say."""
     found: dict[int, Conditions] = defaultdict(Conditions)
     ids = among(slope_ids)
-    alarms = Alarm.objects.filter(slope__in=ids).order_by("raised_at", "pk")
-    for slope_id, code, raised, cleared_at in alarms.values_list(
+    alarms = Alarm.objects.filter(slope__in=ids).exclude(basis=Alarm.Basis.DISPROVED, cleared_at__isnull=False)
+    for slope_id, code, raised, cleared_at in alarms.order_by("raised_at", "pk").values_list(
         "slope", "instrument__code", "raised_at", "cleared_at"
     ):
         found[slope_id].last_alarm_at = raised

@@ -11,8 +11,10 @@ from django.db.models.functions import Coalesce
 from django.db.models.lookups import LessThanOrEqual
 
 from monitoring.models import Gauge, Instrument, OwnGauge, Storm
+from slopeasset.accounts.access import OFFICE_STAFF
+from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
-from slopes.models import Slope
+from slopes.models import District, Slope
 
 KM_A_DEGREE = 111.195
 
@@ -21,13 +23,24 @@ def slopes_served(gauge: Instrument) -> QuerySet[Slope]:
     return Slope.objects.filter(_served_by(gauge), retired=False)
 
 
-def districts_served(gauge: Instrument) -> set[int]:
-    """Those that must hear its news: the one that looks after it, and those of its slopes."""
-    of_slopes = slopes_served(gauge).order_by().values_list("district", flat=True).distinct()
-    return {pk for pk in (gauge.district_id, *of_slopes) if pk is not None}
+def districts_served(gauge: Instrument) -> set[int | None]:
+    """Those of its slopes. None stands for the slopes of no district."""
+    return set(slopes_served(gauge).order_by().values_list("district", flat=True).distinct())
+
+
+def districts_to_tell(gauge: Instrument, served: set[int | None]) -> set[int]:
+    """Those that must hear its news: the one that looks after it, and those `served`.
+
+    With neither, it is heard by the office staff who see every district, or by every district if there are none.
+    """
+    own = {pk for pk in (gauge.district_id, gauge.home_district_id, *served) if pk is not None}
+    if own or User.with_role(OFFICE_STAFF).filter(all_districts=True).exists():
+        return own
+    return set(District.objects.values_list("pk", flat=True))
 
 
 def slopes_under(storm: Storm) -> QuerySet[Slope]:
+    """Those served by a gauge whose rain still stands. A storm that proved false has none."""
     ids: set[int] = set()
     for gauge in Gauge.objects.filter(downpours__storm=storm).select_related("slope"):
         ids.update(slopes_served(gauge).values_list("pk", flat=True))

@@ -1,5 +1,6 @@
 """Taking in readings, from a file or the API. They are stored and checked in one transaction."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import repeat
@@ -9,8 +10,8 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from monitoring.models import Alarm, Instrument, Reading
-from monitoring.services.checks import Check
+from monitoring.models import Alarm, DiscardedReading, Instrument, Reading
+from monitoring.services.checks import Change, Check
 from monitoring.services.series import Series, add_series, moment, read_series, seconds
 from slopeasset.common import audit, bulk
 
@@ -27,6 +28,7 @@ class Intake:
     created: int = 0
     corrected: int = 0
     repeated: int = 0
+    discarded: int = 0  # not stored, because a person had withdrawn or corrected these very values
     alarms: list[Alarm] = field(default_factory=list)
 
 
@@ -54,7 +56,7 @@ def separate_repeats(instrument_ids: np.ndarray, times: np.ndarray, values: np.n
 def preview(instrument_ids: np.ndarray, times: np.ndarray, values: np.ndarray) -> Intake:
     """The counts that `receive` would give."""
     intake = Intake(repeated=len(times))
-    for pk, arrived in _by_instrument(instrument_ids, times, values):
+    for pk, arrived in _without_discarded(dict(_by_instrument(instrument_ids, times, values)), intake):
         _compare(_stored_among(pk, arrived), arrived, intake)
     return intake
 
@@ -65,25 +67,28 @@ def receive(instrument_ids: np.ndarray, times: np.ndarray, values: np.ndarray) -
     intake, corrections = Intake(repeated=len(times)), []
     batches = dict(_by_instrument(instrument_ids, times, values))
     check = Check(batches)
-    for pk, arrived in batches.items():
+    for pk, arrived in _without_discarded(batches, intake):
         instrument, stored = check.instruments[pk], _stored_among(pk, arrived)
         before = _compare(stored, arrived, intake)
         new = np.isnan(before)
         corrected = ~new & (before != arrived.values)
-        if new.any():
-            add_series(pk, Series(arrived.times[new], arrived.values[new]))
-        if corrected.any():
-            rows = list(zip(repeat(pk), arrived.times[corrected].tolist(), arrived.values[corrected].tolist()))
-            bulk.upsert(Reading, COLUMNS, rows, unique=("instrument", "time"))
+        if not len(fresh := arrived.times[new | corrected]):
+            continue
+        rows = list(zip(repeat(pk), arrived.times[corrected].tolist(), arrived.values[corrected].tolist()))
+        change = Change(int(fresh[0]), int(fresh[-1]), bool(rows), None if len(stored.times) else arrived)
+        with check.changing(instrument, change):
+            if new.any():
+                add_series(pk, Series(arrived.times[new], arrived.values[new]))
+            if rows:
+                bulk.upsert(Reading, COLUMNS, rows, unique=("instrument", "time"))
+        if rows:
             pairs = zip(rows, before[corrected].tolist(), strict=True)
             changes = {moment(time).isoformat(): [old, value] for (_pk, time, value), old in pairs}
             corrections.append((pk, instrument.code, instrument.slope_id, changes))
-        if len(fresh := arrived.times[new | corrected]):
-            check.readings_arrived(instrument, read_series(pk, fresh[0], fresh[-1]) if len(stored.times) else arrived)
     if corrections:
         audit.log_many(Instrument, "changed", corrections)
     check.finish()
-    intake.alarms = check.alarms_raised
+    intake.alarms = check.alarms.raised
     return intake
 
 
@@ -92,6 +97,24 @@ def _by_instrument(instrument_ids: np.ndarray, times: np.ndarray, values: np.nda
     for rows in np.split(order, np.flatnonzero(np.diff(instrument_ids[order])) + 1) if len(order) else ():
         once = rows[np.append(np.diff(times[rows]) > 0, True)]
         yield int(instrument_ids[rows[0]]), Series(times[once], values[once])
+
+
+def _without_discarded(batches: dict[int, Series], intake: Intake) -> Iterator[tuple[int, Series]]:
+    """Leave out, and count, the values that a person has withdrawn or corrected."""
+    earliest = min((int(batch.times[0]) for batch in batches.values()), default=0)
+    rows = DiscardedReading.objects.filter(instrument__in=bulk.among(batches), time__gte=earliest)
+    discarded: dict[int, set[tuple[int, float]]] = defaultdict(set)
+    for pk, time, value in rows.values_list("instrument", "time", "value"):
+        discarded[pk].add((time, value))
+    for pk, arrived in batches.items():
+        if pk in discarded:
+            pairs = zip(arrived.times.tolist(), arrived.values.tolist(), strict=True)
+            wanted = np.array([pair not in discarded[pk] for pair in pairs])
+            intake.discarded += (count := int((~wanted).sum()))
+            intake.repeated -= count
+            arrived = Series(arrived.times[wanted], arrived.values[wanted])
+        if len(arrived.times):
+            yield pk, arrived
 
 
 def _stored_among(pk: int, arrived: Series) -> Series:

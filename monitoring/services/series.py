@@ -11,6 +11,7 @@ from monitoring.models import Reading
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 FOREVER = 2**62
 ROWS_A_STATEMENT = 400
+READINGS_FOR_INTERVAL = 50
 # PostgreSQL's binary COPY format: a header; for each row a count of fields, each after its size; an end mark.
 COPY_START, COPY_END = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff\xff"
 COPY_ROW = np.dtype(
@@ -24,6 +25,10 @@ COPY_ROW = np.dtype(
 class Series(NamedTuple):
     times: np.ndarray  # seconds since 1970, rising
     values: np.ndarray
+
+    def place_of(self, time: int) -> int:
+        """That of the first reading at this time or after it."""
+        return int(np.searchsorted(self.times, time))
 
 
 def moment(seconds: float) -> datetime:
@@ -45,6 +50,11 @@ def read_series(instrument_id: int, start: int = -FOREVER, end: int = FOREVER, l
         )
         rows = np.array(cursor.fetchall(), dtype=[("time", np.int64), ("value", float)])[::-1]
     return Series(rows["time"].copy(), rows["value"].copy())
+
+
+def time_before(instrument_id: int, time: int) -> int:
+    """The time of the reading before this time, or the time itself if there is none."""
+    return int(min(read_series(instrument_id, end=time - 1, last=1).times, default=time))
 
 
 def add_series(instrument_id: int, series: Series) -> None:

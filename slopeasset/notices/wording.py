@@ -27,10 +27,17 @@ LINES: dict[str, tuple[Words, ...]] = {
         "%(text)s",
     ),
     Kind.ALARM: ("%(alarm)s", _("Instrument %(instrument)s is in alarm. Visit the slope at once.")),
+    Kind.ALARM_CORRECTED: (
+        "%(alarm)s",
+        _("The reading behind this alarm was corrected or withdrawn, and no other reaches the alarm level."),
+        _("The alarm stays until somebody clears it."),
+    ),
     Kind.SILENT_INSTRUMENT: (_("Instrument %(instrument)s has stopped reporting."),),
-    Kind.RAIN: (
+    Kind.RAIN: (_("Gauge %(instrument)s measured %(total)s mm in %(hours)s hours."), "%(visits)s"),
+    Kind.RAIN_CORRECTED: (
+        _("The heavy rain that was reported at gauge %(corrected)s has been corrected."),
         _("Gauge %(instrument)s measured %(total)s mm in %(hours)s hours."),
-        _("The slopes that it serves are called for a visit, worst first."),
+        "%(visits)s",
     ),
     Kind.RUN_FAILED: (_("Scores may be out of date. The cause: %(error)s"),),
     Kind.UNDELIVERED: (_("Email or a webhook keeps failing. Read notices here until an administrator mends it."),),

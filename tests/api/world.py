@@ -12,7 +12,7 @@ from PIL import Image
 
 from inspections.models import Photo, UrgentReport
 from maintenance.models import Measure, Programme, Round, Visit, WorkOrder
-from monitoring.models import Alarm, Downpour, Gauge, Instrument, OwnGauge, Reading, Storm
+from monitoring.models import Alarm, DiscardedReading, Downpour, Gauge, Instrument, OwnGauge, Reading, Storm
 from scoring.engine.learning.catalogue import STARTER_FILE
 from scoring.models import Case, Flag, Run, RunError, TrainedModel
 from scoring.services.rules import copy_as_draft, rule_set_in_use
@@ -62,7 +62,7 @@ def add_district(name):
         place = {"district": district, "route": Route.objects.last(), "chainage_start": 100, "chainage_end": 160}
         slope = make_slope(f"{name}/1", name=f"{name} cutting", **WEAK, **HERE, **place)
         _add_evidence(name, slope, users)
-        _add_instruments(name, slope)
+        _add_instruments(name, slope, users)
         _add_works(name, slope, users)
         RunError.objects.create(run=Run.objects.last(), slope=slope, message=name)
         Delivery.objects.create(notice=Notice.objects.last(), webhook=Webhook.objects.last(), status="sent")
@@ -86,11 +86,13 @@ def _add_evidence(name, slope, users):
     Photo.objects.create(slope=slope, inspection=waiting, file=file, sent_by=users["inspector"])
 
 
-def _add_instruments(name, slope):
+def _add_instruments(name, slope, users):
     now = timezone.now()
     meter = Instrument.objects.create(code=f"{name} meter", kind="crack", slope=slope, warning=5, alarm=10)
     for hours in (1, 2):
         Reading.objects.create(instrument=meter, time=int((now - timedelta(hours=hours)).timestamp()), value=1)
+    why = {"reason": name, "discarded_by": users["engineer"]}
+    DiscardedReading.objects.create(instrument=meter, time=int(now.timestamp()), value=99, withdrawn=True, **why)
     Alarm.objects.create(instrument=meter, slope=slope, cause="value", value=12, level=10, read_at=now)
     OwnGauge.objects.create(slope=slope, gauge=Gauge.objects.last())
 

@@ -25,8 +25,9 @@ def reading(**fields):
 def test_a_logger_posts_a_batch_that_raises_an_alarm_and_can_do_nothing_else(meter, slope, engineer):
     logger = client_of(engineer, scope="readings")
     batch = [reading(time=timezone.now().isoformat(), value=25), reading(value=None), reading(value=-9999)]
-    assert post(logger, batch).json() == {"created": 1, "corrected": 0, "repeated": 0, "missing": 2, "alarms": ["D-1"]}
-    assert post(logger, batch).json() == {"created": 0, "corrected": 0, "repeated": 1, "missing": 2, "alarms": []}
+    same = {"corrected": 0, "discarded": 0, "missing": 2}
+    assert post(logger, batch).json() == same | {"created": 1, "repeated": 0, "alarms": ["D-1"]}
+    assert post(logger, batch).json() == same | {"created": 0, "repeated": 1, "alarms": []}
     assert post(logger, {"note": "x"}, f"alarms/{Alarm.objects.get().pk}/clear").status_code == 403
     assert logger.get("/api/v1/readings/?instrument=D-1").status_code == 403
     assert open_causes(slope) == {"alarm"}

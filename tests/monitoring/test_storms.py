@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
+from django.urls import reverse
 from django.utils import timezone
 
-from monitoring.models import Downpour, OwnGauge, Storm
+from monitoring.models import Alarm, Downpour, OwnGauge, Storm
 from monitoring.services.gauges import gauges_serving, slopes_served, slopes_under
 from monitoring.signals import storm_changed
-from slopes.models import RuleSet
+from slopeasset.notices.wording import word
+from slopes.models import District, RuleSet
+from tests.conftest import member
 from tests.monitoring.records import hours_ago, make_instrument, notices, send, send_at
 from tests.records import edit, make_slope
 
@@ -22,13 +25,16 @@ def signals():
     storm_changed.disconnect(listen)
 
 
-def test_one_storm_reading_by_reading_is_one_storm_and_one_notice(gauge, slope, north, signals):
+def test_a_storm_is_told_when_it_begins_and_when_it_reaches_a_higher_trigger(gauge, slope, north, signals):
     for ago, rain in zip(range(9, 0, -1), [0, 0, 5, 30, 40, 45, 20, 5, 0], strict=True):
         send(gauge, [rain], ago=ago)
     storm, downpour = Storm.objects.get(), Downpour.objects.get()
     assert (downpour.level, downpour.hours, downpour.total) == (4, 3, 115)
     assert signals == [storm.pk] * 2 and list(slopes_under(storm)) == [slope]
-    assert list(notices("rain").get().districts.all()) == [north]
+    assert list(notices("rain").order_by("pk").values_list("values__total", "districts")) == [
+        (75, north.pk),
+        (115, north.pk),
+    ]
 
 
 def test_rain_under_the_triggers_is_no_storm(gauge):
@@ -100,3 +106,90 @@ def test_a_slope_that_names_its_gauge_has_no_other_until_that_one_is_silent(gaug
     assert (list(slopes_served(own)), list(slopes_served(gauge)), gauges_serving(slope)) == ([slope], [], [own])
     send(own, [0, 0], ago=24 * 30)
     assert list(slopes_served(gauge)) == [slope] and gauges_serving(slope) == [own, gauge]
+
+
+def test_a_storm_raised_by_a_typo_goes_with_it_and_people_are_told(gauge, north, manager, signals):
+    times = hours_ago([3, 2, 1])
+    send_at(gauge, times, [0, 70, 0])
+    before = Storm.objects.get().changed_at
+    send_at(gauge, times, [0, 7, 0])
+    storm, correction = Storm.objects.get(), notices("rain_corrected").get()
+    assert not Downpour.objects.exists() and not slopes_under(storm)
+    assert storm.changed_at > before and signals == [storm.pk] * 2
+    assert list(correction.districts.all()) == [north] and "called off" in " ".join(word(correction, manager).lines)
+
+
+@pytest.mark.parametrize("corrected_first", [True, False])
+def test_a_typo_never_swallows_real_rain(gauge, slope, corrected_first):
+    times = hours_ago(np.arange(22, 0, -1))
+    send_at(gauge, times[:2], [0, 70])
+    steps = [(times[1:2], [7]), (times[2:], [0] * 19 + [60])]
+    for step in steps if corrected_first else reversed(steps):
+        send_at(gauge, *step)
+    false, real = Storm.objects.order_by("pk")
+    assert (list(slopes_under(false)), list(slopes_under(real))) == ([], [slope])
+    assert notices("rain").latest("pk").values["storm"] == real.pk
+
+
+def test_a_correction_tells_of_the_rain_that_still_stands(gauge, slope, manager):
+    beside, times = make_instrument("RG-2", "rain", longitude=110.0, latitude=30.01), hours_ago([2, 1])
+    send_at(gauge, times, [0, 700])
+    send_at(beside, times, [0, 60])
+    send_at(gauge, times, [0, 7])
+    told = " ".join(word(notices("rain_corrected").get(), manager).lines)
+    assert "RG-2 measured 60" in told and "called off" not in told
+    assert list(slopes_under(Storm.objects.get())) == [slope]
+    send(beside, [50])
+    assert notices("rain").count() == 2
+
+
+def test_late_rain_that_joins_two_storms_is_one_downpour_and_no_correction(gauge, slope):
+    edit(gauge, interval=60)
+    for ago in (50, 1, 25):
+        send(gauge, [60], ago=ago)
+    assert Downpour.objects.get().storm == Storm.objects.latest("started_at")
+    assert not notices("rain_corrected").exists()
+
+
+def test_renaming_a_gauge_changes_no_storm(gauge, signals):
+    send(gauge, [0, 60])
+    RuleSet.objects.create(name="Bold", rain_3h=70, rain_6h=70, rain_12h=70, put_in_use_at=timezone.now())
+    edit(gauge, code="RG-9", name="Pass")
+    assert Downpour.objects.exists() and len(signals) == 1
+
+
+def test_a_gauge_that_serves_nothing_is_heard_and_claims_no_visits(client, gauge, manager):
+    edit(gauge, reach=1)
+    send(gauge, [0, 60])
+    client.force_login(manager)
+    message = word(notices("rain").get(districts__name="North"), manager)
+    page = client.get(message.path)
+    assert "no visit is called" in " ".join(message.lines) and "are called" not in " ".join(message.lines)
+    assert "RG-1" in page.text and "Open the round" not in page.text
+    assert "calls a round" not in client.get(gauge.get_absolute_url()).text
+
+
+def test_a_gauge_put_in_its_right_place_during_a_storm_calls_its_visits(gauge, manager, signals):
+    edit(gauge, latitude=3.0027)
+    send(gauge, [0, 60])
+    edit(gauge, latitude=30.027)
+    assert len(signals) == 2 and "are called" in " ".join(word(notices("rain").latest("pk"), manager).lines)
+
+
+def test_rain_at_a_gauge_of_no_district_reaches_somebody(client, manager):
+    send(make_instrument("RG-5", "rain"), [0, 60])
+    client.force_login(manager)
+    assert "RG-5" in client.get(reverse("admin:slopeasset_notice_changelist")).text
+
+
+def test_the_districts_told_of_a_gauges_alarm_can_see_and_clear_it(client, gauge, south, outsider):
+    edit(gauge, alarm=30)
+    make_slope("S-1", district=south, longitude=110.0, latitude=30.03)
+    send(gauge, [0, 35])
+    alarm, path = Alarm.objects.get(), word(notices("alarm").get(), outsider).path
+    client.force_login(member("far", "manager", District.objects.create(name="East")))
+    assert client.get(path).status_code != 200
+    client.force_login(outsider)
+    assert alarm.text in client.get(path).text
+    answer = client.post(reverse("admin:monitoring_alarm_clear", args=[alarm.pk]), {"note": "Seen", "confirmed": ""})
+    assert Alarm.objects.get().cleared_by == outsider and client.get(answer.url).status_code == 200

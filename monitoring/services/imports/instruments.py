@@ -39,8 +39,8 @@ def store_instruments(rows: Rows, user: User | None, write: bool) -> None:
     merge = Merge(rows, Instrument, values, list(map(id_of.get, codes)), codes.__getitem__, kept_if_blank=("retired",))
     writer = Writer(Instrument, "code", new_constants={"district_id": Instrument.keeper_for(user)})
     if written := dict(writer.write(merge.edits(write))):
-        former_slopes = [stored[codes[index]].slope_id for index in written if codes[index] in stored]
-        settings_changed(list(written.values()), former_slopes)
+        former = [stored[codes[index]] for index in written if codes[index] in stored]
+        settings_changed(list(written.values()), former)
 
 
 def _check(rows: Rows, index: int, instrument: Instrument, values: Mapping[str, Sequence[object]]) -> None:

@@ -40,6 +40,9 @@ def store_readings(rows: Rows, user: User | None, write: bool) -> None:
     report.new, report.changed, report.unchanged = receipt.created, receipt.corrected, receipt.repeated
     if missing.any():
         report.notes.append(_("Readings that are missing, and so not stored: %(count)s") % {"count": missing.sum()})
+    if receipt.discarded:
+        note = _("Readings that somebody has withdrawn or corrected, and so not stored again: %(count)s")
+        report.notes.append(note % {"count": receipt.discarded})
     report.notes += [_("Alarm: %(alarm)s") % {"alarm": alarm.text} for alarm in receipt.alarms]
 
 

@@ -1,0 +1,31 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("slopeasset", "0005_report_withdrawn"),
+    ]
+
+    operations = [
+        migrations.AlterField(
+            model_name="notice",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("urgent_report", "Urgent report"),
+                    ("failure", "Slope failure"),
+                    ("report_withdrawn", "Report withdrawn"),
+                    ("alarm", "Instrument alarm"),
+                    ("alarm_corrected", "Alarm's reading corrected"),
+                    ("silent_instrument", "Silent instrument"),
+                    ("rain", "Heavy rain"),
+                    ("rain_corrected", "Rain corrected"),
+                    ("digest", "Morning digest"),
+                    ("run_failed", "Scoring run failed"),
+                    ("undelivered", "Notices are not getting through"),
+                ],
+                max_length=20,
+                verbose_name="kind",
+            ),
+        ),
+    ]
