@@ -5,10 +5,8 @@ import json
 from pathlib import Path
 
 from django.conf import settings
-from django.contrib.auth.signals import user_logged_out
-from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.middleware.csrf import get_token, rotate_token
+from django.middleware.csrf import get_token
 from django.shortcuts import render
 from django.templatetags.static import static
 from django.urls import reverse
@@ -72,12 +70,6 @@ def manifest(request: HttpRequest) -> HttpResponse:
     return JsonResponse(content, content_type="application/manifest+json")
 
 
-@receiver(user_logged_out)
-def mark_sign_out(request: HttpRequest, **kwargs: object) -> None:
-    """Django changes the CSRF cookie on each sign-in. Changing it on sign-out too lets the app notice both offline."""
-    rotate_token(request)
-
-
 def _config(request: HttpRequest) -> Context:
     user, limits = user_of(request), limits_of(RuleSet.in_use())
     return {
@@ -92,6 +84,7 @@ def _config(request: HttpRequest) -> Context:
         "urls": {
             "api": reverse("api:api-root"),
             "signIn": f"{reverse('login')}?next={reverse('field:app')}",
+            # After an upgrade a phone runs its old files once more, and those sign out by a form.
             "signOut": reverse("logout"),
             "language": reverse("set_language"),
             "admin": reverse("admin:index") if user.is_staff else None,

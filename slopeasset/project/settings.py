@@ -106,6 +106,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "inspections.field.sign_out.finish_sign_out",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "slopeasset.common.audit.attribute_changes",
     "slopeasset.accounts.language.use_chosen_language",

@@ -21,6 +21,7 @@ class Link(ThreadingTCPServer):
         self.url = f"http://localhost:{self.server_address[1]}"
         self.is_down = False
         self.replies_to_drop = 0  # of each record's posts, after the server has dealt with them
+        self.refused = None  # requests that begin so get no reply
         self.portal_on = None  # posts to this path never arrive, and get a Wi-Fi portal's page
         self.posts = Counter()
         Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
@@ -37,7 +38,7 @@ class Relay(StreamRequestHandler):
             head += b"" if line.lower().startswith(b"connection:") else line
         length = re.search(rb"(?i)content-length: (\d+)", head)
         body = self.rfile.read(int(length[1])) if length else b""
-        if link.is_down or not head:
+        if link.is_down or not head or (link.refused and head.startswith(link.refused)):
             return b""
         if link.portal_on and head.startswith(b"POST " + link.portal_on):
             return PORTAL

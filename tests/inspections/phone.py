@@ -1,11 +1,14 @@
 """The field app in Chromium at phone size, worked as an inspector works it."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.conftest import sign_in
 
 HERE = {"longitude": 108.3, "latitude": 22.8}
 PATIENCE_MS = 30_000
+SIGN_IN = re.compile("/login/")
 
 
 class Phone:
@@ -41,10 +44,25 @@ class Phone:
     def tap(self, label, within="body"):
         self.page.locator(within).locator("button:visible, a:visible, summary").filter(has_text=label).first.click()
 
-    def begin(self, code, what="Inspect"):
-        self.tap("Find", "#tabs")
+    def choose(self, code):
         self.page.get_by_role("searchbox").fill(code)
-        self.tap(code, "#screen")
+        self.page.locator(".listed", has_text=code).first.click()
+
+    def open_slope(self, code):
+        self.tap("Find", "#tabs")
+        self.choose(code)
+
+    def move_to(self, code):
+        self.tap("Wrong slope?")
+        self.choose(code)
+        self.sees("The draft is saved")
+
+    def send(self):
+        self.tap("Send the inspection")
+        expect(self.page.get_by_role("heading", name="Outbox")).to_be_visible()
+
+    def begin(self, code, what="Inspect"):
+        self.open_slope(code)
         self.page.get_by_role("button", name=what).click()
         self.sees("The draft is saved")
 

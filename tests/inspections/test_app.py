@@ -10,27 +10,11 @@ from playwright.sync_api import expect
 from inspections.models import Inspection, Photo, UrgentReport
 from slopes.models import Failure, Route
 from tests.conftest import member, require, sign_in
-from tests.inspections.link import Link
-from tests.inspections.phone import HERE, Phone
+from tests.inspections.phone import HERE, SIGN_IN, Phone
 from tests.inspections.posts import camera_exif, image, review, submit
-from tests.records import NO_DEFECTS, edit, inspect, make_slope, score_of
+from tests.records import NO_DEFECTS, days_ago, edit, inspect, make_slope, score_of
 
 pytestmark = pytest.mark.browser
-
-
-@pytest.fixture
-def link(live_server):
-    with Link(live_server.thread.port) as link:
-        yield link
-        link.shutdown()
-
-
-@pytest.fixture
-def phone(browser, link):
-    phone = Phone(browser, link)
-    yield phone
-    phone.context.close()
-    assert phone.errors == []
 
 
 def test_wall_sliding_entered_on_a_phone_is_flagged_on_the_managers_list(phone, browser, inspector, manager, slope):
@@ -101,7 +85,7 @@ def test_a_rejected_report_stays_to_be_corrected_and_a_portal_confirms_nothing(p
 
     phone.link.portal_on = b"/api/v1/photos/"
     phone.tap("Correct")
-    phone.page.get_by_label("Slope code").fill("N-1a")
+    phone.move_to("N-1a")
     with phone.page.expect_response("**/photos/"):
         phone.tap("Send the report")
     phone.page.reload()
@@ -140,7 +124,7 @@ def test_unsent_work_outlives_a_sign_in_and_is_never_another_users(phone, inspec
 
     phone.tap("Visits")
     phone.tap("Sign out colleague")
-    phone.page.wait_for_url("**/login/")
+    phone.page.wait_for_url(SIGN_IN)
     phone.signal(False)
     phone.page.goto(f"{phone.link.url}/field/")
     phone.sees("Somebody has signed in or out")
@@ -156,7 +140,8 @@ def test_a_returned_inspection_is_corrected_by_a_revision(phone, inspector, engi
     review(engineer, returned, "return", note="12 m, or 1.2?")
     phone.start(inspector)
     phone.signal(False)
-    phone.tap("12 m, or 1.2?")
+    phone.sees("12 m, or 1.2?")
+    phone.tap("Correct it")
     phone.page.get_by_label("D1 blocked drain length").fill("1,200")
     phone.tap("Send the inspection")
     phone.sees("Enter a number")
@@ -166,7 +151,102 @@ def test_a_returned_inspection_is_corrected_by_a_revision(phone, inspector, engi
     phone.signal(True)
     phone.outbox_holds("sent")
     revision = Inspection.objects.get(revises__uuid=returned)
-    assert (revision.date, revision.indicators) == (revision.revises.date, NO_DEFECTS | {"D1": 1.2, "S1": "n/a"})
+    assert (revision.date, revision.time) == (revision.revises.date, None)
+    assert revision.indicators == NO_DEFECTS | {"D1": 1.2, "S1": "n/a"}
+
+
+def test_a_visit_is_timed_when_its_form_is_begun_and_a_back_dated_one_is_not(phone, inspector, slope):
+    begun = timezone.localtime().replace(hour=9, minute=15, second=0, microsecond=0) - timedelta(days=1)
+    date, time = phone.page.get_by_label("Date", exact=True), phone.page.get_by_label("Time of the visit")
+    phone.start(inspector)
+    phone.signal(False)
+    # Late in the minute, since the phone knows the server's clock only to within the time that a reply takes.
+    phone.page.clock.set_fixed_time(begun + timedelta(seconds=45))
+    phone.begin("N-1")
+    phone.no_defects()
+    date.fill(str(days_ago(5)))
+    expect(time).to_have_value("")
+    date.fill(str(begun.date()))
+    expect(time).to_have_value("09:15")
+    phone.page.clock.set_system_time(timezone.now())
+    phone.send()
+
+    for ago, typed in ((2, ""), (3, "14:05")):
+        phone.begin("N-1")
+        phone.no_defects()
+        if typed:
+            time.fill(typed)
+        date.fill(str(days_ago(ago)))
+        phone.send()
+    phone.signal(True)
+    phone.outbox_holds("sent", 3)
+    times = [each.time and f"{each.time:%H:%M}" for each in Inspection.objects.order_by("-date")]
+    assert times == ["09:15", None, "14:05"]
+
+
+def test_last_seen_values_follow_my_own_visit_a_colleagues_a_withdrawal_and_a_datum_reset(phone, inspector, slope):
+    def comes_back_to_signal(last_seen):
+        phone.signal(False)
+        phone.signal(True)
+        expect(sliding).to_have_text(last_seen)
+
+    sliding = phone.page.locator("tr", has_text="R4").locator("b")
+    inspect(slope, ago=30, R4=2)
+    phone.start(inspector)
+    phone.signal(False)
+    phone.begin("N-1")
+    phone.page.get_by_label("R4 wall sliding").fill("3")
+    phone.no_defects()
+    phone.page.get_by_label("Date", exact=True).fill(str(days_ago(10)))
+    phone.send()
+    phone.open_slope("N-1")
+    expect(sliding).to_have_text("3 mm")
+
+    colleagues = inspect(slope, ago=5, R4=40)
+    comes_back_to_signal("40 mm")
+    edit(colleagues, status="withdrawn", withdrawn_at=timezone.now())
+    comes_back_to_signal("3 mm")
+    edit(slope, datum_reset_on=days_ago(1))
+    comes_back_to_signal([])
+
+
+def test_a_report_that_is_begun_and_left_is_warned_of_and_its_transparent_photo_is_white(phone, inspector, slope):
+    phone.start(inspector)
+    phone.begin("N-1", "It has failed")
+    phone.tap("Visits", "#tabs")
+    phone.tap("Failure on N-1: begun but not sent. Nobody has been told", "#status")
+    clear = image(kind="PNG", mode="RGBA", colour=(0, 0, 0, 0))
+    phone.page.get_by_label("From the gallery").set_input_files({"name": "p.png", "mimeType": "", "buffer": clear})
+    phone.tap("Send the report")
+    phone.outbox_holds("sent")
+    phone.sees("Nobody has been told", 0)
+    assert Image.open(Photo.objects.get().file.path).getpixel((5, 5)) == (255, 255, 255)
+
+
+def test_signing_out_asks_about_unsent_work_and_needs_no_signal(phone, inspector, slope):
+    phone.start(inspector)
+    phone.signal(False)
+    phone.begin("N-1", "Urgent report")
+    phone.tap("Send the report")
+    phone.outbox_holds("queued")
+    phone.tap("Visits", "#tabs")
+    phone.tap("Sign out inspector")
+    phone.sees("Urgent report on N-1: not sent. Nobody has been told")
+    phone.tap("Go back")
+    phone.tap("Sign out inspector")
+    phone.tap("Sign out anyway")
+    phone.sees("You have signed out on this phone")
+    phone.page.reload()
+    phone.sees("You have signed out on this phone")
+    phone.sees("N-1", 0)
+
+    phone.signal(True)
+    phone.page.wait_for_url(SIGN_IN)
+    assert not Session.objects.exists() and not UrgentReport.objects.exists()
+    phone.start(inspector)
+    phone.tap("Outbox")
+    phone.outbox_holds("sent")
+    assert UrgentReport.objects.get().reported_by == inspector
 
 
 def test_a_report_made_offline_by_a_clock_that_ran_ahead_is_not_refused(phone, inspector, slope):
@@ -182,22 +262,40 @@ def test_a_report_made_offline_by_a_clock_that_ran_ahead_is_not_refused(phone, i
     assert list(Failure.objects.values_list("date", "volume")) == [(timezone.localdate(), 120)]
 
 
-def test_a_slope_is_found_offline_by_chainage_nearness_or_marker(phone, inspector, north):
-    route = Route.objects.create(name="G72")
-    for code, chainage, latitude in (("far", 1000, 23.0), ("near", 5000, 22.801), ("甲/12+3", 12_200, 22.9)):
+def test_a_slope_is_found_by_chainage_and_side_nearness_or_marker(phone, inspector, north):
+    main, spur = Route.objects.create(name="G72"), Route.objects.create(name="G7201")
+
+    def add(code, route, chainage, side, latitude=22.9):
         place = {"chainage_start": chainage, "chainage_end": chainage + 200, "longitude": 108.3, "latitude": latitude}
-        make_slope(code, district=north, route=route, name="Quarry cut", **place)
+        make_slope(code, district=north, route=route, side=side, name="Quarry cut", **place)
+
+    def finds(typed, code):
+        phone.page.get_by_role("searchbox").fill("nothing at all")
+        phone.sees("No slope on this phone matches")
+        phone.page.get_by_role("searchbox").fill(typed)
+        expect(first.locator("h3 span")).to_have_text(code)
+
+    add("A-spur", spur, 12_250, "right")
+    add("far", main, 1000, "")
+    add("near", main, 5000, "", latitude=22.801)
+    add("B-right", main, 12_500, "right")
+    add("甲/12+3", main, 12_400, "left")
     phone.start(inspector)
-    phone.signal(False)
     phone.tap("Find", "#tabs")
     first = phone.page.locator(".listed").first
-    for typed, code in (("g72 K12+300", "甲/12+3"), ("G72 1+100", "far"), ("quarry NEAR", "near"), ("k12", "甲/12+3")):
-        phone.page.get_by_role("searchbox").fill(typed)
-        expect(first).to_contain_text(code)
+    add("not on the phone", main, 40_400, "left")
+    finds("K40+550 left", "not on the phone")
+
+    phone.signal(False)
+    finds("g72 K12+300", "甲/12+3")
+    for typed in ("K12+550 left", "Ｇ72K12＋550左侧", "G72 左侧 12+550", "K12+550L", "K12+500–K12+600 Left"):
+        finds(typed, "甲/12+3")
+    for typed, code in (("K12+550 右", "B-right"), ("G72 1+100", "far"), ("quarry NEAR", "near"), ("k12", "A-spur")):
+        finds(typed, code)
     phone.tap("Near me")
     expect(first).to_contain_text("near111 m")
     phone.page.goto(f"{phone.link.url}/field/?slope=%E7%94%B2%2F12%2B3")
-    phone.sees("G72 K12+200–K12+400")
+    phone.sees("G72 K12+400–K12+600")
 
 
 def test_on_plain_http_with_a_wrong_clock_it_still_records_and_says_what_it_cannot_do(

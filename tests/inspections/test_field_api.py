@@ -3,8 +3,10 @@
 from datetime import timedelta
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.utils import timezone
 
+from inspections.field.sign_out import SIGN_OUT_COOKIE
 from inspections.models import UrgentReport
 from slopes.models import Route
 from tests.inspections.posts import INSPECTIONS, as_user
@@ -59,3 +61,11 @@ def test_reports_are_listed_by_who_made_them(inspector, engineer, slope):
     for user in (inspector, engineer):
         UrgentReport.objects.create(slope=slope, reported_by=user)
     assert listed(inspector, "/api/v1/urgent-reports/", "reported_by", reported_by="inspector") == ["inspector"]
+
+
+def test_any_page_finishes_a_sign_out_that_the_app_began(client, manager):
+    client.force_login(manager)
+    client.cookies[SIGN_OUT_COOKIE] = "1"
+    response = client.get("/admin/")
+    assert "login" in response["Location"] and not Session.objects.exists()
+    assert response.cookies[SIGN_OUT_COOKIE]["max-age"] == 0

@@ -1,11 +1,13 @@
 // Starts the app, and shows the screen that the address names.
 import { config } from "./config.js";
 import { address, banner, fill, link } from "./dom.js";
+import { draftScreen, moveScreen, reviseScreen } from "./draft-screen.js";
 import { findScreen } from "./find-screen.js";
 import { drawFault, drawFrame, health, redraw } from "./frame.js";
 import { outboxScreen } from "./outbox-screen.js";
-import { contact, signInChanged } from "./server.js";
-import { draftScreen, reviseScreen, slopeScreen } from "./slope-screen.js";
+import { recordScreen, sentScreen } from "./sent-screen.js";
+import { isLocked, isSigningOut } from "./server.js";
+import { slopeScreen } from "./slope-screen.js";
 import { announce, changes } from "./store.js";
 import { sync } from "./sync.js";
 import { visitsScreen } from "./visits-screen.js";
@@ -14,12 +16,15 @@ const SCREENS = {
     visits: visitsScreen,
     find: findScreen,
     outbox: outboxScreen,
+    sent: sentScreen,
+    record: recordScreen,
     slope: slopeScreen,
     draft: draftScreen,
     revise: reviseScreen,
+    move: moveScreen,
 };
 // These follow the store. The others hold what the user is typing, and are drawn once.
-const LIVE = ["visits", "outbox"];
+const LIVE = ["visits", "outbox", "sent", "record"];
 
 const screen = document.getElementById("screen");
 let drawn;
@@ -31,10 +36,10 @@ function route() {
 }
 
 async function draw() {
-    if (contact.state === "other" || signInChanged()) return lock();
+    if (isLocked()) return lock();
     const [name, argument] = route();
     const isNew = drawn !== location.hash;
-    drawFrame(name);
+    drawFrame(name, argument);
     if (!isNew && !LIVE.includes(name)) return;
     drawn = location.hash;
     const turn = ++latest;
@@ -49,15 +54,12 @@ function lock() {
     latest++;
     for (const part of document.querySelectorAll("#status, #tabs")) fill(part);
     document.querySelector("dialog")?.close();
-    redraw(
-        screen,
-        banner(
-            gettext(
-                "Somebody has signed in or out since this page was opened. Open it again with signal. Nothing is lost.",
-            ),
-        ),
-        link(gettext("Open it again"), config.urls.app, "primary"),
-    );
+    const why = isSigningOut()
+        ? gettext("You have signed out on this phone. The server is told as soon as there is signal. Nothing is lost.")
+        : gettext(
+              "Somebody has signed in or out since this page was opened. Open it again with signal. Nothing is lost.",
+          );
+    redraw(screen, banner(why), link(gettext("Open it again"), config.urls.app, "primary"));
 }
 
 async function prepareForOffline() {
@@ -86,6 +88,8 @@ if (marked) history.replaceState(null, "", config.urls.app + address("slope", ma
 // A full or blocked store must never fail unseen.
 addEventListener("unhandledrejection", (event) => drawFault(event.reason));
 addEventListener("hashchange", draw);
+// Another window may have signed out.
+addEventListener("storage", () => isLocked() && lock());
 addEventListener("online", sync);
 addEventListener("offline", sync);
 document.addEventListener("visibilitychange", () => document.hidden || (draw(), sync()));

@@ -2,6 +2,7 @@
 import { config } from "./config.js";
 
 const CLOCK_ERROR = "field.clockError";
+const LEEWAY_MS = 60 * 1000;
 
 export function setClock(serverTime) {
     localStorage.setItem(CLOCK_ERROR, Date.parse(serverTime) - Date.now());
@@ -10,11 +11,27 @@ export function setClock(serverTime) {
 /** The time by the server's clock, as far as the last contact tells. */
 export const now = (byPhone = Date.now()) => new Date(byPhone + Number(localStorage.getItem(CLOCK_ERROR)));
 
-/** Today in the server's time zone. The phone's own date may be ahead, and a future date is refused. */
-export function today() {
-    const style = { timeZone: config.timeZone, year: "numeric", month: "2-digit", day: "2-digit" };
-    const parts = new Intl.DateTimeFormat("en", style).formatToParts(now());
-    return ["year", "month", "day"].map((type) => parts.find((part) => part.type === type).value).join("-");
+/** The date and time in the server's time zone. The phone's own date may be ahead, and a future date is refused. */
+export function localClock(moment = now()) {
+    const digits = { month: "2-digit", day: "2-digit", hour: "2-digit", minute: "2-digit", second: "2-digit" };
+    const style = { timeZone: config.timeZone, hourCycle: "h23", year: "numeric", ...digits };
+    const parts = new Intl.DateTimeFormat("en", style).formatToParts(moment);
+    const values = (...types) => types.map((type) => parts.find((part) => part.type === type).value);
+    return { date: values("year", "month", "day").join("-"), time: values("hour", "minute", "second").join(":") };
+}
+
+export const today = () => localClock().date;
+
+/** Whether a visit is dated later than now. There is leeway, since the server's clock is known only roughly. */
+export function isInFuture({ date, time }) {
+    const clock = localClock(now(Date.now() + LEEWAY_MS));
+    return date > today() || `${date} ${time ?? ""}` > `${clock.date} ${clock.time}`;
+}
+
+/** The form takes no future visit, so one comes only from a phone clock that was wrong. Its true time is unknown. */
+export function notInFuture(visit) {
+    if (!isInFuture(visit)) return visit;
+    return { ...visit, date: visit.date > today() ? today() : visit.date, time: undefined };
 }
 
 /** Resolves to a longitude and latitude, or to null where there is no fix or no permission. */

@@ -33,18 +33,19 @@ export function press(toggle, pressed) {
     toggle.setAttribute("aria-pressed", String(pressed));
 }
 
-/** Resolves to whether the user agreed. */
-export function ask(title, lines, yes) {
+/** Resolves to whether the user agreed. A line is a text or an element. */
+export function ask(title, lines, yes, yesStyle = "primary") {
     const dialog = el(
         "dialog",
         {},
-        el("h2", {}, title),
-        lines.map((line) => el("p", {}, line)),
+        // Focus on a button would scroll a long question past its first lines.
+        el("h2", { tabindex: -1, autofocus: true }, title),
+        lines.map((line) => (typeof line === "string" ? el("p", {}, line) : line)),
         el(
             "div",
             { class: "row" },
             button(gettext("Go back"), () => dialog.close()),
-            button(yes, () => dialog.close("yes"), "primary"),
+            button(yes, () => dialog.close("yes"), yesStyle),
         ),
     );
     document.body.append(dialog);

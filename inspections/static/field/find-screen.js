@@ -1,28 +1,50 @@
 import { position } from "./device.js";
-import { address, banner, button, el, fill, labelled, listed, quiet } from "./dom.js";
+import { address, banner, button, el, fill, format, labelled, quiet } from "./dom.js";
+import { redraw } from "./frame.js";
 import { askServer, best, byNearness, byText, codeOnMarker } from "./search.js";
 import { fileButton } from "./photo-picker.js";
 import * as store from "./store.js";
 
 const TYPING_PAUSE_MS = 400;
 
+const canScan = "BarcodeDetector" in window;
 const distance = (metres) => (metres < 1000 ? `${Math.round(metres)} m` : `${(metres / 1000).toFixed(1)} km`);
 
 export async function findScreen() {
+    const open = (code) => (location.hash = address("slope", code));
+    return [
+        el("h1", {}, gettext("Find a slope")),
+        await slopeFinder(open),
+        !canScan && quiet(gettext("To open a slope from its marker, point the phone's camera app at the QR code.")),
+    ];
+}
+
+/** The ways to find a slope. `pick` takes the code of the one chosen. */
+export async function slopeFinder(pick) {
     const results = el("div", { class: "stack" });
     let slopes = await store.all("slopes");
     let current, pause;
 
-    function show() {
-        const rows = best(slopes, current).map(({ slope, rank }) =>
-            listed(
-                address("slope", slope.code),
-                slope.code,
-                current.showsDistance && distance(rank),
-                quiet(slope.name, slope.place),
-            ),
+    function row(slope) {
+        const metres = current.metres(slope);
+        return el(
+            "button",
+            { type: "button", class: "card listed", onclick: () => pick(slope.code) },
+            el("h3", {}, el("span", {}, slope.code), metres > 0 && distance(metres)),
+            quiet(slope.name, slope.place),
         );
-        fill(results, rows.length ? rows : quiet(gettext("No slope on this phone matches.")));
+    }
+
+    function show() {
+        const found = best(slopes, current);
+        const code = input.value.trim();
+        // With no signal, a slope that is not on the phone can be named only by its code.
+        const mayBeCode = code && (!found.length || !/\s/.test(code)) && !found.some((slope) => slope.code === code);
+        redraw(
+            results,
+            found.length ? found.map(row) : quiet(gettext("No slope on this phone matches.")),
+            mayBeCode && button(format(gettext("Use “%(code)s” as the code"), { code }), () => pick(code), "plain"),
+        );
     }
 
     /** The phone's own matches come at once, and the server's when it answers. */
@@ -50,7 +72,7 @@ export async function findScreen() {
 
     async function scan([file]) {
         const code = await codeOnMarker(file);
-        if (code) location.hash = address("slope", code);
+        if (code) pick(code);
         else fill(results, banner(gettext("No marker was found in that photo. Try again from closer."), "bad"));
     }
 
@@ -60,9 +82,7 @@ export async function findScreen() {
         placeholder: "G72 K12+300",
         oninput: () => find(byText(input.value)),
     });
-    const canScan = "BarcodeDetector" in window;
     return [
-        el("h1", {}, gettext("Find a slope")),
         labelled(gettext("Code, name, or route and chainage"), input),
         el(
             "div",
@@ -70,7 +90,6 @@ export async function findScreen() {
             button(gettext("Near me"), nearMe),
             canScan && fileButton(gettext("Scan a marker"), { capture: "environment" }, scan),
         ),
-        !canScan && quiet(gettext("To open a slope from its marker, point the phone's camera app at the QR code.")),
         results,
     ];
 }

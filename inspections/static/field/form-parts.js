@@ -1,27 +1,22 @@
 // What the inspection form and the report form share.
-import { now, position, today } from "./device.js";
-import { ask, banner, button, el, fill, go, labelled, quiet } from "./dom.js";
-import { KINDS, discard, queue, saveDraft } from "./items.js";
+import { notInFuture, now, position, today } from "./device.js";
+import { address, ask, banner, button, el, fill, go, labelled, link, quiet } from "./dom.js";
+import { discard, isReport, kindOf, queue, saveDraft } from "./items.js";
 import * as store from "./store.js";
 import { sync } from "./sync.js";
 
 const STILL_ON_SITE_MS = 60 * 60 * 1000;
 
-function heading(draft) {
-    const wasRejected = draft.problems?.length > 0;
-    const code = el("input", {
-        value: draft.slope.code,
-        required: true,
-        oninput: () => saveDraft(draft, { slope: { ...draft.slope, code: code.value.trim() } }),
-    });
-    return [
-        el("h1", {}, `${KINDS[draft.kind].title}: ${draft.slope.code}`),
+const heading = (draft) => [
+    el("h1", {}, `${kindOf(draft)}: ${draft.slope.code}`),
+    el(
+        "div",
+        { class: "which-slope" },
         quiet(draft.slope.name, draft.slope.place),
-        draft.problems?.map((problem) => banner(problem, "bad")),
-        // The slope may have been renamed, or the visit entered on the wrong one.
-        (wasRejected || draft.revises) && labelled(gettext("Slope code"), code),
-    ];
-}
+        link(gettext("Wrong slope?"), address("move", draft.id), "plain"),
+    ),
+    draft.problems?.map((problem) => banner(problem, "bad")),
+];
 
 export function textField(draft, name, label, attributes = {}) {
     const area = el("textarea", { name, rows: 3, maxlength: 10_000, ...attributes }, draft[name]);
@@ -30,15 +25,13 @@ export function textField(draft, name, label, attributes = {}) {
 }
 
 export function dateField(draft) {
-    const latest = today();
-    // A draft begun while the phone's clock was ahead.
-    if (draft.date > latest) draft.date = latest;
+    Object.assign(draft, notInFuture(draft));
     const input = el("input", {
         type: "date",
         name: "date",
         value: draft.date,
         min: "1900-01-01",
-        max: latest,
+        max: today(),
         required: true,
     });
     input.addEventListener("input", () => saveDraft(draft, { date: input.value }));
@@ -76,7 +69,7 @@ export const photoRow = (photos) => [
 
 /** `content` resolves to the rest of the body to post, or to undefined if the user is not ready. */
 export function draftForm(draft, sendLabel, content, ...children) {
-    const send = el("button", { type: "submit", class: draft.kind === "inspection" ? "primary" : "danger" }, sendLabel);
+    const send = el("button", { type: "submit", class: isReport(draft) ? "danger" : "primary" }, sendLabel);
 
     async function onsubmit(event) {
         event.preventDefault();

@@ -1,8 +1,8 @@
 // What stands around every screen: warnings at the top, and the tabs.
 import { config } from "./config.js";
 import { address, badge, banner, el, fill, format, link } from "./dom.js";
-import { listItems } from "./items.js";
-import { contact } from "./server.js";
+import { hasArrived, isReport, kindOf, listItems } from "./items.js";
+import { contact, isLocked } from "./server.js";
 
 /** `offline` is whether the app will open with no network: pending, ready or impossible. */
 export const health = { offline: "pending" };
@@ -29,13 +29,18 @@ export function drawFault(error) {
     document.body.append(notice);
 }
 
-export async function drawFrame(current) {
-    const items = (await listItems()).filter((item) => !["draft", "sent"].includes(item.state));
-    const urgentUnsent = items.some((item) => item.kind !== "inspection" && item.state !== "received");
+export async function drawFrame(current, argument) {
+    const all = await listItems();
+    if (isLocked()) return;
+    const isOpen = (draft) => ["draft", "move"].includes(current) && draft.id === argument;
+    const reportsLeft = all.filter((item) => isReport(item) && item.state === "draft" && !isOpen(item));
+    const items = all.filter((item) => !["draft", "sent"].includes(item.state));
+    const urgentUnsent = items.some((item) => isReport(item) && !hasArrived(item));
     const rejected = items.some((item) => [item, ...item.photos].some(({ state }) => state === "rejected"));
     status.dataset.offline = health.offline;
     redraw(
         status,
+        reportsLeft.map(unfinishedReport),
         urgentUnsent &&
             banner(gettext("A report has not reached the server. If it cannot wait, telephone your manager."), "bad"),
         rejected &&
@@ -52,7 +57,14 @@ export async function drawFrame(current) {
         tab("visits", gettext("Visits")),
         tab("find", gettext("Find")),
         tab("outbox", gettext("Outbox"), items.length > 0 && badge(String(items.length), "grade-3")),
+        tab("sent", gettext("Sent")),
     );
+}
+
+function unfinishedReport(draft) {
+    const text = gettext("%(kind)s on %(slope)s: begun but not sent. Nobody has been told. Tap to finish it.");
+    const words = { kind: kindOf(draft), slope: draft.slope.code };
+    return link(format(text, words), address("draft", draft.id), "danger");
 }
 
 function whyNotOffline() {

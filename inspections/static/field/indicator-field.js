@@ -69,9 +69,13 @@ export function indicatorField(indicator, draft, enter, photos) {
     return { element, show };
 }
 
-/** The change in words, if it is large enough to ask about. A revision's "last time" is the version that it corrects. */
+/**
+ * The change in words, if it is large enough to ask about.
+ * A revision's "last time" is the version that it corrects, unless that was entered on another slope.
+ */
 export function jumpIn(indicator, draft) {
-    const last = draft.revised ? draft.revised.indicators[indicator.code] : draft.slope.last[indicator.code]?.value;
+    const { revised, slope } = draft;
+    const last = revised?.slope === slope.code ? revised.indicators[indicator.code] : slope.last[indicator.code]?.value;
     const { value } = parse(indicator, draft.entries[indicator.code]);
     if (!isJump(indicator, last, value)) return undefined;
     const words = { indicator: titleOf(indicator), last: worded(indicator, last), value: worded(indicator, value) };

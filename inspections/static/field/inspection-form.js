@@ -1,5 +1,6 @@
 import { config } from "./config.js";
-import { ask, banner, button, el, format, press } from "./dom.js";
+import { isInFuture } from "./device.js";
+import { ask, banner, button, el, format, labelled, press, quiet } from "./dom.js";
 import { dateField, draftForm, photoRow, positionLine, textField } from "./form-parts.js";
 import { groupCard } from "./group-card.js";
 import { jumpIn } from "./indicator-field.js";
@@ -33,6 +34,7 @@ export function inspectionForm(draft) {
         if (doubts.length && !(await ask(gettext("Is this right?"), doubts, gettext("Yes, send it")))) return undefined;
         return {
             indicators: Object.fromEntries(read.map(({ code, value }) => [code, value])),
+            time: draft.time || undefined,
             notes: draft.notes,
             weather: draft.weather,
             revises: draft.revises,
@@ -57,7 +59,7 @@ export function inspectionForm(draft) {
             weatherRow(draft),
             photoRow(photos),
             textField(draft, "notes", gettext("Notes")),
-            dateField(draft),
+            dateAndTime(draft),
             positionLine(draft),
         ),
     );
@@ -68,6 +70,30 @@ function doubtsIn(draft) {
     const blank = config.indicators.filter(({ code, registerField }) => !registerField && !draft.entries[code]?.trim());
     const codes = blank.map(({ code }) => code).join(", ");
     return codes ? [...jumps, format(gettext("Left blank, and sent as not seen: %(codes)s."), { codes })] : jumps;
+}
+
+/** The time orders the visits of one day. It is when the form was begun, which says nothing of any other day. */
+function dateAndTime(draft) {
+    const date = dateField(draft);
+    const opened = { date: draft.date, time: draft.time };
+    const input = el("input", { type: "time", name: "time", value: draft.time?.slice(0, 5) });
+    let isTyped = false;
+
+    function setTime(time) {
+        saveDraft(draft, { time });
+        input.setCustomValidity(isInFuture(draft) ? gettext("This time is still to come.") : "");
+    }
+
+    input.addEventListener("input", () => {
+        isTyped = true;
+        setTime(input.value && `${input.value}:00`);
+    });
+    date.addEventListener("input", () => {
+        if (isTyped) return setTime(draft.time);
+        setTime(draft.date === opened.date ? opened.time : undefined);
+        input.value = draft.time?.slice(0, 5) ?? "";
+    });
+    return [date, labelled(gettext("Time of the visit"), input), quiet(gettext("Leave it blank if you do not know."))];
 }
 
 function weatherRow(draft) {

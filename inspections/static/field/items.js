@@ -1,7 +1,7 @@
 // An item is an inspection, an urgent report or a failure. Its life on the phone:
 //   draft → queued → received (the server has it; photos follow) → sent (and every photo).
 // The server's refusal makes it `rejected`, and correcting it makes it a draft again.
-import { newId, now, today } from "./device.js";
+import { localClock, newId, now } from "./device.js";
 import * as store from "./store.js";
 
 export const KINDS = {
@@ -9,6 +9,10 @@ export const KINDS = {
     urgent_report: { title: gettext("Urgent report"), path: "urgent-reports/" },
     failure: { title: gettext("Failure"), path: "failures/" },
 };
+
+export const isReport = (item) => item.kind !== "inspection";
+export const kindOf = (item) => (item.revises ? gettext("Revision") : KINDS[item.kind].title);
+export const hasArrived = (item) => ["received", "sent"].includes(item.state);
 
 /** All that the user has put something into, oldest first, each with its `photos`. */
 export async function listItems() {
@@ -19,14 +23,20 @@ export async function listItems() {
         .sort((a, b) => a.createdAt - b.createdAt);
 }
 
-/** The draft already begun on this slope, or else a new one. A draft carries its slope, so it always opens. */
+/**
+ * The draft already begun on this slope or of this revision, or else a new one.
+ * A draft carries its slope, so it always opens.
+ */
 export async function openDraft(kind, slope, content = {}) {
-    const drafts = (await store.all("items")).filter((item) => item.state === "draft");
-    const same = (draft) => draft.kind === kind && draft.slope.code === slope.code && draft.revises === content.revises;
+    const { revises } = content;
+    const drafts = (await store.all("items")).filter((item) => item.state === "draft" && item.kind === kind);
+    const same = (draft) => draft.revises === revises && (revises || draft.slope.code === slope.code);
     const begun = drafts.find((draft) => draft.begun && same(draft));
     if (begun) return begun;
     for (const empty of drafts.filter(same)) await discard(empty);
-    const draft = { id: newId(), kind, slope, state: "draft", createdAt: now().getTime(), date: today(), ...content };
+    const draft = { id: newId(), kind, slope, state: "draft", createdAt: now().getTime(), ...localClock(), ...content };
+    // A report needs nothing filled in, so opening one is enough to be warned that it is unsent.
+    draft.begun = isReport(draft);
     await store.put("items", draft);
     return draft;
 }
@@ -43,6 +53,10 @@ export function queue(draft, content) {
     const body = { id: draft.id, slope: draft.slope.code, date: draft.date, ...draft.position, ...content };
     return saveDraft(draft, { state: "queued", body, problems: [], tried: false });
 }
+
+/** Makes a queued item a draft again, unless an attempt to send it has begun: the server may then have it. */
+export const takeBack = (item) =>
+    store.update("items", item.id, ["queued"], (stored) => (stored.tried ? {} : { state: "draft", body: undefined }));
 
 /** Makes a rejected item a draft again, and resolves to its id. */
 export async function reopen(item) {

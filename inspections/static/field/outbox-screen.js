@@ -1,5 +1,5 @@
 import { address, ask, badge, banner, button, el, format, link, quiet } from "./dom.js";
-import { KINDS, discard, listItems, reopen } from "./items.js";
+import { discard, hasArrived, kindOf, listItems, reopen, takeBack } from "./items.js";
 import { thumbnail } from "./photo-picker.js";
 import { photoAddress, removePhoto } from "./photos.js";
 import * as store from "./store.js";
@@ -40,14 +40,21 @@ async function card(item) {
         "section",
         { class: "card", "data-state": item.state },
         el("h3", {}, el("span", {}, item.slope.code), badge(...STATES[item.state])),
-        quiet(KINDS[item.kind].title, item.body?.date ?? item.date),
+        quiet(kindOf(item), item.body?.date ?? item.date),
         counts.taken > 0 && el("p", {}, format(gettext("%(received)s of %(taken)s photos received"), counts)),
         [...(item.problems ?? []), ...delays].map((problem) => banner(problem, "bad")),
         item.conflict && quiet(gettext("Sending it again after a correction stores it as a second record.")),
         item.state === "draft" && link(gettext("Continue"), address("draft", item.id)),
+        item.state === "queued" && !item.tried && button(gettext("Change"), () => change(item)),
+        hasArrived(item) && link(gettext("Open"), address("record", item.id)),
         item.state === "rejected" && rejectedActions(item),
         await Promise.all(refused.map(rejectedPhoto)),
     );
+}
+
+async function change(item) {
+    await takeBack(item);
+    location.hash = address("draft", item.id);
 }
 
 async function confirmDiscard(remove) {

@@ -1,8 +1,8 @@
 // Empties the outbox. Nothing leaves it until the server has answered with its id.
 import { config } from "./config.js";
-import { today } from "./device.js";
+import { notInFuture, now } from "./device.js";
 import { format } from "./dom.js";
-import { KINDS, discard, listItems } from "./items.js";
+import { KINDS, discard, isReport, listItems } from "./items.js";
 import { photoForm } from "./photos.js";
 import { connect, post } from "./server.js";
 import * as store from "./store.js";
@@ -28,7 +28,7 @@ export async function sendAll() {
 }
 
 function jobs(items) {
-    items.sort((a, b) => (a.kind === "inspection") - (b.kind === "inspection"));
+    items.sort((a, b) => isReport(b) - isReport(a));
     const records = items.filter((item) => item.state === "queued");
     const photos = items
         .filter((item) => item.state === "received")
@@ -39,14 +39,10 @@ function jobs(items) {
     ];
 }
 
-async function sendItem(item) {
-    if (!item.tried) {
-        // The form takes no future date, so one here comes from a phone clock that was wrong while offline.
-        const body = { ...item.body, date: item.body.date > today() ? today() : item.body.date };
-        item = await store.update("items", item.id, ["queued"], { body, tried: true });
-        if (!item) return false;
-    }
-    return settle("items", item.id, await post(KINDS[item.kind].path, item.body));
+async function sendItem({ id }) {
+    const firstAttempt = (stored) => (stored.tried ? {} : { body: notInFuture(stored.body), tried: true });
+    const item = await store.update("items", id, ["queued"], firstAttempt);
+    return Boolean(item) && settle("items", id, await post(KINDS[item.kind].path, item.body));
 }
 
 async function sendPhoto(photo, item) {
@@ -58,7 +54,7 @@ async function sendPhoto(photo, item) {
 async function settle(name, id, reply) {
     // A Wi-Fi portal also answers 200, but not with our id.
     const confirmed = [200, 201].includes(reply.status) && reply.body?.id === id;
-    const change = confirmed ? { state: "received", problems: [] } : await setback(reply);
+    const change = confirmed ? { state: "received", receivedAt: now().getTime(), problems: [] } : await setback(reply);
     await store.update(name, id, ["queued"], change);
     return confirmed;
 }

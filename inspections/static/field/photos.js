@@ -34,6 +34,9 @@ async function smaller(image) {
     canvas.width = Math.max(1, Math.round(image.width * scale));
     canvas.height = Math.max(1, Math.round(image.height * scale));
     const context = canvas.getContext("2d");
+    // JPEG has no transparency, and would show it as black.
+    context.fillStyle = "white";
+    context.fillRect(0, 0, canvas.width, canvas.height);
     // Hairline cracks vanish under the default resampling.
     context.imageSmoothingQuality = "high";
     context.drawImage(image, 0, 0, canvas.width, canvas.height);

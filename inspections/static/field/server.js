@@ -6,18 +6,51 @@ import { announce } from "./store.js";
 const REPLY_SECONDS = 30;
 const UPLOAD_SECONDS = 180;
 const MARK = `field.signIn.${config.user}`;
+const SIGNED_OUT_MARK = "field.signedOut";
+// The server ends the session of any request that carries this cookie, so no other page of the site stays open either.
+const SIGN_OUT_COOKIE = "field_sign_out=1; path=/; max-age=31536000; samesite=lax";
 
 /** `state` is unknown, online, offline, expired, or other (somebody else has signed in). */
 export const contact = { state: "unknown" };
 
+let isLeaving = false;
+
+/** The server changes this cookie at every sign-in and sign-out. */
+const browserMark = () => document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
+
 /** Whether anybody has signed in or out in this browser since this user was last known to be signed in. */
-export function signInChanged() {
-    const cookie = document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1];
-    return Boolean(cookie) && cookie !== config.signInMark && cookie !== localStorage.getItem(MARK);
+const signInChanged = () => !["", config.signInMark, localStorage.getItem(MARK)].includes(browserMark());
+
+/** Whether the user has signed out on the phone, and the server has yet to hear of it. */
+export const isSigningOut = () => localStorage.getItem(SIGNED_OUT_MARK) === browserMark();
+
+/** Whether whoever holds the phone may not be this user. */
+export const isLocked = () => contact.state === "other" || isSigningOut() || signInChanged();
+
+export function beginSignOut() {
+    isLeaving = true;
+    localStorage.setItem(SIGNED_OUT_MARK, browserMark());
+    document.cookie = SIGN_OUT_COOKIE;
+    announce();
+}
+
+async function finishSignOut() {
+    if (isSigningOut()) {
+        // Set again, since Safari keeps a script's cookie for only a week.
+        document.cookie = SIGN_OUT_COOKIE;
+        await request(config.urls.session);
+    }
+    if (!isSigningOut()) location.replace(config.urls.signIn);
 }
 
 /** Resolves to whether the server is there and still knows us as this user. */
 export async function connect() {
+    // Any request may have been the one that told the server, so this page remembers that it is to leave.
+    isLeaving ||= isSigningOut();
+    if (isLeaving) {
+        await finishSignOut();
+        return false;
+    }
     const reply = await request(config.urls.session);
     if (reply.redirected) contact.state = "expired";
     else if (!reply.body?.user) contact.state = "offline";
@@ -34,7 +67,7 @@ export async function connect() {
 
 /** The body of a GET, or undefined if there is none to be had. */
 export async function read(path, query = {}) {
-    if (signInChanged()) return undefined;
+    if (isLocked()) return undefined;
     const reply = await request(`${config.urls.api}${path}?${new URLSearchParams(query)}`);
     return reply.status === 200 ? reply.body : undefined;
 }

@@ -1,24 +1,25 @@
 // A slope, and the ways to begin a draft on it.
 import { config } from "./config.js";
-import { address, banner, button, el, fill, format, go, link, quiet } from "./dom.js";
-import { inspectionForm } from "./inspection-form.js";
+import { address, banner, button, el, fill, format, quiet } from "./dom.js";
+import { redraw } from "./frame.js";
 import { openDraft } from "./items.js";
-import { reportForm } from "./report-form.js";
 import { read } from "./server.js";
-import { slopeByCode } from "./slopes.js";
+import { downloadSlopes, slopeByCode } from "./slopes.js";
 import * as store from "./store.js";
-import { entriesOf, startingEntries, titleOf, worded } from "./values.js";
+import { startingEntries, titleOf, worded } from "./values.js";
 
-const notHere = (text) => [banner(text, "bad"), link(gettext("Find a slope"), address("find"))];
-
-/** Known only from its marker. The server checks the code when the item arrives. */
-const unknownSlope = (code) => ({ code, last: {} });
+const PATIENCE_MS = 2000;
 
 export async function slopeScreen(code) {
-    const slope = await slopeByCode(code);
+    const fresh = downloadSlopes([code]);
+    const freshOrLate = Promise.race([fresh, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]);
+    if (!(await store.get("slopes", code))) await fresh;
+    const slope = await store.get("slopes", code);
 
     async function begin(kind) {
-        const latest = (await store.get("slopes", code)) ?? slope ?? unknownSlope(code);
+        // The form compares with the last values, so it gives them a moment to come. A report never waits.
+        if (kind === "inspection") await freshOrLate;
+        const latest = await slopeByCode(code);
         const draft = await openDraft(kind, latest, { entries: startingEntries(latest) });
         location.hash = address("draft", draft.id);
     }
@@ -43,7 +44,7 @@ export async function slopeScreen(code) {
                   ),
               ]
             : banner(gettext("Your role can look, but cannot record inspections.")),
-        slope && [scoreCard(code), lastValues(slope)],
+        slope && [scoreCard(code), await lastSeenCard(code)],
     ];
 }
 
@@ -66,6 +67,16 @@ function scoreCard(code) {
     return card;
 }
 
+/** It follows the store for as long as this screen is open. */
+async function lastSeenCard(code) {
+    const card = el("section", { class: "card" });
+    const show = async () => redraw(card, el("h2", {}, gettext("Last seen")), lastValues(await slopeByCode(code)));
+    store.changes.addEventListener("change", show);
+    addEventListener("hashchange", () => store.changes.removeEventListener("change", show), { once: true });
+    await show();
+    return card;
+}
+
 function lastValues({ last }) {
     const rows = config.indicators
         .filter(({ code }) => last[code])
@@ -78,40 +89,5 @@ function lastValues({ last }) {
                 el("td", {}, el("b", {}, worded(indicator, value)), quiet(date)),
             );
         });
-    return el(
-        "section",
-        { class: "card" },
-        el("h2", {}, gettext("Last seen")),
-        rows.length ? el("table", {}, rows) : quiet(gettext("Never inspected.")),
-    );
-}
-
-export async function draftScreen(id) {
-    const draft = await store.get("items", id);
-    if (draft?.state !== "draft") return go("outbox");
-    return draft.kind === "inspection" ? inspectionForm(draft) : reportForm(draft);
-}
-
-/** Begins a revision from a stored inspection's values. */
-export async function reviseScreen(id) {
-    const revised =
-        (await store.kept("returned"))?.find((row) => row.id === id) ??
-        (await read(`inspections/${encodeURIComponent(id)}/`));
-    if (!revised)
-        return notHere(
-            gettext("This inspection could not be fetched. It needs signal, and must be in your districts."),
-        );
-    const { date, notes, weather, longitude, latitude } = revised;
-    const slope = (await slopeByCode(revised.slope)) ?? unknownSlope(revised.slope);
-    const position = latitude === null ? undefined : { longitude, latitude };
-    const draft = await openDraft("inspection", slope, {
-        revises: id,
-        revised,
-        entries: entriesOf(revised),
-        date,
-        notes,
-        weather,
-        position,
-    });
-    return go("draft", draft.id);
+    return rows.length ? el("table", {}, rows) : quiet(gettext("Never inspected."));
 }

@@ -1,38 +1,46 @@
 // The phone's copy of my visits and slopes.
 import { now } from "./device.js";
+import { listItems } from "./items.js";
 import { read, readList } from "./server.js";
 import * as store from "./store.js";
 
 const MOST_VISITS = 1000;
 const MOST_OTHER_SLOPES = 5000;
 const CODES_A_REQUEST = 50;
+const SLOPES_A_PAGE = 500;
 const DOWNLOAD_EVERY_MS = 60 * 60 * 1000;
 
-export async function refreshMyWork() {
-    const returned = await readList("inspections/", { to_correct: true }, 100);
-    if (returned) await store.keep("returned", returned.rows);
+export async function refreshVisitsAndSlopes() {
     const visits = await readList("visits/", { page_size: 200 }, MOST_VISITS);
     if (visits) await store.keep("visits", { ...visits, at: now().getTime() });
 
-    const needed = [...(visits?.rows ?? []), ...(returned?.rows ?? [])].map((row) => row.slope);
+    const returned = (await store.kept("returned")) ?? [];
+    const needed = [...(visits?.rows ?? []), ...returned].map((row) => row.slope);
+    const held = new Map((await store.all("slopes")).map((slope) => [slope.code, slope.version]));
     const last = await store.kept("download");
-    if (!last || Math.abs(now() - last.at) > DOWNLOAD_EVERY_MS) return downloadAll(needed);
-    const held = new Set((await store.all("slopes")).map((slope) => slope.code));
-    await downloadSlopes(needed.filter((code) => !held.has(code)));
+    if (!last || Math.abs(now() - last.at) > DOWNLOAD_EVERY_MS) return downloadAll(needed, held);
+
+    const versions = await readList("field-slopes/versions/", { page_size: 1000 }, MOST_OTHER_SLOPES);
+    if (!versions) return undefined;
+    const stale = versions.rows.filter(({ code, version }) => held.get(code) !== version).map(({ code }) => code);
+    if (stale.length > SLOPES_A_PAGE) return downloadAll(needed, held);
+    return downloadSlopes([...new Set([...stale, ...needed.filter((code) => !held.has(code))])]);
 }
 
-/** A whole download replaces the copy, so retired slopes leave it. Those `needed` come whatever the limit. */
-async function downloadAll(needed) {
-    const register = await readList("field-slopes/", { page_size: 500 }, MOST_OTHER_SLOPES);
+/** Replaces the copy, so retired slopes leave it. Those `needed` or already `held` come whatever the limit. */
+async function downloadAll(needed, held) {
+    const at = now().getTime();
+    const register = await readList("field-slopes/", { page_size: SLOPES_A_PAGE }, MOST_OTHER_SLOPES);
     if (!register) return;
     const listed = new Set(register.rows.map((slope) => slope.code));
-    const beyond = await fetchSlopes(needed.filter((code) => !listed.has(code)));
+    const wanted = register.whole ? [] : [...new Set([...needed, ...held.keys()])];
+    const beyond = await fetchSlopes(wanted.filter((code) => !listed.has(code)));
     if (!beyond) return;
     const rows = [...register.rows, ...beyond];
     await store.write(["slopes", "kept"], (slopes, kept) => {
-        if (register.whole) slopes.clear();
-        for (const slope of rows) slopes.put(slope);
-        kept.put({ name: "download", value: { at: now().getTime(), count: rows.length, whole: register.whole } });
+        slopes.clear();
+        for (const slope of rows) slopes.put({ ...slope, fetchedAt: at });
+        kept.put({ name: "download", value: { at, count: rows.length, whole: register.whole } });
     });
 }
 
@@ -47,15 +55,32 @@ async function fetchSlopes(codes) {
     return slopes;
 }
 
-/** Fetches these slopes and keeps them. Resolves to those that came. */
-export async function downloadSlopes(codes) {
-    const slopes = (await fetchSlopes(codes)) ?? [];
-    if (slopes.length) await store.write(["slopes"], (kept) => slopes.forEach((slope) => kept.put(slope)));
-    return slopes;
+/** Calls `fetchRows`, and keeps the slopes that it brings. */
+async function keepFetched(fetchRows) {
+    const fetchedAt = now().getTime();
+    const slopes = await fetchRows();
+    if (slopes?.length)
+        await store.write(["slopes"], (kept) => slopes.forEach((slope) => kept.put({ ...slope, fetchedAt })));
 }
 
-/** The phone's copy at once if it has one, while a fresh one is fetched for next time. */
-export async function slopeByCode(code) {
-    const fresh = downloadSlopes([code]);
-    return (await store.get("slopes", code)) ?? (await fresh)[0];
+export const downloadSlopes = (codes) => keepFetched(() => fetchSlopes(codes));
+export const downloadMatches = (query) => keepFetched(async () => (await read("field-slopes/", query))?.results);
+
+/** Known only by its code, which the server checks when the item arrives. */
+const unknownSlope = (code) => ({ code, last: {} });
+
+/** The phone's copy, or else `otherwise`. Its `last` values take in what was entered here since it was fetched. */
+export async function slopeByCode(code, otherwise = unknownSlope(code)) {
+    const slope = (await store.get("slopes", code)) ?? otherwise;
+    const isNewer = (item) => item.state === "queued" || item.receivedAt > (slope.fetchedAt ?? 0);
+    const last = { ...slope.last };
+    for (const item of await listItems()) {
+        if (item.kind !== "inspection" || item.slope.code !== code || !isNewer(item)) continue;
+        const { date, indicators } = item.body;
+        for (const [indicator, value] of Object.entries(indicators)) {
+            const wasSeenLater = last[indicator]?.date > date;
+            if (value !== undefined && !wasSeenLater) last[indicator] = { value, date };
+        }
+    }
+    return { ...slope, last };
 }

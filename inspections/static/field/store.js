@@ -48,13 +48,15 @@ export const put = (name, record) => write([name], (store) => store.put(record))
 
 /**
  * Changes a record only while it is in one of `states`, since another tab may have moved it on.
- * Resolves to the changed record, or to undefined.
+ * `change` holds the new values, or is a function from the record to them. Resolves to the changed record, or to undefined.
  */
 export async function update(name, key, states, change) {
     let changed;
     await write([name], (store) => {
         store.get(key).onsuccess = ({ target: { result: record } }) => {
-            if (states.includes(record?.state)) store.put((changed = { ...record, ...change }));
+            if (!states.includes(record?.state)) return;
+            changed = { ...record, ...(typeof change === "function" ? change(record) : change) };
+            store.put(changed);
         };
     });
     return changed;

@@ -1,7 +1,8 @@
 // When the app talks to the server: on opening, on sending, on regaining signal, and again after a failure.
 import { sendAll } from "./outbox.js";
+import { refreshSent } from "./sent.js";
 import { connect } from "./server.js";
-import { refreshMyWork } from "./slopes.js";
+import { refreshVisitsAndSlopes } from "./slopes.js";
 
 const FIRST_RETRY_SECONDS = 1;
 const SLOWEST_RETRY_SECONDS = 60;
@@ -30,7 +31,10 @@ function oneAtATime(work) {
 }
 
 // Apart from sending, so that a long download never holds up an urgent report.
-const refresh = oneAtATime(refreshMyWork);
+const refresh = oneAtATime(async () => {
+    await refreshSent();
+    await refreshVisitsAndSlopes();
+});
 
 const exchange = oneAtATime(async () => {
     clearTimeout(timer);

@@ -52,5 +52,14 @@ export function startingEntries(slope) {
     return Object.fromEntries(absent.map(({ code }) => [code, NOT_PRESENT]));
 }
 
-export const entriesOf = (inspection) =>
-    Object.fromEntries(Object.entries(inspection.indicators).map(([code, value]) => [code, String(value)]));
+/** What was filled in because one slope lacks some works must not pass for an answer about another. */
+export function movedEntries(entries, from, to) {
+    const assumed = startingEntries(from);
+    const given = Object.entries(entries).filter(([code, entry]) => entry !== assumed[code]);
+    return { ...startingEntries(to), ...Object.fromEntries(given) };
+}
+
+export function entriesOf(inspection) {
+    const seen = Object.entries(inspection.indicators).filter(([, value]) => value !== undefined);
+    return Object.fromEntries(seen.map(([code, value]) => [code, String(value)]));
+}

@@ -1,8 +1,11 @@
-// The first screen: what to correct, drafts to finish, and visits due.
+// The first screen: what the office has said, drafts to finish, and visits due.
 import { config } from "./config.js";
 import { today } from "./device.js";
-import { address, badge, el, format, link, listed, quiet } from "./dom.js";
-import { KINDS, listItems } from "./items.js";
+import { address, badge, button, el, format, link, listed, quiet } from "./dom.js";
+import { kindOf, listItems } from "./items.js";
+import { stateBadge, summary } from "./sent-screen.js";
+import { dismiss, listNews, remarkKey, remarkOn } from "./sent.js";
+import { signOut } from "./sign-out.js";
 import { kept } from "./store.js";
 
 const VISITS_SHOWN = 200;
@@ -12,14 +15,13 @@ const timeOf = (at) =>
     new Date(at).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
 
 export async function visitsScreen() {
-    const [items, visits, returned = [], download] = await Promise.all([
+    const [items, visits, news, download] = await Promise.all([
         listItems(),
         kept("visits"),
-        kept("returned"),
+        listNews(),
         kept("download"),
     ]);
-    const inspections = items.filter((item) => item.kind === "inspection");
-    const toCorrect = returned.filter(({ id }) => !inspections.some((item) => item.revises === id));
+    const inspections = items.filter((item) => item.kind === "inspection" && !item.revises);
     const drafts = items.filter((item) => item.state === "draft");
     const done = (visit) =>
         inspections.some(
@@ -31,7 +33,8 @@ export async function visitsScreen() {
     const due = visits?.rows ?? [];
     const day = today();
     return [
-        part(gettext("Returned to you"), toCorrect.map(returnedRow)),
+        part(gettext("Returned to you"), news.returned.map(newsCard)),
+        part(gettext("From the engineer"), news.remarked.map(newsCard)),
         part(gettext("Drafts"), drafts.map(draftRow)),
         el("h1", {}, gettext("My visits")),
         due.slice(0, VISITS_SHOWN).map((visit) => visitRow(visit, done(visit), day)),
@@ -45,7 +48,8 @@ export async function visitsScreen() {
             quiet(gettext("Your districts have more. Finding a slope while you have signal keeps it too.")),
         config.urls.admin && link(gettext("Office pages"), config.urls.admin),
         navigator.onLine && languageForm(),
-        signOutForm(),
+        button(format(gettext("Sign out %(username)s"), config), signOut, "plain"),
+        quiet(gettext("Signing in again needs signal. Drafts and unsent items stay on this phone until then.")),
     ];
 }
 
@@ -58,37 +62,34 @@ function visitRow(visit, done, day) {
     return listed(address("slope", visit.slope), visit.slope, state, quiet(visit.name, visit.place), why);
 }
 
-const returnedRow = (inspection) =>
-    listed(
-        address("revise", inspection.id),
-        inspection.slope,
-        badge(inspection.date, "grade-2"),
-        el("p", {}, inspection.review_note),
+// `redraw` keeps a card whose HTML is the same, so the HTML says which remark its button dismisses.
+const newsCard = (record) =>
+    el(
+        "section",
+        { class: "card", "data-remark": remarkKey(record) },
+        el("h3", {}, el("span", {}, record.slope), stateBadge(record)),
+        summary(record),
+        el("p", { class: "written" }, remarkOn(record)),
+        el(
+            "div",
+            { class: "row" },
+            record.status === "returned"
+                ? link(gettext("Correct it"), address("revise", record.id), "primary")
+                : link(gettext("Open"), address("record", record.id)),
+            button(gettext("Dismiss"), () => dismiss(record)),
+        ),
     );
 
 const draftRow = (draft) =>
-    listed(address("draft", draft.id), draft.slope.code, badge(KINDS[draft.kind].title), quiet(draft.date));
-
-const postForm = (action, ...children) =>
-    el(
-        "form",
-        { method: "post", action, class: "stack" },
-        el("input", { type: "hidden", name: "csrfmiddlewaretoken", value: config.csrfToken }),
-        children,
-    );
+    listed(address("draft", draft.id), draft.slope.code, badge(kindOf(draft)), quiet(draft.date));
 
 const languageForm = () =>
-    postForm(
-        config.urls.language,
+    el(
+        "form",
+        { method: "post", action: config.urls.language, class: "stack" },
+        el("input", { type: "hidden", name: "csrfmiddlewaretoken", value: config.csrfToken }),
         el("input", { type: "hidden", name: "next", value: config.urls.app }),
         config.languages
             .filter(([code]) => code !== document.documentElement.lang)
             .map(([code, name]) => el("button", { name: "language", value: code, lang: code, class: "plain" }, name)),
-    );
-
-const signOutForm = () =>
-    postForm(
-        config.urls.signOut,
-        el("button", { type: "submit", class: "plain" }, format(gettext("Sign out %(username)s"), config)),
-        quiet(gettext("Drafts and unsent items stay on this phone until you sign in again.")),
     );
