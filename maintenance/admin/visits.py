@@ -100,12 +100,15 @@ class DueVisitAdmin(VisitsAdmin):
 
     @admin.display(description=_("due on"))
     def next_visit(self, score: DueVisit) -> str:
-        if score.purpose:
-            why = Visit.Purpose(score.purpose).label
-            return format_html('{}<div class="quiet">{}</div>', dated(score.due_on), why)
+        text = dated(score.due_on)
         if score.awaits_review:
-            return format_html('{} <span class="badge">{}</span>', dated(score.due_on, False), _("Awaiting review"))
-        return dated(score.due_on)
+            text = format_html('{} <span class="badge">{}</span>', text, _("Awaiting review"))
+        if score.purpose:
+            tone = "badge level-4" if score.purpose in Visit.AT_ONCE else "quiet"
+            text = format_html(
+                '{}<div><span class="{}">{}</span></div>', text, tone, Visit.Purpose(score.purpose).label
+            )
+        return text
 
     @admin.display(description=_("health"))
     def health(self, score: DueVisit) -> str:

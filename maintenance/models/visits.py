@@ -50,14 +50,14 @@ class VisitQuerySet(models.QuerySet):
     def open(self) -> Self:
         return self.filter(status=Visit.Status.OPEN)
 
-    def with_holder(self) -> Self:
+    def with_holder(self) -> "VisitQuerySet":
         """Adds `holder` and `has_inspector`. Whatever shows or filters by person reads these, and not `assignee`."""
         return self.annotate(
             holder=holder("assignee", ~Q(status=Visit.Status.OPEN)),
             has_inspector=ExpressionWrapper(has_inspector(), models.BooleanField()),
         )
 
-    def with_no_inspector(self) -> Self:
+    def with_no_inspector(self) -> "VisitQuerySet":
         """Open visits that nobody holds, in a district with no inspector for them to fall to."""
         return self.open().with_holder().filter(holder=None, has_inspector=False)
 

@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.db import connection, transaction
 from django.db.models import (
     BooleanField,
+    Case,
     Count,
     ExpressionWrapper,
     F,
@@ -18,6 +19,7 @@ from django.db.models import (
     QuerySet,
     Subquery,
     Value,
+    When,
 )
 from django.db.models.functions import Coalesce, Least
 from django.utils import timezone
@@ -64,7 +66,8 @@ def next_visit_on(score: str = "") -> Least:
 
 def with_next_visit(scores: QuerySet) -> QuerySet:
     """Adds what `DueVisit` declares: when each slope is next to be visited, why, and by whom."""
-    called = Visit.objects.open().with_holder().filter(slope=OuterRef("pk")).order_by("due_on", "pk")
+    called = Visit.objects.open().with_holder().filter(slope=OuterRef("pk"))
+    called = called.order_by(Case(When(purpose__in=Visit.AT_ONCE, then=0), default=1), "due_on", "pk")
     return scores.annotate(
         due_on=next_visit_on(),
         purpose=Subquery(called.values("purpose")[:1]),
