@@ -127,7 +127,8 @@ class Selection(forms.Form):
         return any(self.data.get(name) for name in ("km_from", "km_to", "state", "likelihood", "consequence", "only"))
 
     def query(self, **changes: str | float) -> str:
-        return urlencode({name: value for name, value in (self.chosen | changes).items() if value != ""}, doseq=True)
+        values: Values = self.chosen | changes
+        return urlencode({name: value for name, value in values.items() if value != ""}, doseq=True)
 
     def but_only(self, only: Only, **changes: str) -> "Selection":
         return Selection(self.chosen | changes | {"only": [*self.limited_to, only]}, self.user)

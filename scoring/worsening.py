@@ -95,7 +95,7 @@ class Change(NamedTuple):
 
     @classmethod
     def read(cls, stored: dict) -> Self:
-        return cls(**stored | {"aspect": Aspect(stored["aspect"])})
+        return cls(Aspect(stored["aspect"]), stored["before"], stored["after"], stored["reason"])
 
     def __str__(self) -> str:
         if self.aspect == Aspect.CAUSE:

@@ -106,8 +106,8 @@ def _with_withdrawal(record: Withdrawable, event: Event) -> Iterator[Event]:
         yield event
         return
     yield event._replace(title=_("%(record)s (withdrawn)") % {"record": event.title}, tone=Tone.WITHDRAWN)
-    title = _("Withdrawn: %(record)s, %(date)s") % {"record": event.title, "date": date_format(event.day)}
-    yield _at(record.withdrawn_at, "undo", title, _joined(record.withdrawn_by, record.withdrawal_reason), event.url)
+    detail = _joined(f"{event.title} {date_format(event.day)}", record.withdrawn_by, record.withdrawal_reason)
+    yield _at(record.withdrawn_at, "undo", _("Record withdrawn"), detail, event.url)
 
 
 def _scores(slope: Slope) -> Iterator[Event]:
@@ -128,7 +128,8 @@ def _flags(slope: Slope) -> Iterator[Event]:
         yield _at(flag.opened_at, "flag", _("Flag opened"), flag.get_cause_display(), _page(flag), Tone.BAD)
         if flag.cleared_at:
             title = _("Flag cleared") if flag.status == Flag.Status.CLEARED else _("Flag withdrawn")
-            yield _at(flag.cleared_at, "flag_check", title, flag.get_cause_display(), _page(flag))
+            detail = _joined(flag.get_cause_display(), flag.clearing_reason)
+            yield _at(flag.cleared_at, "flag_check", title, detail, _page(flag))
 
 
 def _decisions(slope: Slope) -> Iterator[Event]:

@@ -22,9 +22,10 @@ INSPECTIONS_OFFERED = 10
 def reports_page(model_admin: ScopedAdmin, request: HttpRequest) -> HttpResponse:
     form = YearForm(request.GET if "year" in request.GET else None, user_of(request))
     if form.is_valid():
+        district = form.cleaned_data["district"]
         year = reports.district_year(user_of(request), **form.cleaned_data)
-        figures = Figures(user_of(request), year["district"] and year["district"].pk)
-        title = _("%(district)s in %(year)s") % (year | {"district": year["district"] or _("All my districts")})
+        figures = Figures(user_of(request), district and district.pk)
+        title = _("%(district)s in %(year)s") % (year | {"district": district or _("All my districts")})
         return model_admin.page(request, "desk/reports/year.html", title, figures=figures, **year)
     code = request.GET.get("code", "").replace("\0", "").strip()
     found = visible(Slope.objects.filter(code__iexact=code), request.user) if code else ()

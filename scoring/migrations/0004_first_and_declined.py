@@ -1,7 +1,9 @@
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.state import StateApps
 
 
-def mark_declines(apps, schema_editor):
+def mark_declines(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """The first release also called a slope's first score worsened, if it was flagged. That is no decline."""
     changes = apps.get_model("scoring", "ScoreChange").objects
     earlier = changes.filter(slope=models.OuterRef("slope"), pk__lt=models.OuterRef("pk"))

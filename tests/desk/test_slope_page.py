@@ -171,7 +171,7 @@ def test_withdrawn_records_are_shown_as_withdrawn_and_count_nowhere(client, mana
 
     page = client.get(slope.get_absolute_url())
     assert "Inspection (withdrawn)" in page.text and "Failure (withdrawn)" in page.text
-    assert sum(event.detail == "Another slope" for event in events(client, slope)) == 2
+    assert sum(event.detail.endswith("Another slope") for event in events(client, slope)) == 2
     assert list(page.context["photos"]) == [kept] and page.context["trends"]["visits"] == [kept.inspection]
     year = client.get(LIST + "reports/", {"year": visit.date.year}).context
     assert (year["inspections"]["visits"], year["failure_count"]) == (1, 0)
