@@ -124,20 +124,24 @@ class Change(NamedTuple):
         return "–" if value is None else factor_text(float(value))
 
 
+def has_worsened(before: Snapshot, after: Snapshot) -> bool:
+    for _aspect, old, new in _factors(before, after):
+        if new is not None and new < (1 - SEARCH_SCATTER) * old and factor_text(new) != factor_text(old):
+            return True
+    return any(_worse_figures(before, after)) or any(_worse_causes(before, after))
+
+
 def what_worsened(before: Snapshot, after: Snapshot) -> list[Change]:
     """Empty if nothing did. What happened comes first, and what follows from it last."""
-    old_reasons, reasons = before.read_reasons(), after.read_reasons()
-    old_factors, factors = _factors(before, old_reasons), _factors(after, reasons)
-    causes, figures = list(_worse_causes(old_reasons, reasons)), list(_worse_figures(before, after))
-    falls = [
-        (Change(aspect, old, new), new < (1 - SEARCH_SCATTER) * old)
-        for aspect, old in old_factors.items()
-        if (new := factors.get(aspect)) is not None and new < old and factor_text(new) != factor_text(old)
-    ]
-    if not (causes or figures or any(is_beyond_scatter for _fall, is_beyond_scatter in falls)):
+    if not has_worsened(before, after):
         return []
-    explanations = _explanations(before, after, old_reasons, reasons) if figures else ()
-    return [*(fall for fall, _is_beyond_scatter in falls), *causes, *explanations, *figures]
+    falls = [
+        Change(aspect, old, new)
+        for aspect, old, new in _factors(before, after)
+        if new is not None and new < old and factor_text(new) != factor_text(old)
+    ]
+    figures = list(_worse_figures(before, after))
+    return [*falls, *_worse_causes(before, after), *(_explanations(before, after) if figures else ()), *figures]
 
 
 def differs(before: Snapshot, after: Snapshot) -> bool:
@@ -158,19 +162,24 @@ def differs(before: Snapshot, after: Snapshot) -> bool:
 
 def slipped(before: Snapshot, after: Snapshot) -> bool:
     """Whether a factor fell at all, or a factor or grade was lost. Such steps can add up to a worsening."""
-    old, new = _factors(before, before.read_reasons()), _factors(after, after.read_reasons())
     lost_grade = bool(before.health_grade and not after.health_grade)
-    return lost_grade or any(aspect not in new or new[aspect] < fos for aspect, fos in old.items())
+    return lost_grade or any(new is None or new < old for _aspect, old, new in _factors(before, after))
 
 
-def _factors(score: Snapshot, reasons: list[Reason]) -> dict[Aspect, float]:
-    shallow = [one.values["fos"] for one in reasons if one.code == Code.LOW_SHALLOW_FOS and not one.earlier]
-    known = {
-        Aspect.FOS: score.fos,
-        Aspect.SEISMIC_FOS: score.seismic_fos,
-        Aspect.SHALLOW_FOS: min(shallow, default=None),
-    }
-    return {aspect: fos for aspect, fos in known.items() if fos is not None}
+def _factors(before: Snapshot, after: Snapshot) -> Iterator[tuple[Aspect, float, float | None]]:
+    """Each factor that was known before, with its value then and now."""
+    if before.fos is not None:
+        yield Aspect.FOS, before.fos, after.fos
+    if before.seismic_fos is not None:
+        yield Aspect.SEISMIC_FOS, before.seismic_fos, after.seismic_fos
+    if (shallow := _shallow_fos(before)) is not None:
+        yield Aspect.SHALLOW_FOS, shallow, _shallow_fos(after)
+
+
+def _shallow_fos(score: Snapshot) -> float | None:
+    """It is stored only as a reason, where it falls short."""
+    reasons = score.read_reasons() if score.needs_measures else ()
+    return next((one.values["fos"] for one in reasons if one.code == Code.LOW_SHALLOW_FOS and not one.earlier), None)
 
 
 def _subject(reason: Reason) -> Subject:
@@ -190,7 +199,10 @@ def _about(reason: Reason, aspect: Aspect = Aspect.CAUSE, before: Value = None, 
     return Change(aspect, before, after, stored)
 
 
-def _worse_causes(old_reasons: list[Reason], reasons: list[Reason]) -> Iterator[Change]:
+def _worse_causes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
+    if not after.needs_measures:
+        return
+    old_reasons, reasons = before.read_reasons(), after.read_reasons()
     sizes = {one.values["indicator"]: one.values["value"] for one in old_reasons if "indicator" in one.values}
     known = [_subject(one) for one in old_reasons]
     for reason in filter(_is_cause, reasons):
@@ -217,12 +229,10 @@ def _worse_figures(before: Snapshot, after: Snapshot) -> Iterator[Change]:
         yield Change(Aspect.RISK, before.risk, after.risk)
 
 
-def _explanations(
-    before: Snapshot, after: Snapshot, old_reasons: list[Reason], reasons: list[Reason]
-) -> Iterator[Change]:
+def _explanations(before: Snapshot, after: Snapshot) -> Iterator[Change]:
     """What may lie behind a worse figure, besides a new cause or a lower factor."""
-    known, is_likelier = {_subject(one) for one in old_reasons}, after.likelihood > before.likelihood
-    for reason in reasons:
+    known, is_likelier = {_subject(one) for one in before.read_reasons()}, after.likelihood > before.likelihood
+    for reason in after.read_reasons():
         kind, _text, _measure = WORDING[reason.code]
         is_pressing = kind in (Kind.MEASURES, Kind.ASSESSMENT) or (is_likelier and reason.code in DOUBTS)
         if is_pressing and reason.code not in CAUSES and not reason.earlier and _subject(reason) not in known:

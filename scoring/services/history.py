@@ -10,7 +10,7 @@ from django.db.models import Exists, Max, OuterRef, Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from scoring.models import ScoreChange
-from scoring.worsening import Change, Snapshot, what_worsened
+from scoring.worsening import Change, Snapshot, has_worsened, what_worsened
 from slopeasset.common import bulk
 from slopes.models import Slope
 
@@ -81,6 +81,6 @@ def _starting_score(history: list[Step]) -> Snapshot:
     """A new slope starts from where its first import left it, unless that would hide bad news which came between."""
     start = history[0].score
     for previous, step in pairwise(history):
-        if step.is_first and not what_worsened(start, previous.score):
+        if step.is_first and not has_worsened(start, previous.score):
             start = step.score
     return start

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 
+import orjson
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -18,10 +19,10 @@ from scoring.services.rules import load_rules
 from scoring.services.state import load_state
 from scoring.services.training.in_use import models_in_use
 from scoring.verdicts.judge import judge
-from scoring.verdicts.reasons import Code, Reason, to_store
+from scoring.verdicts.reasons import Code, to_store
 from scoring.verdicts.state import SlopeFacts
 from scoring.verdicts.verdict import Verdict
-from scoring.worsening import Snapshot, differs, slipped, what_worsened
+from scoring.worsening import Snapshot, differs, has_worsened, slipped
 from slopeasset.common import bulk
 from slopes.models import Slope
 
@@ -126,7 +127,7 @@ class _Writes:
     def _add_to_history(self, earlier: Snapshot | None, score: Snapshot, verdict: Verdict) -> None:
         is_first, worsened, declined = True, False, False
         if earlier is not None and not _is_first_import(earlier, score, verdict):
-            is_first, worsened = False, bool(what_worsened(earlier, score))
+            is_first, worsened = False, has_worsened(earlier, score)
             declined = worsened or slipped(earlier, score)
         self.history.append((*score, is_first, worsened, declined))
 
@@ -167,17 +168,12 @@ def _is_first_import(earlier: Snapshot, score: Snapshot, verdict: Verdict) -> bo
         return all(inspection.date <= registered_on for inspection in state.inspections)
     if state.as_of - registered_on > FIRST_IMPORT_LASTS:
         return False
-    old, new = earlier.read_reasons(), verdict.reasons
-    first_past_failure = Code.PAST_FAILURE in {one.code for one in new} - {one.code for one in old}
-    return first_past_failure or any(
-        getattr(state.slope, name) not in (None, "") for name in _blanks(old) - _blanks(new)
-    )
-
-
-def _blanks(reasons: list[Reason]) -> set[str]:
-    """The parameters that the reasons call missing or assumed."""
-    missing = {name for one in reasons if one.code == Code.MISSING_PARAMETERS for name in one.values["fields"]}
-    return missing | {name for one in reasons for name in one.values.get("assumptions", ())}
+    old_reasons = {stored["code"]: stored for stored in orjson.loads(earlier.reasons)}
+    if Code.PAST_FAILURE not in old_reasons and any(one.code == Code.PAST_FAILURE for one in verdict.reasons):
+        return True
+    missing = old_reasons.get(Code.MISSING_PARAMETERS, {}).get("fields", [])
+    assumed = old_reasons.get(Code.ASSUMED, {}).get("assumptions", [])
+    return any(getattr(state.slope, name) not in (None, "") for name in missing + assumed)
 
 
 def _earliest(one: date | None, other: date | None) -> date | None:

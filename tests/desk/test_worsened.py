@@ -15,7 +15,7 @@ from slopeasset.notices.models import Notice
 from slopeasset.notices.wording import word
 from slopes.models import Failure
 from tests.desk.conftest import LIST, codes
-from tests.records import FIRM, WEAK, edit, inspect, make_slope, score_of
+from tests.records import FIRM, WEAK, days_ago, edit, inspect, make_slope, score_of
 
 BLANK = dict.fromkeys(FIRM)
 
@@ -91,6 +91,12 @@ def test_a_first_import_does_not_count_but_what_follows_it_does(worsened, north,
     assert worsened() == {}
     inspect(bare, R4=80)
     assert worsened() == {"N-2": ["R4 wall sliding: 60 mm → 80 mm"]}
+
+
+def test_past_failures_imported_with_the_register_do_not_count(worsened, north):
+    slope = make_slope(district=north)
+    Failure.objects.create(slope=slope, date=days_ago(900), is_history=True)
+    assert score_of(slope).needs_assessment and worsened() == {}
 
 
 def test_a_first_visit_made_after_registering_counts(worsened, north, clock):
