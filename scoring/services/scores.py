@@ -173,7 +173,9 @@ def _is_first_import(earlier: Snapshot, score: Snapshot, verdict: Verdict) -> bo
         return True
     missing = old_reasons.get(Code.MISSING_PARAMETERS, {}).get("fields", [])
     assumed = old_reasons.get(Code.ASSUMED, {}).get("assumptions", [])
-    return any(getattr(state.slope, name) not in (None, "") for name in missing + assumed)
+    given = {name for name in missing + assumed if getattr(state.slope, name) not in (None, "")}
+    # A section may go on assuming what the register gives.
+    return bool(given and given.difference(*(one.values.get("assumptions", ()) for one in verdict.reasons)))
 
 
 def _earliest(one: date | None, other: date | None) -> date | None:
