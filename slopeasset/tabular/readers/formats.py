@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 
 from slopeasset.tabular import limits
 from slopeasset.tabular.options import Options
-from slopeasset.tabular.readers import maps, workbooks
+from slopeasset.tabular.readers import maps, workbooks, xlsx
 from slopeasset.tabular.readers.delimited import SEPARATORS, find_separator, read_rows
 from slopeasset.tabular.readers.sheet import Origin, Page, Pages, filled_lines
 
@@ -74,9 +74,7 @@ def _read_archive(path: Path, options: Options) -> Pages:
             raise BadZipFile("encrypted")
         names = [name for name in archive.namelist() if not name.startswith("__MACOSX")]
         if "xl/workbook.xml" in names:
-            from slopeasset.tabular.readers.xlsx import read_xlsx  # openpyxl is slow to import
-
-            return read_xlsx(path, options.sheet)
+            return xlsx.read_xlsx(path, options.sheet)
         if "content.xml" in names:
             return workbooks.read_ods(path, options.sheet)
         if shapefiles := [name for name in names if name.lower().endswith(".shp")]:

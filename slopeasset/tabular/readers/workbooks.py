@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
 
 import xlrd
-from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from slopeasset.tabular import limits
 from slopeasset.tabular.readers.sheet import Cell, Origin, Page, Pages, cell_text, filled_lines, named_page
@@ -44,6 +44,15 @@ def damage_as_bad_zip() -> Iterator[None]:
         raise BadZipFile(error) from error
     except (LookupError, ValueError, TypeError, AttributeError, AssertionError, OverflowError, OSError) as error:
         raise BadZipFile(error) from error
+
+
+def calamine_grid(sheet: CalamineSheet) -> Grid:
+    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True) if sheet.end else []
+    return [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows]
+
+
+def shown_sheets(book: CalamineWorkbook) -> list[str]:
+    return [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
 
 
 def as_shown(number: float, format_code: str) -> Cell:
@@ -106,10 +115,7 @@ def read_ods(path: Path, chosen: str) -> Pages:
     book = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
 
     def grid_of(name: str) -> Grid:
-        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-            skip_empty_area=False, preserve_errors=True
-        )
-        grid: Grid = [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows]
+        grid = calamine_grid(book.get_sheet_by_name(name, load_merged_cells=False))
         for row, column in marks[name].percentages:
             if isinstance(number := grid[row][column], int | float):
                 grid[row][column] = as_shown(number, "0%")
@@ -117,8 +123,7 @@ def read_ods(path: Path, chosen: str) -> Pages:
             fill_down(grid, merged_rows, column)
         return grid
 
-    shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-    return pages({name: partial(grid_of, name) for name in book.sheet_names}, shown, chosen)
+    return pages({name: partial(grid_of, name) for name in book.sheet_names}, shown_sheets(book), chosen)
 
 
 @dataclass

@@ -1,66 +1,117 @@
-"""XLSX, read in one pass by openpyxl.
+"""XLSX. Calamine reads the values, and a pass over the XML finds what it leaves out.
 
-Its public readers either hold every cell as an object or leave out merged cells, so we call the parser beneath them.
+openpyxl gives both, but refuses a whole workbook over a font, fill or margin that Excel accepts.
 """
 
 import io
-import warnings
-from functools import partial
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
-from xml.etree.ElementTree import Element
+from xml.etree import ElementTree
+from zipfile import ZipFile
 
-from openpyxl import load_workbook
-from openpyxl.cell.read_only import ReadOnlyCell
-from openpyxl.utils.escape import unescape
-from openpyxl.worksheet._read_only import ReadOnlyWorksheet
-from openpyxl.worksheet._reader import FORMULA_TAG, WorkSheetParser
+from python_calamine import CalamineWorkbook
 
 from slopeasset.tabular import limits
-from slopeasset.tabular.readers.sheet import Cell, Pages
-from slopeasset.tabular.readers.workbooks import Grid, as_shown, damage_as_bad_zip, fill_down, pages
+from slopeasset.tabular.readers.sheet import Pages
+from slopeasset.tabular.readers.workbooks import (
+    Grid,
+    as_shown,
+    calamine_grid,
+    damage_as_bad_zip,
+    fill_down,
+    pages,
+    shown_sheets,
+)
 
-# Its warnings are of what would be lost if we saved the workbook.
-warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
+BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}  # the only ones that change what a number means
 
 
 @damage_as_bad_zip()
 def read_xlsx(path: Path, chosen: str) -> Pages:
-    sheets = load_workbook(io.BytesIO(path.read_bytes()), read_only=True, keep_links=False).worksheets
-    shown = [sheet.title for sheet in sheets if sheet.sheet_state == "visible"]
-    return pages({sheet.title: partial(_grid, sheet) for sheet in sheets}, shown, chosen)
+    data = path.read_bytes()
+    book, archive = CalamineWorkbook.from_filelike(io.BytesIO(data)), ZipFile(io.BytesIO(data))
+    parts, formats = _sheet_parts(archive), _telling_formats(archive)
 
-
-class Parser(WorkSheetParser):
-    def parse_cell(self, element: Element) -> dict[str, Any]:
-        cell = super().parse_cell(element)
+    def grid_of(name: str) -> Grid:
+        marks = _marks(archive, parts[name], formats)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        grid = calamine_grid(sheet)
+        for row, column, format_code in marks.formatted:
+            if isinstance(number := grid[row][column], int | float) and not isinstance(number, bool):
+                grid[row][column] = as_shown(number, format_code)
         # A formula that was saved without its result must not pass for a blank, which would clear a stored value.
-        if cell["value"] is None and cell["data_type"] != "str" and element.find(FORMULA_TAG) is not None:
-            cell["value"] = "#FORMULA!"
-        return cell
+        for row, column in marks.uncalculated:
+            grid += ([] for _row in range(len(grid), row + 1))
+            grid[row] += [""] * (column + 1 - len(grid[row]))
+            grid[row][column] = "#FORMULA!"
+        for (top, left), (bottom, _right) in sheet.merged_cell_ranges or ():
+            fill_down(grid, range(top, bottom + 1), left)
+        return grid
+
+    return pages({name: partial(grid_of, name) for name in parts}, filter(parts.get, shown_sheets(book)), chosen)
 
 
-def _grid(sheet: ReadOnlyWorksheet) -> Grid:
-    book = sheet.parent
-    dates = {"epoch": book.epoch, "date_formats": book._date_formats, "timedelta_formats": book._timedelta_formats}
-    grid: Grid = []
-    width = 0
-    with sheet._get_source() as source:
-        parser = Parser(source, sheet._shared_strings, data_only=True, **dates)
-        for _number, cells in parser.parse():
-            if filled := {cell["column"]: ReadOnlyCell(sheet, **cell) for cell in cells if cell["value"] is not None}:
-                number, width = cells[0]["row"], max(width, *filled)
-                limits.check_extent(number, width)
-                grid += ([] for _row in range(len(grid), number))
-                grid[number - 1] = [_value(filled.get(column)) for column in range(1, max(filled) + 1)]
-    for area in parser.merged_cells.mergeCell if parser.merged_cells else ():
-        fill_down(grid, range(area.min_row - 1, area.max_row), area.min_col - 1)
-    return grid
+def _sheet_parts(archive: ZipFile) -> dict[str, str]:
+    """Where each worksheet's XML is, by the sheet's name. Sheets that hold only a chart are left out."""
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {link.get("Id"): link.attrib["Target"] for link in links if link.attrib["Type"].endswith("/worksheet")}
+    parts = {}
+    for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/{*}sheet"):
+        link_id = next((value for name, value in sheet.items() if name.endswith("}id")), None)
+        if target := targets.get(link_id):
+            parts[sheet.attrib["name"]] = target[1:] if target.startswith("/") else f"xl/{target}"
+    return parts
 
 
-def _value(cell: ReadOnlyCell | None) -> Cell:
-    if cell is None:
-        return ""
-    if isinstance(cell.value, str):
-        return unescape(cell.value) if "_x" in cell.value else cell.value
-    return as_shown(cell.value, cell.number_format) if type(cell.value) in (int, float) else cell.value
+def _telling_formats(archive: ZipFile) -> dict[str, str]:
+    """The number format of each style that changes what a number means, by the style's number."""
+    if "xl/styles.xml" not in archive.namelist():
+        return {}
+    styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
+    own = {one.attrib["numFmtId"]: one.get("formatCode", "") for one in styles.iterfind("{*}numFmts/{*}numFmt")}
+    codes = ((BUILT_IN_FORMATS | own).get(one.get("numFmtId", ""), "") for one in styles.iterfind("{*}cellXfs/{*}xf"))
+    return {str(style): code for style, code in enumerate(codes) if as_shown(1, code) != 1}
+
+
+@dataclass
+class Marks:
+    """What calamine leaves out of a sheet. Rows and columns count from 0."""
+
+    formatted: list[tuple[int, int, str]] = field(default_factory=list)
+    uncalculated: list[tuple[int, int]] = field(default_factory=list)
+
+
+def _marks(archive: ZipFile, part: str, formats: dict[str, str]) -> Marks:
+    """This also checks the sheet's size, because calamine allocates every cell up to the farthest."""
+    marks, row, height, width = Marks(), -1, 0, 0
+    with archive.open(part) as xml:
+        for _event, element in ElementTree.iterparse(xml):
+            if not element.tag.endswith("}row"):
+                continue
+            namespace = element.tag.removesuffix("row")
+            row, column = int(element.get("r", row + 2)) - 1, -1
+            for cell in element:
+                row, column = _place(name) if (name := cell.get("r")) else (row, column + 1)
+                if not len(cell):
+                    continue  # it has only a style
+                height, width = max(height, row + 1), max(width, column + 1)
+                if cell.findtext(f"{namespace}v"):
+                    if format_code := formats.get(cell.get("s", "0")):
+                        marks.formatted.append((row, column, format_code))
+                elif cell.find(f"{namespace}f") is not None and cell.get("t") != "str":
+                    marks.uncalculated.append((row, column))
+            limits.check_extent(height, width)
+            element.clear()
+    return marks
+
+
+def _place(name: str) -> tuple[int, int]:
+    """The row and column of a cell such as B7."""
+    letters = name.rstrip("0123456789")
+    return int(name[len(letters) :]) - 1, _column_index(letters)
+
+
+@lru_cache(limits.MAX_COLUMNS)
+def _column_index(letters: str) -> int:
+    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters.upper()))) - 1

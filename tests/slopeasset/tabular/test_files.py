@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import struct
 import zipfile
 from datetime import date
@@ -305,3 +306,27 @@ def test_split_dates_are_joined_and_a_wide_sheet_is_stacked(read):
     long = wide_to_long(join_date_parts(wide, "time"), ["P1", "P2"], "instrument", "value")
     assert (long.headers, long.numbers) == (["time", "instrument", "value"], [2, 2])
     assert long.row(1) == ["2026-05-01 7:00", "P2", "2"]
+
+
+@pytest.mark.parametrize(
+    ("part", "pattern", "replacement"),
+    [
+        ("styles", r"<fill>.*?</fill>", "<fill/>"),
+        ("styles", r'<family val="2"', '<family val="34"'),
+        ("styles", r"<cellStyleXfs.*?</cellStyleXfs>", ""),
+        ("styles", r"<fonts.*?</borders>", ""),
+        ("sheet1", r'<pageMargins left="[\d.]+"', '<pageMargins left=""'),
+        ("sheet1", r' r="[A-Z]*\d+"', ""),
+        ("sheet1", r'<c r="A1"', '<c r="A1" s="99"'),
+        ("core", r"\d{4}-\d\d-\d\dT[\d:]+Z", "yesterday"),
+        ("sheet1", "schemas.openxmlformats.org/spreadsheetml/2006/main", "purl.oclc.org/ooxml/spreadsheetml/main"),
+    ],
+)
+def test_a_workbook_is_read_whatever_its_program_made_of_the_styles(read, part, pattern, replacement):
+    book = workbook(["code", "free_swell"], [7, 0.4], formats={"A2": "000", "B2": "0%"})
+    with zipfile.ZipFile(io.BytesIO(book)) as source, zipfile.ZipFile(odd := io.BytesIO(), "w") as altered:
+        for name in source.namelist():
+            xml = source.read(name).decode()
+            assert part not in name or re.search(pattern, xml)
+            altered.writestr(name, re.sub(pattern, replacement, xml) if part in name else xml)
+    assert read(odd.getvalue()) == [{"code": "007", "free_swell": 40}]
