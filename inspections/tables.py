@@ -15,6 +15,7 @@ from inspections.choices import Grade
 from inspections.indicators import CODES, INDICATORS, NOT_PRESENT, NOT_PRESENT_TEXT
 from inspections.models import Inspection
 from inspections.services.imports import store_inspections
+from inspections.services.undo import undo_inspections
 from slopeasset.common.types import Words
 from slopeasset.tabular.exporter import Export
 from slopeasset.tabular.reshape import join_date_parts
@@ -138,6 +139,7 @@ INSPECTIONS = Table(
     store_inspections,
     prepare_inspections,
     lambda sheet, options: join_date_parts(sheet, "date"),
+    undo=undo_inspections,
     template=tuple(column.name for column in USUAL_COLUMNS),
 )
 INSPECTIONS_EXPORT = Export(

@@ -44,10 +44,13 @@ class MaintenanceConfig(AppConfig):
     verbose_name = _("Measures and visits")
 
     def ready(self) -> None:
+        from maintenance.models import WorkOrder
         from slopeasset.notices.models import Notice
         from slopeasset.notices.wording import register_page
+        from slopes.services.undo import register_dependants
 
         register_page(Notice.Kind.RAIN, "admin:maintenance_round_changelist")
+        register_dependants(lambda: WorkOrder.objects.exclude(status=WorkOrder.Status.CANCELLED))
         slopes_changed.connect(settle_visits)
         storm_changed.connect(follow_storm)
         post_migrate.connect(stock_catalogue, sender=self)

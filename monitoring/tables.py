@@ -9,6 +9,7 @@ from monitoring.services.imports.columns import MISSING_MARKS, TRACE, Seconds, V
 from monitoring.services.imports.instruments import prepare_instruments, store_instruments
 from monitoring.services.imports.layouts import to_long
 from monitoring.services.imports.readings import store_readings
+from monitoring.services.imports.undo import undo_instruments, undo_readings
 from slopeasset.common.quantities import Quantity
 from slopeasset.tabular.mapping import Mapper
 from slopeasset.tabular.options import Options
@@ -52,6 +53,7 @@ INSTRUMENTS = Table(
     ),
     store_instruments,
     prepare_instruments,
+    undo=undo_instruments,
     template=("code", "name", "kind", "slope", "longitude", "latitude", *(quantity.name for quantity in SETTINGS)),
     keeps_other_columns=False,
 )
@@ -69,6 +71,7 @@ READINGS: Table = Table(
     ),
     store_readings,
     reshape=reshape_readings,
+    undo=undo_readings,
     template=("instrument", "time", "value"),
     fillable=("instrument",),
     keeps_other_columns=False,

@@ -20,6 +20,7 @@ from slopeasset.accounts.models import User
 from slopeasset.tabular.edits import Writer
 from slopeasset.tabular.exporter import Export
 from slopeasset.tabular.merge import Merge, ids_by_code
+from slopeasset.tabular.reversal import Reversal, Undoing
 from slopeasset.tabular.table import Rows, Table
 from slopeasset.tabular.values.columns import Choice, Code, Number
 from slopes.models import Slope
@@ -55,6 +56,13 @@ def store_cases(rows: Rows, user: User | None, write: bool) -> None:
     Writer(Case, "code").write(merge.edits(write))
 
 
+def undo_cases(undoing: Undoing) -> None:
+    reversal = Reversal(undoing, Case.objects.all())
+    objection = "" if may(undoing.actor, "change", Case) else gettext("You may add cases, but not change them.")
+    for edits in (reversal.retirements(reversal.removable()), reversal.restorations(lambda edit: objection)):
+        undoing.apply(edits, Writer(Case, "code").write)
+
+
 CASES = Table(
     "cases",
     _("cases"),
@@ -68,6 +76,7 @@ CASES = Table(
     ),
     store_cases,
     prepare_cases,
+    undo=undo_cases,
 )
 
 

@@ -8,6 +8,7 @@ class SlopeassetConfig(AppConfig):
 
     def ready(self) -> None:
         from slopeasset.common.jobs import register_work
-        from slopeasset.tabular import uploads
+        from slopeasset.tabular import undo, uploads
 
         register_work("import_file", uploads.work)
+        register_work("undo_import", undo.work)

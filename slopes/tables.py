@@ -15,6 +15,7 @@ from slopes.choices import Material, Side
 from slopes.models import Failure, Slope
 from slopes.models.register import chainage_text
 from slopes.services.imports import store_failures, store_slopes
+from slopes.services.undo import undo_failures, undo_slopes
 
 CODE_HEADERS = ("slope code", "slope id", "slope no", "slope number", "asset id", "边坡编号", "边坡编码", "边坡代码")
 DEGREES = degree_columns(quantities.LONGITUDE, quantities.LATITUDE)
@@ -170,6 +171,8 @@ SLOPES = Table(
     ),
     store_slopes,
     prepare_slopes,
+    undo=undo_slopes,
+    finds_duplicates=True,
     template=tuple(column.name for column in USUAL_COLUMNS),
     fillable=("district", "route"),
 )
@@ -206,6 +209,7 @@ FAILURES = Table(
     store_failures,
     prepare_failures,
     lambda sheet, options: join_date_parts(sheet, "date"),
+    undo=undo_failures,
     template=("slope", "date", "kind", "volume", "description", "longitude", "latitude"),
     finds_nearest=True,
 )

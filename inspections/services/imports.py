@@ -18,6 +18,7 @@ from slopeasset.tabular.merge import Merge, look_up
 from slopeasset.tabular.table import Rows
 from slopes.models.register import touch
 from slopes.services.imports import find_slopes
+from slopes.services.undo import withdrawn_by_hand
 
 Status = Inspection.Status
 
@@ -135,13 +136,13 @@ def _leave_out_what_no_longer_counts(rows: Rows, found: list[Stored | None]) -> 
     """The same file again must not bring a withdrawn visit back. Other values for that day are a new visit."""
     codes = [code for code in CODES if code in rows.values]
     withdrawn = {one.pk for one in found if one and one.status == Status.WITHDRAWN}
-    values = {pk: seen for pk, *seen in look_up(Inspection.objects.all(), "pk", withdrawn, *codes)}
+    values = {pk: seen for pk, *seen in look_up(withdrawn_by_hand(Inspection), "pk", withdrawn, *codes)}
     for index, match in enumerate(found):
         if match and match.status == Status.SUPERSEDED:
             rows.leave_out(index, _("This inspection has been revised since."))
         elif match and match.status == Status.WITHDRAWN:
             found[index] = None
-            if values[match.pk] == [rows.values[code][index] for code in codes]:
+            if values.get(match.pk) == [rows.values[code][index] for code in codes]:
                 rows.leave_out(index, _("An engineer has withdrawn this. If it is right, have it reinstated."))
 
 

@@ -16,6 +16,8 @@ from monitoring.services.series import Series, add_series, moment, read_series, 
 from slopeasset.common import audit, bulk
 
 COLUMNS = ("instrument", "time", "value")
+# What storing one reading changed. `before` is NaN for a new one. Imports keep these on disk, so the layout is fixed.
+WRITTEN = np.dtype([("instrument", "<i8"), ("time", "<i8"), ("before", "<f8"), ("after", "<f8")])
 CLOCK_ERROR = 3600  # seconds. A reading dated further ahead would hide the instrument's silence until then.
 IN_THE_FUTURE = _("This time is in the future. Check the clock and the time zone.")
 CONTRADICTION = _("An earlier row gives another value for this instrument and time.")
@@ -29,6 +31,7 @@ class Intake:
     corrected: int = 0
     repeated: int = 0
     discarded: int = 0  # not stored, because a person had withdrawn or corrected these very values
+    written: list[np.ndarray] = field(default_factory=list)  # of WRITTEN, an array for each instrument
     alarms: list[Alarm] = field(default_factory=list)
 
 
@@ -74,6 +77,8 @@ def receive(instrument_ids: np.ndarray, times: np.ndarray, values: np.ndarray) -
         corrected = ~new & (before != arrived.values)
         if not len(fresh := arrived.times[new | corrected]):
             continue
+        columns = (np.full(len(before), pk), arrived.times, before, arrived.values)
+        intake.written.append(np.rec.fromarrays(columns, dtype=WRITTEN)[new | corrected])
         rows = list(zip(repeat(pk), arrived.times[corrected].tolist(), arrived.values[corrected].tolist()))
         change = Change(int(fresh[0]), int(fresh[-1]), bool(rows), None if len(stored.times) else arrived)
         with check.changing(instrument, change):

@@ -28,6 +28,7 @@ Import a table
   import_instruments  Add or update rain gauges and instruments
   import_readings     Add readings, and check them for alarms
   import_cases        Add cases to train on
+  undo_import         List the latest imports, or undo one
 
 Score and plan
   score               Score every slope, as the nightly task does

@@ -14,8 +14,8 @@ from slopeasset.accounts.access import user_of
 from slopeasset.common.admin.base import ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.types import Context
-from slopeasset.tabular import downloads, limits, uploads
-from slopeasset.tabular.forms import OptionsForm, UploadForm
+from slopeasset.tabular import downloads, limits, recall, undo, uploads
+from slopeasset.tabular.forms import FileForm, OptionsForm, UploadForm
 from slopeasset.tabular.models import Import
 from slopeasset.tabular.options import Options
 from slopeasset.tabular.report import without_flags
@@ -32,7 +32,7 @@ class ImportAdmin(ReadOnlyAdmin):
     search_fields = ("file_name",)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        return super().get_queryset(request).defer("report", "options")
+        return super().get_queryset(request).defer(*Import.LARGE_FIELDS)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.is_authenticated and bool(uploads.open_tables(request.user))
@@ -53,6 +53,7 @@ class ImportAdmin(ReadOnlyAdmin):
         return [
             path("template/<slug:name>/", guarded(self.template_view), name="slopeasset_import_template"),
             path("<int:object_id>/errors/", guarded(self.errors_view), name="slopeasset_import_errors"),
+            path("<int:object_id>/undo/", guarded(self.undo_view), name="slopeasset_import_undo"),
             *super().get_urls(),
         ]
 
@@ -65,6 +66,19 @@ class ImportAdmin(ReadOnlyAdmin):
         record = self.visible_object(request, str(object_id))
         return downloads.errors_response(record.table, record.report)
 
+    def undo_view(self, request: HttpRequest, object_id: int) -> HttpResponse:
+        record, user = self.visible_object(request, str(object_id)), user_of(request)
+        try:
+            if request.method != "POST":
+                outcome = undo.preview(record, user)
+                return self.page(
+                    request, "slopeasset/import_undo.html", _("Undo an import"), record=record, outcome=outcome
+                )
+            undo.start(record, user)
+        except ValidationError as refusal:
+            messages.warning(request, " ".join(refusal.messages))
+        return redirect(record)
+
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Context | None = None) -> HttpResponse:
         user = user_of(request)
         if not (tables := uploads.open_tables(user)):
@@ -74,7 +88,7 @@ class ImportAdmin(ReadOnlyAdmin):
         if form.is_valid():
             table = tables[form.cleaned_data["table"]]
             record = uploads.receive(user, table, form.cleaned_data["file"])
-            uploads.start(record, Options(remembered=uploads.remembered_mapping(user, table)), store=False)
+            uploads.preview_upload(record)
             return redirect(record)
         most = {"megabytes": limits.MAX_FILE_BYTES // limits.MEGABYTE, "rows": f"{limits.MAX_ROWS:,}"}
         return self.page(request, "slopeasset/import_upload.html", _("Import a file"), form=form, tables=tables, **most)
@@ -87,9 +101,14 @@ class ImportAdmin(ReadOnlyAdmin):
             return self.page(request, "slopeasset/job.html", record.file_name, job=record.job)
         table, report = all_tables()[record.table], record.report
         form = OptionsForm(table, Options(**record.options), report, request.POST or None)
-        if form.is_valid():
-            self._go_on(request, record, form)
-            return redirect(record)
+        posted = (request.POST, request.FILES) if "mend" in request.POST else ()
+        mended = FileForm(*posted)
+        if form.is_valid() and not mended.errors:
+            try:
+                return redirect(self._go_on(request, record, form, mended))
+            except ValidationError as refusal:
+                messages.error(request, " ".join(refusal.messages))
+                return redirect(record)
         lists = {
             name: [one | {"message": without_flags(one["message"])} for one in report.get(name, ())[:PROBLEMS_SHOWN]]
             for name in ("errors", "left_out")
@@ -97,18 +116,31 @@ class ImportAdmin(ReadOnlyAdmin):
         good_rows = sum(report.get(name, 0) for name in ("new", "changed", "unchanged"))
         context = {"record": record, "table": table, "report": report, "form": form, "good_rows": good_rows}
         context["notes"] = list(map(without_flags, report.get("notes", ())))
+        context["carried"] = form.in_words(Options(**record.carried))
+        if record.offered_from:
+            offered = form.in_words(recall.choices_of(record.offered_from))
+            in_force = form.in_words(form.previous)
+            context["offered"] = [choice for choice in offered if choice not in in_force]
+        context |= {"mended": mended, "undo_obstacle": undo.obstacle(record)}
         return self.page(request, "slopeasset/import.html", record.file_name, **context, **lists)
 
-    def _go_on(self, request: HttpRequest, record: Import, form: OptionsForm) -> None:
+    def _go_on(self, request: HttpRequest, record: Import, form: OptionsForm, mended: FileForm) -> Import:
+        """Do what the pressed button asks. Returns the import to show next."""
+        user, table = user_of(request), all_tables()[record.table]
         # Only the user who uploaded a file imports it, since it goes in under their name and districts.
-        if record.user != request.user or not all_tables()[record.table].is_open_to(record.user):
+        if record.user != user or not table.is_open_to(user):
             raise PermissionDenied
+        if mended.is_bound:
+            upload = uploads.receive(user, table, mended.cleaned_data["file"])
+            uploads.preview_upload(upload, record, form.options())
+            return upload
+        if "choices" in request.POST:
+            uploads.use_choices(record, record.offered_from if request.POST["choices"] == "offered" else None)
+            return record
         store = "store" in request.POST
         if store and form.has_changed():
             store = False
             messages.warning(request, _("You changed how the file is read, so it was checked again, not imported."))
         options = replace(form.options(), skip_bad=store and request.POST["store"] == "good")
-        try:
-            uploads.start(record, options, store=store, as_job=store)
-        except ValidationError as refusal:
-            messages.error(request, " ".join(refusal.messages))
+        uploads.start(record, options, store=store, as_job=store)
+        return record

@@ -86,6 +86,10 @@ class ImportCommand(Command):
         parser.add_argument("file", metavar="FILE", help=f"{' '.join(formats.EXTENSIONS)}, or - for standard input")
         parser.add_argument("--dry-run", action="store_true", help="check and count, and store nothing")
         parser.add_argument("--skip-bad", action="store_true", help="store the good rows though others have errors")
+        if self.table.finds_duplicates:
+            parser.add_argument(
+                "--allow-duplicates", action="store_true", help="store likely duplicates as new records"
+            )
         add_reading_arguments(parser)
 
     def handle(self, *args: str, file: str, dry_run: bool, **arguments: Any) -> None:
@@ -106,6 +110,8 @@ class ImportCommand(Command):
             counts["left out"] = left_out
         summary = ", ".join(f"{count} {word}" for word, count in counts.items())
         self.stdout.write(f"{self.table.name}: {summary}" + (". Dry run: nothing was stored." if dry_run else ""))
+        if report.import_id:
+            self.say(f"To undo it: slopeasset undo_import {report.import_id}")
 
     def _remarks(self, report: Report) -> Iterator[str]:
         renamed = [one for one in report.mapping if one["column"] not in ("", one["header"])]
@@ -115,6 +121,7 @@ class ImportCommand(Command):
             fate = "kept on each record" if self.table.keeps_other_columns else "not stored"
             yield f"Other columns, {fate}: {', '.join(others)}"
         yield from report.notes
+        yield from (f"Warning: {warning}" for warning in report.warnings)
         for one in report.interpreted:
             yield "row {row}, column “{column}”: read “{text}” as {value}".format(**one)
         if unlisted := report.interpreted_count - len(report.interpreted):

@@ -1,4 +1,4 @@
-"""The admin's two forms: the upload, and the mapping and options under its preview."""
+"""The admin's forms: the upload, and the mapping and options under its preview."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import fields, replace
@@ -9,6 +9,7 @@ from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
+from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from slopeasset.common.types import Context, Words
 from slopeasset.tabular import limits
@@ -20,23 +21,31 @@ from slopeasset.tabular.values import units
 from slopeasset.tabular.values.columns import Number, Time, column_title
 
 WORKED_OUT = ("", _("Work it out"))
+OTHER_COLUMN = _("(other column)")
 SEPARATORS = {"comma": _("Comma"), "semicolon": _("Semicolon"), "tab": _("Tab"), "bar": _("Vertical bar")}
 DATE_ORDERS = {"dmy": _("Day/month/year"), "mdy": _("Month/day/year"), "ymd": _("Year/month/day")}
 DECIMAL_MARKS = {"point": _("Point: 1.5"), "comma": _("Comma: 1,5")}
 PERCENTAGES = {"whole": _("Whole: 25"), "fraction": _("Fraction: 0.25")}
 
 
-class UploadForm(forms.Form):
-    table = forms.ChoiceField(label=_("The file holds"))
-    file = forms.FileField(label=_("File"), widget=forms.FileInput({"accept": ",".join(formats.EXTENSIONS)}))
+class FileForm(forms.Form):
+    use_required_attribute = False  # the preview's other buttons need no file
 
-    def __init__(self, tables: dict[str, Table], *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields["table"].choices = [(name, capfirst(table.label)) for name, table in tables.items()]  # type: ignore[attr-defined]
+    # Unfold's script writes a chosen file's name into the nearest text box, so it must be given its own widget.
+    file = forms.FileField(label=_("File"), widget=UnfoldAdminFileFieldWidget({"accept": ",".join(formats.EXTENSIONS)}))
 
     def clean_file(self) -> UploadedFile:
         limits.check_bytes(self.cleaned_data["file"].size, limits.MAX_FILE_BYTES)
         return self.cleaned_data["file"]
+
+
+class UploadForm(FileForm):
+    table = forms.ChoiceField(label=_("The file holds"))
+    field_order = ["table", "file"]
+
+    def __init__(self, tables: dict[str, Table], *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["table"].choices = [(name, capfirst(table.label)) for name, table in tables.items()]  # type: ignore[attr-defined]
 
 
 def _choice(label: Words, choices: Mapping[str, Words]) -> forms.ChoiceField:
@@ -57,7 +66,7 @@ class OptionsForm(forms.Form):
         self.table, self.previous, self.headers = table, options, report.get("mapping", [])
         self.fields.update(self._option_fields(report))
         self.option_names = list(self.fields)
-        columns = [("", _("(other column)")), *((column.name, column_title(column)) for column in table.columns)]
+        columns = [("", OTHER_COLUMN), *((column.name, column_title(column)) for column in table.columns)]
         for position, one in enumerate(self.headers):
             self.fields[f"column_{position}"] = forms.ChoiceField(label=one["header"], choices=columns, required=False)
             self.initial[f"column_{position}"] = one["column"]
@@ -94,9 +103,25 @@ class OptionsForm(forms.Form):
         else:
             yield "separator", _choice(_("Separator"), SEPARATORS)
         yield "encoding", _text(_("Encoding"), report.get("encoding", ""))
+        if report.get("duplicate_count"):
+            yield "allow_duplicates", forms.BooleanField(label=_("Allow likely duplicates"), required=False)
 
     def option_rows(self) -> list[forms.BoundField]:
         return [self[name] for name in self.option_names]
+
+    def in_words(self, options: Options) -> list[str]:
+        """Each choice among these options that bears on this file."""
+        words = []
+        for header in (one["header"] for one in self.headers if one["header"] in options.remembered):
+            name, _colon, unit = options.remembered[header].partition(":")
+            column = self.table.column(name)
+            words.append(f"{header} → {column_title(column) if column else OTHER_COLUMN}" + f" ({unit})" * bool(unit))
+        given = vars(options) | {f"fill_{name}": text for name, text in options.fill.items()}
+        for name in self.option_names:
+            if given.get(name) and given[name] != getattr(Options, name, None):
+                field = self.fields[name]
+                words.append(f"{field.label}: {dict(getattr(field, 'choices', ())).get(given[name], given[name])}")
+        return words
 
     def mapping_rows(self) -> Iterator[Context]:
         for position, one in enumerate(self.headers):
@@ -108,10 +133,10 @@ class OptionsForm(forms.Form):
         remembered = dict(self.previous.remembered)
         for position, one in enumerate(self.headers):
             column, unit = given[f"column_{position}"], given.get(f"unit_{position}", "")
-            if column != one["column"]:
-                remembered[one["header"]] = column
-            elif f"unit_{position}" in self.changed_data:
-                remembered[one["header"]] = f"{column}:{unit}".rstrip(":")
+            # A unit that was chosen for another column goes with that column.
+            unit_changed = f"unit_{position}" in self.changed_data
+            if column != one["column"] or unit_changed:
+                remembered[one["header"]] = f"{column}:{unit}" if column and unit and unit_changed else column
         fill = {name: text for name in self.table.fillable if (text := given[f"fill_{name}"])}
         plain = {one.name: given[one.name] for one in fields(Options) if one.name in given}
         mapping = {header: to for header, to in self.previous.mapping.items() if header not in remembered}

@@ -1,12 +1,19 @@
 """Importing a file: the one workflow behind the command line, the admin and the API."""
 
+from dataclasses import asdict
 from pathlib import Path
 
 from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.files.base import ContentFile
 from django.db import connection, transaction
+from django.db.models import Max
+from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from slopeasset.accounts.models import User
 from slopeasset.common import audit
+from slopeasset.common.models import AuditEntry
+from slopeasset.tabular.models import Import
 from slopeasset.tabular.options import Options
 from slopeasset.tabular.parser import Progress, parse
 from slopeasset.tabular.readers.sheet import SheetNeeded
@@ -24,6 +31,7 @@ def import_file(
     *,
     dry_run: bool = False,
     file_name: str = "",
+    upload: Import | None = None,
     progress: Progress = lambda done, total: None,
 ) -> Report:
     """Store every row or none, unless bad ones are to be skipped. No user means the command line."""
@@ -39,20 +47,52 @@ def import_file(
     report = rows.report
     progress(1, 2)
     if not dry_run and report.allows(rows.options.skip_bad):
-        with audit.acting(user, f"{table.name}: {file_name or path.name}"):
-            _store(table, rows, user)
+        name = (file_name or path.name)[:255]
+        record = upload or Import(user=user, table=table.name, file_name=name, options=asdict(rows.options))
+        with audit.acting(user, record.audit_source):
+            _store(table, rows, user, record)
     elif not report.blocked:
         table.store(rows, user, False)
     report.sort()
     return report
 
 
-def _store(table: Table, rows: Rows, user: User | None) -> None:
-    with transaction.atomic():
-        if connection.vendor == "postgresql":
-            # Two imports at once would each take the other's rows for new. SQLite has one writer anyway.
-            with connection.cursor() as cursor:
-                cursor.execute("SELECT pg_advisory_xact_lock(%s, hashtext(%s))", [IMPORT_LOCK, table.name])
-        table.store(rows, user, True)
-        rows.report.stored = rows.report.allows(rows.options.skip_bad)
-        transaction.set_rollback(not rows.report.stored)
+def wait_for_other_imports(table: Table) -> None:
+    """Two imports at once would each take the other's rows for new. SQLite has one writer anyway."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s, hashtext(%s))", [IMPORT_LOCK, table.name])
+
+
+@transaction.atomic
+def _store(table: Table, rows: Rows, user: User | None, record: Import) -> None:
+    wait_for_other_imports(table)
+    report, first_entry_id = rows.report, _last_entry_id() + 1
+    table.store(rows, user, True)
+    report.stored = report.allows(rows.options.skip_bad)
+    if not report.stored:
+        transaction.set_rollback(True)
+    elif record.pk or report.new or report.changed:  # a command run by the clock often has nothing to undo
+        _mark_stored(record, rows, first_entry_id)
+
+
+def _mark_stored(record: Import, rows: Rows, first_entry_id: int) -> None:
+    if record.pk is None:
+        record.save()
+    if rows.journal:
+        record.journal.save("journal.bin", ContentFile(rows.journal), save=False)
+    rows.report.sort()
+    is_first = Import.objects.filter(pk=record.pk, stored_at=None).update(
+        stored_at=timezone.now(),
+        first_entry_id=first_entry_id,
+        last_entry_id=_last_entry_id(),
+        journal=record.journal.name or "",
+        **Import.fields_from(rows.report),
+    )
+    if not is_first:
+        raise ValidationError(_("This import is already under way, or done."))
+    rows.report.import_id = record.pk
+
+
+def _last_entry_id() -> int:
+    return AuditEntry.objects.aggregate(last=Max("pk"))["last"] or 0

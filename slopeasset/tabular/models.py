@@ -10,7 +10,8 @@ from django.utils.translation import pgettext_lazy
 
 from slopeasset.accounts.access import FIELD_STAFF, Access
 from slopeasset.common.choices import Status
-from slopeasset.common.models import Job
+from slopeasset.common.models import AuditEntry, Job
+from slopeasset.tabular.report import Report
 
 
 def _stored_name(record: "Import", name: str) -> str:
@@ -19,18 +20,23 @@ def _stored_name(record: "Import", name: str) -> str:
 
 
 class Import(models.Model):
-    """An uploaded file, what its user has said about it, and what came of reading it."""
+    """A file, what its user has said about it, and what came of reading it. The command line's have no user."""
 
     class State(models.TextChoices):
         WORKING = "working", _("In progress")
         READY = "ready", _("Ready to import")
         ERRORS = "errors", _("Has errors")
         STORED = "stored", _("Imported")
+        UNDONE = "undone", _("Undone")
         FAILED = "failed", pgettext_lazy("job", "Failed")
+
+    LARGE_FIELDS = ("report", "undo_report", "sample")  # which a list leaves unread
 
     access = Access(owner="user", add=FIELD_STAFF, change=FIELD_STAFF)
 
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", verbose_name=_("user"))
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", verbose_name=_("user")
+    )
     table = models.CharField(_("table"), max_length=30)
     file = models.FileField(_("file"), upload_to=_stored_name)
     file_name = models.CharField(_("file"), max_length=255)
@@ -40,6 +46,20 @@ class Import(models.Model):
     job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="+")
     uploaded_at = models.DateTimeField(_("uploaded"), default=timezone.now)
     stored_at = models.DateTimeField(_("imported"), null=True)
+
+    # Choices from earlier uploads: see recall.py.
+    sample = models.JSONField(default=list)
+    carried = models.JSONField(default=dict)  # the options that it was given, for its page to show
+    carried_from = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    offered_from = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+
+    # What an undo works from. Its audit entries are those of its source between these ids.
+    first_entry_id = models.BigIntegerField(null=True)
+    last_entry_id = models.BigIntegerField(null=True)
+    journal = models.FileField(upload_to=_stored_name, blank=True)
+    undone_at = models.DateTimeField(_("undone"), null=True)
+    undone_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    undo_report = models.JSONField(default=dict)
 
     class Meta:
         verbose_name = _("import")
@@ -51,12 +71,38 @@ class Import(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("admin:slopeasset_import_change", args=[self.pk])
 
+    @staticmethod
+    def fields_from(report: Report) -> dict[str, object]:
+        return {"report": report.as_data(), "error_count": report.error_count, "sample": report.sample()}
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it can be checked again, or stored."""
+        return self.stored_at is None and self.state != self.State.WORKING
+
     @property
     def state(self) -> "Import.State":
+        if self.undone_at:
+            return self.State.UNDONE
         if self.stored_at:
-            return self.State.STORED
+            return self.State.WORKING if self.undo_job and not self.undo_job.is_finished else self.State.STORED
         if self.job and not self.job.is_finished:
             return self.State.WORKING
         if self.job and self.job.status == Status.FAILED:
             return self.State.FAILED
         return self.State.ERRORS if self.error_count else self.State.READY
+
+    @property
+    def undo_job(self) -> Job | None:
+        return self.job if self.job and self.job.work == "undo_import" else None
+
+    @property
+    def audit_source(self) -> str:
+        return f"{self.table}: {self.file_name}"
+
+    def entries(self) -> models.QuerySet[AuditEntry]:
+        """Imports of one table are stored one at a time, so no other's entries have this source and these ids."""
+        return AuditEntry.objects.filter(pk__range=(self.first_entry_id, self.last_entry_id), source=self.audit_source)
+
+    def later_entries(self) -> models.QuerySet[AuditEntry]:
+        return AuditEntry.objects.filter(pk__gt=self.last_entry_id)

@@ -17,6 +17,7 @@ class Options:
     crs: str = ""  # such as EPSG:4546, or GCJ-02
     within: float = 200  # metres from a position to the slope that it is given to
     skip_bad: bool = False
+    allow_duplicates: bool = False  # store new records that look like stored ones
     # Header → column, or "column:unit", or "" to keep it among the other columns.
     mapping: dict[str, str] = field(default_factory=dict)
     # The same, from earlier files, so its headers need not be in this one.

@@ -13,13 +13,14 @@ from slopeasset.tabular.mapping import KEPT_MARK, Mapper
 from slopeasset.tabular.options import Options
 from slopeasset.tabular.readers.finder import find_sheet
 from slopeasset.tabular.readers.sheet import Sheet, unguarded
-from slopeasset.tabular.report import MOST_EXAMPLES, Problem, Report
+from slopeasset.tabular.report import MOST_EXAMPLES, Cells, Problem, Report
 from slopeasset.tabular.table import Rows, Table
 from slopeasset.tabular.values.columns import Column, Interpreted, Number, Source
 from slopeasset.tabular.values.numbers import Ambiguous, Marks
 from slopeasset.tabular.values.positions import Degrees
 
 LONGEST_KEPT_TEXT = 32_000  # what a workbook's cell can give back
+ROWS_SAMPLED = 20
 
 Progress = Callable[[float, float], None]
 
@@ -36,8 +37,11 @@ def read_records(table: Table, path: Path, options: Options | None = None) -> li
 def parse(table: Table, path: Path, options: Options, progress: Progress = lambda done, total: None) -> Rows:
     """Errors of rows and columns go in the rows' report. A file that cannot be read at all raises ValidationError."""
     mapper = Mapper(table, options)
-    sheet = table.reshape(find_sheet(path, options, mapper.recognise), options)
+    sheet = find_sheet(path, options, mapper.recognise)
+    sampled = first_rows(sheet, ROWS_SAMPLED)
+    sheet = table.reshape(sheet, options)
     report = Report(rows=len(sheet.numbers), notes=sheet.notes, encoding=sheet.origin.encoding, sheets=sheet.page_names)
+    report.first_rows = sampled
     rows = Rows(sheet.numbers, options, report, sheet.origin)
     matches = mapper.assign(sheet, rows)
     _refuse_overlong(sheet, rows)
@@ -73,6 +77,17 @@ def parse(table: Table, path: Path, options: Options, progress: Progress = lambd
     if not report.blocked:
         table.prepare(rows)
     return rows
+
+
+def first_rows(sheet: Sheet, count: int) -> dict[int, Cells]:
+    """By row number, and fit to be stored: cut short, and without null characters."""
+    headers = [header.replace("\0", "") for header in sheet.headers]
+    return {
+        number: {
+            header: cells[index][:60].replace("\0", "") for header, cells in zip(headers, sheet.columns, strict=True)
+        }
+        for index, number in enumerate(sheet.numbers[:count])
+    }
 
 
 def _refuse_overlong(sheet: Sheet, rows: Rows) -> None:

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 MOST_LISTED = 100_000
 MOST_EXAMPLES = 100
 
+Cells = dict[str, str]  # a row's text, by header
 StoredReport = dict[str, Any]  # a Report as JSON. It is empty until the file has been read.
 
 
@@ -56,12 +57,17 @@ class Report:
     interpreted_count: int = 0
     errors: list[Problem] = field(default_factory=list)
     left_out: list[Problem] = field(default_factory=list)
+    duplicate_count: int = 0
+    warnings: list[str] = field(default_factory=list)  # of what is stored, but may be a mistake
     notes: list[str] = field(default_factory=list)
     encoding: str = ""
     sheets: list[str] = field(default_factory=list)
     mapping: list[MappedHeader] = field(default_factory=list)
     interpreted: list[Mapping[str, object]] = field(default_factory=list)  # examples: row, column, text, value
     changes: list[Mapping[str, object]] = field(default_factory=list)  # examples: row, record, column, before, after
+    # These two are not stored with the rest.
+    import_id: int | None = None  # the number to undo it by
+    first_rows: dict[int, Cells] = field(default_factory=dict)  # by row number
 
     def add(self, problem: Problem, blocking: bool = False) -> None:
         self.error_count += 1
@@ -74,6 +80,18 @@ class Report:
         if len(self.left_out) < MOST_LISTED:
             self.left_out.append(problem)
 
+    def warn(self, message: str) -> None:
+        if len(self.warnings) < MOST_EXAMPLES:
+            self.warnings.append(message)
+
+    def sample(self) -> list[Cells]:
+        """The first rows, without the cells that had errors. A mended copy of the file is known by them."""
+        wrong = {(problem.row, problem.column) for problem in self.errors}
+        return [
+            {header: text for header, text in cells.items() if (number, header) not in wrong}
+            for number, cells in self.first_rows.items()
+        ]
+
     def sort(self) -> None:
         for problems in (self.errors, self.left_out):
             problems.sort(key=lambda problem: problem.row or 0)
@@ -84,7 +102,8 @@ class Report:
     def as_data(self) -> StoredReport:
         """For storing as JSON. PostgreSQL cannot hold the null characters that a bad cell may have."""
         lists = {name: [problem._asdict() for problem in getattr(self, name)] for name in ("errors", "left_out")}
-        return orjson.loads(re.sub(rb"(?<!\\)((?:\\\\)*)\\u0000", rb"\1\\ufffd", orjson.dumps(vars(self) | lists)))
+        data = {name: value for name, value in vars(self).items() if name not in ("import_id", "first_rows")} | lists
+        return orjson.loads(re.sub(rb"(?<!\\)((?:\\\\)*)\\u0000", rb"\1\\ufffd", orjson.dumps(data)))
 
     def error_lines(self) -> list[str]:
         unlisted = self.error_count - len(self.errors)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db.models import Model
 from django.utils.translation import gettext as _
@@ -15,6 +15,9 @@ from slopeasset.tabular.options import Options
 from slopeasset.tabular.readers.sheet import Origin, Sheet, cell_text
 from slopeasset.tabular.report import Problem, Report
 from slopeasset.tabular.values.columns import Column
+
+if TYPE_CHECKING:
+    from slopeasset.tabular.reversal import Undoing
 
 
 @dataclass
@@ -30,6 +33,7 @@ class Rows:
     extra: dict[str, list[str]] = field(default_factory=dict)  # the columns that we do not know, by header
     originals: dict[str, dict[int, str]] = field(default_factory=dict)  # the text of interpreted cells
     dropped: set[int] = field(default_factory=set)
+    journal: bytes = b""  # what `undo` will need, from a table whose rows leave no audit entries
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -55,6 +59,15 @@ class Rows:
         """A row that is not wrong, but has no place. It is listed, and the import goes on."""
         self.dropped.add(index)
         self.report.add_left_out(Problem(self.numbers[index], "", "", reason))
+
+    def doubt(self, index: int, name: str, warning: str) -> None:
+        """A row that is likely to duplicate a record. It is an error until the user allows it."""
+        self.report.duplicate_count += 1
+        if self.options.allow_duplicates:
+            self.report.warn(str(Problem(self.numbers[index], "", self.values[name][index], warning)))
+        else:
+            advice = _("Use that code, or allow likely duplicates (--allow-duplicates).")
+            self.refuse(index, name, f"{warning} {advice}")
 
     def stop(self, name: str, message: str) -> None:
         """An error in the whole file, which skipping rows cannot get round."""
@@ -92,9 +105,12 @@ class Table:
     prepare: Callable[[Rows], None] = lambda rows: None
     # Changes the sheet before its columns are mapped. See reshape.py.
     reshape: Callable[[Sheet, Options], Sheet] = lambda sheet, options: sheet
+    # Puts back what `store` changed, and retires or withdraws what it added. See reversal.py.
+    undo: Callable[["Undoing"], None] = field(kw_only=True)
     template: tuple[str, ...] = ()  # the columns of the blank workbook, if not all
     keeps_other_columns: bool = True
     fillable: tuple[str, ...] = ()  # columns for which the admin offers one value for the whole file
+    finds_duplicates: bool = False  # whether it uses the `allow_duplicates` option
     finds_nearest: bool = False  # whether it uses the `within` option
 
     def column(self, name: str) -> Column | None:

@@ -6,14 +6,13 @@ from pathlib import Path
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from slopeasset.accounts.models import User
 from slopeasset.common.jobs import start_job
 from slopeasset.common.models import Job
-from slopeasset.tabular import limits
+from slopeasset.tabular import limits, recall
 from slopeasset.tabular.importer import import_file
 from slopeasset.tabular.models import Import
 from slopeasset.tabular.options import Options
@@ -33,45 +32,61 @@ def receive(user: User, table: Table, file: UploadedFile) -> Import:
     return Import.objects.create(user=user, table=table.name, file=file, file_name=(file.name or "")[:255])
 
 
-def remembered_mapping(user: User, table: Table) -> dict[str, str]:
-    """What the user has said of headers in earlier files that were stored. Each import hands it on to the next."""
-    earlier = Import.objects.filter(user=user, table=table.name).exclude(stored_at=None).order_by("-stored_at")
-    mapping: dict[str, str] = {}
-    for options in list(earlier.values_list("options", flat=True)[:20])[::-1]:
-        mapping |= options["remembered"] | options["mapping"]
-    return mapping
+def preview_upload(record: Import, mends: Import | None = None, choices: Options | None = None) -> None:
+    """Check a new upload with the choices that carry over to it. `choices` are those on the page of `mends`."""
+    record.carried_from = mends
+    record.save(update_fields=["carried_from"])
+    start(record, choices or Options(), store=False, recall_choices=True)
 
 
-def start(record: Import, options: Options, *, store: bool, as_job: bool = False) -> None:
+def use_choices(record: Import, source: Import | None) -> None:
+    """Check the file again with another import's choices, or with none."""
+    with transaction.atomic():
+        _lock_idle(record)
+        options = recall.choices_of(source) if source else Options()
+        recall.carry(record, options, source)
+        record.offered_from = None
+        record.save(update_fields=["carried", "carried_from", "offered_from"])
+    start(record, options, store=False)
+
+
+def start(record: Import, options: Options, *, store: bool, as_job: bool = False, recall_choices: bool = False) -> None:
     """Check the file with these options, and store it if `store`."""
     with transaction.atomic():
-        state = Import.objects.select_for_update().get(pk=record.pk).state
-        if state in (Import.State.WORKING, Import.State.STORED):
-            raise ValidationError(_("This import is already under way, or done."))
+        _lock_idle(record)
         record.options, record.job = asdict(options), None
         record.save(update_fields=["options", "job"])
         if as_job or record.file.size > READ_AT_ONCE_BYTES:
             title = gettext_noop("Import a file") if store else gettext_noop("Check a file")
-            record.job = start_job(title, "import_file", record.user, import_id=record.pk, store=store)
+            arguments = {"import_id": record.pk, "store": store, "recall_choices": recall_choices}
+            record.job = start_job(title, "import_file", record.user, **arguments)
             record.save(update_fields=["job"])
     if record.job is None:
-        work(None, record.pk, store)
+        work(None, record.pk, store, recall_choices)
     record.refresh_from_db()
 
 
-def work(job: Job | None, import_id: int, store: bool) -> str:
+def _lock_idle(record: Import) -> None:
+    if not Import.objects.select_for_update().get(pk=record.pk).is_open:
+        raise ValidationError(_("This import is already under way, or done."))
+
+
+def work(job: Job | None, import_id: int, store: bool, recall_choices: bool = False) -> str:
     record = Import.objects.select_related("user").get(pk=import_id)
     if record.stored_at is None:
+        if recall_choices:
+            recall.recall(record)
+            record.save(update_fields=["options", "carried", "carried_from", "offered_from"])
         report = import_file(
             all_tables()[record.table],
             Path(record.file.path),
             Options(**record.options),
             record.user,
             dry_run=not store,
-            file_name=record.file_name,
+            upload=record,
             progress=job.report if job else lambda done, total: None,
         )
-        record.report, record.error_count = report.as_data(), report.error_count
-        record.stored_at = timezone.now() if report.stored else None
-        record.save(update_fields=["report", "error_count", "stored_at"])
+        if not report.stored:
+            # Another tab may have stored it meanwhile, and then its report stands.
+            Import.objects.filter(pk=record.pk, stored_at=None).update(**Import.fields_from(report))
     return record.get_absolute_url()

@@ -14,6 +14,7 @@ from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.types import Json, Words
 from slopeasset.tabular.buttons import import_button
+from slopes.forms import SlopeForm
 from slopes.models import District, Route, Slope
 from slopes.services.districts import add_district
 from slopes.services.register import needs_district, save_slope
@@ -49,6 +50,7 @@ class SlopeAdmin(ScopedAdmin):
     actions_list = ("import_file",)
     import_file = import_button(SLOPES)
     ordering = ("code",)
+    form = SlopeForm
     autocomplete_fields = ("route",)
     change_form_before_template = "slopes/_section_notice.html"
     readonly_fields = ("other_columns", "interpreted")
@@ -58,8 +60,10 @@ class SlopeAdmin(ScopedAdmin):
             {
                 "fields": (
                     ("code", "name"),
+                    "allow_duplicate",
                     ("district", "route"),
-                    ("chainage_start", "chainage_end", "side"),
+                    ("chainage_start", "chainage_end"),
+                    "side",
                     ("longitude", "latitude"),
                 )
             },
@@ -93,6 +97,13 @@ class SlopeAdmin(ScopedAdmin):
         ),
         (_("Record"), {"classes": ["collapse"], "fields": ("retired", "other_columns", "interpreted")}),
     )
+
+    def get_form(
+        self, request: HttpRequest, obj: Slope | None = None, change: bool = False, **kwargs: Any
+    ) -> type[forms.ModelForm]:
+        form = super().get_form(request, obj, change, **kwargs)
+        form.user = user_of(request)  # the class is made anew for each request
+        return form
 
     def formfield_for_foreignkey(
         self, db_field: models.ForeignKey, request: HttpRequest, **kwargs: Any

@@ -1,5 +1,4 @@
 import math
-from decimal import Decimal
 
 from django import forms
 from django.db.models import Expression, F, Q, QuerySet, Value
@@ -10,7 +9,9 @@ from drf_spectacular.utils import extend_schema_field
 
 from slopeasset.common.api.filtersets import SlopeRecordFilter
 from slopes import quantities
+from slopes.forms import ChainageField
 from slopes.models import Assessment, Route, Slope
+from slopes.models.register import alike_key
 
 METRES_A_DEGREE = 111_195
 USUAL_REACH = 10_000
@@ -36,6 +37,11 @@ class PointFilter(filters.Filter):
     field_class = PointField
 
 
+@extend_schema_field(str)
+class ChainageFilter(filters.Filter):
+    field_class = ChainageField
+
+
 class SlopeFilterForm(forms.Form):
     def clean(self) -> None:
         asked = self.cleaned_data
@@ -45,14 +51,12 @@ class SlopeFilterForm(forms.Form):
 
 class SlopeFilter(filters.FilterSet):
     search = filters.CharFilter(method="by_words", max_length=200, help_text="Words of the code, name or route.")
-    district = filters.CharFilter("district__name")
-    route = filters.CharFilter("route__name")
+    district = filters.CharFilter("district__name", "iexact")
+    route = filters.CharFilter(method="by_route")
+    code = filters.CharFilter(lookup_expr="iexact")
     near = PointFilter(method="by_point", help_text="longitude,latitude. The nearest come first.")
-    chainage = filters.NumberFilter(
-        method="by_chainage",
-        min_value=0,
-        max_value=quantities.CHAINAGE_END.high,
-        help_text="Metres along `route`. The nearest come first.",
+    chainage = ChainageFilter(
+        method="by_chainage", help_text="Metres along `route`, or K12+300. The nearest come first."
     )
     within = filters.NumberFilter(
         method=lambda slopes, name, value: slopes,
@@ -65,7 +69,7 @@ class SlopeFilter(filters.FilterSet):
     class Meta:
         model = Slope
         form = SlopeFilterForm
-        fields = ["code", "material"]
+        fields = ["material"]
 
     def by_words(self, slopes: QuerySet[Slope], name: str, words: str) -> QuerySet[Slope]:
         for word in words.split():
@@ -73,6 +77,10 @@ class SlopeFilter(filters.FilterSet):
             routes = list(Route.objects.filter(name__icontains=word).values_list("pk", flat=True))
             slopes = slopes.filter(Q(code__icontains=word) | Q(name__icontains=word) | Q(route__in=routes))
         return slopes
+
+    def by_route(self, slopes: QuerySet[Slope], name: str, route: str) -> QuerySet[Slope]:
+        routes = Route.objects.values_list("pk", "name")
+        return slopes.filter(route__in=[pk for pk, stored in routes if alike_key(stored) == alike_key(route)])
 
     def by_point(self, slopes: QuerySet[Slope], name: str, point: tuple[float, float]) -> QuerySet[Slope]:
         """Takes the earth as flat around the point, which is close enough within the reach allowed."""
@@ -87,10 +95,10 @@ class SlopeFilter(filters.FilterSet):
         east, north = Least(apart, 360.0 - apart) * shrink, F("latitude") - latitude
         return self.nearest(slopes, Sqrt(Power(east, 2) + Power(north, 2)) * METRES_A_DEGREE)
 
-    def by_chainage(self, slopes: QuerySet[Slope], name: str, chainage: Decimal) -> QuerySet[Slope]:
+    def by_chainage(self, slopes: QuerySet[Slope], name: str, chainage: float) -> QuerySet[Slope]:
         # Either end may be unknown, and they may be given in either order.
         ends = Coalesce("chainage_start", "chainage_end"), Coalesce("chainage_end", "chainage_start")
-        distance = Greatest(Least(*ends) - float(chainage), float(chainage) - Greatest(*ends), Value(0.0))
+        distance = Greatest(Least(*ends) - chainage, chainage - Greatest(*ends), Value(0.0))
         return self.nearest(slopes.exclude(chainage_start=None, chainage_end=None), distance)
 
     def nearest(self, slopes: QuerySet[Slope], distance: Expression) -> QuerySet[Slope]:

@@ -6,7 +6,8 @@ from slopeasset.common.api.serializers import ModelSerializer, ScopedField
 from slopeasset.common.types import Json
 from slopeasset.tabular.edits import Fields
 from slopeasset.tabular.values.coordinates import NESTING
-from slopes.api.fields import SlopeField
+from slopes import quantities
+from slopes.api.fields import ChainageField, SlopeField
 from slopes.api.withdrawal import WITHDRAWAL_FIELDS, WithdrawableSerializer
 from slopes.models import Assessment, District, Route, Slope
 from slopes.services.districts import add_district
@@ -31,13 +32,18 @@ class RouteSerializer(ModelSerializer):
 class SlopeSerializer(ModelSerializer):
     district = ScopedField(District, "name", required=False, allow_null=True)
     route = ScopedField(Route, "name", required=False, allow_null=True)
+    chainage_start = ChainageField(quantities.CHAINAGE_START)
+    chainage_end = ChainageField(quantities.CHAINAGE_END)
+    allow_duplicate = serializers.BooleanField(
+        required=False, write_only=True, help_text="Store it though its code or place is like a stored slope's."
+    )
     outline = serializers.DictField(required=False, allow_null=True, help_text="A GeoJSON geometry, in WGS 84.")
     extra = serializers.DictField(required=False, help_text="Other columns, kept as they are.")
     distance = serializers.FloatField(read_only=True, allow_null=True, help_text="Metres from `near` or `chainage`.")
 
     class Meta:
         model = Slope
-        fields = [*FIELDS, "distance"]
+        fields = [*FIELDS, "distance", "allow_duplicate"]
         read_only_fields = ["original_text"]
 
     def validate_outline(self, outline: dict[str, Json] | None) -> dict[str, Json] | None:

@@ -1,4 +1,5 @@
 import secrets
+import unicodedata
 from collections.abc import Collection
 from datetime import date
 from typing import Any
@@ -38,6 +39,21 @@ def chainage_text(metres: float) -> str:
     return f"K{kilometres}+{rest:03d}"
 
 
+def alike_key(name: str) -> str:
+    """What is left of a code or name without its case, spacing and width."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def refuse_alike_name(record: "District | Route") -> None:
+    names = dict(type(record).objects.values_list("pk", "name"))
+    if record.name in names.values():
+        return  # it is unchanged, or else the field's own check refuses it
+    for pk, name in names.items():
+        if pk != record.pk and alike_key(name) == alike_key(record.name):
+            message = _("“%(name)s” is already stored, and differs only in case, spacing or width. Use that one.")
+            raise ValidationError({"name": message % {"name": name}})
+
+
 class District(Record):
     access = Access(district="pk", add=MANAGERS, change=MANAGERS)
 
@@ -50,6 +66,9 @@ class District(Record):
 
     def __str__(self) -> str:
         return self.name
+
+    def clean(self) -> None:
+        refuse_alike_name(self)
 
 
 class Route(Record):
@@ -66,6 +85,9 @@ class Route(Record):
 
     def __str__(self) -> str:
         return self.name
+
+    def clean(self) -> None:
+        refuse_alike_name(self)
 
 
 class Slope(Record):

@@ -14,11 +14,12 @@ from slopeasset.common.bulk import among
 from slopeasset.tabular.edits import Writer
 from slopeasset.tabular.merge import Merge, batches, ids_by_code, look_up
 from slopeasset.tabular.table import Rows
-from slopeasset.tabular.values.numbers import plain
 from slopes.models import District, Failure, Route, Slope
 from slopes.models.incidents import is_history
-from slopes.models.register import touch
+from slopes.models.register import alike_key, touch
+from slopes.services.duplicates import Place, likely_duplicates
 from slopes.services.register import needs_district, write_slopes
+from slopes.services.undo import withdrawn_by_hand
 
 MOST_NEW_NAMES = 2000  # more is a sign of a wrong column, and would swamp every filter
 
@@ -32,9 +33,15 @@ def find_slopes(rows: Rows, user: User | None) -> list[int | None]:
     codes = rows.column("slope")
     ids = ids_by_code(slopes_of(user), codes)
     message = _("No slope has this code.") if user is None else _("No slope in your districts has this code.")
-    for index, code in enumerate(codes):
-        if code and ids[index] is None:
-            rows.refuse(index, "slope", message)
+    unknown = [index for index, code in enumerate(codes) if code and ids[index] is None]
+    alike: dict[str, list[str]] = {}
+    for code in slopes_of(user).values_list("code", flat=True) if unknown else ():
+        alike.setdefault(alike_key(code), []).append(code)
+    for index in unknown:
+        # It is not taken for that slope, since its rows would escape the check for repeats.
+        spellings = alike.get(alike_key(codes[index]))
+        hint = _("Did you mean %(code)s?") % {"code": spellings[0]} if spellings else ""
+        rows.refuse(index, "slope", f"{message} {hint}".strip())
     return ids
 
 
@@ -47,6 +54,7 @@ def store_slopes(rows: Rows, user: User | None, write: bool) -> None:
     for name, model in (("district", District), ("route", Route)):
         if name in values:
             values[name], names[name] = _ids_by_name(rows, name, model, user, write)
+    _doubt_duplicates(rows, stored_ids, values.get("route") or rows.column("route"), user)
     kept_if_blank = ("district", "outline", "retired")
     merge = Merge(rows, Slope, values, stored_ids, codes.__getitem__, kept_if_blank, names=names)
     write_slopes(merge.edits(write), user)
@@ -54,7 +62,7 @@ def store_slopes(rows: Rows, user: User | None, write: bool) -> None:
 
 def _keep_to_own_districts(rows: Rows, user: User, stored_ids: list[int | None]) -> None:
     own = list(visible(District.objects.all(), user).values_list("name", flat=True))
-    own_keys = set(map(_key, own))
+    own_keys = set(map(alike_key, own))
     seen = set(slopes_of(user).filter(pk__in=among(filter(None, stored_ids))).values_list("pk", flat=True))
     districts = rows.values["district"] = rows.column("district")
     choose = _("Give one of your districts (--set district=NAME): %(names)s.") % {"names": ", ".join(own)}
@@ -63,12 +71,25 @@ def _keep_to_own_districts(rows: Rows, user: User, stored_ids: list[int | None])
             rows.refuse(index, "code", _("A slope outside your districts has this code."))
         elif districts[index] is None and (stored_ids[index] or len(own) == 1):
             districts[index] = None if stored_ids[index] else own[0]
-        elif _key(districts[index] or "") not in own_keys:
+        elif alike_key(districts[index] or "") not in own_keys:
             rows.refuse(index, "district", choose)
 
 
-def _key(name: str) -> str:
-    return " ".join(plain(name).split())
+def _doubt_duplicates(rows: Rows, stored_ids: list[int | None], routes: list[int | None], user: User | None) -> None:
+    columns = (routes if name == "route" else rows.column(name) for name in Place._fields)
+    places = zip(*columns, strict=True)
+    new = {
+        index: Place(*place)
+        for index, place in enumerate(places)
+        if stored_ids[index] is None and index not in rows.dropped
+    }
+    for index, warning in likely_duplicates(new, user, set(filter(None, stored_ids))).items():
+        rows.doubt(index, "code", warning)
+
+
+def _warn_of_spelling(rows: Rows, written: str, stored: str) -> None:
+    message = _("“%(written)s” is read as “%(stored)s”, from which it differs only in case, spacing or width.")
+    rows.report.warn(message % {"written": written, "stored": stored})
 
 
 def _ids_by_name(
@@ -76,24 +97,27 @@ def _ids_by_name(
 ) -> tuple[list[int | None], dict[int, str]]:
     """The id of each row's district or route, and each id's name. One that is not stored yet is made."""
     given, names = rows.values[column], dict(model.objects.values_list("pk", "name"))
-    exact, ids = {name: pk for pk, name in names.items()}, {_key(name): pk for pk, name in names.items()}
+    exact, ids = {name: pk for pk, name in names.items()}, {alike_key(name): pk for pk, name in names.items()}
     used = dict.fromkeys(given[index] for index in rows.good() if given[index])
-    new = list({_key(name): name for name in reversed(used) if _key(name) not in ids}.values())[::-1]
+    new = list({alike_key(name): name for name in reversed(used) if alike_key(name) not in ids}.values())[::-1]
     if len(new) > MOST_NEW_NAMES:
         message = _("This would add more than %(limit)s names. If it is not that column, unmap it (--map 'HEADER=').")
         rows.stop(column, message % {"limit": MOST_NEW_NAMES})
     elif new and user and not may(user, "add", model):
-        unknown = set(map(_key, new))
+        unknown = set(map(alike_key, new))
         for index in rows.good():
-            if _key(given[index] or "") in unknown:
+            if alike_key(given[index] or "") in unknown:
                 rows.refuse(index, column, _("There is none of this name, and only a manager may add one."))
     elif new:
         for number, name in enumerate(new, 1):
-            pk = ids[_key(name)] = model.objects.create(name=name).pk if write else -number
+            pk = ids[alike_key(name)] = model.objects.create(name=name).pk if write else -number
             names[pk] = name
         listed = {"kind": model._meta.verbose_name_plural, "names": ", ".join(new[:20]) + " …" * (len(new) > 20)}
         rows.report.notes.append(_("New %(kind)s: %(names)s") % listed)
-    id_of = {name: exact.get(name) or ids.get(_key(name)) for name in used}
+    id_of = {name: exact.get(name) or ids.get(alike_key(name)) for name in used}
+    for name, found in id_of.items():
+        if found and names[found] != name:
+            _warn_of_spelling(rows, name, names[found])
     return list(map(id_of.get, given)), names
 
 
@@ -111,7 +135,7 @@ def store_failures(rows: Rows, user: User | None, write: bool) -> None:
     keys = list(map(FailureKey, slope_ids, dates, *map(rows.column, ("kind", "longitude", "latitude"))))
     rows.refuse_repeats("date", keys, allow_copies=True)
     stored_ids = _stored_failures(keys, rows, Failure.objects.standing())
-    for index, pk in enumerate(_stored_failures(keys, rows, Failure.objects.exclude(withdrawn_at=None))):
+    for index, pk in enumerate(_stored_failures(keys, rows, withdrawn_by_hand(Failure))):
         if pk and not stored_ids[index]:
             rows.leave_out(index, _("An engineer has withdrawn this. If it is right, have it reinstated."))
     codes = dict(look_up(Slope.objects.all(), "pk", set(slope_ids), "code"))

@@ -11,6 +11,7 @@ from slopeasset.accounts.models import User
 from slopeasset.tabular.edits import Edit, Fields, Writer, edit_stored
 from slopes.models import Slope
 from slopes.models.register import new_revision
+from slopes.services.duplicates import Place, likely_duplicates
 from slopes.signals import announce
 
 FIELDS = [field.name for field in Slope._meta.fields if field.name not in ("id", "revision")]
@@ -42,9 +43,11 @@ def _with_district(edit: Edit, user: User | None) -> Edit:
 
 @transaction.atomic
 def save_slope(pk: int | None, given: Fields, user: User) -> Slope:
-    """Add a slope, or change the given fields of a stored one."""
+    """Add a slope, or change the given fields of a stored one. `given` may also hold `allow_duplicate`."""
     # Read and written under one lock, so that two edits of different fields both stand.
     slope = visible(Slope.objects.all(), user).select_for_update().get(pk=pk) if pk else Slope()
+    if not given.get("allow_duplicate") and (warning := duplicate_warning(slope, given, user)):
+        raise _duplicate_refusal(warning)
     edit = _edit(slope, given, user)
     if edit.pk is None or edit.changes:
         write_slopes([edit], user)
@@ -68,6 +71,14 @@ def save_slopes_by_code(rows: list[Fields], user: User) -> dict[str, int]:
             edits.append(_edit(mine.get(code) or Slope(), row, user))
         except ValidationError as refusal:
             refusals[index] = refusal
+    new_places = {
+        index: _place(Slope(), row)
+        for index, row in enumerate(rows)
+        if row["code"] not in mine and index not in refusals
+    }
+    for index, warning in likely_duplicates(new_places, user, {slope.pk for slope in mine.values()}).items():
+        if not rows[index].get("allow_duplicate"):
+            refusals[index] = _duplicate_refusal(warning)
     if refusals:
         raise RowsRefused(refusals)
     new = [edit for edit in edits if edit.pk is None]
@@ -76,9 +87,28 @@ def save_slopes_by_code(rows: list[Fields], user: User) -> dict[str, int]:
     return {"created": len(new), "changed": len(changed), "unchanged": len(rows) - len(new) - len(changed)}
 
 
+def duplicate_warning(slope: Slope, given: Fields, user: User) -> str:
+    """Why a new slope, or one with a new code, is likely to be a stored one again."""
+    place = _place(slope, given)
+    if place.code == slope.code or Slope.objects.filter(code=place.code).exists():
+        return ""  # the very same code is refused outright
+    return likely_duplicates({0: place}, user, itself=slope.pk).get(0, "")
+
+
+def _duplicate_refusal(warning: str) -> ValidationError:
+    advice = _("If this is a different slope, send allow_duplicate: true.")
+    return ValidationError({"code": f"{warning} {advice}"})
+
+
+def _place(slope: Slope, given: Fields) -> Place:
+    values = {name: given.get(name, slope.serializable_value(name)) for name in Place._fields}
+    return Place(**values | {"route": getattr(values["route"], "pk", values["route"])})
+
+
 def _edit(slope: Slope, given: Fields, user: User) -> Edit:
     """Lay a form's or a request's values over a slope, and check the result."""
     stored = {name: slope.serializable_value(name) for name in FIELDS}
+    given = {name: value for name, value in given.items() if name != "allow_duplicate"}
     for name, value in given.items():
         setattr(slope, name, value)
     values = {name: slope.serializable_value(name) for name in given}

@@ -38,6 +38,7 @@ def store_readings(rows: Rows, user: User | None, write: bool) -> None:
     take = readings.receive if write and report.allows(rows.options.skip_bad) else readings.preview
     receipt = take(ids[good], times[good], values[good])
     report.new, report.changed, report.unchanged = receipt.created, receipt.corrected, receipt.repeated
+    rows.journal = b"".join(written.tobytes() for written in receipt.written)
     if missing.any():
         report.notes.append(_("Readings that are missing, and so not stored: %(count)s") % {"count": missing.sum()})
     if receipt.discarded:

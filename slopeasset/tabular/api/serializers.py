@@ -21,6 +21,7 @@ class TextMap(serializers.JSONField):
 class ImportOptionsSerializer(Serializer):
     dry_run = serializers.BooleanField(default=False, help_text="Check and count, and store nothing.")
     skip_bad = serializers.BooleanField(default=False, help_text="Store the good rows though others have errors.")
+    allow_duplicates = serializers.BooleanField(default=False, help_text="Store slopes that look like stored ones.")
     mapping = TextMap(required=False, help_text='Header to column, as {"坡高": "height", "H": "height:ft"}.')
     fill = TextMap(required=False, help_text='Values for rows that have none, as {"district": "North"}.')
     crs = serializers.CharField(required=False, max_length=100, help_text="Such as EPSG:4546, or GCJ-02.")
@@ -46,10 +47,33 @@ class ImportSummarySerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Import
-        fields = ["id", "table", "file_name", "state", "percent", "failure", "error_count", "uploaded_at", "stored_at"]
+        fields = [
+            "id",
+            "table",
+            "file_name",
+            "state",
+            "percent",
+            "failure",
+            "error_count",
+            "uploaded_at",
+            "stored_at",
+            "undone_at",
+        ]
 
 
 class ImportSerializer(ImportSummarySerializer):
     class Meta:
         model = Import
-        fields = [*ImportSummarySerializer.Meta.fields, "options", "report"]
+        fields = [*ImportSummarySerializer.Meta.fields, "options", "report", "undo_report"]
+
+
+class KeptSerializer(serializers.Serializer):
+    record = serializers.CharField()
+    reason = serializers.CharField()
+
+
+class UndoReportSerializer(serializers.Serializer):
+    restored = serializers.IntegerField(help_text="Records that get their earlier values back.")
+    removed = serializers.IntegerField(help_text="New records that are retired or withdrawn.")
+    kept_count = serializers.IntegerField()
+    kept = KeptSerializer(many=True, help_text="What people have since changed or built on, which stays.")

@@ -15,12 +15,13 @@ from slopeasset.accounts.access import user_of
 from slopeasset.common.api.errors import Conflict, TooLarge
 from slopeasset.common.api.serializers import validated
 from slopeasset.common.api.views import ReadViewSet
-from slopeasset.tabular import limits, uploads
+from slopeasset.tabular import limits, undo, uploads
 from slopeasset.tabular.api.serializers import (
     ImportOptionsSerializer,
     ImportSerializer,
     ImportSummarySerializer,
     ImportUploadSerializer,
+    UndoReportSerializer,
 )
 from slopeasset.tabular.models import Import
 from slopeasset.tabular.options import Options
@@ -30,7 +31,7 @@ from slopeasset.tabular.table import all_tables
 class ImportViewSet(ReadViewSet):
     """Your own imports. A large file is answered with 202: ask again until its state is no longer `working`."""
 
-    queryset = Import.objects.select_related("job").defer("report", "options").order_by("-pk")
+    queryset = Import.objects.select_related("job").defer(*Import.LARGE_FIELDS).order_by("-pk")
 
     def get_serializer_class(self) -> type[serializers.BaseSerializer[Import]]:
         return ImportSummarySerializer if self.action == "list" else ImportSerializer
@@ -57,10 +58,30 @@ class ImportViewSet(ReadViewSet):
         record = self.get_object()
         if record.user != request.user:
             raise PermissionDenied
-        if record.state in (Import.State.WORKING, Import.State.STORED):
+        if not record.is_open:
             raise Conflict(_("This import is already under way, or done."))
         given = validated(ImportOptionsSerializer, request)
         return self._start(record, Options(**record.options), given, status.HTTP_200_OK)
+
+    @extend_schema(responses=UndoReportSerializer)
+    @action(detail=True, url_path="undo")
+    def undo_preview(self, request: Request, pk: str) -> Response:
+        """What undoing this import would do. Nothing is changed."""
+        return Response(UndoReportSerializer(undo.preview(self._undoable(), user_of(request))).data)
+
+    @extend_schema(request=None, responses=dict.fromkeys((200, 202), ImportSerializer))
+    @undo_preview.mapping.post
+    def undo(self, request: Request, pk: str) -> Response:
+        """Undo the import. `undo_report` says what was done. One that is already undone is answered with 409."""
+        record = self._undoable()
+        undo.start(record, user_of(request))
+        return Response(ImportSerializer(record).data, 202 if record.state == Import.State.WORKING else 200)
+
+    def _undoable(self) -> Import:
+        record = self.get_object()
+        if reason := undo.obstacle(record):
+            raise Conflict(reason)
+        return record
 
     def _start(self, record: Import, earlier: Options, given: dict[str, Any], success: int) -> Response:
         store = not given.pop("dry_run")

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from slopeasset.common.quantities import Quantity
 from slopeasset.tabular.values.columns import Interpreted, Number, Parser, Source
-from slopeasset.tabular.values.numbers import Marks, plain
+from slopeasset.tabular.values.numbers import Ambiguous, Marks, plain
 
 METRES = r"\d{1,3}(?:[.,]\d+)?"
 CHAINAGE = re.compile(
@@ -59,6 +60,28 @@ class Chainage(Number):
 
     def shown(self, value: Stretch) -> str:
         return " – ".join(f"{end:.10g} m" for end in (value.start, value.end) if end is not None)
+
+
+def read_point(text: str, quantity: Quantity) -> float | None:
+    """The metres of one chainage that is typed into a form or sent to the API, read as a file's cell is."""
+    column, text = Chainage.of(quantity), text.strip()
+    if not text:
+        return None
+    refusal = ValidationError(_("Write one chainage, as K12+300 or in metres."))
+    try:
+        stretch = column.parser(Source([text]))(text) if len(text) <= column.longest else None
+    except Ambiguous:
+        raise refusal from None
+    # An end, a side or a carriageway's letter would be lost without a word.
+    if type(stretch) is not Stretch or stretch != Stretch(stretch.start):
+        raise refusal
+    return stretch.start
+
+
+def written_point(metres: float) -> str:
+    """K12+300, with any fraction of a metre, so that reading it gives the same metres."""
+    kilometres, rest = divmod(round(metres, 6), 1000)
+    return f"K{kilometres:.0f}+" + f"{rest:010.6f}".rstrip("0").rstrip(".")
 
 
 def _metres(kilometres: str, metres: str) -> float:

@@ -1,6 +1,9 @@
 import pytest
+from django.db import transaction
+from rest_framework.test import APIClient
 
 from scoring.tasks import rescore
+from slopeasset.common import jobs
 from slopeasset.tabular.importer import import_file
 from slopeasset.tabular.options import Options
 from slopeasset.tabular.parser import read_records
@@ -48,3 +51,21 @@ def load(db, file, announced):
         return import_file(table, file(content), Options(**options), user, dry_run=dry_run)
 
     return run
+
+
+@pytest.fixture
+def jobs_run_at_commit(monkeypatch):
+    monkeypatch.setattr(jobs, "enqueue", lambda task, job_id: transaction.on_commit(lambda: task(job_id)))
+
+
+@pytest.fixture
+def office(client, manager):
+    client.force_login(manager)
+    return client
+
+
+@pytest.fixture
+def api(manager):
+    client = APIClient()
+    client.force_authenticate(manager)
+    return client

@@ -1,6 +1,8 @@
 import io
 
 import openpyxl
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 
 
 def workbook(*rows, formats=None, merged=(), **other_sheets):
@@ -30,3 +32,17 @@ def counts(report):
 
 def places(report):
     return [(problem.row, problem.column, problem.value) for problem in report.errors]
+
+
+def upload_of(content, name="台账.csv"):
+    return SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
+
+
+def upload(client, content, table="slopes", name="台账.csv"):
+    given = {"table": table, "file": upload_of(content, name)}
+    return client.post(reverse("admin:slopeasset_import_add"), given, follow=True)
+
+
+def submit(client, page, **changes):
+    shown = {field.name: field.value() or "" for field in page.context["form"]}
+    return client.post(page.context["record"].get_absolute_url(), shown | changes, follow=True)

@@ -5,10 +5,8 @@ import json
 
 import openpyxl
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from django.utils import translation
-from rest_framework.test import APIClient
 
 from slopeasset.common import jobs
 from slopeasset.common.models import AuditEntry
@@ -20,43 +18,10 @@ from slopeasset.tabular.options import Options
 from slopeasset.tabular.table import all_tables
 from slopes.models import Slope
 from tests.records import score_of
-from tests.slopeasset.tabular.helpers import sheet_rows, workbook
+from tests.slopeasset.tabular.helpers import sheet_rows, submit, upload, upload_of, workbook
 
+pytestmark = pytest.mark.usefixtures("jobs_run_at_commit")
 LEDGER = "Ref,Rise,angle\nA,40,63-72°\n"
-
-
-@pytest.fixture(autouse=True)
-def jobs_run_at_commit(monkeypatch):
-    from django.db import transaction
-
-    monkeypatch.setattr(jobs, "enqueue", lambda task, job_id: transaction.on_commit(lambda: task(job_id)))
-
-
-@pytest.fixture
-def office(client, manager):
-    client.force_login(manager)
-    return client
-
-
-@pytest.fixture
-def api(manager):
-    client = APIClient()
-    client.force_authenticate(manager)
-    return client
-
-
-def upload_of(content):
-    return SimpleUploadedFile("台账.csv", content.encode() if isinstance(content, str) else content)
-
-
-def upload(client, content):
-    given = {"table": "slopes", "file": upload_of(content)}
-    return client.post(reverse("admin:slopeasset_import_add"), given, follow=True)
-
-
-def submit(client, page, **changes):
-    shown = {field.name: field.value() or "" for field in page.context["form"]}
-    return client.post(page.context["record"].get_absolute_url(), shown | changes, follow=True)
 
 
 def test_a_ledger_is_previewed_mapped_confirmed_and_scored(office, manager):

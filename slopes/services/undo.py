@@ -1,0 +1,95 @@
+"""Undoing imports of slopes and failures."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+
+from django.apps import apps
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from slopeasset.accounts.access import visible
+from slopeasset.tabular.edits import Edit, Fields, Key, Writer
+from slopeasset.tabular.merge import batches, look_up
+from slopeasset.tabular.models import Import
+from slopeasset.tabular.reversal import Reversal, Undoing
+from slopes.models import CrossSection, Failure, Slope
+from slopes.models.register import touch
+from slopes.models.withdrawal import Withdrawable
+from slopes.services.register import write_slopes
+
+_dependants: list[Callable[[], QuerySet]] = [CrossSection.objects.all]
+
+
+def register_dependants(records: Callable[[], QuerySet]) -> None:
+    """Name records that keep their slope in use when its import is undone. Call it in an app's `ready()`."""
+    _dependants.append(records)
+
+
+def undo_slopes(undoing: Undoing) -> None:
+    reversal = Reversal(undoing, visible(Slope.objects.all(), undoing.actor))
+    unused = reversal.removable(_built_on(list(reversal.added)))
+    for edits in (reversal.retirements(unused), _within_districts(reversal.restorations(), undoing)):
+        undoing.apply(edits, lambda edits: write_slopes(edits, undoing.user))
+
+
+def _built_on(slope_ids: list[Key]) -> dict[Key, str]:
+    """Retiring one of these would take what people have found on it off every list."""
+    evidence = (model.objects.standing() for model in apps.get_models() if issubclass(model, Withdrawable))
+    reasons: dict[Key, str] = {}
+    for records in chain(evidence, (dependants() for dependants in _dependants)):
+        reason = _("It stays in use, as it has other records: %(kind)s") % {
+            "kind": records.model._meta.verbose_name_plural
+        }
+        reasons |= {pk: reason for (pk,) in look_up(records, "slope", slope_ids)}
+    return reasons
+
+
+def _within_districts(edits: Iterable[Edit], undoing: Undoing) -> Iterator[Edit]:
+    user = undoing.actor
+    for edit in edits:
+        if not user.sees_all_districts and edit.values["district"] not in user.district_ids:
+            undoing.refuse_outside_districts()
+        yield edit
+
+
+class EvidenceReversal(Reversal):
+    """For inspections and failures. It withdraws as `withdrawal.withdraw` does, but many at once."""
+
+    def __init__(self, undoing: Undoing, model: type[Withdrawable]) -> None:
+        if undoing.write:
+            # Whoever reviews or resolves a record locks its slope first, so none of that can now slip in.
+            slope_ids = undoing.entries.filter(kind=model._meta.label_lower).values_list("slope", flat=True)
+            touch(set(slope_ids))
+        super().__init__(undoing, visible(model._base_manager.all(), undoing.actor))
+
+    def carry_out(
+        self,
+        writer: Writer,
+        stays: Mapping[Key, str],
+        also: Callable[[Fields], Fields] = lambda stored: {},
+        also_names: Sequence[str] = (),
+    ) -> list[Key]:
+        """Undo all but the records in `stays`, which gives their reasons. Returns those that are withdrawn.
+
+        `also` gives the fields, named in `also_names`, that this kind of record changes when it is withdrawn.
+        """
+        undoing, wrong = self.undoing, self.removable(stays)
+        marks = {"withdrawn_at": undoing.at, "withdrawn_by": undoing.actor.pk, "withdrawal_reason": undoing.reason}
+        undoing.apply(self.edits(wrong, (*marks, *also_names), lambda pk, stored: marks | also(stored)), writer.write)
+        undoing.apply(self.restorations(lambda edit: stays.get(edit.pk or 0, "")), writer.write)
+        return wrong
+
+
+def undo_failures(undoing: Undoing) -> None:
+    reversal = EvidenceReversal(undoing, Failure)
+    resolved = dict.fromkeys(reversal.with_change_of("resolved_on"), _("An engineer has resolved it since."))
+    withdrawn = reversal.carry_out(Writer(Failure, "id"), resolved)
+    for batch in batches(withdrawn) if undoing.write else ():
+        for failure in Failure.objects.filter(pk__in=map(str, batch), is_history=False):
+            failure.announce_withdrawal()
+
+
+def withdrawn_by_hand(model: type[Withdrawable]) -> QuerySet:
+    """A file must not bring these back, whereas a mended one may repeat what an undo withdrew."""
+    undo_times = Import.objects.exclude(undone_at=None).values("undone_at")
+    return model._base_manager.exclude(withdrawn_at=None).exclude(withdrawn_at__in=undo_times)
