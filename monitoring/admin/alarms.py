@@ -22,6 +22,7 @@ class AlarmAdmin(ReadOnlyAdmin[Alarm]):
     search_fields = ("instrument__code", "slope__code")
     ordering = (F("cleared_at").desc(nulls_first=True), "-pk")
     fields = ("what", "status", "on_slope", "read_at", "reading", "raised_at", "cleared_at", "cleared_by", "note")
+    view_on_site = False
     actions_detail = ("clear",)
     offered_while = {"clear": lambda alarm: not alarm.cleared_at}
 

@@ -62,9 +62,9 @@ class BaseInstrumentAdmin(ReadingPages):
         return super().get_queryset(request).select_related("slope", "state").annotate(in_alarm=Exists(open_alarms))
 
     def render_change_form(self, request: HttpRequest, context: Context, **kwargs: object) -> HttpResponse:
-        open_alarms = Alarm.objects.filter(instrument=context["original"], cleared_at=None)
-        context["alarms"] = visible(open_alarms, request.user).select_related("instrument")
-        context["may_clear"] = may(request.user, "change", Alarm)
+        if isinstance(instrument := context["original"], Instrument):
+            context["alarms"] = visible(instrument.alarms.filter(cleared_at=None), request.user)
+            context["may_clear"] = may(request.user, "change", Alarm)
         return super().render_change_form(request, context, **kwargs)
 
     @action(description=_("Import readings"), permissions=["add"], icon="upload_file")

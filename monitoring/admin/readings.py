@@ -30,6 +30,10 @@ class Chosen(NamedTuple):
     time: int
     value: float
 
+    @property
+    def at(self) -> datetime:
+        return moment(self.time)
+
     def last_time(self, until: datetime | None) -> int:
         return seconds(until) if until else self.time
 
@@ -129,8 +133,8 @@ class ReadingPages(ScopedAdmin):
             messages.success(request, act(**answers))
             return redirect(back)
 
-        shown = {"chosen": chosen, "at": moment(chosen.time), "back": back}
-        return self.ask(request, title, act_and_return, form_class, explanation, "monitoring/reading.html", **shown)
+        template = "monitoring/reading.html"
+        return self.ask(request, title, act_and_return, form_class, explanation, template, chosen=chosen, back=back)
 
 
 def _query(request: HttpRequest) -> Values:

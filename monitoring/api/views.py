@@ -130,4 +130,4 @@ def _span(request: Request) -> Span:
         raise exceptions.ValidationError(
             {"instrument": [readings.UNKNOWN_INSTRUMENT % {"code": body["instrument"][:100]}]}
         )
-    return Span(instrument, seconds(body["time"]), seconds(body.get("until", body["time"])), body["reason"])
+    return Span(instrument, seconds(body["time"]), seconds(body.get("until") or body["time"]), body["reason"])

@@ -14,7 +14,7 @@ def fill_in(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
             alarm.save(update_fields=["datum"])
         if alarm.slope_id is None:
             told = notices.filter(key=f"alarm:{alarm.pk}").values_list("districts", flat=True)
-            alarm.districts.add(*{instrument.district_id, *told} - {None})
+            alarm.districts.add(*(pk for pk in (instrument.district_id, *told) if pk is not None))
 
 
 class Migration(migrations.Migration):

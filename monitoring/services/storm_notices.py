@@ -92,7 +92,7 @@ def _still_stands(report: Report, storm: Storm) -> bool:
 
 
 def _worst_rain(mildest_first: Iterable[Downpour]) -> dict[Audience, Report]:
-    worst = {}
+    worst: dict[Audience, Report] = {}
     for downpour in mildest_first:
         served = districts_served(downpour.gauge)
         audiences = [Audience(pk, pk in served) for pk in districts_to_tell(downpour.gauge, served)]

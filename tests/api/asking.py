@@ -25,6 +25,11 @@ QUERIES = {
     "/admin/scoring/score/map/marks/": [f"west=108&south=22&east=109&north=23&zoom={zoom}" for zoom in (4, 10)],
     "/admin/scoring/score/reports/": ["year={year}", "year={year}&district={north.pk}", "code={code}"],
     **{f"/admin/maintenance/programme/{page}/": ["budget=1000000"] for page in ("plan", "accept", "csv")},
+    **{
+        f"/admin/monitoring/{kind}/<int:pk>/{action}_reading/": ["time=0&value=1"]
+        for kind in ("instrument", "gauge")
+        for action in ("correct", "withdraw", "restore")
+    },
     "/api/v1/field-slopes/": ["code={code}"],
     "/api/v1/readings/": ["instrument={north} meter"],
 }

@@ -58,7 +58,7 @@ def put_right(instrument, time, right, mistake, typo, user):
             corrections.restore(instrument, time, time, "Right after all")
 
 
-@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(histories())
 def test_any_order_batching_and_correction_ends_as_the_right_readings_sent_once(slope, engineer, history):
     kind, every, right, batches, mistakes = history

@@ -151,6 +151,16 @@ def test_late_rain_that_joins_two_storms_is_one_downpour_and_no_correction(gauge
     assert not notices("rain_corrected").exists()
 
 
+def test_rain_told_by_the_first_release_is_corrected_too(gauge, north):
+    times = hours_ago([2, 1])
+    send_at(gauge, times, [0, 70])
+    storm = Storm.objects.get()
+    released = {"storm": storm.pk, "instrument": "RG-1", "total": 70, "hours": 3}
+    notices("rain").update(key=f"rain:{storm.pk}:{gauge.pk}", values=released)
+    send_at(gauge, times, [0, 7])
+    assert list(notices("rain_corrected").get().districts.all()) == [north]
+
+
 def test_renaming_a_gauge_changes_no_storm(gauge, signals):
     send(gauge, [0, 60])
     RuleSet.objects.create(name="Bold", rain_3h=70, rain_6h=70, rain_12h=70, put_in_use_at=timezone.now())
