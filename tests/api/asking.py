@@ -34,7 +34,9 @@ QUERIES = {
     "/api/v1/readings/": ["instrument={north} meter"],
 }
 WRITE = re.compile(r'(?:INSERT (?:OR IGNORE )?INTO|UPDATE|DELETE FROM) "(\w+)"')
-RANDOM = re.compile(r'\b[a-zA-Z0-9]{64}\b|"signInMark": "\w+"')  # made afresh for each page
+RANDOM = re.compile(
+    r'\b[a-zA-Z0-9]{64}\b|"signInMark": "\w+"|name="_opened" value="[^"]+"'
+)  # made afresh for each page
 LIST_PAGE = re.compile(r"/admin/(?!password_change)\w+/\w+/")
 
 

@@ -58,7 +58,8 @@ class ScopedAdmin(GuardedFormAdmin[M]):
     """
 
     menu: tuple[MenuItem, ...] = ()
-    offered_while: Mapping[str, Callable[[M], bool]] = {}  # by name in `actions_detail`; others are always offered
+    # By name in `actions_detail`, each a test of the record. Other buttons are always offered.
+    offered_while: Mapping[str, Callable[..., bool]] = {}
     list_filter_submit = True
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER

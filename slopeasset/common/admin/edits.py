@@ -14,12 +14,11 @@ from typing import NamedTuple
 from django import forms
 from django.core import signing
 from django.core.exceptions import BadRequest, ValidationError
-from django.db.models import Max, Model
+from django.db.models import Model
 from django.http import QueryDict
+from django.utils import timezone
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
-
-from slopeasset.common.models import AuditEntry
 
 OPENED = "_opened"  # the hidden input that holds the note
 HELD = "_held"  # put among the posted values, so that the form is shown again instead of saved
@@ -57,14 +56,14 @@ class Difference(NamedTuple):
 class Opened:
     """A form as it was opened."""
 
-    last_entry: int  # the newest audit entry then
+    at: str  # in ISO 8601
     labels: dict[str, str]  # of the inputs that were on the page
     digests: dict[str, str]
 
     @classmethod
     def now(cls, inputs: dict[str, Input]) -> "Opened":
         return cls(
-            AuditEntry.objects.aggregate(last=Max("pk", default=0))["last"],
+            timezone.now().isoformat(),
             {name: each.label for name, each in inputs.items() if each.is_on_page},
             {name: _digest(each.texts) for name, each in inputs.items()},
         )

@@ -1,7 +1,8 @@
 """What the add and change forms of every admin do besides saving."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import partial, reduce
+from operator import or_
 from typing import Any, Generic, TypeVar
 
 from django import forms
@@ -75,7 +76,7 @@ class GuardedFormAdmin(ModelAdmin, Generic[M]):
             context["errors"] = ()  # being held is no mistake for the user to correct
         return super().render_change_form(request, context, **options)
 
-    def _catch_up(self, request: HttpRequest, record: Record) -> Context:
+    def _catch_up(self, request: HttpRequest, record: M) -> Context:
         """Bring the posted values up to date with the locked record. Returns what to tell the user, if anything."""
         opened = Opened.from_note(request.POST[OPENED], record)
         is_open = self.has_change_permission(request, record)
@@ -83,15 +84,17 @@ class GuardedFormAdmin(ModelAdmin, Generic[M]):
         request.POST = merged  # type: ignore[assignment]  # the only way to hand Django's view other values
         if is_open and not differences:
             return {}
-        history = record.history_of(record.pk)
-        for related in (getattr(record, relation) for relation in self.relied_on):
-            history |= related.history_of(related.pk)
-        entries = visible(AuditEntry.objects.filter(history, pk__gt=opened.last_entry), request.user)
-        newest = entries.select_related("user").order_by("-pk")[:CHANGES_NAMED]
+        watched = [record, *(getattr(record, relation) for relation in self.relied_on)]
+        history = reduce(or_, (each.history_of(each.pk) for each in watched if isinstance(each, Record)))
+        entries = visible(AuditEntry.objects.filter(history), request.user).select_related("user").order_by("-pk")
+        # An import that was under way when the form was opened has dated its entry before that.
+        newest = (
+            entries.filter(at__gte=opened.at)[:CHANGES_NAMED] or entries.filter(action=AuditEntry.Action.CHANGED)[:1]
+        )
         word_changes(newest, user_of(request))
         return {"overtaken": True, "differences": differences, "entries": newest}
 
-    def _inputs(self, request: HttpRequest, record: Record) -> dict[str, Input]:
+    def _inputs(self, request: HttpRequest, record: M) -> dict[str, Input]:
         fields = flatten_fieldsets(self.get_fieldsets(request, record))
         form = self.get_form(request, record, change=True, fields=fields)(instance=record)
         formsets = [
