@@ -66,6 +66,13 @@ class IndicatorsField(serializers.Field):
         return super().validate_empty_values(data)
 
 
+# JSON Schema's own format for a time demands a zone.
+@extend_schema_field({"type": "string", "pattern": r"^\d\d:\d\d(:\d\d)?$"})
+class LocalTime(serializers.TimeField):
+    input_formats = ["%H:%M", "%H:%M:%S"]
+    format = "%H:%M:%S"
+
+
 @extend_schema_field(str)
 class VisitedSlopeField(SlopeField):
     """One of the user's slopes, or one that was theirs until it moved to another district."""

@@ -4,7 +4,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from inspections.api.fields import IndicatorsField, RecordField, VisitedSlopeField, photo_ids, username
+from inspections.api.fields import IndicatorsField, LocalTime, RecordField, VisitedSlopeField, photo_ids, username
 from inspections.choices import Grade
 from inspections.models import Inspection, Photo, Receipt, UrgentReport
 from inspections.services.moved_slopes import INCIDENTS_TAKEN_FOR, last_day_theirs
@@ -44,11 +44,8 @@ class EvidenceSerializer(FieldRecordSerializer, WithdrawableSerializer):
 
 class InspectionSerializer(EvidenceSerializer):
     id = serializers.UUIDField(source="uuid", help_text="Made by the client, so that posting twice stores once.")
-    time = serializers.TimeField(
-        input_formats=["%H:%M", "%H:%M:%S"],
-        required=False,
-        allow_null=True,
-        help_text="The local time of the visit, which orders those of one day.",
+    time = LocalTime(
+        required=False, allow_null=True, help_text="Local, as HH:MM or HH:MM:SS. It orders a day's visits."
     )
     indicators = IndicatorsField(source="*")
     photos_taken = serializers.IntegerField(
