@@ -78,7 +78,13 @@ class Inspection(Withdrawable):
     photos_taken = models.PositiveSmallIntegerField(_("photos taken"), default=0)
     received_at = models.DateTimeField(_("received"), default=timezone.now, editable=False)
     revises = models.ForeignKey(
-        "self", models.PROTECT, null=True, blank=True, related_name="revisions", verbose_name=_("revises")
+        "self",
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="revisions",
+        verbose_name=_("revises"),
+        db_index=False,
     )
 
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.SUBMITTED)
@@ -109,6 +115,8 @@ class Inspection(Withdrawable):
             models.Index(fields=["slope", "date"], name="inspection_of_slope"),
             models.Index(fields=["date"], condition=models.Q(status="submitted"), name="inspection_to_review"),
             models.Index(fields=["inspector"], condition=models.Q(status="returned"), name="inspection_to_correct"),
+            # SQLite passes over an index that holds mostly NULL, and reads the whole table instead.
+            models.Index(fields=["revises"], condition=models.Q(revises__isnull=False), name="inspection_revisions"),
         ]
         verbose_name = _("inspection")
         verbose_name_plural = _("inspections")

@@ -3,7 +3,8 @@
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from django.db.models import Case, Exists, IntegerField, OuterRef, Q, QuerySet, When
+from django.db.models import Case, Exists, F, IntegerField, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from maintenance.choices import Whose
@@ -51,7 +52,9 @@ def my_visits(user: User, count: int, skip: int = 0) -> list[Stop]:
     """
     today = timezone.localdate()
     tomorrow = today + timedelta(days=1)
-    mine = Visit.objects.open().with_holder().filter(Q(holder=user.username) | Q(holder=None) | AT_ONCE)
+    # One comparison, as each mention of `holder` asks the database again.
+    held = Visit.objects.open().with_holder().alias(holder_or_me=Coalesce("holder", Value(user.username)))
+    mine = held.filter(AT_ONCE | Q(holder_or_me=user.username))
     called = visible(_most_pressing(mine), user)
     called = called.select_related("slope__score", "slope__route", "slope__district", "round__storm")
     open_there = Visit.objects.open().filter(slope=OuterRef("slope"))
@@ -70,6 +73,8 @@ def my_visits(user: User, count: int, skip: int = 0) -> list[Stop]:
     ]
     rows: list[Visit | Score] = []
     for part in parts:
+        if len(rows) == count:
+            break
         rows += part[skip : skip + count - len(rows)]
         if skip:
             skip = 0 if rows else skip - part.order_by().count()
@@ -79,14 +84,10 @@ def my_visits(user: User, count: int, skip: int = 0) -> list[Stop]:
 
 def _most_pressing(visits: QuerySet[Visit]) -> QuerySet[Visit]:
     """One of them for each slope: the latest emergency, else the latest call after rain, else the first that is due."""
-    others = visits.filter(slope=OuterRef("slope"))
-    later = Q(pk__gt=OuterRef("pk"))
-    sooner = Q(due_on__lt=OuterRef("due_on")) | Q(due_on=OuterRef("due_on"), pk__lt=OuterRef("pk"))
-    return visits.filter(
-        AT_ONCE & ~Exists(others.filter(AT_ONCE & later))
-        | RAIN & ~Exists(others.filter(AT_ONCE | RAIN & later))
-        | ~AT_ONCE & ~RAIN & ~Exists(others.filter(AT_ONCE | RAIN | sooner))
-    )
+    kind = Case(When(AT_ONCE, then=0), When(RAIN, then=1), default=2)
+    latest_call = Case(When(AT_ONCE | RAIN, then=-F("pk")), default=0, output_field=IntegerField())
+    first = visits.filter(slope=OuterRef("slope")).order_by(kind, latest_call, "due_on", "pk")
+    return visits.filter(pk=Subquery(first.values("pk")[:1]))
 
 
 def _next_visits(slope_ids: list[int]) -> dict[int, date]:

@@ -48,8 +48,11 @@ def _revised_away_from(slope_ids: Collection[int]) -> QuerySet[Inspection, int]:
 
 
 def _unsettled(where: Q) -> set[int]:
-    out_of_date = Visit.objects.filter(where, UNDONE | MADE | RETIRED | RESTORED)
-    standing = emergencies(where)
+    standing, visits = emergencies(where), Visit.objects.filter(where)
+    # Most slopes have no visit, and this runs on every save.
+    if not visits.exists():
+        return {one.slope_id for one in standing}
+    out_of_date = visits.filter(UNDONE | MADE | RETIRED | RESTORED)
     uncalled = standing - _called(where, Status.OPEN, Status.DONE).keys()
     ended = _called(where, Status.OPEN).keys() - standing
     return {*out_of_date.values_list("slope", flat=True), *(one.slope_id for one in uncalled | ended)}
