@@ -50,6 +50,9 @@ def prepare(count: int) -> float:
     # All but 1 % were last scored a while ago, as on an ordinary morning.
     older = ScoreChange.objects.alias(rest=F("slope") % 100).exclude(rest=0)
     older.update(scored_at=F("scored_at") - timedelta(days=100))
+    # A first score has not worsened, so these stand in for scores that did.
+    recent = ScoreChange.objects.alias(rest=F("slope") % 100).filter(rest=0, needs_measures=True)
+    recent.update(is_first=False, worsened=True, declined=True)
     User.objects.create_superuser("administrator")
     User.objects.create_user("district", role="manager").districts.add(District.objects.get(name="Central"))
     with connection.cursor() as cursor:

@@ -25,6 +25,7 @@ from slopeasset.common import bulk
 from slopeasset.common.types import Values, Words
 from slopes.choices import StabilityState
 from slopes.models import District, Route, Slope
+from slopes.models.register import alike_key
 
 EVENT_CAUSES = (Cause.FAILURE, Cause.ALARM, Cause.URGENT_REPORT)
 FEW_MATCHES = 2000
@@ -74,7 +75,7 @@ class Selection(forms.Form):
     def clean_route(self) -> str:
         if not (name := self.cleaned_data["route"]):
             return ""
-        self.routes = tuple(visible(Route.objects.filter(name__iexact=name), self.user))
+        self.routes = [one for one in visible(Route.objects.all(), self.user) if alike_key(one.name) == alike_key(name)]
         if not self.routes:
             raise forms.ValidationError(_("No route has this name."))
         return self.routes[0].name

@@ -42,12 +42,7 @@ def steps(changes: QuerySet[ScoreChange]) -> Iterator[Step]:
 
 def worsenings(slope_ids: Collection[int], period: Period) -> dict[int, list[Change]]:
     """What got worse, for each of these slopes that did."""
-    found, ids = {}, list(slope_ids)
-    for start in range(0, len(ids), SLOPES_A_QUERY):
-        for slope_id, history in _histories(ids[start : start + SLOPES_A_QUERY], period).items():
-            if changes := what_worsened(_starting_score(history), history[-1].score):
-                found[slope_id] = changes
-    return found
+    return {after.slope_id: what_worsened(before, after) for before, after in _worse_pairs(slope_ids, period)}
 
 
 def worsened_among(slopes: QuerySet[Slope], period: Period) -> QuerySet[Slope]:
@@ -61,8 +56,18 @@ def worsened_among(slopes: QuerySet[Slope], period: Period) -> QuerySet[Slope]:
     counted = Q(worsened=True)
     if several:
         counted &= ~Q(slope__in=bulk.among(several))
-        counted |= Q(slope__in=bulk.among(worsenings(several, period)))
+        counted |= Q(slope__in=bulk.among(after.slope_id for _before, after in _worse_pairs(several, period)))
     return slopes.filter(pk__in=declines.filter(counted).values("slope"))
+
+
+def _worse_pairs(slope_ids: Collection[int], period: Period) -> Iterator[tuple[Snapshot, Snapshot]]:
+    """The scores at the start and the end of the period, of those slopes whose second is the worse."""
+    ids = list(slope_ids)
+    for start in range(0, len(ids), SLOPES_A_QUERY):
+        for history in _histories(ids[start : start + SLOPES_A_QUERY], period).values():
+            before, after = _starting_score(history), history[-1].score
+            if has_worsened(before, after):
+                yield before, after
 
 
 def _histories(slope_ids: list[int], period: Period) -> dict[int, list[Step]]:
