@@ -98,7 +98,7 @@ class ReadingViewSet(ScopedViewSet):
         intake = readings.receive(ids, times, values)
         alarms = [alarm.instrument.code for alarm in intake.alarms]
         answer = vars(intake) | {"missing": len(rows) - len(ids), "alarms": alarms}
-        return Response(answer, status=status.HTTP_201_CREATED)
+        return Response(ReceiptSerializer(answer).data, status=status.HTTP_201_CREATED)
 
     @extend_schema(request=ReadingSpanSerializer, responses=ReadingCountSerializer)
     @action(detail=False, methods=["post"])
