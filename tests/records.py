@@ -32,7 +32,9 @@ def edit(record, **fields):
 
 def inspect(slope, ago=0, status="approved", **fields):
     """An inspection that finds no defect but those given. None is not seen."""
-    later_each_time = timezone.localtime().time()
+    # Now, so that it answers a visit that was just called. Files hold whole seconds.
+    made = timezone.localtime() + timedelta(seconds=Inspection.objects.filter(slope=slope).count())
+    later_each_time = made.time().replace(microsecond=0)
     given = NO_DEFECTS | {"time": later_each_time} | fields
     return Inspection.objects.create(slope=slope, date=days_ago(ago), status=status, **given)
 
