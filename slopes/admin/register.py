@@ -102,8 +102,7 @@ class SlopeAdmin(ScopedAdmin):
         self, request: HttpRequest, obj: Slope | None = None, change: bool = False, **kwargs: Any
     ) -> type[forms.ModelForm]:
         form = super().get_form(request, obj, change, **kwargs)
-        form.user = user_of(request)  # the class is made anew for each request
-        return form
+        return type(form.__name__, (form,), {"user": user_of(request)})
 
     def formfield_for_foreignkey(
         self, db_field: models.ForeignKey, request: HttpRequest, **kwargs: Any
