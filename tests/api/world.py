@@ -67,8 +67,9 @@ def add_district(name):
         RunError.objects.create(run=Run.objects.last(), slope=slope, message=name)
         Delivery.objects.create(notice=Notice.objects.last(), webhook=Webhook.objects.last(), status="sent")
         Job.objects.create(title=name, user=users["manager"], status="done")
+        # Stored, so that it can be undone, though its one row is skipped.
         upload = SimpleUploadedFile(f"{name}.csv", f"code,height\n{name}/2,-1\n".encode())
-        uploads.start(uploads.receive(users["manager"], SLOPES, upload), Options(), store=False)
+        uploads.start(uploads.receive(users["manager"], SLOPES, upload), Options(skip_bad=True), store=True)
         Token.issue(users["manager"], name)
     return users
 
