@@ -9,6 +9,8 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
+from inspections.choices import Grade
+from inspections.indicators import CODES
 from inspections.models import Inspection
 from inspections.services.versions import settle_versions
 from slopeasset.accounts.models import User
@@ -54,7 +56,9 @@ def grade_kept(inspection: Inspection, versions: Sequence[Inspection]) -> str:
     A revision carries forward that of the approved version. An import may propose one too, and then the worse is kept.
     """
     approved = (one for one in versions if one.pk < inspection.pk and one.status == Status.APPROVED)
-    return max(version.grade for version in (inspection, *approved))  # blank sorts before A, and D last
+    # "Sound" was said of the earlier values, and must not be laid over worse ones.
+    carried = (one for one in approved if one.grade != Grade.A or not _finds_worse(inspection, one))
+    return max(version.grade for version in (inspection, *carried))  # blank sorts before A, and D last
 
 
 def last_change(versions: Sequence[Inspection]) -> int:
@@ -64,6 +68,10 @@ def last_change(versions: Sequence[Inspection]) -> int:
 
 def confirmed_inspections() -> QuerySet[Inspection]:
     return Inspection.objects.filter(status=Status.APPROVED).exclude(grade="")
+
+
+def _finds_worse(revision: Inspection, earlier: Inspection) -> bool:
+    return any((getattr(revision, code) or 0) > max(getattr(earlier, code) or 0, 0) for code in CODES)
 
 
 def _lock(inspection: Inspection, seen: int | None) -> Sequence[Inspection]:

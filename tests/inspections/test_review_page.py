@@ -78,6 +78,13 @@ def test_a_revision_carries_the_confirmed_grade_until_the_engineer_removes_it(cl
     assert score_of(slope).health_grade == "A"
 
 
+@pytest.mark.parametrize(("found", "confirmed"), [({}, "A"), ({"D1": 2, "R2": 2}, "")])
+def test_a_confirmed_a_is_not_carried_onto_worse_values(slope, inspector, engineer, found, confirmed):
+    original = submit(inspector)
+    review(engineer, original, "approve", grade="A")
+    assert review(engineer, submit(inspector, revises=original, **found), "approve").data["grade"] == confirmed
+
+
 def test_no_grade_on_the_page_removes_the_grade(client, slope):
     inspection = inspect(slope, grade="D")
     assert "no grade confirmed" in client.post(page_of(inspection.uuid), {"approve": "", "grade": ""}, follow=True).text
