@@ -1,8 +1,8 @@
 """Reading slopes' states from the database, in a few queries however many they are."""
 
 from collections import defaultdict
-from collections.abc import Collection
-from datetime import date, time
+from collections.abc import Collection, Mapping
+from datetime import date, time, timedelta
 from typing import Any
 
 from django.db.models import Q
@@ -11,6 +11,7 @@ from django.utils import timezone
 from inspections.indicators import CODES
 from inspections.models import Inspection, UrgentReport
 from monitoring.services.conditions import conditions_of
+from scoring.choices import Cause
 from scoring.models import Flag
 from scoring.verdicts.reasons import Reason
 from scoring.verdicts.state import (
@@ -25,6 +26,9 @@ from scoring.verdicts.state import (
 from slopeasset.common.bulk import among, read
 from slopes.models import Assessment, CrossSection, Failure, Slope
 
+# For so long, a flag that was cleared by a mistake comes back when the mistake is put right.
+MISTAKES_FOUND_WITHIN = timedelta(days=90)
+
 
 def load_state(slope_ids: Collection[int], as_of: date) -> list[SlopeState]:
     """In the order of their ids.
@@ -35,6 +39,8 @@ def load_state(slope_ids: Collection[int], as_of: date) -> list[SlopeState]:
     rows = read(Slope.objects.filter(pk__in=among(slope_ids)).order_by("pk"), *SlopeFacts._fields)
     slopes = list(map(SlopeFacts._make, rows))
     rare = _rare_records(slope_ids)
+    for slope_id, flag in _lately_cleared(slope_ids, as_of).items():
+        rare[slope_id]["lately_cleared"] = flag
     assessed = [pk for pk, records in rare.items() if "assessments" in records]
     inspections, flags = _inspections(slope_ids, assessed), open_flags(slope_ids)
     return [
@@ -121,6 +127,17 @@ def open_flags(slope_ids: Collection[int]) -> dict[int, dict[str, OpenFlag]]:
     flags = Flag.objects.filter(slope__in=among(slope_ids)).exclude(status=Flag.Status.CLEARED)
     found: dict[int, dict[str, OpenFlag]] = defaultdict(dict)
     for row in flags.values("slope", "cause", *OpenFlag._fields):
-        slope_id, cause = row.pop("slope"), row.pop("cause")
-        found[slope_id][cause] = OpenFlag(**row | {"reasons": list(map(Reason.read, row["reasons"]))})
+        found[row["slope"]][row["cause"]] = _flag_facts(row)
     return found
+
+
+def _lately_cleared(slope_ids: Collection[int], as_of: date) -> dict[int, OpenFlag]:
+    flags = Flag.objects.filter(slope__in=among(slope_ids), cause=Cause.STABILITY, status=Flag.Status.CLEARED)
+    recent = flags.filter(cleared_at__date__gte=as_of - MISTAKES_FOUND_WITHIN).order_by("pk")
+    last = {row["slope"]: row for row in recent.values("slope", "clearing_reason", *OpenFlag._fields)}
+    return {slope_id: _flag_facts(row) for slope_id, row in last.items() if not row["clearing_reason"]}
+
+
+def _flag_facts(row: Mapping[str, Any]) -> OpenFlag:
+    reasons = list(map(Reason.read, row["reasons"]))
+    return OpenFlag(row["id"], row["status"], row["likelihood"], reasons, row["grounds"], row["deferred_until"])

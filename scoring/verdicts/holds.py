@@ -2,10 +2,11 @@
 
 from math import inf
 
+from scoring.choices import Cause
 from scoring.engine.stability.section import Section
 from scoring.verdicts.rules import MILDEST_CLASS, STRICTEST_CLASS, StabilityRules
 from scoring.verdicts.stability import Stability
-from scoring.verdicts.state import Grounds, SlopeState
+from scoring.verdicts.state import Grounds, OpenFlag, SlopeState
 from slopes.choices import Material
 
 # Blanking one of these could lift a factor, or drop a load case, without the slope being any better.
@@ -43,6 +44,15 @@ def clears(was: Grounds, state: SlopeState, result: Stability, rules: StabilityR
         # Only the model flags rock, and it may favour a heavier slope or be retrained. So the factor must have risen.
         return (result.fos or 0) > was.get("fos", inf) and state.slope.unit_weight == was.get("unit_weight")
     return _meets_earlier_demands(was, state, result, rules)
+
+
+def flag_in_question(state: SlopeState, result: Stability) -> OpenFlag | None:
+    """The open flag, or else a cleared one whose evidence has been taken back, so that the factor is no better."""
+    if flag := state.flags.get(Cause.STABILITY):
+        return flag
+    if (cleared := state.lately_cleared) and result.fos is not None and result.fos <= cleared.grounds.get("fos", -1):
+        return cleared
+    return None
 
 
 def leaves_out(was: Grounds, state: SlopeState, result: Stability) -> bool:

@@ -104,6 +104,7 @@ class SlopeState(NamedTuple):
     as_of: date  # the day on which it is judged
     inspections: Sequence[InspectionFacts] = ()  # oldest first
     flags: Mapping[str, OpenFlag] = {}  # by cause
+    lately_cleared: OpenFlag | None = None  # its last stability flag, if scoring cleared that a short while ago
     section: dict[str, Json] | None = None
     section_includes_supports: bool = False
     register_when_section_saved: Mapping[str, Json] = {}

@@ -11,7 +11,7 @@ from dateutil.relativedelta import relativedelta
 from inspections.engine.grades import NO_GRADE, A, B, C, D
 from scoring.choices import Cause, Tier
 from scoring.verdicts.health import Health
-from scoring.verdicts.holds import clears, grounds, leaves_out
+from scoring.verdicts.holds import clears, flag_in_question, grounds, leaves_out
 from scoring.verdicts.reasons import Code, Reason
 from scoring.verdicts.rules import Rules
 from scoring.verdicts.stability import LIKELIHOOD_OF_STATE, Stability
@@ -110,7 +110,7 @@ def reach_verdict(state: SlopeState, stability: Stability, health: Health, rules
 
 
 def _stability_finding(state: SlopeState, stability: Stability, level: int, rules: Rules) -> Finding | None:
-    if (flag := state.flags.get(Cause.STABILITY)) is None:
+    if (flag := flag_in_question(state, stability)) is None:
         return Finding(level, stability.wrong, grounds(None, state, stability)) if stability.wrong else None
     if stability.wrong:
         # A lesser cause that remains must not lower the risk of one that was merely left out.

@@ -278,3 +278,19 @@ def test_a_health_flag_is_held_whichever_inspection_came_first(slope, order):
 def test_a_health_flag_goes_with_the_only_inspection_that_raised_it(slope):
     edit(inspect(slope, R4=60), status="withdrawn")
     assert (open_causes(slope), score_of(slope).health_grade) == (set(), "")
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [lambda slope: (edit(slope, cohesion=50), edit(slope, cohesion=0)), lambda slope: withdraw(assess(slope))],
+    ids=["a typo", "an assessment of another slope"],
+)
+def test_a_held_flag_comes_back_when_what_cleared_it_proves_wrong(mistake):
+    slope = make_slope(**MARGINAL)
+    edit(slope, safety_class=3, temporary=True)
+    mistake(slope)
+    assert Flag.objects.filter(status="cleared").count() == 1
+    assert (reason_codes(slope)[0], open_causes(slope)) == ("stability_held", {"stability"})
+    flags.clear(Flag.objects.open().get(), "It is a temporary cut")
+    edit(slope, name="Renamed")
+    assert open_causes(slope) == set()
