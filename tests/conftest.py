@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from django.db import transaction
+from django.utils import translation
 from hypothesis import settings as hypothesis_settings
 
 from slopeasset.accounts.models import User
@@ -35,6 +36,12 @@ def require(program):
 @pytest.fixture(autouse=True)
 def own_media_folder(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "media"
+
+
+@pytest.fixture(autouse=True)
+def default_language():
+    """A request leaves its language active in the thread that the next test runs in."""
+    translation.deactivate()
 
 
 @pytest.fixture
