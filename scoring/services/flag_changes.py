@@ -6,9 +6,9 @@ from django.db import connection
 from django.utils import timezone
 
 from scoring.models import Flag
-from scoring.verdicts.reasons import Reason, to_store
-from scoring.verdicts.state import OpenFlag
+from scoring.verdicts.reasons import to_store
 from scoring.verdicts.verdict import Finding, Verdict
+from scoring.worsening import Snapshot, has_worsened, slipped
 from slopeasset.common import audit, bulk
 
 SET_ASIDE = (Flag.Status.ACKNOWLEDGED, Flag.Status.DEFERRED, Flag.Status.WITHDRAWN)
@@ -22,7 +22,7 @@ class FlagChanges:
         self.cleared: list[int] = []
         self.reopened: list[tuple[int, str, int, audit.Changes]] = []
 
-    def reconcile(self, verdict: Verdict) -> date | None:
+    def reconcile(self, verdict: Verdict, earlier: Snapshot | None, score: Snapshot) -> date | None:
         """Note what must be written, and return the day on which a deferral next ends."""
         slope, flags = verdict.state.slope, verdict.state.flags
         self.cleared += [flag.id for cause, flag in flags.items() if cause not in verdict.findings]
@@ -37,7 +37,8 @@ class FlagChanges:
         }
         if not set_aside:
             return None
-        ends, worse_news = [], _any_cause_got_worse(verdict)
+        # Any fall of a factor counts, since small steps add up.
+        ends, worse_news = [], earlier is None or has_worsened(earlier, score) or slipped(earlier, score)
         for cause, flag in set_aside.items():
             until = flag.deferred_until if flag.status == Flag.Status.DEFERRED else None
             if worse_news or flag.status == Flag.Status.WITHDRAWN or (until and until <= self.today):
@@ -70,27 +71,3 @@ class FlagChanges:
 
 def _columns(finding: Finding) -> tuple[int, str, str]:
     return finding.likelihood, bulk.as_json(to_store(finding.reasons)), bulk.as_json(finding.grounds)
-
-
-def _any_cause_got_worse(verdict: Verdict) -> bool:
-    return any(_got_worse(verdict.state.flags.get(cause), finding) for cause, finding in verdict.findings.items())
-
-
-def _got_worse(flag: OpenFlag | None, finding: Finding) -> bool:
-    """A new cause, a new reason, a larger defect or a lower factor."""
-    if flag is None or finding.likelihood > flag.likelihood:
-        return True
-    if any(reason.earlier for reason in finding.reasons):
-        return False
-    # A stability flag may have two factors of one code: an engineer's, and the calculated one. The lower is compared.
-    before = {_subject(one): one for one in sorted(flag.reasons, key=lambda one: -one.values.get("fos", 0))}
-    return len(finding.reasons) > len(flag.reasons) or any(
-        (was := before.get(_subject(reason))) is None
-        or reason.values.get("value", 0) > was.values.get("value", 0)
-        or reason.values.get("fos", 0) < was.values.get("fos", 0)
-        for reason in finding.reasons
-    )
-
-
-def _subject(reason: Reason) -> tuple[object, ...]:
-    return reason.code, *map(reason.values.get, ("indicator", "instrument", "date"))

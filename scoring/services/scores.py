@@ -108,7 +108,7 @@ class _Writes:
             earlier = before.get(slope.id)
             if earlier is None or differs(earlier, score):
                 self._add_to_history(earlier, score, verdict)
-            recheck_on = _earliest(verdict.stability.recheck_on, self.flags.reconcile(verdict))
+            recheck_on = _earliest(verdict.stability.recheck_on, self.flags.reconcile(verdict, earlier, score))
             if verdict.needs_assessment and (errors := verdict.errors):
                 # Every run tries it again, and so reports it again, until its record is corrected.
                 self.errors[slope.id], recheck_on = "; ".join(errors), today

@@ -223,6 +223,7 @@ def test_the_slope_page_offers_an_engineer_to_clear_a_held_flag(client, engineer
         (lambda slope: edit(slope, **WEAK), lambda slope: edit(slope, cohesion=4), "open"),
         (lambda slope: Failure.objects.create(slope=slope), lambda slope: Failure.objects.create(slope=slope), "open"),
         (lambda slope: inspect(slope, ago=3, R4=60), lambda slope: inspect(slope, R4=90), "open"),
+        (lambda slope: edit(slope, consequence=2, **WEAK), lambda slope: edit(slope, consequence=5), "open"),
         (lambda slope: edit(slope, **WEAK), lambda slope: edit(slope, cohesion=9, name="Renamed"), None),
     ],
 )
