@@ -63,6 +63,7 @@ class FieldSlopeFilter(SlopeFilter):
         method="by_side", choices=Side.choices, help_text="Slopes on both sides, or with none given, are kept too."
     )
     retired = None
+    code = None  # the view takes several
 
     class Meta:
         model = Slope
