@@ -15,18 +15,20 @@ from scoring.forms import GeometryField, SectionForm
 from scoring.verdicts.inputs import changed_since
 from slopeasset.accounts.access import visible
 from slopeasset.common.admin import navigation
-from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
+from slopeasset.common.admin.base import DistrictFilter
 from slopeasset.common.types import Context, Words
+from slopes.admin.vouching import VouchingAdmin
 from slopes.models import CrossSection, Slope
 from slopes.models.evidence import SECTION_INPUTS
 
 
 @admin.register(CrossSection)
-class CrossSectionAdmin(ScopedAdmin[CrossSection]):
+class CrossSectionAdmin(VouchingAdmin[CrossSection]):
     menu = (navigation.MenuItem(navigation.MenuGroup.REGISTER, 20, "stacked_line_chart"),)
     form = SectionForm
     change_form_template = "scoring/sections/change_form.html"
     relied_on = {"slope": SECTION_INPUTS}
+    vouches_for = SECTION_INPUTS
     autocomplete_fields = ("slope",)
     list_display = ("slope", "includes_supports", "retired")
     list_filter = (DistrictFilter, "retired")

@@ -17,8 +17,10 @@ from slopeasset.common.admin.base import DistrictFilter
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.types import Words
 from slopeasset.tabular.buttons import import_button
+from slopes.admin.vouching import VouchingAdmin
 from slopes.admin.withdrawal import OFFERED_WHILE, WithdrawableAdmin
 from slopes.models import Assessment, Failure, Incident, SlopeRecord
+from slopes.models.evidence import ASSESSED_INPUTS
 from slopes.tables import FAILURES
 
 
@@ -41,7 +43,8 @@ class EvidenceAdmin(WithdrawableAdmin):
 
 
 @admin.register(Assessment)
-class AssessmentAdmin(EvidenceAdmin):
+class AssessmentAdmin(VouchingAdmin, EvidenceAdmin):
+    vouches_for = ASSESSED_INPUTS
     menu = (MenuItem(MenuGroup.REGISTER, 30, "verified"),)
     list_display = ("slope", "dated", "state", "fos", "expires_on", "reference")
     list_filter = (DistrictFilter, "state")
