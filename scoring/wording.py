@@ -92,6 +92,10 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
         Kind.ASSESSMENT,
         _("The assessment of %(date)s names no author or report, so it does not overrule the calculation"),
         _("record it again with its reference")),
+    Code.UNREFERENCED_AFTER_ADVERSE: (
+        Kind.ASSESSMENT,
+        _("The assessment of %(date)s names no author or report, so it does not supersede the adverse one"),
+        _("record it again with its reference")),
     Code.SECTION_OUTDATED: (
         Kind.ASSESSMENT,
         _("The register has worsened since the cross-section was saved, so the lower factor counts: %(fields)s"),
@@ -111,6 +115,8 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
 
     Code.FOS: (Kind.NOTE, _("Factor of safety %(fos)s meets the required %(required)s"), ""),
     Code.ASSESSMENT: (Kind.NOTE, _("Stability is from the engineer's assessment of %(date)s"), ""),
+    Code.OVERRULED_FOS: (
+        Kind.NOTE, _("The assessment overrules a calculated factor of %(fos)s, below the required %(required)s"), ""),
     Code.SECTION: (Kind.NOTE, _("Stability is from the cross-section"), ""),
     Code.MEASURED_WATER: (Kind.NOTE, _("Water measured %(level)s m above the toe lowers the factor of safety"), ""),
     Code.LESSER_DEFECT: (Kind.NOTE, _("%(indicator)s %(name)s %(value)s is grade %(grade)s"), ""),

@@ -57,7 +57,7 @@ def assessment_facts(assessment: Assessment) -> AssessmentFacts:
         assessment.state,
         assessment.fos,
         assessment.expires_on,
-        bool(assessment.reference.strip()),
+        any(map(str.isalnum, assessment.reference)),  # a dash names nothing
         assessment.conditions,
     )
 

@@ -10,16 +10,18 @@ from scoring.engine.health.grading import Grading
 from scoring.verdicts.factors import Factors, lower
 from scoring.verdicts.inputs import changed_since
 from scoring.verdicts.reasons import Code, Reason, ReasonValues
-from scoring.verdicts.rules import Rules
+from scoring.verdicts.rules import Rules, StabilityRules
 from scoring.verdicts.stability import Stability, by_engineer, worse_state
 from scoring.verdicts.state import AssessmentFacts, Moment, SlopeState
 from slopes.choices import StabilityState
+
+DEMANDS = ("safety_class", "temporary")  # they set the required factor
 
 
 def with_assessment(calculated: Stability, state: SlopeState, factors: Factors, rules: Rules) -> Stability:
     if not state.assessments:
         return calculated
-    assessment = state.assessments[-1]
+    assessment, latest = _speaking(state, rules.stability), state.assessments[-1]
     assessed = by_engineer(state.slope, assessment, rules.stability)
     assessed.failure_likelihood, assessed.section = calculated.failure_likelihood, calculated.section
     day, lapse = assessment.made.day.isoformat(), _lapse(state, assessment, calculated, factors, rules.grading)
@@ -30,7 +32,10 @@ def with_assessment(calculated: Stability, state: SlopeState, factors: Factors, 
         calculated.unknown.append(Reason(Code.ASSESSMENT_LAPSED, {"date": day, **lapse}))
 
     if assessed.wrong:
-        return _worse_of(assessed, calculated, is_outdated=bool(lapse))
+        result = _worse_of(assessed, calculated, is_outdated=bool(lapse))
+        if latest is not assessment:
+            result.unknown.append(Reason(Code.UNREFERENCED_AFTER_ADVERSE, {"date": latest.made.day.isoformat()}))
+        return result
     if lapse:
         calculated.lapsed_assessment_id = assessment.id
         return calculated
@@ -38,7 +43,18 @@ def with_assessment(calculated: Stability, state: SlopeState, factors: Factors, 
         calculated.unknown.append(Reason(Code.UNREFERENCED_ASSESSMENT, {"date": day}))
         return calculated
     assessed.recheck_on = expiry
+    assessed.notes += [Reason(Code.OVERRULED_FOS, one.values) for one in calculated.wrong if "fos" in one.values][:1]
     return assessed
+
+
+def _speaking(state: SlopeState, rules: StabilityRules) -> AssessmentFacts:
+    """The latest assessment, except that a favourable one needs a reference to supersede an adverse one."""
+    for assessment in reversed(state.assessments):
+        if by_engineer(state.slope, assessment, rules).wrong:
+            return assessment
+        if assessment.has_reference:
+            break
+    return state.assessments[-1]
 
 
 def _worse_of(adverse: Stability, calculated: Stability, is_outdated: bool) -> Stability:
@@ -46,6 +62,7 @@ def _worse_of(adverse: Stability, calculated: Stability, is_outdated: bool) -> S
     state = worse_state(adverse.state, calculated.state)
     # The engineer has answered the calculation's doubts, unless it now says something worse.
     doubts_count = is_outdated or state != adverse.state
+    notes = [note for note in calculated.notes if note.code != Code.FOS and calculated.wrong]
     return replace(
         calculated,
         state=state,
@@ -54,7 +71,7 @@ def _worse_of(adverse: Stability, calculated: Stability, is_outdated: bool) -> S
         margin=lower(adverse.margin, calculated.margin),
         wrong=adverse.wrong + calculated.wrong,
         unknown=calculated.unknown if doubts_count else [],
-        notes=adverse.notes + [note for note in calculated.notes if note.code != Code.FOS and calculated.wrong],
+        notes=adverse.notes + notes if state == adverse.state else notes,
         assessment_id=adverse.assessment_id,
     )
 
@@ -69,7 +86,9 @@ def _lapse(
         return {"lapse": "alarm"}
     if _wall_worsened(state, assessment.made, grading):
         return {"lapse": "wall"}
-    changed = changed_since(assessment.conditions, state.slope._asdict())
+    # A factor is weighed against what is required now. A finding alone met only what was required then.
+    watched = assessment.conditions.keys() - (() if assessment.fos is None else DEMANDS)
+    changed = changed_since({name: assessment.conditions[name] for name in watched}, state.slope._asdict())
     if fields := changed.worse + changed.filled_in if calculated.wrong else changed.worse:
         return {"lapse": "changed", "fields": fields}
     # A section that was drawn afterwards is, like a value filled in, bad news only if it falls short.

@@ -11,11 +11,14 @@ from slopeasset.common.types import Json
 IS_WORSE: dict[str, Callable[..., bool]] = {
     **dict.fromkeys(("cohesion", "friction_angle", "softened_cohesion", "softened_friction_angle"), lt),
     **dict.fromkeys(("height", "slope_angle", "ru", "kh", "firm_base_depth", "weathered_depth", "free_swell"), gt),
-    **dict.fromkeys(("wall", "anchors", "drains"), lt),
+    **dict.fromkeys(("wall", "anchors", "drains", "safety_class", "temporary"), lt),
     **dict.fromkeys(("unit_weight", "material"), ne),
 }
 # What a blank is compared as. Water or shaking that nobody had recorded is news.
-BLANK_AS: dict[str, Json] = {"ru": 0, "kh": 0, "material": "soil", "wall": False, "anchors": False, "drains": False}
+BLANK_AS: dict[str, Json] = {
+    **{"ru": 0, "kh": 0, "material": "soil", "safety_class": 1},
+    **dict.fromkeys(("wall", "anchors", "drains", "temporary"), False),
+}
 
 
 class Changed(NamedTuple):

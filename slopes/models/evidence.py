@@ -20,7 +20,7 @@ from slopes.models.withdrawal import Withdrawable
 SECTION_INPUTS = (*(quantity.name for quantity in quantities.SIX_PARAMETERS), "firm_base_depth")
 ASSESSED_INPUTS = (
     *SECTION_INPUTS,
-    *("kh", "material", "wall", "anchors", "drains"),
+    *("kh", "material", "wall", "anchors", "drains", "safety_class", "temporary"),
     *("softened_cohesion", "softened_friction_angle", "weathered_depth", "free_swell"),
 )
 

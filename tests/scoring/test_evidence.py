@@ -295,3 +295,47 @@ def test_a_held_flag_comes_back_when_what_cleared_it_proves_wrong(mistake):
     flags.clear(Flag.objects.open().get(), "It is a temporary cut")
     edit(slope, name="Renamed")
     assert open_causes(slope) == set()
+
+
+@pytest.mark.parametrize("reference", ["", " - "])
+@pytest.mark.parametrize("adverse", [{"state": "", "fos": 0.5}, {"state": "under_stable"}])
+def test_only_a_referenced_assessment_supersedes_an_adverse_one(adverse, reference):
+    slope = make_slope()
+    assess(slope, ago=30, **adverse)
+    assess(slope, reference=reference)
+    assert open_causes(slope) == {"stability"} and "unreferenced_after_adverse" in reason_codes(slope)
+    assess(slope)
+    assert (open_causes(slope), reason_codes(slope)[0]) == (set(), "assessment")
+    assess(slope, reference=reference)
+    assert open_causes(slope) == set()
+
+
+@pytest.mark.parametrize("stricter", [{"safety_class": 1}, {"temporary": False}])
+@pytest.mark.parametrize(("fos", "causes"), [(None, {"stability"}), (1.5, set())])
+def test_a_finding_with_no_factor_does_not_speak_for_a_stricter_class(stricter, fos, causes):
+    slope = make_slope(**MARGINAL, safety_class=3, temporary=True)
+    assess(slope, fos=fos)
+    edit(slope, **stricter)
+    assert (open_causes(slope), "assessment_lapsed" in reason_codes(slope)) == (causes, fos is None)
+
+
+def test_the_factor_that_an_assessment_overrules_is_still_told():
+    slope = make_slope(**WEAK)
+    assess(slope)
+    assert "overrules a calculated factor of 0.6" in as_text(score_of(slope).reasons)
+
+
+def test_a_state_from_the_calculation_is_not_credited_to_a_milder_finding():
+    slope = make_slope(**WEAK)
+    assess(slope, state="basically_stable")
+    assert score_of(slope).stability_state == "unstable" and "assessment" not in reason_codes(slope)
+
+
+@pytest.mark.parametrize(
+    ("water_table", "causes"), [([[0, -50], [110, -50]], {"stability"}), ([[0, 0], [40, 0], [110, 6]], set())]
+)
+def test_a_water_table_below_the_toe_does_not_stand_in_for_the_registers_water(water_table, causes):
+    slope = make_slope(**WEAK)
+    section = draw(slope)
+    edit(section, geometry=section.geometry | {"water_table": water_table})
+    assert open_causes(slope) == causes

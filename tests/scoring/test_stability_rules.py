@@ -201,7 +201,7 @@ def test_an_adverse_assessment_stands_until_superseded():
     Assessment.objects.create(slope=slope, date=days_ago(4000), state="under_stable")
     edit(slope, height=5)
     assert (score_of(slope).stability_state, open_causes(slope)) == ("under_stable", {"stability"})
-    Assessment.objects.create(slope=slope, state="stable")
+    Assessment.objects.create(slope=slope, state="stable", reference="Report 7")
     assert open_causes(slope) == set()
 
 
