@@ -9,6 +9,8 @@ class ScoringConfig(AppConfig):
     verbose_name = _("Scoring")
 
     def ready(self) -> None:
+        from inspections.services.review import register_grader
+        from scoring.services.computed_grade import compute
         from scoring.services.training import jobs, registry, upkeep
         from scoring.tables import CASES
         from scoring.tasks import rescore
@@ -22,6 +24,7 @@ class ScoringConfig(AppConfig):
         slopes_changed.connect(rescore)
         for evidence in (Assessment, Failure):
             standing_changed.connect(upkeep.follow_withdrawal, evidence)
+        register_grader(lambda inspection, versions: compute(inspection, versions).grade)
         register_tables(CASES)
         register_page(Notice.Kind.RUN_FAILED, "admin:scoring_run_changelist")
         register_work("train_model", jobs.train_in_job)

@@ -1,3 +1,4 @@
+import hashlib
 from collections.abc import Callable, Iterable
 from pathlib import PurePath
 
@@ -28,7 +29,7 @@ from inspections.services import review
 from inspections.services.images import CONTENT_TYPES
 from inspections.services.submissions import IdTaken, Received, attach_photo, report_incident, submit_inspections
 from slopeasset.accounts.access import ENGINEERS, user_of
-from slopeasset.common.api.errors import Conflict
+from slopeasset.common.api.errors import ChangedMeanwhile, Conflict
 from slopeasset.common.api.serializers import validated, validated_rows
 from slopeasset.common.api.views import ReadViewSet
 from slopes.api.withdrawal import WithdrawableViewSet
@@ -91,6 +92,20 @@ class FailureViewSet(IncidentViewSet):
     serializer_class = FailureSerializer
 
 
+def _review_tag(last_change: int) -> str:
+    return hashlib.sha256(str(last_change).encode()).hexdigest()[:32]
+
+
+def _change_seen(request: Request, inspection: Inspection) -> int | None:
+    """The visit's last change, if `If-Match` says that the client has seen it. The review checks again under a lock."""
+    if (expected := request.headers.get("If-Match", "*")) == "*":
+        return None
+    last_change = review.last_change(inspection.versions())
+    if _review_tag(last_change) not in expected:
+        raise ChangedMeanwhile
+    return last_change
+
+
 @posted_once(InspectionSerializer)
 class InspectionViewSet(PostOnceViewSet, WithdrawableViewSet):
     """Inspections, last received first. One is never edited: post another that `revises` it."""
@@ -104,6 +119,12 @@ class InspectionViewSet(PostOnceViewSet, WithdrawableViewSet):
     filterset_class = InspectionFilter
     lookup_field, lookup_url_kwarg = "uuid", "id"
     roles = WithdrawableViewSet.roles | {"approve": ENGINEERS, "send_back": ENGINEERS}
+
+    def retrieve(self, request: Request, *args: str, **kwargs: str) -> Response:
+        inspection = self.get_object()
+        # The last change is read before what is shown, so that one which comes between cannot pass for seen.
+        tag = _review_tag(review.last_change(inspection.versions()))
+        return Response(self.get_serializer(self.get_object()).data, headers={"ETag": f'"{tag}"'})
 
     def create(self, request: Request) -> Response:
         [received] = submit_inspections([validated(InspectionSerializer, request)], user_of(request))
@@ -126,7 +147,8 @@ class InspectionViewSet(PostOnceViewSet, WithdrawableViewSet):
     def approve(self, request: Request, id: str) -> Response:
         """Approve, with a confirmed grade if one is given. An approved revision supersedes the earlier versions."""
         inspection = self.get_object()
-        review.approve(inspection, user_of(request), **validated(ApprovalSerializer, request))
+        given = validated(ApprovalSerializer, request)
+        review.approve(inspection, user_of(request), seen=_change_seen(request, inspection), **given)
         return Response(self.get_serializer(inspection).data)
 
     @extend_schema(request=ReturnSerializer)
@@ -134,7 +156,8 @@ class InspectionViewSet(PostOnceViewSet, WithdrawableViewSet):
     def send_back(self, request: Request, id: str) -> Response:
         """Return it to its inspector. Its bad news stands until a revision is approved."""
         inspection = self.get_object()
-        review.send_back(inspection, user_of(request), **validated(ReturnSerializer, request))
+        given = validated(ReturnSerializer, request)
+        review.send_back(inspection, user_of(request), seen=_change_seen(request, inspection), **given)
         return Response(self.get_serializer(inspection).data)
 
 

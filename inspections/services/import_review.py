@@ -1,4 +1,4 @@
-"""What a manager's or an inspector's import must leave to an engineer.
+"""What an import by a manager, an inspector or a command must leave to an engineer.
 
 Nothing in it may improve on what somebody else recorded, or put new findings under somebody else's name.
 """
@@ -73,7 +73,9 @@ def _in_force(visits: list[Visit]) -> list[Visit]:
     return [visit for visit in visits if visit.day >= last_approved]
 
 
-def set_revisions_aside(edits: Iterable[Edit], importer: User, rows: Rows, revisions: list[Edit]) -> Iterator[Edit]:
+def set_revisions_aside(
+    edits: Iterable[Edit], importer: User | None, rows: Rows, revisions: list[Edit]
+) -> Iterator[Edit]:
     """Yield the edits that the importer may make. Each of the others adds a new record to `revisions` instead."""
     remaining, grades = iter(edits), rows.column("grade")
     while batch := list(islice(remaining, BATCH)):
@@ -98,10 +100,13 @@ def set_revisions_aside(edits: Iterable[Edit], importer: User, rows: Rows, revis
                 revisions.append(revised)
 
 
-def _may_edit(importer: User, stored: Inspection, edit: Edit, visits_that_day: int) -> bool:
+def _may_edit(importer: User | None, stored: Inspection, edit: Edit, visits_that_day: int) -> bool:
     findings = {name: change for name, change in edit.changes.items() if name in BY_CODE or name == "grade"}
     reorders = "time" in edit.changes and visits_that_day > 1
-    if reorders or _may_improve(findings, stored):
+    may_improve = reorders or _may_improve(findings, stored)
+    if importer is None:
+        return not may_improve or stored.reviewed_by_id is None
+    if may_improve:
         return False
     if not importer.has_role(OFFICE_STAFF):
         return stored.status == Status.SUBMITTED and stored.inspector_id == importer.pk
@@ -119,9 +124,10 @@ def _may_improve(findings: Changes, stored: Inspection) -> bool:
     return False
 
 
-def _revised(original: Inspection, edit: Edit, importer: User, proposed_grade: str) -> Edit:
+def _revised(original: Inspection, edit: Edit, importer: User | None, proposed_grade: str) -> Edit:
     values = {name: original.serializable_value(name) for name in CONTENT} | edit.values
-    values |= {"uuid": uuid.uuid4(), "revises": original.pk, "inspector": importer.pk, "grade": proposed_grade}
+    values |= {"uuid": uuid.uuid4(), "revises": original.pk, "grade": proposed_grade}
+    values["inspector"] = importer.pk if importer else None
     return Edit(edit.label, values, row=edit.row)
 
 

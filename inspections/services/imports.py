@@ -29,6 +29,7 @@ class Stored:
     status: str
     time: time | None
     grade: str
+    reviewed_by: int | None
     id: uuid.UUID | None = None
 
 
@@ -55,8 +56,10 @@ def store_inspections(rows: Rows, user: User | None, write: bool) -> None:
         },
     )
     revisions: list[Edit] = []
-    edits = merge.edits(write or non_engineer is not None)  # their preview needs the edits, to find the revisions
-    if non_engineer:
+    # A command is run in nobody's name, so it is no engineer where somebody has reviewed the visit.
+    may_need_review = bool(non_engineer) if user else any(one and one.reviewed_by for one in stored)
+    edits = merge.edits(write or may_need_review)  # the preview needs the edits, to find the revisions
+    if may_need_review:
         edits = import_review.set_revisions_aside(edits, non_engineer, rows, revisions)
     writer = Writer(Inspection, "uuid")
     if not write:
@@ -66,6 +69,8 @@ def store_inspections(rows: Rows, user: User | None, write: bool) -> None:
         touch({slope_ids[index] or 0 for index, _pk in written})
     if revisions:
         note = _("Changes that only an engineer may make go to the review queue, as revisions in your name: %(rows)s.")
+        if user is None:
+            note = _("Changes that would improve a reviewed visit go to the review queue, as revisions: %(rows)s.")
         rows.report.notes.append(note % {"rows": _listed(rows, [revision.row for revision in revisions])})
 
 
@@ -102,7 +107,7 @@ def _stored_inspections(rows: Rows, slope_ids: list[int | None]) -> list[Stored 
     days = [rows.values["date"][index] for index in good]
     inspections = Inspection.objects.filter(date__range=(min(days), max(days))) if days else Inspection.objects.none()
     by_day: dict[tuple[int | None, date], list[Stored]] = {}
-    fields = ("date", "pk", "status", "time", "grade", *["uuid"] * ("id" in rows.values))
+    fields = ("date", "pk", "status", "time", "grade", "reviewed_by", *["uuid"] * ("id" in rows.values))
     for slope, day, *rest in look_up(inspections, "slope", set(slope_ids), *fields):
         if (slope, day) in in_file:
             by_day.setdefault((slope, day), []).append(Stored(*rest))

@@ -1,6 +1,6 @@
 """An engineer's review. Bad news counts from submission; only approval lets good news count."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -18,6 +18,13 @@ from slopeasset.common.models import AuditEntry
 from slopes.models.register import touch
 
 Status = Inspection.Status
+# Given an inspection and its versions, the grade that its values earn. Scoring, a higher app, supplies it.
+Grader = Callable[[Inspection, Sequence[Inspection]], str]
+_graders: list[Grader] = []
+
+
+def register_grader(grader: Grader) -> None:
+    _graders.append(grader)
 
 
 @transaction.atomic
@@ -55,10 +62,13 @@ def grade_kept(inspection: Inspection, versions: Sequence[Inspection]) -> str:
 
     A revision carries forward that of the approved version. An import may propose one too, and then the worse is kept.
     """
-    approved = (one for one in versions if one.pk < inspection.pk and one.status == Status.APPROVED)
-    # "Sound" was said of the earlier values, and must not be laid over worse ones.
-    carried = (one for one in approved if one.grade != Grade.A or not _finds_worse(inspection, one))
-    return max(version.grade for version in (inspection, *carried))  # blank sorts before A, and D last
+    approved = [one for one in versions if one.pk < inspection.pk and one.status == Status.APPROVED]
+    grade = max(version.grade for version in (inspection, *approved))  # blank sorts before A, and D last
+    if not grade or not any(_finds_worse(inspection, one) for one in approved):
+        return grade
+    # The grade was given to the earlier values, and must not hide what the worse ones earn.
+    is_too_kind = grade == Grade.A or any(grader(inspection, versions) > grade for grader in _graders)
+    return "" if is_too_kind else grade
 
 
 def last_change(versions: Sequence[Inspection]) -> int:

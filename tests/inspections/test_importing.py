@@ -172,3 +172,16 @@ def test_two_visits_of_a_day_are_told_apart_and_ordered_by_their_times(load, slo
     call_command("export_inspections", path := tmp_path / "out.csv")
     assert f"{days_ago(3)},15:00:00," in path.read_text()
     assert counts(import_file(INSPECTIONS, path)) == (0, 0, 2)
+
+
+def test_a_command_does_not_undo_an_engineers_review(load, reviewed):
+    for report in (load(None, {"R4": 0, "grade": "A"}, dry_run=True), load(None, {"R4": 0, "grade": "A"})):
+        assert counts(report) == (1, 0, 0) and "review queue" in report.notes[-1]
+    assert stored("status", "R4") == [("approved", 60), ("submitted", 0)]
+    assert score_of(reviewed.slope).health_grade == "D"
+
+
+def test_a_command_corrects_what_a_command_imported(load, slope):
+    load(None, {"R4": 60})
+    load(None, {"R4": 6})
+    assert stored("status", "R4") == [("approved", 6)]

@@ -138,3 +138,30 @@ def test_the_page_shows_the_grade_that_approval_would_give(client, slope, inspec
     revision = submit(inspector, ago=2, revises=original.uuid)
     inspect(slope, R4=25, status="submitted")
     assert (computed(original.uuid), computed(revision)) == ("D", "A")
+
+
+@pytest.mark.parametrize(("size", "confirmed", "counted"), [(0.6, "C", "C"), (45, "", "D")])
+def test_a_carried_grade_does_not_hide_what_worse_values_earn(
+    client, slope, inspector, engineer, size, confirmed, counted
+):
+    original = submit(inspector)
+    review(engineer, original, "approve", grade="C")
+    found = dict.fromkeys(("D1", "D2", "S1", "S2", "S3", "S4", "R3", "R4", "R5"), size) | {"R1": int(size)}
+    revision = submit(inspector, revises=original, **found)
+    assert client.get(page_of(revision)).context["form"].initial["grade"] == confirmed
+    assert review(engineer, revision, "approve").data["grade"] == confirmed
+    assert score_of(slope).health_grade == counted
+
+
+@pytest.mark.parametrize("verdict", ["approve", "return"])
+def test_a_review_by_the_api_notices_a_revision_since_it_read_the_visit(slope, inspector, engineer, verdict):
+    original, api = submit(inspector), as_user(engineer)
+    address = f"{INSPECTIONS}{original}/"
+
+    def post(tag):
+        return api.post(f"{address}{verdict}/", {"note": "Seen"}, "json", headers={"If-Match": tag}).status_code
+
+    tag = api.get(address)["ETag"]
+    submit(inspector, revises=original, R4=60)
+    assert post(tag) == 412 and api.get(address).data["status"] == "submitted"
+    assert post(api.get(address)["ETag"]) == 200
