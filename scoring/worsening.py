@@ -1,6 +1,6 @@
 """What got worse between two scores of one slope, with its value before and after. No queries, no clock."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from enum import StrEnum, auto
 from operator import attrgetter
 from typing import NamedTuple, Self
@@ -50,6 +50,10 @@ class Aspect(StrEnum):
     CAUSE = auto()
     DEFECT = auto()
     REGRADED = auto()
+    NEW_RULES = auto()
+    NEW_HEALTH_MODEL = auto()
+    NEW_STABILITY_MODEL = auto()
+    INSPECTED = auto()
     FOS = auto()
     SEISMIC_FOS = auto()
     SHALLOW_FOS = auto()
@@ -73,6 +77,14 @@ LABELS: dict[Aspect, Words] = {
     Aspect.GRADE: _("Health"),
     Aspect.LIST: _("List"),
     Aspect.RISK: _("Risk"),
+}
+# What set a worsening off, where the scores themselves cannot show it.
+OCCASIONS: dict[Aspect, Words] = {
+    Aspect.NEW_RULES: _("Scored afresh by a new rule set"),
+    Aspect.NEW_HEALTH_MODEL: _("Graded afresh by a new health model"),
+    Aspect.NEW_STABILITY_MODEL: _("Scored afresh by a new stability model"),
+    Aspect.REGRADED: _("The same inspection was graded afresh, as the health model, the rules or a record changed"),
+    Aspect.INSPECTED: _("Another inspection now counts"),
 }
 # A new one of these is bad news in itself. Other reasons only explain a figure that got worse.
 CAUSES = {
@@ -100,8 +112,8 @@ class Change(NamedTuple):
     def __str__(self) -> str:
         if self.aspect == Aspect.CAUSE:
             return gettext("New: %(reason)s") % {"reason": word(Reason.read(self.reason or {})).text}
-        if self.aspect == Aspect.REGRADED:
-            return gettext("The same inspection was graded afresh, as the health model, the rules or a record changed")
+        if self.aspect in OCCASIONS:
+            return str(OCCASIONS[self.aspect])
         if self.aspect == Aspect.DEFECT:
             indicator = BY_CODE[Reason.read(self.reason or {}).values["indicator"]]
             label: Words = f"{indicator.name} {indicator.label}"
@@ -131,7 +143,7 @@ def has_worsened(before: Snapshot, after: Snapshot) -> bool:
     return any(_worse_figures(before, after)) or any(_worse_causes(before, after))
 
 
-def what_worsened(before: Snapshot, after: Snapshot) -> list[Change]:
+def what_worsened(before: Snapshot, after: Snapshot, occasions: Iterable[str] = ()) -> list[Change]:
     """Empty if nothing did. What happened comes first, and what follows from it last."""
     if not has_worsened(before, after):
         return []
@@ -141,7 +153,27 @@ def what_worsened(before: Snapshot, after: Snapshot) -> list[Change]:
         if new is not None and new < old and factor_text(new) != factor_text(old)
     ]
     figures = list(_worse_figures(before, after))
-    return [*falls, *_worse_causes(before, after), *(_explanations(before, after) if figures else ()), *figures]
+    news = [*_worse_causes(before, after), *(_explanations(before, after) if figures else ())]
+    return [*falls, *news, *(Change(Aspect(one)) for one in dict.fromkeys(occasions) if one), *figures]
+
+
+def occasion_of(before: Snapshot, after: Snapshot, renewed: Collection[Aspect]) -> str:
+    """One of OCCASIONS, or blank, for a score that is worse than the one just before it.
+
+    `renewed` names the rules and models that have changed between the two. History cannot tell this afterwards,
+    because an inspection or a model that changes nothing leaves no row there.
+    """
+    is_regraded = after.health_grade > before.health_grade
+    if is_regraded and before.inspection_id != after.inspection_id:
+        is_explained = any(_worse_causes(before, after)) or not before.health_grade
+        return "" if is_explained else Aspect.INSPECTED
+    if Aspect.NEW_HEALTH_MODEL in renewed and is_regraded:
+        return Aspect.NEW_HEALTH_MODEL
+    if Aspect.NEW_RULES in renewed:
+        return Aspect.NEW_RULES
+    if Aspect.NEW_STABILITY_MODEL in renewed and before.failure_likelihood != after.failure_likelihood:
+        return Aspect.NEW_STABILITY_MODEL
+    return Aspect.REGRADED if is_regraded else ""
 
 
 def differs(before: Snapshot, after: Snapshot) -> bool:
@@ -237,8 +269,6 @@ def _explanations(before: Snapshot, after: Snapshot) -> Iterator[Change]:
         is_pressing = kind in (Kind.MEASURES, Kind.ASSESSMENT) or (is_likelier and reason.code in DOUBTS)
         if is_pressing and reason.code not in CAUSES and not reason.earlier and _subject(reason) not in known:
             yield _about(reason)
-    if before.inspection_id == after.inspection_id and after.health_grade > before.health_grade:
-        yield Change(Aspect.REGRADED)
     if after.required_fos > before.required_fos:
         yield Change(Aspect.REQUIRED_FOS, before.required_fos, after.required_fos)
     old, new = before.failure_likelihood, after.failure_likelihood

@@ -114,7 +114,7 @@ def _scores(slope: Slope) -> Iterator[Event]:
     history = list(steps(slope.score_changes.order_by("-pk")[: MOST_EVENTS + 1]))[::-1]
     for previous, step in zip([None, *history], history, strict=False):
         score = step.score
-        if previous and not step.is_first and (changes := what_worsened(previous.score, score)):
+        if previous and not step.is_first and (changes := what_worsened(previous.score, score, [step.occasion])):
             yield _at(step.at, "trending_down", _("Score worsened"), "", tone=Tone.BAD)._replace(changes=changes)
         else:
             risk, state = _("risk %(risk)s") % {"risk": score.risk}, StabilityState(score.stability_state).label

@@ -110,6 +110,7 @@ class ScoreChange(BaseScore):
     worsened = models.BooleanField(_("worsened"))  # than the score before it
     # It worsened, or slipped by too little to say so. Only such a slope can have got worse over a period.
     declined = models.BooleanField(default=False)
+    occasion = models.CharField(max_length=20, blank=True, default="")  # if it worsened: see `worsening.occasion_of`
 
     class Meta:
         indexes = [

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from datetime import datetime
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from django.db.models import Exists, Max, OuterRef, Q, QuerySet, TextField
@@ -33,16 +33,25 @@ class Step(NamedTuple):
     score: Snapshot
     at: datetime
     is_first: bool
+    occasion: str
+
+
+class Decline(NamedTuple):
+    before: Snapshot
+    after: Snapshot
+    occasions: list[str]
 
 
 def steps(changes: QuerySet[ScoreChange]) -> Iterator[Step]:
-    for at, is_first, *columns in changes.values_list("scored_at", "is_first", *SNAPSHOT_COLUMNS):
-        yield Step(Snapshot._make(columns), at, is_first)
+    for at, is_first, occasion, *columns in changes.values_list("scored_at", "is_first", "occasion", *SNAPSHOT_COLUMNS):
+        yield Step(Snapshot._make(columns), at, is_first, occasion)
 
 
 def worsenings(slope_ids: Collection[int], period: Period) -> dict[int, list[Change]]:
     """What got worse, for each of these slopes that did."""
-    return {after.slope_id: what_worsened(before, after) for before, after in _worse_pairs(slope_ids, period)}
+    return {
+        one.after.slope_id: what_worsened(one.before, one.after, one.occasions) for one in _declines(slope_ids, period)
+    }
 
 
 def worsened_among(slopes: QuerySet[Slope], period: Period) -> QuerySet[Slope]:
@@ -56,18 +65,26 @@ def worsened_among(slopes: QuerySet[Slope], period: Period) -> QuerySet[Slope]:
     counted = Q(worsened=True)
     if several:
         counted &= ~Q(slope__in=bulk.among(several))
-        counted |= Q(slope__in=bulk.among(after.slope_id for _before, after in _worse_pairs(several, period)))
+        counted |= Q(slope__in=bulk.among(one.after.slope_id for one in _declines(several, period)))
     return slopes.filter(pk__in=declines.filter(counted).values("slope"))
 
 
-def _worse_pairs(slope_ids: Collection[int], period: Period) -> Iterator[tuple[Snapshot, Snapshot]]:
+def _declines(slope_ids: Collection[int], period: Period) -> Iterator[Decline]:
     """The scores at the start and the end of the period, of those slopes whose second is the worse."""
     ids = list(slope_ids)
     for start in range(0, len(ids), SLOPES_A_QUERY):
         for history in _histories(ids[start : start + SLOPES_A_QUERY], period).values():
             before, after = _starting_score(history), history[-1].score
             if has_worsened(before, after):
-                yield before, after
+                yield Decline(before, after, _occasions(before, history))
+
+
+def _occasions(start: Snapshot, history: list[Step]) -> list[str]:
+    """Those of the steps since the slope was last no worse than at the start. What was put right explains nothing."""
+    if not any(step.occasion for step in history):
+        return []
+    lasting = takewhile(lambda step: has_worsened(start, step.score), reversed(history))
+    return [step.occasion for step in lasting][::-1]
 
 
 def _histories(slope_ids: list[int], period: Period) -> dict[int, list[Step]]:

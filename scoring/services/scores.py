@@ -22,7 +22,7 @@ from scoring.verdicts.judge import judge
 from scoring.verdicts.reasons import Code, to_store
 from scoring.verdicts.state import SlopeFacts
 from scoring.verdicts.verdict import Verdict
-from scoring.worsening import Snapshot, differs, has_worsened, slipped
+from scoring.worsening import Aspect, Snapshot, differs, has_worsened, occasion_of, slipped
 from slopeasset.common import bulk
 from slopes.models import Slope
 
@@ -31,7 +31,7 @@ TRIES = 3
 FIRST_IMPORT_LASTS = timedelta(days=7)
 
 SCORE_COLUMNS = (*Snapshot._fields, "slope_revision", "recheck_on", "visit_due_on", "likelihood_left", "rank", "code")
-HISTORY_COLUMNS = (*Snapshot._fields, "is_first", "worsened", "declined")
+HISTORY_COLUMNS = (*Snapshot._fields, "is_first", "worsened", "declined", "occasion")
 
 
 @dataclass
@@ -54,19 +54,22 @@ def score_slopes(slope_ids: Collection[int]) -> Outcome:
 def _score_once(slope_ids: Collection[int], outcome: Outcome) -> list[int]:
     """Returns the slopes that somebody changed or scored meanwhile, for which nothing was written."""
     basis, now = current_basis(), timezone.now()
-    scored_at, before = {}, {}
-    for moment, *columns in _scores_of(slope_ids).values_list("scored_at", *SNAPSHOT_COLUMNS):
+    scored_at, before, basis_ids = {}, {}, {}
+    for moment, basis_id, *columns in _scores_of(slope_ids).values_list("scored_at", "basis", *SNAPSHOT_COLUMNS):
         score = Snapshot._make(columns)
         scored_at[score.slope_id], before[score.slope_id] = moment, score
+        basis_ids[score.slope_id] = basis_id
+    renewed = _renewed(basis_ids, basis)
     states = load_state(slope_ids, timezone.localdate(now))
     slopes = [state.slope for state in states]
     rules = load_rules(basis.rule_set, models_in_use())
     verdicts = judge([state for state in states if not state.slope.retired], rules)
-    writes = _Writes(verdicts, before, now)
+    writes = _Writes(verdicts, before, renewed, now)
 
     with transaction.atomic():
         if overtaken := _overtaken(slopes, scored_at, basis):
-            writes = _Writes([verdict for verdict in verdicts if verdict.state.slope.id not in overtaken], before, now)
+            verdicts = [verdict for verdict in verdicts if verdict.state.slope.id not in overtaken]
+            writes = _Writes(verdicts, before, renewed, now)
         writes.store(basis)
         if retired := [slope.id for slope in slopes if slope.retired and slope.id not in overtaken]:
             _withdraw(retired, now)
@@ -77,6 +80,20 @@ def _score_once(slope_ids: Collection[int], outcome: Outcome) -> list[int]:
 
 def _scores_of(slope_ids: Collection[int]) -> QuerySet[Score]:
     return Score.objects.filter(pk__in=bulk.among(slope_ids)).order_by()
+
+
+def _renewed(basis_ids: dict[int, int], basis: Basis) -> dict[int, list[Aspect]]:
+    """By slope, which of the rules and models have changed since it was last scored."""
+    parts = {
+        Aspect.NEW_RULES: "rule_set_id",
+        Aspect.NEW_HEALTH_MODEL: "health_model",
+        Aspect.NEW_STABILITY_MODEL: "stability_model",
+    }
+    changed = {
+        old.pk: [aspect for aspect, name in parts.items() if getattr(old, name) != getattr(basis, name)]
+        for old in Basis.objects.filter(pk__in=set(basis_ids.values()) - {basis.pk})
+    }
+    return {slope_id: changed[basis_id] for slope_id, basis_id in basis_ids.items() if basis_id in changed}
 
 
 def _overtaken(slopes: list[SlopeFacts], scored_at: dict[int, datetime], basis: Basis) -> set[int]:
@@ -97,7 +114,9 @@ def _overtaken(slopes: list[SlopeFacts], scored_at: dict[int, datetime], basis: 
 class _Writes:
     """The rows for a batch, made before the transaction opens so that it stays short."""
 
-    def __init__(self, verdicts: list[Verdict], before: dict[int, Snapshot], now: datetime) -> None:
+    def __init__(
+        self, verdicts: list[Verdict], before: dict[int, Snapshot], renewed: dict[int, list[Aspect]], now: datetime
+    ) -> None:
         self.now, today = now, timezone.localdate(now)
         self.scores: list[tuple[object, ...]] = []
         self.history: list[tuple[object, ...]] = []
@@ -107,7 +126,7 @@ class _Writes:
             slope, score = verdict.state.slope, _snapshot(verdict)
             earlier = before.get(slope.id)
             if earlier is None or differs(earlier, score):
-                self._add_to_history(earlier, score, verdict)
+                self._add_to_history(earlier, score, verdict, renewed.get(slope.id, []))
             recheck_on = _earliest(verdict.stability.recheck_on, self.flags.reconcile(verdict, earlier, score))
             if verdict.needs_assessment and (errors := verdict.errors):
                 # Every run tries it again, and so reports it again, until its record is corrected.
@@ -124,12 +143,15 @@ class _Writes:
                 )
             )
 
-    def _add_to_history(self, earlier: Snapshot | None, score: Snapshot, verdict: Verdict) -> None:
-        is_first, worsened, declined = True, False, False
+    def _add_to_history(
+        self, earlier: Snapshot | None, score: Snapshot, verdict: Verdict, renewed: list[Aspect]
+    ) -> None:
+        is_first, worsened, declined, occasion = True, False, False, ""
         if earlier is not None and not _is_first_import(earlier, score, verdict):
             is_first, worsened = False, has_worsened(earlier, score)
             declined = worsened or slipped(earlier, score)
-        self.history.append((*score, is_first, worsened, declined))
+            occasion = str(occasion_of(earlier, score, renewed)) if worsened else ""
+        self.history.append((*score, is_first, worsened, declined, occasion))
 
     def store(self, basis: Basis) -> None:
         bulk.upsert(Score, SCORE_COLUMNS, self.scores, ["slope_id"], basis_id=basis.pk, scored_at=self.now)

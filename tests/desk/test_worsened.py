@@ -8,9 +8,12 @@ import time_machine
 from django.utils import timezone, translation
 
 from desk.services.digest import store_digest
+from inspections.models import IndicatorRule
 from monitoring.models import Instrument
 from monitoring.services.readings import receive
 from monitoring.services.series import seconds
+from scoring.services.rules import copy_as_draft, put_in_use, rule_set_in_use
+from scoring.services.scores import score_slopes
 from slopeasset.notices.models import Notice
 from slopeasset.notices.wording import word
 from slopes.models import Failure
@@ -218,3 +221,24 @@ def test_a_digest_of_the_first_release_is_still_worded_and_not_told_again(manage
         "N-2, risk 10 of 25: Not flagged; its works are at grade B – minor defects",
     ]
     assert morning_digest(clock, manager) is None
+
+
+def test_a_grade_that_falls_by_a_new_rule_set_says_so_though_history_names_an_older_inspection(
+    worsened, settled, clock
+):
+    slope = settled(defects={"R4": 4})
+    inspect(slope, R4=4)
+    clock.shift(timedelta(days=5))
+    stricter = copy_as_draft(rule_set_in_use(), "Stricter")
+    IndicatorRule.objects.filter(rule_set=stricter, code="R4").update(b_from=1, c_from=2)
+    put_in_use(stricter)
+    score_slopes([slope.pk])
+    assert "Scored afresh by a new rule set" in worsened()["N-1"]
+
+
+def test_a_grade_that_falls_by_a_new_inspection_does_not_blame_rules_that_changed_nothing(worsened, settled):
+    slope = settled()
+    put_in_use(copy_as_draft(rule_set_in_use(), "The same"))
+    score_slopes([slope.pk])
+    inspect(slope, D1=2, D2=1, R1=1, R2=2, R4=6, R5=6)
+    assert worsened()["N-1"][:2] == ["Another inspection now counts", "Health: A – sound → B – minor defects"]
