@@ -87,15 +87,23 @@ def visible(rows: models.QuerySet[M], user: "User | AnonymousUser", action: str 
         rows = rows.exclude(access.shared.rows)
     if not access.district or user.sees_all_districts:
         return rows
-    theirs = _in_districts(rows.model, access.district, user.district_ids)
-    if access.district_without_slope:
-        theirs |= Q(slope=None) & _in_districts(rows.model, access.district_without_slope, user.district_ids)
+    theirs = in_districts(rows.model, user.district_ids)
     if access.shared and action != "change":
         theirs |= access.shared.rows
     return rows.filter(theirs)
 
 
-def _in_districts(model: type[models.Model], lookup: str, district_ids: list[int]) -> Q:
+def in_districts(model: type[models.Model], district_ids: list[int]) -> Q:
+    """Matches the rows that belong to any of these districts. The model's access must go by district."""
+    access: Access = model.access  # type: ignore[attr-defined]
+    assert access.district
+    theirs = _leads_to(model, access.district, district_ids)
+    if access.district_without_slope:
+        theirs |= Q(slope=None) & _leads_to(model, access.district_without_slope, district_ids)
+    return theirs
+
+
+def _leads_to(model: type[models.Model], lookup: str, district_ids: list[int]) -> Q:
     within = Q(**{f"{lookup}__in": district_ids})
     if lookup_spawns_duplicates(model._meta, lookup):
         # A join would list the row once for each of its districts.

@@ -203,3 +203,14 @@ def test_the_districts_told_of_a_gauges_alarm_can_see_and_clear_it(client, gauge
     assert alarm.text in client.get(path).text
     answer = client.post(reverse("admin:monitoring_alarm_clear", args=[alarm.pk]), {"note": "Seen", "confirmed": ""})
     assert Alarm.objects.get().cleared_by == outsider and client.get(answer.url).status_code == 200
+
+
+def test_a_district_filter_keeps_a_gauge_on_no_slope_and_its_alarm(client, gauge, north, south, admin_user):
+    edit(gauge, alarm=30, district=north)
+    send(gauge, [0, 35])
+    client.force_login(admin_user)
+    for district, count in ((north, 1), (south, 0)):
+        for name in ("alarm", "instrument"):
+            page = client.get(reverse(f"admin:monitoring_{name}_changelist"), {"district": district.pk})
+            assert len(page.context["cl"].result_list) == count
+        assert len(client.get("/api/v1/alarms/", {"district": district.name}).json()["results"]) == count

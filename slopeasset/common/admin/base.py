@@ -19,7 +19,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.contrib.filters.admin import DropdownFilter
 from unfold.dataclasses import UnfoldAction
 
-from slopeasset.accounts.access import may, user_of, visible
+from slopeasset.accounts.access import in_districts, may, user_of, visible
 from slopeasset.accounts.models import User
 from slopeasset.common.admin.guarded import GuardedFormAdmin
 from slopeasset.common.admin.navigation import MenuItem
@@ -173,8 +173,8 @@ class DistrictFilter(DropdownFilter):
         )
 
     def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
-        if not self.value():
+        if not (chosen := self.value()):
             return queryset
-        if self.value() not in {str(pk) for pk, _name in self.lookup_choices}:
+        if chosen not in {str(pk) for pk, _name in self.lookup_choices}:
             return queryset.none()
-        return queryset.filter(**{queryset.model.access.district: self.value()})
+        return queryset.filter(in_districts(queryset.model, [int(chosen)]))
