@@ -53,7 +53,8 @@ def main() -> None:
         case [] | ["help" | "--help" | "-h"]:
             sys.stdout.write(HELP)
             return
-        case ["version" | "--version"]:
+        # Django gives each command a --version, which would print Django's own.
+        case arguments if arguments == ["version"] or "--version" in arguments:
             sys.stdout.write(f"slopeasset {version('slopeasset')}\n")
             return
         case ["demo", *_options]:

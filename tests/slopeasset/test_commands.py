@@ -45,5 +45,6 @@ def test_the_help_gives_a_line_to_each_of_our_commands(monkeypatch, capsys, argu
 
 
 def test_the_version_is_ours_and_djangos_commands_can_still_be_found(installation):
-    assert installation.run("--version").stdout == f"slopeasset {version('slopeasset')}\n"
+    for command in ([], ["score"], ["migrate"]):
+        assert installation.run(*command, "--version").stdout == f"slopeasset {version('slopeasset')}\n"
     assert "changepassword" in installation.run("help", "--commands").stdout.split()
