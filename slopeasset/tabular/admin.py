@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from dataclasses import replace
 
 from django.contrib import admin, messages
@@ -13,6 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from slopeasset.accounts.access import user_of
 from slopeasset.common.admin.base import ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
+from slopeasset.common.admin.repeats import once
 from slopeasset.common.types import Context
 from slopeasset.tabular import downloads, limits, recall, undo, uploads
 from slopeasset.tabular.forms import FileForm, OptionsForm, UploadForm
@@ -66,7 +68,21 @@ class ImportAdmin(ReadOnlyAdmin):
         record = self.visible_object(request, str(object_id))
         return downloads.errors_response(record.table, record.report)
 
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Context | None = None) -> HttpResponse:
+        return self._act_once(request, lambda: self._upload_page(request))
+
+    def change_view(
+        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Context | None = None
+    ) -> HttpResponse:
+        return self._act_once(request, lambda: self._import_page(request, object_id))
+
     def undo_view(self, request: HttpRequest, object_id: int) -> HttpResponse:
+        return self._act_once(request, lambda: self._undo_page(request, object_id))
+
+    def _act_once(self, request: HttpRequest, page: Callable[[], HttpResponse]) -> HttpResponse:
+        return once(request, page, self.list_url) if request.method == "POST" else page()
+
+    def _undo_page(self, request: HttpRequest, object_id: int) -> HttpResponse:
         record, user = self.visible_object(request, str(object_id)), user_of(request)
         try:
             if request.method != "POST":
@@ -79,7 +95,7 @@ class ImportAdmin(ReadOnlyAdmin):
             messages.warning(request, " ".join(refusal.messages))
         return redirect(record)
 
-    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Context | None = None) -> HttpResponse:
+    def _upload_page(self, request: HttpRequest) -> HttpResponse:
         user = user_of(request)
         if not (tables := uploads.open_tables(user)):
             raise PermissionDenied
@@ -93,10 +109,11 @@ class ImportAdmin(ReadOnlyAdmin):
         most = {"megabytes": limits.MAX_FILE_BYTES // limits.MEGABYTE, "rows": f"{limits.MAX_ROWS:,}"}
         return self.page(request, "slopeasset/import_upload.html", _("Import a file"), form=form, tables=tables, **most)
 
-    def change_view(
-        self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Context | None = None
-    ) -> HttpResponse:
+    def _import_page(self, request: HttpRequest, object_id: str) -> HttpResponse:
         record = self.visible_object(request, object_id)
+        if request.method == "POST" and not record.is_open:
+            messages.warning(request, record.why_closed)
+            return redirect(record)
         if record.state == Import.State.WORKING:
             return self.page(request, "slopeasset/job.html", record.file_name, job=record.job)
         table, report = all_tables()[record.table], record.report

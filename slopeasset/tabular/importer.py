@@ -8,7 +8,6 @@ from django.core.files.base import ContentFile
 from django.db import connection, transaction
 from django.db.models import Max
 from django.utils import timezone
-from django.utils.translation import gettext as _
 
 from slopeasset.accounts.models import User
 from slopeasset.common import audit
@@ -90,7 +89,7 @@ def _mark_stored(record: Import, rows: Rows, first_entry_id: int) -> None:
         **Import.fields_from(rows.report),
     )
     if not is_first:
-        raise ValidationError(_("This import is already under way, or done."))
+        raise ValidationError(str(Import.objects.get(pk=record.pk).why_closed))
     rows.report.import_id = record.pk
 
 

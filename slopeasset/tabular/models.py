@@ -11,6 +11,7 @@ from django.utils.translation import pgettext_lazy
 from slopeasset.accounts.access import FIELD_STAFF, Access
 from slopeasset.common.choices import Status
 from slopeasset.common.models import AuditEntry, Job
+from slopeasset.common.types import Words
 from slopeasset.tabular.report import Report
 
 
@@ -79,6 +80,15 @@ class Import(models.Model):
     def is_open(self) -> bool:
         """Whether it can be checked again, or stored."""
         return self.stored_at is None and self.state != self.State.WORKING
+
+    @property
+    def why_closed(self) -> Words:
+        """What to tell somebody who asks to check or store it, when it is not open."""
+        if self.undone_at:
+            return _("This file was imported and then undone. To import it once more, upload it again.")
+        if self.stored_at:
+            return _("This file has already been imported. Nothing more was changed.")
+        return _("This file is already being checked or imported. Nothing more was started.")
 
     @property
     def state(self) -> "Import.State":

@@ -6,7 +6,6 @@ from pathlib import Path
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from slopeasset.accounts.models import User
@@ -67,8 +66,9 @@ def start(record: Import, options: Options, *, store: bool, as_job: bool = False
 
 
 def _lock_idle(record: Import) -> None:
-    if not Import.objects.select_for_update().get(pk=record.pk).is_open:
-        raise ValidationError(_("This import is already under way, or done."))
+    current = Import.objects.select_for_update().get(pk=record.pk)
+    if not current.is_open:
+        raise ValidationError(str(current.why_closed))
 
 
 def work(job: Job | None, import_id: int, store: bool, recall_choices: bool = False) -> str:

@@ -1,5 +1,6 @@
 """A form that is posted twice, by a double click or a reload, acts once."""
 
+import hashlib
 import json
 from collections.abc import Callable
 from datetime import timedelta
@@ -8,6 +9,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.messages.storage.base import Message
 from django.contrib.messages.storage.cookie import MessageDecoder, MessageEncoder
+from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.response import TemplateResponse
@@ -54,9 +56,18 @@ def _digest(request: HttpRequest) -> str | None:
     """Tells a repeat from the same values typed anew, because Django masks the CSRF token afresh for each page."""
     if "csrfmiddlewaretoken" not in request.POST:
         return None
-    files = [(name, file.name, file.size) for name in request.FILES for file in request.FILES.getlist(name)]
+    files = [(name, file.name, _checksum(file)) for name in request.FILES for file in request.FILES.getlist(name)]
     post = json.dumps([request.user.pk, request.get_full_path(), sorted(request.POST.lists()), files])
     return salted_hmac("submission", post, algorithm="sha256").hexdigest()
+
+
+def _checksum(file: UploadedFile) -> str:
+    """A mended file may have the name and size of the first, and be sent from the same page after Back."""
+    checksum = hashlib.sha256()
+    for chunk in file.chunks():
+        checksum.update(chunk)
+    file.seek(0)
+    return checksum.hexdigest()
 
 
 def _shows_form(response: HttpResponse) -> bool:

@@ -59,7 +59,7 @@ class ImportViewSet(ReadViewSet):
         if record.user != request.user:
             raise PermissionDenied
         if not record.is_open:
-            raise Conflict(_("This import is already under way, or done."))
+            raise Conflict(str(record.why_closed))
         given = validated(ImportOptionsSerializer, request)
         return self._start(record, Options(**record.options), given, status.HTTP_200_OK)
 
