@@ -9,15 +9,19 @@ from slopeasset.accounts.choices import Role
 from slopeasset.accounts.models import User
 
 
-def holder(person: str, is_closed: Q) -> Case:
+def holder(person: str, is_closed: Q = Q()) -> Case:
     """The username in the field `person`, or NULL where that person cannot now do the work.
 
     Nothing is rewritten when somebody leaves or a slope moves, so work returns to its person if that is undone.
     Closed work keeps its name.
     """
+    return Case(When(is_closed | is_able(person), then=f"{person}__username"))
+
+
+def is_able(person: str) -> Exists:
+    """Whether the user in the field `person` can now work on the row's slope."""
     works_there = Q(is_superuser=True) | Q(all_districts=True) | Q(districts=OuterRef("slope__district"))
-    is_able = Exists(User.with_role(FIELD_STAFF).filter(works_there, pk=OuterRef(person)))
-    return Case(When(is_closed | is_able, then=f"{person}__username"))
+    return Exists(User.with_role(FIELD_STAFF).filter(works_there, pk=OuterRef(person)))
 
 
 def has_inspector() -> Q:
@@ -28,9 +32,9 @@ def has_inspector() -> Q:
     return Q(slope__district__isnull=False, slope__district__in=their_districts) | Q(Exists(everywhere))
 
 
-def awaits_review() -> Exists:
-    """Whether an inspection of the row's slope is in the engineers' queue."""
-    return Exists(Inspection.objects.standing().filter(slope=OuterRef("slope"), status=Inspection.Status.SUBMITTED))
+def awaits_review(slope: str = "slope") -> Exists:
+    """Whether an inspection of the slope in this field is in the engineers' queue."""
+    return Exists(Inspection.objects.standing().filter(slope=OuterRef(slope), status=Inspection.Status.SUBMITTED))
 
 
 def inspections_since(day: str, moment: str) -> QuerySet[Inspection]:

@@ -14,6 +14,7 @@ from django.db.models import (
     ExpressionWrapper,
     F,
     IntegerField,
+    Min,
     OuterRef,
     Q,
     QuerySet,
@@ -26,7 +27,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from maintenance.models import DueVisit, Round, Visit, WorkOrder
-from maintenance.models.expressions import awaits_review, has_inspector
+from maintenance.models.expressions import awaits_review, has_inspector, holder
 from maintenance.services import selection, visit_rows
 from maintenance.services.settling import settle
 from monitoring.models import Storm
@@ -66,12 +67,12 @@ def next_visit_on(score: str = "") -> Least:
 
 def with_next_visit(scores: QuerySet) -> QuerySet:
     """Adds what `DueVisit` declares: when each slope is next to be visited, why, and by whom."""
-    called = Visit.objects.open().with_holder().filter(slope=OuterRef("pk"))
+    called = Visit.objects.open().filter(slope=OuterRef("pk"))
     called = called.order_by(Case(When(purpose__in=Visit.AT_ONCE, then=0), default=1), "due_on", "pk")
     return scores.annotate(
         due_on=next_visit_on(),
         purpose=Subquery(called.values("purpose")[:1]),
-        holder=Subquery(called.values("holder")[:1]),
+        holder=Subquery(called.values(holder=holder("assignee"))[:1]),
         has_inspector=ExpressionWrapper(has_inspector(), BooleanField()),
         awaits_review=awaits_review(),
     )
@@ -80,7 +81,8 @@ def with_next_visit(scores: QuerySet) -> QuerySet:
 def first_due(scores: QuerySet[DueVisit], count: int) -> QuerySet[DueVisit]:
     """Fewer rows, which still hold the `count` that are due first. Sorting them all by `next_visit_on` is slow."""
     by_routine = scores.order_by("visit_due_on", "code")
-    by_call = scores.filter(pk__in=Visit.objects.open().values("slope")).order_by(next_visit_on(), "code")
+    by_call = scores.filter(slope__visits__status=Visit.Status.OPEN).values("pk")
+    by_call = by_call.annotate(first_call=Min("slope__visits__due_on")).order_by("first_call", "code")
     ids = [pk for part in (by_routine, by_call) for pk in part.values_list("pk", flat=True)[:count]]
     return scores.filter(pk__in=bulk.among(ids))
 
