@@ -9,7 +9,7 @@ from slopeasset.accounts.choices import Role
 from slopeasset.accounts.models import User
 
 
-def holder(person: str, is_closed: Q = Q()) -> Case:
+def holder(person: str, is_closed: Q) -> Case:
     """The username in the field `person`, or NULL where that person cannot now do the work.
 
     Nothing is rewritten when somebody leaves or a slope moves, so work returns to its person if that is undone.

@@ -39,7 +39,8 @@ export async function slopeFinder(pick) {
         const found = best(slopes, current);
         const code = input.value.trim();
         // With no signal, a slope that is not on the phone can be named only by its code.
-        const mayBeCode = code && (!found.length || !/\s/.test(code)) && !found.some((slope) => slope.code === code);
+        const isFound = found.some((slope) => slope.code.toLowerCase() === code.toLowerCase());
+        const mayBeCode = code && (!found.length || !/\s/.test(code)) && !isFound;
         redraw(
             results,
             found.length ? found.map(row) : quiet(gettext("No slope on this phone matches.")),

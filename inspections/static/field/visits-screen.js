@@ -9,6 +9,7 @@ import { signOut } from "./sign-out.js";
 import { kept } from "./store.js";
 
 const VISITS_SHOWN = 200;
+const AT_ONCE = ["alarm", "urgent_report", "failure"];
 
 const part = (title, rows) => rows.length > 0 && [el("h2", {}, title), rows];
 const timeOf = (at) =>
@@ -55,9 +56,10 @@ export async function visitsScreen() {
 
 function visitRow(visit, done, day) {
     const due = format(visit.due_on < day ? gettext("Overdue since %(due_on)s") : gettext("Due %(due_on)s"), visit);
-    const state = done
-        ? badge(gettext("Inspected"), "grade-0")
+    const pending = AT_ONCE.includes(visit.purpose)
+        ? badge(gettext("Go now"), "grade-3")
         : badge(due, visit.due_on < day ? "grade-3" : visit.due_on === day ? "grade-2" : "");
+    const state = done ? badge(gettext("Inspected"), "grade-0") : pending;
     const why = visit.purpose !== "routine" && el("p", {}, visit.why);
     return listed(address("slope", visit.slope), visit.slope, state, quiet(visit.name, visit.place), why);
 }
