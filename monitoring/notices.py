@@ -20,9 +20,12 @@ def alarm_text(facts: Values) -> str:
 
 def word_alarm(notice: Notice, districts: Districts) -> Message:
     message = from_lines(notice, alarm=alarm_text(notice.values)) if "cause" in notice.values else from_lines(notice)
-    if notice.slope_id is None and "alarm_id" in notice.values:
-        return message._replace(path=reverse("admin:monitoring_alarm_change", args=[notice.values["alarm_id"]]))
-    return message
+    if notice.slope_id or "alarm_id" not in notice.values:
+        return message
+    if notice.kind == Notice.Kind.ALARM:
+        advice = _("This gauge stands on no slope, so its alarm calls no visit. Decide which slopes need one.")
+        message = message._replace(lines=[alarm_text(notice.values), str(advice)])
+    return message._replace(path=reverse("admin:monitoring_alarm_change", args=[notice.values["alarm_id"]]))
 
 
 def word_rain(notice: Notice, districts: Districts) -> Message:
@@ -37,6 +40,8 @@ def word_rain(notice: Notice, districts: Districts) -> Message:
     else:
         visits = _("It no longer reaches a trigger.")
     message = from_lines(notice, visits=str(visits))
+    if calls_visits and still_rains and facts.get("corrected", facts["instrument"]) != facts["instrument"]:
+        message.lines.append(_("Any visit that was called for by %(corrected)s alone is cancelled.") % facts)
     if notice.kind == Notice.Kind.RAIN and calls_visits:
         return message
     # There may be no round for the reader to open.

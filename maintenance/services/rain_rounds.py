@@ -10,7 +10,7 @@ from django.utils import timezone
 from maintenance.models import Round
 from maintenance.services import visits
 from monitoring.models import Storm
-from monitoring.services.gauges import slopes_under
+from monitoring.services.gauges import rain_began
 from scoring.choices import Tier
 from scoring.services.rules import load_rules, rule_set_in_use
 from scoring.services.state import load_state
@@ -32,11 +32,12 @@ def call_rounds() -> None:
     """Bring each storm's one round up to date with it."""
     recent = Storm.objects.filter(changed_at__gte=timezone.now() - FORGOTTEN_AFTER)
     for storm in recent.filter(Q(round=None) | ~Q(round__storm_seen_at=F("changed_at"))):
-        ordered = _worst_first(list(slopes_under(storm).values_list("pk", flat=True)))
+        began = rain_began(storm)
+        ordered = _worst_first(list(began))
         with transaction.atomic(), audit.acting(None, "rain"):
             Round.objects.get_or_create(storm=storm, defaults={"due_on": timezone.localdate()})
             called = Round.objects.select_for_update().get(storm=storm)
-            visits.follow_storm(called, storm, ordered)
+            visits.follow_storm(called, ordered, began)
             Round.objects.filter(pk=called.pk).update(storm_seen_at=storm.changed_at)
 
 

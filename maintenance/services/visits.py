@@ -1,7 +1,8 @@
 """When visits are due, and the workflows that call, assign and call off visits."""
 
+from collections import defaultdict
 from collections.abc import Mapping
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from django.contrib.auth.models import AnonymousUser
@@ -30,7 +31,6 @@ from maintenance.models import DueVisit, Round, Visit, WorkOrder
 from maintenance.models.expressions import awaits_review, has_inspector, holder
 from maintenance.services import selection, visit_rows
 from maintenance.services.settling import settle
-from monitoring.models import Storm
 from scoring.models import Score
 from slopeasset.accounts.access import FIELD_STAFF, visible
 from slopeasset.accounts.models import User
@@ -72,7 +72,7 @@ def with_next_visit(scores: QuerySet) -> QuerySet:
     return scores.annotate(
         due_on=next_visit_on(),
         purpose=Subquery(called.values("purpose")[:1]),
-        holder=Subquery(called.values(holder=holder("assignee"))[:1]),
+        holder=Subquery(called.values(holder=holder("assignee", is_closed=Q()))[:1]),
         has_inspector=ExpressionWrapper(has_inspector(), BooleanField()),
         awaits_review=awaits_review(),
     )
@@ -161,25 +161,34 @@ def _same_round(slope_ids: list[int], name: str, due_on: date, assignee: User | 
     return next((one for one in namesakes if set(one.visits.values_list("slope", flat=True)) == set(slope_ids)), None)
 
 
-def follow_storm(called: Round, storm: Storm, wet_fos: Mapping[int, float | None]) -> None:
+def follow_storm(called: Round, wet_fos: Mapping[int, float | None], rain_began: Mapping[int, datetime]) -> None:
     """Make a round's visits those of `wet_fos`, which holds all the slopes under the storm, worst first."""
-    today, now = timezone.localdate(), timezone.now()
+    today = timezone.localdate()
     stored = set(called.visits.values_list("slope", flat=True))
     slope_ids = list(stored | wet_fos.keys())
     selection.lock(slope_ids)
     # No storm reaches a retired slope, which says nothing of the rain there.
     dry = called.visits.filter(slope__in=bulk.among(stored - wet_fos.keys()), slope__retired=False)
     visit_rows.cancel(dry, Visit.Lapse.NO_CAUSE)
-    regained = called.visits.filter(slope__in=bulk.among(wet_fos), lapse=Visit.Lapse.NO_CAUSE)
-    # Where the real rain began after the false call, a visit made between the two does not answer it.
-    regained.filter(called_at__lt=storm.started_at).update(called_at=now, since=today, due_on=today)
-    visit_rows.reopen(regained)
+    visit_rows.reopen(called.visits.filter(slope__in=bulk.among(wet_fos), lapse=Visit.Lapse.NO_CAUSE))
     _call({pk: today for pk in wet_fos if pk not in stored}, Visit.Purpose.RAIN, round_id=called.pk)
+    _call_again_for_later_rain(called, rain_began)
     rows = [(place, fos, called.pk, pk) for place, (pk, fos) in enumerate(wet_fos.items(), 1)]
     with connection.cursor() as cursor:
         sql = f"UPDATE {Visit._meta.db_table} SET position = %s, wet_fos = %s WHERE round_id = %s AND slope_id = %s"
         cursor.executemany(sql, rows)
     settle(slope_ids)
+
+
+def _call_again_for_later_rain(called: Round, rain_began: Mapping[int, datetime]) -> None:
+    """A call from before the slope's rain began was false, so whatever was done about it does not answer this rain."""
+    slopes_by_start = defaultdict(list)
+    for slope_id, began in rain_began.items():
+        slopes_by_start[began].append(slope_id)
+    for began, slope_ids in slopes_by_start.items():
+        early = called.visits.filter(slope__in=bulk.among(slope_ids), called_at__lt=began)
+        visit_rows.reopen(early)
+        early.update(called_at=began, since=timezone.localdate(began), due_on=timezone.localdate())
 
 
 def call_reinspection(order: WorkOrder, finished_on: date) -> None:

@@ -5,6 +5,7 @@ is served by every gauge that has it within reach.
 """
 
 import math
+from datetime import datetime
 
 from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Coalesce
@@ -41,10 +42,16 @@ def districts_to_tell(gauge: Instrument, served: set[int | None]) -> set[int]:
 
 def slopes_under(storm: Storm) -> QuerySet[Slope]:
     """Those served by a gauge whose rain still stands. A storm that proved false has none."""
-    ids: set[int] = set()
-    for gauge in Gauge.objects.filter(downpours__storm=storm).select_related("slope"):
-        ids.update(slopes_served(gauge).values_list("pk", flat=True))
-    return Slope.objects.filter(pk__in=among(ids))
+    return Slope.objects.filter(pk__in=among(rain_began(storm)))
+
+
+def rain_began(storm: Storm) -> dict[int, datetime]:
+    """By the id of each slope under the storm, when the first of its gauges reached a trigger."""
+    began: dict[int, datetime] = {}
+    for downpour in storm.downpours.select_related("gauge__slope").order_by("-started_at"):
+        slope_ids = slopes_served(downpour.gauge).values_list("pk", flat=True)
+        began |= dict.fromkeys(slope_ids, max(downpour.started_at, storm.started_at))
+    return began
 
 
 def gauges_serving(slope: Slope) -> list[Gauge]:

@@ -42,9 +42,14 @@ class Report(NamedTuple):
         return cls(downpour.gauge_id, downpour.gauge.code, *rain)
 
 
+class Beliefs(NamedTuple):
+    rain: dict[Audience, Report]
+    denied: dict[Audience, set[str]]  # the gauges whose rain they last heard was wrong, so that any there is news
+
+
 def tell_of(storm: Storm, changed_gauge_ids: Collection[int]) -> None:
     """Compare the rain that stands with what each district was last told, and tell it the difference."""
-    told = _last_told(storm)
+    told, denied = _last_told(storm)
     outdated = {report for report in set(told.values()) if not _still_stands(report, storm)}
     downpours = storm.downpours.select_related("gauge__slope")
     if not outdated:
@@ -56,7 +61,7 @@ def tell_of(storm: Storm, changed_gauge_ids: Collection[int]) -> None:
         last, rain = told.get(audience), worst.get(audience)
         if last in outdated:
             districts[last, rain, audience.calls_visits].add(audience.district_id)
-        elif rain and (last is None or rain.level > last.level):
+        elif rain and (last is None or rain.level > last.level or rain.instrument in denied[audience]):
             districts[None, rain, audience.calls_visits].add(audience.district_id)
     for (wrong, rain, calls_visits), district_ids in districts.items():
         facts: Values = {"storm": storm.pk, "calls_visits": calls_visits} | (rain._asdict() if rain else {})
@@ -66,21 +71,24 @@ def tell_of(storm: Storm, changed_gauge_ids: Collection[int]) -> None:
         notify(kind, f"{storm.pk}:{uuid4()}", None, district_ids, **facts)
 
 
-def _last_told(storm: Storm) -> dict[Audience, Report]:
-    """The rain that each audience believes in."""
+def _last_told(storm: Storm) -> Beliefs:
+    """What each audience believes, from the notices that it was sent."""
     keys = Q(key__startswith=f"{Notice.Kind.RAIN}:{storm.pk}:")
     keys |= Q(key__startswith=f"{Notice.Kind.RAIN_CORRECTED}:{storm.pk}:")
     # What the first release left out of its notices.
     defaults = {"gauge": None, "level": 1, "began": storm.started_at.isoformat(), "calls_visits": True}
-    told = {}
+    told, denied = beliefs = Beliefs({}, defaultdict(set))
     for values, district_id in Notice.objects.filter(keys).order_by("pk").values_list("values", "districts"):
         facts = defaults | values
         audience = Audience(district_id, facts["calls_visits"])
+        if "corrected" in facts:
+            denied[audience].add(facts["corrected"])
         if "total" in facts:
             told[audience] = Report(**{name: facts[name] for name in Report._fields})
+            denied[audience].discard(facts["instrument"])
         else:
             told.pop(audience, None)
-    return told
+    return beliefs
 
 
 def _still_stands(report: Report, storm: Storm) -> bool:

@@ -80,7 +80,7 @@ def from_lines(notice: Notice, **more_values: str) -> Message:
         except KeyError:
             continue
     subject = notice.get_kind_display()
-    if about := notice.slope or values.get("instrument"):
+    if about := notice.slope or values.get("corrected") or values.get("instrument"):
         subject = gettext("%(kind)s: %(about)s") % {"kind": subject, "about": about}
     if slope := notice.slope:
         place = " ".join(filter(None, (slope.name, slope.place)))

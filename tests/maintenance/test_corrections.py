@@ -97,6 +97,26 @@ def test_a_visit_made_before_the_real_rain_does_not_answer_it(new_slope):
     assert correct(storm, downpour, stands=True) == {"A": "open"}
 
 
+@pytest.mark.parametrize("corrected_first", [True, False])
+def test_real_rain_calls_again_what_a_typo_called_though_another_gauge_kept_the_storm(new_slope, corrected_first):
+    for code in ("visited", "called off"):
+        new_slope(code, **IN_THE_RAIN)
+    new_slope("far", longitude=110, latitude=22)
+    storm = Storm.objects.create(started_at=timezone.now() - timedelta(hours=9))
+    typo = pour(storm)
+    pour(storm, "G2", 110)
+    tasks.call_rain_rounds()
+    for code in ("visited", "far"):
+        inspect(coded(code).get())
+    visits.cancel_visits(Visit.objects.filter(slope__code="called off"))
+    if corrected_first:
+        correct(storm, typo, stands=False)
+    typo.started_at = typo.ended_at = timezone.now()
+    assert correct(storm, typo, stands=True) == {"visited": "open", "called off": "open", "far": "done"}
+    visits.cancel_visits(Visit.objects.filter(slope__code="called off"))
+    assert correct(storm, typo, stands=True)["called off"] == "cancelled"
+
+
 def test_an_order_says_when_no_flag_calls_for_it_any_more(new_slope, api, client, manager):
     slope = new_slope("A", **WEAK)
     orders.raise_orders(Slope.objects.all(), manager)

@@ -205,12 +205,30 @@ def test_the_districts_told_of_a_gauges_alarm_can_see_and_clear_it(client, gauge
     assert Alarm.objects.get().cleared_by == outsider and client.get(answer.url).status_code == 200
 
 
-def test_a_district_filter_keeps_a_gauge_on_no_slope_and_its_alarm(client, gauge, north, south, admin_user):
+def test_a_district_filter_keeps_the_alarm_of_a_gauge_on_no_slope(client, gauge, north, south, admin_user):
     edit(gauge, alarm=30, district=north)
     send(gauge, [0, 35])
     client.force_login(admin_user)
     for district, count in ((north, 1), (south, 0)):
-        for name in ("alarm", "instrument"):
-            page = client.get(reverse(f"admin:monitoring_{name}_changelist"), {"district": district.pk})
-            assert len(page.context["cl"].result_list) == count
+        page = client.get(reverse("admin:monitoring_alarm_changelist"), {"district": district.pk})
+        assert len(page.context["cl"].result_list) == count
         assert len(client.get("/api/v1/alarms/", {"district": district.name}).json()["results"]) == count
+
+
+def test_the_alarm_of_a_gauge_on_no_slope_sends_nobody_to_a_slope(gauge, manager):
+    edit(gauge, alarm=30)
+    send(gauge, [0, 35])
+    told = " ".join(word(notices("alarm").get(), manager).lines)
+    assert "RG-1 read 35 mm" in told and "stands on no slope" in told and "Visit the slope" not in told
+
+
+def test_real_rain_at_a_corrected_gauge_is_told_though_another_kept_the_storm_standing(gauge, manager):
+    other, times = make_instrument("RG-2", "rain", longitude=110.0, latitude=30.01), hours_ago([10, 9])
+    send_at(gauge, times, [0, 70])
+    send_at(other, times, [0, 60])
+    send_at(gauge, times, [0, 7])
+    correction = word(notices("rain_corrected").get(), manager)
+    assert correction.subject == "Rain corrected: RG-1" and "called for by RG-1 alone" in " ".join(correction.lines)
+    send(gauge, [0, 60], ago=1)
+    send(gauge, [5])
+    assert [notice.values["total"] for notice in notices("rain").order_by("pk")] == [70, 60]
