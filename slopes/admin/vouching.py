@@ -57,5 +57,6 @@ def _refuse_if_changed(slope: Slope, fields: Collection[str], last_seen: int, re
     news += [(entry, _("The cross-section was saved")) for entry in since.filter(kind=CrossSection._meta.label_lower)]
     if news:
         headline = _("Nothing was saved, because the slope changed after you opened this form. Check, and save again.")
-        changes = " · ".join(f"{text} ({entry.user or _('The system')})" for entry, text in news)
+        no_person = _("The system")
+        changes = " · ".join(f"{text} ({entry.user or no_person})" for entry, text in news)
         raise ValidationError([headline, changes])
