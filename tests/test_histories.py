@@ -7,6 +7,7 @@ Every step is taken on two slopes. RIGHT gets it without fault. TYPED often gets
 import os
 from dataclasses import dataclass
 from datetime import timedelta
+from operator import attrgetter
 
 import pytest
 from django.core.cache import cache
@@ -310,12 +311,13 @@ class History(RuleBasedStateMachine):
     def a_corrected_history_ends_as_the_right_one(self):
         assert self.health_and_warnings(TYPED) == self.health_and_warnings(RIGHT)
         right, typed = (Score.objects.get(code=code) for code in SLOPES)
-        assert (typed.fos, typed.stability_state) == (right.fos, right.stability_state)
+        assert typed.fos == right.fos
         if (flag := self.flags(TYPED).get("stability")) and flag.is_held:
             # Where nothing shows the slope to be sound, a typo's flag waits for an engineer.
             assert typed.risk >= right.risk and typed.tier <= right.tier
         else:
-            assert (typed.risk, typed.tier, typed.visit_due_on) == (right.risk, right.tier, right.visit_due_on)
+            verdict = attrgetter("stability_state", "risk", "tier", "visit_due_on")
+            assert verdict(typed) == verdict(right)
 
     @invariant()
     def called_work_is_on_an_active_persons_list(self):

@@ -32,7 +32,7 @@ DIGEST_LINES = 20
 FIRST_DIGEST_COVERS = timedelta(days=7)
 
 
-class Line(TypedDict):
+class DigestLine(TypedDict):
     """A slope as a digest's notice stores it. The first release stored a reason and a grade in place of changes."""
 
     code: str
@@ -78,10 +78,10 @@ def _end_of_last_digest() -> datetime | None:
     return datetime.fromisoformat(notice.values["until"]) if notice else None
 
 
-def _lines(slope_ids: list[int], period: Period) -> list[Line]:
+def _lines(slope_ids: list[int], period: Period) -> list[DigestLine]:
     changes = worsenings(slope_ids, period)
     return [
-        Line(
+        DigestLine(
             code=score.code,
             risk=score.risk,
             order=(score.rank, score.code),
@@ -121,7 +121,7 @@ def word_digest(notice: Notice, districts: Districts) -> Message:
     return Message(subject % {"count": count, "date": day}, lines, path)
 
 
-def _why(line: Line) -> str:
+def _why(line: DigestLine) -> str:
     if "changes" in line:
         return " · ".join(str(Change.read(change)) for change in line["changes"])
     if reason := line["reason"]:

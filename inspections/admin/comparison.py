@@ -23,7 +23,7 @@ class Shown(NamedTuple):
     seen_on: date | None = None
 
 
-class Row(NamedTuple):
+class ComparedRow(NamedTuple):
     indicator: Indicator
     now: Shown
     revised: Shown | None  # only where the revision differs
@@ -38,7 +38,7 @@ def shown(value: float | str | None, unit: str, limits: tuple[float, ...]) -> Sh
     return Shown(f"{value:g} {unit}".strip(), grade.label, LEVEL_OF_GRADE[grade])
 
 
-def compared(inspection: Inspection, revised: Inspection | None, version_ids: Collection[int]) -> list[Row]:
+def compared(inspection: Inspection, revised: Inspection | None, version_ids: Collection[int]) -> list[ComparedRow]:
     last = last_seen(not_after(inspection).exclude(pk__in=version_ids))[inspection.slope_id]
     now, was, limits = inspection.indicators, (revised or inspection).indicators, limits_of(RuleSet.in_use())
     rows = []
@@ -46,5 +46,5 @@ def compared(inspection: Inspection, revised: Inspection | None, version_ids: Co
         code, scale = indicator.name, (indicator.unit, limits[indicator.name])
         before_revision = shown(was.get(code), *scale) if was.get(code) != now.get(code) else None
         seen = shown(last[code]["value"], *scale)._replace(seen_on=last[code]["date"]) if code in last else None
-        rows.append(Row(indicator, shown(now.get(code), *scale), before_revision, seen))
+        rows.append(ComparedRow(indicator, shown(now.get(code), *scale), before_revision, seen))
     return rows

@@ -31,7 +31,7 @@ Status = Inspection.Status
 CONTENT = ("slope", "date", "time", *CODES, "notes", "weather", "longitude", "latitude", "extra", "original_text")
 
 
-class Visit(NamedTuple):
+class SeenOnVisit(NamedTuple):
     day: date
     is_approved: bool
     grade: str
@@ -41,11 +41,11 @@ class Visit(NamedTuple):
 def good_news_among(new: list[int], rows: Rows, slope_ids: list[int | None], manager: User) -> list[int]:
     """The new rows that, once approved, could improve on a visit that this manager did not approve."""
     others = Inspection.objects.standing().exclude(status=Status.APPROVED, reviewed_by=manager)
-    visits: dict[int | None, list[Visit]] = defaultdict(list)
+    visits: dict[int | None, list[SeenOnVisit]] = defaultdict(list)
     wanted = {slope_ids[index] for index in new}
     for slope_id, day, status, grade, *values in look_up(others, "slope", wanted, "date", "status", "grade", *CODES):
         seen = {code: value for code, value in zip(CODES, values, strict=True) if value is not None}
-        visits[slope_id].append(Visit(day, status == Status.APPROVED, grade, seen))
+        visits[slope_id].append(SeenOnVisit(day, status == Status.APPROVED, grade, seen))
     limits, grades = limits_of(RuleSet.in_use()), rows.column("grade")
     codes = [code for code in CODES if code in rows.values]
 
@@ -67,7 +67,7 @@ def good_news_among(new: list[int], rows: Rows, slope_ids: list[int | None], man
     return [index for index in new if slope_ids[index] in visits and is_good_news(index)]
 
 
-def _in_force(visits: list[Visit]) -> list[Visit]:
+def _in_force(visits: list[SeenOnVisit]) -> list[SeenOnVisit]:
     """Those of the last day with an approved one, and any since."""
     last_approved = max((visit.day for visit in visits if visit.is_approved), default=date.min)
     return [visit for visit in visits if visit.day >= last_approved]

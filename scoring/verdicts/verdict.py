@@ -93,7 +93,7 @@ def reach_verdict(state: SlopeState, stability: Stability, health: Health, rules
         stability,
         health,
         findings,
-        stability_state=StabilityState.UNSTABLE if Cause.FAILURE in findings else stability.state,
+        stability_state=_state_shown(stability.state, findings),
         needs_assessment=bool(unknown),
         reasons=[reason for finding in worst_first for reason in finding.reasons] + unknown + notes,
         likelihood=max(doubt_level, stability_level, health_level, worst_first[0].likelihood if findings else 1),
@@ -132,6 +132,14 @@ def _health_finding(state: SlopeState, health: Health) -> Finding | None:
         # Its health could not be scored, which shows nothing mended.
         return Finding(flag.likelihood, _held(Code.HEALTH_HELD, flag.reasons), {})
     return None
+
+
+def _state_shown(calculated: StabilityState, findings: dict[str, Finding]) -> StabilityState:
+    if Cause.FAILURE in findings:
+        return StabilityState.UNSTABLE
+    # A slope whose flag is held has not been shown to be stable, whatever its factor now is.
+    is_held = Cause.STABILITY in findings and calculated == StabilityState.STABLE
+    return StabilityState.NOT_ASSESSED if is_held else calculated
 
 
 def _events(state: SlopeState) -> dict[str, Finding]:

@@ -173,6 +173,7 @@ def test_asking_less_of_a_slope_holds_its_flag(flagged, steps):
     for step in steps:
         edit(slope, **step)
     assert (reason_codes(slope)[0], score_of(slope).likelihood) == ("stability_held", likelihood)
+    assert score_of(slope).stability_state != "stable"
 
 
 @pytest.mark.parametrize(
