@@ -6,7 +6,7 @@ from decimal import Decimal
 from django.utils import timezone
 
 from maintenance.models import Measure, Visit, WorkOrder
-from maintenance.services import orders, settling, visits
+from maintenance.services import orders, visit_upkeep, visits
 from scoring.choices import Tier
 from scoring.models import Score
 from slopeasset.accounts.models import User
@@ -73,4 +73,4 @@ def add_works() -> None:
     Visit.objects.filter(round=called).update(since=timezone.localdate(began), called_at=began)
     called.called_at = began
     called.save()
-    settling.settle(worst)
+    visit_upkeep.settle(worst)

@@ -14,10 +14,10 @@ logger = logging.getLogger(__name__)
 
 def settle_visits(slope_ids: Collection[int] | None, **kwargs: object) -> None:
     # Imported late: models cannot be loaded while the apps are being set up.
-    from maintenance.services import settling
+    from maintenance.services import visit_upkeep
 
     try:
-        settling.settle(slope_ids or ())
+        visit_upkeep.settle(slope_ids or ())
     except DatabaseError:
         # Scoring hears the same signal next, and must not be stopped. The periodic task settles them later.
         logger.exception("Visits could not be settled")

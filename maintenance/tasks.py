@@ -4,14 +4,14 @@ from contextlib import suppress
 
 from django.conf import settings
 
-from maintenance.services import settling
+from maintenance.services import visit_upkeep
 from slopeasset.common.task_queue import app
 from slopes.models import Slope
 
 
 @app.task
 def settle_visits() -> None:
-    settling.settle()
+    visit_upkeep.settle()
 
 
 @app.task

@@ -30,7 +30,7 @@ from django.utils.translation import gettext as _
 from maintenance.models import DueVisit, Round, Visit, WorkOrder
 from maintenance.models.expressions import awaits_review, has_inspector, holder
 from maintenance.services import selection, visit_rows
-from maintenance.services.settling import settle
+from maintenance.services.visit_upkeep import settle
 from scoring.models import Score
 from slopeasset.accounts.access import FIELD_STAFF, visible
 from slopeasset.accounts.models import User

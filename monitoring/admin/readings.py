@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 from monitoring.forms import CorrectionForm, ReadingQueryForm, SpanForm
 from monitoring.models import Alarm, Instrument
 from monitoring.services import corrections
-from monitoring.services.listing import page_of
+from monitoring.services.reading_pages import page_of
 from monitoring.services.series import FOREVER, moment, seconds
 from slopeasset.accounts.access import may, user_of, visible
 from slopeasset.common.admin.base import ScopedAdmin

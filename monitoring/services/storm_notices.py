@@ -26,7 +26,7 @@ class Audience(NamedTuple):
     calls_visits: bool
 
 
-class Report(NamedTuple):
+class RainReport(NamedTuple):
     """The worst rain at one gauge, as people are told it."""
 
     gauge: int | None
@@ -37,13 +37,13 @@ class Report(NamedTuple):
     began: str
 
     @classmethod
-    def of(cls, downpour: Downpour) -> "Report":
+    def of(cls, downpour: Downpour) -> "RainReport":
         rain = downpour.level, round(downpour.total, 1), downpour.hours, downpour.started_at.isoformat()
         return cls(downpour.gauge_id, downpour.gauge.code, *rain)
 
 
 class Beliefs(NamedTuple):
-    rain: dict[Audience, Report]
+    rain: dict[Audience, RainReport]
     denied: dict[Audience, set[str]]  # the gauges whose rain they last heard was wrong, so that any there is news
 
 
@@ -56,7 +56,7 @@ def tell_of(storm: Storm, changed_gauge_ids: Collection[int]) -> None:
         downpours = downpours.filter(gauge__in=changed_gauge_ids, ended_at__gte=timezone.now() - RECENT)
     worst = _worst_rain(downpours.order_by("level", "total", "-pk"))
 
-    districts: dict[tuple[Report | None, Report | None, bool], set[int | None]] = defaultdict(set)
+    districts: dict[tuple[RainReport | None, RainReport | None, bool], set[int | None]] = defaultdict(set)
     for audience in told.keys() | worst.keys():
         last, rain = told.get(audience), worst.get(audience)
         if last in outdated:
@@ -84,14 +84,14 @@ def _last_told(storm: Storm) -> Beliefs:
         if "corrected" in facts:
             denied[audience].add(facts["corrected"])
         if "total" in facts:
-            told[audience] = Report(**{name: facts[name] for name in Report._fields})
+            told[audience] = RainReport(**{name: facts[name] for name in RainReport._fields})
             denied[audience].discard(facts["instrument"])
         else:
             told.pop(audience, None)
     return beliefs
 
 
-def _still_stands(report: Report, storm: Storm) -> bool:
+def _still_stands(report: RainReport, storm: Storm) -> bool:
     gauge = Q(gauge=report.gauge) if report.gauge else Q(gauge__code=report.instrument)
     began = datetime.fromisoformat(report.began)
     # Late readings may have joined it to a later storm, which does not make it false.
@@ -99,12 +99,12 @@ def _still_stands(report: Report, storm: Storm) -> bool:
     return any((one.level, round(one.total, 1)) >= (report.level, report.total) for one in same_rain)
 
 
-def _worst_rain(mildest_first: Iterable[Downpour]) -> dict[Audience, Report]:
-    worst: dict[Audience, Report] = {}
+def _worst_rain(mildest_first: Iterable[Downpour]) -> dict[Audience, RainReport]:
+    worst: dict[Audience, RainReport] = {}
     for downpour in mildest_first:
         served = districts_served(downpour.gauge)
         audiences = [Audience(pk, pk in served) for pk in districts_to_tell(downpour.gauge, served)]
         if not audiences or served == {None}:
             audiences.append(Audience(None, bool(served)))
-        worst |= dict.fromkeys(audiences, Report.of(downpour))
+        worst |= dict.fromkeys(audiences, RainReport.of(downpour))
     return worst

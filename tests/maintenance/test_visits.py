@@ -5,7 +5,7 @@ from django.utils import timezone
 from maintenance import tasks
 from maintenance.admin.visits import DueVisitAdmin
 from maintenance.models import Round, Visit
-from maintenance.services import settling, visits
+from maintenance.services import visit_upkeep, visits
 from monitoring.models import Storm
 from monitoring.services.storms import storm_changed
 from scoring.models import Score
@@ -92,7 +92,7 @@ def test_only_an_inspection_made_after_the_call_counts_towards_a_round(new_slope
 def test_a_lost_signal_is_made_good_by_the_periodic_task(slope, manager, monkeypatch):
     visits.call_round(Slope.objects.all(), "Spring", days_ago(0), manager)
     with monkeypatch.context() as patched:
-        patched.setattr(settling, "settle", lambda ids: None)
+        patched.setattr(visit_upkeep, "settle", lambda ids: None)
         inspect(slope)
     assert Visit.objects.get().status == "open"
     tasks.settle_visits()

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from monitoring.models import Alarm, Downpour
 from monitoring.services import corrections
-from monitoring.services.listing import page_of
+from monitoring.services.reading_pages import page_of
 from monitoring.services.series import FOREVER, moment
 from monitoring.tables import READINGS
 from slopeasset.common.models import AuditEntry

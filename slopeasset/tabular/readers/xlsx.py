@@ -75,16 +75,16 @@ def _telling_formats(archive: ZipFile) -> dict[str, str]:
 
 
 @dataclass
-class Marks:
+class CellFormats:
     """What calamine leaves out of a sheet. Rows and columns count from 0."""
 
     formatted: list[tuple[int, int, str]] = field(default_factory=list)
     uncalculated: list[tuple[int, int]] = field(default_factory=list)
 
 
-def _marks(archive: ZipFile, part: str, formats: dict[str, str]) -> Marks:
+def _marks(archive: ZipFile, part: str, formats: dict[str, str]) -> CellFormats:
     """This also checks the sheet's size, because calamine allocates every cell up to the farthest."""
-    marks, row, height, width = Marks(), -1, 0, 0
+    marks, row, height, width = CellFormats(), -1, 0, 0
     with archive.open(part) as xml:
         for _event, element in ElementTree.iterparse(xml):
             if not element.tag.endswith("}row"):

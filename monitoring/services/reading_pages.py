@@ -11,7 +11,7 @@ PAGE_SIZE = 50
 
 
 @dataclass
-class Line:
+class ListedReading:
     time: int
     value: float | None = None  # None once it is withdrawn
     discarded: list[DiscardedReading] = field(default_factory=list)  # in the order of discarding
@@ -21,13 +21,13 @@ class Line:
         return moment(self.time)
 
 
-class Page(NamedTuple):
-    lines: list[Line]
+class ListedPage(NamedTuple):
+    lines: list[ListedReading]
     newer: int | None  # the `until` of the pages on either side, where there are any
     older: int | None
 
 
-def page_of(instrument: Instrument, until: int, only_discarded: bool = False) -> Page:
+def page_of(instrument: Instrument, until: int, only_discarded: bool = False) -> ListedPage:
     """Found by time, with no count or offset, so that it is as quick among millions of readings as among few."""
     standing = Reading.objects.filter(instrument=instrument)
     discarded = DiscardedReading.objects.filter(instrument=instrument)
@@ -38,10 +38,10 @@ def page_of(instrument: Instrument, until: int, only_discarded: bool = False) ->
         earlier.update(times.filter(time__lte=until).order_by("-time")[: PAGE_SIZE + 1])
         later.update(times.filter(time__gt=until).order_by("time")[:PAGE_SIZE])
     newest_first = sorted(earlier, reverse=True)
-    lines = {time: Line(time) for time in newest_first[:PAGE_SIZE]}
+    lines = {time: ListedReading(time) for time in newest_first[:PAGE_SIZE]}
     for time, value in standing.filter(time__in=lines).values_list("time", "value"):
         lines[time].value = value
     for one in discarded.filter(time__in=lines).select_related("discarded_by").order_by("pk"):
         lines[one.time].discarded.append(one)
     newer, older = max(sorted(later)[:PAGE_SIZE], default=None), max(newest_first[PAGE_SIZE:], default=None)
-    return Page(list(lines.values()), newer, older)
+    return ListedPage(list(lines.values()), newer, older)
