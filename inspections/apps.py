@@ -7,11 +7,14 @@ class InspectionsConfig(AppConfig):
     verbose_name = _("Inspections")
 
     def ready(self) -> None:
-        from inspections.models import Inspection
+        from inspections.models import Inspection, UrgentReport
         from inspections.services.versions import settle_versions
         from inspections.tables import INSPECTIONS
         from slopeasset.tabular.table import register_tables
+        from slopes.services.undo import register_dependants
         from slopes.signals import standing_changed
 
         standing_changed.connect(settle_versions, Inspection)
         register_tables(INSPECTIONS)
+        register_dependants(Inspection.objects.standing)
+        register_dependants(UrgentReport.objects.standing)

@@ -1,9 +1,7 @@
 """Undoing imports of slopes and failures."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
 
-from django.apps import apps
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
@@ -12,12 +10,16 @@ from slopeasset.tabular.edits import Edit, Fields, Key, Writer
 from slopeasset.tabular.merge import batches, look_up
 from slopeasset.tabular.models import Import
 from slopeasset.tabular.reversal import Reversal, Undoing
-from slopes.models import CrossSection, Failure, Slope
+from slopes.models import Assessment, CrossSection, Failure, Slope
 from slopes.models.register import touch
 from slopes.models.withdrawal import Withdrawable
 from slopes.services.register import write_slopes
 
-_dependants: list[Callable[[], QuerySet]] = [CrossSection.objects.all]
+_dependants: list[Callable[[], QuerySet]] = [
+    CrossSection.objects.all,
+    Assessment.objects.standing,
+    Failure.objects.standing,
+]
 
 
 def register_dependants(records: Callable[[], QuerySet]) -> None:
@@ -34,9 +36,8 @@ def undo_slopes(undoing: Undoing) -> None:
 
 def _built_on(slope_ids: list[Key]) -> dict[Key, str]:
     """Retiring one of these would take what people have found on it off every list."""
-    evidence = (model.objects.standing() for model in apps.get_models() if issubclass(model, Withdrawable))
     reasons: dict[Key, str] = {}
-    for records in chain(evidence, (dependants() for dependants in _dependants)):
+    for records in (dependants() for dependants in _dependants):
         reason = _("It stays in use, as it has other records: %(kind)s") % {
             "kind": records.model._meta.verbose_name_plural
         }
