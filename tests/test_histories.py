@@ -8,6 +8,7 @@ import os
 from dataclasses import dataclass
 from datetime import timedelta
 from operator import attrgetter
+from uuid import uuid4
 
 import pytest
 from django.core.cache import cache
@@ -40,6 +41,7 @@ RIGHT, TYPED = SLOPES = ("right", "typed")
 # Sound; short only of class 1; short only when shaken; and failing.
 STARTS = [{"cohesion": 40}, {"cohesion": 6, "slope_angle": 33}, {"cohesion": 10, "kh": 0.3}, {"cohesion": 2, "ru": 0.5}]
 WARNING, ALARM = 10, 20
+INCIDENTS = ("failures", "urgent-reports")
 
 # Each runs from the worst value to the best.
 PARAMETERS = {
@@ -53,6 +55,7 @@ DEMANDS = {"safety_class": (1, 3), "temporary": (False, True), "kh": (0.3, 0), "
 office = st.sampled_from(["engineer", "manager"])
 field = st.sampled_from(["inspector", "engineer", "manager"])
 findings = st.sampled_from([{}, {"R4": 60}, {"R2": 6}, {"D1": 2}, {"D1": 20}, {"R4": None}, {"D1": None}])
+clock = st.sampled_from([None, "09:00", "15:00"])
 hours = st.integers(1, 6)
 millimetres = st.sampled_from([0, 4, 12, 25])
 
@@ -156,6 +159,13 @@ class History(RuleBasedStateMachine):
             self.evidence_of.add("stability")
         self.values[name] = value
 
+    @rule(who=office)
+    def ask_the_least(self, who):
+        least = {"safety_class": 3, "temporary": True, "kh": 0}
+        for code in SLOPES:
+            self.ask(who, f"slopes/{code}", least, "patch")
+        self.values |= least
+
     @rule(who=st.sampled_from(["inspector", "viewer"]))
     def try_what_the_role_does_not_allow(self, who):
         self.ask(who, f"slopes/{RIGHT}", {"cohesion": 40}, "patch", expect=(403,))
@@ -186,16 +196,25 @@ class History(RuleBasedStateMachine):
 
     # Inspections
 
-    @rule(who=field, ago=st.integers(0, 2), time=st.sampled_from([None, "00:00", "00:01"]), found=findings)
+    @rule(who=field, ago=st.integers(0, 2), time=clock, found=findings)
     def inspect(self, who, ago, time, found):
         visit = MadeVisit(ago + 1, time, found, {})
         visit.ids = {code: self.ask(who, "inspections", visit.post(code))["id"] for code in SLOPES}
         self.visits.append(visit)
 
+    @rule(data=st.data(), times=st.tuples(clock, clock), found=st.permutations([{}, {"R4": 60}]))
+    def inspect_twice_in_a_day(self, data, times, found):
+        for time, seen in zip(times, found, strict=True):
+            self.inspect("inspector", 0, time, seen)
+            self.review(self.visits[-1], "")
+        self.the_order_of_arrival_does_not_matter(data)
+
     @precondition(lambda self: self.visits)
     @rule(data=st.data(), grade=st.sampled_from(["", "A", "D"]))
     def approve(self, data, grade):
-        visit = data.draw(st.sampled_from(self.visits))
+        self.review(data.draw(st.sampled_from(self.visits)), grade)
+
+    def review(self, visit, grade):
         for uuid in visit.ids.values():
             self.ask("engineer", f"inspections/{uuid}/approve", {"grade": grade})
         visit.approved, visit.grade = True, grade
@@ -237,18 +256,20 @@ class History(RuleBasedStateMachine):
         if stored["state"] == "stored":
             self.ask(who, f"imports/{stored['id']}/undo", expect=(200, 409))
 
-    @rule(
-        who=field,
-        kind=st.sampled_from(["failures", "urgent-reports"]),
-        then=st.sampled_from(["", "resolve", "withdraw"]),
-    )
-    def report(self, who, kind, then):
-        for code in (TYPED,) if then == "withdraw" else SLOPES:
-            uuid = self.ask(who, kind, {"id": body()["id"], "slope": code, "description": "Cracks"})["id"]
-            if then:
-                self.ask(
-                    "engineer", f"{kind}/{uuid}/{then}", {"reason" if then == "withdraw" else "resolution": "Seen"}
-                )
+    @rule(who=field, kind=st.sampled_from(INCIDENTS), resolved=st.booleans())
+    def report(self, who, kind, resolved):
+        for code in SLOPES:
+            address = self.send_report(who, kind, code)
+            if resolved:
+                self.ask("engineer", f"{address}/resolve", {"resolution": "Cleared"})
+
+    @rule(who=field)
+    def report_the_wrong_slope_then_withdraw(self, who):
+        for kind in INCIDENTS:
+            self.ask("engineer", f"{self.send_report(who, kind, TYPED)}/withdraw", {"reason": "Of another slope"})
+
+    def send_report(self, who, kind, code):
+        return f"{kind}/{self.ask(who, kind, {'id': str(uuid4()), 'slope': code, 'description': 'Cracks'})['id']}"
 
     # Readings
 
@@ -278,6 +299,11 @@ class History(RuleBasedStateMachine):
     def call_a_round(self, who, assignee):
         call = {"slopes": list(SLOPES), "name": "Spring", "due_on": str(days_ago(-3)), "assignee": assignee}
         self.ask(who, "rounds", call, expect=(200, 201, 400))
+
+    @rule(change=st.sampled_from([{"is_active": False}, {"role": "viewer"}]))
+    def lose_the_person_who_has_a_round(self, change):
+        self.call_a_round("manager", "helper")
+        self.change_the_helper(change)
 
     @rule(who=office)
     def order_works(self, who):
@@ -331,7 +357,7 @@ class History(RuleBasedStateMachine):
     def the_order_of_arrival_does_not_matter(self, data):
         code = f"shuffled-{Slope.objects.count()}"
         self.register(code)
-        for visit in data.draw(st.permutations(self.visits)):
+        for visit in data.draw(st.permutations(self.visits[::-1])):
             uuid = self.ask("inspector", "inspections", visit.post(code))["id"]
             if visit.approved:
                 self.ask("engineer", f"inspections/{uuid}/approve", {"grade": visit.grade})
@@ -342,7 +368,7 @@ class History(RuleBasedStateMachine):
 
 @pytest.mark.usefixtures("db")
 def test_random_histories_keep_every_rule_of_evidence():
-    examples = int(os.environ.get("HISTORIES", 20))
+    examples = int(os.environ.get("HISTORIES", 30))
     # Shrinking a history takes minutes, and twenty steps can be read as they are.
     options = settings(
         max_examples=examples, stateful_step_count=20, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
