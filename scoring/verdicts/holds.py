@@ -46,13 +46,14 @@ def clears(was: Grounds, state: SlopeState, result: Stability, rules: StabilityR
     return _meets_earlier_demands(was, state, result, rules)
 
 
-def flag_in_question(state: SlopeState, result: Stability) -> OpenFlag | None:
-    """The open flag, or else a cleared one whose evidence has been taken back, so that the factor is no better."""
+def flag_in_question(state: SlopeState, result: Stability, rules: StabilityRules) -> OpenFlag | None:
+    """The open flag, or else a cleared one whose evidence has been taken back: its factor would not clear it now."""
     if flag := state.flags.get(Cause.STABILITY):
         return flag
-    if (cleared := state.lately_cleared) and result.fos is not None and result.fos <= cleared.grounds.get("fos", -1):
-        return cleared
-    return None
+    if (cleared := state.lately_cleared) is None or result.fos is None:
+        return None
+    is_no_better = result.fos <= cleared.grounds.get("fos", -1)
+    return cleared if is_no_better or not _meets_earlier_demands(cleared.grounds, state, result, rules) else None
 
 
 def leaves_out(was: Grounds, state: SlopeState, result: Stability) -> bool:

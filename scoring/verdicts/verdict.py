@@ -110,7 +110,7 @@ def reach_verdict(state: SlopeState, stability: Stability, health: Health, rules
 
 
 def _stability_finding(state: SlopeState, stability: Stability, level: int, rules: Rules) -> Finding | None:
-    if (flag := flag_in_question(state, stability)) is None:
+    if (flag := flag_in_question(state, stability, rules.stability)) is None:
         return Finding(level, stability.wrong, grounds(None, state, stability)) if stability.wrong else None
     if stability.wrong:
         # A lesser cause that remains must not lower the risk of one that was merely left out.

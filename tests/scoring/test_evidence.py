@@ -284,8 +284,12 @@ def test_a_health_flag_goes_with_the_only_inspection_that_raised_it(slope):
 
 @pytest.mark.parametrize(
     "mistake",
-    [lambda slope: (edit(slope, cohesion=50), edit(slope, cohesion=0)), lambda slope: withdraw(assess(slope))],
-    ids=["a typo", "an assessment of another slope"],
+    [
+        lambda slope: (edit(slope, cohesion=50), edit(slope, cohesion=0)),
+        lambda slope: (edit(slope, slope_angle=15), edit(slope, slope_angle=25)),
+        lambda slope: withdraw(assess(slope)),
+    ],
+    ids=["a typo", "a typo for a small gain", "an assessment of another slope"],
 )
 def test_a_held_flag_comes_back_when_what_cleared_it_proves_wrong(mistake):
     slope = make_slope(**MARGINAL)
