@@ -27,7 +27,6 @@ from hypothesis.stateful import (
 )
 
 from maintenance.models import Visit, WorkOrder
-from maintenance.services.agenda import whole_list
 from monitoring.models import Alarm, Instrument
 from scoring.engine.stability.analysis import simple_fos
 from scoring.models import Flag, Score
@@ -35,6 +34,7 @@ from slopeasset.accounts.models import User
 from slopes.models import District, Slope
 from tests.conftest import member
 from tests.inspections.posts import as_user, body
+from tests.maintenance.lists import whole_list
 from tests.records import FIRM, NO_DEFECTS, days_ago, edit, make_slope
 
 RIGHT, TYPED = SLOPES = ("right", "typed")

@@ -1,4 +1,4 @@
-"""One person's work: their visits, in the order in which to make them, and their work orders."""
+"""One person's visits, in the order in which to make them."""
 
 from datetime import date, timedelta
 from typing import NamedTuple
@@ -6,12 +6,11 @@ from typing import NamedTuple
 from django.db.models import Case, Exists, F, IntegerField, OuterRef, Q, QuerySet, Subquery, When
 from django.utils import timezone
 
-from maintenance.choices import Whose
-from maintenance.models import Visit, WorkOrder
+from maintenance.models import Visit
 from maintenance.models.expressions import awaits_review, is_able
 from maintenance.models.visits import VisitQuerySet
 from scoring.models import Score
-from slopeasset.accounts.access import FIELD_STAFF, visible
+from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
 from slopes.models import Slope
@@ -30,19 +29,6 @@ class Stop(NamedTuple):
     @property
     def overdue(self) -> bool:
         return self.due_on < timezone.localdate()
-
-
-class Work(NamedTuple):
-    stops: list[Stop]
-    orders: list[WorkOrder]
-
-
-def whole_list(user: User) -> Work:
-    """All that the user is to do, with no pages. Somebody who cannot do work has none."""
-    if not user.has_role(FIELD_STAFF):
-        return Work([], [])
-    orders = visible(WorkOrder.objects.held(Whose.MINE, user), user).order_by("deadline", "pk")
-    return Work(my_visits(user, Slope.objects.count()), list(orders))
 
 
 def my_visits(user: User, count: int, skip: int = 0) -> list[Stop]:

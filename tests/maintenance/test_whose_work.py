@@ -6,12 +6,13 @@ from django.utils import timezone
 from inspections.models import UrgentReport
 from maintenance import tasks
 from maintenance.models import Round, Visit, WorkOrder
-from maintenance.services import agenda, orders, visits
+from maintenance.services import orders, visits
 from monitoring.models import Alarm, Instrument, Storm
 from slopes.models import Failure, Slope
 from slopes.models.register import touch
 from tests.conftest import member
 from tests.maintenance.conftest import IN_THE_RAIN, coded, mine, pour
+from tests.maintenance.lists import whole_list
 from tests.records import WEAK, days_ago, edit, inspect
 
 WAYS_TO_LOSE_WORK = {
@@ -27,7 +28,7 @@ def colleague(north):
 
 
 def listed(person):
-    return [(stop.slope.code, stop.visit.purpose) for stop in agenda.whole_list(person).stops]
+    return [(stop.slope.code, stop.visit.purpose) for stop in whole_list(person).stops]
 
 
 def rain():
@@ -120,12 +121,12 @@ def test_an_order_whose_owner_cannot_see_to_it_falls_to_the_office(slope, api, c
     client.force_login(manager)
     ownerless = "/admin/maintenance/workorder/?whose=nobody"
     assert ownerless not in client.get("/admin/").text
-    assert agenda.whole_list(manager).orders == []
+    assert whole_list(manager).orders == []
     lose(engineer)
 
     order = WorkOrder.objects.get()
     assert [row["owner"] for row in api(manager).get("/api/v1/work-orders/?whose=mine").json()["results"]] == [None]
-    assert agenda.whole_list(manager).orders == [order]
+    assert whole_list(manager).orders == [order]
     assert ownerless in client.get("/admin/").text
     assert list(client.get(ownerless).context["cl"].result_list) == [order]
     for url in (ownerless, order.get_absolute_url(), slope.get_absolute_url()):
