@@ -80,7 +80,7 @@ def _given(state: SlopeState, section: Section | None) -> set[str]:
         given |= {"section", "firm_base_depth"}
         if section.kh:
             given.add("kh")
-        if section.water_table or any(layer.ru for layer in section.layers):
+        if section.has_water_above_toe or any(layer.ru for layer in section.layers):
             given.add("ru")
     if state.water_level is not None:
         given.add("water_level")

@@ -101,15 +101,9 @@ def _compare_with_register(result: Stability, slope: SlopeFacts, section: Sectio
     if factors.worse_than_section:
         result.unknown.append(Reason(Code.SECTION_OUTDATED, {"fields": list(factors.worse_than_section)}))
         result.passes = False
-    if slope.ru and not _has_water_in_slope(section) and all(layer.ru < slope.ru for layer in section.layers):
+    if slope.ru and not section.has_water_above_toe and all(layer.ru < slope.ru for layer in section.layers):
         result.notes.append(Reason(Code.SECTION_OMITS_WATER, {"ru": slope.ru}))
         result.passes = False
-
-
-def _has_water_in_slope(section: Section) -> bool:
-    """A water table that nowhere rises above the toe leaves the slope itself dry."""
-    toe = min(height for _x, height in section.ground)
-    return any(height > toe for _x, height in section.water_table or ())
 
 
 def has_unseen_supports(state: SlopeState, section: Section | None) -> bool:

@@ -156,6 +156,14 @@ def test_a_section_that_leaves_out_the_registers_water_holds_the_flag(register):
     assert score_of(slope).fos > 2.5 and reason_codes(slope)[0] == "stability_held"
 
 
+def test_a_water_table_below_the_toe_does_not_stand_in_for_a_blanked_ru():
+    slope = make_slope(cohesion=5, ru=0.5)
+    edit(slope, ru=None)
+    section = draw(slope)
+    edit(section, geometry=section.geometry | {"water_table": [[0, -10], [110, -10]]})
+    assert reason_codes(slope)[0] == "stability_held"
+
+
 @pytest.mark.parametrize(
     ("flagged", "steps"),
     [

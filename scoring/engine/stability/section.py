@@ -91,6 +91,12 @@ class Section:
         return max(math.degrees(math.atan2(abs(b[1] - a[1]), b[0] - a[0])) for a, b in pairwise(self.ground))
 
     @property
+    def has_water_above_toe(self) -> bool:
+        """A water table that nowhere rises above the toe leaves the slope itself dry."""
+        toe = self.lowest
+        return any(y > toe for _, y in self.water_table or ())
+
+    @property
     def base_level(self) -> float:
         """The firm base, given or assumed."""
         if self.firm_base is None:
