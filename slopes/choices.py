@@ -20,3 +20,14 @@ class Material(models.TextChoices):
     SOIL = "soil", _("Soil")
     EXPANSIVE_SOIL = "expansive_soil", _("Expansive soil")
     ROCK = "rock", _("Rock")
+    MIXED = "mixed", _("Soil and rock")
+
+
+WITH_ROCK = (Material.ROCK, Material.MIXED)
+
+
+class SlopeType(models.TextChoices):
+    CUT = "cut", _("Cutting")
+    FILL = "fill", _("Embankment")
+    NATURAL = "natural", _("Natural slope")
+    WALL = "wall", _("Retaining wall")

@@ -38,6 +38,26 @@ RU = Quantity(
 # In the order that the solver and the models take them.
 SIX_PARAMETERS = (UNIT_WEIGHT, COHESION, FRICTION_ANGLE, SLOPE_ANGLE, HEIGHT, RU)
 
+LENGTH = Quantity(
+    "length",
+    _("length"),
+    "m",
+    0.1,
+    100_000,
+    ("slope length", "长度", "边坡长度"),
+    help_text=_("Along the road. When blank, it is taken from the chainages."),
+)
+BERM_WIDTH = Quantity("berm_width", _("berm width"), "m", 0, 200, ("平台宽度", "马道宽度"), worse="low")
+PRIOR_LIKELIHOOD = Quantity(
+    "prior_likelihood",
+    _("earlier rating"),
+    "",
+    1,
+    5,
+    whole=True,
+    help_text=_("The agency's own rating, as a likelihood from 1 to 5, the worst. A complete visit replaces it."),
+)
+
 KH = Quantity(
     "kh",
     _("seismic coefficient kh"),

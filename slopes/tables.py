@@ -11,7 +11,7 @@ from slopeasset.tabular.values.chainage import Chainage, Stretch
 from slopeasset.tabular.values.columns import Choice, Code, Day, Number, Text, YesNo
 from slopeasset.tabular.values.positions import GRID_AND_OUTLINE, degree_columns, locate
 from slopes import quantities
-from slopes.choices import Material, Side
+from slopes.choices import Material, Side, SlopeType
 from slopes.models import Failure, Slope
 from slopes.models.register import chainage_text
 from slopes.services.imports import store_failures, store_slopes
@@ -29,6 +29,21 @@ MATERIALS = {
     Material.SOIL.value: (Material.SOIL.label, "earth", "土", "土质", "土质边坡", "土坡"),
     Material.EXPANSIVE_SOIL.value: (Material.EXPANSIVE_SOIL.label, "expansive", "膨胀土", "膨胀土边坡"),
     Material.ROCK.value: (Material.ROCK.label, "岩", "岩质", "岩石", "石质", "岩质边坡"),
+    Material.MIXED.value: (
+        Material.MIXED.label,
+        "soil over rock",
+        "土石混合",
+        "岩土混合",
+        "土岩混合",
+        "岩土质",
+        "混合",
+    ),
+}
+SLOPE_TYPES = {
+    SlopeType.CUT.value: (SlopeType.CUT.label, "cut slope", "rock cut", "soil cut", "路堑", "挖方", "挖方边坡"),
+    SlopeType.FILL.value: (SlopeType.FILL.label, "fill slope", "路堤", "填方", "填方边坡"),
+    SlopeType.NATURAL.value: (SlopeType.NATURAL.label, "natural hillside", "cliff", "自然", "自然斜坡"),
+    SlopeType.WALL.value: (SlopeType.WALL.label, "挡墙"),
 }
 # For a description of the ground. Any rock in it counts as rock, which sends the slope to an engineer.
 GROUND = {
@@ -93,9 +108,18 @@ USUAL_COLUMNS = (
         spellings=MATERIALS,
         patterns=GROUND,
     ),
+    # Registers also use this header for what lies below the slope.
+    Choice(
+        "slope_type", _("kind of slope"), (), ("边坡类型", "边坡形式", "type"), is_guess=True, spellings=SLOPE_TYPES
+    ),
+    Number.of(quantities.LENGTH),
     Number.of(quantities.SAFETY_CLASS, "边坡安全等级", words=CLASSES),
     Number.of(quantities.CONSEQUENCE),
+    Number.of(quantities.PRIOR_LIKELIHOOD),
+    Day("prior_rated_on", _("earlier rating made on")),
     *USUAL_MEASUREMENTS,
+    Text("benches", _("benches")),
+    Number.of(quantities.BERM_WIDTH),
     YesNo("temporary", _("temporary"), ("临时", "临时边坡", "是否临时")),
     YesNo("drains", _("drains"), ("drain",), ("drainage", "截排水沟", "排水沟", "排水设施", "排水")),
     YesNo("surface", _("surface protection"), (), ("坡面防护", "护面")),

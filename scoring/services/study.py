@@ -28,7 +28,7 @@ from scoring.verdicts.inputs import changed_since
 from scoring.verdicts.judge import judge
 from scoring.verdicts.stability import Stability, has_unseen_supports
 from scoring.verdicts.state import SlopeState
-from slopes.choices import Material
+from slopes.choices import WITH_ROCK, Material
 from slopes.models import RuleSet, Slope
 
 WHAT_IF_ANCHOR_ROWS = 3
@@ -118,7 +118,7 @@ class Study:
                 self.stored and changed_since(state.register_when_section_saved, slope._asdict()).worse,
                 _("The register has worsened since this cross-section was saved. The lower factor counts."),
             ),
-            (slope.material == Material.ROCK, _("Indicative only: rock fails along its joints, not on a circle.")),
+            (slope.material in WITH_ROCK, _("Indicative only: rock fails along its joints, not on a circle.")),
             (
                 has_unseen_supports(state, self.section),
                 _("Indicative only: the slope's supports are not in this section."),

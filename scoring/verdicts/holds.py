@@ -7,7 +7,7 @@ from scoring.engine.stability.section import Section
 from scoring.verdicts.rules import MILDEST_CLASS, STRICTEST_CLASS, StabilityRules
 from scoring.verdicts.stability import Stability
 from scoring.verdicts.state import Grounds, OpenFlag, SlopeState
-from slopes.choices import Material
+from slopes.choices import WITH_ROCK
 
 # Blanking one of these could lift a factor, or drop a load case, without the slope being any better.
 OPTIONAL_INPUTS = ("ru", "kh", "firm_base_depth", "softened_cohesion", "softened_friction_angle", "weathered_depth")
@@ -40,7 +40,7 @@ def clears(was: Grounds, state: SlopeState, result: Stability, rules: StabilityR
         return _meets_earlier_demands(was, state, result, rules)
     if leaves_out(was, state, result):
         return False
-    if state.slope.material == Material.ROCK and result.assessment_id is None:
+    if state.slope.material in WITH_ROCK and result.assessment_id is None:
         # Only the model flags rock, and it may favour a heavier slope or be retrained. So the factor must have risen.
         return (result.fos or 0) > was.get("fos", inf) and state.slope.unit_weight == was.get("unit_weight")
     return _meets_earlier_demands(was, state, result, rules)

@@ -10,7 +10,7 @@ from scoring.verdicts.factors import ESSENTIAL, Factors
 from scoring.verdicts.reasons import Code, Reason, ReasonValues
 from scoring.verdicts.rules import MILDEST_CLASS, Rules, StabilityRules
 from scoring.verdicts.state import AssessmentFacts, SlopeFacts, SlopeState
-from slopes.choices import Material, StabilityState
+from slopes.choices import WITH_ROCK, Material, SlopeType, StabilityState
 
 LIKELIHOOD_OF_STATE: dict[str, int] = {
     StabilityState.STABLE: 1,
@@ -72,7 +72,7 @@ def by_calculation(state: SlopeState, factors: Factors, rules: Rules) -> Stabili
     result.fos, result.seismic_fos = _found(factors.static), _found(factors.seismic)
     _note_inputs(result, state, factors, rules.stability)
     over_threshold = _hear_model(result, factors, float(rules.stability_model.threshold))
-    is_rock = slope.material == Material.ROCK
+    is_rock = slope.material in WITH_ROCK
     if is_rock or has_unseen_supports(state, section):
         result.margin = result.fos and result.fos / result.required
         result.unknown.append(Reason(Code.ROCK if is_rock else Code.SUPPORTED))
@@ -108,7 +108,7 @@ def _compare_with_register(result: Stability, slope: SlopeFacts, section: Sectio
 
 def has_unseen_supports(state: SlopeState, section: Section | None) -> bool:
     """Whether the slope has a wall or anchors that the solver knows nothing of."""
-    unseen_wall = state.slope.wall and not state.section_includes_supports
+    unseen_wall = (state.slope.wall or state.slope.slope_type == SlopeType.WALL) and not state.section_includes_supports
     return bool(unseen_wall or (state.slope.anchors and not (section and section.anchors)))
 
 

@@ -27,6 +27,10 @@ class SlopeFacts(NamedTuple):
     safety_class: int | None = None
     consequence: int | None = None
     material: str = ""
+    slope_type: str = ""
+    length: float | None = None
+    prior_likelihood: int | None = None
+    prior_rated_on: date | None = None
     temporary: bool | None = None
     drains: bool | None = None
     surface: bool | None = None

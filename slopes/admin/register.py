@@ -44,7 +44,7 @@ class SlopeAdmin(ScopedAdmin):
     menu = (MenuItem(MenuGroup.REGISTER, 10, "landscape"),)
     list_display = ("code", "name", "district", "where", "material", "height", "slope_angle", "standing", "page_link")
     list_select_related = ("district", "route")
-    list_filter = (DistrictFilter, ("route", RelatedDropdownFilter), "material", "retired")
+    list_filter = (DistrictFilter, ("route", RelatedDropdownFilter), "slope_type", "material", "retired")
     search_fields = ("code", "name")
     actions = SLOPES_EXPORT.actions()
     actions_list = ("import_file",)
@@ -68,7 +68,17 @@ class SlopeAdmin(ScopedAdmin):
                 )
             },
         ),
-        (_("Kind"), {"fields": (("material", "temporary"), ("safety_class", "consequence"))}),
+        (
+            _("Kind"),
+            {
+                "fields": (
+                    ("slope_type", "material"),
+                    ("length", "temporary"),
+                    ("safety_class", "consequence"),
+                    ("prior_likelihood", "prior_rated_on"),
+                )
+            },
+        ),
         (
             _("The six parameters"),
             {
@@ -77,6 +87,7 @@ class SlopeAdmin(ScopedAdmin):
             },
         ),
         (_("Protection works"), {"fields": (("drains", "surface"), ("wall", "anchors"), "datum_reset_on")}),
+        (_("Benches"), {"classes": ["collapse"], "fields": (("benches", "berm_width"),)}),
         (_("Earthquake and firm base"), {"classes": ["collapse"], "fields": (("kh", "firm_base_depth"),)}),
         (
             _("Expansive soil"),

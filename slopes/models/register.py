@@ -14,7 +14,7 @@ from slopeasset.accounts.access import MANAGERS, OFFICE_STAFF, Access
 from slopeasset.common.bulk import among
 from slopeasset.common.records import Record
 from slopes import quantities
-from slopes.choices import Material, Side
+from slopes.choices import Material, Side, SlopeType
 from slopes.signals import announce
 
 
@@ -105,13 +105,21 @@ class Slope(Record):
     latitude = quantities.LATITUDE.field()
     outline = models.JSONField(_("outline (GeoJSON geometry)"), null=True, blank=True)
 
+    slope_type = models.CharField(_("kind of slope"), max_length=10, choices=SlopeType, blank=True)
     material = models.CharField(_("material"), max_length=20, choices=Material, blank=True)
     safety_class = quantities.SAFETY_CLASS.field()
     consequence = quantities.CONSEQUENCE.field()
     temporary = models.BooleanField(_("temporary"), null=True, blank=True)
+    prior_likelihood = quantities.PRIOR_LIKELIHOOD.field()
+    prior_rated_on = models.DateField(
+        _("earlier rating made on"), null=True, blank=True, validators=[validate_not_future]
+    )
 
     height = quantities.HEIGHT.field()
     slope_angle = quantities.SLOPE_ANGLE.field()
+    length = quantities.LENGTH.field()
+    benches = models.CharField(_("benches"), max_length=200, blank=True)
+    berm_width = quantities.BERM_WIDTH.field()
     unit_weight = quantities.UNIT_WEIGHT.field()
     cohesion = quantities.COHESION.field()
     friction_angle = quantities.FRICTION_ANGLE.field()
