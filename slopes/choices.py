@@ -31,3 +31,14 @@ class SlopeType(models.TextChoices):
     FILL = "fill", _("Embankment")
     NATURAL = "natural", _("Natural slope")
     WALL = "wall", _("Retaining wall")
+
+
+class RoadClass(models.TextChoices):
+    EXPRESSWAY = "expressway", _("Expressway")
+    CLASS_1 = "class_1", _("Class 1 road")
+    TRUNK = "trunk", _("Trunk road")
+    CLASS_2 = "class_2", _("Class 2 road")
+    CLASS_3 = "class_3", _("Class 3 road")
+    CLASS_4 = "class_4", _("Class 4 road")
+    LOCAL = "local", _("Local road")
+    FARM = "farm", _("Farm road")

@@ -121,3 +121,33 @@ LATITUDE = Quantity("latitude", _("latitude"), "°", -90, 90, ("lat", "纬度"),
 
 FOS = Quantity("fos", _("factor of safety"), "", 0.01, 100, ("fs", "安全系数", "稳定系数"), worse="low")
 VOLUME = Quantity("volume", _("volume"), "m³", 0, 10_000_000_000, ("体积", "方量"))
+CHAINAGE = Quantity("chainage", _("chainage"), "m", 0, CHAINAGE_END.high, ("station", "桩号", "里程桩号"), worse=None)
+CLOSURE_HOURS = Quantity(
+    "closure_hours", _("hours closed"), "", 0, 100_000, ("closure", "中断时长", "阻断时长", "封闭时长", "断道时长")
+)
+COST = Quantity("cost", _("cost"), "", 0, 1e13, ("repair cost", "费用", "抢修费用", "处置费用"))
+CASUALTIES = Quantity(
+    "casualties", _("people hurt or killed"), "", 0, 100_000, ("伤亡", "伤亡人数", "人员伤亡"), whole=True
+)
+
+AADT = Quantity(
+    "aadt",
+    _("vehicles a day"),
+    "",
+    0,
+    1_000_000,
+    ("adt", "traffic", "daily traffic", "annual average daily traffic", "交通量", "日交通量", "年平均日交通量"),
+    help_text=_("The annual average daily traffic (AADT), both ways together."),
+)
+SPEED = Quantity(
+    "speed", _("speed"), "km/h", 1, 400, ("speed limit", "design speed", "车速", "限速", "设计速度"), worse="low"
+)
+DETOUR = Quantity(
+    "detour_km",
+    _("detour"),
+    "km",
+    0,
+    10_000,
+    ("detour length", "绕行", "绕行距离", "绕行里程"),
+    help_text=_("How much further traffic must go if the stretch is closed. Leave it blank if there is no way round."),
+)

@@ -57,6 +57,17 @@ class RuleSetAdmin(ScopedAdmin[RuleSet]):
         (_("Expansive soil"), {"fields": (("shallow_depth", "softened_share", "shallow_required"),)}),
         (_("Health"), {"fields": (("grade_b_from", "grade_c_from", "grade_d_from"),)}),
         (
+            _("Consequence from the road"),
+            {
+                "fields": (
+                    ("consequence_expressway", "consequence_class_1"),
+                    ("consequence_trunk", "consequence_local"),
+                    ("busy_from", "very_busy_from", "long_detour_from"),
+                    ("longest_exposed", "slowest_speed"),
+                )
+            },
+        ),
+        (
             _("Visits"),
             {
                 "fields": (

@@ -25,6 +25,7 @@ from scoring.verdicts.state import (
 )
 from slopeasset.common.bulk import among, read
 from slopes.models import Assessment, CrossSection, Failure, Slope
+from slopes.models.incidents import MINOR
 
 # For so long, a flag that was cleared by a mistake comes back when the mistake is put right.
 MISTAKES_FOUND_WITHIN = timedelta(days=90)
@@ -75,8 +76,9 @@ def _rare_records(slope_ids: Collection[int]) -> dict[int, dict[str, Any]]:
     for assessment in Assessment.objects.standing().filter(theirs).order_by("date", "pk").defer("notes"):
         found[assessment.slope_id]["assessments"].append(assessment_facts(assessment))
     failures = Failure.objects.standing().filter(theirs).order_by("date", "recorded_at")
-    for row in failures.values_list("slope_id", "date", "recorded_at", "resolved_on", "is_history", named=True):
-        failure = IncidentFacts(Moment(row.date, row.recorded_at), row.resolved_on, row.is_history)
+    columns = ("slope_id", "date", "recorded_at", "resolved_on", "is_history", "minor")
+    for row in failures.annotate(minor=MINOR).values_list(*columns, named=True):
+        failure = IncidentFacts(Moment(row.date, row.recorded_at), row.resolved_on, row.is_history, row.minor)
         found[row.slope_id]["failures"].append(failure)
     for report in UrgentReport.objects.standing().filter(theirs, resolved_on=None).order_by("date", "recorded_at"):
         found[report.slope_id]["urgent_reports"].append(IncidentFacts(Moment(report.date, report.recorded_at), None))

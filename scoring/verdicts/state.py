@@ -64,6 +64,7 @@ class IncidentFacts(NamedTuple):
     happened: Moment
     resolved_on: date | None
     is_history: bool = False
+    is_minor: bool = False
 
 
 class InspectionFacts(NamedTuple):

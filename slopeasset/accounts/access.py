@@ -48,6 +48,7 @@ class Access:
     add: frozenset[Role] = ADMINISTRATORS_ONLY
     change: frozenset[Role] = ADMINISTRATORS_ONLY
     assign: frozenset[Role] = ADMINISTRATORS_ONLY  # of people: who may hand them work
+    changed_from_districts: bool = False  # rows of the whole agency that district staff may change too
 
 
 def user_of(request: HttpRequest) -> "User":
@@ -65,7 +66,7 @@ def may(user: "User | AnonymousUser", action: str, model: type[models.Model]) ->
     if user.is_superuser:
         return True
     agency_wide = access.district is None and access.owner is None
-    if action == "change" and agency_wide and not user.all_districts:
+    if action == "change" and agency_wide and not (user.all_districts or access.changed_from_districts):
         return False
     return user.role in getattr(access, action)
 

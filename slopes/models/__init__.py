@@ -1,6 +1,18 @@
 from slopes.models.evidence import Assessment, CrossSection
 from slopes.models.incidents import Failure, Incident
 from slopes.models.register import District, Route, Slope, SlopeRecord
+from slopes.models.roads import Stretch
 from slopes.models.rules import RuleSet
 
-__all__ = ["Assessment", "CrossSection", "District", "Failure", "Incident", "Route", "RuleSet", "Slope", "SlopeRecord"]
+__all__ = [
+    "Assessment",
+    "CrossSection",
+    "District",
+    "Failure",
+    "Incident",
+    "Route",
+    "RuleSet",
+    "Slope",
+    "SlopeRecord",
+    "Stretch",
+]

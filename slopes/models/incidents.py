@@ -2,11 +2,12 @@
 
 import uuid
 from datetime import date, datetime
-from typing import Any
+from typing import Any, Self
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import models, transaction
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -15,8 +16,10 @@ from slopeasset.accounts.models import User
 from slopeasset.notices.delivery import notify
 from slopeasset.notices.models import Notice
 from slopes import quantities
-from slopes.models.register import Slope, touch, validate_not_future
-from slopes.models.withdrawal import Withdrawable
+from slopes.models.register import District, Route, Slope, touch, validate_not_future
+from slopes.models.withdrawal import StandingQuerySet, Withdrawable
+
+MINOR_BELOW = 0.5  # m³
 
 
 class Incident(Withdrawable):
@@ -103,18 +106,52 @@ class Incident(Withdrawable):
         self.save()
 
 
+# As `Failure.is_minor`, for queries.
+MINOR = (
+    Q(volume__isnull=False, volume__gt=0, volume__lt=MINOR_BELOW)
+    & (Q(reached_road=None) | Q(reached_road=False))
+    & (Q(closure_hours=None) | Q(closure_hours=0))
+    & (Q(casualties=None) | Q(casualties=0))
+)
+
+
+class FailureQuerySet(StandingQuerySet):
+    def urgent(self) -> Self:
+        """Those that somebody must still deal with."""
+        return self.standing().filter(~MINOR, resolved_on=None, is_history=False)
+
+
 class Failure(Incident):
+    """One that lies off every registered slope has no slope, and belongs to its own district until it is given one."""
+
+    access = Access(district="slope__district", district_without_slope="district", add=FIELD_STAFF, change=ENGINEERS)
     notice_kind = Notice.Kind.FAILURE
 
+    slope = models.ForeignKey(Slope, models.PROTECT, null=True, blank=True, verbose_name=_("slope"))  # type: ignore[assignment]
+    district = models.ForeignKey(District, models.PROTECT, null=True, blank=True, verbose_name=_("district"))
+    route = models.ForeignKey(Route, models.PROTECT, null=True, blank=True, verbose_name=_("route"))
+    chainage = quantities.CHAINAGE.field()
     kind = models.CharField(_("type"), max_length=100, blank=True)
     volume = quantities.VOLUME.field()
+    reached_road = models.BooleanField(_("reached the road"), null=True, blank=True)
+    closure_hours = quantities.CLOSURE_HOURS.field()
+    cost = quantities.COST.field()
+    casualties = quantities.CASUALTIES.field()
     # Fixed on import, so that a recent failure does not turn into history by waiting.
     is_history = models.BooleanField(_("history"), default=False, editable=False)
     extra = models.JSONField(_("other columns"), default=dict, blank=True)
 
+    objects = FailureQuerySet.as_manager()
+
     class Meta:
         verbose_name = _("failure")
         verbose_name_plural = _("failures")
+
+    @property
+    def is_minor(self) -> bool:
+        """A small fall with no harm recorded. Ledgers write 0 for a size that nobody measured, so 0 is not small."""
+        is_small = self.volume is not None and 0 < self.volume < MINOR_BELOW
+        return is_small and not (self.reached_road or self.closure_hours or self.casualties)
 
     @property
     def is_news(self) -> bool:

@@ -57,6 +57,16 @@ class RuleSet(Record):
     grade_c_from = rule(_("grade C from a weighted mean of"), 2.2, 1, 4)
     grade_d_from = rule(_("grade D from a weighted mean of"), 3.0, 1, 4)
 
+    consequence_expressway = rule(_("consequence of an expressway"), 4, 1, 5)
+    consequence_class_1 = rule(_("consequence of a class 1 road"), 3, 1, 5)
+    consequence_trunk = rule(_("consequence of a trunk, class 2 or class 3 road"), 2, 1, 5)
+    consequence_local = rule(_("consequence of a class 4, local or farm road"), 1, 1, 5)
+    busy_from = rule(_("add 1 when a vehicle is below the slope for (per cent of the time)"), 10.0, 0.01, 10_000)
+    very_busy_from = rule(_("add 2 when a vehicle is below the slope for (per cent of the time)"), 100.0, 0.01, 10_000)
+    long_detour_from = rule(_("add 1 for a detour from (km)"), 30.0, 0.1, 10_000)
+    longest_exposed = rule(_("most of a slope's length that counts (m)"), 400.0, 10, 100_000)
+    slowest_speed = rule(_("lowest speed that counts (km/h)"), 20.0, 1, 200)
+
     visit_months_a = rule(_("months between visits, grade A"), 12, 1, 120)
     visit_months_b = rule(_("months between visits, grade B"), 6, 1, 120)
     visit_months_c = rule(_("months between visits, grade C"), 3, 1, 120)
@@ -79,6 +89,8 @@ class RuleSet(Record):
 
     def clean(self) -> None:
         rising = [
+            ("consequence_local", "consequence_trunk", "consequence_class_1", "consequence_expressway"),
+            ("busy_from", "very_busy_from"),
             ("grade_b_from", "grade_c_from", "grade_d_from"),
             ("visit_months_d", "visit_months_c", "visit_months_b", "visit_months_a"),
             ("rain_3h", "rain_3h_extreme"),

@@ -23,7 +23,7 @@ from slopeasset.common.models import Job
 from slopeasset.notices.models import Delivery, Notice, Webhook
 from slopeasset.tabular import uploads
 from slopeasset.tabular.options import Options
-from slopes.models import Assessment, CrossSection, District, Failure, Route
+from slopes.models import Assessment, CrossSection, District, Failure, Route, Stretch
 from slopes.tables import SLOPES
 from tests.conftest import member
 from tests.records import FIRM, WEAK, days_ago, inspect, make_slope
@@ -39,7 +39,8 @@ HERE = {"longitude": 108.3, "latitude": 22.8}
 def add_agency_records(name="agency"):
     """What belongs to no district."""
     now = timezone.now()
-    Route.objects.create(name=f"{name} road")
+    route = Route.objects.create(name=f"{name} road")
+    Stretch.objects.create(route=route, chainage_start=0, chainage_end=5000, road_class="expressway")
     copy_as_draft(rule_set_in_use(), f"{name} draft")
     Run.objects.create(trigger="nightly", status="done", active=None, finished_at=now)
     Case.objects.create(code=f"{name} case", status="stable", **FIRM)
