@@ -85,7 +85,7 @@ def by_calculation(state: SlopeState, factors: Factors, rules: Rules) -> Stabili
         if slope.material == Material.EXPANSIVE_SOIL:
             _check_starter_shallow(result, slope, factors, rules.stability)
         result.passes = result.state == StabilityState.STABLE
-        if result.passes and section and section.circle:
+        if result.passes and section and section.has_given_slip:
             result.unknown.append(Reason(Code.GIVEN_CIRCLE))
             result.passes = False
         if result.passes and over_threshold:

@@ -106,11 +106,7 @@ def _arc(slip: Slip | None) -> list[Point]:
     """Points along the slip, from its exit up to the ground at its entry."""
     if slip is None:
         return []
-    circle = slip.circle
-    first, last = (math.atan2(x - circle.x, circle.y - y) for x, y in (slip.exit, slip.entry))
-    angles = [first + (last - first) * step / 60 for step in range(61)]
-    points = [(circle.x + circle.radius * math.sin(a), circle.y - circle.radius * math.cos(a)) for a in angles]
-    return [*points, (slip.entry[0], slip.entry[1] + slip.crack_depth)]
+    return [*slip.points(), (slip.entry[0], slip.entry[1] + slip.crack_depth)]
 
 
 def _within(frame: Frame, head: Point, tip: Point) -> list[Point]:

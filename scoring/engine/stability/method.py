@@ -1,10 +1,11 @@
 """What every method of analysis offers, and what it finds."""
 
+import math
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Protocol
 
-from scoring.engine.stability.lines import Point
+from scoring.engine.stability.lines import Line, Point
 from scoring.engine.stability.section import Circle, Section
 
 SEARCH_SCATTER = 0.005  # two searches of one slope differ by up to this share
@@ -12,10 +13,52 @@ SEARCH_SCATTER = 0.005  # two searches of one slope differ by up to this share
 
 @dataclass(frozen=True)
 class Slip:
-    circle: Circle
-    entry: Point  # the upper end of the arc: on the ground, or at the foot of the crack
+    """An arc of `circle`, or else the `polyline`, which runs left to right between the two ends."""
+
+    circle: Circle | None
+    entry: Point  # the upper end: on the ground, or at the foot of the crack
     exit: Point
     crack_depth: float = 0.0
+    polyline: Line | None = None
+
+    @property
+    def sign(self) -> int:
+        """1 if the soil slides to the left, -1 if to the right."""
+        return 1 if self.exit[0] < self.entry[0] else -1
+
+    def points(self, chords: int = 60) -> Line:
+        """From the exit to the entry. An arc is given as so many chords."""
+        if not (circle := self.circle):
+            return (self.polyline or ())[:: self.sign]
+        first, last = (math.atan2(x - circle.x, circle.y - y) for x, y in (self.exit, self.entry))
+        angles = [first + (last - first) * step / chords for step in range(1, chords)]
+        inner = [(circle.x + circle.radius * math.sin(a), circle.y - circle.radius * math.cos(a)) for a in angles]
+        return self.exit, *inner, self.entry
+
+
+@dataclass(frozen=True)
+class Slice:
+    """One row of the table of slices. Forces are in kN a metre run, and directions are those of the sliding.
+
+    A force at one point, such as a bar's, is a row of no width, which takes the angle of the base there.
+    """
+
+    x: float  # the middle of the base
+    y: float
+    width: float
+    base_angle: float  # degrees; positive where the base falls towards the exit
+    base_length: float
+    layer: int  # that gives the base its strength, counted from 1
+    cohesion: float  # for a Hoek–Brown layer, these two are the tangent at the base's normal stress
+    friction_angle: float
+    pore_pressure: float  # kPa
+    weight: float  # of the soil
+    vertical: float  # downwards, besides the weight: surcharges, ponded water and active supports
+    horizontal: float  # towards the exit: shaking, water and active supports
+    moment: float  # of those two about the middle of the base; positive if it tips the slice towards the exit
+    passive_vertical: float  # the same three for passive supports, each to be divided by the factor
+    passive_horizontal: float
+    passive_moment: float
 
 
 class Caveat(Enum):
@@ -32,6 +75,9 @@ class Analysis:
     fos: float
     slip: Slip | None = None
     warnings: frozenset[Caveat] = frozenset()
+    # λ, where the shear between slices is λ·f(x) times the thrust. For Spencer's method f is 1, and λ is tan θ.
+    interslice: float | None = None
+    correction: float | None = None  # Janbu's f₀, which `fos` includes
 
 
 class Method(Protocol):

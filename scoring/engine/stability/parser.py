@@ -9,15 +9,27 @@ from typing import Any
 from scoring.engine.errors import EngineError, gettext_noop
 from scoring.engine.stability import lines
 from scoring.engine.stability.lines import Line, Point
-from scoring.engine.stability.section import Anchor, Circle, Layer, Section, Surcharge, TensionCrack
+from scoring.engine.stability.section import (
+    ANCHOR_KINDS,
+    METHOD_NAMES,
+    SEARCHES,
+    Anchor,
+    Circle,
+    HoekBrown,
+    Layer,
+    Pile,
+    Section,
+    Surcharge,
+    TensionCrack,
+)
 
 MAX_POINTS = 200
 MAX_TOTAL_POINTS = 600
-MAX_ITEMS = {"layers": 20, "anchors": 50, "surcharges": 20}
+MAX_ITEMS = {"layers": 20, "anchors": 50, "surcharges": 20, "piles": 20}
 MAX_WIDTH_IN_HEIGHTS = 10_000
 COORDINATE = (-1e7, 1e7)
 RANGES = {
-    "unit_weight": (0.1, 35.0),  # lightweight fill can be a layer, though never a whole slope
+    "unit_weight": (0.001, 35.0),  # lightweight fill can be a layer, and textbook problems have weightless soil
     "cohesion": (0.0, 10_000.0),
     "friction_angle": (0.0, 70.0),
     "ru": (0.0, 1.0),
@@ -32,9 +44,23 @@ RANGES = {
     "depth": (0.0, 1e3),
     "water_depth": (0.0, 1e3),
     "radius": (0.01, 1e7),
+    "head_force": (0.0, 1e6),
+    "pressure_end": (0.0, 1e5),
+    "min_depth": (0.0, 1e3),
+    "diameter": (0.01, 10.0),
+    "spacing": (0.01, 100.0),
+    "sigma_ci": (1.0, 1e6),
+    "gsi": (0.0, 100.0),
+    "mi": (1.0, 50.0),
+    "d": (0.0, 1.0),
+    "mb": (1e-4, 50.0),
+    "s": (0.0, 1.0),
+    "a": (0.5, 0.7),
 }
-RECORDS = {"tension_crack": TensionCrack, "circle": Circle}
-LISTS = {"layers": Layer, "anchors": Anchor, "surcharges": Surcharge}
+RECORDS = {"tension_crack": TensionCrack, "circle": Circle, "hoek_brown": HoekBrown}
+LISTS = {"layers": Layer, "anchors": Anchor, "surcharges": Surcharge, "piles": Pile}
+CHOICES = {"method": METHOD_NAMES, "search": SEARCHES, "kind": ANCHOR_KINDS}
+CLOSEST_PILES = 2.0  # diameters between centres; for closer piles Ito and Matsui's force grows without limit
 IGNORED = ("code", "published")
 
 
@@ -47,7 +73,10 @@ def parse_section(data: Any) -> Section:
     _check_water(section)
     _check_anchors(section)
     _check_surcharges(section)
+    _check_piles(section)
+    _check_method(section)
     _check_circle(section)
+    _check_polyline(section)
     return section
 
 
@@ -63,17 +92,19 @@ def _record(kind: type, data: Any, where: str) -> Any:
                 where=prefix + str(key)[:40],
                 keys=", ".join(known),
             )
+    # A layer needs a strength: the two numbers, unless it has Hoek and Brown's.
+    also_needed = ("cohesion", "friction_angle") if kind is Layer and data.get("hoek_brown") is None else ()
     values = {}
     for name, field in known.items():
         if data.get(name) is not None:
             values[name] = _value(name, data[name], prefix + name)
-        elif field.default is MISSING:
+        elif field.default is MISSING or name in also_needed:
             raise EngineError(gettext_noop("%(where)s is missing."), where=prefix + name)
     return kind(**values)
 
 
 def _value(name: str, value: Any, where: str) -> Any:
-    if name in ("ground", "top", "water_table"):
+    if name in ("ground", "top", "water_table", "polyline"):
         return _line(value, where)
     if name in ("head", "tip"):
         return _point(value, where)
@@ -81,7 +112,13 @@ def _value(name: str, value: Any, where: str) -> Any:
         return _record(RECORDS[name], value, where)
     if name in LISTS:
         return tuple(_record(LISTS[name], item, at) for at, item in _items(value, where, MAX_ITEMS[name]))
-    if name == "active":
+    if name in CHOICES:
+        if value not in CHOICES[name]:
+            raise EngineError(
+                gettext_noop("%(where)s must be one of: %(choices)s."), where=where, choices=", ".join(CHOICES[name])
+            )
+        return value
+    if name in ("active", "ponded"):
         if not isinstance(value, bool):
             raise EngineError(gettext_noop("%(where)s must be true or false."), where=where)
         return value
@@ -156,6 +193,8 @@ def _check_layers(section: Section) -> None:
         raise EngineError(gettext_noop("A section needs at least one layer."))
     if section.layers[0].top:
         raise EngineError(gettext_noop("The first layer starts at the ground, so it takes no top line."))
+    for number, layer in enumerate(section.layers, 1):
+        _check_rock_mass(layer, number)
     for number, layer in enumerate(section.layers[1:], 2):
         if not layer.top:
             raise EngineError(gettext_noop("Layer %(number)s needs a top line."), number=number)
@@ -165,8 +204,26 @@ def _check_layers(section: Section) -> None:
             )
 
 
+def _check_rock_mass(layer: Layer, number: int) -> None:
+    if not (rock := layer.hoek_brown):
+        return
+    given = {field.name for field in fields(rock) if getattr(rock, field.name) is not None}
+    if given - {"sigma_ci"} not in ({"gsi", "mi", "d"}, {"mb", "s", "a"}):
+        raise EngineError(
+            gettext_noop("The Hoek–Brown strength of layer %(number)s needs gsi, mi and d, or else mb, s and a."),
+            number=number,
+        )
+    if layer.cohesion or layer.friction_angle:
+        raise EngineError(
+            gettext_noop("Layer %(number)s has a Hoek–Brown strength, so it takes no cohesion or friction angle."),
+            number=number,
+        )
+
+
 def _check_water(section: Section) -> None:
     water = section.water_table
+    if section.ponded and not water:
+        raise EngineError(gettext_noop("Ponded water needs a water table, which gives its level."))
     # Ground that the line does not reach would silently count as dry.
     if water and not all(lines.covers(water, section.ground[end][0]) for end in (0, -1)):
         raise EngineError(
@@ -185,7 +242,9 @@ def _check_anchors(section: Section) -> None:
     tolerance = max(0.1, 0.02 * section.height)
     for number, anchor in enumerate(section.anchors, 1):
         length = math.dist(anchor.head, anchor.tip)
-        if length < max(0.01, anchor.bond_length * (1 - 1e-3)):
+        # A nail or a sheet is bonded all along, and may be too short ever to reach its full force.
+        bonded = 0.0 if anchor.kind in ("nail", "geosynthetic") else anchor.bond_length
+        if length < max(0.01, bonded * (1 - 1e-3)):
             raise EngineError(
                 gettext_noop("Anchor %(number)s has no length, or is shorter than its bond length."),
                 number=number,
@@ -207,6 +266,45 @@ def _check_surcharges(section: Section) -> None:
                 gettext_noop("Surcharge %(number)s must lie on the ground and end to the right of its start."),
                 number=number,
             )
+
+
+def _check_piles(section: Section) -> None:
+    for number, pile in enumerate(section.piles, 1):
+        if not lines.covers(section.ground, pile.x) or pile.bottom >= lines.level(section.ground, pile.x):
+            raise EngineError(
+                gettext_noop("Pile %(number)s must stand within the section and end below the ground."), number=number
+            )
+        if (pile.diameter is None) != (pile.spacing is None) or (pile.force is None and pile.spacing is None):
+            raise EngineError(
+                gettext_noop("Pile %(number)s needs a force, or both a diameter and a spacing."), number=number
+            )
+        if pile.spacing and pile.diameter and pile.spacing < CLOSEST_PILES * pile.diameter:
+            raise EngineError(
+                gettext_noop("Pile %(number)s is spaced at under two diameters. Give its force instead."), number=number
+            )
+
+
+def _check_method(section: Section) -> None:
+    if sum(map(bool, (section.circle, section.polyline, section.search))) > 1:
+        raise EngineError(gettext_noop("Give only one of a circle, a polyline and a search."))
+    if section.method == "bishop" and (section.polyline or section.search == "noncircular"):
+        raise EngineError(gettext_noop("Bishop's method needs a circular slip."))
+
+
+def _check_polyline(section: Section) -> None:
+    if not (slip := section.polyline):
+        return
+    if any(a[0] == b[0] for a, b in pairwise(slip)):
+        raise EngineError(gettext_noop("The polyline has a vertical part. Give a tension crack instead."))
+    near = max(0.01, 0.002 * section.height)
+    if any(lines.nearest(section.ground, slip[end])[0] > near for end in (0, -1)):
+        raise EngineError(gettext_noop("Both ends of the polyline must lie on the ground."))
+    corners = [x for x in lines.breaks([slip, section.ground]) if lines.covers(section.ground, x)]
+    middles = [(left + right) / 2 for left, right in pairwise(corners) if right - left > near]
+    if not middles or any(lines.level(slip, x) >= lines.level(section.ground, x) for x in middles):
+        raise EngineError(gettext_noop("Between its ends the polyline must stay below the ground."))
+    if min(y for _, y in slip) < section.base_level - near:
+        raise EngineError(gettext_noop("The polyline passes below the firm base."))
 
 
 def _check_circle(section: Section) -> None:

@@ -11,19 +11,56 @@ WATER_UNIT_WEIGHT = 9.81
 DEFAULT_BASE_HEIGHTS = 2.0
 # The level ground either side of a six-parameter slope, in depths from its crest to its firm base.
 LEVEL_GROUND_DEPTHS = 4.0
+METHOD_NAMES = (
+    "bishop",
+    "spencer",
+    "morgenstern_price",
+    "janbu",
+    "janbu_corrected",
+    "transfer_implicit",
+    "transfer_explicit",
+)
+SEARCHES = ("circular", "noncircular")
+ANCHOR_KINDS = ("anchor", "nail", "geosynthetic")
+
+
+@dataclass(frozen=True)
+class HoekBrown:
+    """The strength of a rock mass: `sigma_ci` in kPa, with `gsi`, `mi` and `d`, or else with `mb`, `s` and `a`."""
+
+    sigma_ci: float
+    gsi: float | None = None
+    mi: float | None = None
+    d: float | None = None
+    mb: float | None = None
+    s: float | None = None
+    a: float | None = None
+
+    @property
+    def constants(self) -> tuple[float, float, float]:
+        """mb, s and a."""
+        if self.gsi is None or self.mi is None or self.d is None:
+            assert self.mb is not None and self.s is not None and self.a is not None
+            return self.mb, self.s, self.a
+        return (
+            self.mi * math.exp((self.gsi - 100) / (28 - 14 * self.d)),
+            math.exp((self.gsi - 100) / (9 - 3 * self.d)),
+            0.5 + (math.exp(-self.gsi / 15) - math.exp(-20 / 3)) / 6,
+        )
 
 
 @dataclass(frozen=True)
 class Layer:
     unit_weight: float
-    cohesion: float
-    friction_angle: float
+    cohesion: float = 0.0
+    friction_angle: float = 0.0
     ru: float = 0.0
     top: Line | None = None
     unit_weight_sd: float | None = None
     cohesion_sd: float | None = None
     friction_angle_sd: float | None = None
     ru_sd: float | None = None
+    hoek_brown: HoekBrown | None = None  # in place of cohesion and friction
 
 
 @dataclass(frozen=True)
@@ -32,6 +69,20 @@ class Anchor:
     tip: Point
     force: float
     bond_length: float = 0.0
+    active: bool = False
+    kind: str | None = None  # a passive bar of no kind adds no friction to the slip
+    head_force: float | None = None  # what the head can hold; the whole force if absent
+
+
+@dataclass(frozen=True)
+class Pile:
+    """A row of vertical piles. Its force a metre run is given, or worked out from `diameter` and `spacing`."""
+
+    x: float
+    bottom: float
+    force: float | None = None
+    diameter: float | None = None
+    spacing: float | None = None
     active: bool = False
 
 
@@ -42,6 +93,11 @@ class Surcharge:
     start: float
     end: float
     pressure: float
+    pressure_end: float | None = None  # the pressure runs straight from `pressure` at the start to this
+
+    @property
+    def last_pressure(self) -> float:
+        return self.pressure if self.pressure_end is None else self.pressure_end
 
 
 @dataclass(frozen=True)
@@ -70,9 +126,19 @@ class Section:
     anchors: tuple[Anchor, ...] = ()
     surcharges: tuple[Surcharge, ...] = ()
     circle: Circle | None = None
+    polyline: Line | None = None
+    method: str | None = None
+    search: str | None = None
+    min_depth: float | None = None
+    ponded: bool | None = None
+    piles: tuple[Pile, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         return _as_json({name: value for name, value in asdict(self).items() if value != ()})
+
+    @property
+    def has_given_slip(self) -> bool:
+        return bool(self.circle or self.polyline)
 
     @property
     def lowest(self) -> float:
@@ -118,7 +184,9 @@ class Section:
 
         def load(old: Surcharge) -> Surcharge:
             (start, _), (end, _) = line(((old.start, 0), (old.end, 0)))
-            return Surcharge(start, end, old.pressure)
+            if sign < 0 and old.pressure_end is not None:
+                return Surcharge(start, end, old.pressure_end, old.pressure)
+            return replace(old, start=start, end=end)
 
         return replace(
             self,
@@ -129,6 +197,8 @@ class Section:
             anchors=tuple(replace(bar, head=point(*bar.head), tip=point(*bar.tip)) for bar in self.anchors),
             surcharges=tuple(map(load, self.surcharges)),
             circle=self.circle and Circle(*point(self.circle.x, self.circle.y), self.circle.radius),
+            polyline=self.polyline and line(self.polyline),
+            piles=tuple(replace(pile, x=point(pile.x, 0)[0], bottom=pile.bottom - origin[1]) for pile in self.piles),
         )
 
     def mirrored(self) -> "Section":

@@ -1,6 +1,6 @@
 """A section as it would be after works: drained, cut back, unloaded or anchored.
 
-Earthworks and anchors move the critical circle, so they drop a given one and the search runs afresh.
+Earthworks and anchors move the critical slip, so they drop a given one and the search runs afresh.
 """
 
 import math
@@ -47,7 +47,9 @@ def anchored(section: Section, force: float, rows: int) -> Section:
     if not force:
         return section
     for _ in range(2):
-        section = replace(section, anchors=section.anchors + _rows(section, force, rows), circle=None).mirrored()
+        section = replace(
+            section, anchors=section.anchors + _rows(section, force, rows), circle=None, polyline=None
+        ).mirrored()
     return section
 
 
@@ -110,7 +112,7 @@ def _excavated(section: Section, ground: Line) -> Section:
         for anchor in section.anchors
         if lines.nearest(ground, anchor.head)[0] < lines.nearest(section.ground, anchor.head)[0] + 1e-6
     )
-    return replace(section, ground=ground, water_table=water, anchors=anchors, circle=None)
+    return replace(section, ground=ground, water_table=water, anchors=anchors, circle=None, polyline=None)
 
 
 def _stands_above(water: Line, ground: Line) -> bool:
