@@ -26,7 +26,7 @@ def emergencies(where: Q) -> set[Emergency]:
     where &= Q(slope__retired=False)
     alarms = Alarm.objects.filter(where, cleared_at=None)
     reports = UrgentReport.objects.standing().filter(where, resolved_on=None)
-    failures = Failure.objects.standing().filter(where, resolved_on=None, is_history=False)
+    failures = Failure.objects.urgent().filter(where)
     rows = reports.values_list("slope", "date", "recorded_at", Value(Visit.Purpose.URGENT_REPORT.value)).union(
         failures.values_list("slope", "date", "recorded_at", Value(Visit.Purpose.FAILURE.value)),
         alarms.values_list("slope", TruncDate("raised_at"), "raised_at", Value(Visit.Purpose.ALARM.value)),

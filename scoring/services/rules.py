@@ -13,6 +13,8 @@ from inspections.engine.grades import A, B, C, D
 from inspections.indicators import CODES, INDICATORS
 from inspections.models import IndicatorRule
 from inspections.models.limits import limits_of
+from scoring.verdicts.consequence import ConsequenceRules
+from slopes.choices import RoadClass
 from slopes.models import RuleSet
 from slopes.models.rules import STARTER_NAME
 from slopes.signals import announce
@@ -59,7 +61,15 @@ def load_rules(rule_set: RuleSet, models: "ModelsInUse") -> "Rules":
         D: rule_set.visit_months_d,
     }
     flagged = rule_set.visit_months_flagged
-    return Rules(stability_rules(rule_set), grading_of(rule_set), months, flagged, models.stability, models.health)
+    return Rules(
+        stability_rules(rule_set),
+        grading_of(rule_set),
+        months,
+        flagged,
+        models.stability,
+        models.health,
+        consequence=consequence_rules(rule_set),
+    )
 
 
 def stability_rules(rule_set: RuleSet) -> "StabilityRules":
@@ -75,6 +85,22 @@ def stability_rules(rule_set: RuleSet) -> "StabilityRules":
         shallow_depth=rule_set.shallow_depth,
         softened_share=rule_set.softened_share,
         shallow_required=rule_set.shallow_required,
+    )
+
+
+def consequence_rules(rule_set: RuleSet) -> ConsequenceRules:
+    return ConsequenceRules(
+        of_class={
+            RoadClass.EXPRESSWAY: rule_set.consequence_expressway,
+            RoadClass.CLASS_1: rule_set.consequence_class_1,
+            **dict.fromkeys((RoadClass.TRUNK, RoadClass.CLASS_2, RoadClass.CLASS_3), rule_set.consequence_trunk),
+            **dict.fromkeys((RoadClass.CLASS_4, RoadClass.LOCAL, RoadClass.FARM), rule_set.consequence_local),
+        },
+        busy_from=rule_set.busy_from,
+        very_busy_from=rule_set.very_busy_from,
+        long_detour_from=rule_set.long_detour_from,
+        longest_exposed=rule_set.longest_exposed,
+        slowest_speed=rule_set.slowest_speed,
     )
 
 

@@ -13,6 +13,7 @@ from inspections.models import Inspection, UrgentReport
 from monitoring.services.conditions import conditions_of
 from scoring.choices import Cause
 from scoring.models import Flag
+from scoring.services.roads import roads_of
 from scoring.verdicts.reasons import Reason
 from scoring.verdicts.state import (
     AssessmentFacts,
@@ -43,9 +44,17 @@ def load_state(slope_ids: Collection[int], as_of: date) -> list[SlopeState]:
     for slope_id, flag in _lately_cleared(slope_ids, as_of).items():
         rare[slope_id]["lately_cleared"] = flag
     assessed = [pk for pk, records in rare.items() if "assessments" in records]
+    roads = roads_of(slope_ids)
     inspections, flags = _inspections(slope_ids, assessed), open_flags(slope_ids)
     return [
-        SlopeState(slope, as_of, inspections.get(slope.id, ()), flags.get(slope.id, {}), **rare.get(slope.id, {}))
+        SlopeState(
+            slope,
+            as_of,
+            inspections.get(slope.id, ()),
+            flags.get(slope.id, {}),
+            road=roads.get(slope.id),
+            **rare.get(slope.id, {}),
+        )
         for slope in slopes
     ]
 
@@ -76,9 +85,11 @@ def _rare_records(slope_ids: Collection[int]) -> dict[int, dict[str, Any]]:
     for assessment in Assessment.objects.standing().filter(theirs).order_by("date", "pk").defer("notes"):
         found[assessment.slope_id]["assessments"].append(assessment_facts(assessment))
     failures = Failure.objects.standing().filter(theirs).order_by("date", "recorded_at")
-    columns = ("slope_id", "date", "recorded_at", "resolved_on", "is_history", "minor")
+    columns = ("slope_id", "date", "recorded_at", "resolved_on", "is_history", "minor", "volume")
     for row in failures.annotate(minor=MINOR).values_list(*columns, named=True):
-        failure = IncidentFacts(Moment(row.date, row.recorded_at), row.resolved_on, row.is_history, row.minor)
+        failure = IncidentFacts(
+            Moment(row.date, row.recorded_at), row.resolved_on, row.is_history, row.minor, row.volume
+        )
         found[row.slope_id]["failures"].append(failure)
     for report in UrgentReport.objects.standing().filter(theirs, resolved_on=None).order_by("date", "recorded_at"):
         found[report.slope_id]["urgent_reports"].append(IncidentFacts(Moment(report.date, report.recorded_at), None))

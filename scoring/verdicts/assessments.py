@@ -80,7 +80,7 @@ def _lapse(
     state: SlopeState, assessment: AssessmentFacts, calculated: Stability, factors: Factors, grading: Grading
 ) -> ReasonValues | None:
     """What has happened to the slope since the assessment's date, under a key of `wording.LAPSES`."""
-    if any(failure.happened > assessment.made for failure in state.failures):
+    if any(failure.happened > assessment.made and not failure.is_minor for failure in state.failures):
         return {"lapse": "failure"}
     if state.last_alarm and state.last_alarm > assessment.made:
         return {"lapse": "alarm"}

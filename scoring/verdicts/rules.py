@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from scoring.engine.health.grading import Grading
 from scoring.engine.learning.health_model import HealthModel
 from scoring.engine.learning.stability_model import StabilityModel
+from scoring.verdicts.consequence import ConsequenceRules
 from scoring.verdicts.state import SlopeFacts
 
 STRICTEST_CLASS, MILDEST_CLASS = 1, 3
@@ -39,3 +40,4 @@ class Rules:
     visit_months_flagged: int
     stability_model: StabilityModel
     health_model: HealthModel | None
+    consequence: ConsequenceRules

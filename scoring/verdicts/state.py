@@ -65,6 +65,27 @@ class IncidentFacts(NamedTuple):
     resolved_on: date | None
     is_history: bool = False
     is_minor: bool = False
+    volume: float | None = None
+
+    @property
+    def is_urgent(self) -> bool:
+        return not (self.resolved_on or self.is_history or self.is_minor)
+
+
+class StretchFacts(NamedTuple):
+    road_class: str = ""
+    aadt: float | None = None
+    speed: float | None = None
+    detour_km: float | None = None
+    id: int = 0
+
+
+class Road(NamedTuple):
+    """What lies below a slope."""
+
+    stretches: Sequence[StretchFacts]  # at least one
+    length_by_chainage: float | None = None
+    may_lie_elsewhere: bool = False  # the slope has no chainage, so these are all the stretches of its route
 
 
 class InspectionFacts(NamedTuple):
@@ -121,3 +142,4 @@ class SlopeState(NamedTuple):
     silent: Sequence[str] = ()
     last_alarm: Moment | None = None  # cleared or not
     water_level: float | None = None  # measured, in metres above the toe
+    road: Road | None = None

@@ -10,6 +10,7 @@ from dateutil.relativedelta import relativedelta
 
 from inspections.engine.grades import NO_GRADE, A, B, C, D
 from scoring.choices import Cause, Tier
+from scoring.verdicts.consequence import judge_consequence
 from scoring.verdicts.health import Health
 from scoring.verdicts.holds import clears, flag_in_question, grounds, leaves_out
 from scoring.verdicts.reasons import Code, Reason
@@ -19,7 +20,6 @@ from scoring.verdicts.state import Grounds, IncidentFacts, SlopeFacts, SlopeStat
 from slopes.choices import StabilityState
 
 LIKELIHOOD_OF_GRADE = {NO_GRADE: 1, A: 1, B: 2, C: 3, D: 5}
-CONSEQUENCE_OF_CLASS = {2: 3, 3: 2}
 
 
 class Finding(NamedTuple):
@@ -103,7 +103,7 @@ def reach_verdict(state: SlopeState, stability: Stability, health: Health, rules
             1 if Cause.STABILITY in findings else stability_level,
             LIKELIHOOD_OF_GRADE[B] if Cause.HEALTH in findings else health_level,
         ),
-        consequence=_consequence(state.slope),
+        consequence=judge_consequence(state, rules.consequence).level,
         tier=min(tier, Tier.MEASURES) if findings else tier,
         visit_due_on=_visit_due(state.slope, health, bool(findings), rules),
     )
@@ -143,7 +143,7 @@ def _state_shown(calculated: StabilityState, findings: dict[str, Finding]) -> St
 
 
 def _events(state: SlopeState) -> dict[str, Finding]:
-    unresolved = [failure for failure in state.failures if not failure.resolved_on and not failure.is_history]
+    unresolved = [failure for failure in state.failures if failure.is_urgent]
     by_cause = {
         Cause.FAILURE: [_dated(Code.FAILURE, failure) for failure in unresolved],
         Cause.ALARM: [Reason(Code.ALARM, {"instrument": code}) for code in state.alarms],
@@ -157,7 +157,7 @@ def _past_failures(state: SlopeState) -> list[Reason]:
         _dated(Code.PAST_FAILURE, failure)
         for failure in state.failures
         if failure.is_history
-        and not failure.resolved_on
+        and not (failure.resolved_on or failure.is_minor)
         and all(failure.happened > assessment.made for assessment in state.assessments)
     ]
 
@@ -169,12 +169,6 @@ def _dated(code: Code, incident: IncidentFacts) -> Reason:
 def _held(code: Code, reasons: list[Reason]) -> list[Reason]:
     """For a flag whose cause is no longer seen, though nothing has shown it gone."""
     return [Reason(code), *(Reason(one.code, one.values, earlier=True) for one in reasons if one.code != code)]
-
-
-def _consequence(slope: SlopeFacts) -> int:
-    if slope.consequence is not None and 1 <= slope.consequence <= 5:
-        return slope.consequence
-    return CONSEQUENCE_OF_CLASS.get(slope.safety_class or 1, 5)
 
 
 def _visit_due(slope: SlopeFacts, health: Health, needs_measures: bool, rules: Rules) -> date:

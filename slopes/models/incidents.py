@@ -155,7 +155,7 @@ class Failure(Incident):
 
     @property
     def is_news(self) -> bool:
-        return super().is_news and not self.is_history
+        return super().is_news and not (self.is_history or self.is_minor)
 
 
 def is_history(imported_failure_date: date) -> bool:

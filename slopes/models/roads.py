@@ -1,6 +1,5 @@
 """Stretches of road: what lies below the slopes."""
 
-import math
 from typing import Self
 
 from django.core.exceptions import ValidationError
@@ -14,6 +13,7 @@ from slopeasset.accounts.access import OFFICE_STAFF, Access
 from slopeasset.common.records import Record
 from slopes import quantities
 from slopes.choices import RoadClass
+from slopes.extents import Extent
 from slopes.models.register import Route, Slope, chainage_text
 
 
@@ -58,8 +58,8 @@ class Stretch(Record):
             raise ValidationError({"chainage_end": _("A stretch must end after it starts.")})
 
     @property
-    def ends(self) -> tuple[float, float]:
-        return self.chainage_start or 0, math.inf if self.chainage_end is None else self.chainage_end
+    def ends(self) -> Extent:
+        return Extent.of_stretch(self.chainage_start, self.chainage_end)
 
     @property
     def chainage(self) -> str:

@@ -16,6 +16,7 @@ from slopeasset.common.bulk import among
 from slopeasset.common.models import AuditEntry
 from slopes.choices import StabilityState
 from slopes.models import Assessment, Failure, RuleSet, Slope
+from slopes.models.incidents import MINOR
 from slopes.quantities import SIX_PARAMETERS
 
 NAMES = [quantity.name for quantity in SIX_PARAMETERS]
@@ -91,8 +92,8 @@ def _store(cases: dict[str, dict[str, object]]) -> None:
 
 
 def _failed(which: Q) -> dict[int, KnownOutcome]:
-    """A slope's first failure."""
-    failures = Failure.objects.standing().filter(which).order_by("-date", "-recorded_at")
+    """A slope's first failure. A minor fall says nothing of the slope's strength."""
+    failures = Failure.objects.standing().filter(which, ~MINOR).exclude(slope=None).order_by("-date", "-recorded_at")
     return {
         slope_id: KnownOutcome(recorded_at, Case.Outcome.FAILED)
         for slope_id, recorded_at in failures.values_list("slope", "recorded_at")
