@@ -112,10 +112,17 @@ CONSEQUENCE = Quantity(
     whole=True,
     help_text=_("5 is the worst. When blank, it follows the safety class."),
 )
-CHAINAGE_START = Quantity(
-    "chainage_start", _("chainage from"), "m", 0, 20_000_000, ("起点桩号", "起始桩号"), worse=None
-)
-CHAINAGE_END = Quantity("chainage_end", _("chainage to"), "m", 0, 20_000_000, ("终点桩号", "结束桩号"), worse=None)
+MILEPOST_HEADERS = ("milepost", "mp", "mile marker", "mile point")
+
+
+def _milepost_headers(*ends: str) -> tuple[str, ...]:
+    return tuple(header for end in ends for post in MILEPOST_HEADERS for header in (f"{end} {post}", f"{post} {end}"))
+
+
+START_HEADERS = ("起点桩号", "起始桩号", "bmp", *_milepost_headers("begin", "beg", "start", "from"))
+END_HEADERS = ("终点桩号", "结束桩号", "emp", *_milepost_headers("end", "to"))
+CHAINAGE_START = Quantity("chainage_start", _("chainage from"), "m", 0, 20_000_000, START_HEADERS, worse=None)
+CHAINAGE_END = Quantity("chainage_end", _("chainage to"), "m", 0, 20_000_000, END_HEADERS, worse=None)
 LONGITUDE = Quantity("longitude", _("longitude"), "°", -180, 180, ("lon", "lng", "long", "经度"), worse=None)
 LATITUDE = Quantity("latitude", _("latitude"), "°", -90, 90, ("lat", "纬度"), worse=None)
 

@@ -51,6 +51,12 @@ GROUND = {
     Material.EXPANSIVE_SOIL.value: r"(?<!非)膨胀|(?<!non[- ])\b(?:expansive|swelling)",
     Material.SOIL.value: r"土|[粉细中粗]砂|砂砾|\b(?:soil|clay|silt|sand|gravel|loess|loam|fill|till|colluvium)",
 }
+# For the name of a kind of wall. Any other words, as in "wall proposed", leave it to the user.
+WALLS = {
+    False: r"^(?:no|without) (?:retaining )?walls?$|^(?:无|未设)(?:挡土?墙|支挡)$",
+    True: r"^(?!.*(?:\b(?:no|not|without|new|former)\b|propos|plan|remov|demol|[无未没拟需拆]|建议))"
+    r".*(?:walls?|\bpiles?|gabions?|挡土?墙|抗滑桩|桩板墙)$",
+}
 CLASSES = {
     word: number
     for number, (chinese, roman) in enumerate((("一", "i"), ("二", "ii"), ("三", "iii")), 1)
@@ -88,7 +94,8 @@ STRETCH = Quantity(
     "m",
     0,
     quantities.CHAINAGE_END.high,
-    ("chainage range", "station", "桩号", "起止桩号", "起讫桩号", "里程桩号", "桩号范围", "里程"),
+    ("chainage range", "station", "桩号", "起止桩号", "起讫桩号", "里程桩号", "桩号范围", "里程")
+    + quantities.MILEPOST_HEADERS,
     worse=None,
 )
 USUAL_COLUMNS = (
@@ -123,7 +130,7 @@ USUAL_COLUMNS = (
     YesNo("temporary", _("temporary"), ("临时", "临时边坡", "是否临时")),
     YesNo("drains", _("drains"), ("drain",), ("drainage", "截排水沟", "排水沟", "排水设施", "排水")),
     YesNo("surface", _("surface protection"), (), ("坡面防护", "护面")),
-    YesNo("wall", _("retaining wall or piles"), ("retaining wall",), ("挡墙", "挡土墙", "支挡")),
+    YesNo("wall", _("retaining wall or piles"), ("retaining wall",), ("挡墙", "挡土墙", "支挡"), patterns=WALLS),
     YesNo("anchors", _("anchors"), ("anchor",), ("锚杆", "锚索", "锚固")),
 )
 

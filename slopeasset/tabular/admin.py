@@ -133,6 +133,7 @@ class ImportAdmin(ReadOnlyAdmin):
         good_rows = sum(report.get(name, 0) for name in ("new", "changed", "unchanged"))
         context = {"record": record, "table": table, "report": report, "form": form, "good_rows": good_rows}
         context["notes"] = list(map(without_flags, report.get("notes", ())))
+        context["warnings"] = list(map(without_flags, report.get("warnings", ())))
         context["carried"] = form.in_words(Options(**record.carried))
         if record.offered_from:
             offered = form.in_words(recall.choices_of(record.offered_from))

@@ -16,8 +16,9 @@ from django.db.models import QuerySet
 from slopeasset.common.commands import Command
 from slopeasset.tabular import limits, writers
 from slopeasset.tabular.exporter import Export
+from slopeasset.tabular.glossary import combined
 from slopeasset.tabular.importer import import_file
-from slopeasset.tabular.options import MAX_DISTANCE, Options
+from slopeasset.tabular.options import MAX_DISTANCE, Meanings, Options
 from slopeasset.tabular.readers import formats
 from slopeasset.tabular.readers.delimited import SEPARATORS
 from slopeasset.tabular.report import Report
@@ -27,8 +28,13 @@ from slopeasset.tabular.values import dates
 
 def add_reading_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    mapping_help = "say which column a header is, as '坡高=height' or 'H=height:ft'; 'HEADER=' keeps it as it is"
+    mapping_help = (
+        "say which column a header is, as '坡高=height' or 'H=height:ft', or which several, as "
+        "'kind=material,wall'; 'HEADER=' keeps it as it is"
+    )
     add("--map", dest="mapping", action="append", type=_mapped, metavar="HEADER=COLUMN", help=mapping_help)
+    value_help = "say what a word of the file means, as 'material:암반=rock'; with no VALUE it is read as blank"
+    add("--value", dest="values", action="append", type=_meant, metavar="COLUMN:TEXT=VALUE", help=value_help)
     fill_help = "a value for the rows that have none, as 'district=North'"
     add("--set", dest="fill", action="append", type=_filled, metavar="COLUMN=VALUE", help=fill_help)
     add("--crs", help="the coordinate system of positions, as EPSG:4546 or GCJ-02")
@@ -43,8 +49,19 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
 
 def options_from(arguments: dict[str, Any]) -> Options:
     given = {one.name: arguments[one.name] for one in fields(Options) if arguments.get(one.name) is not None}
-    mapping, fill = dict(given.pop("mapping", ())), dict(given.pop("fill", ()))
-    return Options(mapping=mapping, fill=fill, **given)
+    mapping: dict[str, str] = {}
+    for header, target in given.pop("mapping", ()):
+        mapping[header] = f"{mapping[header]},{target}" if mapping.get(header) and target else target
+    values, fill = combined(*given.pop("values", ())), dict(given.pop("fill", ()))
+    return Options(mapping=mapping, values=values, fill=fill, **given)
+
+
+def _meant(text: str) -> Meanings:
+    column, colon, rest = text.partition(":")
+    word, equals, value = rest.rpartition("=")
+    if not (colon and equals):
+        raise ArgumentTypeError("write it as COLUMN:TEXT=VALUE")
+    return {column.strip(): {word: value}}
 
 
 def _mapped(text: str) -> tuple[str, str]:
@@ -114,13 +131,16 @@ class ImportCommand(Command):
             self.say(f"To undo it: slopeasset undo_import {report.import_id}")
 
     def _remarks(self, report: Report) -> Iterator[str]:
-        renamed = [one for one in report.mapping if one["column"] not in ("", one["header"])]
-        if renamed:
-            yield "Columns: " + ", ".join(f"{one['header']} → {one['column']}" for one in renamed)
+        read_as = {one["header"]: " + ".join([one["column"], *one["also"]]) for one in report.mapping}
+        if renamed := [f"{header} → {columns}" for header, columns in read_as.items() if columns not in ("", header)]:
+            yield "Columns: " + ", ".join(renamed)
         if others := [one["header"] for one in report.mapping if not one["column"]]:
             fate = "kept on each record" if self.table.keeps_other_columns else "not stored"
             yield f"Other columns, {fate}: {', '.join(others)}"
         yield from report.notes
+        for word in (word for word in report.words if word["value"] is not None):
+            since = ", as in an earlier import" if word["is_remembered"] else ""
+            yield f"{word['column']}: read “{word['text']}” as {word['value'] or 'blank'}{since}. Rows: {word['rows']}"
         yield from (f"Warning: {warning}" for warning in report.warnings)
         for one in report.interpreted:
             yield "row {row}, column “{column}”: read “{text}” as {value}".format(**one)

@@ -13,15 +13,19 @@ from unfold.widgets import UnfoldAdminFileFieldWidget
 
 from slopeasset.common.types import Context, Words
 from slopeasset.tabular import limits
-from slopeasset.tabular.options import MAX_DISTANCE, Options
+from slopeasset.tabular.glossary import combined
+from slopeasset.tabular.mapping import targets
+from slopeasset.tabular.options import MAX_DISTANCE, Meanings, Options
 from slopeasset.tabular.readers import formats
-from slopeasset.tabular.report import StoredReport
+from slopeasset.tabular.report import OwnWord, StoredReport
 from slopeasset.tabular.table import Table
 from slopeasset.tabular.values import units
-from slopeasset.tabular.values.columns import Number, Time, column_title
+from slopeasset.tabular.values.columns import Choice, Number, Time, column_title
 
 WORKED_OUT = ("", _("Work it out"))
 OTHER_COLUMN = _("(other column)")
+NO_FURTHER_COLUMN = ("", _("and also as…"))
+BLANK = "-"  # a word's meaning, since an empty input says that none was chosen
 SEPARATORS = {"comma": _("Comma"), "semicolon": _("Semicolon"), "tab": _("Tab"), "bar": _("Vertical bar")}
 DATE_ORDERS = {"dmy": _("Day/month/year"), "mdy": _("Month/day/year"), "ymd": _("Year/month/day")}
 DECIMAL_MARKS = {"point": _("Point: 1.5"), "comma": _("Comma: 1,5")}
@@ -66,19 +70,51 @@ class OptionsForm(forms.Form):
         self.table, self.previous, self.headers = table, options, report.get("mapping", [])
         self.fields.update(self._option_fields(report))
         self.option_names = list(self.fields)
-        columns = [("", OTHER_COLUMN), *((column.name, column_title(column)) for column in table.columns)]
+        ours = [(column.name, column_title(column)) for column in table.columns]
+        columns = [("", OTHER_COLUMN), *ours]
         for position, one in enumerate(self.headers):
             self.fields[f"column_{position}"] = forms.ChoiceField(label=one["header"], choices=columns, required=False)
             self.initial[f"column_{position}"] = one["column"]
             column = table.column(one["column"])
+            # One column of words may tell of several things, such as the ground and whether there is a wall.
+            further = [*one.get("also", ()), *[""] * isinstance(column, Choice)]
+            for number, name in enumerate(further):
+                field = forms.ChoiceField(
+                    label=one["header"], choices=[NO_FURTHER_COLUMN, *columns[1:]], required=False
+                )
+                self.fields[f"also_{position}_{number}"], self.initial[f"also_{position}_{number}"] = field, name
             if isinstance(column, Number) and (others := units.alternatives(column.quantity.unit)):
-                named = options.remembered.get(one["header"], "").partition(":")[2]
+                named = targets(options.remembered.get(one["header"], "")).get(column.name, "")
                 unsaid = _("%(unit)s, as read") % {"unit": units.shown(one["unit"] or column.quantity.unit)}
                 choices = [("", _("As the header says") if named else unsaid), *zip(others, others, strict=True)]
                 self.fields[f"unit_{position}"] = forms.ChoiceField(label=_("Unit"), choices=choices, required=False)
                 self.initial[f"unit_{position}"] = named
+        self.words: list[OwnWord] = report.get("words", [])
+        for position, word in enumerate(self.words):
+            self.fields[f"word_{position}"] = self._word_field(word)
+            self.initial[f"word_{position}"] = BLANK if word["value"] == "" else word["value"] or ""
         for field in self.fields.values():
             field.widget.attrs["aria-label"] = field.label
+
+    def _word_field(self, word: OwnWord) -> forms.Field:
+        column = self.table.column(word["column"])
+        if not isinstance(column, Choice):
+            return _text(word["text"], column.guide() if column else "")
+        ours = {str(value): column.shown(value) for value in column.spellings}
+        given = {word["value"]: word["value"]} if word["value"] else {}
+        choices = {"": _("Choose…"), **given, **ours, BLANK: _("Blank: not known")}
+        return forms.ChoiceField(label=word["text"], choices=list(choices.items()), required=False)
+
+    def word_rows(self) -> Iterator[Context]:
+        for position, word in enumerate(self.words):
+            yield {**word, "title": self._title(word["column"]), "field": self[f"word_{position}"]}
+
+    def _title(self, name: str) -> str:
+        column = self.table.column(name)
+        return column_title(column) if column else name
+
+    def _further_fields(self, position: int) -> list[forms.BoundField]:
+        return [self[name] for name in self.fields if name.startswith(f"also_{position}_")]
 
     def _option_fields(self, report: StoredReport) -> Iterator[tuple[str, forms.Field]]:
         table = self.table
@@ -113,9 +149,12 @@ class OptionsForm(forms.Form):
         """Each choice among these options that bears on this file."""
         words = []
         for header in (one["header"] for one in self.headers if one["header"] in options.remembered):
-            name, _colon, unit = options.remembered[header].partition(":")
-            column = self.table.column(name)
-            words.append(f"{header} → {column_title(column) if column else OTHER_COLUMN}" + f" ({unit})" * bool(unit))
+            columns = targets(options.remembered[header]).items()
+            titles = " + ".join(self._title(name) + f" ({unit})" * bool(unit) for name, unit in columns)
+            words.append(f"{header} → {titles or OTHER_COLUMN}")
+        for name, meanings in options.values.items():
+            pairs = ", ".join(f"{text} → {value or '–'}" for text, value in meanings.items())
+            words.append(f"{self._title(name)}: {pairs}")
         given = vars(options) | {f"fill_{name}": text for name, text in options.fill.items()}
         for name in self.option_names:
             if given.get(name) and given[name] != getattr(Options, name, None):
@@ -126,7 +165,8 @@ class OptionsForm(forms.Form):
     def mapping_rows(self) -> Iterator[Context]:
         for position, one in enumerate(self.headers):
             unit = self[f"unit_{position}"] if f"unit_{position}" in self.fields else ""
-            yield one | {"column_field": self[f"column_{position}"], "unit_field": unit}
+            further = self._further_fields(position)
+            yield one | {"column_field": self[f"column_{position}"], "further_fields": further, "unit_field": unit}
 
     def options(self) -> Options:
         given = self.cleaned_data
@@ -135,9 +175,20 @@ class OptionsForm(forms.Form):
             column, unit = given[f"column_{position}"], given.get(f"unit_{position}", "")
             # A unit that was chosen for another column goes with that column.
             unit_changed = f"unit_{position}" in self.changed_data
-            if column != one["column"] or unit_changed:
-                remembered[one["header"]] = f"{column}:{unit}" if column and unit and unit_changed else column
+            further = [given[field.name] for field in self._further_fields(position) if given[field.name]]
+            if column != one["column"] or unit_changed or further != one.get("also", []):
+                first = f"{column}:{unit}" if column and unit and (unit_changed or column == one["column"]) else column
+                remembered[one["header"]] = ",".join(filter(None, [first, *further]))
         fill = {name: text for name in self.table.fillable if (text := given[f"fill_{name}"])}
         plain = {one.name: given[one.name] for one in fields(Options) if one.name in given}
         mapping = {header: to for header, to in self.previous.mapping.items() if header not in remembered}
-        return replace(self.previous, remembered=remembered, mapping=mapping, fill=fill, **plain)
+        return replace(self.previous, remembered=remembered, mapping=mapping, values=self._values(), fill=fill, **plain)
+
+    def _values(self) -> Meanings:
+        changes = []
+        for position, word in enumerate(self.words):
+            if f"word_{position}" in self.changed_data:
+                # A word that is given no meaning stands for itself, whatever it meant in earlier files.
+                value = self.cleaned_data[f"word_{position}"] or word["text"]
+                changes.append({word["column"]: {word["text"]: "" if value == BLANK else value}})
+        return combined(self.previous.values, *changes)

@@ -16,6 +16,7 @@ from slopeasset.tabular.models import Import
 from slopeasset.tabular.options import Options
 from slopeasset.tabular.parser import Progress, parse
 from slopeasset.tabular.readers.sheet import SheetNeeded
+from slopeasset.tabular.recall import earlier_words
 from slopeasset.tabular.report import Problem, Report
 from slopeasset.tabular.table import Rows, Table
 
@@ -38,7 +39,9 @@ def import_file(
         raise PermissionDenied
     try:
         # Storing is the second half. It is one transaction, inside which no progress can be seen.
-        rows = parse(table, path, options or Options(), lambda done, total: progress(done, 2 * total))
+        rows = parse(
+            table, path, options or Options(), lambda done, total: progress(done, 2 * total), earlier_words(table, user)
+        )
     except ValidationError as refusal:
         unread = Report(sheets=refusal.names if isinstance(refusal, SheetNeeded) else [])
         unread.add(Problem(None, "", "", " ".join(refusal.messages)), blocking=True)
@@ -85,6 +88,7 @@ def _mark_stored(record: Import, rows: Rows, first_entry_id: int) -> None:
         stored_at=timezone.now(),
         first_entry_id=first_entry_id,
         last_entry_id=_last_entry_id(),
+        options=asdict(rows.options),  # in which each word now stands under our own name for its column
         journal=record.journal.name or "",
         **Import.fields_from(rows.report),
     )

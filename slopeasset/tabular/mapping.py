@@ -1,15 +1,17 @@
 """Giving each of a sheet's headers a column, by the user's word or by its name."""
 
+from collections.abc import Collection
 from itertools import islice
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from slopeasset.tabular.glossary import Glossary, combined
 from slopeasset.tabular.headers import ALIAS, EXACT, GUESS, Match, Vocabulary, key, unit_of
-from slopeasset.tabular.options import Options
+from slopeasset.tabular.options import Meanings, Options
 from slopeasset.tabular.readers.sheet import Sheet
 from slopeasset.tabular.table import Rows, Table
-from slopeasset.tabular.values.columns import Source
+from slopeasset.tabular.values.columns import Column, Source
 from slopeasset.tabular.values.numbers import Ambiguous, plain
 from slopeasset.tabular.values.positions import Shape
 
@@ -18,36 +20,65 @@ KEPT_MARK = "extra:"
 MAPPED, REMEMBERED = EXACT - 2, EXACT - 1
 
 
+def targets(choice: str) -> dict[str, str]:
+    """The columns that a header is mapped to, each with its unit if one is named."""
+    parts = (target.strip().partition(":") for target in choice.split(","))
+    return {name: unit for name, _colon, unit in parts if name}
+
+
 class Mapper:
-    def __init__(self, table: Table, options: Options) -> None:
+    def __init__(self, table: Table, options: Options, earlier_words: Meanings | None = None) -> None:
         self.table, self.options, self.vocabulary = table, options, Vocabulary(table.columns)
+        self.earlier_words = earlier_words or {}
         self.chosen = {
             _spelling(header): (target, rank)
             for rank, mapping in ((REMEMBERED, options.remembered), (MAPPED, options.mapping))
             for header, target in mapping.items()
         }
-        for name in [*(target.partition(":")[0] for target in options.mapping.values() if target), *options.fill]:
+        for name in [*targets(",".join(options.mapping.values())), *options.fill]:
             if table.column(name) is None:
-                message = _("There is no column “%(name)s”. These are known: %(names)s.")
-                raise ValidationError(message % {"name": name, "names": ", ".join(one.name for one in table.columns)})
+                raise self._no_column(name)
+        self.words = self._words_by_column()
 
-    def match(self, header: str) -> Match | None:
-        if choice := self.chosen.get(_spelling(header)):
-            name, _colon, unit = choice[0].partition(":")
-            column = self.table.column(name)
-            return Match(column, unit or unit_of(header), choice[1]) if column else None
-        return None if header.startswith(KEPT_MARK) else self.vocabulary.match(header)
+    def _no_column(self, name: str) -> ValidationError:
+        message = _("There is no column “%(name)s”. These are known: %(names)s.")
+        return ValidationError(message % {"name": name, "names": ", ".join(one.name for one in self.table.columns)})
+
+    def _words_by_column(self) -> Meanings:
+        """A header's words go to each column that it feeds, unless that column is given its own."""
+        by_header, by_name = [], {}
+        for name, words in self.options.values.items():
+            if self.table.column(name):
+                by_name[name] = words
+            elif matches := self.matches(name):
+                by_header.append({match.column.name: words for match in matches})
+            else:
+                raise self._no_column(name)
+        return combined(*by_header, by_name)
+
+    def glossary(self, column: Column) -> Glossary:
+        return Glossary(column, self.words.get(column.name, {}), self.earlier_words.get(column.name, {}))
+
+    def matches(self, header: str) -> list[Match]:
+        if _spelling(header) in self.chosen:
+            choice, rank = self.chosen[_spelling(header)]
+            columns = ((self.table.column(name), unit) for name, unit in targets(choice).items())
+            return [Match(column, unit or unit_of(header), rank) for column, unit in columns if column]
+        found = None if header.startswith(KEPT_MARK) else self.vocabulary.match(header)
+        return [found] if found else []
 
     def recognise(self, header: str) -> str | None:
-        return found.column.name if (found := self.match(header)) else None
+        return next((match.column.name for match in self.matches(header)), None)
 
-    def assign(self, sheet: Sheet, rows: Rows) -> dict[str, Match]:
-        """The match of each header that has one. No two share a column."""
+    def assign(self, sheet: Sheet, rows: Rows) -> dict[str, list[Match]]:
+        """The columns that each header feeds. No two headers share one."""
         best: dict[str, tuple[str, Match]] = {}
-        pairs = [
-            (header, self.match(header), cells) for header, cells in zip(sheet.headers, sheet.columns, strict=True)
+        found = [
+            (header, match, cells)
+            for header, cells in zip(sheet.headers, sheet.columns, strict=True)
+            for match in self.matches(header)
+            if self._fits(match, cells)
         ]
-        found = [(header, match, cells) for header, match, cells in pairs if match and self._fits(match, cells)]
         for header, match, cells in sorted(found, key=lambda one: (one[1].rank, not any(one[2]))):
             first, leader = best.setdefault(match.column.name, (header, match))
             if first != header and leader.rank == match.rank != GUESS and any(cells):
@@ -58,7 +89,14 @@ class Mapper:
             if _spelling(header) not in present:
                 message = _("The mapping names this header, but the file has only: %(headers)s.")
                 rows.stop(header, message % {"headers": ", ".join(sheet.headers)})
-        return dict(best.values())
+        self._warn_of_idle_words(best.keys(), rows)
+        return {header: [match for fed_by, match in best.values() if fed_by == header] for header in sheet.headers}
+
+    def _warn_of_idle_words(self, fed: Collection[str], rows: Rows) -> None:
+        message = _("No header is read as %(name)s, so its words were not used. Map one (--map 'HEADER=%(name)s').")
+        for name in self.words:
+            if name not in fed and name not in self.options.fill:
+                rows.report.warn(message % {"name": name})
 
     def _fits(self, match: Match, cells: list[str]) -> bool:
         if isinstance(match.column, Shape) and match.rank == ALIAS:
@@ -67,8 +105,8 @@ class Mapper:
         if match.rank != GUESS:
             return True
         samples = list(islice(filter(None, dict.fromkeys(cells) if match.column.is_guess else cells), 20))
-        readable = 0
-        for text in samples:
+        readable = len(meanings := self.glossary(match.column).found_in(samples))
+        for text in (text for text in samples if text not in meanings):
             try:
                 match.column.parser(Source([text], options=self.options))(text[: match.column.longest])
                 readable += 1

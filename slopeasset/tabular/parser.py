@@ -9,11 +9,13 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from slopeasset.tabular.edits import Fields
+from slopeasset.tabular.glossary import Glossary
+from slopeasset.tabular.headers import Match
 from slopeasset.tabular.mapping import KEPT_MARK, Mapper
-from slopeasset.tabular.options import Options
+from slopeasset.tabular.options import Meanings, Options
 from slopeasset.tabular.readers.finder import find_sheet
 from slopeasset.tabular.readers.sheet import Sheet, unguarded
-from slopeasset.tabular.report import MOST_EXAMPLES, Cells, Problem, Report
+from slopeasset.tabular.report import MOST_EXAMPLES, Cells, MappedHeader, Problem, Report
 from slopeasset.tabular.table import Rows, Table
 from slopeasset.tabular.values.columns import Column, Interpreted, Number, Source
 from slopeasset.tabular.values.numbers import Ambiguous, Marks
@@ -34,15 +36,21 @@ def read_records(table: Table, path: Path, options: Options | None = None) -> li
     return list(rows.records())
 
 
-def parse(table: Table, path: Path, options: Options, progress: Progress = lambda done, total: None) -> Rows:
+def parse(
+    table: Table,
+    path: Path,
+    options: Options,
+    progress: Progress = lambda done, total: None,
+    earlier_words: Meanings | None = None,
+) -> Rows:
     """Errors of rows and columns go in the rows' report. A file that cannot be read at all raises ValidationError."""
-    mapper = Mapper(table, options)
+    mapper = Mapper(table, options, earlier_words)
     sheet = find_sheet(path, options, mapper.recognise)
     sampled = first_rows(sheet, ROWS_SAMPLED)
     sheet = table.reshape(sheet, options)
     report = Report(rows=len(sheet.numbers), notes=sheet.notes, encoding=sheet.origin.encoding, sheets=sheet.page_names)
     report.first_rows = sampled
-    rows = Rows(sheet.numbers, options, report, sheet.origin)
+    rows = Rows(sheet.numbers, replace(options, values=mapper.words), report, sheet.origin)
     matches = mapper.assign(sheet, rows)
     _refuse_overlong(sheet, rows)
 
@@ -50,7 +58,8 @@ def parse(table: Table, path: Path, options: Options, progress: Progress = lambd
     sheet.columns.clear()  # so that each column's text is freed once it is parsed
     numeric = [
         set(cells_of[header])
-        for header, match in matches.items()
+        for header in sheet.headers
+        for match in matches[header]
         if isinstance(match.column, Number) and not isinstance(match.column, Degrees)
     ]
     marks = Marks.of(numeric, options.decimal, sheet.origin)
@@ -58,17 +67,18 @@ def parse(table: Table, path: Path, options: Options, progress: Progress = lambd
     whole_file = Source((), marks=marks, options=options, is_plain_text=bool(sheet.origin.separator))
     for done, header in enumerate(sheet.headers):
         progress(done, len(sheet.headers))
-        cells, match = cells_of.pop(header), matches.get(header)
-        samples = [text[:60] for text in islice(filter(None, cells), 3)]
-        name, unit = (match.column.name, match.unit) if match else ("", "")
-        report.mapping.append({"header": header, "column": name, "unit": unit, "samples": samples})
-        if match:
-            _parse_column(rows, match.column, cells, replace(whole_file, header=header, unit=unit))
-        elif table.keeps_other_columns:
+        cells = cells_of.pop(header)
+        report.mapping.append(_described(header, matches[header], cells))
+        for match in matches[header]:
+            source = replace(whole_file, header=header, unit=match.unit)
+            _parse_column(rows, match.column, mapper.glossary(match.column), cells, source)
+        if not matches[header] and table.keeps_other_columns:
             _keep_column(rows, header, cells)
     for column in table.columns:
         if column.name in options.fill and column.name not in rows.values:
-            _parse_column(rows, column, [""] * len(rows), replace(whole_file, header=column.name))
+            _parse_column(
+                rows, column, mapper.glossary(column), [""] * len(rows), replace(whole_file, header=column.name)
+            )
         elif column.required and column.name not in rows.values:
             message = _("No header means this column. Map one (--map 'HEADER=%(name)s'). The headers are: %(headers)s.")
             rows.stop(column.name, message % {"name": column.name, "headers": ", ".join(sheet.headers)})
@@ -77,6 +87,13 @@ def parse(table: Table, path: Path, options: Options, progress: Progress = lambd
     if not report.blocked:
         table.prepare(rows)
     return rows
+
+
+def _described(header: str, matches: list[Match], cells: list[str]) -> MappedHeader:
+    name, unit = (matches[0].column.name, matches[0].unit) if matches else ("", "")
+    samples = [text[:60] for text in islice(filter(None, cells), 3)]
+    also = [match.column.name for match in matches[1:]]
+    return {"header": header, "column": name, "also": also, "unit": unit, "samples": samples}
 
 
 def first_rows(sheet: Sheet, count: int) -> dict[int, Cells]:
@@ -109,13 +126,16 @@ def _keep_column(rows: Rows, header: str, cells: list[str]) -> None:
     rows.extra[header.removeprefix(KEPT_MARK)] = cells
 
 
-def _parse_column(rows: Rows, column: Column, cells: list[str], source: Source) -> None:
+def _parse_column(rows: Rows, column: Column, glossary: Glossary, written: list[str], source: Source) -> None:
     name = column.name
     if filler := rows.options.fill.get(name, "").strip():
-        cells = [text or filler for text in cells]
+        written = [text or filler for text in written]
+    meanings = glossary.found_in(written)
+    cells = [meanings.get(text, text) for text in written] if meanings else written
     rows.headers[name] = source.header
     if (values := column.read_all(cells, source)) is not None:
         rows.values[name] = values
+        rows.report.words += glossary.listing(written, meanings, ()) if meanings else []
         return
     value_of: dict[str, object] = dict.fromkeys(cells)
     value_of.pop("", None)
@@ -144,11 +164,18 @@ def _parse_column(rows: Rows, column: Column, cells: list[str], source: Source) 
     if column.required:
         blanks = (text for text, value in value_of.items() if value is None)
         errors = dict.fromkeys(blanks, _("This must be given.")) | errors
+    unknown = set(filter(glossary.is_word, errors))
     for index, text in enumerate(cells) if errors else ():
         if text in errors:
-            rows.refuse(index, name, errors[text], text)
+            advice = glossary.advice(written[index]) if text in unknown else ""
+            rows.refuse(index, name, f"{errors[text]} {advice}".strip(), text)
+    if meanings or unknown:
+        rows.report.words += glossary.listing(written, meanings, unknown)
     if interpreted:
-        _keep_originals(rows, column, {index: text for index, text in enumerate(cells) if text in interpreted})
+        _keep_originals(rows, column, {index: text for index, text in enumerate(written) if text in interpreted})
+    if meanings:
+        replaced = {index: text for index, text in enumerate(written) if text and text in meanings}
+        rows.originals[name] = rows.originals.get(name, {}) | replaced
 
 
 def _keep_originals(rows: Rows, column: Column, texts: dict[int, str]) -> None:

@@ -10,16 +10,20 @@ from functools import cache
 from pathlib import Path
 
 from django.core.exceptions import ValidationError
+from django.db.models import Q
 
+from slopeasset.accounts.models import User
+from slopeasset.tabular.glossary import combined
 from slopeasset.tabular.mapping import Mapper
 from slopeasset.tabular.models import Import
-from slopeasset.tabular.options import Options
+from slopeasset.tabular.options import Meanings, Options
 from slopeasset.tabular.parser import first_rows
 from slopeasset.tabular.readers.finder import find_sheet
 from slopeasset.tabular.report import Cells
-from slopeasset.tabular.table import all_tables
+from slopeasset.tabular.table import Table, all_tables
 
 IMPORTS_RECALLED = 20
+GLOSSARIES_RECALLED = 200
 ROWS_SEARCHED = 2000
 LAYOUT = ("sheet", "encoding", "separator", "header_row")
 
@@ -29,6 +33,15 @@ def choices_of(record: Import) -> Options:
     options = Options(**record.options)
     remembered = options.remembered | options.mapping
     return replace(options, remembered=remembered, mapping={}, skip_bad=False, allow_duplicates=False)
+
+
+def earlier_words(table: Table, user: User | None) -> Meanings:
+    """What this user, and the command line, have said that words mean. Undoing an import forgets its words."""
+    stored = Import.objects.filter(Q(user=user) | Q(user=None), table=table.name, undone_at=None).exclude(
+        stored_at=None
+    )
+    with_words = stored.filter(options__has_key="values").exclude(options__values={}).order_by("-stored_at")
+    return combined(*reversed(with_words.values_list("options__values", flat=True)[:GLOSSARIES_RECALLED]))
 
 
 def carry(record: Import, options: Options, source: Import | None) -> None:

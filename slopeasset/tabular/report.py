@@ -39,8 +39,17 @@ class Problem(NamedTuple):
 class MappedHeader(TypedDict):
     header: str
     column: str  # blank if it is none of ours
+    also: list[str]  # further columns that it feeds
     unit: str
     samples: list[str]
+
+
+class OwnWord(TypedDict):
+    column: str
+    text: str
+    rows: int
+    value: str | None  # what it was read as, or None if it is not known
+    is_remembered: bool  # from an earlier import
 
 
 @dataclass
@@ -63,6 +72,7 @@ class Report:
     encoding: str = ""
     sheets: list[str] = field(default_factory=list)
     mapping: list[MappedHeader] = field(default_factory=list)
+    words: list[OwnWord] = field(default_factory=list)
     interpreted: list[Mapping[str, object]] = field(default_factory=list)  # examples: row, column, text, value
     changes: list[Mapping[str, object]] = field(default_factory=list)  # examples: row, record, column, before, after
     # These two are not stored with the rest.

@@ -5,7 +5,7 @@ from rest_framework import serializers
 from slopeasset.common.api.serializers import Number, Serializer
 from slopeasset.tabular import forms, limits
 from slopeasset.tabular.models import Import
-from slopeasset.tabular.options import MAX_DISTANCE
+from slopeasset.tabular.options import MAX_DISTANCE, Meanings
 from slopeasset.tabular.table import all_tables
 
 
@@ -18,11 +18,18 @@ class TextMap(serializers.JSONField):
         return mapping
 
 
+class WordsByColumn(serializers.JSONField):
+    def to_internal_value(self, data: Any) -> Meanings:
+        by_column = serializers.DictField(child=TextMap()).run_validation(super().to_internal_value(data))
+        return {serializers.CharField(max_length=200).run_validation(name): words for name, words in by_column.items()}
+
+
 class ImportOptionsSerializer(Serializer):
     dry_run = serializers.BooleanField(default=False, help_text="Check and count, and store nothing.")
     skip_bad = serializers.BooleanField(default=False, help_text="Store the good rows though others have errors.")
     allow_duplicates = serializers.BooleanField(default=False, help_text="Store slopes that look like stored ones.")
     mapping = TextMap(required=False, help_text='Header to column, as {"坡高": "height", "H": "height:ft"}.')
+    values = WordsByColumn(required=False, help_text='What words of the file mean, as {"material": {"암반": "rock"}}.')
     fill = TextMap(required=False, help_text='Values for rows that have none, as {"district": "North"}.')
     crs = serializers.CharField(required=False, max_length=100, help_text="Such as EPSG:4546, or GCJ-02.")
     sheet = serializers.CharField(required=False, max_length=200)

@@ -1,4 +1,4 @@
-"""Distance along a route: K12+300, ranges of it, or plain metres."""
+"""Distance along a route: K12+300, mileposts, ranges of either, or plain metres."""
 
 import re
 from dataclasses import dataclass
@@ -8,14 +8,22 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from slopeasset.common.quantities import Quantity
-from slopeasset.tabular.values.columns import Interpreted, Number, Parser, Source
-from slopeasset.tabular.values.numbers import Ambiguous, Marks, plain
+from slopeasset.tabular.values import units
+from slopeasset.tabular.values.columns import Interpreted, Number, Parser, Source, bare_numbers
+from slopeasset.tabular.values.numbers import Ambiguous, Marks, plain, read_measure
 
 METRES = r"\d{1,3}(?:[.,]\d+)?"
 CHAINAGE = re.compile(
     rf"(?:ch\.?|(?P<line>[a-z]{{0,2}})km?)?(?P<km>\d+)\+(?P<m>{METRES})m?"
     rf"(?:(?:[-~至到]+|to)(?:(?:ch\.?|[a-z]{{0,2}}km?)?(?P<end_km>\d+)\+|\+)?(?P<end_m>{METRES})m?)?"
     r"段?[(,]?(?P<side>左|右|两|left|right|lhs|rhs|l|r)?[侧边]?\)?"
+)
+POST = r"(?:m\.?p\.?|mile ?(?:post|marker|point)?|kp|pk|km)"
+POSTS = re.compile(
+    rf"(?P<kind>{POST})\s*(?P<start>\d[\d.,]*)(?:\s*(?:[-–~]+|to)\s*(?P=kind)?\s*(?P<end>\d[\d.,]*))?", re.IGNORECASE
+)
+MILES_HEADER = re.compile(
+    r"(?<![a-z])(?:[be]|beg|begin|start|end|from|to)?(?:mp|mile ?(?:post|marker|point)?s?)(?![a-z])"
 )
 SIDES = {"左": "left", "l": "left", "右": "right", "r": "right", "两": "both"}
 
@@ -37,13 +45,35 @@ class Chainage(Number):
             value = value.value if type(value) is Interpreted else value
             if type(value) is not Stretch:
                 return Stretch(value) if isinstance(value, int | float) else None
-            return Interpreted(value) if value.line else value
+            return Interpreted(value) if value.line or POSTS.fullmatch(text) else value
 
         return parse
 
+    def _unit(self, source: Source) -> str:
+        header = plain(source.header).replace("_", " ")
+        if source.unit and units.is_unit(source.unit):
+            return source.unit
+        if MILES_HEADER.search(header):
+            return "mi"
+        # "Mileage" is also said of kilometres.
+        if ("mileage" in header or any(map(POSTS.fullmatch, source.texts))) and bare_numbers(source.texts):
+            message = _("These may be miles, kilometres or metres. Name the unit in the mapping (--map '%(mapping)s').")
+            raise Ambiguous(message % {"mapping": f"{source.header}={self.name}:mi"})
+        return source.unit
+
+    def _between_posts(self, posts: re.Match[str], marks: Marks) -> Stretch:
+        unit = "mi" if posts["kind"].lower().startswith("m") else "km"
+        start = read_measure(posts["start"], self.quantity, unit, marks)[0]
+        return Stretch(start, read_measure(posts["end"], self.quantity, unit, marks)[0] if posts["end"] else None)
+
     def read_written(self, text: str, unit: str, marks: Marks) -> object:
+        in_miles = unit in units.MILES.split()
+        if posts := POSTS.fullmatch(text) or (in_miles and POSTS.fullmatch(f"MP {text}")):
+            return self._between_posts(posts, marks)
         if "+" not in (word := plain(text).replace(" ", "")):
             return super().read_written(text, unit, marks)
+        if in_miles and "k" not in word:
+            raise ValidationError(_("Write a milepost as miles with decimals, such as 12.3."))
         found = CHAINAGE.fullmatch(word)
         # 12+30 is a station in hundreds of feet.
         if not found or re.match(r"\d+\+\d\d(?!\d)", word):
@@ -72,6 +102,7 @@ def read_point(text: str, quantity: Quantity) -> float | None:
         stretch = column.parser(Source([text]))(text) if len(text) <= column.longest else None
     except Ambiguous:
         raise refusal from None
+    stretch = stretch.value if type(stretch) is Interpreted else stretch
     # An end, a side or a carriageway's letter would be lost without a word.
     if type(stretch) is not Stretch or stretch != Stretch(stretch.start):
         raise refusal

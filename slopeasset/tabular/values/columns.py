@@ -190,10 +190,10 @@ class Number(Column):
             return "fraction" if source.options.percent == "fraction" else "%"
         if source.unit:
             return source.unit
-        if ours == "%" and self.may_be_fractions(_bare_numbers(source.texts)):
+        if ours == "%" and self.may_be_fractions(bare_numbers(source.texts)):
             raise Ambiguous(_("These may be fractions (0.25 for 25 percent). Say which (--percent whole or fraction)."))
         is_ratio = ours == "°" and re.search("坡率|坡比|gradient|ratio", plain(source.header))
-        if is_ratio and min(_bare_numbers(source.texts), default=90) < 5:
+        if is_ratio and min(bare_numbers(source.texts), default=90) < 5:
             message = _("These may be degrees or the n of 1:n. Name the unit in the mapping (--map '%(mapping)s').")
             raise Ambiguous(message % {"mapping": f"{source.header}={self.name}:{units.GRADIENT}"})
         return ""
@@ -213,7 +213,7 @@ class Number(Column):
         return f"{self.quantity.low:g} – {self.quantity.high:,.0f} {self.quantity.unit}".strip()
 
 
-def _bare_numbers(texts: Collection[str]) -> list[float]:
+def bare_numbers(texts: Collection[str]) -> list[float]:
     return [float(text.replace(",", ".")) for text in texts if re.fullmatch(r"\d*[.,]?\d+", text)]
 
 
@@ -222,7 +222,7 @@ class Choice(Column):
     """One of a few values, each with its spellings. Failing those, the first of `patterns` found in the cell."""
 
     spellings: Mapping[str, tuple[Words, ...]] | Mapping[bool, tuple[Words, ...]]
-    patterns: Mapping[str, str] = field(default_factory=dict)
+    patterns: Mapping[str, str] | Mapping[bool, str] = field(default_factory=dict)
 
     def parser(self, source: Source) -> Parser:
         known = {

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 FOOT, POUND_KN, GRAVITY = 0.3048, 0.0044482216152605, 9.80665
 GRADIENT = "1:n"
+MILES = "mi mile miles 英里"
 
 # Each family's units with their sizes. Within one entry, the first spelling is the one shown.
 FAMILIES: tuple[dict[str, float], ...] = (
@@ -17,6 +18,7 @@ FAMILIES: tuple[dict[str, float], ...] = (
         "km 公里 千米": 1000,
         "ft feet foot 英尺": FOOT,
         "in inch inches 英寸": FOOT / 12,
+        MILES: 5280 * FOOT,
     },
     {"m² sqm 平方米": 1, "cm²": 1e-4, "ft² sqft": FOOT**2},
     {"m³ 立方米 方": 1, "万m³ 万方 万立方米": 1e4, "ft³": FOOT**3, "yd³": 27 * FOOT**3},

@@ -48,7 +48,8 @@ def test_errors_are_shown_downloaded_and_skipped_by_choice(office, announced):
     page = upload(office, "code,height\nA,5\nB,=<b>tall</b>\n")
     assert "&lt;b&gt;tall" in page.text
     download = office.get(reverse("admin:slopeasset_import_errors", args=[page.context["record"].pk]))
-    assert sheet_rows(b"".join(download))[1] == (3, "height", "=<b>tall</b>", "This is not a number.")
+    problem = "This is not a number. Or say what it means."
+    assert sheet_rows(b"".join(download))[1] == (3, "height", "=<b>tall</b>", problem)
     page = submit(office, page, store="all")
     assert not Slope.objects.exists()
     submit(office, page, store="good")
