@@ -85,7 +85,7 @@ def time_forms(name: str) -> dict[str, float]:
 
     rows = list(SIMULATED[name](FORM_SAMPLE, "FORM"))
     form: Any = modelform_factory(all_tables()[name].model, fields=list(rows[0]))
-    for related, key in {"district": "name", "route": "name", "slope": "code"}.items():
+    for related, key in {"district": "path", "route": "name", "slope": "code"}.items():
         if related in form.base_fields:
             form.base_fields[related].to_field_name = key
 

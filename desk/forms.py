@@ -20,12 +20,13 @@ from scoring.models import Flag
 from scoring.services.basis import out_of_date_slopes
 from scoring.services.history import Period, worsened_among
 from slopeasset.accounts.access import visible
+from slopeasset.accounts.districts import district_choices, ids_within
 from slopeasset.accounts.models import User
 from slopeasset.common import bulk
+from slopeasset.common.names import alike_key
 from slopeasset.common.types import Values, Words
 from slopes.choices import StabilityState
 from slopes.models import District, Route, Slope
-from slopes.models.register import alike_key
 
 EVENT_CAUSES = (Cause.FAILURE, Cause.ALARM, Cause.URGENT_REPORT)
 FEW_MATCHES = 2000
@@ -66,9 +67,7 @@ class Selection(forms.Form):
     def __init__(self, query: Mapping[str, object], user: User) -> None:
         super().__init__(query)
         self.user = user
-        self.fields["district"] = _choice(
-            _("District"), visible(District.objects.all(), user).values_list("pk", "name")
-        )
+        self.fields["district"] = _choice(_("District"), district_choices(user))
         self.routes: Sequence[Route] = ()  # more than one, if their names differ only in case
         self.told_in: Digest | None = None
 
@@ -141,7 +140,7 @@ class Selection(forms.Form):
             return Slope.objects.none()
         slopes, chosen = visible(Slope.objects.all(), self.user), self.chosen
         if self.district_id is not None:
-            slopes = slopes.filter(district=self.district_id)
+            slopes = slopes.filter(district__in=ids_within(self.district_id))
         if self.routes:
             slopes = slopes.filter(route__in=self.routes)
         if self.told_in:

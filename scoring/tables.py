@@ -124,7 +124,7 @@ SCORES_EXPORT = Export(
         "urgent": "urgent",
         **_of_score("likelihood", "consequence"),
         "name": "name",
-        "district": "district__name",
+        "district": "district__path",
         "route": "route__name",
         "chainage_start": "chainage_start",
         "chainage_end": "chainage_end",

@@ -13,6 +13,7 @@ from slopeasset.tabular.values.positions import GRID_AND_OUTLINE, degree_columns
 from slopes import quantities
 from slopes.choices import Material, Side, SlopeType
 from slopes.models import Failure, Slope
+from slopes.models.districts import LONGEST_PATH
 from slopes.models.register import chainage_text
 from slopes.services.imports import store_failures, store_slopes
 from slopes.services.undo import undo_failures, undo_slopes
@@ -101,7 +102,13 @@ STRETCH = Quantity(
 USUAL_COLUMNS = (
     Code("code", _("code"), (*CODE_HEADERS, "编号", "编码"), guesses=("id",)),
     Text("name", _("name"), ("slope name", "名称", "边坡名称")),
-    Code("district", _("district"), ("管养单位", "辖区", "工区", "养护单位"), guesses=("区域", "区县")),
+    Code(
+        "district",
+        _("district"),
+        ("管养单位", "辖区", "工区", "养护单位"),
+        guesses=("区域", "区县"),
+        longest=LONGEST_PATH,
+    ),
     Code("route", _("route"), ("路线", "线路", "路线编号"), guesses=("road", "highway", "路线名称")),
     Chainage.of(quantities.CHAINAGE_START, "start chainage", "桩号起点", "桩号起"),
     Chainage.of(quantities.CHAINAGE_END, "end chainage", "桩号终点", "桩号止", "止点桩号", "终止桩号"),
@@ -132,6 +139,17 @@ USUAL_COLUMNS = (
     YesNo("surface", _("surface protection"), (), ("坡面防护", "护面")),
     YesNo("wall", _("retaining wall or piles"), ("retaining wall",), ("挡墙", "挡土墙", "支挡"), patterns=WALLS),
     YesNo("anchors", _("anchors"), ("anchor",), ("锚杆", "锚索", "锚固")),
+)
+# Together they give a district's path.
+DISTRICT_LEVELS = (
+    Code("province", _("province"), guesses=("省", "省份", "省名", "所在省", "所属省份", "省区市"), is_guess=True),
+    Code(
+        "city",
+        _("city"),
+        guesses=("prefecture", "市", "城市", "地市", "地级市", "市州", "州市", "所在市"),
+        is_guess=True,
+    ),
+    Code("county", _("county"), guesses=("县", "县区", "县市", "县市区", "县名", "所在县"), is_guess=True),
 )
 
 
@@ -196,6 +214,7 @@ SLOPES = Table(
     (
         *USUAL_COLUMNS,
         *RARE_MEASUREMENTS,
+        *DISTRICT_LEVELS,
         Chainage.of(STRETCH),
         *GRID_AND_OUTLINE,
         YesNo("retired", _("retired"), is_guess=True),
@@ -210,7 +229,7 @@ SLOPES = Table(
 SLOPES_EXPORT = Export(
     "slopes",
     {column.name: column.name for column in (*USUAL_COLUMNS, *RARE_MEASUREMENTS)}
-    | {"district": "district__name", "route": "route__name", "retired": "retired", "outline": "outline"}
+    | {"district": "district__path", "route": "route__name", "retired": "retired", "outline": "outline"}
     | {"free_swell": ("free_swell", Number.of(quantities.FREE_SWELL).written)},
     slope="",
     table=SLOPES,

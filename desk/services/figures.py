@@ -12,6 +12,7 @@ from desk.models import DistrictTally, Recount
 from desk.services.counts import count_grade_steps, count_slopes
 from scoring.models import Run, ScoreChange
 from slopeasset.accounts.access import visible
+from slopeasset.accounts.districts import ids_within
 from slopeasset.accounts.models import User
 from slopeasset.common.models import AuditEntry
 from slopes.models import Slope
@@ -44,7 +45,8 @@ class Figures:
         self.district_id = district_id
         self.of_whole_agency = user.sees_all_districts and district_id is None
         if district_id is not None:
-            self.slopes, self.tallies = self.slopes.filter(district=district_id), self.tallies.filter(pk=district_id)
+            inside = ids_within(district_id)
+            self.slopes, self.tallies = self.slopes.filter(district__in=inside), self.tallies.filter(pk__in=inside)
 
     @cached_property
     def recount(self) -> Recount | None:

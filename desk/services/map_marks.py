@@ -21,6 +21,7 @@ from scoring.choices import Tier
 from scoring.levels import band_of
 from scoring.services.basis import out_of_date_among
 from slopeasset.accounts.access import visible
+from slopeasset.accounts.districts import ids_within
 from slopeasset.common import bulk
 from slopeasset.common.types import Context
 from slopeasset.tabular.values.coordinates import map_shape, wgs84_to_gcj02
@@ -89,7 +90,7 @@ def draw(selection: Selection, west: float, south: float, east: float, north: fl
 def _stored_cells(selection: Selection) -> QuerySet[MapCell]:
     rows = visible(MapCell.objects.all(), selection.user)
     if selection.district_id:
-        rows = rows.filter(district=selection.district_id)
+        rows = rows.filter(district__in=ids_within(selection.district_id))
     if selection.listed == List.ASSESSMENT:
         return rows.filter(needs_assessment=True)
     return (

@@ -19,6 +19,7 @@ from scoring.choices import Cause
 from scoring.levels import COUNTED_GRADES, counts_as
 from scoring.models import Flag, ScoreChange
 from slopeasset.accounts.access import visible
+from slopeasset.accounts.districts import ids_within
 from slopeasset.accounts.models import User
 from slopeasset.common.types import Context
 from slopes.models import District, Failure, RuleSet, Slope
@@ -39,7 +40,7 @@ def inspection_lines(inspection: Inspection, rule_set: RuleSet) -> list[Context]
 def district_year(user: User, district: District | None, year: int) -> Context:
     slopes = visible(Slope.objects.all(), user)
     if district:
-        slopes = slopes.filter(district=district)
+        slopes = slopes.filter(district__in=ids_within(district.pk))
     zone = timezone.get_current_timezone()
     start, end = (datetime.combine(date(number, 1, 1), time(), zone) for number in (year, year + 1))
     inspections = Inspection.objects.standing().filter(slope__in=slopes, date__year=year)

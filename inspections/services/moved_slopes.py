@@ -2,25 +2,32 @@
 
 from datetime import date, timedelta
 
+from django.db.models import Q
 from django.utils import timezone
 
+from slopeasset.accounts.districts import SEPARATOR
 from slopeasset.accounts.models import User
 from slopeasset.common.models import AuditEntry
-from slopes.models import Slope
+from slopes.models import District, Slope
 
 # A phone without signal does not know of the move, and bad news must not be turned away for that.
 INCIDENTS_TAKEN_FOR = timedelta(days=30)
 
 
 def last_day_theirs(slope: Slope, user: User) -> date | None:
-    """The day that the slope last left one of the user's districts, or None if it was never theirs."""
-    moves = AuditEntry.objects.filter(
-        slope=slope, kind=Slope._meta.label_lower, action=AuditEntry.Action.CHANGED, changes__has_key="district"
+    """The day that the slope last left the user's districts, alone or with its own. None if it was never theirs."""
+    around = District.objects.filter(inner=slope.district_id).values_list("pk", flat=True) if slope.district_id else ()
+    of_slope = Q(slope=slope, kind=Slope._meta.label_lower, changes__has_key="district")
+    of_district = Q(
+        slope=None, kind=District._meta.label_lower, record_id__in=list(map(str, around)), changes__has_key="parent"
     )
-    names = dict(user.districts.values_list("pk", "name"))
-    for move in moves.filter(at__gte=user.date_joined).order_by("-pk"):
-        left, _entered = move.changes["district"]
-        if left in names and not _joined_after(user, names[left], move):
+    moves = AuditEntry.objects.filter(
+        of_slope | of_district, action=AuditEntry.Action.CHANGED, at__gte=user.date_joined
+    )
+    for move in moves.order_by("-pk"):
+        left, _entered = move.changes["district" if move.slope_id else "parent"]
+        held_through = user.districts.filter(inner=left).values_list("name", flat=True) if left else ()
+        if not all(_joined_after(user, name, move) for name in held_through):
             return timezone.localdate(move.at)
     return None
 
@@ -30,6 +37,7 @@ def _joined_after(user: User, district: str, move: AuditEntry) -> bool:
     since = AuditEntry.objects.filter(slope=None, pk__gt=move.pk, kind=User._meta.label_lower, record_id=str(user.pk))
     for changes in since.filter(changes__has_key="district").order_by("pk").values_list("changes", flat=True):
         left, joined = changes["district"]
-        if district in (left or joined):
+        # The log has each path as it was then, and a district may have been moved since.
+        if any(path == district or path.endswith(SEPARATOR + district) for path in left or joined):
             return bool(joined)
     return False

@@ -12,8 +12,8 @@ from slopeasset.accounts.access import FIELD_STAFF, visible
 from slopeasset.accounts.models import User
 from slopeasset.common.api.serializers import ModelSerializer, ScopedField, Serializer
 from slopeasset.common.types import Values
-from slopes.api.fields import SlopeField
-from slopes.models import District, Route, Slope
+from slopes.api.fields import DistrictField, SlopeField
+from slopes.models import Route, Slope
 
 MOST_CODES = 10_000
 
@@ -107,7 +107,7 @@ class CancelOrderSerializer(Serializer):
 
 class BudgetSerializer(Serializer):
     budget = money_field()
-    district = ScopedField(District, "name", required=False)
+    district = DistrictField(required=False)
     route = ScopedField(Route, "name", required=False)
     must_do = serializers.ListField(child=serializers.CharField(), max_length=1000, default=list)
 

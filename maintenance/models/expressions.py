@@ -20,14 +20,14 @@ def holder(person: str, is_closed: Q) -> Case:
 
 def is_able(person: str) -> Exists:
     """Whether the user in the field `person` can now work on the row's slope."""
-    works_there = Q(is_superuser=True) | Q(all_districts=True) | Q(districts=OuterRef("slope__district"))
+    works_there = Q(is_superuser=True) | Q(all_districts=True) | Q(districts__inner=OuterRef("slope__district"))
     return Exists(User.with_role(FIELD_STAFF).filter(works_there, pk=OuterRef(person)))
 
 
 def has_inspector() -> Q:
     """Whether any active inspector works in the district of the row's slope."""
     inspectors = User.objects.filter(is_active=True, role=Role.INSPECTOR)
-    their_districts = inspectors.filter(districts__isnull=False).values("districts")
+    their_districts = inspectors.filter(districts__isnull=False).values("districts__inner")
     everywhere = inspectors.filter(Q(all_districts=True) | Q(is_superuser=True))
     return Q(slope__district__isnull=False, slope__district__in=their_districts) | Q(Exists(everywhere))
 

@@ -23,6 +23,7 @@ from maintenance.services import orders, selection
 from maintenance.services.proposals import Proposal, propose
 from scoring.models import Flag
 from slopeasset.accounts.access import visible
+from slopeasset.accounts.districts import ids_within
 from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
 from slopes.models import District, Route, Slope
@@ -157,8 +158,12 @@ def plan_for(
     user: User, budget: Decimal, must_do: Collection[str], district: District | None = None, route: Route | None = None
 ) -> Plan:
     """A plan of the user's own slopes, for a page or the API, where the solver has only a few seconds."""
-    area = {name: value for name, value in (("district", district), ("route", route)) if value}
-    return plan(visible(Slope.objects.filter(**area), user), budget, must_do, orders.SECONDS_TO_SIZE)
+    slopes = visible(Slope.objects.all(), user)
+    if district:
+        slopes = slopes.filter(district__in=ids_within(district.pk))
+    if route:
+        slopes = slopes.filter(route=route)
+    return plan(slopes, budget, must_do, orders.SECONDS_TO_SIZE)
 
 
 def flagged(slopes: QuerySet) -> list[int]:

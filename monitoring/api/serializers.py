@@ -6,10 +6,9 @@ from monitoring.forms import LONGEST_REASON
 from monitoring.models import Alarm, Instrument, InstrumentState
 from monitoring.quantities import SETTINGS
 from slopeasset.common.api.pagination import MAX_PAGE_SIZE, PAGE_SIZE
-from slopeasset.common.api.serializers import ModelSerializer, Moment, Number, ScopedField, Serializer
+from slopeasset.common.api.serializers import ModelSerializer, Moment, Number, Serializer
 from slopeasset.common.types import Values
-from slopes.api.fields import SlopeField
-from slopes.models import District
+from slopes.api.fields import DistrictField, SlopeField
 
 
 class AlarmSerializer(ModelSerializer):
@@ -43,7 +42,7 @@ class InstrumentStateSerializer(ModelSerializer):
 
 class InstrumentSerializer(ModelSerializer):
     slope = SlopeField(required=False, allow_null=True)
-    district = ScopedField(District, "name", required=False, allow_null=True)
+    district = DistrictField(required=False, allow_null=True)
     state = InstrumentStateSerializer(read_only=True)
 
     class Meta:

@@ -114,7 +114,9 @@ class Instrument(Record):
     @staticmethod
     def keeper_for(user: User | None) -> int | None:
         """The district for a gauge that the user adds with none, so that they can go on to load its readings."""
-        return None if user is None or user.sees_all_districts else min(user.district_ids, default=None)
+        if user is None or user.sees_all_districts:
+            return None
+        return min(user.districts.values_list("pk", flat=True), default=None)
 
     @property
     def is_gauge(self) -> bool:

@@ -25,7 +25,7 @@ from slopeasset.common.records import Record
 class User(Record, AbstractUser):
     # Work is handed to those who share a district with the giver, as somebody with all districts always does.
     access = Access(
-        district="districts", shared=Shared(Q(all_districts=True)), view=ADMINISTRATORS_ONLY, assign=OFFICE_STAFF
+        district="districts__inner", shared=Shared(Q(all_districts=True)), view=ADMINISTRATORS_ONLY, assign=OFFICE_STAFF
     )
     unaudited_fields = ("last_login",)
     secret_fields = ("password",)
@@ -74,7 +74,12 @@ class User(Record, AbstractUser):
 
     @cached_property
     def district_ids(self) -> list[int]:
-        return list(self.districts.values_list("pk", flat=True))
+        """Those that they were given, and all that lie in them."""
+        return list(self.districts.order_by().values_list("inner", flat=True).distinct())
+
+    def forget_districts(self) -> None:
+        """Have `district_ids` read again, after districts were added or moved."""
+        vars(self).pop("district_ids", None)
 
     def works_in(self, district_id: int | None) -> bool:
         return self.sees_all_districts or district_id in self.district_ids

@@ -4,8 +4,12 @@ from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.models import QuerySet
 from django.utils import translation
 
+from slopeasset.accounts.access import in_districts
+from slopeasset.accounts.districts import ids_within_named
+from slopeasset.accounts.models import User
 from slopeasset.common import audit
 
 
@@ -35,6 +39,15 @@ class Command(BaseCommand):
     def say(self, message: str) -> None:
         """Progress and messages go to standard error, leaving standard output for results."""
         self.stderr.write(message, style_func=str)
+
+
+def in_district(rows: QuerySet, name: str | None) -> QuerySet:
+    """The rows that a `--district` option asks for: all of them, if it is not given."""
+    if name is None:
+        return rows
+    if not (ids := ids_within_named(name, User.command_line())):
+        raise CommandError(f"There is no district “{name}”.")
+    return rows.filter(in_districts(rows.model, ids))
 
 
 def require_migrated_database() -> None:

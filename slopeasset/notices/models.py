@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from slopeasset.accounts.access import ADMINISTRATORS_ONLY, MANAGERS, Access, Shared
 from slopeasset.accounts.choices import Role
+from slopeasset.accounts.districts import ids_within
 from slopeasset.accounts.models import User
 from slopeasset.common.records import Record
 
@@ -102,7 +103,7 @@ class Webhook(Record):
         if self.district_id is None:
             return User(role=Role.MANAGER, all_districts=True, is_active=self.is_active, language=self.language)
         viewer = User(role=Role.VIEWER, is_active=self.is_active, language=self.language)
-        viewer.district_ids = [self.district_id]
+        viewer.district_ids = ids_within(self.district_id)
         return viewer
 
 

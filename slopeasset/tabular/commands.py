@@ -13,7 +13,7 @@ from typing import Any
 from django.core.management.base import CommandError
 from django.db.models import QuerySet
 
-from slopeasset.common.commands import Command
+from slopeasset.common.commands import Command, in_district
 from slopeasset.tabular import limits, writers
 from slopeasset.tabular.exporter import Export
 from slopeasset.tabular.glossary import combined
@@ -159,10 +159,13 @@ class ExportCommand(Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", metavar="FILE", help=f"{self._extensions()}, or - for CSV on standard output")
+        if self.export.slope is not None:
+            parser.add_argument("--district", help="only this district and those in it, as 'Hubei / Enshi'")
 
-    def handle(self, *args: str, file: str, **arguments: Any) -> None:
+    def handle(self, *args: str, file: str, district: str | None = None, **arguments: Any) -> None:
+        records = in_district(self.records(), district)
         if file == "-":
-            for piece in writers.csv_text(*self.export.listing(self.records())):
+            for piece in writers.csv_text(*self.export.listing(records)):
                 self.stdout.write(piece, ending="")
             return
         path = Path(file)
@@ -170,7 +173,7 @@ class ExportCommand(Command):
             raise CommandError(f"The extension names the format: give {self._extensions()}, or - for standard output.")
         # Written aside first, so that a refusal leaves an earlier export whole.
         with TemporaryFile() as draft:
-            self.export.write(self.records(), kind, draft)
+            self.export.write(records, kind, draft)
             draft.seek(0)
             with path.open("wb") as final:
                 shutil.copyfileobj(draft, final)

@@ -1,3 +1,3 @@
-from slopes.admin import evidence, register
+from slopes.admin import districts, evidence, register
 
-__all__ = ["evidence", "register"]
+__all__ = ["districts", "evidence", "register"]

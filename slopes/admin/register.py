@@ -15,22 +15,9 @@ from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.types import Json, Words
 from slopeasset.tabular.buttons import import_button
 from slopes.forms import SlopeForm
-from slopes.models import District, Route, Slope
-from slopes.services.districts import add_district
+from slopes.models import Route, Slope
 from slopes.services.register import needs_district, save_slope
 from slopes.tables import SLOPES, SLOPES_EXPORT
-
-
-@admin.register(District)
-class DistrictAdmin(ScopedAdmin):
-    menu = (MenuItem(MenuGroup.REGISTER, 80, "flag_circle"),)
-    search_fields = ("name",)
-
-    def save_model(self, request: HttpRequest, obj: District, form: forms.ModelForm, change: bool) -> None:
-        if change:
-            obj.save()
-        else:
-            obj.pk = add_district(obj.name, user_of(request)).pk
 
 
 @admin.register(Route)

@@ -7,11 +7,11 @@ from django.utils.translation import gettext as _
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema_field
 
-from slopeasset.common.api.filtersets import SlopeRecordFilter
+from slopeasset.common.api.filtersets import DistrictFilter, SlopeRecordFilter
+from slopeasset.common.names import alike_key
 from slopes import quantities
 from slopes.forms import ChainageField
 from slopes.models import Assessment, Route, Slope
-from slopes.models.register import alike_key
 
 METRES_A_DEGREE = 111_195
 USUAL_REACH = 10_000
@@ -51,7 +51,7 @@ class SlopeFilterForm(forms.Form):
 
 class SlopeFilter(filters.FilterSet):
     search = filters.CharFilter(method="by_words", max_length=200, help_text="Words of the code, name or route.")
-    district = filters.CharFilter("district__name", "iexact")
+    district = DistrictFilter()
     route = filters.CharFilter(method="by_route")
     code = filters.CharFilter(lookup_expr="iexact")
     near = PointFilter(method="by_point", help_text="longitude,latitude. The nearest come first.")

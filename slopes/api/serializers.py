@@ -7,20 +7,27 @@ from slopeasset.common.types import Json
 from slopeasset.tabular.edits import Fields
 from slopeasset.tabular.values.coordinates import NESTING
 from slopes import quantities
-from slopes.api.fields import ChainageField, SlopeField
+from slopes.api.fields import ChainageField, DistrictField, SlopeField
 from slopes.api.withdrawal import WITHDRAWAL_FIELDS, WithdrawableSerializer
 from slopes.models import Assessment, District, Route, Slope
-from slopes.services.districts import add_district
+from slopes.services.districts import save_district
 from slopes.services.register import FIELDS, save_slope
 
 
 class DistrictSerializer(ModelSerializer):
+    parent = DistrictField(required=False, allow_null=True, help_text="The district that it is part of.")
+
     class Meta:
         model = District
-        fields = ["id", "name"]
+        fields = ["id", "name", "parent", "path"]
 
     def create(self, validated_data: Fields) -> District:
-        return add_district(validated_data["name"], user_of(self.context["request"]))
+        return self.update(District(), validated_data)
+
+    def update(self, instance: District, validated_data: Fields) -> District:
+        for name, value in validated_data.items():
+            setattr(instance, name, value)
+        return save_district(instance, user_of(self.context["request"]))
 
 
 class RouteSerializer(ModelSerializer):
@@ -30,7 +37,7 @@ class RouteSerializer(ModelSerializer):
 
 
 class SlopeSerializer(ModelSerializer):
-    district = ScopedField(District, "name", required=False, allow_null=True)
+    district = DistrictField(required=False, allow_null=True)
     route = ScopedField(Route, "name", required=False, allow_null=True)
     chainage_start = ChainageField(quantities.CHAINAGE_START)
     chainage_end = ChainageField(quantities.CHAINAGE_END)

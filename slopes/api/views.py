@@ -37,11 +37,11 @@ def conflict_if_code_taken() -> Iterator[None]:
 
 
 class DistrictViewSet(WriteViewSet):
-    """The districts that you work in."""
+    """The districts that you work in, and those that lie in them. Changing `parent` moves one."""
 
-    queryset = District.objects.all()
+    queryset = District.objects.select_related("parent")
     serializer_class = DistrictSerializer
-    filterset_fields = ["name"]
+    filterset_fields = ["name", "path"]
 
 
 class RouteViewSet(WriteViewSet):

@@ -1,6 +1,7 @@
+from slopes.models.districts import District
 from slopes.models.evidence import Assessment, CrossSection
 from slopes.models.incidents import Failure, Incident
-from slopes.models.register import District, Route, Slope, SlopeRecord
+from slopes.models.register import Route, Slope, SlopeRecord
 from slopes.models.roads import Stretch
 from slopes.models.rules import RuleSet
 

@@ -1,5 +1,4 @@
 import secrets
-import unicodedata
 from collections.abc import Collection
 from datetime import date
 from typing import Any
@@ -10,11 +9,13 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from slopeasset.accounts.access import MANAGERS, OFFICE_STAFF, Access
+from slopeasset.accounts.access import OFFICE_STAFF, Access
 from slopeasset.common.bulk import among
+from slopeasset.common.names import alike_key
 from slopeasset.common.records import Record
 from slopes import quantities
 from slopes.choices import Material, Side, SlopeType
+from slopes.models.districts import District
 from slopes.signals import announce
 
 
@@ -39,38 +40,6 @@ def chainage_text(metres: float) -> str:
     return f"K{kilometres}+{rest:03d}"
 
 
-def alike_key(name: str) -> str:
-    """What is left of a code or name without its case, spacing and width."""
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
-
-
-def refuse_alike_name(record: "District | Route") -> None:
-    names = dict(type(record).objects.values_list("pk", "name"))
-    if record.name in names.values():
-        return  # it is unchanged, or else the field's own check refuses it
-    for pk, name in names.items():
-        if pk != record.pk and alike_key(name) == alike_key(record.name):
-            message = _("“%(name)s” is already stored, and differs only in case, spacing or width. Use that one.")
-            raise ValidationError({"name": message % {"name": name}})
-
-
-class District(Record):
-    access = Access(district="pk", add=MANAGERS, change=MANAGERS)
-
-    name = models.CharField(_("name"), max_length=100, unique=True)
-
-    class Meta:
-        ordering = ["name"]
-        verbose_name = _("district")
-        verbose_name_plural = _("districts")
-
-    def __str__(self) -> str:
-        return self.name
-
-    def clean(self) -> None:
-        refuse_alike_name(self)
-
-
 class Route(Record):
     """A road, railway or waterway. It may cross many districts."""
 
@@ -87,7 +56,13 @@ class Route(Record):
         return self.name
 
     def clean(self) -> None:
-        refuse_alike_name(self)
+        names = dict(Route.objects.values_list("pk", "name"))
+        if self.name in names.values():
+            return  # it is unchanged, or else the field's own check refuses it
+        for pk, name in names.items():
+            if pk != self.pk and alike_key(name) == alike_key(self.name):
+                message = _("“%(name)s” is already stored, and differs only in case, spacing or width. Use that one.")
+                raise ValidationError({"name": message % {"name": name}})
 
 
 class Slope(Record):

@@ -12,9 +12,9 @@ from django.utils.translation import gettext as _
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
+from slopeasset.common.names import alike_key
 from slopes.choices import Side
 from slopes.models import Slope
-from slopes.models.register import alike_key
 
 # The codes that an import gives to rows with none: from a chainage, or from a position.
 INVENTED = re.compile(r"(?:^|-)(?P<line>[A-Z]{0,2})K\d+\+\d{3}(?:-|$)|^[NS]\d+\.\d{5}-[EW]\d+\.\d{5}$")

@@ -8,20 +8,22 @@ from django.db import models
 from django.utils.translation import gettext as _
 
 from slopeasset.accounts.access import OFFICE_STAFF, may, visible
+from slopeasset.accounts.districts import Directory
 from slopeasset.accounts.models import User
 from slopeasset.common.audit import Changes
 from slopeasset.common.bulk import among
+from slopeasset.common.names import alike_key
 from slopeasset.tabular.edits import Writer
 from slopeasset.tabular.merge import Merge, batches, ids_by_code, look_up
 from slopeasset.tabular.table import Rows
-from slopes.models import District, Failure, Route, Slope
+from slopes.models import Failure, Route, Slope
 from slopes.models.incidents import is_history
-from slopes.models.register import alike_key, touch
+from slopes.models.register import touch
+from slopes.services.district_imports import ask_for_own_district, district_ids, join_levels
 from slopes.services.duplicates import Place, likely_duplicates
+from slopes.services.import_names import MOST_NEW_NAMES, note_new_names, stop_for_too_many, warn_of_spelling
 from slopes.services.register import needs_district, write_slopes
 from slopes.services.undo import withdrawn_by_hand
-
-MOST_NEW_NAMES = 2000  # more is a sign of a wrong column, and would swamp every filter
 
 
 def slopes_of(user: User | None) -> models.QuerySet[Slope]:
@@ -48,12 +50,15 @@ def find_slopes(rows: Rows, user: User | None) -> list[int | None]:
 def store_slopes(rows: Rows, user: User | None, write: bool) -> None:
     codes = rows.values["code"]
     stored_ids = ids_by_code(Slope.objects.all(), codes)
-    if user and needs_district(user):
-        _keep_to_own_districts(rows, user, stored_ids)
+    actor = user or User.command_line()
+    join_levels(rows, actor)
+    if needs_district(actor):
+        _keep_to_own_districts(rows, actor, stored_ids)
     values, names = dict(rows.values), {}
-    for name, model in (("district", District), ("route", Route)):
-        if name in values:
-            values[name], names[name] = _ids_by_name(rows, name, model, user, write)
+    if "district" in values:
+        values["district"], names["district"] = district_ids(rows, actor, write)
+    if "route" in values:
+        values["route"], names["route"] = route_ids(rows, user, write)
     _doubt_duplicates(rows, stored_ids, values.get("route") or rows.column("route"), user)
     kept_if_blank = ("district", "outline", "retired")
     merge = Merge(rows, Slope, values, stored_ids, codes.__getitem__, kept_if_blank, names=names)
@@ -61,18 +66,17 @@ def store_slopes(rows: Rows, user: User | None, write: bool) -> None:
 
 
 def _keep_to_own_districts(rows: Rows, user: User, stored_ids: list[int | None]) -> None:
-    own = list(visible(District.objects.all(), user).values_list("name", flat=True))
-    own_keys = set(map(alike_key, own))
+    own, choose = list(user.districts.values_list("path", flat=True)), ask_for_own_district(Directory(user))
     seen = set(slopes_of(user).filter(pk__in=among(filter(None, stored_ids))).values_list("pk", flat=True))
     districts = rows.values["district"] = rows.column("district")
-    choose = _("Give one of your districts (--set district=NAME): %(names)s.") % {"names": ", ".join(own)}
     for index in rows.good():
         if stored_ids[index] and stored_ids[index] not in seen:
             rows.refuse(index, "code", _("A slope outside your districts has this code."))
-        elif districts[index] is None and (stored_ids[index] or len(own) == 1):
-            districts[index] = None if stored_ids[index] else own[0]
-        elif alike_key(districts[index] or "") not in own_keys:
-            rows.refuse(index, "district", choose)
+        elif districts[index] is None and stored_ids[index] is None:
+            if len(own) == 1:
+                districts[index] = own[0]
+            else:
+                rows.refuse(index, "district", choose)
 
 
 def _doubt_duplicates(rows: Rows, stored_ids: list[int | None], routes: list[int | None], user: User | None) -> None:
@@ -87,37 +91,28 @@ def _doubt_duplicates(rows: Rows, stored_ids: list[int | None], routes: list[int
         rows.doubt(index, "code", warning)
 
 
-def _warn_of_spelling(rows: Rows, written: str, stored: str) -> None:
-    message = _("“%(written)s” is read as “%(stored)s”, from which it differs only in case, spacing or width.")
-    rows.report.warn(message % {"written": written, "stored": stored})
-
-
-def _ids_by_name(
-    rows: Rows, column: str, model: type[District | Route], user: User | None, write: bool
-) -> tuple[list[int | None], dict[int, str]]:
-    """The id of each row's district or route, and each id's name. One that is not stored yet is made."""
-    given, names = rows.values[column], dict(model.objects.values_list("pk", "name"))
+def route_ids(rows: Rows, user: User | None, write: bool) -> tuple[list[int | None], dict[int, str]]:
+    """The id of each row's route, and each id's name. One that is not stored yet is made."""
+    given, names = rows.values["route"], dict(Route.objects.values_list("pk", "name"))
     exact, ids = {name: pk for pk, name in names.items()}, {alike_key(name): pk for pk, name in names.items()}
     used = dict.fromkeys(given[index] for index in rows.good() if given[index])
     new = list({alike_key(name): name for name in reversed(used) if alike_key(name) not in ids}.values())[::-1]
     if len(new) > MOST_NEW_NAMES:
-        message = _("This would add more than %(limit)s names. If it is not that column, unmap it (--map 'HEADER=').")
-        rows.stop(column, message % {"limit": MOST_NEW_NAMES})
-    elif new and user and not may(user, "add", model):
+        stop_for_too_many(rows, "route")
+    elif new and user and not may(user, "add", Route):
         unknown = set(map(alike_key, new))
         for index in rows.good():
             if alike_key(given[index] or "") in unknown:
-                rows.refuse(index, column, _("There is none of this name, and only a manager may add one."))
+                rows.refuse(index, "route", _("There is none of this name, and only a manager may add one."))
     elif new:
         for number, name in enumerate(new, 1):
-            pk = ids[alike_key(name)] = model.objects.create(name=name).pk if write else -number
+            pk = ids[alike_key(name)] = Route.objects.create(name=name).pk if write else -number
             names[pk] = name
-        listed = {"kind": model._meta.verbose_name_plural, "names": ", ".join(new[:20]) + " …" * (len(new) > 20)}
-        rows.report.notes.append(_("New %(kind)s: %(names)s") % listed)
+        note_new_names(rows, Route, new)
     id_of = {name: exact.get(name) or ids.get(alike_key(name)) for name in used}
     for name, found in id_of.items():
         if found and names[found] != name:
-            _warn_of_spelling(rows, name, names[found])
+            warn_of_spelling(rows, name, names[found])
     return list(map(id_of.get, given)), names
 
 

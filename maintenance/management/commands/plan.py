@@ -7,7 +7,7 @@ from django.core.management.base import CommandError, CommandParser
 
 from scoring.services.basis import out_of_date_slopes
 from slopeasset.common import commands
-from slopes.models import District, Route, Slope
+from slopes.models import Route, Slope
 
 
 @contextmanager
@@ -27,7 +27,7 @@ class Command(commands.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--budget", required=True)
-        parser.add_argument("--district", help="plan for this district alone")
+        parser.add_argument("--district", help="plan for this district and those in it")
         parser.add_argument("--route", help="plan for this route alone")
         parser.add_argument("--must-do", action="append", default=[], metavar="CODE", help="fund this slope first")
 
@@ -39,12 +39,11 @@ class Command(commands.Command):
             amount = Decimal(budget)
         except InvalidOperation:
             raise CommandError("--budget must be a plain number, such as 500000.") from None
-        slopes = Slope.objects.all()
-        for field, model in (("district", District), ("route", Route)):
-            if name := options[field]:
-                if not model.objects.filter(name=name).exists():
-                    raise CommandError(f"There is no {field} “{name}”.")
-                slopes = slopes.filter(**{f"{field}__name": name})
+        slopes = commands.in_district(Slope.objects.all(), options["district"])
+        if route := options["route"]:
+            if not Route.objects.filter(name=route).exists():
+                raise CommandError(f"There is no route “{route}”.")
+            slopes = slopes.filter(route__name=route)
 
         with _output_to_standard_error():
             plan = programme.plan(slopes, amount, must_do)

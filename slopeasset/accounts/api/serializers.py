@@ -9,7 +9,7 @@ from slopeasset.common.api.serializers import ModelSerializer
 class MeSerializer(ModelSerializer):
     name = serializers.CharField(source="get_full_name", read_only=True)
     administrator = serializers.BooleanField(source="is_superuser", read_only=True)
-    districts: serializers.Field = serializers.SlugRelatedField(slug_field="name", many=True, read_only=True)
+    districts: serializers.Field = serializers.SlugRelatedField(slug_field="path", many=True, read_only=True)
     all_districts = serializers.BooleanField(source="sees_all_districts", read_only=True)
 
     class Meta:

@@ -20,7 +20,7 @@ from unfold.contrib.filters.admin import DropdownFilter
 from unfold.dataclasses import UnfoldAction
 
 from slopeasset.accounts.access import in_districts, may, user_of, visible
-from slopeasset.accounts.models import User
+from slopeasset.accounts.districts import district_choices, ids_within
 from slopeasset.common.admin.guarded import GuardedFormAdmin
 from slopeasset.common.admin.navigation import MenuItem
 from slopeasset.common.admin.repeats import once
@@ -168,13 +168,11 @@ class DistrictFilter(DropdownFilter):
     parameter_name = "district"
 
     def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[int, str]]:
-        return list(
-            visible(User.districts.field.related_model._default_manager.all(), request.user).values_list("pk", "name")
-        )
+        return list(district_choices(user_of(request)))
 
     def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
         if not (chosen := self.value()):
             return queryset
         if chosen not in {str(pk) for pk, _name in self.lookup_choices}:
             return queryset.none()
-        return queryset.filter(in_districts(queryset.model, [int(chosen)]))
+        return queryset.filter(in_districts(queryset.model, ids_within(int(chosen))))

@@ -9,6 +9,8 @@ from django_filters.rest_framework import CharFilter, DjangoFilterBackend, Filte
 from rest_framework.exceptions import ValidationError
 from rest_framework.request import Request
 
+from slopeasset.accounts.access import in_districts, user_of
+from slopeasset.accounts.districts import ids_within_named
 from slopeasset.common.api.pagination import PageRequest
 
 
@@ -25,9 +27,21 @@ class MomentFilter(IsoDateTimeFilter):
     field_class = MomentField
 
 
+class DistrictFilter(CharFilter):
+    """The rows of a district and of all that lie in it, for any model whose access goes by district."""
+
+    def __init__(self) -> None:
+        super().__init__(help_text="The district's path, or its name if no other of yours has it.")
+
+    def filter(self, rows: QuerySet, name: str) -> QuerySet:
+        if not name:
+            return rows
+        return rows.filter(in_districts(rows.model, ids_within_named(name, user_of(self.parent.request))))
+
+
 class SlopeRecordFilter(FilterSet):
     slope = CharFilter("slope__code", help_text="The slope's code.")
-    district = CharFilter("slope__district__name", help_text="The district's name.")
+    district = DistrictFilter()
 
 
 class FilterBackend(DjangoFilterBackend):
