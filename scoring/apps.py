@@ -19,11 +19,12 @@ class ScoringConfig(AppConfig):
         from slopeasset.notices.wording import register_page
         from slopeasset.tabular.table import register_tables
         from slopes.models import Assessment, Failure
-        from slopes.signals import slopes_changed, standing_changed
+        from slopes.signals import import_withdrawn, slopes_changed, standing_changed
 
         slopes_changed.connect(rescore)
         for evidence in (Assessment, Failure):
             standing_changed.connect(upkeep.follow_withdrawal, evidence)
+            import_withdrawn.connect(upkeep.follow_undo, evidence)
         register_grader(lambda inspection, versions: compute(inspection, versions).grade)
         register_tables(CASES)
         register_page(Notice.Kind.RUN_FAILED, "admin:scoring_run_changelist")

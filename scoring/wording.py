@@ -91,11 +91,11 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
     Code.UNREFERENCED_ASSESSMENT: (
         Kind.ASSESSMENT,
         _("The assessment of %(date)s names no author or report, so it does not overrule the calculation"),
-        _("record it again with its reference")),
+        _("attach its report, or record it again with its reference")),
     Code.UNREFERENCED_AFTER_ADVERSE: (
         Kind.ASSESSMENT,
         _("The assessment of %(date)s names no author or report, so it does not supersede the adverse one"),
-        _("record it again with its reference")),
+        _("attach its report, or record it again with its reference")),
     Code.SECTION_OUTDATED: (
         Kind.ASSESSMENT,
         _("The register has worsened since the cross-section was saved, so the lower factor counts: %(fields)s"),

@@ -8,6 +8,7 @@ class SlopesConfig(AppConfig):
 
     def ready(self) -> None:
         from slopeasset.tabular.table import register_tables
+        from slopes.assessment_table import ASSESSMENTS
         from slopes.tables import FAILURES, SLOPES
 
-        register_tables(SLOPES, FAILURES)
+        register_tables(SLOPES, FAILURES, ASSESSMENTS)

@@ -1,5 +1,5 @@
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import PurePath
 
 from django.db.models import Prefetch, QuerySet
@@ -7,10 +7,9 @@ from django.http import FileResponse
 from django.utils.translation import gettext as _
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiResponse, extend_schema, extend_schema_view
-from rest_framework import negotiation, parsers, serializers, status
+from rest_framework import parsers, serializers, status
 from rest_framework.decorators import action
 from rest_framework.exceptions import NotFound
-from rest_framework.renderers import BaseRenderer, JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -30,6 +29,7 @@ from inspections.services.images import CONTENT_TYPES
 from inspections.services.submissions import IdTaken, Received, attach_photo, report_incident, submit_inspections
 from slopeasset.accounts.access import ENGINEERS, user_of
 from slopeasset.common.api.errors import ChangedMeanwhile, Conflict
+from slopeasset.common.api.files import AnyAccept
 from slopeasset.common.api.serializers import validated, validated_rows
 from slopeasset.common.api.views import ReadViewSet
 from slopes.api.withdrawal import WithdrawableViewSet
@@ -159,15 +159,6 @@ class InspectionViewSet(PostOnceViewSet, WithdrawableViewSet):
         given = validated(ReturnSerializer, request)
         review.send_back(inspection, user_of(request), seen=_change_seen(request, inspection), **given)
         return Response(self.get_serializer(inspection).data)
-
-
-class AnyAccept(negotiation.DefaultContentNegotiation):
-    """A client that asks for an image must not be refused for not taking JSON."""
-
-    def select_renderer(
-        self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
-    ) -> tuple[BaseRenderer, str]:
-        return JSONRenderer(), JSONRenderer.media_type
 
 
 @posted_once(PhotoSerializer)

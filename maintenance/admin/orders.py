@@ -132,6 +132,7 @@ class WorkOrderAdmin(ScopedAdmin[WorkOrder]):
         "cancel": lambda order: order.is_unfinished,
     }
     change_form_outer_before_template = "maintenance/_order.html"
+    change_form_outer_after_template = "slopes/_documents_of_record.html"
     fields = ("owner", "deadline", "quantity", "estimated_cost", "actual_cost", "notes")
 
     def has_add_permission(self, request: HttpRequest) -> bool:

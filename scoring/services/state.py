@@ -25,7 +25,7 @@ from scoring.verdicts.state import (
     SlopeState,
 )
 from slopeasset.common.bulk import among, read
-from slopes.models import Assessment, CrossSection, Failure, Slope
+from slopes.models import Assessment, CrossSection, Document, Failure, Slope
 from slopes.models.incidents import MINOR
 
 # For so long, a flag that was cleared by a mistake comes back when the mistake is put right.
@@ -59,7 +59,7 @@ def load_state(slope_ids: Collection[int], as_of: date) -> list[SlopeState]:
     ]
 
 
-def assessment_facts(assessment: Assessment) -> AssessmentFacts:
+def assessment_facts(assessment: Assessment, has_document: bool = False) -> AssessmentFacts:
     made = Moment(assessment.date, assessment.recorded_at)
     return AssessmentFacts(
         assessment.pk,
@@ -67,7 +67,7 @@ def assessment_facts(assessment: Assessment) -> AssessmentFacts:
         assessment.state,
         assessment.fos,
         assessment.expires_on,
-        any(map(str.isalnum, assessment.reference)),  # a dash names nothing
+        has_document or any(map(str.isalnum, assessment.reference)),  # a dash names nothing
         assessment.conditions,
     )
 
@@ -82,8 +82,9 @@ def _rare_records(slope_ids: Collection[int]) -> dict[int, dict[str, Any]]:
             section_includes_supports=section.includes_supports,
             register_when_section_saved=section.register_when_saved,
         )
+    documented = set(Document.objects.standing().filter(theirs).values_list("assessment", flat=True))
     for assessment in Assessment.objects.standing().filter(theirs).order_by("date", "pk").defer("notes"):
-        found[assessment.slope_id]["assessments"].append(assessment_facts(assessment))
+        found[assessment.slope_id]["assessments"].append(assessment_facts(assessment, assessment.pk in documented))
     failures = Failure.objects.standing().filter(theirs).order_by("date", "recorded_at")
     columns = ("slope_id", "date", "recorded_at", "resolved_on", "is_history", "minor", "volume")
     for row in failures.annotate(minor=MINOR).values_list(*columns, named=True):

@@ -24,6 +24,7 @@ Set up and run
 Import a table
   import_slopes       Add or update slopes
   import_inspections  Add inspections
+  import_assessments  Add engineers' assessments
   import_failures     Add slope failures
   import_instruments  Add or update rain gauges and instruments
   import_readings     Add readings, and check them for alarms

@@ -19,6 +19,7 @@ from slopeasset.common.types import Words
 from slopeasset.tabular.buttons import import_button
 from slopes.admin.vouching import VouchingAdmin
 from slopes.admin.withdrawal import OFFERED_WHILE, WithdrawableAdmin
+from slopes.assessment_table import ASSESSMENTS
 from slopes.models import Assessment, Failure, Incident, SlopeRecord
 from slopes.models.evidence import ASSESSED_INPUTS
 from slopes.tables import FAILURES
@@ -49,6 +50,9 @@ class AssessmentAdmin(VouchingAdmin, EvidenceAdmin):
     list_display = ("slope", "dated", "state", "fos", "expires_on", "reference")
     list_filter = (DistrictFilter, "state")
     fields = ("slope", "date", "state", "fos", "expires_on", "reference", "notes")
+    change_form_outer_after_template = "slopes/_documents_of_record.html"
+    actions_list = ("import_file",)
+    import_file = import_button(ASSESSMENTS)
 
 
 class ResolutionForm(forms.Form):

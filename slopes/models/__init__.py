@@ -1,4 +1,5 @@
 from slopes.models.districts import District
+from slopes.models.documents import Document
 from slopes.models.evidence import Assessment, CrossSection
 from slopes.models.incidents import Failure, Incident
 from slopes.models.register import Route, Slope, SlopeRecord
@@ -9,6 +10,7 @@ __all__ = [
     "Assessment",
     "CrossSection",
     "District",
+    "Document",
     "Failure",
     "Incident",
     "Route",

@@ -1,14 +1,18 @@
 """What is known of a slope's stability beyond its parameters."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import models
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from slopeasset.accounts.access import ENGINEERS, Access
+from slopeasset.common.bulk import among
 from slopeasset.common.models import AuditEntry
 from slopeasset.common.types import Json
 from slopes import quantities
@@ -94,7 +98,7 @@ class Assessment(Withdrawable):
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         if self._state.adding:
-            self.conditions = _inputs_on(self.date, self.slope_id)
+            self.conditions = inputs_on([(self.slope_id, self.date)])[0]
         super().save(*args, **kwargs)
 
     def clean(self) -> None:
@@ -104,18 +108,30 @@ class Assessment(Withdrawable):
             raise ValidationError({"expires_on": _("The expiry must come after the assessment's date.")})
 
 
-def _inputs_on(day: date, slope_id: int) -> dict[str, Json]:
-    """As they stood at the end of that day: later edits are undone from the audit log."""
-    slope: dict[str, Json] = dict(Slope.objects.values(*ASSESSED_INPUTS).get(pk=slope_id))
-    section: dict[str, Any] = dict(
-        CrossSection.objects.filter(slope=slope_id).values("geometry", "retired").first() or {}
-    )
-    later = AuditEntry.objects.filter(slope=slope_id, at__date__gt=day).order_by("-pk")
+def inputs_on(wanted: Sequence[tuple[int, date]]) -> list[dict[str, Json]]:
+    """Each slope's inputs as they stood at the end of its day: later edits are undone from the audit log."""
+    ids = among({slope_id for slope_id, _day in wanted})
+    slopes = {row.pop("pk"): row for row in Slope.objects.filter(pk__in=ids).values("pk", *ASSESSED_INPUTS)}
+    stored_sections = CrossSection.objects.filter(slope__in=ids).values("slope", "geometry", "retired")
+    sections = {row["slope"]: row for row in stored_sections}
+
     # The values with which a slope was registered are the earliest known of it.
-    for changes in later.filter(kind=Slope._meta.label_lower, action=AuditEntry.Action.CHANGED).values_list(
-        "changes", flat=True
-    ):
-        slope |= {name: before for name, (before, _after) in changes.items() if name in slope}
-    for changes in later.filter(kind=CrossSection._meta.label_lower).values_list("changes", flat=True):
-        section |= {name: before for name, (before, _after) in changes.items()}
-    return slope | {"section": None if section.get("retired") else section.get("geometry")}
+    of_slope = Q(kind=Slope._meta.label_lower, action=AuditEntry.Action.CHANGED)
+    entries = AuditEntry.objects.filter(of_slope | Q(kind=CrossSection._meta.label_lower), slope__in=ids)
+    later = entries.filter(at__date__gt=min(day for _slope_id, day in wanted)).order_by("-pk")
+    edits = defaultdict(list)
+    for entry in later.values_list("slope", "kind", "at", "changes", named=True):
+        edits[entry.slope].append(entry)
+
+    def inputs(slope_id: int, day: date) -> dict[str, Json]:
+        slope: dict[str, Json] = dict(slopes[slope_id])
+        section: dict[str, Json] = dict(sections.get(slope_id, {}))
+        for entry in (entry for entry in edits[slope_id] if timezone.localdate(entry.at) > day):
+            earlier = {name: before for name, (before, _after) in entry.changes.items()}
+            if entry.kind == Slope._meta.label_lower:
+                slope |= {name: earlier[name] for name in earlier.keys() & slope.keys()}
+            else:
+                section |= earlier
+        return slope | {"section": None if section.get("retired") else section.get("geometry")}
+
+    return [inputs(slope_id, day) for slope_id, day in wanted]

@@ -10,15 +10,17 @@ from slopeasset.tabular.edits import Edit, Fields, Key, Writer
 from slopeasset.tabular.merge import batches, look_up
 from slopeasset.tabular.models import Import
 from slopeasset.tabular.reversal import Reversal, Undoing
-from slopes.models import Assessment, CrossSection, Failure, Slope
+from slopes.models import Assessment, CrossSection, Document, Failure, Slope
 from slopes.models.register import touch
 from slopes.models.withdrawal import Withdrawable
 from slopes.services.register import write_slopes
+from slopes.signals import import_withdrawn
 
 _dependants: list[Callable[[], QuerySet]] = [
     CrossSection.objects.all,
     Assessment.objects.standing,
     Failure.objects.standing,
+    Document.objects.standing,
 ]
 
 
@@ -54,13 +56,14 @@ def _within_districts(edits: Iterable[Edit], undoing: Undoing) -> Iterator[Edit]
 
 
 class EvidenceReversal(Reversal):
-    """For inspections and failures. It withdraws as `withdrawal.withdraw` does, but many at once."""
+    """For inspections, assessments and failures. It withdraws as `withdrawal.withdraw` does, but many at once."""
 
     def __init__(self, undoing: Undoing, model: type[Withdrawable]) -> None:
+        self.slope_ids: set[int] = set()
         if undoing.write:
             # Whoever reviews or resolves a record locks its slope first, so none of that can now slip in.
-            slope_ids = undoing.entries.filter(kind=model._meta.label_lower).values_list("slope", flat=True)
-            touch(set(slope_ids))
+            self.slope_ids = set(undoing.entries.filter(kind=model._meta.label_lower).values_list("slope", flat=True))
+            touch(self.slope_ids)
         super().__init__(undoing, visible(model._base_manager.all(), undoing.actor))
 
     def carry_out(
@@ -78,6 +81,8 @@ class EvidenceReversal(Reversal):
         marks = {"withdrawn_at": undoing.at, "withdrawn_by": undoing.actor.pk, "withdrawal_reason": undoing.reason}
         undoing.apply(self.edits(wrong, (*marks, *also_names), lambda pk, stored: marks | also(stored)), writer.write)
         undoing.apply(self.restorations(lambda edit: stays.get(edit.pk or 0, "")), writer.write)
+        if undoing.write:
+            import_withdrawn.send(self.model, slope_ids=self.slope_ids)
         return wrong
 
 

@@ -30,6 +30,7 @@ QUERIES = {
         for kind in ("instrument", "gauge")
         for action in ("correct", "withdraw", "restore")
     },
+    "/admin/slopes/document/attach/": ["slope={slope.pk}"],
     "/api/v1/field-slopes/": ["code={code}"],
     "/api/v1/readings/": ["instrument={north} meter"],
 }
@@ -123,7 +124,11 @@ def probing_asks(found, records, administrator):
         elif address.pattern.endswith("/add/") and hasattr(address.model, "slope"):
             yield Ask(address, "GET", f"slope={slope.pk}")
         for query in QUERIES.get(address.pattern, ()):
-            yield Ask(address, "GET", query.format(north=district, code=slope.code, year=timezone.localdate().year))
+            yield Ask(
+                address,
+                "GET",
+                query.format(north=district, slope=slope, code=slope.code, year=timezone.localdate().year),
+            )
 
 
 def writes_naming_the_north(found, records):

@@ -24,6 +24,7 @@ from slopeasset.notices.models import Delivery, Notice, Webhook
 from slopeasset.tabular import uploads
 from slopeasset.tabular.options import Options
 from slopes.models import Assessment, CrossSection, District, Failure, Route, Stretch
+from slopes.services.documents import attach
 from slopes.tables import SLOPES
 from tests.conftest import member
 from tests.records import FIRM, WEAK, days_ago, inspect, make_slope
@@ -77,7 +78,8 @@ def add_district(name):
 
 def _add_evidence(name, slope, users):
     CrossSection.objects.create(slope=slope, geometry=SECTION)
-    Assessment.objects.create(slope=slope, state="unstable", notes=name)
+    assessment = Assessment.objects.create(slope=slope, state="unstable", notes=name)
+    attach(assessment, SimpleUploadedFile(f"{name}.txt", name.encode()), users["engineer"])
     for kind in (Failure, UrgentReport):
         kind.objects.create(slope=slope, description=name, reported_by=users["inspector"])
     inspect(slope, ago=400, D1=20, notes=name, inspector=users["inspector"], reviewed_by=users["engineer"])

@@ -1,10 +1,12 @@
 """What is done unasked: GS-SVM is trained as confirmed grades grow, and cases follow their evidence."""
 
+from collections.abc import Collection
+
 from django.core.exceptions import ValidationError
 
 from inspections.services.review import confirmed_inspections
 from scoring.engine.learning.catalogue import FEWEST_CASES, HEALTH, USABLE
-from scoring.models import TrainedModel
+from scoring.models import Case, TrainedModel
 from scoring.services.rules import grading_of, rule_set_in_use
 from slopes.models import SlopeRecord
 
@@ -37,3 +39,13 @@ def follow_withdrawal(record: SlopeRecord, **kwargs: object) -> None:
     from scoring.services.training.register_cases import redo_case
 
     redo_case(record.slope_id)
+
+
+def follow_undo(slope_ids: Collection[int], **kwargs: object) -> None:
+    """The same, for the slopes of an import that was undone. Few of them have a case."""
+    from scoring.services.training.register_cases import PREFIX, redo_case
+
+    codes = set(Case.objects.filter(code__startswith=PREFIX).values_list("code", flat=True))
+    for slope_id in slope_ids:
+        if f"{PREFIX}{slope_id}" in codes:
+            redo_case(slope_id)

@@ -289,14 +289,16 @@ class Time(Column):
 
 @dataclass(frozen=True)
 class Day(Time):
-    """A local date that is not in the future."""
+    """A local date."""
+
+    may_be_ahead: bool = False  # whether it may lie in the future
 
     def parser(self, source: Source) -> Parser:
         as_moment, today = self.moment_parser(source), timezone.localdate()
 
         def parse(text: str) -> date:
             day = timezone.localdate(as_moment(text))
-            if day > today:
+            if day > today and not self.may_be_ahead:
                 raise ValidationError(_("This date is in the future."))
             return day
 
