@@ -51,15 +51,9 @@ def assess_slopes(
 
 def assess_sections(sections: Json, rule_set: RuleSet, models: ModelsInUse, with_reliability: bool = False) -> Results:
     """`sections` is as yet unchecked. Every impossible section is refused, with its reason."""
-    if not isinstance(sections, list):
-        raise ValidationError(_("Give a JSON list of sections."))
-    if len(sections) > MOST_SECTIONS:
-        raise ValidationError(_("Give at most %(limit)s sections at a time.") % {"limit": MOST_SECTIONS})
     states, refusals = [], []
-    for number, section in enumerate(sections, 1):
-        if not isinstance(section, dict):
-            raise ValidationError(_("Give a JSON list of sections."))
-        code = str(section.get("code", number))
+    for section in coded(sections):
+        code = str(section["code"])
         states.append(SlopeState(SlopeFacts(code), timezone.localdate(), section=section))
         try:
             parse_section(section)
@@ -68,6 +62,20 @@ def assess_sections(sections: Json, rule_set: RuleSet, models: ModelsInUse, with
     if refusals:
         raise ValidationError(refusals)
     return _results(states, rule_set, models, [{}] * len(states) if with_reliability else None)
+
+
+def coded(problems: Json) -> list[dict[str, Json]]:
+    """Each with a `code`: its own, or else its number."""
+    if not isinstance(problems, list):
+        raise ValidationError(_("Give a JSON list of sections."))
+    if len(problems) > MOST_SECTIONS:
+        raise ValidationError(_("Give at most %(limit)s sections at a time.") % {"limit": MOST_SECTIONS})
+    found = []
+    for number, problem in enumerate(problems, 1):
+        if not isinstance(problem, dict):
+            raise ValidationError(_("Give a JSON list of sections."))
+        found.append({**problem, "code": str(problem.get("code", number))})
+    return found
 
 
 def _results(

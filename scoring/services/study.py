@@ -13,7 +13,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
 from scoring.engine.stability import works
-from scoring.engine.stability.analysis import analyse
+from scoring.engine.stability.analysis import critical_slip
 from scoring.engine.stability.drawing import draw
 from scoring.engine.stability.method import Analysis, Caveat
 from scoring.engine.stability.reliability import DEFAULT_VARIATION, Reliability, reliability
@@ -45,7 +45,7 @@ class Picture:
 
 
 def picture(section: Section, seismic: bool = False) -> Picture:
-    analysis = analyse(section, seismic)
+    analysis = critical_slip(section, seismic)
     return Picture(analysis, mark_safe(draw(section, analysis, translate=_)))  # `draw` escapes all of its text
 
 
@@ -111,7 +111,7 @@ class Study:
 
     def caveats(self) -> list[str]:
         """What a reader must know before trusting the circle."""
-        state, slope, warnings = self.state, self.state.slope, analyse(self.section).warnings
+        state, slope, warnings = self.state, self.state.slope, critical_slip(self.section).warnings
         applying = (
             (state.assessments, _("An engineer's assessment, while it stands, takes the place of this calculation.")),
             (

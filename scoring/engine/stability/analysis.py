@@ -1,22 +1,63 @@
 """The one entry to the methods of analysis."""
 
 import math
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 
 from scoring.engine.stability import bishop
 
 # A slope of one soil and one face is Bishop's alone, and he takes them in batches.
 from scoring.engine.stability.bishop import simple_fos, warm_up
-from scoring.engine.stability.method import Analysis, Method
+from scoring.engine.stability.method import Analysis, Mechanism, Method
+from scoring.engine.stability.rock import section_slabs, section_wedges
 from scoring.engine.stability.section import Section
+from scoring.engine.stability.walls import in_section
+from scoring.engine.stability.walls.layers import built_in
 
-__all__ = ["analyse", "simple_fos", "warm_up"]
+__all__ = ["analyse", "by_each_method", "by_mechanism", "critical_slip", "simple_fos", "warm_up"]
 
-METHODS: tuple[Method, ...] = (bishop,)
+# To these a wall is part of the ground: a heavy layer that no slip cuts.
+SLIP_METHODS: tuple[Method, ...] = (bishop,)
+JOINT_METHODS: tuple[Method, ...] = (section_slabs, section_wedges)
+METHODS: tuple[Method, ...] = (*SLIP_METHODS, *JOINT_METHODS, *in_section.METHODS)
 
 
-@lru_cache(maxsize=512)
 def analyse(section: Section, seismic: bool = False) -> Analysis:
     """The lowest factor of the methods that apply. A failed search governs, so that no other result hides it."""
-    found = (method.solve(section, seismic) for method in METHODS if method.applies(section))
+    return _lowest(_results(section, seismic, METHODS))
+
+
+def by_mechanism(
+    section: Section, seismic: bool = False, methods: tuple[Method, ...] = METHODS
+) -> dict[Mechanism, Analysis]:
+    """The lowest factor of each way in which the section can fail. Each has its own `method.required_of`."""
+    found = _results(section, seismic, methods)
+    mechanisms = dict.fromkeys(each.mechanism for each in found)
+    return {mechanism: _lowest(each for each in found if each.mechanism == mechanism) for mechanism in mechanisms}
+
+
+def critical_slip(section: Section, seismic: bool = False) -> Analysis:
+    """The worst slip through the ground, which is what a drawing shows."""
+    return _lowest(_results(section, seismic, SLIP_METHODS))
+
+
+def by_each_method(section: Section, seismic: bool = False) -> list[Analysis]:
+    return _results(section, seismic, METHODS)
+
+
+def _results(section: Section, seismic: bool, methods: tuple[Method, ...]) -> list[Analysis]:
+    """A mechanism that nothing drives, or that the joints do not leave free, has no result."""
+    ground = built_in(replace(section, joints=(), face_direction=None))
+    tasks = ((method, ground if method in SLIP_METHODS else section) for method in methods)
+    found = (_solve(method, seen, seismic) for method, seen in tasks if method.applies(seen))
+    return [each for each in found if each.fos != math.inf or each.mechanism == Mechanism.SLIP]
+
+
+@lru_cache(maxsize=1024)
+def _solve(method: Method, section: Section, seismic: bool) -> Analysis:
+    return method.solve(section, seismic)
+
+
+def _lowest(found: Iterable[Analysis]) -> Analysis:
     return min(found, key=lambda analysis: -math.inf if math.isnan(analysis.fos) else analysis.fos)

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import Enum, StrEnum, auto
 from typing import Protocol
 
 from scoring.engine.stability.lines import Line, Point
@@ -61,6 +61,27 @@ class Slice:
     passive_moment: float
 
 
+class Mechanism(StrEnum):
+    """A way of failing. Stored reasons hold these names."""
+
+    SLIP = auto()  # through the soil or the rock mass, and beneath any wall
+    PLANAR = auto()
+    WEDGE = auto()
+    SLIDING = auto()  # these three are a wall's
+    OVERTURNING = auto()
+    BEARING = auto()
+
+
+# What a wall must reach, normally and in an earthquake. The other mechanisms must reach the slope's own factors.
+# Sliding and overturning are GB 50330's, recalled. Bearing is ours.
+WALL_REQUIRED = {Mechanism.SLIDING: (1.3, 1.1), Mechanism.OVERTURNING: (1.6, 1.3), Mechanism.BEARING: (2.0, 1.5)}
+
+
+def required_of(mechanism: Mechanism, seismic: bool, of_slope: float) -> float:
+    normal, shaken = WALL_REQUIRED.get(mechanism, (of_slope, of_slope))
+    return shaken if seismic else normal
+
+
 class Caveat(Enum):
     GIVEN_SLIP = auto()  # no search was made
     REACHES_END = auto()  # a longer ground line might hold a worse slip
@@ -78,6 +99,8 @@ class Analysis:
     # λ, where the shear between slices is λ·f(x) times the thrust. For Spencer's method f is 1, and λ is tan θ.
     interslice: float | None = None
     correction: float | None = None  # Janbu's f₀, which `fos` includes
+    mechanism: Mechanism = Mechanism.SLIP
+    parts: tuple[int, ...] = ()  # the wall or the joint sets that it fails by, counted from 1
 
 
 class Method(Protocol):

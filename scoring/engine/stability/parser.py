@@ -3,11 +3,10 @@
 import math
 from dataclasses import MISSING, fields
 from itertools import pairwise
-from numbers import Real
 from typing import Any
 
 from scoring.engine.errors import EngineError, gettext_noop
-from scoring.engine.stability import lines
+from scoring.engine.stability import lines, records
 from scoring.engine.stability.lines import Line, Point
 from scoring.engine.stability.section import (
     ANCHOR_KINDS,
@@ -16,18 +15,20 @@ from scoring.engine.stability.section import (
     Anchor,
     Circle,
     HoekBrown,
+    JointSet,
     Layer,
     Pile,
     Section,
     Surcharge,
     TensionCrack,
+    Wall,
 )
+from scoring.engine.stability.walls.placement import check_walls
 
 MAX_POINTS = 200
 MAX_TOTAL_POINTS = 600
-MAX_ITEMS = {"layers": 20, "anchors": 50, "surcharges": 20, "piles": 20}
+MAX_ITEMS = {"layers": 20, "anchors": 50, "surcharges": 20, "piles": 20, "walls": 5, "joints": 8}
 MAX_WIDTH_IN_HEIGHTS = 10_000
-COORDINATE = (-1e7, 1e7)
 RANGES = {
     "unit_weight": (0.001, 35.0),  # lightweight fill can be a layer, and textbook problems have weightless soil
     "cohesion": (0.0, 10_000.0),
@@ -56,9 +57,11 @@ RANGES = {
     "mb": (1e-4, 50.0),
     "s": (0.0, 1.0),
     "a": (0.5, 0.7),
+    "face_direction": (0.0, 360.0),
 }
 RECORDS = {"tension_crack": TensionCrack, "circle": Circle, "hoek_brown": HoekBrown}
 LISTS = {"layers": Layer, "anchors": Anchor, "surcharges": Surcharge, "piles": Pile}
+ELEMENTS = {"walls": Wall, "joints": JointSet}  # their fields declare their own ranges
 CHOICES = {"method": METHOD_NAMES, "search": SEARCHES, "kind": ANCHOR_KINDS}
 CLOSEST_PILES = 2.0  # diameters between centres; for closer piles Ito and Matsui's force grows without limit
 IGNORED = ("code", "published")
@@ -77,21 +80,16 @@ def parse_section(data: Any) -> Section:
     _check_method(section)
     _check_circle(section)
     _check_polyline(section)
+    check_walls(section)
+    if section.joints and section.face_direction is None:
+        raise EngineError(gettext_noop("%(where)s is missing."), where="face_direction")
     return section
 
 
 def _record(kind: type, data: Any, where: str) -> Any:
-    if not isinstance(data, dict):
-        raise EngineError(gettext_noop("%(where)s must be a JSON object."), where=where or "section")
     prefix = f"{where}." if where else ""
     known = {field.name: field for field in fields(kind)}
-    for key in data:
-        if key not in known:
-            raise EngineError(
-                gettext_noop("%(where)s is not a known key. The keys are: %(keys)s."),
-                where=prefix + str(key)[:40],
-                keys=", ".join(known),
-            )
+    data = records.mapping(data, where, known)
     # A layer needs a strength: the two numbers, unless it has Hoek and Brown's.
     also_needed = ("cohesion", "friction_angle") if kind is Layer and data.get("hoek_brown") is None else ()
     values = {}
@@ -107,53 +105,26 @@ def _value(name: str, value: Any, where: str) -> Any:
     if name in ("ground", "top", "water_table", "polyline"):
         return _line(value, where)
     if name in ("head", "tip"):
-        return _point(value, where)
+        return records.point(value, where)
     if name in RECORDS:
         return _record(RECORDS[name], value, where)
     if name in LISTS:
-        return tuple(_record(LISTS[name], item, at) for at, item in _items(value, where, MAX_ITEMS[name]))
-    if name in CHOICES:
-        if value not in CHOICES[name]:
-            raise EngineError(
-                gettext_noop("%(where)s must be one of: %(choices)s."), where=where, choices=", ".join(CHOICES[name])
-            )
-        return value
-    if name in ("active", "ponded"):
-        if not isinstance(value, bool):
-            raise EngineError(gettext_noop("%(where)s must be true or false."), where=where)
-        return value
-    return _number(value, where, *RANGES.get(name, COORDINATE))
-
-
-def _items(value: Any, where: str, most: int) -> list[tuple[str, Any]]:
-    """Each item with its place, counted from 1 as the editor's rows are."""
-    if not isinstance(value, list | tuple) or len(value) > most:
-        raise EngineError(gettext_noop("%(where)s must be a list of at most %(most)s items."), where=where, most=most)
-    return [(f"{where}[{number}]", item) for number, item in enumerate(value, 1)]
-
-
-def _number(value: Any, where: str, low: float, high: float) -> float:
-    # NaN fails the comparison too.
-    if isinstance(value, bool) or not isinstance(value, Real) or not low <= value <= high:  # type: ignore[operator]
-        raise EngineError(
-            gettext_noop("%(where)s must be a number from %(low)s to %(high)s."),
-            where=where,
-            low=f"{low:.10g}",
-            high=f"{high:.10g}",
+        return tuple(_record(LISTS[name], item, at) for at, item in records.items(value, where, MAX_ITEMS[name]))
+    if name in ELEMENTS:
+        return tuple(
+            records.read(ELEMENTS[name], item, at) for at, item in records.items(value, where, MAX_ITEMS[name])
         )
-    return float(value)
-
-
-def _point(value: Any, where: str) -> Point:
-    if not isinstance(value, list | tuple) or len(value) != 2:
-        raise EngineError(gettext_noop("%(where)s must be a pair of numbers, x and y."), where=where)
-    return _number(value[0], f"{where}.x", *COORDINATE), _number(value[1], f"{where}.y", *COORDINATE)
+    if name in CHOICES:
+        return records.choice(value, where, CHOICES[name])
+    if name in ("active", "ponded"):
+        return records.boolean(value, where)
+    return records.number(value, where, *RANGES.get(name, records.COORDINATE))
 
 
 def _line(value: Any, where: str) -> Line:
     points: list[Point] = []
-    for at, item in _items(value, where, MAX_POINTS):
-        x, y = _point(item, at)
+    for at, item in records.items(value, where, MAX_POINTS):
+        x, y = records.point(item, at)
         if points and (x, y) == points[-1]:
             continue
         if points and x < points[-1][0]:

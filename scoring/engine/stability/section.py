@@ -6,6 +6,20 @@ from itertools import pairwise
 from typing import Any
 
 from scoring.engine.stability.lines import Line, Point, envelope
+from scoring.engine.stability.units import (
+    Azimuth,
+    Cohesion,
+    Corners,
+    Dip,
+    Force,
+    Friction,
+    FrictionAngle,
+    Inclination,
+    Pressure,
+    Share,
+    UnitWeight,
+    WallFriction,
+)
 
 WATER_UNIT_WEIGHT = 9.81
 DEFAULT_BASE_HEIGHTS = 2.0
@@ -114,6 +128,34 @@ class Circle:
 
 
 @dataclass(frozen=True)
+class Wall:
+    """A gravity or cantilever wall. Its backfill, water and loads are the section's own."""
+
+    outline: Corners
+    unit_weight: UnitWeight
+    base_friction: Friction
+    bearing_capacity: Pressure  # at which the ground under it fails
+    base_adhesion: Cohesion = 0.0
+    wall_friction: WallFriction = 0.0
+
+
+@dataclass(frozen=True)
+class Plane:
+    dip: Dip
+    dip_direction: Azimuth
+
+
+@dataclass(frozen=True)
+class JointSet(Plane):
+    cohesion: Cohesion
+    friction_angle: FrictionAngle
+    water: Share  # 0 is dry, and 1 is full
+    bolt_force: Force = 0.0  # a metre run, of all the rows of bolts that are anchored beyond it
+    bolt_plunge: Inclination = 0.0
+    bolts_active: bool = False
+
+
+@dataclass(frozen=True)
 class Section:
     """The constructor trusts its caller. Anything from outside goes through `parse_section`."""
 
@@ -132,6 +174,9 @@ class Section:
     min_depth: float | None = None
     ponded: bool | None = None
     piles: tuple[Pile, ...] = ()
+    walls: tuple[Wall, ...] = ()
+    joints: tuple[JointSet, ...] = ()
+    face_direction: float | None = None  # the face's dip direction, which joints need
 
     def to_dict(self) -> dict[str, Any]:
         return _as_json({name: value for name, value in asdict(self).items() if value != ()})
@@ -199,6 +244,7 @@ class Section:
             circle=self.circle and Circle(*point(self.circle.x, self.circle.y), self.circle.radius),
             polyline=self.polyline and line(self.polyline),
             piles=tuple(replace(pile, x=point(pile.x, 0)[0], bottom=pile.bottom - origin[1]) for pile in self.piles),
+            walls=tuple(replace(wall, outline=line(wall.outline)) for wall in self.walls),
         )
 
     def mirrored(self) -> "Section":

@@ -2,9 +2,11 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+import orjson
 from django.core.management.base import CommandError, CommandParser
 
-from scoring.services.assess import COLUMNS, RELIABILITY_COLUMNS, assess_sections, assess_slopes
+from scoring.services.assess import COLUMNS, RELIABILITY_COLUMNS, assess_slopes
+from scoring.services.problems import assess_problems
 from scoring.services.training.in_use import starter_models
 from scoring.wording import as_text
 from slopeasset.common import commands
@@ -21,30 +23,44 @@ MOST_JSON_MEGABYTES = 20
 
 
 class Command(commands.Command):
-    help = "Print the stability of a table of slopes, or a JSON list of sections, by the starter rules and model."
+    help = "Print the stability of a table of slopes, or a JSON list of problems, by the starter rules and model."
     needs_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", metavar="FILE", help="a table, a .json list of sections, or - for a piped table")
+        parser.add_argument("file", metavar="FILE", help="a table, a .json list of problems, or - for a piped table")
         parser.add_argument(
             "--reliability",
             action="store_true",
             help="add the reliability index and the probability of a factor below 1",
         )
+        parser.add_argument("--json", action="store_true", help="print a JSON list with every figure, not a table")
         add_reading_arguments(parser)
 
     def handle(self, *args: object, file: str, reliability: bool, **arguments: object) -> None:
-        rules, models = RuleSet(), starter_models()
+        rules, models, as_json = RuleSet(), starter_models(), bool(arguments["json"])
         with readable_file(str(file)) as path:
             if path.suffix.lower() == ".json":
-                results = assess_sections(_read_json(path), rules, models, reliability)
+                results = assess_problems(_read_json(path), rules, models, reliability, every_figure=as_json)
             else:
                 rows = read_records(replace(SLOPES, prepare=_name_rows), path, options_from(arguments))
                 results = assess_slopes(rows, rules, models, reliability)
+        for result in results:
+            if "reasons" in result:
+                result["reasons"] = as_text(result["reasons"])
+        if as_json:
+            self.stdout.write(orjson.dumps(results, option=orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY).decode())
+            return
         headers = COLUMNS + RELIABILITY_COLUMNS * reliability
-        worded = (result | {"reasons": as_text(result["reasons"])} for result in results)
-        for piece in csv_text(headers, ([result[name] for name in headers] for result in worded)):
+        for piece in csv_text(headers, (_row(result, headers) for result in results)):
             self.stdout.write(piece, ending="")
+
+
+def _row(result: dict[str, object], headers: tuple[str, ...]) -> list[object]:
+    """A problem that is not judged has no reasons. Its other figures take their place."""
+    if "reasons" not in result:
+        others = {name: figure for name, figure in result.items() if name not in headers}
+        result = result | {"reasons": orjson.dumps(others, option=orjson.OPT_SERIALIZE_NUMPY).decode()}
+    return [result.get(name) for name in headers]
 
 
 def _name_rows(rows: Rows) -> None:

@@ -28,6 +28,15 @@ EVERYTHING = {
     "anchors": [{"head": [23, 2.5], "tip": [43, -3], "force": 60, "bond_length": 5, "active": True}],
     "surcharges": [{"start": 37, "end": 45, "pressure": 20}],
 }
+SAND = {"unit_weight": 19, "cohesion": 0, "friction_angle": 30}
+WALL = {"outline": [[0, 0], [3, 0], [1, 5], [0, 5]], "unit_weight": 24, "base_friction": 0.5, "bearing_capacity": 600}
+WALLED = {"ground": [[-20, 0], [0, 0], [0, 5], [30, 5]], "layers": [SAND], "walls": [WALL]}
+BEDDING = {"dip": 35, "dip_direction": 180, "cohesion": 25, "friction_angle": 30, "water": 0}
+CLIFF = {
+    "ground": [[-30, 0], [0, 0], [4, 12], [50, 12]],
+    "layers": [{"unit_weight": 26, "cohesion": 200, "friction_angle": 40}],
+    "face_direction": 180,
+}
 
 
 def section(base=PLAIN, **changes):

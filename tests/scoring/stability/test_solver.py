@@ -1,6 +1,6 @@
 import math
 from dataclasses import replace
-from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -275,6 +275,6 @@ def test_the_shallow_check_is_the_infinite_slopes_lowest_value_up_to_the_angle()
 
 @pytest.mark.parametrize(("other", "governs"), [(0.1, "other"), (99.0, "bishop"), (math.nan, "other")])
 def test_the_lowest_method_governs_and_a_failed_one_is_not_hidden(other, governs, monkeypatch):
-    method = SimpleNamespace(applies=lambda section: True, solve=lambda section, seismic: Analysis("other", other))
+    method = Mock(applies=lambda section: True, solve=lambda section, seismic: Analysis("other", other))
     monkeypatch.setattr(analysis, "METHODS", (*analysis.METHODS, method))
-    assert analyse.__wrapped__(section()).method == governs
+    assert analyse(section()).method == governs

@@ -1,0 +1,1 @@
+"""Jointed rock: the stereonet's checks, and the factors of slabs and wedges."""

@@ -1,0 +1,56 @@
+"""Planar sliding in a jointed section: from every toe, on every set that comes out of the face there."""
+
+import math
+
+import numpy as np
+
+from scoring.engine.stability import probe
+from scoring.engine.stability.method import Analysis, Mechanism
+from scoring.engine.stability.rock.faces import Face, faces_of, water_in
+from scoring.engine.stability.rock.kinematics import slab_daylights
+from scoring.engine.stability.rock.planar import Bolt, Slab, slab_fos
+from scoring.engine.stability.section import WATER_UNIT_WEIGHT, JointSet, Section
+
+NAME = "planar"
+CRACKS = 60  # places at which a tension crack is tried
+
+
+def applies(section: Section) -> bool:
+    return bool(section.joints)
+
+
+def solve(section: Section, seismic: bool = False) -> Analysis:
+    """The factor is infinite if no slab is free."""
+    found = (
+        (_worst_slab(face, joints, section.kh if seismic else 0.0), (number,))
+        for face in faces_of(section)
+        for number, joints in enumerate(section.joints, 1)
+        if slab_daylights(face.plane, joints)
+    )
+    fos, parts = min(found, default=(math.inf, ()))
+    return Analysis(NAME, fos, mechanism=Mechanism.PLANAR, parts=parts)
+
+
+def _worst_slab(face: Face, joints: JointSet, kh: float) -> float:
+    """With no crack, or with one anywhere behind the crest."""
+    section, (toe_x, toe_y), dip = face.section, face.toe, math.radians(joints.dip)
+    gradient = math.tan(dip)
+    if (run := face.run_of(gradient)) < 1e-3:
+        return math.inf
+    corners = [x - toe_x for x, _ in section.ground if 0 < x - toe_x < run]
+    edges = np.unique([*np.linspace(0, run, CRACKS + 1), *corners])
+    middles, ends = (edges[1:] + edges[:-1]) / 2, edges[1:]
+    weight = np.cumsum(probe.soil_at(section, toe_x + middles, toe_y + gradient * middles).overburden * np.diff(edges))
+    crack_depth = probe.soil_at(section, toe_x + ends, toe_y + gradient * ends).depth
+    load = probe.surcharge_between(section, np.array(toe_x), toe_x + ends)
+    length, water = ends / math.cos(dip), water_in(joints, section)
+
+    uplift = WATER_UNIT_WEIGHT * water * crack_depth * length / 2
+    # With no crack, the pressure peaks half way up the wetted part of the joint.
+    uplift[-1] = max(uplift[-1], WATER_UNIT_WEIGHT * (water * run * gradient) ** 2 / (4 * math.sin(dip)))
+    slabs = Slab(joints.dip, length, weight, load, uplift, WATER_UNIT_WEIGHT * (water * crack_depth) ** 2 / 2)
+    # The bolts are spread evenly over the slope's height. Only those in the face below the crest are sure to count.
+    bolted = min(face.crest[1] - toe_y, run * gradient) / section.height
+    bolts = (Bolt(joints.bolt_force * bolted, joints.bolt_plunge, joints.bolts_active),)
+    factors = slab_fos(slabs, joints.cohesion, joints.friction_angle, kh, bolts)
+    return float(factors[ends >= min(face.crest[0] - toe_x, run) - 1e-9].min())

@@ -1,0 +1,1 @@
+"""Gravity and cantilever walls: alone, and as elements of a section."""
