@@ -159,7 +159,7 @@ def prepare_slopes(rows: Rows) -> None:
     if not rows.report.blocked and not all(rows.column("code")):
         _give_codes(rows, stretches)
     if not rows.report.blocked:
-        rows.refuse_repeats("code", rows.values["code"])
+        rows.refuse_repeats("code", rows.values["code"], allow_copies=True)
 
 
 def _split_chainage(rows: Rows) -> list[Stretch | None]:

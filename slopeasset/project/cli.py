@@ -3,6 +3,7 @@
 import os
 import sys
 from importlib.metadata import version
+from io import TextIOWrapper
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
@@ -49,6 +50,9 @@ Django's other commands also run. `slopeasset help --commands` lists them all.
 
 
 def main() -> None:
+    # Results are UTF-8 wherever they go. Windows would write a redirected file in a code page that lacks most letters.
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "slopeasset.project.settings")
     match sys.argv[1:]:
         case [] | ["help" | "--help" | "-h"]:

@@ -18,7 +18,7 @@ from slopeasset.tabular import limits, writers
 from slopeasset.tabular.exporter import Export
 from slopeasset.tabular.glossary import combined
 from slopeasset.tabular.importer import import_file
-from slopeasset.tabular.options import MAX_DISTANCE, Meanings, Options
+from slopeasset.tabular.options import MAX_DISTANCE, Meanings, Options, split_headers
 from slopeasset.tabular.readers import formats
 from slopeasset.tabular.readers.delimited import SEPARATORS
 from slopeasset.tabular.report import Report
@@ -42,6 +42,8 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
     add("--encoding", help="the text's encoding, as gbk")
     add("--separator", choices=SEPARATORS)
     add("--header-row", type=int, metavar="N", help="the number of the header's first row")
+    columns_help = "the headers, in order, of a file that has none; they replace those of a file that has"
+    add("--columns", type=split_headers, metavar="A,B,…", help=columns_help)
     add("--date-order", choices=dates.ORDERS, help="how to read 3/4/2026")
     add("--decimal", choices=("point", "comma"), help="the decimal mark")
     add("--percent", choices=("whole", "fraction"), help="whether 25 percent is written 25 or 0.25")

@@ -1,6 +1,7 @@
 """The admin's forms: the upload, and the mapping and options under its preview."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import fields, replace
 from typing import Any
 
@@ -15,7 +16,7 @@ from slopeasset.common.types import Context, Words
 from slopeasset.tabular import limits
 from slopeasset.tabular.glossary import combined
 from slopeasset.tabular.mapping import targets
-from slopeasset.tabular.options import MAX_DISTANCE, Meanings, Options
+from slopeasset.tabular.options import MAX_DISTANCE, Meanings, Options, split_headers
 from slopeasset.tabular.readers import formats
 from slopeasset.tabular.report import OwnWord, StoredReport
 from slopeasset.tabular.table import Table
@@ -26,10 +27,18 @@ WORKED_OUT = ("", _("Work it out"))
 OTHER_COLUMN = _("(other column)")
 NO_FURTHER_COLUMN = ("", _("and also as…"))
 BLANK = "-"  # a word's meaning, since an empty input says that none was chosen
-SEPARATORS = {"comma": _("Comma"), "semicolon": _("Semicolon"), "tab": _("Tab"), "bar": _("Vertical bar")}
+SEPARATORS = {
+    "comma": _("Comma"),
+    "semicolon": _("Semicolon"),
+    "tab": _("Tab"),
+    "bar": _("Vertical bar"),
+    "space": _("Spaces"),
+}
 DATE_ORDERS = {"dmy": _("Day/month/year"), "mdy": _("Month/day/year"), "ymd": _("Year/month/day")}
 DECIMAL_MARKS = {"point": _("Point: 1.5"), "comma": _("Comma: 1,5")}
 PERCENTAGES = {"whole": _("Whole: 25"), "fraction": _("Fraction: 0.25")}
+RAIN = {"interval": _("The rain since the row before"), "total": _("A running total")}
+REPEATS = {"add": _("Add them up: they are bucket tips"), "drop": _("Count them once: they are copies")}
 
 
 class FileForm(forms.Form):
@@ -60,6 +69,55 @@ def _text(label: Words, placeholder: Words = "") -> forms.CharField:
     return forms.CharField(
         label=label, required=False, max_length=100, widget=forms.TextInput({"placeholder": placeholder})
     )
+
+
+class ListField(forms.CharField):
+    """Several texts in one box."""
+
+    def __init__(self, label: Words, placeholder: str, split: Callable[[str], list[str]], mark: str) -> None:
+        super().__init__(
+            label=label, required=False, max_length=2000, widget=forms.TextInput({"placeholder": placeholder})
+        )
+        self.split, self.mark = split, mark
+
+    def prepare_value(self, value: str | list[str] | None) -> str | None:
+        return self.mark.join(value) if isinstance(value, list) else value
+
+    def clean(self, value: str | None) -> list[str]:
+        return self.split(super().clean(value))
+
+    def has_changed(self, initial: list[str] | None, data: str | None) -> bool:
+        return self.split(data or "") != (initial or [])
+
+
+def split_marks(text: str) -> list[str]:
+    """A comma alone may be a decimal one, so it parts marks only before a space or a minus sign."""
+    return [mark for part in re.split(r"[;；，]|,(?=[\s-])|\s(?=[-\d])", text) if (mark := part.strip())]
+
+
+def reading_fields() -> dict[str, forms.Field]:
+    """The options that only files of readings have."""
+    return {
+        "zone": _text(_("Time zone"), "UTC+8, Asia/Shanghai…"),
+        "unit": _text(_("Unit of the readings"), "in, ft, 0.2mm…"),
+        "missing": ListField(_("Marks for a missing reading"), "-99; 999.9", split_marks, "; "),
+        "rain": _choice(_("Each rain value is"), RAIN),
+        "repeats": _choice(_("Rain rows that share a time"), REPEATS),
+        "depth_from": _text(_("Depths to water are below level (m)")),
+    }
+
+
+def layout_fields() -> dict[str, forms.Field]:
+    return {
+        "date_order": _choice(_("Date order"), DATE_ORDERS),
+        "decimal": _choice(_("Decimal mark"), DECIMAL_MARKS),
+        "columns": ListField(_("Headers, if the file has none"), "A, B, …", split_headers, ", "),
+    }
+
+
+def choice_in_words(field: forms.Field, value: str | float | list[str]) -> str:
+    shown = field.prepare_value(value)
+    return f"{field.label}: {dict(getattr(field, 'choices', ())).get(shown, shown)}"
 
 
 class OptionsForm(forms.Form):
@@ -117,7 +175,7 @@ class OptionsForm(forms.Form):
         return [self[name] for name in self.fields if name.startswith(f"also_{position}_")]
 
     def _option_fields(self, report: StoredReport) -> Iterator[tuple[str, forms.Field]]:
-        table = self.table
+        table, layout = self.table, layout_fields()
         for column in (column for column in table.columns if column.name in table.fillable):
             self.initial[f"fill_{column.name}"] = self.previous.fill.get(column.name, "")
             yield f"fill_{column.name}", _text(_("%(column)s, for rows with none") % {"column": column_title(column)})
@@ -126,10 +184,13 @@ class OptionsForm(forms.Form):
         if table.finds_nearest:
             yield "within", forms.FloatField(label=_("Nearest slope within (m)"), min_value=0, max_value=MAX_DISTANCE)
         if any(isinstance(column, Time) for column in table.columns):
-            yield "date_order", _choice(_("Date order"), DATE_ORDERS)
+            yield "date_order", layout["date_order"]
+        if table.holds_readings:
+            yield from reading_fields().items()
         if any(isinstance(column, Number) and column.quantity.unit == "%" for column in table.columns):
             yield "percent", _choice(_("Percentages"), PERCENTAGES)
-        yield "decimal", _choice(_("Decimal mark"), DECIMAL_MARKS)
+        yield "decimal", layout["decimal"]
+        yield "columns", layout["columns"]
         yield (
             "header_row",
             forms.IntegerField(label=_("Header row"), required=False, min_value=1, max_value=limits.MAX_ROWS),
@@ -158,8 +219,7 @@ class OptionsForm(forms.Form):
         given = vars(options) | {f"fill_{name}": text for name, text in options.fill.items()}
         for name in self.option_names:
             if given.get(name) and given[name] != getattr(Options, name, None):
-                field = self.fields[name]
-                words.append(f"{field.label}: {dict(getattr(field, 'choices', ())).get(given[name], given[name])}")
+                words.append(choice_in_words(self.fields[name], given[name]))
         return words
 
     def mapping_rows(self) -> Iterator[Context]:

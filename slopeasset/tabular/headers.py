@@ -12,6 +12,9 @@ from slopeasset.tabular.values.numbers import plain
 GROUP_MARK = " / "  # between the two rows of a merged header
 REPEAT_MARK = " ##"  # before the number that tells equal headers apart
 EXACT, ALIAS, GROUPED, GUESS = range(4)
+SHAPEFILE_NAME_LENGTH = 10
+SERIAL_NUMBERS = re.compile(r"\s*\(lgr s/n.*")  # which end a HOBO logger's headers
+ZONE_AFTER = re.compile(r"(.+?)[\s,_]+((?:utc|gmt)(?:\s*[+-][\d:. ]+)?|(?<=time[\s_])[a-z]{1,3}[sd]t)")
 
 
 @dataclass(frozen=True)
@@ -28,11 +31,14 @@ def key(header: str) -> str:
 
 def names_and_units(header: str) -> Iterator[tuple[str, str]]:
     """The ways to read a header as a name and a unit, the likeliest first."""
-    text = plain(header[:200].partition(REPEAT_MARK)[0]).rstrip("*: ")
+    text = SERIAL_NUMBERS.sub("", plain(header[:200].partition(REPEAT_MARK)[0])).rstrip("*: ")
     for mark in re.finditer(r"[\s/_,(\[【]", text):
         unit = re.sub(r"^(?:in|单位:?)\s*(?=\S\S)(?!ch)", "", text[mark.end() :].strip(" ()[]【】"))
-        if units.is_unit(unit):
+        # In "rain (10 mm)" the unit is not mm.
+        if (units.is_unit(unit) or units.is_part_of_unit(unit)) and not re.search(r"\([\d./]+$", text[: mark.start()]):
             yield text[: mark.start()], unit
+    if zoned := ZONE_AFTER.fullmatch(text):
+        yield zoned[1], zoned[2]
     if text.endswith(("%", "°")):
         yield text[:-1], text[-1]
     yield text, ""
@@ -53,6 +59,11 @@ class Vocabulary:
             for name, rank in (ranked | dict.fromkeys(map(key, column.guesses), GUESS)).items():
                 if name not in self.known or rank < self.known[name][1]:
                     self.known[name] = (column, rank)
+        for column in columns:
+            # Where a shapefile cuts two names alike, the first keeps the cut name, as GIS programs have it.
+            self.known.setdefault(
+                key(column.name[:SHAPEFILE_NAME_LENGTH]), (column, GUESS if column.is_guess else GROUPED)
+            )
 
     def match(self, header: str) -> Match | None:
         for name, unit in names_and_units(header):

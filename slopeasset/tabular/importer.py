@@ -40,7 +40,12 @@ def import_file(
     try:
         # Storing is the second half. It is one transaction, inside which no progress can be seen.
         rows = parse(
-            table, path, options or Options(), lambda done, total: progress(done, 2 * total), earlier_words(table, user)
+            table,
+            path,
+            options or Options(),
+            lambda done, total: progress(done, 2 * total),
+            earlier_words(table, user),
+            user,
         )
     except ValidationError as refusal:
         unread = Report(sheets=refusal.names if isinstance(refusal, SheetNeeded) else [])

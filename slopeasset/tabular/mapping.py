@@ -1,6 +1,7 @@
 """Giving each of a sheet's headers a column, by the user's word or by its name."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from itertools import islice
 
 from django.core.exceptions import ValidationError
@@ -113,6 +114,17 @@ class Mapper:
             except ValidationError as error:
                 readable += isinstance(error, Ambiguous)
         return readable >= len(samples) / (1 if match.column.is_guess else 2)
+
+
+def with_whole_headers(options: Options, headers: list[str]) -> Options:
+    """A mapping may name a header without its unit: `Level` for `Level (ft)`, or `Rain` for `Rain, mm (LGR S/N: 1)`."""
+
+    def whole(given: str) -> str:
+        starts = (f"{_spelling(given)}(", f"{_spelling(given)},")
+        longer = [header for header in headers if _spelling(header).startswith(starts)]
+        return longer[0] if len(longer) == 1 and _spelling(given) not in map(_spelling, headers) else given
+
+    return replace(options, mapping={whole(header): target for header, target in options.mapping.items()})
 
 
 def _spelling(header: str) -> str:

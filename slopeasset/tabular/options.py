@@ -1,6 +1,7 @@
 from dataclasses import dataclass, field
 
 MAX_DISTANCE = 100_000
+NONE = "none"  # the answer that a file has no such thing
 
 Meanings = dict[str, dict[str, str]]  # column → a word of the file → our value, or "" for blank
 
@@ -17,6 +18,15 @@ class Options:
     decimal: str = ""  # point or comma
     percent: str = ""  # whole (25) or fraction (0.25)
     crs: str = ""  # such as EPSG:4546, or GCJ-02
+    columns: list[str] = field(default_factory=list)  # the headers, of a file that has none or has others
+    zone: str = ""  # of times that name none, such as UTC+8 or Asia/Shanghai
+    missing: list[str] = field(default_factory=list)  # the file's own marks for a missing reading
+    unit: str = ""  # of readings, such as in or 0.2mm
+    rain: str = ""  # interval (since the row before) or total (a running total)
+    repeats: str = ""  # add or drop, for rows of rain that share a time
+    depth_from: str = ""  # the level from which depths to water are measured, or "none" for readings that are levels
+    # A zone, date_order or decimal from earlier files. It holds only where this file does not show its own.
+    usual: dict[str, str] = field(default_factory=dict)
     within: float = 200  # metres from a position to the slope that it is given to
     skip_bad: bool = False
     allow_duplicates: bool = False  # store new records that look like stored ones
@@ -28,3 +38,7 @@ class Options:
     values: Meanings = field(default_factory=dict)
     # Column → text for the rows that have none, such as the district of a whole file.
     fill: dict[str, str] = field(default_factory=dict)
+
+
+def split_headers(text: str) -> list[str]:
+    return [header.strip() for header in text.replace("，", ",").split(",")] if text.strip() else []

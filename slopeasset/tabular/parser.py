@@ -8,12 +8,13 @@ from pathlib import Path
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from slopeasset.accounts.models import User
 from slopeasset.tabular.edits import Fields
 from slopeasset.tabular.glossary import Glossary
 from slopeasset.tabular.headers import Match
-from slopeasset.tabular.mapping import KEPT_MARK, Mapper
+from slopeasset.tabular.mapping import KEPT_MARK, Mapper, with_whole_headers
 from slopeasset.tabular.options import Meanings, Options
-from slopeasset.tabular.readers.finder import find_sheet
+from slopeasset.tabular.readers.finder import find_sheet, with_given_headers
 from slopeasset.tabular.readers.sheet import Sheet, unguarded
 from slopeasset.tabular.report import MOST_EXAMPLES, Cells, MappedHeader, Problem, Report
 from slopeasset.tabular.table import Rows, Table
@@ -27,12 +28,17 @@ ROWS_SAMPLED = 20
 Progress = Callable[[float, float], None]
 
 
-def read_records(table: Table, path: Path, options: Options | None = None) -> list[Fields]:
+def read_records(
+    table: Table, path: Path, options: Options | None = None, say: Callable[[str], None] = lambda line: None
+) -> list[Fields]:
     """Each row's values by column name. Any error raises a ValidationError that lists them all."""
     rows = parse(table, path, options or Options())
     rows.report.sort()
     if not rows.report.allows(rows.options.skip_bad):
         raise ValidationError(rows.report.error_lines())
+    if unread := [one["header"] for one in rows.report.mapping if not one["column"]]:
+        message = _("These columns were not read: %(headers)s. To read one, map it (--map 'HEADER=COLUMN').")
+        say(message % {"headers": ", ".join(unread)})
     return list(rows.records())
 
 
@@ -42,12 +48,16 @@ def parse(
     options: Options,
     progress: Progress = lambda done, total: None,
     earlier_words: Meanings | None = None,
+    user: User | None = None,
 ) -> Rows:
     """Errors of rows and columns go in the rows' report. A file that cannot be read at all raises ValidationError."""
-    mapper = Mapper(table, options, earlier_words)
-    sheet = find_sheet(path, options, mapper.recognise)
+    sheet = find_sheet(path, options, Mapper(table, options).recognise)
     sampled = first_rows(sheet, ROWS_SAMPLED)
+    options = table.recall(sheet, options, user)
+    sheet = with_given_headers(sheet, options.columns)
+    options = with_whole_headers(options, sheet.headers)
     sheet = table.reshape(sheet, options)
+    mapper = Mapper(table, replace(options, remembered=options.remembered | sheet.meanings), earlier_words)
     report = Report(rows=len(sheet.numbers), notes=sheet.notes, encoding=sheet.origin.encoding, sheets=sheet.page_names)
     report.first_rows = sampled
     rows = Rows(sheet.numbers, replace(options, values=mapper.words), report, sheet.origin)
@@ -62,7 +72,7 @@ def parse(
         for match in matches[header]
         if isinstance(match.column, Number) and not isinstance(match.column, Degrees)
     ]
-    marks = Marks.of(numeric, options.decimal, sheet.origin)
+    marks = Marks.of(numeric, options.decimal, sheet.origin, options.usual.get("decimal", ""))
     del numeric
     whole_file = Source((), marks=marks, options=options, is_plain_text=bool(sheet.origin.separator))
     for done, header in enumerate(sheet.headers):

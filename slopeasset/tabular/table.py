@@ -103,6 +103,10 @@ class Table:
     store: Callable[[Rows, User | None, bool], None]
     # Rules across a row's columns, which need no database.
     prepare: Callable[[Rows], None] = lambda rows: None
+    # Adds to the options what the stored records remember of their earlier files. It runs before `reshape`.
+    recall: Callable[[Sheet, Options, User | None], Options] = field(
+        default=lambda sheet, options, user: options, kw_only=True
+    )
     # Changes the sheet before its columns are mapped. See reshape.py.
     reshape: Callable[[Sheet, Options], Sheet] = lambda sheet, options: sheet
     # Puts back what `store` changed, and retires or withdraws what it added. See reversal.py.
@@ -111,6 +115,7 @@ class Table:
     keeps_other_columns: bool = True
     fillable: tuple[str, ...] = ()  # columns for which the admin offers one value for the whole file
     finds_duplicates: bool = False  # whether it uses the `allow_duplicates` option
+    holds_readings: bool = False  # whether it uses the options from `zone` to `depth_from`
     finds_nearest: bool = False  # whether it uses the `within` option
 
     def column(self, name: str) -> Column | None:

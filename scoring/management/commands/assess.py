@@ -42,7 +42,7 @@ class Command(commands.Command):
             if path.suffix.lower() == ".json":
                 results = assess_problems(_read_json(path), rules, models, reliability, every_figure=as_json)
             else:
-                rows = read_records(replace(SLOPES, prepare=_name_rows), path, options_from(arguments))
+                rows = read_records(replace(SLOPES, prepare=_name_rows), path, options_from(arguments), self.say)
                 results = assess_slopes(rows, rules, models, reliability)
         for result in results:
             if "reasons" in result:

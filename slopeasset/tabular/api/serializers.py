@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from typing import Any
 
 from rest_framework import serializers
@@ -5,7 +6,7 @@ from rest_framework import serializers
 from slopeasset.common.api.serializers import Number, Serializer
 from slopeasset.tabular import forms, limits
 from slopeasset.tabular.models import Import
-from slopeasset.tabular.options import MAX_DISTANCE, Meanings
+from slopeasset.tabular.options import MAX_DISTANCE, Meanings, split_headers
 from slopeasset.tabular.table import all_tables
 
 
@@ -24,6 +25,19 @@ class WordsByColumn(serializers.JSONField):
         return {serializers.CharField(max_length=200).run_validation(name): words for name, words in by_column.items()}
 
 
+class Texts(serializers.ListField):
+    """A list, whose items may also come together in one text."""
+
+    def __init__(self, split: Callable[[str], list[str]], help_text: str) -> None:
+        item = serializers.CharField(allow_blank=True, max_length=2000)
+        super().__init__(child=item, required=False, max_length=limits.MAX_COLUMNS, help_text=help_text)
+        self.split = split
+
+    def to_internal_value(self, data: Any) -> list[str]:
+        texts = super().to_internal_value([data] if isinstance(data, str) else data)
+        return self.split(texts[0]) if len(texts) == 1 else texts
+
+
 class ImportOptionsSerializer(Serializer):
     dry_run = serializers.BooleanField(default=False, help_text="Check and count, and store nothing.")
     skip_bad = serializers.BooleanField(default=False, help_text="Store the good rows though others have errors.")
@@ -39,6 +53,17 @@ class ImportOptionsSerializer(Serializer):
     date_order = serializers.ChoiceField(list(forms.DATE_ORDERS), required=False)
     decimal = serializers.ChoiceField(list(forms.DECIMAL_MARKS), required=False)
     percent = serializers.ChoiceField(list(forms.PERCENTAGES), required=False)
+    columns = Texts(split_headers, help_text="The headers of a file that has none, as time,value.")
+    zone = serializers.CharField(required=False, max_length=100, help_text="Of readings, as UTC+8 or Asia/Shanghai.")
+    missing = Texts(forms.split_marks, help_text="Marks for a missing reading, as -99; 999.9.")
+    unit = serializers.CharField(required=False, max_length=100, help_text="Of readings, as in, ft or 0.2mm.")
+    rain = serializers.ChoiceField(
+        list(forms.RAIN), required=False, help_text="Since the row before, or a running total."
+    )
+    repeats = serializers.ChoiceField(list(forms.REPEATS), required=False, help_text="For rain rows that share a time.")
+    depth_from = serializers.CharField(
+        required=False, max_length=100, help_text="The level that depths to water are below."
+    )
     within = Number(required=False, min_value=0, max_value=MAX_DISTANCE, help_text="Metres to the nearest slope.")
 
 

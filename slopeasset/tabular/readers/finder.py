@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice, zip_longest
 from pathlib import Path
 
@@ -39,6 +39,7 @@ TOTALS = {
 }
 REMARK = re.compile(r"(?:注|备注|说明|[制填]表人?|填报人?|[审复]核人?|notes?|source|\w+ by)\s*[:：]", re.IGNORECASE)
 NUMERIC = re.compile(r"[+-]?\d[\d.,:/ T-]*")
+DATE = re.compile(r"\d{1,4}[-/.年]\d\d?[-/.月]\d{1,4}(?:[日 T].*)?")
 
 Recognise = Callable[[str], str | None]  # a header → the name of the column that it means
 
@@ -49,6 +50,7 @@ class Header:
     known: int
     origin: Origin
     body: Iterator[Line]
+    is_in_file: bool = True
 
 
 def find_sheet(path: Path, options: Options, recognise: Recognise) -> Sheet:
@@ -63,7 +65,7 @@ def find_sheet(path: Path, options: Options, recognise: Recognise) -> Sheet:
             message = _("Several sheets could be the table. Choose one (--sheet): %(names)s.")
             raise SheetNeeded(message % {"names": ", ".join(rivals)}, rivals)
         numbers, columns = to_columns(best.body, len(best.names))
-    sheet = Sheet(best.names, columns, numbers, best.origin, page_names)
+    sheet = Sheet(best.names, columns, numbers, best.origin, page_names, has_header=best.is_in_file)
     if best.origin.is_encoding_guessed:
         note = _("The text was read as %(encoding)s. If it looks wrong, name its encoding (--encoding).")
         sheet.notes.append(note % {"encoding": best.origin.encoding})
@@ -76,8 +78,28 @@ def find_sheet(path: Path, options: Options, recognise: Recognise) -> Sheet:
     return sheet
 
 
+def with_given_headers(sheet: Sheet, headers: list[str]) -> Sheet:
+    """The sheet under the headers that the user has given, if any. A blank one marks a column that is not wanted."""
+    if not headers and sheet.has_header:
+        return sheet
+    if len(headers) != len(sheet.columns):
+        message = _("Name the file's %(count)s columns in order (--columns A,B,…). Its first row is: %(row)s")
+        cause = "" if headers else _("The file has no header.")
+        values = {"count": len(sheet.columns), "row": " | ".join(sheet.row(0) if sheet.numbers else ())[:200]}
+        raise ValidationError(f"{cause} {message % values}".strip())
+    if sheet.has_header:
+        sheet.notes.append(_("These headers were replaced: %(headers)s") % {"headers": ", ".join(sheet.headers)})
+    sheet = replace(sheet, headers=list(headers))
+    _name_columns(sheet)
+    return sheet
+
+
 def _find_header(page: Page, options: Options, recognise: Recognise) -> Header | None:
     lines = page.lines
+    if first := next(lines, None):
+        if first[1][0].strip() == "TOA5":
+            return _campbell_header(page, first[0])
+        lines = chain([first], lines)
     if options.header_row and page.origin.has_title:
         lines = ((number, cells) for number, cells in lines if number >= options.header_row)
     top = [(number, [cell.strip() for cell in cells]) for number, cells in islice(lines, ROWS_SEARCHED)]
@@ -99,12 +121,40 @@ def _find_header(page: Page, options: Options, recognise: Recognise) -> Header |
     is_fixed = options.header_row or not page.origin.has_title
     last = 0 if is_fixed else max(range(len(rows)), key=likeness)
     names = rows[last]
+    origin = replace(page.origin, title="\n".join(" ".join(row) for row in rows[:last]))
     if page.origin.has_title:
+        if _is_data(names, known(names), options):
+            return Header([""] * max(map(len, rows[last:])), 0, origin, chain(top[last:], page.lines), is_in_file=False)
         if last + 1 < len(rows) and _continues(names, rows[last + 1], recognise):
             names, last = _joined(names, rows[last + 1]), last + 1
         elif last and numbers[last - 1] + 1 == numbers[last] and _groups(rows[last - 1], names, recognise):
             names = _joined(rows[last - 1], names)
-    return Header(names, known(names), page.origin, chain(top[last + 1 :], page.lines))
+    return Header(names, known(names), origin, chain(top[last + 1 :], page.lines))
+
+
+def _campbell_header(page: Page, first_number: int) -> Header:
+    """Under its first line, a TOA5 file has a line each of names, of units, and of how the logger took each value."""
+    top = dict(islice(page.lines, 3))
+    names, given_units = top.get(first_number + 1, []), top.get(first_number + 2, [])
+    headers = [
+        name if unit.strip() in ("", "TS", "RN") else f"{name} ({unit.strip()})"
+        for name, unit in zip_longest(names, given_units, fillvalue="")
+    ]
+    body = chain((line for line in top.items() if line[0] > first_number + 3), page.lines)
+    return Header(headers, len(headers), page.origin, body)
+
+
+def _is_data(row: list[str], known: int, options: Options) -> bool:
+    """Whether the row that is most like a header is only the first row of a file that has none."""
+    cells = [cell for cell in row if cell]
+    figures, dates = (
+        sum(bool(NUMERIC.fullmatch(cell)) for cell in cells),
+        sum(bool(DATE.fullmatch(cell)) for cell in cells),
+    )
+    if options.columns:
+        return bool(figures) and known < 2
+    # Several dates are the headers of a sheet with dates across the top.
+    return not known and not options.header_row and (dates == 1 or (not dates and figures == len(cells) > 1))
 
 
 def _continues(upper: list[str], lower: list[str], recognise: Recognise) -> bool:
@@ -114,6 +164,8 @@ def _continues(upper: list[str], lower: list[str], recognise: Recognise) -> bool
     pairs = [(above, below) for above, below in zip_longest(upper, lower, fillvalue="") if below]
     if all(units.is_unit(below.strip("[]（）")) or _same_column(above, below, recognise) for above, below in pairs):
         return lower != upper
+    if not lower[0] and all(above and upper.count(above) > 1 for above, _below in pairs):
+        return True  # it tells apart columns that share a header
     # Members stand under a group's empty cells, and leave empty those under a header that is no group.
     members = [(name, below) for name, below in zip(_joined(upper, lower), lower, strict=False) if GROUP_MARK in name]
     is_nested = any(not above for above, _below in pairs)

@@ -1,10 +1,10 @@
 """Opening a file of any format that we read, as pages of text."""
 
-import codecs
 import io
+import re
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
@@ -16,12 +16,14 @@ from slopeasset.tabular import limits
 from slopeasset.tabular.options import Options
 from slopeasset.tabular.readers import maps, workbooks, xlsx
 from slopeasset.tabular.readers.delimited import SEPARATORS, find_separator, read_rows
+from slopeasset.tabular.readers.encodings import encoding_of, is_guess
 from slopeasset.tabular.readers.sheet import Origin, Page, Pages, filled_lines
 
 EXTENSIONS = [
     ".csv",
     ".tsv",
     ".txt",
+    ".dat",
     ".xlsx",
     ".xlsm",
     ".xls",
@@ -33,7 +35,7 @@ EXTENSIONS = [
     ".gpkg",
     ".zip",
 ]
-ESCAPING_CODECS = ("utf-7", "unicode-escape", "raw-unicode-escape", "punycode", "idna")
+AGS_STARTS = ('"GROUP","', '"**')  # of versions 4 and 3
 ZIP, OLD_EXCEL, SQLITE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"SQLite format 3\x00"
 
 
@@ -48,10 +50,7 @@ def read_pages(path: Path, options: Options) -> Pages:
         return _read_archive(path, options)
     if start.startswith(SQLITE):
         return maps.read_geopackage(path, options)
-    data = path.read_bytes()
-    if path.suffix.lower() == ".kml":
-        return [], iter([maps.read_kml(data)])
-    return [], iter([_read_text(data, path.suffix.lower(), options)])
+    return [], iter([_read_text(path.read_bytes(), path.suffix.lower(), options)])
 
 
 @contextmanager
@@ -80,14 +79,21 @@ def _read_archive(path: Path, options: Options) -> Pages:
         if shapefiles := [name for name in names if name.lower().endswith(".shp")]:
             return maps.read_shapefile(archive, shapefiles, options)
         if drawings := [name for name in names if name.lower().endswith(".kml")]:
-            return [], iter([maps.read_kml(archive.read(drawings[0]))])
+            return [], iter([_read_text(archive.read(drawings[0]), ".kml", options)])
     raise ValidationError(_("This archive holds no workbook, shapefile or KML. Unpack it first."))
 
 
 def _read_text(data: bytes, suffix: str, options: Options) -> Page:
-    encoding = _known_encoding(options.encoding) if options.encoding else _detected_encoding(data)
+    if not (encoding := encoding_of(data, options.encoding)):
+        message = _("This is not a table. These kinds are read: %(kinds)s.")
+        raise ValidationError(message % {"kinds": " ".join(EXTENSIONS)})
     text = data.decode(encoding).removeprefix("\ufeff")
     start = text[:20_000].lstrip()
+    if suffix == ".kml":
+        limits.check_bytes(len(data), limits.MAX_MAP_BYTES)
+        return maps.read_kml(text)
+    if suffix == ".ags" or (start.startswith(AGS_STARTS) and re.search(r'\n"(HEADING"|\*)', start)):
+        raise ValidationError(_("AGS files are not read. Export the group that you need as a CSV table."))
     if suffix in (".geojson", ".json") or start.startswith("{"):
         limits.check_bytes(len(data), limits.MAX_MAP_BYTES)
         return maps.read_geojson(text)
@@ -95,32 +101,9 @@ def _read_text(data: bytes, suffix: str, options: Options) -> Page:
         raise ValidationError(_("This is a web page or XML. Open it in a spreadsheet and save it as XLSX."))
     limits.check_extent(max(text.count("\n"), text.count("\r")) - 1, 1)
     separator = SEPARATORS.get(options.separator) or find_separator(start)
-    is_guess = not (options.encoding or data.isascii() or encoding.lower().startswith("utf"))
-    origin = Origin(encoding=encoding, is_encoding_guessed=is_guess, separator=separator)
+    origin = Origin(
+        encoding=encoding, is_encoding_guessed=is_guess(encoding, data, options.encoding), separator=separator
+    )
     # StringIO would hold four bytes for each character.
     lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
     return Page(origin, filled_lines(read_rows(lines, separator)))
-
-
-def _detected_encoding(data: bytes) -> str:
-    import chardet
-
-    found = chardet.detect(
-        data,
-        max_bytes=len(data) + 1,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        prefer_superset=True,
-        exclude_encodings=["utf-7"],  # in which K12+300-K12+420 is other letters
-    )
-    if not found["encoding"]:
-        message = _("This is not a table. These kinds are read: %(kinds)s.")
-        raise ValidationError(message % {"kinds": " ".join(EXTENSIONS)})
-    return found["encoding"]
-
-
-def _known_encoding(name: str) -> str:
-    with suppress(LookupError, ValueError):
-        "".encode(name)  # refuses codecs that are not for text, such as hex
-        if codecs.lookup(name).name not in ESCAPING_CODECS:
-            return name
-    raise ValidationError(_("“%(name)s” is not the name of an encoding.") % {"name": name})

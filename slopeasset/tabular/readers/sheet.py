@@ -38,6 +38,9 @@ class Origin:
     separator: str = ""  # blank unless the file is plain text
     crs: str = ""
     has_title: bool = True  # false where the first line is known to be the header
+    title: str = ""  # the rows above the header
+    # For a wide sheet that has been stacked: what each series' header said beside the series' name.
+    series_headers: dict[str, str] = field(default_factory=dict)
     # Cells such as 1.234 that the file stores as numbers, so their point cannot mark thousands.
     typed_decimals: set[str] = field(default_factory=set)
 
@@ -67,6 +70,8 @@ class Sheet:
     page_names: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # told to the user
     overlong: dict[int, str] = field(default_factory=dict)  # row number → a cell beyond the last header
+    meanings: dict[str, str] = field(default_factory=dict)  # header → column, where a reshape has worked it out
+    has_header: bool = True  # if not, the headers are the columns' letters
 
     def row(self, index: int) -> list[str]:
         return [column[index] for column in self.columns]

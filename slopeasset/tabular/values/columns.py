@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, tzinfo
 from typing import Any, NamedTuple, Self
 
 from django.conf import settings
@@ -19,7 +19,7 @@ from slopeasset.common.quantities import Quantity
 from slopeasset.common.types import Words
 from slopeasset.tabular.options import Options
 from slopeasset.tabular.readers.sheet import cell_text, unguarded
-from slopeasset.tabular.values import dates, numbers, units
+from slopeasset.tabular.values import dates, numbers, units, zones
 from slopeasset.tabular.values.numbers import Ambiguous, Marks, plain
 
 # Marks for "not known". None of them is ever read as zero.
@@ -273,9 +273,12 @@ class Time(Column):
     def parser(self, source: Source) -> Parser:
         return self.moment_parser(source)
 
+    def zone(self, source: Source) -> tzinfo:
+        return zones.read_zone(source.unit) or timezone.get_current_timezone()
+
     def moment_parser(self, source: Source) -> Callable[[str], datetime]:
-        orders = dates.settle_order(source.texts, source.options.date_order)
-        zone = dates.UTC if plain(source.unit) in ("utc", "gmt") else timezone.get_current_timezone()
+        orders = dates.settle_order(source.texts, source.options.date_order, source.options.usual.get("date_order", ""))
+        zone = self.zone(source)
 
         def parse(text: str) -> datetime:
             moment = dates.read_moment(text, orders)

@@ -37,7 +37,7 @@ THREE_NUMBERS = re.compile(r"(\d{1,4})\s*[-/.年년 ]\s*(\d\d?)\s*[-/.月월 ]\s
 WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+|\s*(?:星期|周).$")
 
 
-def settle_order(texts: Iterable[str], chosen: str) -> tuple[str, ...]:
+def settle_order(texts: Iterable[str], chosen: str, usual: str = "") -> tuple[str, ...]:
     """The orders that fit every date of a column. If they conflict, each date must speak for itself."""
     if chosen:
         return (chosen,)
@@ -47,7 +47,7 @@ def settle_order(texts: Iterable[str], chosen: str) -> tuple[str, ...]:
             readings = _readings(CLOCK.sub("", WEEKDAY.sub("", plain(text))))
             if readings and "any" not in readings:
                 fitting &= set(readings)
-    return tuple(fitting) or ORDERS
+    return (usual,) if usual in fitting else tuple(fitting) or ORDERS
 
 
 def read_moment(text: str, orders: tuple[str, ...]) -> datetime:

@@ -41,8 +41,8 @@ class Marks:
     typed: Collection[str] = ()
 
     @classmethod
-    def of(cls, columns: Iterable[Iterable[str]], chosen: str, origin: Origin) -> "Marks":
-        """Settle it by the user's word, or else by those of the file's numbers that read only one way."""
+    def of(cls, columns: Iterable[Iterable[str]], chosen: str, origin: Origin, usual: str = "") -> "Marks":
+        """Settle it by the user's word, else by the file's numbers that read only one way, else as is `usual`."""
         if chosen:
             return cls(chosen == "point", chosen == "comma", origin.typed_decimals)
         text = "\n".join("\n".join(cells) for cells in columns)
@@ -50,7 +50,9 @@ class Marks:
         points = bool(origin.separator) and _shows_decimal(r"\.", text)
         if "," in text and _shows_decimal(",", text):
             return cls(None, None if points else True, origin.typed_decimals)
-        return cls(comma=False) if points else cls(point=None if origin.separator == ";" else True)
+        if points:
+            return cls(comma=False)
+        return cls.of((), usual, origin) if usual else cls(point=None if origin.separator == ";" else True)
 
     def read(self, text: str) -> float:
         if not re.fullmatch(NUMBER, text):

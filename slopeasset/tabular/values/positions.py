@@ -20,14 +20,28 @@ from slopeasset.tabular.values.coordinates import Geometry, Point, System, centr
 from slopeasset.tabular.values.numbers import Ambiguous, Marks, plain
 
 GRID_COLUMNS: tuple[str, ...] = ("x", "y", "easting", "northing")
+HEMISPHERE = r"(?:°|deg(?:rees?)?)?[\s_]*(?:[ensw]|east|north|south|west)"
+WEST_OR_SOUTH = re.compile(r"西经|南纬|(?:^|[\s_(\[°]|deg)(?:[sw]|south|west)(?:$|[\s_)\]])")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Degrees(Number):
     """A longitude or a latitude."""
 
+    def parser(self, source: Source) -> Parser:
+        as_written = super().parser(source)
+        if not WEST_OR_SOUTH.search(plain(source.header)):
+            return as_written
+
+        def parse(text: str) -> object:
+            value = as_written(text)
+            # A cell that names its own hemisphere is believed before its header.
+            return -abs(value) if isinstance(value, float) and not re.search("[en东北]", plain(text)) else value
+
+        return parse
+
     def _unit(self, source: Source) -> str:
-        named_system = re.fullmatch(r"wgs.?84|cgcs.?2000|[en]|°[en]|dms|dd|度分秒", plain(source.unit))
+        named_system = re.fullmatch(rf"wgs.?84|cgcs.?2000|dms|dd|度分秒|{HEMISPHERE}", plain(source.unit))
         if source.unit and not (named_system or source.options.crs or units.converter(source.unit, "°") is float):
             message = _("The header says “%(remark)s”. Name the coordinate system (--crs), such as GCJ-02 or WGS84.")
             raise Ambiguous(message % {"remark": source.unit})
@@ -59,7 +73,12 @@ class Shape(Column):
 
 
 def degree_columns(longitude: Quantity, latitude: Quantity) -> tuple[Column, ...]:
-    return Degrees.of(longitude, "东经", "起点经度", "中心经度"), Degrees.of(latitude, "北纬", "起点纬度", "中心纬度")
+    east_or_west = (f"{name} {side}" for name in ("longitude", "long", "lon") for side in ("e", "w", "east", "west"))
+    north_or_south = (f"{name} {side}" for name in ("latitude", "lat") for side in ("n", "s", "north", "south"))
+    return (
+        Degrees.of(longitude, "东经", "西经", "起点经度", "中心经度", *east_or_west),
+        Degrees.of(latitude, "北纬", "南纬", "起点纬度", "中心纬度", *north_or_south),
+    )
 
 
 def _grid(name: str, label: Words, *aliases: str) -> Column:

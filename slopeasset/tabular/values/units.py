@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable
+from fractions import Fraction
 
 FOOT, POUND_KN, GRAVITY = 0.3048, 0.0044482216152605, 9.80665
 GRADIENT = "1:n"
@@ -12,12 +13,13 @@ MILES = "mi mile miles 英里"
 # Each family's units with their sizes. Within one entry, the first spelling is the one shown.
 FAMILIES: tuple[dict[str, float], ...] = (
     {
-        "m metre metres meter meters 米": 1,
-        "cm 厘米": 0.01,
-        "mm 毫米": 0.001,
+        "m metre metres meter meters 米 mH2O mWC masl mAOD mOD": 1,
+        "cm centimetres centimeters 厘米 cmH2O": 0.01,
+        "mm millimetre millimetres millimeter millimeters 毫米 мм mmH2O": 0.001,
         "km 公里 千米": 1000,
-        "ft feet foot 英尺": FOOT,
-        "in inch inches 英寸": FOOT / 12,
+        "ft feet foot 英尺 ftH2O": FOOT,
+        "in inch inches 英寸 inH2O": FOOT / 12,
+        "µm um micron microns 微米": 1e-6,
         MILES: 5280 * FOOT,
     },
     {"m² sqm 平方米": 1, "cm²": 1e-4, "ft² sqft": FOOT**2},
@@ -43,6 +45,9 @@ FAMILIES: tuple[dict[str, float], ...] = (
     {"% percent pct 百分比": 1, "fraction": 100},
 )
 COUNTS = {"-", "count", "条", "个", "处", "级", "无量纲"}
+# A part of a unit, or the size of one count: 0.1 mm, 1/100 in, tenths of mm, 0.2 mm.
+SCALED = re.compile(r"[x×*]?\s*(\d*[.,]?\d+|1/[1-9]\d*|tenths?|hundredths?)\s*(?:of (?:an? )?)?([^\d.,/].*)")
+PARTS = {"tenth": 0.1, "hundredth": 0.01}
 
 
 def spelling(unit: str) -> str:
@@ -60,6 +65,20 @@ GRADIENTS = {GRADIENT, "1:m", "1:x"}
 
 def is_unit(text: str) -> bool:
     return (name := spelling(text)) in SIZES or name in COUNTS or name in GRADIENTS
+
+
+def is_part_of_unit(text: str) -> bool:
+    """Whether it is a part of a small length, as 0.1 mm. A header's "2 m" is more often a depth than a unit."""
+    size, unit = _scaled(text)
+    return size < 1 and converter(unit, "mm") is not None and SIZES[spelling(unit)][1] < FOOT
+
+
+def _scaled(text: str) -> tuple[float, str]:
+    found = SCALED.fullmatch(unicodedata.normalize("NFKC", text).casefold().strip())
+    if not found or spelling(found[2]) not in SIZES:
+        return 1, text
+    size = PARTS.get(found[1].removesuffix("s")) or float(Fraction(found[1].replace(",", ".")))
+    return (size, found[2]) if size else (1, text)
 
 
 def alternatives(ours: str) -> list[str]:
@@ -82,8 +101,9 @@ def gradient_angle(rise: float, run: float) -> float:
 
 def converter(given: str, ours: str) -> Callable[[float], float] | None:
     """A function from the given unit to ours, or None if there is none. It is `float` for the same unit."""
-    theirs, target = spelling(given), spelling(ours)
-    if not theirs or theirs == target or (theirs in COUNTS and not target):
+    size, unit = _scaled(given)
+    theirs, target = spelling(unit), spelling(ours)
+    if not theirs or (theirs == target and size == 1) or (theirs in COUNTS and not target):
         return float
     if theirs == "%" and not target:
         return lambda value: _tidy(value / 100)
@@ -93,7 +113,7 @@ def converter(given: str, ours: str) -> Callable[[float], float] | None:
         return lambda rise: gradient_angle(rise, 100)
     if theirs not in SIZES or target not in SIZES or SIZES[theirs][0] != SIZES[target][0]:
         return None
-    factor = SIZES[theirs][1] / SIZES[target][1]
+    factor = size * SIZES[theirs][1] / SIZES[target][1]
     return float if factor == 1 else lambda value: _tidy(value * factor)
 
 
