@@ -1,11 +1,11 @@
 """How often simulated slopes alarm, rightly and wrongly: python -m benchmarks.movement_trials [--trials N]
 
-Each reading is checked as it would be on arrival, with an alarm rate of 5 mm a day and no level for the value.
-The method was developed on seeds below 100, with even intervals, and without the shapes marked †.
+Each reading is checked as it would be on arrival, with no level set, and again with an alarm rate of 5 mm a day.
+The method was developed on seeds below 100, and without the shapes marked †.
 """
 
 import argparse
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from monitoring.engine.levels import Findings, Levels, examine
 from monitoring.engine.simulation import creep_to_failure, with_noise
 
 FIRST_SEED = 50_000
-LEVELS = Levels(rate_alarm=5, resolution=0.1)
+NO_LEVELS, WITH_RATE = Levels(resolution=0.1), Levels(rate_alarm=5, resolution=0.1)
 STEADY_DAYS = 90
 Rng = np.random.Generator
 
@@ -53,44 +53,44 @@ def reading_days(length: float, rng: Rng) -> np.ndarray:
     return (days - rng.uniform(0, 0.1 * step, len(days)))[rng.random(len(days)) > 0.1]
 
 
-def follow(days: np.ndarray, moved: np.ndarray, rng: Rng) -> Iterator[tuple[float, Findings]]:
+def follow(days: np.ndarray, moved: np.ndarray, rng: Rng) -> tuple[Findings, Findings]:
     times, values = (days * DAY).astype(int), with_noise(moved, rng.uniform(0.1, 1), rng)
-    interval = int(np.median(np.diff(times)))
-    for last, day in enumerate(days):
-        yield day, examine(times[: last + 1], values[: last + 1], last, LEVELS, interval)
+    return examine(times, values, 0, NO_LEVELS), examine(times, values, 0, WITH_RATE)
 
 
 def failing_row(name: str, trials: int) -> str:
     low, high, added = FAILING[name]
-    leads, first_held, held, widths = [], [], [], []
+    leads, held, widths, warned, with_rate = [], [], [], 0, 0
     for seed in range(trials):
         rng = np.random.default_rng([FIRST_SEED + seed, list(FAILING).index(name)])
         onset = rng.uniform(10, 40)
         failure = onset + rng.uniform(25, 90)
         days = reading_days(failure, rng)
         moved = creep_to_failure(days, onset, failure, rng.uniform(0.3, 2), rng.uniform(low, high)) + added(days, rng)
-        checks = list(follow(days, moved, rng))
-        leads += [failure - day for day, found in checks if found.breaches and day > onset][:1]
-        forecasts = [(day, found.forecast) for day, found in checks if found.forecast]
-        holds = [forecast.earliest <= failure * DAY <= forecast.latest for _day, forecast in forecasts]
-        first_held += holds[:1]
-        held += holds
-        widths += [(forecast.latest - forecast.earliest) / DAY / (failure - day) for day, forecast in forecasts]
+        found, by_rate = follow(days, moved, rng)
+        left, is_running = failure - days, days > onset
+        leads += list(left[found.is_alarm & is_running][:1])
+        warned += any(found.is_warning[is_running])
+        with_rate += any(by_rate.is_alarm[is_running])
+        earliest, latest = found.outlook.earliest, found.outlook.latest
+        held += list(((earliest <= left) & (left <= latest))[~np.isnan(earliest)])
+        widths += list(((latest - earliest) / left)[~np.isnan(earliest)])
     return (
-        f"| {name} | {len(leads)} | {min(leads):.1f} / {np.median(leads):.0f} | {len(first_held)} | {sum(first_held)} "
-        f"| {np.mean(held):.1%} of {len(held)} | {np.median(widths):.1f} |"
+        f"| {name} | {warned} | {len(leads)} | {min(leads):.1f} / {np.median(leads):.0f} "
+        f"| {np.mean(held):.0%} of {len(held)} | {np.median(widths):.1f} | {with_rate} |"
     )
 
 
 def steady_row(name: str, trials: int) -> str:
-    alarmed = forecast = 0
+    warned = alarmed = with_rate = 0
     for seed in range(trials):
         rng = np.random.default_rng([2 * FIRST_SEED + seed, list(STEADY).index(name)])
         days = reading_days(STEADY_DAYS, rng)
-        checks = [found for _day, found in follow(days, rng.uniform(0, 1) * days + STEADY[name](days, rng), rng)]
-        alarmed += any(found.breaches for found in checks)
-        forecast += any(found.forecast for found in checks)
-    return f"| {name} | {alarmed} | {forecast} |"
+        found, by_rate = follow(days, rng.uniform(0, 1) * days + STEADY[name](days, rng), rng)
+        warned += any(found.is_warning)
+        alarmed += any(found.is_alarm)
+        with_rate += any(by_rate.is_alarm)
+    return f"| {name} | {warned} | {alarmed} | {with_rate} |"
 
 
 def main() -> None:
@@ -98,12 +98,12 @@ def main() -> None:
     parser.add_argument("--trials", type=int, default=100, help="of each shape")
     trials = parser.parse_args().trials
     print(f"Of {trials} failing slopes each:\n")
-    print("| Shape | Alarmed first | Days ahead, least / median | Had a forecast | First range held it ", end="")
-    print("| All ranges that held it | Median width ÷ time left |\n|---|---|---|---|---|---|---|")
+    print("| Shape | Warned first | Alarmed first | Days ahead, least / median | Ranges that held it ", end="")
+    print("| Median width ÷ time left | Alarmed first, with the rate |\n|---|---|---|---|---|---|---|")
     for name in FAILING:
         print(failing_row(name, trials), flush=True)
     print(f"\nOf {trials} steady slopes each, over {STEADY_DAYS} days:\n")
-    print("| Shape | Ever alarmed | Ever had a forecast |\n|---|---|---|")
+    print("| Shape | Ever warned | Ever alarmed | Ever alarmed, with the rate |\n|---|---|---|---|")
     for name in STEADY:
         print(steady_row(name, trials), flush=True)
 

@@ -11,6 +11,7 @@ ALARMS = {
     "value": _("%(instrument)s read %(value)s %(unit)s; its alarm level is %(level)s %(unit)s"),
     "rate": _("%(instrument)s changed by %(value)s %(unit)s a day; its alarm rate is %(level)s %(unit)s a day"),
     "forecast": _("%(instrument)s is accelerating; the slope could fail in as little as %(value)s days"),
+    "rapid": _("%(instrument)s keeps moving at %(value)s %(unit)s a day, which is an alarm even with no rate set"),
 }
 
 

@@ -36,7 +36,7 @@ class ConditionFilter(admin.SimpleListFilter):
     conditions = {
         "alarm": (_("In alarm"), Q(in_alarm=True)),
         "warning": (_("Warning"), Q(state__warned_at__isnull=False)),
-        "accelerating": (_("Accelerating"), Q(state__failure_earliest__isnull=False)),
+        "accelerating": (_("Accelerating"), Q(state__accelerating=True)),
         "silent": (_("Silent"), Q(state__silent=True)),
     }
 

@@ -35,7 +35,7 @@ class InstrumentStateSerializer(ModelSerializer):
     class Meta:
         model = InstrumentState
         fields = [
-            *("read_at", "value", "velocity", "velocity_margin", "acceleration"),
+            *("read_at", "value", "velocity", "velocity_margin", "acceleration", "accelerating"),
             *("failure_earliest", "failure_likeliest", "failure_latest", "warning", "silent"),
         ]
 

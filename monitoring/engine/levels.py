@@ -1,21 +1,18 @@
-"""An instrument's readings against its warning and alarm levels."""
+"""An instrument's readings against its warning and alarm levels. Live checks and replays both call `examine`."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from monitoring.engine import DAY
-from monitoring.engine.forecast import Forecast, forecast_failure
+from monitoring.engine.forecast import Outlook, Settings, look_ahead
 from monitoring.engine.motion import Motion, measure
+from monitoring.engine.scales import READINGS_USED, scales_of
+from monitoring.engine.stages import RAPID
 
-READINGS_USED = 1500  # the most that a velocity or a forecast looks back over
-# In a batch, each value is checked, and the motion at this many evenly spaced readings, the last among them.
-MOTION_CHECKS = 12
-# For a warning, the motion is checked at the last reading, and at the first in each part of the time that one holds.
-PARTS_OF_A_HOLD = 4
-# A forecast is an alarm once failure could come within a week, or within three readings.
-FORECAST_DAYS, FORECAST_READINGS = 7, 3
+# A forecast is an alarm once failure could come within two weeks, or within three readings.
+FORECAST_DAYS, FORECAST_READINGS = 14, 3
+READINGS_AT_ONCE = 4000  # which bounds the memory that a long series takes
 
 
 class Levels(NamedTuple):
@@ -25,6 +22,7 @@ class Levels(NamedTuple):
     rate_alarm: float | None = None
     resolution: float | None = None  # None where a rate means nothing, as for rain
     is_movement: bool = True  # counts in either direction, and may run to failure
+    settings: Settings = Settings()
 
 
 class Breach(NamedTuple):
@@ -35,36 +33,48 @@ class Breach(NamedTuple):
     severity: float  # among breaches of one cause, higher is worse
 
 
-@dataclass
-class Findings:
-    motion: Motion | None = None  # at the last reading
-    forecast: Forecast | None = None
-    breaches: list[Breach] = field(default_factory=list)  # of alarm levels, in order of time
+class Findings(NamedTuple):
+    """The arrays have a cell for each reading that was examined."""
+
+    times: np.ndarray
+    motion: Motion  # with no level for the rate, only the last reading's is measured
+    outlook: Outlook
+    is_warning: np.ndarray  # at a warning level or worse
+    is_alarm: np.ndarray
+    breaches: list[Breach]  # what made each an alarm, in order of time
 
 
-def examine(times: np.ndarray, values: np.ndarray, first: int, levels: Levels, interval: int) -> Findings:
-    """Check the readings from the place `first` on. Those before it only give the motion its past."""
-    found = Findings()
-    new_times, new_values = times[first:], values[first:]
+def examine(times: np.ndarray, values: np.ndarray, first: int, levels: Levels) -> Findings:
+    """Check each reading from the place `first` on, by itself and those before it."""
+    motion, outlook = _follow(times, values, first, levels)
+    horizons = np.maximum(FORECAST_DAYS, FORECAST_READINGS * _days_between_readings(times)[first:])
+    times, values = times[first:], values[first:]
+    sizes, speeds = values, motion.clear_velocity
+    if levels.is_movement:
+        sizes, speeds = np.abs(sizes), np.abs(speeds)
+    breaches: list[Breach] = []
+    is_alarm = np.zeros(len(times), bool)
+
+    def add(cause: str, over: np.ndarray, value: np.ndarray, level: np.ndarray | float, severity: np.ndarray) -> None:
+        is_alarm[over] = True
+        columns = (column[over].tolist() for column in np.broadcast_arrays(times, value, level, severity))
+        breaches.extend(Breach(time, cause, *figures) for time, *figures in zip(*columns, strict=True))
+
     if levels.alarm is not None:
-        sizes = _sizes(new_values, levels)
-        over = sizes >= levels.alarm
-        rows = zip(new_times[over].tolist(), new_values[over].tolist(), sizes[over].tolist(), strict=True)
-        found.breaches = [Breach(time, "value", value, levels.alarm, size) for time, value, size in rows]
-    if levels.resolution is not None:
-        ends = np.linspace(len(times), first + 1, 1 if levels.rate_alarm is None else MOTION_CHECKS)
-        for end in np.unique(ends.astype(int)):
-            found.motion = measure(times[_past(end)], values[_past(end)], levels.resolution)
-            if levels.rate_alarm is not None and (speed := _speed(found.motion, levels)) >= levels.rate_alarm:
-                found.breaches.append(Breach(int(times[end - 1]), "rate", speed, levels.rate_alarm, speed))
-    if levels.resolution is not None and levels.is_movement:
-        found.forecast = forecast_failure(times[-READINGS_USED:], values[-READINGS_USED:], levels.resolution)
-    if found.forecast:
-        now, horizon = int(times[-1]), max(FORECAST_DAYS, FORECAST_READINGS * interval / DAY)
-        if (days_left := (found.forecast.earliest - now) / DAY) <= horizon:
-            found.breaches.append(Breach(now, "forecast", round(days_left, 1), horizon, -days_left))
-    found.breaches.sort(key=lambda breach: breach.time)
-    return found
+        add("value", sizes >= levels.alarm, values, levels.alarm, sizes)
+    if levels.rate_alarm is not None:
+        add("rate", speeds >= levels.rate_alarm, speeds, levels.rate_alarm, speeds)
+    add("forecast", outlook.earliest <= horizons, _as_told(outlook.earliest), horizons, -outlook.earliest)
+    if levels.rate_alarm is None:  # an engineer who sets a rate knows how fast this slope may go
+        add("rapid", outlook.rapid_speed > 0, outlook.rapid_speed.round(), RAPID, outlook.rapid_speed)
+    breaches.sort(key=lambda breach: breach.time)
+
+    is_warning = is_alarm | outlook.is_accelerating
+    if levels.warning is not None:
+        is_warning |= sizes >= levels.warning
+    if levels.rate_warning is not None:
+        is_warning |= speeds >= levels.rate_warning
+    return Findings(times, motion, outlook, is_warning, is_alarm, breaches)
 
 
 def warning_hold(interval: int) -> int:
@@ -72,47 +82,30 @@ def warning_hold(interval: int) -> int:
     return max(DAY, 3 * interval)
 
 
-def last_warning(
-    times: np.ndarray, values: np.ndarray, first: int, levels: Levels, interval: int, latest: Findings
-) -> int | None:
-    """The time of the last reading at a warning level or worse, from the place `first` on.
-
-    `latest` is what `examine` found of the same readings.
-    """
-    rate = _lowest(levels.rate_warning, levels.rate_alarm)
-    if latest.forecast or _speed(latest.motion, levels) >= rate:
-        return int(times[-1])
-    over = times[first:][_sizes(values[first:], levels) >= _lowest(levels.warning, levels.alarm)]
-    by_value = int(over[-1]) if len(over) else None
+def _follow(times: np.ndarray, values: np.ndarray, first: int, levels: Levels) -> tuple[Motion, Outlook]:
+    motion, outlook = Motion.unknown(len(times) - first), Outlook.calm(len(times) - first)
     if levels.resolution is None:
-        return by_value
-    # The parts are fixed on the clock, so that the same readings are chosen however they were batched.
-    parts = times[:-1] // (warning_hold(interval) // PARTS_OF_A_HOLD)
-    firsts = np.flatnonzero(np.diff(parts)) + 1
-    for place in firsts[firsts >= first][::-1]:
-        if by_value is not None and times[place] <= by_value:
-            break
-        past = times[_past(place + 1)], values[_past(place + 1)], levels.resolution
-        is_fast = rate < np.inf and _speed(measure(*past), levels) >= rate
-        if is_fast or (levels.is_movement and forecast_failure(*past)):
-            return int(times[place])
-    return by_value
+        return motion, outlook
+    has_rates = levels.rate_warning is not None or levels.rate_alarm is not None
+    for start in range(first, len(times), READINGS_AT_ONCE):
+        places = np.arange(start, min(start + READINGS_AT_ONCE, len(times)))
+        seen = slice(max(0, start - READINGS_USED), places[-1] + 1)
+        scales = scales_of(times[seen], values[seen], levels.resolution)
+        measured = places if has_rates else places[places == len(times) - 1]
+        for whole, part in zip(motion, measure(scales, measured - seen.start), strict=True):
+            whole[measured - first] = part
+        if levels.is_movement:
+            for whole, part in zip(outlook, look_ahead(scales, places - seen.start, levels.settings), strict=True):
+                whole[places - first] = part
+    return motion, outlook
 
 
-def _past(end: int) -> slice:
-    return slice(max(0, end - READINGS_USED), end)
+def _days_between_readings(times: np.ndarray) -> np.ndarray:
+    """The shorter of the two gaps before each reading, so that one outage does not stretch it."""
+    gaps = np.diff(times, prepend=times[:1].repeat(2)) / DAY
+    return np.minimum(gaps[1:], gaps[:-1])
 
 
-def _sizes(values: np.ndarray, levels: Levels) -> np.ndarray:
-    return np.abs(values) if levels.is_movement else values
-
-
-def _speed(motion: Motion | None, levels: Levels) -> float:
-    """Nought unless it is more than noise could give."""
-    if motion is None or not motion.is_clear:
-        return 0
-    return abs(motion.velocity) if levels.is_movement else motion.velocity
-
-
-def _lowest(*levels: float | None) -> float:
-    return min((level for level in levels if level is not None), default=np.inf)
+def _as_told(days: np.ndarray) -> np.ndarray:
+    """To a tenth of a day, or finer in the last day, so that hours left do not read as none."""
+    return np.where(days < 1, np.maximum(days.round(2), 0.01), days.round(1))

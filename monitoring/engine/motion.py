@@ -4,112 +4,108 @@ A velocity is the Theil-Sen slope of five points. The points are first single re
 readings. The window keeps doubling, which quietens the noise, until that would hide a real change of pace.
 """
 
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
-from monitoring.engine import DAY
-from monitoring.engine.series import block_medians, row_medians
+from monitoring.engine.scales import POINTS, Scale, deviation, row_medians
 
-POINTS = 5  # the fewest of which the median slope ignores any one
 EARLIER, LATER = np.triu_indices(POINTS, 1)
 # Once a window spans two days, and holds 40 readings or has a margin under half its velocity, a longer one only lags.
 ENOUGH_DAYS, ENOUGH_READINGS, PRECISE = 2, 40, 0.5
-STANDARD_ERRORS = 5.0
 # With readings this many days apart, two large steps the same way are not left to wait for a third.
 SELDOM = 0.25
-DEVIATIONS_AT_80_PERCENT = 1.28
 
 
 class Motion(NamedTuple):
-    velocity: float
-    margin: float  # noise alone could give a velocity this large
-    acceleration: float | None
+    """At each of some readings. All is NaN at the first four of a series, and the acceleration a little longer."""
+
+    velocity: np.ndarray
+    margin: np.ndarray  # noise alone could give a velocity this large
+    acceleration: np.ndarray
+
+    @classmethod
+    def unknown(cls, count: int) -> "Motion":
+        return cls(*np.full((3, count), np.nan))
 
     @property
-    def is_clear(self) -> bool:
-        return abs(self.velocity) > self.margin
+    def clear_velocity(self) -> np.ndarray:
+        """Nought unless it is more than noise could give."""
+        return np.where(np.abs(self.velocity) > self.margin, self.velocity, 0)
 
 
-class _Scale(NamedTuple):
-    ends: np.ndarray  # of each window, in days
-    middles: np.ndarray
-    velocities: np.ndarray
-    noise: float  # of one point
-    error: float  # the latest velocity's standard error, were the noise independent
-    span: float
-
-
-def measure(times: np.ndarray, values: np.ndarray, resolution: float) -> Motion | None:
-    """The motion at the last reading, or None with fewer than five."""
-    if len(times) < POINTS:
-        return None
-    days, size = (times - times[-1]) / DAY, 1
-    scale = finest = _scale(days, values, size, resolution)
-    while 2 * size * POINTS <= len(days) and not _is_enough(scale, size):
-        longer = _scale(days, values, 2 * size, resolution)
-        if _pace_changed(scale, longer):
+def measure(scales: list[Scale], ends: np.ndarray) -> Motion:
+    motion = Motion.unknown(len(ends))
+    growing = np.flatnonzero(ends >= POINTS - 1)
+    for scale, longer in zip_longest(scales, scales[1:]):
+        if not len(growing):
             break
-        scale, size = longer, 2 * size
-    motion = Motion(float(scale.velocities[-1]), _allowance(len(scale.ends)) * scale.error, _acceleration(scale))
-    return _surge(days, values, finest.noise, motion) or motion
+        at = ends[growing]
+        velocity = _velocity(scale, at)
+        error = _standard_error(scale, at, velocity)
+        margin = scale.allowance(at) * error
+        grows = np.zeros(len(at), bool)
+        if longer:
+            grows = (longer.count(at) >= POINTS) & ~_is_enough(scale, at, velocity, margin)
+            grows[grows] = ~_pace_changed(scale, longer, at[grows], error[grows])
+        settled = growing[~grows]
+        motion.velocity[settled], motion.margin[settled] = velocity[~grows], margin[~grows]
+        motion.acceleration[settled] = _acceleration(scale, at[~grows], velocity[~grows])
+        growing = growing[grows]
+    if scales:
+        _add_surges(scales[0], ends, motion)
+    return motion
 
 
-def _surge(days: np.ndarray, values: np.ndarray, noise: float, before: Motion) -> Motion | None:
-    """The slower of the last two steps, if both are beyond noise, go the same way, and are twice the earlier pace."""
-    gaps, steps = np.diff(days[-3:]), np.diff(values[-3:])
-    if gaps.min() < SELDOM or steps[0] * steps[1] <= 0:
-        return None
-    slower = np.abs(steps / gaps).argmin()
-    velocity = float(steps[slower] / gaps[slower])
-    margin = float(_allowance(len(days) - POINTS + 1) * noise * np.sqrt(2) / gaps.min())
-    if abs(velocity) <= margin + (2 * abs(before.velocity) if before.is_clear else 0):
-        return None
-    return Motion(velocity, margin, (velocity - before.velocity) / float(gaps.sum()))
+def _add_surges(readings: Scale, ends: np.ndarray, motion: Motion) -> None:
+    """Take the slower of the last two steps, if both are beyond noise, go the same way, and are twice the old pace."""
+    rows = np.flatnonzero(ends >= POINTS - 1)
+    places = readings.places(ends[rows], 3)
+    gaps, steps = np.diff(readings.days[places]), np.diff(readings.values[places])
+    possible = (gaps.min(axis=1) >= SELDOM) & (steps.prod(axis=1) > 0)
+    rows, gaps, steps = rows[possible], gaps[possible], steps[possible]
+    velocity = np.sign(steps[:, 0]) * np.abs(steps / gaps).min(axis=1)
+    margin = readings.allowance(ends[rows]) * readings.noise(ends[rows]) * np.sqrt(2) / gaps.min(axis=1)
+    acceleration = (velocity - motion.velocity[rows]) / gaps.sum(axis=1)
+    surges = np.abs(velocity) > margin + 2 * np.abs(motion.clear_velocity[rows])
+    for figures, surging in zip(motion, (velocity, margin, acceleration), strict=True):
+        figures[rows[surges]] = surging[surges]
 
 
-def _scale(days: np.ndarray, values: np.ndarray, size: int, resolution: float) -> _Scale:
-    t, x = block_medians(days, size), block_medians(values, size)
-    starts = np.arange(len(t) - POINTS + 1)[:, None]
-    earlier, later = starts + EARLIER, starts + LATER
-    velocities = row_medians((x[later] - x[earlier]) / (t[later] - t[earlier]))
-    # How far each point lies from the line through its neighbours, which a trend does not affect.
-    share = (t[1:-1] - t[:-2]) / (t[2:] - t[:-2])
-    noise = max(_deviation(x[1:-1] - x[:-2] - share * (x[2:] - x[:-2])) / np.sqrt(1.5), resolution / 2)
-    leverage = float(t[-POINTS:].std() * np.sqrt(POINTS))
+def _velocity(scale: Scale, ends: np.ndarray) -> np.ndarray:
+    places = scale.places(ends, POINTS)
+    t, x = scale.days[places], scale.values[places]
+    return row_medians((x[:, LATER] - x[:, EARLIER]) / (t[:, LATER] - t[:, EARLIER]))
+
+
+def _standard_error(scale: Scale, ends: np.ndarray, velocity: np.ndarray) -> np.ndarray:
+    """That of the velocity, were the noise independent."""
+    places = scale.places(ends, POINTS)
+    t = scale.days[places] - scale.days[ends, None]
     # Two wild readings among the five can tilt the line, but then it does not pass near four of them.
-    offsets = x[-POINTS:] - velocities[-1] * t[-POINTS:]
-    misfit = np.sort(np.abs(offsets - np.median(offsets)))[-2]
-    ends = days[len(days) % size + size - 1 :: size][POINTS - 1 :]
-    return _Scale(ends, t[2:-2], velocities, noise, float(max(noise, misfit) / leverage), t[-1] - t[-POINTS])
+    offsets = scale.values[places] - velocity[:, None] * t
+    misfit = np.sort(np.abs(offsets - row_medians(offsets)[:, None]), axis=1)[:, -2]
+    return np.maximum(scale.noise(ends), misfit) / (t.std(axis=1) * np.sqrt(POINTS))
 
 
-def _is_enough(scale: _Scale, size: int) -> bool:
-    is_precise = _allowance(len(scale.ends)) * scale.error < PRECISE * abs(scale.velocities[-1])
-    return scale.span >= ENOUGH_DAYS and (size * POINTS >= ENOUGH_READINGS or is_precise)
+def _is_enough(scale: Scale, ends: np.ndarray, velocity: np.ndarray, margin: np.ndarray) -> np.ndarray:
+    span = scale.days[ends] - scale.days[ends - (POINTS - 1) * scale.size]
+    return (span >= ENOUGH_DAYS) & ((scale.size * POINTS >= ENOUGH_READINGS) | (margin < PRECISE * np.abs(velocity)))
 
 
-def _pace_changed(short: _Scale, long: _Scale) -> bool:
+def _pace_changed(short: Scale, long: Scale, ends: np.ndarray, error: np.ndarray) -> np.ndarray:
     """Whether the two windows disagree by more than they used to. A daily thermal swing is thus no change."""
-    disagreements = short.velocities[np.searchsorted(short.ends, long.ends)] - long.velocities
-    usual = max(_deviation(disagreements - np.median(disagreements)), short.error)
-    return bool(abs(disagreements[-1]) > _allowance(len(short.ends)) * usual)
+    disagreements = long.past(lambda at: _velocity(short, at) - _velocity(long, at), POINTS, ends)
+    usual = np.maximum(deviation(disagreements - row_medians(disagreements)[:, None]), error)
+    return np.abs(disagreements[:, -1]) > short.allowance(ends) * usual
 
 
-def _acceleration(scale: _Scale) -> float | None:
-    if len(scale.velocities) <= POINTS:
-        return None
-    change = scale.velocities[-1] - scale.velocities[-1 - POINTS]
-    return float(change / (scale.middles[-1] - scale.middles[-1 - POINTS]))
-
-
-def _deviation(residuals: np.ndarray) -> float:
-    """A standard deviation that the largest fifth cannot move, nor the three residuals that one spike leaves."""
-    last = len(residuals) - 1
-    rank = max(min(int(0.8 * last), last - 4), last // 3)
-    return float(np.partition(np.abs(residuals), rank)[rank]) / DEVIATIONS_AT_80_PERCENT
-
-
-def _allowance(windows: int) -> float:
-    """Standard errors to allow: more when the noise was judged from few readings."""
-    return STANDARD_ERRORS * (1 + 4 / windows)
+def _acceleration(scale: Scale, ends: np.ndarray, velocity: np.ndarray) -> np.ndarray:
+    """From this window and the one before it."""
+    acceleration, known = np.full(len(ends), np.nan), scale.count(ends) >= 2 * POINTS
+    now, middle = ends[known], POINTS // 2 * scale.size
+    before = now - POINTS * scale.size
+    elapsed = scale.days[now - middle] - scale.days[before - middle]
+    acceleration[known] = (velocity[known] - _velocity(scale, before)) / elapsed
+    return acceleration

@@ -22,6 +22,7 @@ class Alarm(Record):
         VALUE = "value", _("Value")
         RATE = "rate", _("Rate")
         FORECAST = "forecast", _("Failure forecast")
+        RAPID = "rapid", _("Rapid movement")
 
     class Basis(models.TextChoices):
         """What has become of the reading that raised it."""

@@ -210,6 +210,7 @@ class InstrumentState(models.Model):
     velocity = models.FloatField(null=True)
     velocity_margin = models.FloatField(null=True)
     acceleration = models.FloatField(null=True)
+    accelerating = models.BooleanField(default=False)
     failure_earliest = models.DateTimeField(null=True)
     failure_likeliest = models.DateTimeField(null=True)
     failure_latest = models.DateTimeField(null=True)

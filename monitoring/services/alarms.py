@@ -35,7 +35,7 @@ class Alarms:
         start = time_before(instrument.pk, since)  # it becomes the last reading, if the rest are withdrawn
         series = measurements(instrument, interval, instrument.datum, start)
         first = series.place_of(start)
-        return examine(*series, first, levels_of(instrument), interval).breaches if first < len(series.times) else []
+        return examine(*series, first, levels_of(instrument)).breaches if first < len(series.times) else []
 
     def raise_for(
         self, instrument: Instrument, breaches: list[Breach], accepted: list[Breach] | None, last: int, news_from: int
@@ -93,7 +93,7 @@ def _seen_through(alarms: list[Alarm]) -> int:
 
 def _is_worse(breach: Breach, accepted: list[Breach] | None, last: int) -> bool:
     """Whether it is worse than all that was accepted from its time on."""
-    # A rate is checked at some readings only, so none but the last has an earlier figure to compare with.
+    # A late reading nudges every rate and forecast after it, so of those only the last is compared.
     if accepted is None or (breach.cause != Alarm.Cause.VALUE and breach.time != last):
         return False
     return not any(
@@ -120,10 +120,10 @@ def _basis(alarm: Alarm, instrument: Instrument, interval: int, seen_before: int
     first, own = series.place_of(start), series.place_of(read_at)
     breaches = []
     if read_at in series.times:
-        breaches = examine(series.times[: own + 1], series.values[: own + 1], own, levels, interval).breaches
+        breaches = examine(series.times[: own + 1], series.values[: own + 1], own, levels).breaches
     if any(breach.cause == alarm.cause and breach.value == alarm.value for breach in breaches):
         return Alarm.Basis.STANDING
-    if breaches or (first < len(series.times) and examine(*series, first, levels, interval).breaches):
+    if breaches or (first < len(series.times) and examine(*series, first, levels).breaches):
         return Alarm.Basis.REVISED
     return Alarm.Basis.DISPROVED
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import NamedTuple
 
+import numpy as np
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
 from monitoring.choices import Kind
-from monitoring.engine.levels import Breach, Findings, examine, last_warning, warning_hold
+from monitoring.engine import DAY
+from monitoring.engine.levels import Breach, Findings, examine, warning_hold
 from monitoring.engine.series import usual_interval
 from monitoring.engine.water import level_in_use
 from monitoring.models import Instrument, InstrumentState
@@ -107,15 +109,15 @@ class Check:
             warnings_from = last - warning_hold(interval) + 1
             if appended and not old.is_warning and interval == old.interval:
                 warnings_from = max(warnings_from, since)
-            series = measurements(instrument, interval, instrument.datum, min(alarms_from, warnings_from))
-            levels = levels_of(instrument)
-            found = examine(*series, series.place_of(alarms_from), levels, interval)
-            warned_at = last_warning(*series, series.place_of(warnings_from), levels, interval, found)
-            _record(state, series, found, warned_at)
+            start = min(alarms_from, warnings_from)
+            series = measurements(instrument, interval, instrument.datum, start)
+            found = examine(*series, series.place_of(start), levels_of(instrument))
+            breaches = [breach for breach in found.breaches if breach.time >= alarms_from]
+            _record(state, series, found, warnings_from)
             if instrument.kind == Kind.WATER_LEVEL:
                 heights = from_datum((appended or read_series(instrument.pk)).values, instrument.datum)
                 state.water_level = level_in_use(heights, old.water_level if appended else None)
-            self.alarms.raise_for(instrument, found.breaches, accepted, last, news)
+            self.alarms.raise_for(instrument, breaches, accepted, last, news)
         self._expect_next_reading(instrument, state)
         self._checked.append(state)
         if _as_scoring_sees(state) != _as_scoring_sees(old):
@@ -163,12 +165,19 @@ def report_silence() -> None:
     touch({instrument.slope_id for instrument in fallen if instrument.slope_id})
 
 
-def _record(state: InstrumentState, series: Series, found: Findings, warned_at: int | None) -> None:
-    state.read_at, state.value = moment(series.times[-1]), float(series.values[-1])
-    state.velocity, state.velocity_margin, state.acceleration = found.motion or (None, None, None)
-    failure: list[datetime | None] = [moment(end) for end in found.forecast] if found.forecast else [None] * 3
-    state.failure_earliest, state.failure_likeliest, state.failure_latest = failure
-    state.warned_at = None if warned_at is None else moment(warned_at)
+def _record(state: InstrumentState, series: Series, found: Findings, warnings_from: int) -> None:
+    last, outlook = series.times[-1], found.outlook
+    state.read_at, state.value = moment(last), float(series.values[-1])
+    state.velocity, state.velocity_margin, state.acceleration = (
+        None if np.isnan(figures[-1]) else float(figures[-1]) for figures in found.motion
+    )
+    state.accelerating = bool(outlook.is_accelerating[-1])
+    state.failure_earliest, state.failure_likeliest, state.failure_latest = (
+        None if np.isnan(days[-1]) else moment(last + days[-1] * DAY)
+        for days in (outlook.earliest, outlook.likeliest, outlook.latest)
+    )
+    warned = found.times[found.is_warning & (found.times >= warnings_from)]
+    state.warned_at = moment(warned[-1]) if len(warned) else None
 
 
 def _as_scoring_sees(state: InstrumentState) -> tuple[bool, bool, float | None]:

@@ -6,8 +6,9 @@ import numpy as np
 
 from monitoring.choices import Kind
 from monitoring.engine import DAY
-from monitoring.engine.levels import READINGS_USED, Levels
+from monitoring.engine.levels import Levels
 from monitoring.engine.rain import rolling_totals
+from monitoring.engine.scales import READINGS_USED
 from monitoring.models import Instrument
 from monitoring.quantities import RESOLUTION
 from monitoring.services.series import FOREVER, Series, joined, read_series, seconds

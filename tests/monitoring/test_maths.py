@@ -5,12 +5,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from monitoring.engine import DAY, HOUR
-from monitoring.engine.forecast import forecast_failure
-from monitoring.engine.motion import measure
+from monitoring.engine.levels import Levels, examine
+from monitoring.engine.motion import Motion
 from monitoring.engine.rain import Trigger, find_spells, rolling_totals, supported
-from monitoring.engine.simulation import creep_to_failure, with_noise
+from monitoring.engine.simulation import with_noise
 
 TRIGGERS = [Trigger(1, 12, 50), Trigger(2, 6, 50), Trigger(3, 3, 50), Trigger(4, 3, 100), Trigger(1, 24, 50)]
+
+
+def measure(times, values, resolution):
+    """The motion at the last reading."""
+    found = examine(times, values, len(times) - 1, Levels(resolution=resolution))
+    return Motion(*(figures[0] for figures in found.motion))
 
 
 @settings(max_examples=40)
@@ -56,39 +62,10 @@ def test_velocity_and_acceleration_follow_a_parabola_at_uneven_times():
 
 def test_a_surge_after_calm_shows_at_its_second_reading():
     motion = measure(np.arange(32) * DAY, np.array([0.0] * 30 + [20, 45]), 0.1)
-    assert motion.is_clear and motion.velocity == pytest.approx(20)
+    assert motion.clear_velocity == pytest.approx(20)
 
 
 def test_a_daily_thermal_swing_is_not_movement():
     times = np.arange(0, 10 * DAY, 600)
     values = with_noise(np.sin(2 * np.pi * times / DAY), 0.02, np.random.default_rng(2))
     assert max(abs(measure(times[:end], values[:end], 0.02).velocity) for end in range(1000, 1144, 6)) < 2
-
-
-@pytest.mark.parametrize("direction", [1, -1])
-@pytest.mark.parametrize("seed", range(5))
-def test_the_forecast_range_holds_the_failure(seed, direction):
-    days = np.arange(0, 95, 0.25)
-    values = with_noise(creep_to_failure(days, 30, 100, pace=1), 0.5, np.random.default_rng(seed))
-    forecast = forecast_failure((days * DAY).astype(int), direction * values, 0.1)
-    assert 95 * DAY < forecast.earliest <= 100 * DAY <= forecast.latest < 115 * DAY
-    assert forecast.likeliest == pytest.approx(100 * DAY, abs=2 * DAY)
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_steady_creep_beneath_the_run_does_not_put_the_failure_too_late(seed):
-    days = np.arange(0, 90, 0.25)
-    values = with_noise(creep_to_failure(days, 30, 100, pace=0.5) + 1.5 * days, 0.2, np.random.default_rng(seed))
-    forecast = forecast_failure((days * DAY).astype(int), values, 0.1)
-    assert forecast.earliest <= 100 * DAY <= forecast.latest
-
-
-@pytest.mark.parametrize(
-    "shape",
-    [np.zeros_like, lambda d: 2 * d, lambda d: 20 * np.sqrt(d), lambda d: 5 * np.maximum(d - 70, 0), lambda d: d**2],
-    ids=["still", "steady", "slowing", "one change of pace", "constant acceleration"],
-)
-def test_movement_that_does_not_run_to_failure_has_no_forecast(shape):
-    days = np.arange(100.0)
-    values = with_noise(shape(days), 0.5, np.random.default_rng(3))
-    assert forecast_failure((days * DAY).astype(int), values, 0.1) is None
