@@ -62,13 +62,14 @@ class DocumentAdmin(WithdrawableAdmin[Document]):
             home = document if replaced else subject
             return redirect(document.slope if home == document.slope else _page_of(home))
 
-        notes = [_("Any kind of file, up to %(limit)s MB.") % {"limit": MAX_MEGABYTES}]
+        notes: list[Words] = [_("Any kind of file, up to %(limit)s MB.") % {"limit": MAX_MEGABYTES}]
         if replaced:
             notes.append(_("The earlier versions are kept."))
         if isinstance(subject, Assessment):
             notes.append(_("With a document, a favourable assessment can overrule a failing calculation."))
         title = _("New version of %(record)s") if replaced else _("Attach a document to %(record)s")
-        return self.ask(request, title % {"record": subject}, act, form, " ".join(map(str, notes)))
+        named = {"record": f"{subject._meta.verbose_name} {subject}"}
+        return self.ask(request, title % named, act, form, " ".join(map(str, notes)))
 
     def effects_of_withdrawing(self, record: Document) -> list[Words]:
         effects = super().effects_of_withdrawing(record)

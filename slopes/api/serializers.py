@@ -15,7 +15,8 @@ from slopes.services.register import FIELDS, save_slope
 
 
 class DistrictSerializer(ModelSerializer):
-    parent = DistrictField(required=False, allow_null=True, help_text="The district that it is part of.")
+    # DRF takes declared fields off the class, so this does not hide the `parent` that every field has.
+    parent = DistrictField(required=False, allow_null=True, help_text="The district that it is part of.")  # type: ignore[assignment]
 
     class Meta:
         model = District

@@ -1,8 +1,10 @@
 import django.db.models.deletion
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def put_each_at_the_top(apps, schema_editor):
+def put_each_at_the_top(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     district = apps.get_model("slopes", "District")
     district.objects.update(path=models.F("name"))
     link = district.inner.through

@@ -113,7 +113,7 @@ def inputs_on(wanted: Sequence[tuple[int, date]]) -> list[dict[str, Json]]:
     ids = among({slope_id for slope_id, _day in wanted})
     slopes = {row.pop("pk"): row for row in Slope.objects.filter(pk__in=ids).values("pk", *ASSESSED_INPUTS)}
     stored_sections = CrossSection.objects.filter(slope__in=ids).values("slope", "geometry", "retired")
-    sections = {row["slope"]: row for row in stored_sections}
+    sections: dict[int, dict[str, Any]] = {row["slope"]: dict(row) for row in stored_sections}
 
     # The values with which a slope was registered are the earliest known of it.
     of_slope = Q(kind=Slope._meta.label_lower, action=AuditEntry.Action.CHANGED)

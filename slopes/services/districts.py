@@ -30,6 +30,7 @@ def check_rights(district: District, user: User) -> None:
         return
     user.forget_districts()  # one of them may have been moved while this waited
     stored = District.objects.filter(pk=district.pk).first()
+    needed: list[int | None]
     if stored is None:
         needed = [district.parent_id] if district.parent_id else []
     elif stored.parent_id == district.parent_id:

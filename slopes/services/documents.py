@@ -15,8 +15,11 @@ from slopes.models import Assessment, Document, Slope
 
 MAX_MEGABYTES = 100
 # The fields that say what a file is for. With `replaces`, it is a new version of a stored document.
-SUBJECTS = {name: Document._meta.get_field(name).related_model for name in ("slope", "assessment", "work_order")} | {
-    "replaces": Document
+SUBJECTS: dict[str, type[models.Model]] = {
+    "slope": Slope,
+    "assessment": Assessment,
+    "work_order": Document.work_order.field.related_model,  # it belongs to a higher app
+    "replaces": Document,
 }
 
 
@@ -35,13 +38,14 @@ def attach(subject: models.Model, file: UploadedFile, user: User, title: str = "
     """`subject` is a slope, assessment, work order or document that the user sees. The same file again adds nothing."""
     if not may_attach(user, subject):
         raise PermissionDenied(_("Only an engineer may attach a document to an assessment."))
-    if file.size > MAX_MEGABYTES * 1_000_000:
+    name, size = file.name or "", file.size or 0
+    if size > MAX_MEGABYTES * 1_000_000:
         message = _("The file is larger than the limit of %(limit)s MB. Split it.")
         raise ValidationError({"file": message % {"limit": MAX_MEGABYTES}})
     place, checksum = _place_of(subject), hashlib.sha256()
     for chunk in file.chunks():
         checksum.update(chunk)
-    new = Document(file=file, file_name=file.name, size=file.size, sha256=checksum.hexdigest(), added_by=user, **place)
+    new = Document(file=file, file_name=name, size=size, sha256=checksum.hexdigest(), added_by=user, **place)
     with transaction.atomic():
         # Two people who add a version at the same moment take turns, and so get different numbers.
         new.slope.lock()
