@@ -1,6 +1,14 @@
+from copy import copy
+
 from django import forms
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminDecimalFieldWidget, UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
+
+from monitoring import quantities
+from monitoring.models import Instrument
+from slopeasset.common.quantities import Quantity
+from slopeasset.common.types import Values
 
 LONGEST_REASON = 2000
 EARLIEST, LATEST = -6 * 10**10, 10**11  # seconds since 1970, well within the calendar
@@ -29,6 +37,39 @@ class SpanForm(forms.Form):
         widget=UnfoldAdminTextInputWidget({"type": "datetime-local", "step": 1}),
     )
     reason = reason_field()
+
+
+def level_field(quantity: Quantity) -> forms.FloatField:
+    return forms.FloatField(
+        label=quantity.label, required=False, validators=[quantity.validate], widget=UnfoldAdminDecimalFieldWidget
+    )
+
+
+class ReplayForm(forms.Form):
+    """Levels to try on past readings."""
+
+    warning = level_field(quantities.WARNING)
+    alarm = level_field(quantities.ALARM)
+    rate_warning = level_field(quantities.RATE_WARNING)
+    rate_alarm = level_field(quantities.RATE_ALARM)
+    datum = level_field(quantities.DATUM)
+
+    def __init__(self, data: Values, instrument: Instrument) -> None:
+        super().__init__(data)
+        self.instrument = instrument
+        for name, field in self.fields.items():
+            unit = _("%(unit)s a day") % {"unit": instrument.unit} if name.startswith("rate") else instrument.unit
+            field.label = f"{capfirst(field.label)} ({unit})"
+
+    def clean(self) -> None:
+        self.instrument_as_tried().check_levels()
+
+    def instrument_as_tried(self) -> Instrument:
+        """A copy, which is never saved."""
+        tried = copy(self.instrument)
+        for name in self.fields:
+            setattr(tried, name, self.cleaned_data.get(name))
+        return tried
 
 
 class ReadingQueryForm(forms.Form):

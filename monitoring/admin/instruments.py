@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 
 from monitoring.admin.readings import ReadingPages
+from monitoring.admin.replay import ReplayPage
 from monitoring.choices import Kind
 from monitoring.engine import DAY
 from monitoring.engine.rain import SLACK, supported
@@ -81,7 +82,7 @@ class BaseInstrumentAdmin(ReadingPages):
 
 
 @admin.register(Instrument)
-class InstrumentAdmin(BaseInstrumentAdmin):
+class InstrumentAdmin(ReplayPage, BaseInstrumentAdmin):
     menu = (MenuItem(MenuGroup.MONITORING, 30, "sensors"),)
     list_display = ("code", "kind", "slope", "condition", "value", "velocity", "read_at")
     list_filter = (DistrictFilter, ConditionFilter, "kind", "retired")

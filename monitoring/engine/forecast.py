@@ -14,6 +14,7 @@ from monitoring.engine.stages import LAST, THIRD, Evidence, Stages
 SETTLED = 0.5  # a slope has settled from a speed once it is down to this share of it
 UNUSUAL = 2  # times the highest speed from which the slope has settled before
 SOONER = 2  # the range starts at the shortest time left that any scale gives, divided by this
+MOST_SOONER = 3  # but no scale counts as shorter than the median of them all, divided by this
 FAR = 3650  # days. A nearly steady speed would otherwise put failure beyond the calendar
 POINTS_FOR_NOISE = 10  # with fewer, the bend of the run would pass for noise, so the finer scale's is used
 SPIKY_SIZE = 2  # one spike can move a point of this many readings
@@ -100,8 +101,10 @@ def _look_closely(scales: list[Scale], ends: np.ndarray, settings: Settings) -> 
         most_back[rows] = np.minimum(most_back[rows], np.where(stages.is_forward, reverse, onward))
 
     days_left[~has_forecast] = np.nan
-    shortest, longest = np.fmin.reduce(days_left, axis=1), np.fmax.reduce(days_left, axis=1)
-    return Outlook(is_accelerating, rapid_speed, shortest / SOONER, row_medians(days_left), longest * settings.later)
+    likeliest, longest = row_medians(days_left), np.fmax.reduce(days_left, axis=1)
+    # Noise in the last few readings would otherwise make nearly every range begin at once.
+    shortest = np.maximum(np.fmin.reduce(days_left, axis=1), likeliest / MOST_SOONER)
+    return Outlook(is_accelerating, rapid_speed, shortest / SOONER, likeliest, longest * settings.later)
 
 
 def _survived(scale: Scale, finer: Scale, ends: np.ndarray) -> np.ndarray:

@@ -90,14 +90,17 @@ class Instrument(Record):
             raise ValidationError({"slope": _("Name the slope that this instrument is on.")})
         if self.is_gauge and any(value is not None for value in (self.rate_warning, self.rate_alarm, self.datum)):
             raise ValidationError(_("A rain gauge has no rates and no datum."))
+        self.check_levels()
+        if self.pk and Reading.objects.filter(instrument=self.pk).exclude(instrument__kind=self.kind)[:1].exists():
+            raise ValidationError(_("An instrument that has readings cannot change its kind."))
+
+    def check_levels(self) -> None:
         for lower, higher in (("warning", "alarm"), ("rate_warning", "rate_alarm")):
             levels = [level for level in (getattr(self, lower), getattr(self, higher)) if level is not None]
             if levels != sorted(levels):
                 raise ValidationError({higher: _("The alarm cannot be lower than the warning.")})
             if levels and levels[0] <= 0 and self.kind != Kind.WATER_LEVEL:
                 raise ValidationError(_("Levels must be above 0. Movement counts in either direction."))
-        if self.pk and Reading.objects.filter(instrument=self.pk).exclude(instrument__kind=self.kind)[:1].exists():
-            raise ValidationError(_("An instrument that has readings cannot change its kind."))
 
     def is_kept_by(self, user: User) -> bool:
         return visible(Instrument.objects.filter(pk=self.pk), user, "change").exists()

@@ -35,6 +35,7 @@ Import a table
 Score and plan
   score               Score every slope, as the nightly task does
   assess              Print the stability of a file's slopes or sections
+  replay_readings     Print the warnings and alarms that past readings would have raised
   plan                Print the works that remove the most risk within a budget
   train               Train models
   evaluate            Compare methods on the stored cases

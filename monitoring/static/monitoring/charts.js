@@ -64,6 +64,22 @@ function options(chart, words) {
     };
 }
 
+// A replay shows the levels and datum that were tried, and shades each spell that they would have raised.
+function replayed(chart, tried) {
+    const values = chart.values.map(([x, low, high]) => [x, low + tried.shift, high + tried.shift]);
+    Object.assign(chart, { values, warning: tried.warning, alarm: tried.alarm });
+    return {
+        id: "spells",
+        beforeDatasetsDraw({ ctx, chartArea, scales }) {
+            for (const [start, end, isAlarm] of tried.bands.filter(([, end]) => end >= chart.start)) {
+                const [left, right] = [Math.max(start, chart.start), end].map((x) => scales.x.getPixelForValue(x));
+                ctx.fillStyle = isAlarm ? "#dc26264d" : "#f59e0b44";
+                ctx.fillRect(left - 1, chartArea.top, right - left + 2, chartArea.height);
+            }
+        },
+    };
+}
+
 async function draw(frame, pressed) {
     for (const button of frame.querySelectorAll("button")) button.ariaPressed = button === pressed;
     const canvas = frame.querySelector("canvas"), failure = frame.querySelector("[role=alert]"), words = frame.dataset;
@@ -72,7 +88,9 @@ async function draw(frame, pressed) {
         const chart = await response.json();
         if (pressed.ariaPressed !== "true") return; // another span was chosen meanwhile
         Chart.getChart(canvas)?.destroy();
-        new Chart(canvas, { data: { datasets: datasets(chart, words) }, options: options(chart, words) });
+        const tried = frame.querySelector("script");
+        const plugins = tried ? [replayed(chart, JSON.parse(tried.textContent))] : [];
+        new Chart(canvas, { data: { datasets: datasets(chart, words) }, options: options(chart, words), plugins });
         failure.hidden = true;
     } catch (error) {
         failure.hidden = false;
