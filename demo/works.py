@@ -32,6 +32,7 @@ EXAMPLE_PRICES = {
     "strengthen": (600_000, 0),
     "shallow": (140, 20_000),
     "rock": (220, 25_000),
+    "debris": (180, 4000),
     "failure": (260_000, 0),
     "alarm": (8000, 0),
     "urgent_report": (5000, 0),

@@ -24,6 +24,7 @@ class Need(models.TextChoices):
     STRENGTHEN = "strengthen", _("Strengthen to an engineer's design")
     SHALLOW = "shallow", _("Lay non-swelling cover with flexible support")
     ROCK = "rock", _("Scale, net or bolt the rock face")
+    DEBRIS = "debris", _("Clear the debris and make the face good")
     FAILURE = "failure", _("Close off, clear and rebuild")
     ALARM = "alarm", _("Investigate the instrument alarm")
     URGENT_REPORT = "urgent_report", _("Attend the urgent report")

@@ -177,6 +177,10 @@ def word(reason: Reason) -> Worded:
         indicator = BY_CODE[reason.values["indicator"]]
         values |= {"name": indicator.label, "value": indicator.with_unit(reason.values["value"])}
         measure = indicator.measure
+    if "debris" in reason.values:
+        measure = gettext("clear %(volume)s m³ of debris and make the face good") % {
+            "volume": f"{reason.values['debris']:g}"
+        }
     text = str(template) % values
     if "lapse" in values and "fields" in values:
         text = f"{text} ({values['fields']})"

@@ -7,8 +7,12 @@ class SlopesConfig(AppConfig):
     verbose_name = _("Register")
 
     def ready(self) -> None:
+        from slopeasset.notices.models import Notice
+        from slopeasset.notices.wording import register_page
         from slopeasset.tabular.table import register_tables
         from slopes.assessment_table import ASSESSMENTS
+        from slopes.stretch_table import STRETCHES
         from slopes.tables import FAILURES, SLOPES
 
-        register_tables(SLOPES, FAILURES, ASSESSMENTS)
+        register_tables(SLOPES, STRETCHES, FAILURES, ASSESSMENTS)
+        register_page(Notice.Kind.FAILURE, "admin:slopes_failure_changelist")

@@ -2,15 +2,27 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.http import QueryDict
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
-from unfold.widgets import UnfoldAdminTextInputWidget, UnfoldBooleanWidget
+from unfold.widgets import (
+    UnfoldAdminDecimalFieldWidget,
+    UnfoldAdminNullBooleanSelectWidget,
+    UnfoldAdminSelectWidget,
+    UnfoldAdminTextInputWidget,
+    UnfoldBooleanWidget,
+)
 
+from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
 from slopeasset.common.quantities import Quantity
+from slopeasset.tabular.edits import Fields
 from slopeasset.tabular.values.chainage import read_point, written_point
 from slopes import quantities
-from slopes.services.register import duplicate_warning
+from slopes.models import District, Failure, Slope
+from slopes.services.failures import SEVERITY
+from slopes.services.register import check_retiring, duplicate_warning, needs_district
+from slopes.services.stretches import check_stretch
 
 
 class ChainageField(forms.Field):
@@ -50,7 +62,76 @@ class SlopeForm(forms.ModelForm):
 
     def clean(self) -> None:
         super().clean()
-        if "code" in self.cleaned_data and (warning := duplicate_warning(self.instance, self.cleaned_data, self.user)):
-            self.fields["allow_duplicate"].widget = UnfoldBooleanWidget()
-            if not self.cleaned_data.get("allow_duplicate"):
-                self.add_error("code", warning)
+        _warn_of_duplicate(self, self.instance, self.cleaned_data, self.user)
+        check_retiring(self.instance.pk, self.cleaned_data)
+
+
+class StretchForm(forms.ModelForm):
+    user: User  # set by the admin
+
+    chainage_start = ChainageField(quantities.CHAINAGE_START, help_text=_("When blank, the start of the route."))
+    chainage_end = ChainageField(quantities.CHAINAGE_END, help_text=_("When blank, the end of the route."))
+
+    def _post_clean(self) -> None:
+        # After the model's own checks, so that a mistake which both would find is told once.
+        super()._post_clean()  # type: ignore[misc]
+        try:
+            if not self.errors:
+                check_stretch(self.instance.pk, self.cleaned_data, self.user)
+        except ValidationError as refusal:
+            self.add_error(None, refusal)
+
+
+class FailureForm(forms.ModelForm):
+    chainage = ChainageField(quantities.CHAINAGE)
+
+
+class SeverityForm(forms.Form):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        for name in SEVERITY:
+            field = getattr(Failure, name).field
+            widget = UnfoldAdminNullBooleanSelectWidget if name == "reached_road" else UnfoldAdminDecimalFieldWidget
+            self.fields[name] = field.formfield(widget=widget, validators=field.validators, show_hidden_initial=True)
+
+
+class AttachForm(forms.Form):
+    slope = forms.CharField(label=_("The slope's code"), max_length=100, widget=UnfoldAdminTextInputWidget)
+
+    def __init__(self, *args: Any, user: User, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.user = user
+
+    def clean_slope(self) -> Slope:
+        if slope := visible(Slope.objects.filter(code=self.cleaned_data["slope"]), self.user).first():
+            return slope
+        raise ValidationError(_("No slope in your districts has this code."))
+
+
+class NewSlopeForm(forms.Form):
+    """For a slope whose place is suggested by its failures."""
+
+    code = forms.CharField(label=_("Code"), max_length=100, widget=UnfoldAdminTextInputWidget)
+    allow_duplicate = forms.BooleanField(
+        label=_("This is a different slope: save it anyway"), required=False, widget=forms.HiddenInput
+    )
+
+    def __init__(self, data: QueryDict | None, user: User, suggested: Fields) -> None:
+        super().__init__(data, initial=suggested)
+        self.user, self.suggested = user, suggested
+        self.fields["district"] = forms.ModelChoiceField(
+            visible(District.objects.all(), user),
+            label=_("District"),
+            required=needs_district(user),
+            widget=UnfoldAdminSelectWidget,
+        )
+
+    def clean(self) -> None:
+        _warn_of_duplicate(self, Slope(), self.suggested | self.cleaned_data, self.user)
+
+
+def _warn_of_duplicate(form: forms.BaseForm, slope: Slope, given: Fields, user: User) -> None:
+    if "code" in form.cleaned_data and (warning := duplicate_warning(slope, given, user)):
+        form.fields["allow_duplicate"].widget = UnfoldBooleanWidget()
+        if not form.cleaned_data.get("allow_duplicate"):
+            form.add_error("code", warning)

@@ -130,7 +130,12 @@ FOS = Quantity("fos", _("factor of safety"), "", 0.01, 100, ("fs", "安全系数
 VOLUME = Quantity("volume", _("volume"), "m³", 0, 10_000_000_000, ("体积", "方量"))
 CHAINAGE = Quantity("chainage", _("chainage"), "m", 0, CHAINAGE_END.high, ("station", "桩号", "里程桩号"), worse=None)
 CLOSURE_HOURS = Quantity(
-    "closure_hours", _("hours closed"), "", 0, 100_000, ("closure", "中断时长", "阻断时长", "封闭时长", "断道时长")
+    "closure_hours",
+    _("road closed for"),
+    "h",
+    0,
+    100_000,
+    ("closure", "closed", "hours closed", "中断时长", "阻断时长", "封闭时长", "断道时长"),
 )
 COST = Quantity("cost", _("cost"), "", 0, 1e13, ("repair cost", "费用", "抢修费用", "处置费用"))
 CASUALTIES = Quantity(
@@ -155,6 +160,6 @@ DETOUR = Quantity(
     "km",
     0,
     10_000,
-    ("detour length", "绕行", "绕行距离", "绕行里程"),
+    ("detour length", "detour distance", "绕行", "绕行距离", "绕行里程"),
     help_text=_("How much further traffic must go if the stretch is closed. Leave it blank if there is no way round."),
 )

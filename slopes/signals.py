@@ -13,6 +13,8 @@ from django.dispatch import Signal
 slopes_changed = Signal()
 # Sent by a kind of evidence, with the `record`, inside the transaction that withdraws or reinstates it.
 standing_changed = Signal()
+# Sent with the `ids` of failures, inside the transaction that gives them another slope.
+failures_moved = Signal()
 # Sent in its place, with `slope_ids`, inside the transaction that undoes an import of evidence.
 import_withdrawn = Signal()
 

@@ -1,21 +1,25 @@
 """The tables of slopes and failures: their columns, and the rules that need no database."""
 
+from django.db.models.functions import Coalesce
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from slopeasset.common.quantities import Quantity
 from slopeasset.tabular.exporter import Export
+from slopeasset.tabular.readers.sheet import cell_text
 from slopeasset.tabular.reshape import join_date_parts
 from slopeasset.tabular.table import Rows, Table
 from slopeasset.tabular.values.chainage import Chainage, Stretch
-from slopeasset.tabular.values.columns import Choice, Code, Day, Number, Text, YesNo
+from slopeasset.tabular.values.columns import Choice, Code, Day, Money, Number, Text, YesNo
 from slopeasset.tabular.values.positions import GRID_AND_OUTLINE, degree_columns, locate
 from slopes import quantities
 from slopes.choices import Material, Side, SlopeType
 from slopes.models import Failure, Slope
 from slopes.models.districts import LONGEST_PATH
-from slopes.models.register import chainage_text
-from slopes.services.imports import store_failures, store_slopes
+from slopes.models.incidents import RESOLVED_TOO_EARLY
+from slopes.models.register import chainage_text, code_of_position
+from slopes.services.failure_imports import store_failures
+from slopes.services.imports import store_slopes
 from slopes.services.undo import undo_failures, undo_slopes
 
 CODE_HEADERS = ("slope code", "slope id", "slope no", "slope number", "asset id", "边坡编号", "边坡编码", "边坡代码")
@@ -155,14 +159,14 @@ DISTRICT_LEVELS = (
 
 def prepare_slopes(rows: Rows) -> None:
     locate(rows)
-    stretches = _split_chainage(rows)
+    stretches = split_chainage(rows)
     if not rows.report.blocked and not all(rows.column("code")):
         _give_codes(rows, stretches)
     if not rows.report.blocked:
         rows.refuse_repeats("code", rows.values["code"], allow_copies=True)
 
 
-def _split_chainage(rows: Rows) -> list[Stretch | None]:
+def split_chainage(rows: Rows) -> list[Stretch | None]:
     """Turn the chainage columns into metres from and to, and a side if they name one."""
     if not {"chainage", "chainage_start", "chainage_end"} & rows.values.keys():
         return [None] * len(rows)
@@ -198,8 +202,7 @@ def _give_codes(rows: Rows, stretches: list[Stretch | None]) -> None:
             parts = ((routes[index] or "")[:70], start, end, (sides[index] or "")[:1].upper())
             codes[index] = "-".join(filter(None, parts))
         elif (east := longitudes[index]) is not None:
-            north = latitudes[index]
-            codes[index] = f"{'NS'[north < 0]}{abs(north):.5f}-{'EW'[east < 0]}{abs(east):.5f}"
+            codes[index] = code_of_position(east, latitudes[index])
         else:
             rows.refuse(index, "code", gettext("Give a code, a chainage or a position."))
     if made := [codes[index] for index in lacking if codes[index]]:
@@ -236,30 +239,88 @@ SLOPES_EXPORT = Export(
 )
 
 
+SLOPE_COLUMN = {column.name: column for column in USUAL_COLUMNS}
+
+
 def prepare_failures(rows: Rows) -> None:
     locate(rows)
     rows.values.pop("outline", None)
-    if "slope" not in rows.values and "longitude" not in rows.values and not rows.report.blocked:
-        rows.stop("slope", gettext("No header means the slope's code or a position. Map one (--map 'HEADER=slope')."))
+    if "chainage" in rows.values:
+        places = rows.values["chainage"]
+        rows.values["side"] = [place and place.side for place in places]
+        rows.values["chainage"] = [place and (place.start + (place.end or place.start)) / 2 for place in places]
+    if rows.report.blocked:
+        return
+    if not {"slope", "longitude", "chainage"} & rows.values.keys():
+        message = gettext("No header means the slope's code, a chainage or a position. Map one (--map 'HEADER=slope').")
+        rows.stop("slope", message)
+    _settle_dates(rows)
 
 
+def _settle_dates(rows: Rows) -> None:
+    """Many landslides are found some days later, and then the day of the report is the nearest date that is known."""
+    if not {"date", "reported_on"} & rows.values.keys():
+        rows.stop("date", gettext("No header means the date. Map one (--map 'HEADER=date')."))
+        return
+    dates, reports = rows.column("date"), rows.values.pop("reported_on", None)
+    rows.values["date"], resolved, borrowed = dates, rows.column("resolved_on"), 0
+    if reports:
+        rows.extra[rows.headers.get("reported_on", "reported_on")] = list(map(cell_text, reports))
+    for index in rows.good():
+        if dates[index] is None and reports and reports[index]:
+            dates[index], borrowed = reports[index], borrowed + 1
+        if dates[index] is None and reports:
+            rows.leave_out(index, gettext("It has no date."))
+        elif dates[index] is None:
+            rows.refuse(index, "date", gettext("Give the date."))
+        elif resolved[index] and resolved[index] < dates[index]:
+            rows.refuse(index, "resolved_on", str(RESOLVED_TOO_EARLY))
+    if borrowed:
+        note = gettext("Failures with no date of their own, dated by their report: %(count)s.")
+        rows.report.notes.append(note % {"count": borrowed})
+
+
+FAILURE_COLUMNS = (
+    Code("slope", _("slope"), ("slope code", *CODE_HEADERS, "边坡"), guesses=("code",)),
+    Day("date", _("date"), ("failure date", "failed", "failed on", "日期", "发生日期", "发生时间"), ("time", "时间")),
+    Text("kind", _("type"), ("failure type", "类型", "灾害类型", "破坏类型"), longest=100),
+    Number.of(quantities.VOLUME),
+    Text("description", _("description"), ("描述", "灾情"), ("notes", "remarks", "备注"), longest=10_000),
+    *DEGREES,
+    SLOPE_COLUMN["route"],
+    Chainage.of(quantities.CHAINAGE),
+    SLOPE_COLUMN["district"],
+    YesNo("reached_road", _("reached the road"), ("on road", "是否上路", "是否侵入路面")),
+    Number.of(quantities.CLOSURE_HOURS),
+    Money.of(quantities.COST),
+    Number.of(quantities.CASUALTIES, words={"none": 0, "无": 0}),
+    Day("resolved_on", _("resolved on"), ("处置完成日期", "恢复日期"), ("resolved", "cleared on")),
+)
 FAILURES = Table(
     "failures",
     _("failures"),
     Failure,
     (
-        Code("slope", _("slope"), ("slope code", *CODE_HEADERS, "边坡"), guesses=("code",)),
-        Day("date", _("date"), ("failure date", "日期", "发生日期", "发生时间"), ("time", "时间"), required=True),
-        Text("kind", _("type"), ("failure type", "类型", "灾害类型", "破坏类型"), longest=100),
-        Number.of(quantities.VOLUME),
-        Text("description", _("description"), ("描述", "灾情"), ("notes", "remarks", "备注"), longest=10_000),
-        *DEGREES,
+        *FAILURE_COLUMNS,
+        Day("reported_on", _("reported on"), ("report date", "date reported", "上报日期", "报告日期"), ("reported",)),
         *GRID_AND_OUTLINE,
     ),
     store_failures,
     prepare_failures,
     lambda sheet, options: join_date_parts(sheet, "date"),
     undo=undo_failures,
-    template=("slope", "date", "kind", "volume", "description", "longitude", "latitude"),
+    template=tuple(column.name for column in FAILURE_COLUMNS),
+    fillable=("district", "route"),
     finds_nearest=True,
+)
+FAILURES_EXPORT = Export(
+    "failures",
+    {column.name: column.name for column in FAILURE_COLUMNS}
+    | {"slope": "slope_code", "route": "route__name", "district": "district_name"},
+    table=FAILURES,
+    # A withdrawn one would come back to life if the file were imported elsewhere.
+    narrow=lambda failures: failures.filter(withdrawn_at=None).annotate(
+        slope_code=Coalesce("slope__code", "named_slope"),
+        district_name=Coalesce("slope__district__path", "district__path"),
+    ),
 )

@@ -16,6 +16,8 @@ from slopeasset.accounts.districts import ids_within
 from slopeasset.accounts.models import User
 from slopeasset.common.models import AuditEntry
 from slopes.models import Slope
+from slopes.models.incidents import URGENT
+from slopes.services.failures import off_slope
 
 MOST_COUNTED_LIVE = 5000
 LATE_AFTER = timedelta(minutes=15)
@@ -43,6 +45,7 @@ class Figures:
         self.slopes = visible(Slope.objects.all(), user)
         self.tallies = visible(DistrictTally.objects.all(), user)
         self.district_id = district_id
+        self.off_slope = off_slope(user, district_id)
         self.of_whole_agency = user.sees_all_districts and district_id is None
         if district_id is not None:
             inside = ids_within(district_id)
@@ -75,6 +78,10 @@ class Figures:
     @property
     def out_of_date(self) -> int:
         return self.counts["list=out_of_date"]
+
+    @cached_property
+    def urgent_off_slope(self) -> int:
+        return self.off_slope.filter(URGENT).count()
 
     @property
     def has_slopes(self) -> bool:

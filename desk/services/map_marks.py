@@ -25,7 +25,9 @@ from slopeasset.accounts.districts import ids_within
 from slopeasset.common import bulk
 from slopeasset.common.types import Context
 from slopeasset.tabular.values.coordinates import map_shape, wgs84_to_gcj02
-from slopes.models import Slope
+from slopes.models import Failure, Slope
+from slopes.models.incidents import URGENT
+from slopes.services.failures import off_slope
 
 MOST_POINTS = 600
 OUTLINES_FROM_ZOOM = 12
@@ -54,6 +56,9 @@ def extent(selection: Selection, figures: Figures) -> list[list[float]] | None:
         rows = _stored_cells(selection).filter(zoom=ZOOM_OF_EXTENT)
         longitude, latitude = F("longitudes") / F("slopes"), F("latitudes") / F("slopes")
     box = rows.aggregate(west=Min(longitude), south=Min(latitude), east=Max(longitude), north=Max(latitude))
+    if box["west"] is None:
+        edges = {"west": Min("longitude"), "south": Min("latitude"), "east": Max("longitude"), "north": Max("latitude")}
+        box = _failures_off_slopes(selection).aggregate(**edges)
     if box["west"] is None:
         return None
     return [[*on_tiles(box[x], box[y])][::-1] for x, y in (("west", "south"), ("east", "north"))]
@@ -85,6 +90,30 @@ def draw(selection: Selection, west: float, south: float, east: float, north: fl
         Sum("slopes"), Max("risk"), Sum("longitudes"), Sum("latitudes")
     )
     return {"squares": _squares(merged)}
+
+
+def draw_failures(selection: Selection, west: float, south: float, east: float, north: float, zoom: int) -> Context:
+    """Failures that lie off every slope, since no slope's mark stands for them. Urgent ones are drawn first."""
+    in_view = _failures_off_slopes(selection).filter(
+        longitude__range=(west - MARGIN, east + MARGIN), latitude__range=(south - MARGIN, north + MARGIN)
+    )
+    rows = in_view.annotate(urgent=URGENT).order_by("-urgent", "-date")
+    found = rows.values_list("pk", "date", "longitude", "latitude", "urgent")[: MOST_POINTS + 1]
+    marks = [
+        {"id": pk, "date": day, "at": on_tiles(longitude, latitude), "urgent": is_urgent}
+        for pk, day, longitude, latitude, is_urgent in found
+    ]
+    drawn: Context = {"failures": marks[:MOST_POINTS]} if marks else {}
+    if len(marks) > MOST_POINTS:
+        notice = _("Only the latest %(count)s failures with no slope are drawn: zoom in.")
+        drawn["failures_notice"] = notice % {"count": MOST_POINTS}
+    return drawn
+
+
+def _failures_off_slopes(selection: Selection) -> QuerySet[Failure]:
+    """Those of the chosen district. The other filters describe slopes, and would match none of them."""
+    failures = off_slope(selection.user, selection.district_id)
+    return failures.none() if selection.is_narrowed else failures
 
 
 def _stored_cells(selection: Selection) -> QuerySet[MapCell]:

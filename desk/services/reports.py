@@ -18,7 +18,7 @@ from maintenance.models import WorkOrder
 from scoring.choices import Cause
 from scoring.levels import COUNTED_GRADES, counts_as
 from scoring.models import Flag, ScoreChange
-from slopeasset.accounts.access import visible
+from slopeasset.accounts.access import in_districts, visible
 from slopeasset.accounts.districts import ids_within
 from slopeasset.accounts.models import User
 from slopeasset.common.types import Context
@@ -44,7 +44,9 @@ def district_year(user: User, district: District | None, year: int) -> Context:
     zone = timezone.get_current_timezone()
     start, end = (datetime.combine(date(number, 1, 1), time(), zone) for number in (year, year + 1))
     inspections = Inspection.objects.standing().filter(slope__in=slopes, date__year=year)
-    failures = Failure.objects.standing().filter(slope__in=slopes, date__year=year)
+    failures = visible(Failure.objects.standing(), user).filter(date__year=year)
+    if district:
+        failures = failures.filter(in_districts(Failure, ids_within(district.pk)))
     before, after = (_standing(slopes, moment) for moment in (start, end))
     labels = {
         "scored": _("Slopes with a score"),
@@ -61,7 +63,7 @@ def district_year(user: User, district: District | None, year: int) -> Context:
         "inspections": inspections.aggregate(visits=Count("pk"), slopes=Count("slope", distinct=True)),
         "flags": _flags(slopes, start, end),
         "failure_count": failures.count(),
-        "failures": failures.select_related("slope").order_by("-date")[:ROWS_PRINTED],
+        "failures": failures.select_related("slope", "route").order_by("-date")[:ROWS_PRINTED],
         "worst": read_page(
             Selection({"list": List.MEASURES, "district": district and district.pk}, user), size=ROWS_PRINTED
         ),

@@ -9,6 +9,7 @@ from django.db.models import Model, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.formats import date_format
+from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from inspections.models import Inspection, UrgentReport
@@ -20,6 +21,7 @@ from scoring.wording import factor_text
 from scoring.worsening import Change, what_worsened
 from slopeasset.common.models import AuditEntry
 from slopeasset.common.types import Context, Words
+from slopes import quantities
 from slopes.choices import StabilityState
 from slopes.models import Assessment, Failure, Slope
 from slopes.models.withdrawal import Withdrawable
@@ -93,10 +95,22 @@ def _incidents(model: type[Failure | UrgentReport], slope: Slope, title: str, en
     resolved_at = {entry.record_id: entry.at for entry in log if "resolved_on" in entry.changes}
     for incident in incidents:
         event = Event(incident.date, incident.recorded_at, "landslide", title, incident.description, tone=Tone.BAD)
+        if isinstance(incident, Failure):
+            event = _with_severity(incident, event)
         yield from _with_withdrawal(incident, event)
         if incident.resolved_on:
             moment = resolved_at.get(str(incident.pk), incident.recorded_at)
             yield Event(incident.resolved_on, moment, "task_alt", ending, incident.resolution, _page(incident))
+
+
+def _with_severity(failure: Failure, event: Event) -> Event:
+    known = [
+        f"{capfirst(quantity.title)}: {value:,.10g}"
+        for quantity in (quantities.VOLUME, quantities.CLOSURE_HOURS, quantities.CASUALTIES, quantities.COST)
+        if (value := getattr(failure, quantity.name))
+    ]
+    event = event._replace(detail=" · ".join(filter(None, [failure.description, *known])))
+    return event._replace(title=_("Minor fall"), tone=Tone.PLAIN) if failure.is_minor else event
 
 
 def _with_withdrawal(record: Withdrawable, event: Event) -> Iterator[Event]:

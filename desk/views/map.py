@@ -25,6 +25,7 @@ def map_page(model_admin: ScopedAdmin, request: HttpRequest) -> HttpResponseBase
         "extent": map_marks.extent(selection, figures),
         "marks": f"{reverse('admin:desk_map_marks')}?{selection.query()}",
         "slope": reverse("admin:scoring_score_change", args=["ID"]),
+        "failure": reverse("admin:slopes_failure_change", args=["ID"]),
         "tiles": settings.TILE_URL,
         "credit": settings.TILE_CREDIT,
     }
@@ -42,4 +43,6 @@ def marks(model_admin: ScopedAdmin, request: HttpRequest) -> HttpResponse:
     selection, view = Selection(request.GET, user_of(request)), MapViewForm(request.GET)
     if errors := selection.errors | view.errors:
         return JsonResponse({"errors": errors}, status=400)
-    return JsonResponse(map_marks.draw(selection, **view.cleaned_data))
+    return JsonResponse(
+        map_marks.draw(selection, **view.cleaned_data) | map_marks.draw_failures(selection, **view.cleaned_data)
+    )

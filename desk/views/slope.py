@@ -7,6 +7,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from desk.services import health
+from desk.services.consequence import explain_consequence
 from desk.services.timeline import timeline
 from inspections.models import Inspection
 from scoring.models import Flag, Score
@@ -53,6 +54,7 @@ def describe(slope: Slope) -> Context:
         "slope": slope,
         "score": score,
         "is_current": is_current,
+        "consequence": explain_consequence(slope),
         "reasons": {kind.value: [reason for reason in worded if reason.kind == kind] for kind in Kind},
         "visit_is_overdue": score is not None and score.visit_due_on < timezone.localdate(),
         "flags": Flag.objects.open().filter(slope=slope).order_by("pk"),

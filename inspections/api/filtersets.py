@@ -22,6 +22,11 @@ class IncidentFilter(DatedFilter):
         return rows.filter(unresolved if wanted else ~unresolved)
 
 
+class FailureFilter(IncidentFilter):
+    route = django_filters.CharFilter("route__name", "iexact")
+    off_slope = django_filters.BooleanFilter("slope", "isnull", help_text="It lies off every registered slope.")
+
+
 class InspectionFilter(DatedFilter):
     status = django_filters.ChoiceFilter(choices=Inspection.Status.choices)
     inspector = django_filters.CharFilter("inspector__username")

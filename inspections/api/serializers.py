@@ -10,10 +10,13 @@ from inspections.models import Inspection, Photo, Receipt, UrgentReport
 from inspections.services.moved_slopes import INCIDENTS_TAKEN_FOR, last_day_theirs
 from inspections.services.submissions import MAX_PHOTOS
 from slopeasset.accounts.access import user_of
-from slopeasset.common.api.serializers import ModelSerializer, Moment, Serializer
+from slopeasset.common.api.serializers import ModelSerializer, Moment, ScopedField, Serializer
 from slopeasset.common.types import Json, Values
+from slopes import quantities
+from slopes.api.fields import ChainageField, DistrictField, SlopeField
 from slopes.api.withdrawal import WITHDRAWAL_FIELDS, WithdrawableSerializer
-from slopes.models import Failure, Incident
+from slopes.models import Failure, Incident, Route
+from slopes.services.failures import SEVERITY
 
 # An earlier date is a slip of the finger, and would hide the inspection behind every other.
 EARLIEST = date(1900, 1, 1)
@@ -32,8 +35,8 @@ class EvidenceSerializer(FieldRecordSerializer, WithdrawableSerializer):
     taken_after_a_move_for = timedelta(0)
 
     def validate(self, attrs: Values) -> Values:
-        slope, user = attrs["slope"], user_of(self.context["request"])
-        if not user.works_in(slope.district_id) and (last_day := last_day_theirs(slope, user)):
+        slope, user = attrs.get("slope"), user_of(self.context["request"])
+        if slope and not user.works_in(slope.district_id) and (last_day := last_day_theirs(slope, user)):
             is_late = attrs.get("date", timezone.localdate()) > last_day + self.taken_after_a_move_for
             # What was taken once is answered again, however late it is sent again.
             if is_late and not Receipt.objects.filter(pk=attrs.get("uuid") or attrs["id"]).exists():
@@ -110,9 +113,35 @@ class UrgentReportSerializer(EvidenceSerializer):
 
 
 class FailureSerializer(UrgentReportSerializer):
+    slope = VisitedSlopeField(
+        required=False, allow_null=True, help_text="Left out, it is sought by route and chainage, or by position."
+    )
+    route = ScopedField(Route, "name", required=False, allow_null=True)
+    chainage = ChainageField(quantities.CHAINAGE)
+    district = DistrictField(required=False, allow_null=True, help_text="Only while it has no slope.")
+    is_minor = serializers.BooleanField(read_only=True)
+
     class Meta:
         model = Failure
-        fields = (*UrgentReportSerializer.Meta.fields, "kind", "volume", "is_history")
+        fields = (
+            *UrgentReportSerializer.Meta.fields,
+            *("named_slope", "route", "chainage", "district", "kind"),
+            *SEVERITY,
+            *("is_minor", "is_history"),
+        )
+
+
+class SeveritySerializer(ModelSerializer):
+    class Meta:
+        model = Failure
+        fields = SEVERITY
+
+    def validate(self, attrs: Values) -> Values:
+        return attrs  # these are only part of a failure, so the model's checks do not apply
+
+
+class AttachmentSerializer(Serializer):
+    slope = SlopeField()
 
 
 class ResolutionSerializer(Serializer):
@@ -121,7 +150,7 @@ class ResolutionSerializer(Serializer):
 
 class PhotoSerializer(FieldRecordSerializer):
     id = serializers.UUIDField(help_text="Made by the client, so that posting twice stores once.")
-    slope = serializers.CharField(source="slope.code", read_only=True)
+    slope = serializers.CharField(source="slope.code", read_only=True, allow_null=True)
     inspection = RecordField(Inspection, "uuid")
     urgent_report = RecordField(UrgentReport)
     failure = RecordField(Failure)

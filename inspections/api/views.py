@@ -13,27 +13,30 @@ from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from inspections.api.filtersets import IncidentFilter, InspectionFilter, PhotoFilter
+from inspections.api.filtersets import FailureFilter, IncidentFilter, InspectionFilter, PhotoFilter
 from inspections.api.serializers import (
     ApprovalSerializer,
+    AttachmentSerializer,
     FailureSerializer,
     InspectionSerializer,
     PhotoSerializer,
     ResolutionSerializer,
     ReturnSerializer,
+    SeveritySerializer,
     UrgentReportSerializer,
 )
 from inspections.models import Inspection, Photo, UrgentReport
 from inspections.services import review
 from inspections.services.images import CONTENT_TYPES
 from inspections.services.submissions import IdTaken, Received, attach_photo, report_incident, submit_inspections
-from slopeasset.accounts.access import ENGINEERS, user_of
+from slopeasset.accounts.access import ENGINEERS, OFFICE_STAFF, user_of
 from slopeasset.common.api.errors import ChangedMeanwhile, Conflict
 from slopeasset.common.api.files import AnyAccept
 from slopeasset.common.api.serializers import validated, validated_rows
 from slopeasset.common.api.views import ReadViewSet
 from slopes.api.withdrawal import WithdrawableViewSet
 from slopes.models import Failure
+from slopes.services.failures import attach, correct_severity
 
 MAX_EXIF_BYTES = 2**16  # all that a JPEG segment can hold
 
@@ -88,8 +91,25 @@ class UrgentReportViewSet(IncidentViewSet):
 
 @posted_once(FailureSerializer)
 class FailureViewSet(IncidentViewSet):
-    queryset = _with_relations(Failure.objects.all())
+    queryset = _with_relations(Failure.objects.select_related("route", "district"))
     serializer_class = FailureSerializer
+    filterset_class = FailureFilter
+    roles = IncidentViewSet.roles | {"severity": OFFICE_STAFF, "attach": OFFICE_STAFF}
+
+    @extend_schema(request=SeveritySerializer)
+    @action(methods=["post"], detail=True)
+    def severity(self, request: Request, pk: str) -> Response:
+        """Add or correct its size and harm. Only an engineer may make an unresolved failure minor."""
+        failure = self.get_object()
+        correct_severity(failure, validated(SeveritySerializer, request), user_of(request))
+        return Response(self.get_serializer(failure).data)
+
+    @extend_schema(request=AttachmentSerializer)
+    @action(methods=["post"], detail=True)
+    def attach(self, request: Request, pk: str) -> Response:
+        """Give it to a slope. Only an engineer may move it from another."""
+        attach({self.get_object().pk: validated(AttachmentSerializer, request)["slope"].pk}, user_of(request))
+        return Response(self.get_serializer(self.get_object()).data)
 
 
 def _review_tag(last_change: int) -> str:

@@ -25,10 +25,10 @@ class PhotoQuerySet(models.QuerySet):
 
 
 class Photo(Record):
-    access = Access(district="slope__district", add=FIELD_STAFF)
+    access = Access(district="slope__district", district_without_slope="failure__district", add=FIELD_STAFF)
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
-    slope = models.ForeignKey(Slope, models.PROTECT, verbose_name=_("slope"))
+    slope = models.ForeignKey(Slope, models.PROTECT, null=True, verbose_name=_("slope"))  # its failure may have none
     inspection = models.ForeignKey(Inspection, models.PROTECT, null=True, blank=True, verbose_name=_("inspection"))
     urgent_report = models.ForeignKey(
         UrgentReport, models.PROTECT, null=True, blank=True, verbose_name=_("urgent report")
@@ -53,7 +53,7 @@ class Photo(Record):
         verbose_name_plural = _("photos")
 
     def __str__(self) -> str:
-        return f"{self.slope} {self.indicator}".strip()
+        return f"{self.slope or self.failure} {self.indicator}".strip()
 
     def get_absolute_url(self) -> str:
         return reverse("api:photo-file", args=[self.pk])

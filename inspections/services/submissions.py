@@ -20,8 +20,10 @@ from slopeasset.accounts.models import User
 from slopeasset.common import audit
 from slopeasset.common.models import AuditEntry
 from slopeasset.common.types import Values
-from slopes.models import Incident
+from slopeasset.tabular.merge import batches
+from slopes.models import Failure, Incident
 from slopes.models.register import touch
+from slopes.services.failures import record_failure
 
 MAX_PHOTOS = 60  # of one inspection or report
 
@@ -65,6 +67,8 @@ def submit_inspections(posts: Sequence[Post], inspector: User) -> list[Received]
 def report_incident(model: type[Incident], post: Post, reporter: User) -> Received:
     if stored := _claim(model, "id", [post]):
         return Received(stored[post["id"]], False)
+    if model is Failure:
+        return Received(record_failure(post, reporter), True)
     return Received(model._default_manager.create(**post, reported_by=reporter), True)
 
 
@@ -88,6 +92,13 @@ def attach_photo(post: Post, file: UploadedFile, sender: User, exif: bytes = b""
         with photo.file.storage.open(photo.file.name, "rb+") as written:
             os.fsync(written.fileno())
     return Received(photo, True)
+
+
+def move_photos(ids: Sequence[UUID], **kwargs: object) -> None:
+    """Photos follow these failures to their new slopes."""
+    slope = Failure.objects.filter(pk=models.OuterRef("failure")).values("slope")
+    for batch in batches(ids):
+        Photo.objects.filter(failure__in=batch).update(slope=models.Subquery(slope))
 
 
 def _claim(model: type[models.Model], key: str, posts: Sequence[Post]) -> dict[UUID, models.Model]:

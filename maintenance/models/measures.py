@@ -26,7 +26,7 @@ EACH_SLOPE = _("slope")
 UNITS: dict[str, Words] = {
     **dict.fromkeys((Need.D1, Need.D2, Need.S1), "m"),
     **dict.fromkeys((Need.S2, Need.S3, Need.S4, Need.R3, Need.SHALLOW, Need.ROCK, Need.DRAIN), "m²"),
-    **dict.fromkeys((Need.CUT_BACK, Need.UNLOAD), "m³"),
+    **dict.fromkeys((Need.CUT_BACK, Need.UNLOAD, Need.DEBRIS), "m³"),
     Need.R1: _("crack"),
     Need.ANCHOR: "kN",
 }

@@ -9,7 +9,7 @@ from maintenance.models import Measure
 from maintenance.models.measures import unit_of
 from slopeasset.common.types import Words
 
-URGENT_DAYS: dict[str, int] = {Need.FAILURE: 30, Need.ALARM: 2, Need.URGENT_REPORT: 2}
+URGENT_DAYS: dict[str, int] = {Need.FAILURE: 30, Need.DEBRIS: 7, Need.ALARM: 2, Need.URGENT_REPORT: 2}
 USUAL_DAYS = 90
 LABELS = dict(Need.choices)
 

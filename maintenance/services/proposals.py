@@ -111,6 +111,8 @@ def _in_hand(slope_ids: Collection[int]) -> dict[int, set[str]]:
     needs: dict[int, set[str]] = defaultdict(set)
     for slope_id, need in WorkOrder.objects.filter(slope__in=among(slope_ids)).in_hand().values_list("slope", "need"):
         needs[slope_id] |= WAYS_TO_STRENGTHEN if need in WAYS_TO_STRENGTHEN else {need}
+        if need == Need.FAILURE:  # rebuilding includes clearing
+            needs[slope_id].add(Need.DEBRIS)
     return needs
 
 
@@ -131,6 +133,8 @@ def _needs(
     site: Site, cause: str, reasons: list[Reason], per_metre: dict[str, float] | None
 ) -> list[dict[str, float | None]]:
     """Each entry must be met, by any one of the needs in it. The values are quantities."""
+    if cause == Cause.FAILURE and all("debris" in reason.values for reason in reasons):
+        return [{Need.DEBRIS.value: sum(reason.values["debris"] for reason in reasons)}]
     if cause in URGENT_CAUSES:
         return [{cause: 1}]
     if cause == Cause.HEALTH:

@@ -44,7 +44,15 @@ class FromRoad:
     share: float | None  # per cent of the time that a vehicle is below it. Over 100 means several at once
     length: float  # as they were counted
     speed: float
-    is_length_known: bool
+    given_length: float | None
+
+    @property
+    def is_partly_assumed(self) -> bool:
+        stretch = self.stretch
+        return not (stretch.road_class and stretch.speed and self.given_length) or None in (
+            stretch.aadt,
+            stretch.detour_km,
+        )
 
 
 @dataclass(slots=True)
@@ -76,4 +84,4 @@ def _from_road(stretch: StretchFacts, length: float | None, rules: ConsequenceRu
     for_traffic = 2 if share is None or share >= rules.very_busy_from else int(share >= rules.busy_from)
     for_detour = int(stretch.detour_km is None or stretch.detour_km >= rules.long_detour_from)
     level = min(for_class + for_traffic + for_detour, WORST)
-    return FromRoad(level, stretch, for_class, for_traffic, for_detour, share, metres, speed, bool(length))
+    return FromRoad(level, stretch, for_class, for_traffic, for_detour, share, metres, speed, length)

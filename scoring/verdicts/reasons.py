@@ -76,6 +76,7 @@ class ReasonValues(TypedDict, total=False):
     grade: str
     instrument: str
     date: str
+    debris: float  # m³, of a failure that is small enough to be cleared without rebuilding
     error: str
 
 

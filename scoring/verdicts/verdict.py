@@ -19,6 +19,7 @@ from scoring.verdicts.stability import LIKELIHOOD_OF_STATE, Stability
 from scoring.verdicts.state import Grounds, IncidentFacts, SlopeFacts, SlopeState
 from slopes.choices import StabilityState
 
+MAJOR_FROM = 50  # m³, as Hong Kong counts a major landslide (recalled)
 LIKELIHOOD_OF_GRADE = {NO_GRADE: 1, A: 1, B: 2, C: 3, D: 5}
 
 
@@ -145,7 +146,7 @@ def _state_shown(calculated: StabilityState, findings: dict[str, Finding]) -> St
 def _events(state: SlopeState) -> dict[str, Finding]:
     unresolved = [failure for failure in state.failures if failure.is_urgent]
     by_cause = {
-        Cause.FAILURE: [_dated(Code.FAILURE, failure) for failure in unresolved],
+        Cause.FAILURE: [_unresolved(failure) for failure in unresolved],
         Cause.ALARM: [Reason(Code.ALARM, {"instrument": code}) for code in state.alarms],
         Cause.URGENT_REPORT: [_dated(Code.URGENT_REPORT, report) for report in state.urgent_reports],
     }
@@ -160,6 +161,14 @@ def _past_failures(state: SlopeState) -> list[Reason]:
         and not (failure.resolved_on or failure.is_minor)
         and all(failure.happened > assessment.made for assessment in state.assessments)
     ]
+
+
+def _unresolved(failure: IncidentFacts) -> Reason:
+    """A small one carries its volume, which sizes its measure. One of unknown size is not small."""
+    reason = _dated(Code.FAILURE, failure)
+    if failure.volume and failure.volume < MAJOR_FROM:
+        reason.values["debris"] = failure.volume
+    return reason
 
 
 def _dated(code: Code, incident: IncidentFacts) -> Reason:

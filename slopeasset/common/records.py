@@ -39,7 +39,8 @@ class Record(models.Model):
     def lock(self) -> Self:
         """Keep other writers out until the transaction ends, and read the record again."""
         for name in self.locked_after:
-            getattr(self, name).lock()
+            if related := getattr(self, name):
+                related.lock()
         self.refresh_from_db(from_queryset=type(self)._base_manager.select_for_update(no_key=True))
         return self
 

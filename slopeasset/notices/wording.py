@@ -12,8 +12,10 @@ from slopeasset.common.types import Words
 from slopeasset.notices.models import Notice
 
 Kind = Notice.Kind
+OFF_SLOPE = _("It is at %(off_slope)s, where no slope is registered.")
 INCIDENT_LINES = (
     "%(text)s",
+    OFF_SLOPE,
     _("Slope %(back_in_use)s was retired, and is now back in use."),
     _("This was withdrawn by mistake on %(withdrawn_on)s, and counts again."),
 )
@@ -24,6 +26,7 @@ LINES: dict[str, tuple[Words, ...]] = {
     Kind.REPORT_WITHDRAWN: (
         _("An engineer has withdrawn the urgent report of %(urgent_report_date)s."),
         _("An engineer has withdrawn the report of a failure on %(failure_date)s."),
+        OFF_SLOPE,
         "%(text)s",
     ),
     Kind.ALARM: ("%(alarm)s", _("Instrument %(instrument)s is in alarm. Visit the slope at once.")),
@@ -80,7 +83,7 @@ def from_lines(notice: Notice, **more_values: str) -> Message:
         except KeyError:
             continue
     subject = notice.get_kind_display()
-    if about := notice.slope or values.get("corrected") or values.get("instrument"):
+    if about := notice.slope or values.get("off_slope") or values.get("corrected") or values.get("instrument"):
         subject = gettext("%(kind)s: %(about)s") % {"kind": subject, "about": about}
     if slope := notice.slope:
         place = " ".join(filter(None, (slope.name, slope.place)))

@@ -24,6 +24,7 @@ Set up and run
 
 Import a table
   import_slopes       Add or update slopes
+  import_stretches    Add or update stretches of road
   import_inspections  Add inspections
   import_assessments  Add engineers' assessments
   import_failures     Add slope failures
@@ -42,6 +43,8 @@ Score and plan
 
 Export
   export_slopes       Write the register
+  export_stretches    Write the stretches of road
+  export_failures     Write the failures
   export_inspections  Write the inspections
   export_scores       Write every slope's score, worst first
 

@@ -1,3 +1,3 @@
-from slopes.admin import districts, documents, evidence, register
+from slopes.admin import districts, documents, evidence, failures, register, roads
 
-__all__ = ["districts", "documents", "evidence", "register"]
+__all__ = ["districts", "documents", "evidence", "failures", "register", "roads"]

@@ -20,17 +20,16 @@ from slopeasset.tabular.buttons import import_button
 from slopes.admin.vouching import VouchingAdmin
 from slopes.admin.withdrawal import OFFERED_WHILE, WithdrawableAdmin
 from slopes.assessment_table import ASSESSMENTS
-from slopes.models import Assessment, Failure, Incident, SlopeRecord
+from slopes.models import Assessment, Incident, SlopeRecord
 from slopes.models.evidence import ASSESSED_INPUTS
-from slopes.tables import FAILURES
 
 
 class EvidenceAdmin(WithdrawableAdmin):
     """A dated record of a slope that is entered by a form."""
 
-    autocomplete_fields = ("slope",)
-    list_select_related = ("slope",)
-    search_fields = ("slope__code",)
+    autocomplete_fields: tuple[str, ...] = ("slope",)
+    list_select_related: tuple[str, ...] = ("slope",)
+    search_fields: tuple[str, ...] = ("slope__code",)
     ordering = ("-date",)
 
     @admin.display(description=_("date"), ordering="date")
@@ -60,8 +59,8 @@ class ResolutionForm(forms.Form):
 
 
 class IncidentAdmin(EvidenceAdmin):
-    list_display = ("slope", "dated", "summary", "resolved")
-    list_filter = (
+    list_display: tuple[str, ...] = ("slope", "dated", "summary", "resolved")
+    list_filter: tuple[object, ...] = (
         DistrictFilter,
         ("resolved_on", admin.EmptyFieldListFilter),
         ("withdrawn_at", admin.EmptyFieldListFilter),
@@ -72,14 +71,18 @@ class IncidentAdmin(EvidenceAdmin):
         **OFFERED_WHILE,
     }
     change_form_after_template = "inspections/_incident_photos.html"
-    entered_fields: tuple[str, ...] = ("slope", "date", "description")
 
     def get_fields(self, request: HttpRequest, obj: SlopeRecord | None = None) -> tuple[str, ...]:
-        return self.entered_fields + (("reported_by", "resolved_on", "resolved_by", "resolution") if obj else ())
+        return ("slope", "date", "description") + (
+            ("reported_by", "resolved_on", "resolved_by", "resolution") if obj else ()
+        )
 
     def save_model(self, request: HttpRequest, obj: Incident, form: forms.ModelForm, change: bool) -> None:
         obj.reported_by = user_of(request)
         super().save_model(request, obj, form, change)
+        self.say_if_back_in_use(request, obj)
+
+    def say_if_back_in_use(self, request: HttpRequest, obj: Incident) -> None:
         if obj.put_slope_back_in_use:
             text = _("Slope %(back_in_use)s was retired, and is now back in use.")
             messages.warning(request, text % {"back_in_use": obj.slope})
@@ -102,7 +105,7 @@ class IncidentAdmin(EvidenceAdmin):
 
         def act(resolution: str) -> HttpResponse:
             incident.resolve(user_of(request), resolution)
-            return redirect(incident.slope)
+            return redirect(incident.slope or incident)
 
         title = _("Resolve %(incident)s") % {"incident": incident}
         return self.ask(request, title, act, ResolutionForm, incident.description)
@@ -116,11 +119,3 @@ class IncidentAdmin(EvidenceAdmin):
     @admin.display(description=_("description"))
     def summary(self, incident: Incident) -> str:
         return Truncator(incident.description).chars(80)
-
-
-@admin.register(Failure)
-class FailureAdmin(IncidentAdmin):
-    menu = (MenuItem(MenuGroup.REGISTER, 40, "landslide"),)
-    entered_fields = (*IncidentAdmin.entered_fields, "kind", "volume")
-    actions_list = ("import_file",)
-    import_file = import_button(FAILURES)

@@ -11,7 +11,7 @@ from slopeasset.common.api.filtersets import DistrictFilter, SlopeRecordFilter
 from slopeasset.common.names import alike_key
 from slopes import quantities
 from slopes.forms import ChainageField
-from slopes.models import Assessment, Route, Slope
+from slopes.models import Assessment, Route, Slope, Stretch
 
 METRES_A_DEGREE = 111_195
 USUAL_REACH = 10_000
@@ -108,6 +108,14 @@ class SlopeFilter(filters.FilterSet):
     def reach(self) -> float:
         within = self.form.cleaned_data.get("within")
         return USUAL_REACH if within is None else float(within)
+
+
+class StretchFilter(filters.FilterSet):
+    route = filters.CharFilter("route__name", "iexact")
+
+    class Meta:
+        model = Stretch
+        fields = ["road_class", "gauge", "retired"]
 
 
 class AssessmentFilter(SlopeRecordFilter):

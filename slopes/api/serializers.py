@@ -9,7 +9,8 @@ from slopeasset.tabular.values.coordinates import NESTING
 from slopes import quantities
 from slopes.api.fields import ChainageField, DistrictField, SlopeField
 from slopes.api.withdrawal import WITHDRAWAL_FIELDS, WithdrawableSerializer
-from slopes.models import Assessment, District, Route, Slope
+from slopes.models import Assessment, District, Route, Slope, Stretch
+from slopes.services import stretches
 from slopes.services.districts import save_district
 from slopes.services.register import FIELDS, save_slope
 
@@ -35,6 +36,23 @@ class RouteSerializer(ModelSerializer):
     class Meta:
         model = Route
         fields = ["id", "name"]
+
+
+class StretchSerializer(ModelSerializer):
+    route = ScopedField(Route, "name")
+    chainage_start = ChainageField(quantities.CHAINAGE_START)
+    chainage_end = ChainageField(quantities.CHAINAGE_END)
+    extra = serializers.DictField(required=False, help_text="Other columns, kept as they are.")
+
+    class Meta:
+        model = Stretch
+        fields = ["id", *stretches.FIELDS]
+
+    def create(self, validated_data: Fields) -> Stretch:
+        return stretches.save_stretch(None, validated_data, user_of(self.context["request"]))
+
+    def update(self, instance: Stretch, validated_data: Fields) -> Stretch:
+        return stretches.save_stretch(instance.pk, validated_data, user_of(self.context["request"]))
 
 
 class SlopeSerializer(ModelSerializer):

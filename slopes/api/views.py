@@ -14,17 +14,18 @@ from slopeasset.accounts.access import user_of
 from slopeasset.common.api.errors import Conflict
 from slopeasset.common.api.serializers import validated_rows
 from slopeasset.common.api.views import ANY_CODE, ScopedViewSet, WriteViewSet
-from slopes.api.filtersets import AssessmentFilter, SlopeFilter
+from slopes.api.filtersets import AssessmentFilter, SlopeFilter, StretchFilter
 from slopes.api.serializers import (
     AssessmentSerializer,
     DistrictSerializer,
     RouteSerializer,
     SlopeRowSerializer,
     SlopeSerializer,
+    StretchSerializer,
     WrittenSerializer,
 )
 from slopes.api.withdrawal import WithdrawableViewSet
-from slopes.models import Assessment, District, Route, Slope
+from slopes.models import Assessment, District, Route, Slope, Stretch
 from slopes.services.register import RowsRefused, save_slopes_by_code
 
 
@@ -50,6 +51,14 @@ class RouteViewSet(WriteViewSet):
     queryset = Route.objects.all()
     serializer_class = RouteSerializer
     filterset_fields = ["name"]
+
+
+class StretchViewSet(WriteViewSet):
+    """Lengths of a route, with their traffic. Writing one re-scores the slopes beside it, which must all be yours."""
+
+    queryset = Stretch.objects.select_related("route").order_by("pk")
+    serializer_class = StretchSerializer
+    filterset_class = StretchFilter
 
 
 class SlopeViewSet(WriteViewSet):

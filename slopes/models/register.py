@@ -35,6 +35,10 @@ def validate_not_future(day: date) -> None:
         raise ValidationError(_("This date is in the future."))
 
 
+def code_of_position(east: float, north: float) -> str:
+    return f"{'NS'[north < 0]}{abs(north):.5f}-{'EW'[east < 0]}{abs(east):.5f}"
+
+
 def chainage_text(metres: float) -> str:
     kilometres, rest = divmod(round(metres), 1000)
     return f"K{kilometres}+{rest:03d}"
@@ -181,5 +185,10 @@ class SlopeRecord(Record):
     def save(self, *args: Any, **kwargs: Any) -> None:
         with transaction.atomic():
             # The slope's row is locked first, in the order that scoring locks it.
-            touch([self.slope_id])
+            if self.slope_id:  # only a failure may have none
+                touch([self.slope_id])
             super().save(*args, **kwargs)
+
+    @property
+    def district_in_charge(self) -> int | None:
+        return self.slope.district_id

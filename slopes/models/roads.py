@@ -1,5 +1,6 @@
 """Stretches of road: what lies below the slopes."""
 
+import math
 from typing import Self
 
 from django.core.exceptions import ValidationError
@@ -63,7 +64,7 @@ class Stretch(Record):
 
     @property
     def chainage(self) -> str:
-        return extent_text(self.chainage_start, self.chainage_end)
+        return extent_text(self.ends)
 
     def slopes(self) -> models.QuerySet[Slope]:
         """The slopes in use that lie beside it, and those of its route that have no chainage and so may."""
@@ -77,7 +78,8 @@ class Stretch(Record):
         return slopes.filter(overlaps | Q(chainage_start=None, chainage_end=None))
 
 
-def extent_text(start: float | None, end: float | None) -> str:
-    if end is not None:
-        return f"{chainage_text(start or 0)}–{chainage_text(end)}"
+def extent_text(extent: Extent) -> str:
+    start, end = extent
+    if math.isfinite(end):
+        return f"{chainage_text(start)}–{chainage_text(end)}"
     return gettext("from %(chainage)s") % {"chainage": chainage_text(start)} if start else gettext("(whole route)")

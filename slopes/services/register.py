@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
@@ -12,9 +13,13 @@ from slopeasset.tabular.edits import Edit, Fields, Writer, edit_stored
 from slopes.models import Slope
 from slopes.models.register import new_revision
 from slopes.services.duplicates import Place, likely_duplicates
+from slopes.services.failures import with_open_failures
 from slopes.signals import announce
 
 FIELDS = [field.name for field in Slope._meta.fields if field.name not in ("id", "revision")]
+HAS_OPEN_FAILURE = gettext_lazy(
+    "This slope has an unresolved failure. An engineer must resolve or withdraw it before the slope is retired."
+)
 
 
 class RowsRefused(Exception):
@@ -95,6 +100,11 @@ def duplicate_warning(slope: Slope, given: Fields, user: User) -> str:
     return likely_duplicates({0: place}, user, itself=slope.pk).get(0, "")
 
 
+def check_retiring(pk: int | None, given: Fields) -> None:
+    if pk and given.get("retired") and with_open_failures([pk]):
+        raise ValidationError({"retired": HAS_OPEN_FAILURE})
+
+
 def _duplicate_refusal(warning: str) -> ValidationError:
     advice = _("If this is a different slope, send allow_duplicate: true.")
     return ValidationError({"code": f"{warning} {advice}"})
@@ -114,5 +124,6 @@ def _edit(slope: Slope, given: Fields, user: User) -> Edit:
     values = {name: slope.serializable_value(name) for name in given}
     edit = edit_stored(slope.code, slope.pk, stored, values, {}) if slope.pk else Edit(slope.code, stored | values)
     _with_district(edit, user)
+    check_retiring(slope.pk, given)
     slope.clean()
     return edit

@@ -13,8 +13,9 @@ from slopeasset.tabular.reversal import Reversal, Undoing
 from slopes.models import Assessment, CrossSection, Document, Failure, Slope
 from slopes.models.register import touch
 from slopes.models.withdrawal import Withdrawable
-from slopes.services.register import write_slopes
-from slopes.signals import import_withdrawn
+from slopes.services.failures import with_open_failures
+from slopes.services.register import HAS_OPEN_FAILURE, write_slopes
+from slopes.signals import failures_moved, import_withdrawn
 
 _dependants: list[Callable[[], QuerySet]] = [
     CrossSection.objects.all,
@@ -32,7 +33,12 @@ def register_dependants(records: Callable[[], QuerySet]) -> None:
 def undo_slopes(undoing: Undoing) -> None:
     reversal = Reversal(undoing, visible(Slope.objects.all(), undoing.actor))
     unused = reversal.removable(_built_on(list(reversal.added)))
-    for edits in (reversal.retirements(unused), _within_districts(reversal.restorations(), undoing)):
+    failed = with_open_failures([int(pk) for pk in reversal.changed])
+
+    def objection(edit: Edit) -> str:
+        return str(HAS_OPEN_FAILURE) if edit.pk in failed and edit.values.get("retired") else ""
+
+    for edits in (reversal.retirements(unused), _within_districts(reversal.restorations(objection), undoing)):
         undoing.apply(edits, lambda edits: write_slopes(edits, undoing.user))
 
 
@@ -62,7 +68,8 @@ class EvidenceReversal(Reversal):
         self.slope_ids: set[int] = set()
         if undoing.write:
             # Whoever reviews or resolves a record locks its slope first, so none of that can now slip in.
-            self.slope_ids = set(undoing.entries.filter(kind=model._meta.label_lower).values_list("slope", flat=True))
+            entries = undoing.entries.filter(kind=model._meta.label_lower).exclude(slope=None)
+            self.slope_ids = set(entries.values_list("slope", flat=True))
             touch(self.slope_ids)
         super().__init__(undoing, visible(model._base_manager.all(), undoing.actor))
 
@@ -90,6 +97,8 @@ def undo_failures(undoing: Undoing) -> None:
     reversal = EvidenceReversal(undoing, Failure)
     resolved = dict.fromkeys(reversal.with_change_of("resolved_on"), _("An engineer has resolved it since."))
     withdrawn = reversal.carry_out(Writer(Failure, "id"), resolved)
+    if undoing.write:
+        failures_moved.send(Failure, ids=list(reversal.changed))
     for batch in batches(withdrawn) if undoing.write else ():
         for failure in Failure.objects.filter(pk__in=map(str, batch), is_history=False):
             failure.announce_withdrawal()

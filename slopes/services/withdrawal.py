@@ -45,10 +45,10 @@ def reinstate(record: Withdrawable, engineer: User) -> None:
 def _lock(record: Withdrawable, engineer: User) -> None:
     """Wait for any other writer of its slopes, then read what that one left."""
     versions = record.versions()
-    if not all(engineer.works_in(version.slope.district_id) for version in versions):
+    if not all(engineer.works_in(version.district_in_charge) for version in versions):
         raise ValidationError(_("A version of this is on a slope outside your districts."))
-    touch({version.slope_id for version in versions})
-    record.refresh_from_db()
+    touch({version.slope_id for version in versions if version.slope_id})
+    record.lock()
 
 
 def _mark(record: Withdrawable, at: datetime | None, by: User | None, reason: str) -> None:

@@ -27,8 +27,9 @@ function showMap(setup) {
         marks.clearLayers();
         for (const slope of drawn.slopes ?? []) drawSlope(slope, marks, setup.slope.replace("ID", slope.id), map);
         for (const square of drawn.squares ?? []) drawSquare(square, marks, map);
-        notice.textContent = drawn.notice ?? "";
-        notice.hidden = !drawn.notice;
+        for (const failure of drawn.failures ?? []) drawFailure(failure, marks, setup.failure.replace("ID", failure.id));
+        notice.textContent = [drawn.notice, drawn.failures_notice].filter(Boolean).join(" ");
+        notice.hidden = !notice.textContent;
     }
 
     map.on("moveend", redraw);
@@ -69,6 +70,17 @@ function drawSlope(slope, marks, url, map) {
         const options = { style: { className: `outline ${fill}` }, pointToLayer: (_, at) => L.circleMarker(at, { radius: 3 }) };
         L.geoJSON(slope.outline, options).on("click", () => location.assign(url)).addTo(marks);
     }
+}
+
+function drawFailure(failure, marks, url) {
+    const lines = [failure.date, ...(failure.urgent ? [word("tier-0")] : [])];
+    const link = element("a", `fall${failure.urgent ? " urgent" : ""}`, "✕");
+    link.href = url;
+    link.setAttribute("aria-label", [word("fall"), ...lines].join(", "));
+    const icon = L.divIcon({ html: link, className: "", iconSize: [16, 16] });
+    L.marker([...failure.at].reverse(), { icon, zIndexOffset: failure.urgent ? 4000 : -1000, keyboard: false })
+        .bindTooltip(tooltip(word("fall"), lines), { direction: "top", offset: [0, -8] })
+        .addTo(marks);
 }
 
 function drawSquare(square, marks, map) {

@@ -29,7 +29,10 @@ export function reportForm(draft) {
 
     async function content() {
         await photos.count();
-        return { description: draft.description, volume: draft.volume ? Number(draft.volume) : undefined };
+        // However small, a fall that blocks the route is not minor.
+        const blocked = draft.kind === "failure" && draft.description?.includes(gettext("Route blocked"));
+        const size = draft.volume ? Number(draft.volume) : undefined;
+        return { description: draft.description, volume: size, reached_road: blocked || undefined };
     }
 
     return draftForm(

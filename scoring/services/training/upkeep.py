@@ -38,7 +38,8 @@ def follow_withdrawal(record: SlopeRecord, **kwargs: object) -> None:
     """No model may go on learning from a withdrawn failure or assessment."""
     from scoring.services.training.register_cases import redo_case
 
-    redo_case(record.slope_id)
+    if record.slope_id:
+        redo_case(record.slope_id)
 
 
 def follow_undo(slope_ids: Collection[int], **kwargs: object) -> None:

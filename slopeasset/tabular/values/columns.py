@@ -31,6 +31,7 @@ FULL_WIDTH = {
     ord(letter) + 0xFEE0: letter for letter in map(chr, range(33, 127)) if letter.isalnum() or letter in "-+_"
 }
 LONGEST_VALUE = 100
+MULTIPLES = {"亿": 1e8, "千万": 1e7, "百万": 1e6, "million": 1e6, "万": 1e4, "千": 1e3, "thousand": 1e3}
 
 
 class Interpreted(NamedTuple):
@@ -215,6 +216,22 @@ class Number(Column):
 
 def bare_numbers(texts: Collection[str]) -> list[float]:
     return [float(text.replace(",", ".")) for text in texts if re.fullmatch(r"\d*[.,]?\d+", text)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Money(Number):
+    """An amount in the agency's currency. Its header may count in thousands or more, as 费用(万元) does."""
+
+    def parser(self, source: Source) -> Parser:
+        as_number = super().parser(source)
+        size = next((size for word, size in MULTIPLES.items() if word in plain(source.unit)), 1)
+
+        def parse(text: str) -> object:
+            value = as_number(text)
+            value = value.value if type(value) is Interpreted else value
+            return round(value * size, 2) if isinstance(value, float | int) else None
+
+        return parse if size > 1 else as_number
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -42,6 +42,8 @@ FAMILIES: tuple[dict[str, float], ...] = (
         "pcf lb/ft³": POUND_KN / FOOT**3,
     },
     {"° º ˚ deg degree degrees 度": 1, "rad radian radians 弧度": 180 / math.pi},
+    {"km/h kph kmh 公里/小时 千米/小时": 1, "mph": 1.609344},
+    {"hours hour hrs hr h 小时": 1, "minutes min 分钟": 1 / 60, "days 天": 24},
     {"% percent pct 百分比": 1, "fraction": 100},
 )
 COUNTS = {"-", "count", "条", "个", "处", "级", "无量纲"}

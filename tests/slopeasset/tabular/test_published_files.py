@@ -67,5 +67,7 @@ def test_each_guangdong_failure_is_stored_or_listed(load, shared_data):
     make_slope(latitude=float(place[0]), longitude=float(place[1]))
     report = load(path, FAILURES, within=1)
     assert report.stored and report.new + report.left_out_count == len(rows)
-    assert set(Failure.objects.values_list("date", flat=True)) == {row[2].date() for row in rows if row[:2] == place}
+    assert set(Failure.objects.exclude(slope=None).values_list("date", flat=True)) == {
+        row[2].date() for row in rows if row[:2] == place
+    }
     assert counts(load(path, FAILURES, within=1)) == (0, 0, report.new)

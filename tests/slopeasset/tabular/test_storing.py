@@ -180,7 +180,7 @@ def test_an_agencys_own_status_and_id_are_other_columns(load, slope):
     assert Inspection.objects.get().extra == {"id": "17", "status": "closed"}
 
 
-def test_failures_go_to_the_nearest_slope_and_the_rest_are_listed(load):
+def test_failures_go_to_the_nearest_slope_and_the_rest_are_kept_or_listed(load):
     make_slope("point", longitude=113, latitude=23)
     line = {"type": "LineString", "coordinates": [[113.1, 23], [113.12, 23]]}
     make_slope("line", longitude=113.11, latitude=23, outline=line)
@@ -193,9 +193,11 @@ def test_failures_go_to_the_nearest_slope_and_the_rest_are_listed(load):
     ]
     book = workbook(["纬度", "经度", "时间", "类型"], *rows, rows[0])
     report = load(book, FAILURES)
-    assert counts(report) == (2, 0, 0) and [one.row for one in report.left_out] == [4, 5, 6]
-    assert set(Failure.objects.values_list("slope__code", "kind")) == {("point", "滑坡"), ("line", "崩塌")}
-    assert counts(load(book, FAILURES, within=400)) == (1, 0, 2)
+    assert counts(report) == (3, 0, 0) and [one.row for one in report.left_out] == [5, 6]
+    stored = set(Failure.objects.values_list("slope__code", "kind"))
+    assert stored == {("point", "滑坡"), ("line", "崩塌"), (None, "滑坡")}
+    assert counts(load(book, FAILURES, within=400)) == (0, 1, 2)
+    assert Failure.objects.filter(slope__code="point").count() == 2
 
 
 def test_a_neighbours_failure_is_not_given_to_ones_own_slope(load, manager, north, south):
