@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import orjson
 from django import forms
+from django.db.models import QuerySet
 from django.forms.renderers import BaseRenderer
 from django.http import QueryDict
 from django.template.loader import render_to_string
@@ -12,13 +13,14 @@ from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, U
 from scoring.engine.learning.catalogue import METHODS, USABLE
 from scoring.section_labels import in_words
 from scoring.services import flags
-from scoring.services.sections import checked_section
+from scoring.services.sections import checked_joints, checked_section
 from scoring.services.training import wording
+from scoring.verdicts.state import JointSurveyFacts
 from slopeasset.common.forms import date_field
 from slopeasset.common.quantities import Quantity
 from slopeasset.common.types import Context, Words
 from slopes import quantities
-from slopes.models import CrossSection, Slope
+from slopes.models import CrossSection, JointSurvey, Slope
 
 LONGEST_GEOMETRY = 200_000
 WATER_LEVEL = Quantity("water_level", _("water level above the toe"), "m", -1000, 4000)
@@ -36,6 +38,8 @@ SECTION_CHANGES = (
 class SectionEditor(forms.Textarea):
     """Tables beside a drawing. Their script keeps the section in this one text area, as JSON."""
 
+    template = "scoring/sections/editor.html"
+
     class Media:
         css = {"all": ("scoring/sections.css",)}
         js = ("scoring/fragments.js", "scoring/section_editor.js")
@@ -43,30 +47,83 @@ class SectionEditor(forms.Textarea):
     def render(
         self, name: str, value: object, attrs: Context | None = None, renderer: BaseRenderer | None = None
     ) -> SafeString:
-        return render_to_string("scoring/sections/editor.html", {"textarea": super().render(name, value, attrs)})
+        return render_to_string(self.template, {"textarea": super().render(name, value, attrs)})
 
 
-class GeometryField(forms.CharField):
-    widget = SectionEditor
+class JointsEditor(SectionEditor):
+    template = "scoring/joints/editor.html"
 
-    def __init__(self) -> None:
+
+class EditorField(forms.CharField):
+    """The JSON that an editor's tables write. A refusal names the value at fault as the tables do."""
+
+    def __init__(self, label: Words) -> None:
         # The script would be stopped by `required` on a text area that is folded away.
-        super().__init__(label=_("geometry"), max_length=LONGEST_GEOMETRY, required=False)
+        super().__init__(label=label, max_length=LONGEST_GEOMETRY, required=False)
 
     def prepare_value(self, value: object) -> str | None:
         return value if value is None or isinstance(value, str) else orjson.dumps(value).decode()
 
-    def clean(self, value: object) -> dict[str, object]:
+    def checked(self, data: object) -> object:
+        raise NotImplementedError
+
+    def clean(self, value: object) -> object:
         try:
             data = orjson.loads(super().clean(value) or "{}")
         except orjson.JSONDecodeError as error:
             raise forms.ValidationError(_("This is not JSON: %(reason)s"), params={"reason": error}) from error
         try:
-            return checked_section(data).to_dict()
+            return self.checked(data)
         except forms.ValidationError as refusal:
             if refusal.params and (path := refusal.params.get("where")):
                 refusal.params = {**refusal.params, "where": in_words(path), "path": path}
             raise
+
+
+class GeometryField(EditorField):
+    widget = SectionEditor
+
+    def __init__(self) -> None:
+        super().__init__(_("geometry"))
+
+    def checked(self, data: object) -> object:
+        return checked_section(data).to_dict()
+
+
+class JointsField(EditorField):
+    """The editor keeps its list under the key `joints`."""
+
+    widget = JointsEditor
+
+    def __init__(self) -> None:
+        super().__init__(_("joint sets"))
+
+    def prepare_value(self, value: object) -> str | None:
+        return super().prepare_value({"joints": value} if isinstance(value, list) else value)
+
+    def checked(self, data: object) -> object:
+        return checked_joints(data.get("joints", []) if isinstance(data, dict) else data)
+
+
+class JointSurveyForm(forms.ModelForm):
+    joints = JointsField()
+
+    class Meta:
+        model = JointSurvey
+        fields = ("slope", "face_direction", "joints", "retired")
+
+
+class JointsPreviewForm(forms.Form):
+    face_direction = forms.FloatField(validators=[quantities.FACE_DIRECTION.validate])
+    joints = JointsField()
+
+    def __init__(self, data: QueryDict, slopes: QuerySet[Slope]) -> None:
+        super().__init__(data)
+        self.fields["slope"] = forms.ModelChoiceField(slopes)
+
+    @property
+    def survey(self) -> JointSurveyFacts:
+        return {"face_direction": self.cleaned_data["face_direction"], "joints": self.cleaned_data["joints"]}
 
 
 class SectionForm(forms.ModelForm):

@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from inspections.choices import Grade
 from inspections.indicators import BY_CODE
+from scoring.engine.stability.method import WALL_REQUIRED, Mechanism
 from scoring.verdicts.reasons import Code, Reason, StoredReason
 from slopeasset.common.types import Words
 from slopes.choices import StabilityState
@@ -80,7 +81,10 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
         Kind.ASSESSMENT,
         _("The factor of safety is enough, but the model's failure likelihood %(likelihood)s "
           "is over the threshold %(threshold)s"), ASSESS),
-    Code.ROCK: (Kind.ASSESSMENT, _("A rock slope: a circle through soil is only indicative"), ASSESS),
+    Code.ROCK: (
+        Kind.ASSESSMENT, _("A rock slope with no joint sets recorded: a factor is only indicative"),
+        _("have an engineer record its joint sets, or assess it")),
+    Code.TOPPLING: (Kind.ASSESSMENT, _("Toppling is possible on joint set %(sets)s, and has no factor"), ASSESS),
     Code.SUPPORTED: (
         Kind.ASSESSMENT, _("Its wall or anchors are not in a cross-section: a factor is only indicative"), ASSESS),
     Code.GIVEN_CIRCLE: (
@@ -131,8 +135,17 @@ LAPSES = {
     "alarm": _("an instrument has been in alarm since"),
     "wall": _("the wall has cracked or moved since"),
     "section": _("the cross-section has changed since"),
+    "joints": _("the joint sets have changed since"),
     "water": _("measured water is above that which was assessed"),
     "changed": _("its record has worsened since"),
+}
+MECHANISMS: dict[str, Words] = {
+    Mechanism.SLIP: _("slip through the ground"),
+    Mechanism.PLANAR: _("slab sliding on a joint"),
+    Mechanism.WEDGE: _("wedge sliding between joints"),
+    Mechanism.SLIDING: _("wall sliding on its base"),
+    Mechanism.OVERTURNING: _("wall overturning"),
+    Mechanism.BEARING: _("ground failing under the wall's base"),
 }
 ASSUMPTIONS = {
     "ru": _("ru %(ru)s"),
@@ -163,6 +176,8 @@ FORMATS: dict[str, Callable[[Any], object]] = {
     "state": lambda state: StabilityState(state).label,
     "lapse": LAPSES.get,
     "indicators": _listed,
+    "sets": _listed,
+    "mechanism": MECHANISMS.get,
     "fields": lambda names: _listed(getattr(Slope, name).field.verbose_name for name in names),
     "assumptions": lambda names: _listed(ASSUMPTIONS[name] for name in names),
 }
@@ -184,6 +199,10 @@ def word(reason: Reason) -> Worded:
     text = str(template) % values
     if "lapse" in values and "fields" in values:
         text = f"{text} ({values['fields']})"
+    if "mechanism" in values:
+        text = f"{text} ({values['mechanism']})"
+        if measure == STRENGTHEN and reason.values["mechanism"] in WALL_REQUIRED:
+            measure = _("drain behind the wall, anchor it or rebuild it")
     if reason.earlier:
         text = gettext("Earlier: %(reason)s") % {"reason": text}
     return Worded(kind, text, str(measure))

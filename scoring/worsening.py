@@ -217,7 +217,9 @@ def _shallow_fos(score: Snapshot) -> float | None:
 def _subject(reason: Reason) -> Subject:
     if reason.code in (Code.FAILURE, Code.URGENT_REPORT):
         return reason.code, reason.values["date"]
-    return reason.code, reason.values.get("indicator") or reason.values.get("instrument")
+    return reason.code, reason.values.get("indicator") or reason.values.get("instrument") or reason.values.get(
+        "mechanism"
+    )
 
 
 def _is_cause(reason: Reason) -> bool:

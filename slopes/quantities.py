@@ -163,3 +163,12 @@ DETOUR = Quantity(
     ("detour length", "detour distance", "绕行", "绕行距离", "绕行里程"),
     help_text=_("How much further traffic must go if the stretch is closed. Leave it blank if there is no way round."),
 )
+FACE_DIRECTION = Quantity(
+    "face_direction",
+    _("dip direction of the face"),
+    "°",
+    0,
+    360,
+    worse=None,
+    help_text=_("The bearing in which the face looks, clockwise from north."),
+)

@@ -20,6 +20,7 @@ from scoring.services.basis import program_digest
 from scoring.services.rules import rule_set_in_use, stability_rules
 from scoring.services.state import load_state
 from scoring.verdicts.factors import ESSENTIAL, section_of
+from scoring.verdicts.stability import has_wall
 from scoring.verdicts.state import SlopeFacts
 from scoring.verdicts.what_if import SOAKED_RU
 from slopeasset.common import bulk
@@ -64,6 +65,8 @@ class Shortfall:
         self.per_metre = dict.fromkeys((Need.DRAIN.value, Need.CUT_BACK.value, Need.UNLOAD.value))
         if self.may_drain and ru is not None and ru >= self.least_ru:
             self.per_metre[Need.DRAIN] = sum(math.dist(a, b) for a, b in pairwise(section.ground) if a[1] != b[1])
+        if has_wall(self.slope) and not section.walls:
+            return  # earthworks would dig away a wall that the solver cannot tell from the soil
         if angle is not None and angle >= FLATTEST_ANGLE:
             self.per_metre[Need.CUT_BACK] = works.earth_removed(section, works.cut_back(section, angle))
         if height is not None and height >= LEAST_SHARE_OF_HEIGHT * section.height:
@@ -100,7 +103,7 @@ def _shortfalls(slope_ids: Collection[int]) -> Iterator[Shortfall]:
             continue
         if state.water_level is not None:
             section = with_water_level(section, state.water_level)
-        slope, is_simple = state.slope, state.section is None and state.water_level is None
+        slope, is_simple = state.slope, state.section is None and state.water_level is None and not section.joints
         may_drain = not is_simple or slope.ru is not None
         found = Shortfall(section, is_simple, may_drain, rules.required(slope), rules.required_seismic(slope), slope)
         found.per_metre = stored.get((slope.id, found.digest), {})

@@ -75,7 +75,10 @@ class CrossSectionAdmin(VouchingAdmin[CrossSection]):
         except ValidationError:
             return {"slope": slope.pk}
         ground = lines.simplified((round(x, 2), y) for x, y in section.ground)
-        return {"slope": slope.pk, "geometry": replace(section, ground=ground).to_dict()}
+        return {
+            "slope": slope.pk,
+            "geometry": replace(section, ground=ground, joints=(), face_direction=None).to_dict(),
+        }
 
     def response_post_save_add(self, request: HttpRequest, obj: CrossSection) -> HttpResponse:
         return redirect(obj.slope)
@@ -84,6 +87,7 @@ class CrossSectionAdmin(VouchingAdmin[CrossSection]):
 
     def preview(self, request: HttpRequest) -> HttpResponse:
         """The editor's drawing, or the reason that there can be none."""
+        from scoring.services.mechanisms import Mechanisms
         from scoring.services.study import picture
 
         if not self.has_change_permission(request):
@@ -91,10 +95,10 @@ class CrossSectionAdmin(VouchingAdmin[CrossSection]):
         try:
             section = parse_section(GeometryField().clean(request.POST.get("geometry")))
         except ValidationError as refusal:
-            where = (getattr(refusal, "params", None) or {}).get("path", "")
-            return render(request, "scoring/sections/_refusals.html", {"refusals": refusal.messages, "where": where})
+            return refusal_page(request, refusal)
         pictures = {"static": picture(section), "seismic": picture(section, seismic=True) if section.kh else None}
-        return render(request, "scoring/sections/_pictures.html", pictures)
+        walls = {"mechanisms": Mechanisms(section)} if section.walls else {}
+        return render(request, "scoring/sections/_preview.html", pictures | walls)
 
     def answer(self, request: HttpRequest, slope_id: int, question: str) -> HttpResponse:
         """A piece of the slope page's stability panel."""
@@ -109,6 +113,12 @@ class CrossSectionAdmin(VouchingAdmin[CrossSection]):
             )
         except ValidationError as refusal:
             return render(request, "scoring/sections/_refusals.html", {"refusals": refusal.messages})
+
+
+def refusal_page(request: HttpRequest, refusal: ValidationError) -> HttpResponse:
+    """It tells an editor which input is at fault."""
+    where = (getattr(refusal, "params", None) or {}).get("path", "")
+    return render(request, "scoring/sections/_refusals.html", {"refusals": refusal.messages, "where": where})
 
 
 def _register_changes(section: CrossSection) -> list[tuple[Words, ...]]:

@@ -29,7 +29,13 @@ def reliability(study: "Study", query: QueryDict) -> Context:
     ]
     chance = f"{100 * result.probability:.1f} %"
     chance = {"0.0 %": "< 0.1 %", "100.0 %": "> 99.9 %"}.get(chance, chance)
-    return {"result": result, "rows": rows, "chance": chance, "layered": len(study.section.layers) > 1}
+    return {
+        "result": result,
+        "rows": rows,
+        "chance": chance,
+        "layered": len(study.section.layers) > 1,
+        "has_others": bool(study.mechanisms),
+    }
 
 
 def remedies(study: "Study", query: QueryDict) -> Context:
@@ -51,7 +57,7 @@ def remedies(study: "Study", query: QueryDict) -> Context:
         ),
     )
     rows = [(name, now, None if value is None else worded(value)) for name, now, value, worded in measures]
-    return context | {"rows": rows}
+    return context | {"rows": rows, "earthworks_note": study.earthworks_note}
 
 
 def what_if(study: "Study", query: QueryDict) -> Context:
@@ -72,6 +78,9 @@ def what_if(study: "Study", query: QueryDict) -> Context:
     ]
     return {
         "picture": picture,
+        "earthworks_note": changed.earthworks_note
+        if study.stored and {"slope_angle", "height"} & form.changes.keys()
+        else "",
         "rows": [[label, *cells] for label, *cells in rows if cells != ["–", "–"]],
         "reasons": [word(reason).text for reason in after.wrong + after.unknown],
     }

@@ -2,7 +2,7 @@ from django_filters import rest_framework as filters
 
 from scoring.models import Flag, Score, ScoreChange
 from slopeasset.common.api.filtersets import MomentFilter, SlopeRecordFilter
-from slopes.models import CrossSection
+from slopes.models import CrossSection, JointSurvey
 
 
 class ScoreFilter(SlopeRecordFilter):
@@ -39,4 +39,10 @@ class RunErrorFilter(SlopeRecordFilter):
 class CrossSectionFilter(SlopeRecordFilter):
     class Meta:
         model = CrossSection
+        fields = ["retired"]
+
+
+class JointSurveyFilter(SlopeRecordFilter):
+    class Meta:
+        model = JointSurvey
         fields = ["retired"]

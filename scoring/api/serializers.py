@@ -13,16 +13,16 @@ from scoring.engine.learning.catalogue import METHODS
 from scoring.models import Case, Flag, Run, RunError, Score, ScoreChange, TrainedModel
 from scoring.services import flags
 from scoring.services.basis import out_of_date_among
-from scoring.services.sections import checked_section
+from scoring.services.sections import checked_joints, checked_section
 from scoring.services.training import registry
 from scoring.verdicts.reasons import Reason, StoredReason
 from scoring.verdicts.state import SlopeFacts
 from scoring.wording import Kind, word
 from slopeasset.common.api.serializers import ModelSerializer, Serializer
-from slopeasset.common.types import Values
+from slopeasset.common.types import Json, Values
 from slopes.api.fields import SlopeField
 from slopes.choices import StabilityState
-from slopes.models import CrossSection, RuleSet, Slope
+from slopes.models import CrossSection, JointSurvey, RuleSet, Slope
 from slopes.quantities import SIX_PARAMETERS
 
 
@@ -254,6 +254,25 @@ class CrossSectionSerializer(ModelSerializer):
         return checked_section(geometry).to_dict()
 
 
+class JointSurveySerializer(ModelSerializer):
+    slope = SlopeField()
+    joints = serializers.ListField(
+        child=serializers.DictField(), help_text="Up to 8 joint sets, written as a section's for the `assess` command."
+    )
+
+    class Meta:
+        model = JointSurvey
+        fields = ["id", "slope", "face_direction", "joints", "retired"]
+
+    def validate_slope(self, slope: Slope) -> Slope:
+        if isinstance(self.instance, JointSurvey) and slope != self.instance.slope:
+            raise serializers.ValidationError(_("A joint survey cannot move to another slope."))
+        return slope
+
+    def validate_joints(self, joints: list[dict[str, Json]]) -> list[dict[str, Json]]:
+        return checked_joints(joints)
+
+
 class FloatOrNull(serializers.FloatField):
     """Null where a search failed."""
 
@@ -283,10 +302,25 @@ class StudySerializer(serializers.Serializer):
     caveats = serializers.ListField(child=serializers.CharField())
 
 
+class MechanismSerializer(serializers.Serializer):
+    mechanism = serializers.CharField(help_text="slip, planar, wedge, sliding, overturning or bearing.")
+    seismic = serializers.BooleanField()
+    fos = FloatOrNull()
+    required_fos = serializers.FloatField(source="required")
+    parts = serializers.ListField(child=serializers.IntegerField(), help_text="Its wall or joint sets, from 1.")
+
+
+class MechanismsSerializer(serializers.Serializer):
+    factors = MechanismSerializer(many=True)
+    toppling = serializers.ListField(child=serializers.IntegerField(), help_text="The joint sets that can topple.")
+    stereonet = serializers.CharField(allow_null=True, help_text="SVG, if it has joint sets.")
+
+
 class SlipsSerializer(StudySerializer):
     geometry = serializers.DictField(source="section.to_dict")
     static = SlipSerializer()
     seismic = SlipSerializer(allow_null=True)
+    mechanisms = MechanismsSerializer(allow_null=True, help_text="Null unless it has walls or joint sets.")
 
 
 class ScatterSerializer(serializers.Serializer):
@@ -322,3 +356,4 @@ class RemediesSerializer(StudySerializer):
     required_fos = serializers.FloatField(source="required")
     required_seismic_fos = serializers.FloatField(source="seismic_required", allow_null=True)
     remedies = RemedyFiguresSerializer()
+    earthworks_note = serializers.CharField(allow_blank=True, help_text="What `angle` and `height` do to its wall.")

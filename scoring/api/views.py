@@ -23,7 +23,7 @@ from slopeasset.common.api.errors import Conflict
 from slopeasset.common.api.jobs import JobSerializer
 from slopeasset.common.api.serializers import validated, validated_rows
 from slopeasset.common.api.views import ANY_CODE, ReadViewSet, ScopedViewSet, WriteViewSet
-from slopes.models import CrossSection, RuleSet, Slope
+from slopes.models import CrossSection, JointSurvey, RuleSet, Slope
 
 if TYPE_CHECKING:
     from scoring.services.study import Study
@@ -208,6 +208,20 @@ class CrossSectionViewSet(WriteViewSet):
             serializer.save()
         except IntegrityError as error:
             raise Conflict(_("This slope already has a cross-section. Change that one.")) from error
+
+
+class JointSurveyViewSet(WriteViewSet):
+    """A rock face's joint sets. A slope has at most one survey. Writing it re-scores the slope."""
+
+    queryset = JointSurvey.objects.select_related("slope").order_by("pk")
+    serializer_class = serializers.JointSurveySerializer
+    filterset_class = filtersets.JointSurveyFilter
+
+    def perform_create(self, serializer: BaseSerializer) -> None:
+        try:
+            serializer.save()
+        except IntegrityError as error:
+            raise Conflict(_("This slope already has a joint survey. Change that one.")) from error
 
 
 class StudyViewSet(mixins.RetrieveModelMixin, ScopedViewSet):

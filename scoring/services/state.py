@@ -25,7 +25,8 @@ from scoring.verdicts.state import (
     SlopeState,
 )
 from slopeasset.common.bulk import among, read
-from slopes.models import Assessment, CrossSection, Document, Failure, Slope
+from slopes.models import Assessment, CrossSection, Document, Failure, JointSurvey, Slope
+from slopes.models.evidence import JOINT_INPUTS
 from slopes.models.incidents import MINOR
 
 # For so long, a flag that was cleared by a mistake comes back when the mistake is put right.
@@ -83,6 +84,8 @@ def _rare_records(slope_ids: Collection[int]) -> dict[int, dict[str, Any]]:
             register_when_section_saved=section.register_when_saved,
         )
     documented = set(Document.objects.standing().filter(theirs).values_list("assessment", flat=True))
+    for slope_id, *survey in JointSurvey.objects.filter(theirs, retired=False).values_list("slope", *JOINT_INPUTS):
+        found[slope_id]["joint_survey"] = dict(zip(JOINT_INPUTS, survey, strict=True))
     for assessment in Assessment.objects.standing().filter(theirs).order_by("date", "pk").defer("notes"):
         found[assessment.slope_id]["assessments"].append(assessment_facts(assessment, assessment.pk in documented))
     failures = Failure.objects.standing().filter(theirs).order_by("date", "recorded_at")

@@ -19,14 +19,15 @@ from scoring.engine.stability.method import Analysis, Caveat
 from scoring.engine.stability.reliability import DEFAULT_VARIATION, Reliability, reliability
 from scoring.engine.stability.remedies import Remedies
 from scoring.engine.stability.section import Section, with_water_level
+from scoring.services.mechanisms import Mechanisms
 from scoring.services.rules import load_rules, stability_rules
 from scoring.services.sections import checked_section
 from scoring.services.state import load_state
 from scoring.services.training.in_use import models_in_use
-from scoring.verdicts.factors import section_of
+from scoring.verdicts.factors import section_of, shape_of
 from scoring.verdicts.inputs import changed_since
 from scoring.verdicts.judge import judge
-from scoring.verdicts.stability import Stability, has_unseen_supports
+from scoring.verdicts.stability import Stability, has_unseen_supports, has_wall
 from scoring.verdicts.state import SlopeState
 from slopes.choices import WITH_ROCK, Material
 from slopes.models import RuleSet, Slope
@@ -98,6 +99,26 @@ class Study:
     def seismic(self) -> Picture | None:
         return picture(self.section, seismic=True) if self.section.kh else None
 
+    @cached_property
+    def mechanisms(self) -> Mechanisms | None:
+        """Of a slope that has joints or walls. Its joints can be checked before its rock mass has a strength."""
+        rules, slope, level = stability_rules(self.rule_set), self.state.slope, self.state.water_level
+        section = self.as_recorded if self.stored else shape_of(self.state, rules)
+        if not (section and (section.joints or section.walls)):
+            return None
+        section = section if level is None else with_water_level(section, level)
+        has_strength = self.stored or None not in (slope.cohesion, slope.friction_angle)
+        return Mechanisms(section, rules.required(slope), rules.required_seismic(slope), has_strength)
+
+    @property
+    def earthworks_note(self) -> str:
+        """What cutting back and unloading do to the slope's wall."""
+        if self.section.walls:
+            return _("Walls stay. Only the ground behind them is cut back, and only ground above them unloaded.")
+        if has_wall(self.state.slope):
+            return _("Its wall is not entered as a wall in a cross-section, so cutting back or unloading digs it away.")
+        return ""
+
     def reliability(self) -> Reliability:
         return reliability(self.section)
 
@@ -118,7 +139,10 @@ class Study:
                 self.stored and changed_since(state.register_when_section_saved, slope._asdict()).worse,
                 _("The register has worsened since this cross-section was saved. The lower factor counts."),
             ),
-            (slope.material in WITH_ROCK, _("Indicative only: rock fails along its joints, not on a circle.")),
+            (
+                slope.material in WITH_ROCK and not state.joint_survey,
+                _("Indicative only: rock fails along its joints, not on a circle."),
+            ),
             (
                 has_unseen_supports(state, self.section),
                 _("Indicative only: the slope's supports are not in this section."),
@@ -147,7 +171,8 @@ class Study:
         if not self.stored:
             return replace(self, state=state._replace(slope=state.slope._replace(**changes)))  # type: ignore[arg-type]
         section = self.as_recorded
-        section = replace(section, kh=changes.get("kh", section.kh))
+        # The joints stay in the state, and join the section again when it is judged.
+        section = replace(section, kh=changes.get("kh", section.kh), joints=(), face_direction=None)
         if "ru" in changes:
             section = replace(section.with_layers(ru=changes["ru"]), water_table=None)
         section = works.unloaded(section, changes.get("height", section.height))

@@ -95,6 +95,9 @@ def _lapse(
     earlier_section = assessment.conditions.get("section")
     if state.section != earlier_section and (earlier_section or calculated.wrong):
         return {"lapse": "section"}
+    earlier_joints = assessment.conditions.get("joint_survey")
+    if state.joint_survey != earlier_joints and (earlier_joints or calculated.wrong or factors.toppling):
+        return {"lapse": "joints"}
     return {"lapse": "water"} if factors.lowered_by_water else None
 
 

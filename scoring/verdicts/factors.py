@@ -1,17 +1,20 @@
 """For a batch of slopes: the factor of safety in each load case, and the model's likelihood of failure."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from math import isnan
+from math import inf, isnan
 from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 
-from scoring.engine.stability.analysis import analyse, simple_fos
-from scoring.engine.stability.method import SEARCH_SCATTER
-from scoring.engine.stability.parser import parse_section
+from scoring.engine.stability.analysis import JOINT_AND_WALL_METHODS, by_mechanism, critical_slip, simple_fos
+from scoring.engine.stability.method import SEARCH_SCATTER, Mechanism
+from scoring.engine.stability.parser import parse_joints, parse_section
+from scoring.engine.stability.rock.faces import freedom_of
 from scoring.engine.stability.section import Section, simple_section, with_water_level
 from scoring.engine.stability.shallow import shallow_fos
+from scoring.engine.stability.walls.layers import over_walls
 from scoring.verdicts.inputs import changed_since
 from scoring.verdicts.rules import Rules, StabilityRules
 from scoring.verdicts.state import SlopeFacts, SlopeState
@@ -27,9 +30,16 @@ MEASURED = {q.name: q for q in vars(quantities).values() if isinstance(q, Quanti
 Columns = dict[str, np.ndarray]  # each measured quantity of a batch, with NaN for a blank
 
 
+class Way(NamedTuple):
+    """A mechanism in a load case."""
+
+    mechanism: Mechanism
+    seismic: bool
+
+
 @dataclass(slots=True)
 class Factors:
-    """None is a load case that does not apply; NaN is a search that failed."""
+    """None is a load case that does not apply; NaN is a search that failed. The first four are of a slip."""
 
     static: float | None = None
     seismic: float | None = None
@@ -42,14 +52,33 @@ class Factors:
     section: Section | None = None  # the stored one, if it was used
     worse_than_section: Sequence[str] = ()  # the register's values that have worsened since that was saved
     lowered_by_water: bool = False
+    # The factors of its joints and walls, and the same with a blank ru taken as 0.
+    others: Mapping[Way, float] | None = None
+    dry_others: Mapping[Way, float] | None = None
+    jointed: bool = False  # it has joint sets, and enough is known of its shape to check them
+    toppling: Sequence[int] = ()  # the joint sets that are free to topple
 
 
 def section_of(state: SlopeState, rules: StabilityRules) -> Section | None:
     """The slope as the solver sees it, before any measured water: its stored section, else its six parameters."""
-    slope = state.slope
-    if state.section is not None:
-        section = parse_section(state.section)
-        return replace(section, kh=slope.kh) if slope.kh and slope.kh > section.kh else section
+    section = _six_parameter_section(state.slope, rules) if state.section is None else _stored_section(state)
+    if section and (survey := state.joint_survey):
+        return replace(section, joints=parse_joints(survey["joints"]), face_direction=survey["face_direction"])
+    return section
+
+
+def shape_of(state: SlopeState, rules: StabilityRules) -> Section | None:
+    """The same, for the joints' methods alone. They can do without the strength of the rock mass."""
+    slope = state.slope._replace(cohesion=state.slope.cohesion or 0, friction_angle=state.slope.friction_angle or 0)
+    return section_of(state._replace(slope=slope), rules)
+
+
+def _stored_section(state: SlopeState) -> Section:
+    section, kh = over_walls(parse_section(state.section)), state.slope.kh
+    return replace(section, kh=kh) if kh and kh > section.kh else section
+
+
+def _six_parameter_section(slope: SlopeFacts, rules: StabilityRules) -> Section | None:
     essentials = {name: getattr(slope, name) for name in ESSENTIAL}
     if None in essentials.values():
         return None
@@ -65,6 +94,8 @@ def factors_of(states: Sequence[SlopeState], rules: Rules) -> list[Factors]:
     for state, result in zip(states, factors, strict=True):
         if state.section is not None or state.water_level is not None:
             _apply_section_and_water(result, state, rules.stability)
+        if state.joint_survey or (result.section and (result.section.walls or result.section.joints)):
+            _apply_joints_and_walls(result, state, rules.stability)
     return factors
 
 
@@ -142,6 +173,34 @@ def _apply_section_and_water(factors: Factors, state: SlopeState, rules: Stabili
         factors.dry_static, factors.dry_seismic = _lowest(without_ru, factors.dry_static, factors.dry_seismic)
 
 
+def _apply_joints_and_walls(factors: Factors, state: SlopeState, rules: StabilityRules) -> None:
+    if (section := factors.section or shape_of(state, rules)) is None:
+        return
+    sections = [section]
+    if factors.worse_than_section and (by_register := shape_of(state._replace(section=None), rules)):
+        sections.append(by_register)
+    if section.joints:
+        factors.jointed = True
+        factors.toppling = sorted({number for each in sections for number in freedom_of(each).toppling})
+
+    def lowest(sections: list[Section], level: float | None) -> dict[Way, float]:
+        found: dict[Way, float] = {}
+        for each in sections if level is None else sections + [with_water_level(each, level) for each in sections]:
+            for seismic in (False, True) if each.kh else (False,):
+                for mechanism, analysis in by_mechanism(each, seismic, JOINT_AND_WALL_METHODS).items():
+                    found[Way(mechanism, seismic)] = min(analysis.fos, found.get(Way(mechanism, seismic), inf))
+        return found
+
+    factors.others = factors.dry_others = lowest(sections, state.water_level)
+    if state.water_level is not None:
+        before = lowest(sections, None)
+        factors.lowered_by_water |= any(
+            fos < (1 - SEARCH_SCATTER) * before.get(way, inf) for way, fos in factors.others.items()
+        )
+    if state.slope.ru is None and state.section is None:
+        factors.dry_others = lowest([section.with_layers(ru=0.0)], state.water_level)
+
+
 def _worse_than_section(state: SlopeState, register_fos: float | None, rules: StabilityRules) -> list[str]:
     changed = changed_since(state.register_when_section_saved, state.slope._asdict())
     falls_short = register_fos is not None and register_fos < rules.required(state.slope)
@@ -151,8 +210,8 @@ def _worse_than_section(state: SlopeState, register_fos: float | None, rules: St
 def _lowest(sections: list[Section], static: float | None, seismic: float | None) -> tuple[float | None, float | None]:
     """The lowest static and seismic factors among the sections' and those given."""
     for section in sections:
-        static = lower(static, analyse(section).fos)
-        seismic = lower(seismic, analyse(section, seismic=True).fos if section.kh else None)
+        static = lower(static, critical_slip(section).fos)
+        seismic = lower(seismic, critical_slip(section, seismic=True).fos if section.kh else None)
     return static, seismic
 
 

@@ -40,8 +40,9 @@ def clears(was: Grounds, state: SlopeState, result: Stability, rules: StabilityR
         return _meets_earlier_demands(was, state, result, rules)
     if leaves_out(was, state, result):
         return False
-    if state.slope.material in WITH_ROCK and result.assessment_id is None:
-        # Only the model flags rock, and it may favour a heavier slope or be retrained. So the factor must have risen.
+    if state.slope.material in WITH_ROCK and not result.jointed and result.assessment_id is None:
+        # The model flags rock that has no joints recorded, and it may favour a heavier slope or be retrained.
+        # So the factor must have risen.
         return (result.fos or 0) > was.get("fos", inf) and state.slope.unit_weight == was.get("unit_weight")
     return _meets_earlier_demands(was, state, result, rules)
 
@@ -70,7 +71,7 @@ def _meets_earlier_demands(was: Grounds, state: SlopeState, result: Stability, r
     as_classed = slope._replace(
         safety_class=was.get("safety_class", slope.safety_class), temporary=was.get("temporary", slope.temporary)
     )
-    static, seismic = result.fos or inf, result.seismic_fos or inf
+    static, seismic = result.without_walls or (result.fos or inf, result.seismic_fos or inf)
     return static >= rules.required(as_classed) and seismic >= rules.required_seismic(as_classed)
 
 
@@ -82,6 +83,9 @@ def _given(state: SlopeState, section: Section | None) -> set[str]:
             given.add("kh")
         if section.has_water_above_toe or any(layer.ru for layer in section.layers):
             given.add("ru")
+        given |= {f"wall {number}" for number, _wall in enumerate(section.walls, 1)}
+    if survey := state.joint_survey:
+        given |= {f"joint set {number}" for number, _set in enumerate(survey["joints"], 1)}
     if state.water_level is not None:
         given.add("water_level")
     return given

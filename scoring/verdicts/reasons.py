@@ -29,6 +29,7 @@ class Code(StrEnum):
     SHALLOW_UNCHECKED = auto()
     WITNESSES_DISAGREE = auto()
     ROCK = auto()
+    TOPPLING = auto()
     SUPPORTED = auto()
     GIVEN_CIRCLE = auto()
     SEARCH_FAILED = auto()
@@ -67,6 +68,8 @@ class ReasonValues(TypedDict, total=False):
     level: float
     state: str
     lapse: str
+    mechanism: str
+    sets: list[str]
     fields: list[str]
     assumptions: list[str]
     indicator: str

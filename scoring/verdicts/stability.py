@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 from datetime import date
-from math import isnan
+from math import inf, isnan
 from typing import NamedTuple
 
+from scoring.engine.stability.method import WALL_REQUIRED, Mechanism, required_of
 from scoring.engine.stability.section import Section
 from scoring.verdicts.factors import ESSENTIAL, Factors
 from scoring.verdicts.reasons import Code, Reason, ReasonValues
@@ -19,6 +20,7 @@ LIKELIHOOD_OF_STATE: dict[str, int] = {
     StabilityState.UNDER_STABLE: 4,
     StabilityState.UNSTABLE: 5,
 }
+SHORTFALLS = (Code.LOW_FOS, Code.LOW_SEISMIC_FOS)
 MAY_BE_ASSUMED = ("ru", "firm_base_depth", "safety_class", "material", "temporary")
 
 
@@ -40,6 +42,10 @@ class Stability:
     calculation_fails: bool = False  # whatever an assessment says
     lapsed_assessment_id: int | None = None
     recheck_on: date | None = None
+    mechanism: Mechanism = Mechanism.SLIP  # that has the lowest static factor: `fos` and `required` are its own
+    jointed: bool = False
+    # For a walled slope, the lowest static and seismic factors of which its class, not the wall, sets the requirement.
+    without_walls: tuple[float, float] | None = None
 
 
 class LoadCase(NamedTuple):
@@ -47,6 +53,7 @@ class LoadCase(NamedTuple):
     fos: float
     required: float
     passes_without_assumptions: bool
+    mechanism: Mechanism = Mechanism.SLIP
 
 
 def by_engineer(slope: SlopeFacts, assessment: AssessmentFacts, rules: StabilityRules) -> Stability:
@@ -64,24 +71,32 @@ def by_engineer(slope: SlopeFacts, assessment: AssessmentFacts, rules: Stability
 
 def by_calculation(state: SlopeState, factors: Factors, rules: Rules) -> Stability:
     slope, section = state.slope, factors.section
-    result = Stability(rules.stability.required(slope), section=section)
+    result = Stability(rules.stability.required(slope), section=section, jointed=factors.jointed)
+    if factors.toppling:
+        result.unknown.append(Reason(Code.TOPPLING, {"sets": [f"J{number}" for number in factors.toppling]}))
     if factors.static is None:
         result.unknown.append(Reason(Code.MISSING_PARAMETERS, {"fields": _blanks(slope, ESSENTIAL)}))
+        _hear_bad_news(result, state, factors, rules.stability)
         return result
 
     result.fos, result.seismic_fos = _found(factors.static), _found(factors.seismic)
     _note_inputs(result, state, factors, rules.stability)
     over_threshold = _hear_model(result, factors, float(rules.stability_model.threshold))
-    is_rock = slope.material in WITH_ROCK
+    is_rock = slope.material in WITH_ROCK and not factors.jointed
     if is_rock or has_unseen_supports(state, section):
         result.margin = result.fos and result.fos / result.required
         result.unknown.append(Reason(Code.ROCK if is_rock else Code.SUPPORTED))
         if is_rock and over_threshold:
             result.wrong.append(Reason(Code.ROCK_LIKELIHOOD, over_threshold))
         result.passes = is_rock and factors.in_training_range and not over_threshold
+        _hear_bad_news(result, state, factors, rules.stability)
     else:
-        result.state = StabilityState.STABLE
-        _weigh(result, slope, _load_cases(slope, factors, rules.stability), rules.stability, () if section else ("ru",))
+        result.state = StabilityState.NOT_ASSESSED if factors.toppling else StabilityState.STABLE
+        cases = _load_cases(slope, factors, rules.stability)
+        if factors.others is not None:
+            cases += _joint_and_wall_cases(slope, factors, rules.stability)
+            _take_lowest(result, cases)
+        _weigh(result, slope, cases, rules.stability, () if section else ("ru",))
         if slope.material == Material.EXPANSIVE_SOIL:
             _check_starter_shallow(result, slope, factors, rules.stability)
         result.passes = result.state == StabilityState.STABLE
@@ -96,6 +111,35 @@ def by_calculation(state: SlopeState, factors: Factors, rules: Rules) -> Stabili
     return result
 
 
+def _hear_bad_news(result: Stability, state: SlopeState, factors: Factors, rules: StabilityRules) -> None:
+    """Where no slip's factor counts, a joint or a wall that falls short still does."""
+    if factors.others is None or has_unseen_supports(state, factors.section):
+        return
+    if short := [case for case in _joint_and_wall_cases(state.slope, factors, rules) if case.fos < case.required]:
+        _take_lowest(result, short)
+        _weigh(result, state.slope, short, rules, () if factors.section else ("ru",))
+        result.passes, result.calculation_fails = False, bool(result.wrong)
+
+
+def _take_lowest(result: Stability, cases: list[LoadCase]) -> None:
+    """The slope's factors become the lowest of any mechanism's. A failed search leaves its own load case without."""
+    static, seismic = ([case for case in cases if case.shortfall == code] for code in SHORTFALLS)
+    if static:
+        lowest = min(static, key=_failed_first)
+        result.fos, result.required, result.mechanism = _found(lowest.fos), lowest.required, lowest.mechanism
+    if seismic:
+        result.seismic_fos = _found(min(seismic, key=_failed_first).fos)
+
+    def without_walls(cases: list[LoadCase]) -> float:
+        return min((case.fos for case in cases if case.mechanism not in WALL_REQUIRED), default=inf)
+
+    result.without_walls = without_walls(static), without_walls(seismic)
+
+
+def _failed_first(case: LoadCase) -> float:
+    return -inf if isnan(case.fos) else case.fos
+
+
 def _compare_with_register(result: Stability, slope: SlopeFacts, section: Section, factors: Factors) -> None:
     """A section that is kinder than the register clears no flag."""
     if factors.worse_than_section:
@@ -106,10 +150,18 @@ def _compare_with_register(result: Stability, slope: SlopeFacts, section: Sectio
         result.passes = False
 
 
+def has_wall(slope: SlopeFacts) -> bool:
+    return bool(slope.wall) or slope.slope_type == SlopeType.WALL
+
+
 def has_unseen_supports(state: SlopeState, section: Section | None) -> bool:
     """Whether the slope has a wall or anchors that the solver knows nothing of."""
-    unseen_wall = (state.slope.wall or state.slope.slope_type == SlopeType.WALL) and not state.section_includes_supports
-    return bool(unseen_wall or (state.slope.anchors and not (section and section.anchors)))
+    wall_is_seen = state.section_includes_supports or (section and (section.walls or section.piles))
+    if has_wall(state.slope) and not wall_is_seen:
+        return True
+    if not state.slope.anchors or (section and (section.anchors or any(each.bolt_force for each in section.joints))):
+        return False
+    return not (state.joint_survey and any(each.get("bolt_force") for each in state.joint_survey["joints"]))
 
 
 def worse_state(one: StabilityState, other: StabilityState) -> StabilityState:
@@ -142,6 +194,22 @@ def _load_cases(slope: SlopeFacts, factors: Factors, rules: StabilityRules) -> l
     return cases
 
 
+def _joint_and_wall_cases(slope: SlopeFacts, factors: Factors, rules: StabilityRules) -> list[LoadCase]:
+    cases = []
+    for way, fos in (factors.others or {}).items():
+        of_slope = rules.required_seismic if way.seismic else rules.required
+        required, mildest = (required_of(*way, each) for each in (of_slope(slope), of_slope(slope, MILDEST_CLASS)))
+        passes = (factors.dry_others or {}).get(way, inf) >= mildest
+        cases.append(
+            LoadCase(Code.LOW_SEISMIC_FOS if way.seismic else Code.LOW_FOS, fos, required, passes, way.mechanism)
+        )
+    return cases
+
+
+def _named(mechanism: Mechanism) -> ReasonValues:
+    return {} if mechanism == Mechanism.SLIP else {"mechanism": mechanism.value}
+
+
 def _weigh(
     result: Stability, slope: SlopeFacts, cases: list[LoadCase], rules: StabilityRules, assumable: tuple[str, ...]
 ) -> None:
@@ -156,14 +224,16 @@ def _weigh(
         if case.fos >= case.required:
             continue
         result.state = worse_state(result.state, _state_when_short(case.fos, rules))
-        values: ReasonValues = {"fos": _cut(case.fos), "required": case.required}
+        values: ReasonValues = {"fos": _cut(case.fos), "required": case.required, **_named(case.mechanism)}
         if case.passes_without_assumptions:
             values["fields"] = _blanks(slope, (*assumable, "safety_class"))
             result.unknown.append(Reason(Code.ASSUMED_SHORTFALL, values))
         else:
             result.wrong.append(Reason(case.shortfall, values))
     if result.state == StabilityState.STABLE and result.fos is not None:
-        result.notes.insert(0, Reason(Code.FOS, {"fos": result.fos, "required": result.required}))
+        result.notes.insert(
+            0, Reason(Code.FOS, {"fos": result.fos, "required": result.required, **_named(result.mechanism)})
+        )
 
 
 def _state_when_short(fos: float, rules: StabilityRules) -> StabilityState:

@@ -99,6 +99,11 @@ class InspectionFacts(NamedTuple):
     values: Sequence[float | None]  # in the order of the indicators
 
 
+class JointSurveyFacts(TypedDict):
+    face_direction: float
+    joints: list[dict[str, Json]]
+
+
 class Grounds(TypedDict, total=False):
     """The most that was known, and asked, of a slope while its stability flag had a cause.
 
@@ -134,6 +139,7 @@ class SlopeState(NamedTuple):
     section: dict[str, Json] | None = None
     section_includes_supports: bool = False
     register_when_section_saved: Mapping[str, Json] = {}
+    joint_survey: JointSurveyFacts | None = None
     assessments: Sequence[AssessmentFacts] = ()  # oldest first; the latest speaks
     failures: Sequence[IncidentFacts] = ()
     urgent_reports: Sequence[IncidentFacts] = ()  # those not yet resolved

@@ -17,7 +17,7 @@ from slopeasset.common.admin.edits import OPENED
 from slopeasset.common.audit_wording import word_changes
 from slopeasset.common.models import AuditEntry
 from slopeasset.common.types import Context, Values
-from slopes.models import CrossSection, Slope, SlopeRecord
+from slopes.models import CrossSection, JointSurvey, Slope, SlopeRecord
 
 R = TypeVar("R", bound=SlopeRecord)
 
@@ -55,6 +55,7 @@ def _refuse_if_changed(slope: Slope, fields: Collection[str], last_seen: int, re
     word_changes(edits, reader)
     news = [(entry, f"{capfirst(label)}: {change}") for entry in edits for label, change in entry.worded_changes]
     news += [(entry, _("The cross-section was saved")) for entry in since.filter(kind=CrossSection._meta.label_lower)]
+    news += [(entry, _("The joint sets were saved")) for entry in since.filter(kind=JointSurvey._meta.label_lower)]
     if news:
         headline = _("Nothing was saved, because the slope changed after you opened this form. Check, and save again.")
         no_person = _("The system")

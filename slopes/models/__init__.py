@@ -1,6 +1,6 @@
 from slopes.models.districts import District
 from slopes.models.documents import Document
-from slopes.models.evidence import Assessment, CrossSection
+from slopes.models.evidence import Assessment, CrossSection, JointSurvey
 from slopes.models.incidents import Failure, Incident
 from slopes.models.register import Route, Slope, SlopeRecord
 from slopes.models.roads import Stretch
@@ -13,6 +13,7 @@ __all__ = [
     "Document",
     "Failure",
     "Incident",
+    "JointSurvey",
     "Route",
     "RuleSet",
     "Slope",

@@ -27,6 +27,7 @@ ASSESSED_INPUTS = (
     *("kh", "material", "wall", "anchors", "drains", "safety_class", "temporary"),
     *("softened_cohesion", "softened_friction_angle", "weathered_depth", "free_swell"),
 )
+JOINT_INPUTS = ("face_direction", "joints")
 
 
 class CrossSection(SlopeRecord):
@@ -57,6 +58,26 @@ class CrossSection(SlopeRecord):
         if kwargs.get("update_fields") is not None:
             kwargs["update_fields"] = [*kwargs["update_fields"], "register_when_saved"]
         super().save(*args, **kwargs)
+
+
+class JointSurvey(SlopeRecord):
+    """The joint sets of a rock face. They are one record, because a wedge needs two of them and the face."""
+
+    access = Access(district="slope__district", add=ENGINEERS, change=ENGINEERS)
+
+    slope = models.OneToOneField(Slope, models.PROTECT, related_name="joint_survey", verbose_name=_("slope"))
+    face_direction = quantities.FACE_DIRECTION.field(null=False, blank=False)
+    joints = models.JSONField(_("joint sets"))
+    retired = models.BooleanField(
+        _("retired"), default=False, help_text=_("Retired joint sets are kept, and count for nothing.")
+    )
+
+    class Meta:
+        verbose_name = _("joint survey")
+        verbose_name_plural = _("joint surveys")
+
+    def __str__(self) -> str:
+        return str(self.slope)
 
 
 class Assessment(Withdrawable):
@@ -112,12 +133,16 @@ def inputs_on(wanted: Sequence[tuple[int, date]]) -> list[dict[str, Json]]:
     """Each slope's inputs as they stood at the end of its day: later edits are undone from the audit log."""
     ids = among({slope_id for slope_id, _day in wanted})
     slopes = {row.pop("pk"): row for row in Slope.objects.filter(pk__in=ids).values("pk", *ASSESSED_INPUTS)}
-    stored_sections = CrossSection.objects.filter(slope__in=ids).values("slope", "geometry", "retired")
-    sections: dict[int, dict[str, Any]] = {row["slope"]: dict(row) for row in stored_sections}
+    stored: dict[str, dict[int, dict[str, Any]]] = {
+        model._meta.label_lower: {
+            row["slope"]: row for row in model.objects.filter(slope__in=ids).values("slope", "retired", *fields)
+        }
+        for model, fields in ((CrossSection, ("geometry",)), (JointSurvey, JOINT_INPUTS))
+    }
 
     # The values with which a slope was registered are the earliest known of it.
     of_slope = Q(kind=Slope._meta.label_lower, action=AuditEntry.Action.CHANGED)
-    entries = AuditEntry.objects.filter(of_slope | Q(kind=CrossSection._meta.label_lower), slope__in=ids)
+    entries = AuditEntry.objects.filter(of_slope | Q(kind__in=stored), slope__in=ids)
     later = entries.filter(at__date__gt=min(day for _slope_id, day in wanted)).order_by("-pk")
     edits = defaultdict(list)
     for entry in later.values_list("slope", "kind", "at", "changes", named=True):
@@ -125,13 +150,18 @@ def inputs_on(wanted: Sequence[tuple[int, date]]) -> list[dict[str, Json]]:
 
     def inputs(slope_id: int, day: date) -> dict[str, Json]:
         slope: dict[str, Json] = dict(slopes[slope_id])
-        section: dict[str, Json] = dict(sections.get(slope_id, {}))
+        records = {kind: dict(rows.get(slope_id, {})) for kind, rows in stored.items()}
         for entry in (entry for entry in edits[slope_id] if timezone.localdate(entry.at) > day):
             earlier = {name: before for name, (before, _after) in entry.changes.items()}
             if entry.kind == Slope._meta.label_lower:
                 slope |= {name: earlier[name] for name in earlier.keys() & slope.keys()}
             else:
-                section |= earlier
-        return slope | {"section": None if section.get("retired") else section.get("geometry")}
+                records[entry.kind] |= earlier
+        section, survey = records[CrossSection._meta.label_lower], records[JointSurvey._meta.label_lower]
+        has_joints = survey.get("joints") and not survey["retired"]
+        return slope | {
+            "section": None if section.get("retired") else section.get("geometry"),
+            "joint_survey": {name: survey[name] for name in JOINT_INPUTS} if has_joints else None,
+        }
 
     return [inputs(slope_id, day) for slope_id, day in wanted]

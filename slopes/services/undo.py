@@ -10,7 +10,7 @@ from slopeasset.tabular.edits import Edit, Fields, Key, Writer
 from slopeasset.tabular.merge import batches, look_up
 from slopeasset.tabular.models import Import
 from slopeasset.tabular.reversal import Reversal, Undoing
-from slopes.models import Assessment, CrossSection, Document, Failure, Slope
+from slopes.models import Assessment, CrossSection, Document, Failure, JointSurvey, Slope
 from slopes.models.register import touch
 from slopes.models.withdrawal import Withdrawable
 from slopes.services.failures import with_open_failures
@@ -19,6 +19,7 @@ from slopes.signals import failures_moved, import_withdrawn
 
 _dependants: list[Callable[[], QuerySet]] = [
     CrossSection.objects.all,
+    JointSurvey.objects.all,
     Assessment.objects.standing,
     Failure.objects.standing,
     Document.objects.standing,

@@ -16,6 +16,7 @@ from monitoring.models import Alarm, DiscardedReading, Downpour, Gauge, Instrume
 from scoring.engine.learning.catalogue import STARTER_FILE
 from scoring.models import Case, Flag, Run, RunError, TrainedModel
 from scoring.services.rules import copy_as_draft, rule_set_in_use
+from scoring.services.sections import checked_joints
 from scoring.services.training.registry import starter_card
 from slopeasset.accounts.models import Token
 from slopeasset.common import audit
@@ -23,13 +24,14 @@ from slopeasset.common.models import Job
 from slopeasset.notices.models import Delivery, Notice, Webhook
 from slopeasset.tabular import uploads
 from slopeasset.tabular.options import Options
-from slopes.models import Assessment, CrossSection, District, Failure, Route, Stretch
+from slopes.models import Assessment, CrossSection, District, Failure, JointSurvey, Route, Stretch
 from slopes.services.documents import attach
 from slopes.tables import SLOPES
 from tests.conftest import member
 from tests.records import FIRM, WEAK, days_ago, inspect, make_slope
 
 ROLES = ("inspector", "engineer", "manager", "viewer")
+JOINT_SET = {"dip": 10, "dip_direction": 90, "cohesion": 50, "friction_angle": 35, "water": 0}
 SECTION = {
     "ground": [[0, 0], [20, 0], [40, 10], [70, 10]],
     "layers": [{"unit_weight": 20, "cohesion": 10, "friction_angle": 20}],
@@ -78,6 +80,7 @@ def add_district(name):
 
 def _add_evidence(name, slope, users):
     CrossSection.objects.create(slope=slope, geometry=SECTION)
+    JointSurvey.objects.create(slope=slope, face_direction=180, joints=checked_joints([JOINT_SET]))
     assessment = Assessment.objects.create(slope=slope, state="unstable", notes=name)
     attach(assessment, SimpleUploadedFile(f"{name}.txt", name.encode()), users["engineer"])
     for kind in (Failure, UrgentReport):

@@ -19,8 +19,8 @@ __all__ = ["analyse", "by_each_method", "by_mechanism", "critical_slip", "simple
 
 # To these a wall is part of the ground: a heavy layer that no slip cuts.
 SLIP_METHODS: tuple[Method, ...] = (bishop,)
-JOINT_METHODS: tuple[Method, ...] = (section_slabs, section_wedges)
-METHODS: tuple[Method, ...] = (*SLIP_METHODS, *JOINT_METHODS, *in_section.METHODS)
+JOINT_AND_WALL_METHODS: tuple[Method, ...] = (section_slabs, section_wedges, *in_section.METHODS)
+METHODS: tuple[Method, ...] = (*SLIP_METHODS, *JOINT_AND_WALL_METHODS)
 
 
 def analyse(section: Section, seismic: bool = False) -> Analysis:

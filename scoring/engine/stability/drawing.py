@@ -6,7 +6,6 @@ dark page. Everything that a colour marks also has a number, a dash pattern or a
 
 import math
 from collections.abc import Callable, Iterable
-from html import escape
 from itertools import pairwise
 
 from scoring.engine.errors import gettext_noop
@@ -15,6 +14,8 @@ from scoring.engine.stability.cells import bands
 from scoring.engine.stability.lines import Line, Point
 from scoring.engine.stability.method import Analysis, Slip
 from scoring.engine.stability.section import Section
+from scoring.engine.stability.svg import element, stroke, text
+from scoring.engine.stability.walls.layers import over_walls
 
 WIDTH, TALLEST = 720, 380
 LEFT, RIGHT, TOP, BELOW, LEGEND_ROW = 52, 20, 44, 40, 20
@@ -22,6 +23,8 @@ SOILS = ("#d9a441", "#7fa65a", "#b5703c", "#8f86c9", "#5aa6a0", "#c97b9c")
 WATER = 'stroke="#2f8fe8" stroke-width="2" stroke-dasharray="7 4"'
 SLIP = 'stroke="#ee4444" stroke-width="2.5"'
 ANCHOR = 'stroke="currentColor" stroke-width="1.5" stroke-dasharray="9 3 2 3"'
+WALL_FILL = "#9aa0a6"
+WALL_KEY = f'stroke="{WALL_FILL}" stroke-width="12"'
 BASE = 'stroke="currentColor" stroke-width="3" stroke-dasharray="2 3"'
 
 
@@ -35,6 +38,8 @@ class Frame:
         xs += [x for load in section.surcharges for x in (load.start, load.end)]
         ys = [section.lowest, *(bar.tip[1] for bar in section.anchors), *(y for _, y in _arc(slip))]
         xs += [x for x, _ in _arc(slip)]
+        xs += [x for wall in section.walls for x, _ in wall.outline]
+        ys += [y for wall in section.walls for _, y in wall.outline]
         tops = [y for layer in section.layers for _, y in layer.top or ()]
         self.bottom = max(section.base_level, min(ys + tops) - 0.5 * height)
         self.top = max(y for _, y in ground + (section.water_table or ()))
@@ -62,44 +67,32 @@ def draw(
     section: Section, analysis: Analysis | None = None, title: str = "", translate: Callable[[str], str] = str
 ) -> str:
     """The SVG element. `translate` turns the legend's English into the reader's language."""
+    section = over_walls(section)
     frame = Frame(section, analysis.slip if analysis else None)
-    parts = _soils(section, frame) + _axes(frame) + _loads(section, frame)
-    parts.append(_stroke(frame.path(frame.cropped(section.ground)), 'stroke="currentColor" stroke-width="2"'))
-    keys = []
+    parts = _soils(section, frame) + _axes(frame) + _loads(section, frame) + _walls(section, frame)
+    parts.append(stroke(frame.path(frame.cropped(section.ground)), 'stroke="currentColor" stroke-width="2"'))
+    keys = [(WALL_KEY, translate(gettext_noop("Wall")))] if section.walls else []
     if frame.bottom == section.base_level:
-        parts.append(_stroke(frame.path([(frame.left, frame.bottom), (frame.right, frame.bottom)]), BASE))
+        parts.append(stroke(frame.path([(frame.left, frame.bottom), (frame.right, frame.bottom)]), BASE))
         keys.append((BASE, translate(gettext_noop("Firm base"))))
     if section.water_table:
         floor = ((frame.left, frame.bottom), (frame.right, frame.bottom))
-        parts.append(_stroke(frame.path(lines.envelope(floor, section.water_table, max)), WATER))
+        parts.append(stroke(frame.path(lines.envelope(floor, section.water_table, max)), WATER))
         keys.append((WATER, translate(gettext_noop("Water table"))))
     if section.anchors:
-        parts += [_stroke(frame.path(_within(frame, bar.head, bar.tip)), ANCHOR) for bar in section.anchors]
+        parts += [stroke(frame.path(_within(frame, bar.head, bar.tip)), ANCHOR) for bar in section.anchors]
         keys.append((ANCHOR, translate(gettext_noop("Anchor"))))
     if analysis and (arc := _arc(analysis.slip)):
-        parts.append(_stroke(frame.path(arc), SLIP + ' class="slip"'))
+        parts.append(stroke(frame.path(arc), SLIP + ' class="slip"'))
         wording = gettext_noop("Given circle") if section.circle else gettext_noop("Critical circle")
         # Rounded down, so that a factor just short of a limit never reads as meeting it.
         keys.append((SLIP, f"{translate(wording)}, F = {math.floor(analysis.fos * 1000 + 1e-9) / 1000:.3f}"))
     legend, height = _legend(section, keys, frame.foot + BELOW)
-    name = escape(title or translate(gettext_noop("Cross-section")))
-    return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {height:.0f}" role="img" '
-        f'aria-label="{name}" font-family="system-ui, sans-serif" font-size="13" fill="currentColor">'
-        f"<title>{name}</title>{''.join(parts + legend)}</svg>"
-    )
-
-
-def _stroke(path: str, style: str) -> str:
-    return f'<path d="{path}" fill="none" stroke-linejoin="round" {style}/>'
+    return element(title or translate(gettext_noop("Cross-section")), WIDTH, height, parts + legend)
 
 
 def _fill(path: str, layer: int) -> str:
     return f'<path d="{path}" fill="{SOILS[layer % len(SOILS)]}" fill-opacity="0.45"/>'
-
-
-def _text(x: float, y: float, text: str, anchor: str = "start") -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}">{escape(text)}</text>'
 
 
 def _arc(slip: Slip | None) -> list[Point]:
@@ -141,11 +134,18 @@ def _soils(section: Section, frame: Frame) -> list[str]:
                 roomiest[index] = area, (middle, (sum(top) + sum(bottom)) / 4)
     parts = [_fill(shape, index) for index, shape in enumerate(shapes) if shape]
     if boundaries:
-        parts.append(_stroke(boundaries, 'stroke="currentColor" stroke-opacity="0.5"'))
+        parts.append(stroke(boundaries, 'stroke="currentColor" stroke-opacity="0.5"'))
     for index, (_, place) in roomiest.items() if len(section.layers) > 1 else ():
         x, y = frame.at(place)
-        parts.append(_text(x, y + 4, f"({index + 1})", "middle"))
+        parts.append(text(x, y + 4, f"({index + 1})", "middle"))
     return parts
+
+
+def _walls(section: Section, frame: Frame) -> list[str]:
+    return [
+        f'<path class="wall" d="{frame.path(wall.outline)}Z" fill="{WALL_FILL}" stroke="currentColor"/>'
+        for wall in section.walls
+    ]
 
 
 def _loads(section: Section, frame: Frame) -> list[str]:
@@ -156,9 +156,9 @@ def _loads(section: Section, frame: Frame) -> list[str]:
         places = [start + (end - start) * step / count for step in range(count + 1)]
         tips = [frame.at((x, lines.level(section.ground, x))) for x in places]
         arrows = "".join(f"M{x:.1f} {y - 18:.1f}v17m-3 -6l3 6l3 -6" for x, y in tips)
-        parts.append(_stroke(arrows, 'stroke="currentColor"'))
+        parts.append(stroke(arrows, 'stroke="currentColor"'))
         middle, top = (tips[0][0] + tips[-1][0]) / 2, min(y for _, y in tips)
-        parts.append(_text(middle, top - 24, f"{load.pressure:g} kPa", "middle"))
+        parts.append(text(middle, top - 24, f"{load.pressure:g} kPa", "middle"))
     return parts
 
 
@@ -170,16 +170,16 @@ def _axes(frame: Frame) -> list[str]:
     def ticks(low: float, high: float, step: float) -> list[float]:
         return [step * count for count in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
-    parts, marks = [_text(LEFT - 8, TOP - 22, "m", "end")], ""
+    parts, marks = [text(LEFT - 8, TOP - 22, "m", "end")], ""
     for value in ticks(frame.left, frame.right, step):
         x = frame.at((value, 0))[0]
         marks += f"M{x:.1f} {frame.foot:.1f}v6"
-        parts.append(_text(x, frame.foot + 20, f"{value:.10g}", "middle"))
+        parts.append(text(x, frame.foot + 20, f"{value:.10g}", "middle"))
     for value in ticks(frame.bottom, frame.top, step / 2):
         y = frame.at((0, value))[1]
         marks += f"M{LEFT} {y:.1f}h-5"
-        parts.append(_text(LEFT - 8, y + 4, f"{value:.10g}", "end"))
-    return [*parts, _stroke(f"M{LEFT} {TOP}V{frame.foot:.1f}{marks}", 'stroke="currentColor" stroke-opacity="0.5"')]
+        parts.append(text(LEFT - 8, y + 4, f"{value:.10g}", "end"))
+    return [*parts, stroke(f"M{LEFT} {TOP}V{frame.foot:.1f}{marks}", 'stroke="currentColor" stroke-opacity="0.5"')]
 
 
 def _legend(section: Section, keys: list[tuple[str, str]], top: float) -> tuple[list[str], float]:
@@ -189,8 +189,8 @@ def _legend(section: Section, keys: list[tuple[str, str]], top: float) -> tuple[
         y = top + row * LEGEND_ROW
         soil = f"γ {layer.unit_weight:.4g} kN/m³, c {layer.cohesion:.5g} kPa, φ {layer.friction_angle:.3g}°"
         parts.append(_fill(f"M{LEFT} {y:.1f}h22v13h-22Z", row))
-        parts.append(_text(LEFT + 30, y + 11, f"({row + 1}) {soil}" + (f", ru {layer.ru:.3g}" if layer.ru else "")))
+        parts.append(text(LEFT + 30, y + 11, f"({row + 1}) {soil}" + (f", ru {layer.ru:.3g}" if layer.ru else "")))
     for row, (style, words) in enumerate(keys):
         y = top + row * LEGEND_ROW
-        parts += [_stroke(f"M450 {y + 7:.1f}h28", style), _text(486, y + 11, words)]
+        parts += [stroke(f"M450 {y + 7:.1f}h28", style), text(486, y + 11, words)]
     return parts, top + max(len(section.layers), len(keys)) * LEGEND_ROW + 4

@@ -23,6 +23,7 @@ from scoring.engine.stability.section import (
     TensionCrack,
     Wall,
 )
+from scoring.engine.stability.walls.layers import over_walls
 from scoring.engine.stability.walls.placement import check_walls
 
 MAX_POINTS = 200
@@ -74,16 +75,24 @@ def parse_section(data: Any) -> Section:
     _check_ground(section)
     _check_layers(section)
     _check_water(section)
-    _check_anchors(section)
+    check_walls(section)
+    _check_anchors(over_walls(section))
     _check_surcharges(section)
     _check_piles(section)
     _check_method(section)
     _check_circle(section)
     _check_polyline(section)
-    check_walls(section)
     if section.joints and section.face_direction is None:
         raise EngineError(gettext_noop("%(where)s is missing."), where="face_direction")
     return section
+
+
+def parse_joints(data: object) -> tuple[JointSet, ...]:
+    """A slope's joint sets, which are recorded apart from its section."""
+    joints: tuple[JointSet, ...] = _value("joints", data, "joints")
+    if not joints:
+        raise EngineError(gettext_noop("Give at least one joint set."))
+    return joints
 
 
 def _record(kind: type, data: Any, where: str) -> Any:

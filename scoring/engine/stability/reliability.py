@@ -2,13 +2,14 @@
 
 This is the Taylor series method: each parameter in turn moves one standard deviation each way, with a
 fresh search each time. The parameters are independent, and the factor is taken as lognormal.
+It is that of a slip through the ground: joints and walls have no scatter.
 """
 
 import math
 from dataclasses import dataclass, replace
 from statistics import NormalDist
 
-from scoring.engine.stability.analysis import analyse
+from scoring.engine.stability.analysis import critical_slip
 from scoring.engine.stability.parser import RANGES
 from scoring.engine.stability.section import Section
 
@@ -44,7 +45,7 @@ class Reliability:
 
 
 def reliability(section: Section, seismic: bool = False) -> Reliability:
-    found = analyse(section, seismic)
+    found = critical_slip(section, seismic)
     # To first order the critical circle stays put, which spares a large section a hundred slow searches.
     if len(section.ground) * len(section.layers) > LARGE_SECTION and not section.circle and (slip := found.slip):
         section = replace(
@@ -66,7 +67,7 @@ def _effect(section: Section, position: int, name: str, sd: float, seismic: bool
     def fos_at(value: float) -> float:
         layers = list(section.layers)
         layers[position] = replace(layers[position], **{name: value})  # type: ignore[arg-type]
-        return analyse(replace(section, layers=tuple(layers)), seismic).fos
+        return critical_slip(replace(section, layers=tuple(layers)), seismic).fos
 
     mean = getattr(section.layers[position], name)
     low, high = max(mean - sd, RANGES[name][0]), min(mean + sd, RANGES[name][1])

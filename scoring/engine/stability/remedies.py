@@ -9,7 +9,8 @@ import numpy as np
 from scipy.optimize.elementwise import find_root
 
 from scoring.engine.stability import works
-from scoring.engine.stability.analysis import analyse, simple_fos
+from scoring.engine.stability.analysis import by_mechanism, simple_fos
+from scoring.engine.stability.method import required_of
 from scoring.engine.stability.section import Section
 
 FLATTEST_ANGLE = 1.0
@@ -38,7 +39,9 @@ class Remedies:
 
     @cached_property
     def ru(self) -> float | None:
-        wettest = 1.0 if self.section.water_table else max(layer.ru for layer in self.section.layers)
+        wettest = (
+            1.0 if self.section.water_table or self.section.joints else max(layer.ru for layer in self.section.layers)
+        )
         return self._sized(works.drained, 0.0, wettest, RU_DIGITS)
 
     @cached_property
@@ -75,9 +78,14 @@ class Remedies:
         return None, 0
 
     def _ratio(self, section: Section) -> float:
-        ratios = [analyse(section).fos / self.required]
+        cases = {False: self.required}
         if self.seismic_required and section.kh:
-            ratios.append(analyse(section, seismic=True).fos / self.seismic_required)
+            cases[True] = self.seismic_required
+        ratios = [
+            found.fos / required_of(mechanism, seismic, required)
+            for seismic, required in cases.items()
+            for mechanism, found in by_mechanism(section, seismic).items()
+        ]
         return float(np.min(ratios))
 
     def _sized(

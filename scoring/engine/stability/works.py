@@ -9,20 +9,25 @@ from itertools import pairwise
 
 from scoring.engine.stability import lines
 from scoring.engine.stability.lines import Line
-from scoring.engine.stability.section import Anchor, Section
+from scoring.engine.stability.section import WATER_UNIT_WEIGHT, Anchor, Section
 
 ANCHOR_DIP = 15.0  # degrees below the horizontal
 
 
 def drained(section: Section, ru: float) -> Section:
     """Pore pressure nowhere above `ru` times the soil's weight. That ratio takes a water table's place."""
+    fullest = ru * max(layer.unit_weight for layer in section.layers) / WATER_UNIT_WEIGHT
+    section = replace(section, joints=tuple(replace(each, water=min(each.water, fullest)) for each in section.joints))
     if section.water_table:
         return replace(section.with_layers(ru=ru), water_table=None)
     return replace(section, layers=tuple(replace(layer, ru=min(layer.ru, ru)) for layer in section.layers))
 
 
 def cut_back(section: Section, angle: float) -> Section:
-    """No face steeper than `angle`. Toes stay, and the high ends grow to leave room behind the new crest."""
+    """No face steeper than `angle`. Toes stay, and the high ends grow to leave room behind the new crest.
+
+    A wall stays, and so does the ground that it stands on: only the ground behind every wall is cut.
+    """
     if angle >= section.steepest_angle:
         return section
     gradient = math.tan(math.radians(angle))
@@ -30,12 +35,13 @@ def cut_back(section: Section, angle: float) -> Section:
     wide = _extended(_extended(section, room).mirrored(), room).mirrored()
     cut = wide
     for _ in range(2):
-        cut = replace(cut, ground=lines.no_steeper(cut.ground, gradient)).mirrored()
+        cut = replace(cut, ground=_cut_behind_walls(cut, gradient)).mirrored()
     return _excavated(wide, cut.ground)
 
 
 def unloaded(section: Section, height: float) -> Section:
-    """The top taken off, down to `height` above the lowest ground."""
+    """The top taken off, down to `height` above the lowest ground, but no lower than the top of any wall."""
+    height = max([height, *(y - section.lowest for wall in section.walls for _, y in wall.outline)])
     if height >= section.height:
         return section
     cap = tuple((section.ground[end][0], section.lowest + height) for end in (0, -1))
@@ -58,6 +64,14 @@ def earth_removed(before: Section, after: Section) -> float:
     (left, _), (right, _) = after.ground[0], after.ground[-1]
     old = ((left, before.ground[0][1]), *before.ground, (right, before.ground[-1][1]))
     return _area_under(old) - _area_under(after.ground)
+
+
+def _cut_behind_walls(section: Section, gradient: float) -> Line:
+    if not section.walls:
+        return lines.no_steeper(section.ground, gradient)
+    back = max(x for wall in section.walls for x, _ in wall.outline)
+    behind = ((back, lines.level(section.ground, back)), *(point for point in section.ground if point[0] > back))
+    return (*(point for point in section.ground if point[0] <= back), *lines.no_steeper(behind, gradient))
 
 
 def _area_under(line: Line) -> float:

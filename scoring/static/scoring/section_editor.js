@@ -1,5 +1,6 @@
 // The section editor: tables that are kept in step with the form's JSON text, and a drawing of it.
 // The server does all the checking. An input's data-key, and a list's data-list, are its key in the JSON.
+// The form of joint sets is the same editor with other tables.
 "use strict";
 
 document.addEventListener("DOMContentLoaded", () => {
@@ -8,7 +9,7 @@ document.addEventListener("DOMContentLoaded", () => {
     const text = editor.querySelector("textarea");
     const drawing = editor.querySelector("[data-answer]");
     const POINTS = ["head", "tip"];
-    const ALWAYS_ONE_ROW = ["ground", "layers"];
+    const ALWAYS_ONE_ROW = ["ground", "layers", "outline", "joints"];
     let timer;
 
     const rowsOf = (list) => list.querySelector(":scope > [data-rows]");
@@ -69,7 +70,7 @@ document.addEventListener("DOMContentLoaded", () => {
     }
 
     async function redraw() {
-        const body = new URLSearchParams({ geometry: text.value, csrfmiddlewaretoken: text.form.csrfmiddlewaretoken.value });
+        const body = new URLSearchParams(new FormData(text.form));
         if (!(await showFragment(drawing, editor.dataset.editor, { method: "POST", body }))) return;
         const where = drawing.querySelector("[data-where]")?.dataset.where;
         for (const input of tables.querySelectorAll("[data-key]")) {
@@ -102,6 +103,7 @@ document.addEventListener("DOMContentLoaded", () => {
 
     tables.addEventListener("input", tablesChanged);
     text.addEventListener("input", textChanged);
+    text.form.elements.face_direction?.addEventListener("input", redrawSoon);
 
     tables.addEventListener("click", (event) => {
         const button = event.target.closest("button");

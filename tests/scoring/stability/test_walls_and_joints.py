@@ -9,7 +9,7 @@ import pytest
 
 from scoring.engine.errors import EngineError
 from scoring.engine.stability import lines, probe
-from scoring.engine.stability.analysis import JOINT_METHODS, analyse, by_mechanism, critical_slip
+from scoring.engine.stability.analysis import JOINT_AND_WALL_METHODS, analyse, by_mechanism, critical_slip
 from scoring.engine.stability.method import Mechanism
 from scoring.engine.stability.parser import parse_section
 from scoring.engine.stability.problems import solve_problem
@@ -26,7 +26,7 @@ def wall_of(seismic=False, wall=None, **changes):
 
 
 def joints_of(seismic=False, **changes):
-    found = by_mechanism(section(CLIFF, **changes), seismic, JOINT_METHODS)
+    found = by_mechanism(section(CLIFF, **changes), seismic, JOINT_AND_WALL_METHODS)
     return {mechanism: analysis.fos for mechanism, analysis in found.items()}
 
 
