@@ -26,7 +26,9 @@ from slopeasset.common import bulk
 from slopeasset.common.names import alike_key
 from slopeasset.common.types import Values, Words
 from slopes.choices import StabilityState
-from slopes.models import District, Route, Slope
+from slopes.field_forms import PREFIX, conditions_of, filter_inputs
+from slopes.models import CustomField, District, Route, Slope
+from slopes.services.search import Condition, in_own_order, mentions, through_index
 
 EVENT_CAUSES = (Cause.FAILURE, Cause.ALARM, Cause.URGENT_REPORT)
 FEW_MATCHES = 2000
@@ -49,7 +51,7 @@ class Selection(forms.Form):
     """A choice of slopes, read from a query string. One that is not valid selects nothing."""
 
     list = forms.ChoiceField(label=_("List"), choices=List, required=False)
-    q = forms.CharField(label=_("Code or name"), max_length=200, required=False)
+    q = forms.CharField(label=_("Code, name or other text"), max_length=200, required=False)
     district = _choice(_("District"), ())
     route = forms.CharField(label=_("Route"), max_length=100, required=False)
     km_from = forms.FloatField(label=_("From km"), min_value=0, max_value=100_000, required=False)
@@ -68,6 +70,8 @@ class Selection(forms.Form):
         super().__init__(query)
         self.user = user
         self.fields["district"] = _choice(_("District"), district_choices(user))
+        self.custom_fields = CustomField.in_use()
+        self.fields.update(filter_inputs(self.custom_fields))
         self.routes: Sequence[Route] = ()  # more than one, if their names differ only in case
         self.told_in: Digest | None = None
 
@@ -111,6 +115,7 @@ class Selection(forms.Form):
     @property
     def asks_about_scores(self) -> bool:
         of_register = {"q", "district", "route", "km_from", "km_to", "only", "digest"}
+        of_register |= {name for name in self.fields if name.startswith(PREFIX)}
         return bool(self.chosen.keys() - of_register or {Only.WORSENED, Only.OVERDUE} & {*self.limited_to})
 
     @property
@@ -124,7 +129,16 @@ class Selection(forms.Form):
 
     @property
     def uses_more_filters(self) -> bool:
-        return any(self.data.get(name) for name in ("km_from", "km_to", "state", "likelihood", "consequence", "only"))
+        ours = ("km_from", "km_to", "state", "likelihood", "consequence", "only")
+        return any(self.data.get(name) for name in self.fields if name in ours or name.startswith(PREFIX))
+
+    @property
+    def custom_filters(self) -> Sequence[forms.BoundField]:
+        return [field for field in self.visible_fields() if field.name.startswith(PREFIX)]
+
+    @cached_property
+    def conditions(self) -> Sequence[Condition]:
+        return conditions_of(self.custom_fields, self.chosen)
 
     def query(self, **changes: str | float) -> str:
         values: Values = self.chosen | changes
@@ -136,6 +150,10 @@ class Selection(forms.Form):
     @cached_property
     def in_register(self) -> QuerySet[Slope]:
         """The slopes that match in what the register says, whether scored, unscored or retired."""
+        return through_index(self._by_our_columns, self.conditions).order_by()
+
+    @cached_property
+    def _by_our_columns(self) -> QuerySet[Slope]:
         if not self.is_valid():
             return Slope.objects.none()
         slopes, chosen = visible(Slope.objects.all(), self.user), self.chosen
@@ -156,7 +174,7 @@ class Selection(forms.Form):
         if Only.NO_CHAINAGE in self.limited_to:
             slopes = slopes.filter(chainage_start=None, chainage_end=None)
         if text := chosen.get("q"):
-            slopes = slopes.filter(Q(code__icontains=text) | Q(name__icontains=text))
+            slopes = slopes.filter(mentions(text))
             # The database cannot guess that a text is rare, and would walk the whole list in search of it.
             if len(ids := slopes.values_list("pk", flat=True)[: FEW_MATCHES + 1]) <= FEW_MATCHES:
                 return Slope.objects.filter(pk__in=bulk.among(ids))
@@ -165,7 +183,15 @@ class Selection(forms.Form):
     @cached_property
     def slopes(self) -> QuerySet[Slope]:
         """The selected slopes. Those with no score are among them, unless a filter asks about the score."""
-        slopes, chosen = self.in_register.filter(retired=False), self.chosen
+        return self._by_score(self.in_register)
+
+    @cached_property
+    def slopes_to_walk(self) -> QuerySet[Slope]:
+        """The same slopes, in a query that can follow the list's index though a custom field narrows it."""
+        return self._by_score(in_own_order(self._by_our_columns, self.conditions))
+
+    def _by_score(self, registered: QuerySet[Slope]) -> QuerySet[Slope]:
+        slopes, chosen = registered.filter(retired=False), self.chosen
         columns = {
             "state": "stability_state",
             "risk": "risk__gte",
@@ -229,6 +255,20 @@ class YearForm(forms.Form):
         if self.cleaned_data["year"] > timezone.localdate().year:
             raise forms.ValidationError(_("This year has not begun."))
         return self.cleaned_data["year"]
+
+
+class Colouring(forms.Form):
+    """What the map's colours show."""
+
+    def __init__(self, query: Mapping[str, object], custom_fields: Sequence[CustomField]) -> None:
+        super().__init__(query)
+        self.by_name = {field.name: field for field in custom_fields}
+        choices = [("", _("Risk")), *((field.name, field.label) for field in custom_fields)]
+        self.fields["colour"] = forms.ChoiceField(label=_("Colour by"), choices=choices, required=False)
+
+    @property
+    def custom_field(self) -> CustomField | None:
+        return self.by_name.get(self.cleaned_data["colour"]) if self.is_valid() else None
 
 
 class MapViewForm(forms.Form):

@@ -25,7 +25,7 @@ from slopeasset.tabular.table import Rows, Table
 from slopeasset.tabular.values.columns import Choice, Code, Number
 from slopes.models import Slope
 from slopes.quantities import FOS
-from slopes.tables import PARAMETERS
+from slopes.tables import PARAMETERS, SLOPES
 
 # Not 0 and 1, which published compilations use both ways round.
 OUTCOMES = {
@@ -132,6 +132,7 @@ SCORES_EXPORT = Export(
         "out_of_date": "out_of_date",
     },
     slope="",
+    custom_of=SLOPES,
     narrow=_in_order_of_priority,
     labels={
         "health_grade": _("health"),

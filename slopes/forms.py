@@ -16,10 +16,13 @@ from unfold.widgets import (
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
 from slopeasset.common.quantities import Quantity
+from slopeasset.common.types import Values
 from slopeasset.tabular.edits import Fields
+from slopeasset.tabular.readers.sheet import cell_text
 from slopeasset.tabular.values.chainage import read_point, written_point
 from slopes import quantities
-from slopes.models import District, Failure, Slope
+from slopes.field_forms import PREFIX
+from slopes.models import CustomField, District, Failure, Slope
 from slopes.services.failures import SEVERITY
 from slopes.services.register import check_retiring, duplicate_warning, needs_district
 from slopes.services.stretches import check_stretch
@@ -47,7 +50,9 @@ class ChainageField(forms.Field):
 
 
 class SlopeForm(forms.ModelForm):
-    user: User  # set by the admin
+    # The admin sets these, and adds an input for each custom field.
+    user: User
+    custom_fields: list[CustomField]
 
     chainage_start = ChainageField(quantities.CHAINAGE_START)
     chainage_end = ChainageField(quantities.CHAINAGE_END)
@@ -59,6 +64,13 @@ class SlopeForm(forms.ModelForm):
     def visible_fields(self) -> list[forms.BoundField]:
         """The check for a colleague's edits watches these, and would take the box's coming and going for one."""
         return [field for field in super().visible_fields() if field.name != "allow_duplicate"]
+
+    def slope_values(self) -> Values:
+        """For `save_slope`. A custom field that was left alone keeps its text, which may not fit it."""
+        given = self.cleaned_data
+        changed = (field for field in self.custom_fields if PREFIX + field.name in self.changed_data)
+        custom = {field.header: cell_text(given[PREFIX + field.name]) for field in changed}
+        return {name: value for name, value in given.items() if not name.startswith(PREFIX)} | {"custom_fields": custom}
 
     def clean(self) -> None:
         super().clean()

@@ -18,6 +18,7 @@ from slopes.models import Failure, Slope
 from slopes.models.districts import LONGEST_PATH
 from slopes.models.incidents import RESOLVED_TOO_EARLY
 from slopes.models.register import chainage_text, code_of_position
+from slopes.services.custom_fields import columns_of_fields
 from slopes.services.failure_imports import store_failures
 from slopes.services.imports import store_slopes
 from slopes.services.undo import undo_failures, undo_slopes
@@ -225,6 +226,7 @@ SLOPES = Table(
     store_slopes,
     prepare_slopes,
     undo=undo_slopes,
+    find_custom=columns_of_fields,
     finds_duplicates=True,
     template=tuple(column.name for column in USUAL_COLUMNS),
     fillable=("district", "route"),

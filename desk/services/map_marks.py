@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from desk.choices import List
 from desk.forms import Selection, tiers_of
 from desk.models import MapCell
-from desk.services import map_cells
+from desk.services import map_cells, map_colours
 from desk.services.figures import Figures, are_few
 from desk.services.risk_list import listed_slopes
 from scoring.choices import Tier
@@ -25,7 +25,7 @@ from slopeasset.accounts.districts import ids_within
 from slopeasset.common import bulk
 from slopeasset.common.types import Context
 from slopeasset.tabular.values.coordinates import map_shape, wgs84_to_gcj02
-from slopes.models import Failure, Slope
+from slopes.models import CustomField, Failure, Slope
 from slopes.models.incidents import URGENT
 from slopes.services.failures import off_slope
 
@@ -64,20 +64,34 @@ def extent(selection: Selection, figures: Figures) -> list[list[float]] | None:
     return [[*on_tiles(box[x], box[y])][::-1] for x, y in (("west", "south"), ("east", "north"))]
 
 
-def draw(selection: Selection, west: float, south: float, east: float, north: float, zoom: int) -> Context:
+def draw(
+    selection: Selection,
+    west: float,
+    south: float,
+    east: float,
+    north: float,
+    zoom: int,
+    coloured_by: CustomField | None = None,
+) -> Context:
     across, up = (west - MARGIN, east + MARGIN), (south - MARGIN, north + MARGIN)
     in_view = {"longitude__range": across, "latitude__range": up}
     slopes = selection.slopes.filter(**in_view)
     if len(ids := slopes.values_list("pk", flat=True)[: MOST_POINTS + 1]) <= MOST_POINTS:
-        return {"slopes": _points(list(ids), zoom)}
+        return _slopes(list(ids), zoom, coloured_by)
 
     figures = Figures(selection.user, selection.district_id)
-    if not figures.recount or are_few(slopes):
+    # A square has no one value, so a map that is coloured by a field draws single slopes alone.
+    if not coloured_by and (not figures.recount or are_few(slopes)):
         return {"squares": _squares((x, y, *rest) for x, y, _district, *rest in map_cells.gather(slopes, zoom))}
-    if selection.is_narrowed or selection.listed == List.OUT_OF_DATE or zoom > max(map_cells.STORED_ZOOMS):
+    if (
+        coloured_by
+        or selection.is_narrowed
+        or selection.listed == List.OUT_OF_DATE
+        or zoom > max(map_cells.STORED_ZOOMS)
+    ):
         worst = listed_slopes(selection).filter(**in_view).values_list("pk", flat=True)[:MOST_POINTS]
         notice = _("Too many slopes match to draw them all. These are the first %(count)s on the list: zoom in.")
-        return {"slopes": _points(list(worst), zoom), "notice": notice % {"count": MOST_POINTS}}
+        return _slopes(list(worst), zoom, coloured_by) | {"notice": notice % {"count": MOST_POINTS}}
 
     stored_zoom = zoom | 1
     scale, step = map_cells.cells_a_degree(stored_zoom), 2 ** (stored_zoom - zoom)
@@ -127,11 +141,17 @@ def _stored_cells(selection: Selection) -> QuerySet[MapCell]:
     )
 
 
-def _points(slope_ids: Collection[int], zoom: int) -> list[Context]:
+def _slopes(slope_ids: Collection[int], zoom: int, coloured_by: CustomField | None) -> Context:
+    points = _points(slope_ids, zoom)
+    legend = {"legend": map_colours.colour(points, coloured_by)} if coloured_by else {}
+    return {"slopes": list(points.values()), **legend}
+
+
+def _points(slope_ids: Collection[int], zoom: int) -> dict[int, Context]:
     out_of_date = out_of_date_among(slope_ids)
     slopes = Slope.objects.filter(pk__in=bulk.among(slope_ids))
     outlines = dict(slopes.exclude(outline=None).values_list("pk", "outline")) if zoom >= OUTLINES_FROM_ZOOM else {}
-    points: list[Context] = []
+    points: dict[int, Context] = {}
     for pk, code, longitude, latitude, tier, risk in slopes.values_list(
         "pk", "code", "longitude", "latitude", "score__tier", "score__risk"
     ):
@@ -141,7 +161,7 @@ def _points(slope_ids: Collection[int], zoom: int) -> list[Context]:
             # A malformed outline must not take its slope, or the others, off the map.
             with suppress(ValueError):
                 point["outline"] = map_shape(outlines[pk], on_tiles)
-        points.append(point)
+        points[pk] = point
     return points
 
 

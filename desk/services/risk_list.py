@@ -69,10 +69,11 @@ def listed_slopes(selection: Selection) -> QuerySet[Slope]:
     """Every slope on the list's pages, in their order."""
     # A few slopes are quicker sorted than sought along the index of them all, which adding nothing rules out.
     few = are_few(selection.in_register)
+    slopes = selection.slopes if few else selection.slopes_to_walk
     if selection.listed == List.OUT_OF_DATE:
-        return selection.slopes.order_by(Concat("code", Value("")) if few else "code")
+        return slopes.order_by(Concat("code", Value("")) if few else "code")
     rank = F("score__rank")
-    return selection.slopes.filter(score__isnull=False).order_by(rank + 0 if few else rank, "score__code")
+    return slopes.filter(score__isnull=False).order_by(rank + 0 if few else rank, "score__code")
 
 
 def unlisted(selection: Selection) -> QuerySet[Slope]:
@@ -85,8 +86,13 @@ def unlisted(selection: Selection) -> QuerySet[Slope]:
 
 def bounded_count(selection: Selection) -> int:
     """The length of the list, or MOST_COUNTED + 1 if it is longer than that."""
+    if selection.conditions:  # a custom field's own index leads straight to its slopes
+        slopes = selection.slopes
+        parts = [slopes if selection.listed == List.OUT_OF_DATE else slopes.filter(score__isnull=False)]
+    else:
+        parts = _ordered_parts(selection)
     count = 0
-    for part in _ordered_parts(selection):
+    for part in parts:
         count += part.order_by().values("pk")[: MOST_COUNTED + 1 - count].count()
         if count > MOST_COUNTED:
             break

@@ -16,7 +16,7 @@ from scoring.wording import Kind
 from slopeasset.accounts.access import ENGINEERS, may, user_of, visible
 from slopeasset.common.admin.base import ScopedAdmin
 from slopeasset.common.types import Context
-from slopes.models import Assessment, RuleSet, Slope
+from slopes.models import Assessment, CustomField, RuleSet, Slope
 
 REGISTER_FIELDS = (
     *("material", "safety_class", "consequence", "temporary"),
@@ -79,4 +79,4 @@ def register_entries(slope: Slope) -> list[tuple[str, str]]:
         else:
             text = dict(field.flatchoices).get(value, value or "")
         entries.append((capfirst(field.verbose_name), str(text)))
-    return entries
+    return entries + [(capfirst(field.title), field.in_words(slope)) for field in CustomField.in_use()]

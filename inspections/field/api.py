@@ -1,9 +1,11 @@
 """Slopes as the field app keeps them for use offline."""
 
 import re
+import zlib
+from functools import cached_property
 
 from django import forms
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.decorators import method_decorator
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import conditional_page
@@ -22,33 +24,58 @@ from slopeasset.common.api.views import ScopedViewSet
 from slopeasset.common.bulk import among
 from slopes.api.filtersets import SlopeFilter
 from slopes.choices import Side
-from slopes.models import Route, Slope
+from slopes.models import CustomField, Route, Slope
 
 MAX_CODES = 200
 NOT_INSIDE_A_NUMBER = r"(?!(?<=\d)\d)"
 
 
 class SlopeVersionSerializer(ModelSerializer):
-    version = serializers.CharField(
-        source="revision", read_only=True, help_text="Changes whenever the slope or one of its records does."
+    version = serializers.SerializerMethodField(
+        help_text="Changes whenever the slope, one of its records or a custom field does."
     )
 
     class Meta:
         model = Slope
         fields: tuple[str, ...] = ("code", "version")
 
+    @cached_property
+    def fields_in_use(self) -> list[CustomField]:
+        return CustomField.in_use()
+
+    @cached_property
+    def version_of_fields(self) -> str:
+        described = [(field.title, field.type, field.choices, field.header) for field in self.fields_in_use]
+        return f"-{zlib.crc32(repr(described).encode()):x}" if described else ""
+
+    def get_version(self, slope: Slope) -> str:
+        return f"{slope.revision}{self.version_of_fields}"
+
+
+class ShownValueSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    title = serializers.CharField()
+    text = serializers.CharField()
+
 
 class FieldSlopeSerializer(SlopeVersionSerializer):
     route = serializers.CharField(source="route.name", allow_null=True, read_only=True)
     place = serializers.CharField(read_only=True)
     last = serializers.SerializerMethodField()
+    custom_fields = serializers.SerializerMethodField(help_text="Those that have a value, in words.")
 
     class Meta:
         model = Slope
         fields = (
             *("code", "name", "place", "route", "chainage_start", "chainage_end", "side", "longitude", "latitude"),
             *("drains", "surface", "wall", "material", "free_swell", "height", "slope_angle", "last", "version"),
+            "custom_fields",
         )
+
+    @extend_schema_field(ShownValueSerializer(many=True))
+    def get_custom_fields(self, slope: Slope) -> list[dict[str, str]]:
+        texts = ((field, field.in_words(slope)) for field in self.fields_in_use)
+        return [{"name": field.name, "title": field.title, "text": text} for field, text in texts if text]
 
     @extend_schema_field(LAST_SCHEMA)
     def get_last(self, slope: Slope) -> dict[str, Seen]:
@@ -73,6 +100,9 @@ class FieldSlopeFilter(SlopeFilter):
     def by_words(self, slopes: QuerySet[Slope], name: str, words: str) -> QuerySet[Slope]:
         # So that N-1 is on the first page, ahead of N-10 to N-199.
         return super().by_words(slopes, name, words).order_by("code")
+
+    def mentions(self, word: str) -> Q:
+        return Q(code__icontains=word) | Q(name__icontains=word)
 
     def by_route(self, slopes: QuerySet[Slope], name: str, typed: str) -> QuerySet[Slope]:
         wanted = re.compile(NOT_INSIDE_A_NUMBER + re.escape(typed) + NOT_INSIDE_A_NUMBER, re.IGNORECASE)

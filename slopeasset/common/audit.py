@@ -43,6 +43,12 @@ def attribute_changes(get_response: Callable[[HttpRequest], HttpResponse]) -> Ca
     return middleware
 
 
+def changes_within(before: dict[str, Any] | None, after: dict[str, Any] | None) -> Changes:
+    """What changed in a record's other columns, header by header."""
+    before, after = before or {}, after or {}
+    return {key: [before.get(key), after.get(key)] for key in before | after if before.get(key) != after.get(key)}
+
+
 def log_many(
     model: type[models.Model], action: str, entries: Iterable[tuple[object, str, int | None, Changes]]
 ) -> None:

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
-from slopeasset.common.audit import HIDDEN
+from slopeasset.common.audit import HIDDEN, changes_within
 from slopeasset.common.models import AuditEntry
 from slopeasset.common.types import Json
 
@@ -31,7 +31,10 @@ def word_changes(entries: Collection[AuditEntry], reader: User) -> None:
         entry.worded_changes = [
             _change(name, fields[entry.kind].get(name), before, after, names)
             for name, (before, after) in entry.changes.items()
+            if name != "extra"
         ]
+        for header, (before, after) in changes_within(*entry.changes.get("extra", (None, None))).items():
+            entry.worded_changes.append(_change(header, None, before, after, names))
 
 
 def _fields_of(kind: str) -> dict[str, models.Field]:

@@ -18,7 +18,7 @@ from slopeasset.tabular import limits, writers
 from slopeasset.tabular.exporter import Export
 from slopeasset.tabular.glossary import combined
 from slopeasset.tabular.importer import import_file
-from slopeasset.tabular.options import MAX_DISTANCE, Meanings, Options, split_headers
+from slopeasset.tabular.options import MAX_DISTANCE, FieldType, Meanings, Options, split_headers
 from slopeasset.tabular.readers import formats
 from slopeasset.tabular.readers.delimited import SEPARATORS
 from slopeasset.tabular.report import Report
@@ -55,7 +55,17 @@ def options_from(arguments: dict[str, Any]) -> Options:
     for header, target in given.pop("mapping", ()):
         mapping[header] = f"{mapping[header]},{target}" if mapping.get(header) and target else target
     values, fill = combined(*given.pop("values", ())), dict(given.pop("fill", ()))
-    return Options(mapping=mapping, values=values, fill=fill, **given)
+    new_fields = dict(given.pop("new_fields", ()))
+    return Options(mapping=mapping, values=values, fill=fill, new_fields=new_fields, **given)
+
+
+def _new_field(text: str) -> tuple[str, str]:
+    header, equals, wish = text.rpartition("=")
+    name, colon, kind = wish.strip().rpartition(":")
+    kind = kind.lower().replace("/", "_")
+    if not equals or kind not in FieldType.values:
+        raise ArgumentTypeError(f"write it as HEADER=TYPE, with one of {', '.join(FieldType.values)}")
+    return header, name + colon + kind
 
 
 def _meant(text: str) -> Meanings:
@@ -108,6 +118,16 @@ class ImportCommand(Command):
         if self.table.finds_duplicates:
             parser.add_argument(
                 "--allow-duplicates", action="store_true", help="store likely duplicates as new records"
+            )
+        if self.table.find_custom:
+            field_help = f"make a custom field from a column, as 'Owner=text'. The types: {', '.join(FieldType.values)}"
+            parser.add_argument(
+                "--field",
+                dest="new_fields",
+                action="append",
+                type=_new_field,
+                metavar="HEADER=[NAME:]TYPE",
+                help=field_help,
             )
         add_reading_arguments(parser)
 

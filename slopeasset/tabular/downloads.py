@@ -12,10 +12,12 @@ from slopeasset.tabular.table import Table
 from slopeasset.tabular.values.columns import Choice, Column, Number, Text, Time, column_title
 
 ROWS_WITH_CHOICES = 10_000
+LONGEST_LIST = 255  # of choices, in characters, that a workbook can offer
 
 
 def template_response(table: Table) -> FileResponse:
     columns = [column for column in table.columns if column.name in table.template or not table.template]
+    columns += table.with_custom_fields().custom.values()
     return workbook_response(f"{table.name}-template.xlsx", lambda file: _write_template(file, table, columns))
 
 
@@ -28,7 +30,7 @@ def _write_template(file: IO[bytes], table: Table, columns: list[Column]) -> Non
             # As text, so that a spreadsheet keeps 007, and does not take 1:1.5 for a time or 3-5 for a date.
             style = as_text if isinstance(column, Text | Number) else as_date if isinstance(column, Time) else None
             sheet.set_column(position, position, max(12, len(header.encode()) + 2), style)
-            if isinstance(column, Choice):
+            if isinstance(column, Choice) and len(column.guide()) <= LONGEST_LIST:
                 offered = {"validate": "list", "source": column.guide().split(", "), "show_error": False}
                 sheet.data_validation(1, position, ROWS_WITH_CHOICES, position, offered)
         guide = [

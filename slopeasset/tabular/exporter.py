@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import chain
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from django.contrib import messages
 from django.contrib.admin import ModelAdmin
@@ -20,16 +20,23 @@ from django.utils.translation import gettext_lazy as _
 
 from slopeasset.common.types import Json, Words
 from slopeasset.tabular import writers
-from slopeasset.tabular.headers import Vocabulary
-from slopeasset.tabular.mapping import KEPT_MARK
+from slopeasset.tabular.mapping import KEPT_MARK, Mapper
+from slopeasset.tabular.options import Options
 from slopeasset.tabular.readers.sheet import Cell
 from slopeasset.tabular.table import Table
 from slopeasset.tabular.values.columns import column_title
+from slopeasset.tabular.values.kept import Kept, kept_reader
 
 FORMAT_ACTIONS = {"xlsx": _("Export as XLSX"), "csv": _("Export as CSV"), "geojson": _("Export as GeoJSON")}
 BYTE_ORDER_MARK = "\ufeff"
 
 Action = Callable[[ModelAdmin, HttpRequest, QuerySet], HttpResponseBase | None]
+
+
+class KeptColumn(NamedTuple):
+    header: str
+    key: str  # in the record's `extra`
+    cell: Callable[[Json], Cell] = lambda kept: kept
 
 
 @dataclass(frozen=True)
@@ -39,6 +46,7 @@ class Export:
     columns: Mapping[Any, str | tuple[str, Callable[..., "Cell | Words"]]]
     slope: str | None = None  # for GeoJSON, the lookup prefix of a row's slope: "slope__", or "" for slopes
     table: Table | None = None  # if given, the records' other columns follow, named so that it reads them back
+    custom_of: Table | None = None  # if given, this table's custom fields follow, without its other columns
     narrow: Callable[[QuerySet], QuerySet] = lambda records: records
     labels: Mapping[str, Words] = field(default_factory=dict)  # for headers whose field's label would not do
 
@@ -54,7 +62,10 @@ class Export:
             columns.pop("outline", None)
         lookups = [lookup for lookup, _word in columns.values()]
         wording = [(position, word) for position, (_lookup, word) in enumerate(columns.values()) if word]
-        others = self._other_columns(records)
+        # Scripts and GIS layers rely on the English names. A sheet in another language has labels, which import too.
+        keeps_names = with_geometry or translation.get_language() == "en"
+        headers = [name if keeps_names else self._label(name, columns[name][0], records.model) for name in columns]
+        others = self._kept_columns(records, keeps_names, headers)
         place = [f"{self.slope}{name}" for name in ("outline", "longitude", "latitude")] if with_geometry else []
 
         def rows() -> Generator[list[Cell]]:
@@ -64,13 +75,11 @@ class Export:
                     row[position] = word(row[position])
                 if others:
                     extra = values[len(lookups)]
-                    row += map((extra if isinstance(extra, dict) else {}).get, others)
+                    kept = extra if isinstance(extra, dict) else {}
+                    row += (one.cell(kept.get(one.key)) for one in others)
                 yield [*row, _geometry(*values[-3:])] if place else row
 
-        # Scripts and GIS layers rely on the English names. A sheet in another language has labels, which import too.
-        keeps_names = with_geometry or translation.get_language() == "en"
-        headers = [name if keeps_names else self._label(name, columns[name][0], records.model) for name in columns]
-        return [*headers, *others.values()], rows()
+        return [*headers, *(one.header for one in others)], rows()
 
     def _label(self, name: str, lookup: str, model: type[Model]) -> str:
         if name in self.labels:
@@ -80,15 +89,27 @@ class Export:
         own_fields = {one.name: one for one in model._meta.fields}
         return str((own_fields.get(name) or get_fields_from_path(model, lookup)[-1]).verbose_name)
 
-    def _other_columns(self, records: QuerySet) -> dict[str, str]:
+    def _kept_columns(self, records: QuerySet, keeps_names: bool, taken: list[str]) -> list[KeptColumn]:
+        """The custom fields, and then the other columns."""
+        if (source := self.table or self.custom_of) is None:
+            return []
+        table, columns = source.with_custom_fields(), []
+        readers = {key: kept_reader(column) for key, column in table.custom.items()}
+        for key, column in table.custom.items():
+            header = column.name if keeps_names else column_title(column)
+            columns.append(KeptColumn(KEPT_MARK * (header in taken) + header, key, _values_of(readers[key])))
         if self.table is None:
-            return {}
-        vocabulary = Vocabulary(self.table.columns)
-        kept = records.values_list("extra", flat=True).exclude(extra={}).iterator(2000)
-        names = dict.fromkeys(chain.from_iterable(extra for extra in kept if isinstance(extra, dict)))
-        return {
-            name: KEPT_MARK + name if vocabulary.match(name) or name.startswith(KEPT_MARK) else name for name in names
-        }
+            return columns
+        mapper, kept = Mapper(table, Options()), records.values_list("extra", flat=True).exclude(extra={})
+        pairs = chain.from_iterable(extra.items() for extra in kept.iterator(2000) if isinstance(extra, dict))
+        for key in dict.fromkeys(key for key, text in pairs if key not in readers or readers[key](text).misfit):
+            if key in readers:
+                columns.append(KeptColumn(KEPT_MARK + key, key, _misfits_of(readers[key])))
+            else:
+                columns.append(
+                    KeptColumn(KEPT_MARK + key if mapper.matches(key) or key.startswith(KEPT_MARK) else key, key)
+                )
+        return columns
 
     def text(self, records: QuerySet, kind: str) -> Iterator[str]:
         if kind == "geojson":
@@ -126,6 +147,14 @@ class Export:
         action.__name__ = f"export_{kind}"
         vars(action).update(short_description=FORMAT_ACTIONS[kind], allowed_permissions=["view"])
         return action
+
+
+def _values_of(read: Callable[[Json], Kept]) -> Callable[[Json], Cell]:
+    return lambda kept: read(kept).value
+
+
+def _misfits_of(read: Callable[[Json], Kept]) -> Callable[[Json], Cell]:
+    return lambda kept: read(kept).misfit
 
 
 def _geometry(outline: Json, longitude: float | None, latitude: float | None) -> Json:

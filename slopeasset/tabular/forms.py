@@ -6,6 +6,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from django import forms
+from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import UploadedFile
 from django.http import QueryDict
 from django.utils.text import capfirst
@@ -16,7 +17,7 @@ from slopeasset.common.types import Context, Words
 from slopeasset.tabular import limits
 from slopeasset.tabular.glossary import combined
 from slopeasset.tabular.mapping import targets
-from slopeasset.tabular.options import MAX_DISTANCE, Meanings, Options, split_headers
+from slopeasset.tabular.options import MAX_DISTANCE, FieldType, Meanings, Options, split_headers
 from slopeasset.tabular.readers import formats
 from slopeasset.tabular.report import OwnWord, StoredReport
 from slopeasset.tabular.table import Table
@@ -26,6 +27,7 @@ from slopeasset.tabular.values.columns import Choice, Number, Time, column_title
 WORKED_OUT = ("", _("Work it out"))
 OTHER_COLUMN = _("(other column)")
 NO_FURTHER_COLUMN = ("", _("and also as…"))
+NEW_FIELD = "new:"  # before a type, among the columns that a header may be read as
 BLANK = "-"  # a word's meaning, since an empty input says that none was chosen
 SEPARATORS = {
     "comma": _("Comma"),
@@ -125,10 +127,17 @@ class OptionsForm(forms.Form):
 
     def __init__(self, table: Table, options: Options, report: StoredReport, data: QueryDict | None = None) -> None:
         super().__init__(data, initial=vars(options).copy())
+        new_fields = [(NEW_FIELD + kind, _("New field: %(type)s") % {"type": kind.label}) for kind in FieldType]
+        offered = new_fields if table.find_custom else []
+        try:
+            table = table.with_custom_fields(options)
+        except ValidationError:  # the report says why, and the user chooses afresh
+            options = replace(options, new_fields={})
+            table = table.with_custom_fields()
         self.table, self.previous, self.headers = table, options, report.get("mapping", [])
         self.fields.update(self._option_fields(report))
         self.option_names = list(self.fields)
-        ours = [(column.name, column_title(column)) for column in table.columns]
+        ours = [*offered, *((column.name, column_title(column)) for column in table.columns)]
         columns = [("", OTHER_COLUMN), *ours]
         for position, one in enumerate(self.headers):
             self.fields[f"column_{position}"] = forms.ChoiceField(label=one["header"], choices=columns, required=False)
@@ -213,6 +222,8 @@ class OptionsForm(forms.Form):
             columns = targets(options.remembered[header]).items()
             titles = " + ".join(self._title(name) + f" ({unit})" * bool(unit) for name, unit in columns)
             words.append(f"{header} → {titles or OTHER_COLUMN}")
+        for header, wish in options.new_fields.items():
+            words.append(f"{header} → " + _("New field: %(type)s") % {"type": dict(FieldType.choices).get(wish, wish)})
         for name, meanings in options.values.items():
             pairs = ", ".join(f"{text} → {value or '–'}" for text, value in meanings.items())
             words.append(f"{self._title(name)}: {pairs}")
@@ -230,7 +241,7 @@ class OptionsForm(forms.Form):
 
     def options(self) -> Options:
         given = self.cleaned_data
-        remembered = dict(self.previous.remembered)
+        remembered, new_fields = dict(self.previous.remembered), dict(self.previous.new_fields)
         for position, one in enumerate(self.headers):
             column, unit = given[f"column_{position}"], given.get(f"unit_{position}", "")
             # A unit that was chosen for another column goes with that column.
@@ -238,11 +249,31 @@ class OptionsForm(forms.Form):
             further = [given[field.name] for field in self._further_fields(position) if given[field.name]]
             if column != one["column"] or unit_changed or further != one.get("also", []):
                 first = f"{column}:{unit}" if column and unit and (unit_changed or column == one["column"]) else column
-                remembered[one["header"]] = ",".join(filter(None, [first, *further]))
+                self._choose(one["header"], [name for name in (first, *further) if name], remembered, new_fields)
         fill = {name: text for name in self.table.fillable if (text := given[f"fill_{name}"])}
         plain = {one.name: given[one.name] for one in fields(Options) if one.name in given}
         mapping = {header: to for header, to in self.previous.mapping.items() if header not in remembered}
-        return replace(self.previous, remembered=remembered, mapping=mapping, values=self._values(), fill=fill, **plain)
+        return replace(
+            self.previous,
+            remembered=remembered,
+            mapping=mapping,
+            values=self._values(),
+            fill=fill,
+            new_fields=new_fields,
+            **plain,
+        )
+
+    def _choose(self, header: str, chosen: list[str], remembered: dict[str, str], new_fields: dict[str, str]) -> None:
+        """Note what a header is now read as: columns that are there, and perhaps a field that is to be made."""
+        kinds = [name.removeprefix(NEW_FIELD) for name in chosen if name.startswith(NEW_FIELD)]
+        remembered[header] = ",".join(name for name in chosen if not name.startswith(NEW_FIELD))
+        draft = self.table.custom.get(header)
+        if kinds:
+            new_fields[header] = kinds[0]
+            if not remembered[header]:
+                del remembered[header]
+        elif not draft or draft.name not in targets(remembered[header]):
+            new_fields.pop(header, None)
 
     def _values(self) -> Meanings:
         changes = []

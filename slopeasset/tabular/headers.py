@@ -29,6 +29,11 @@ def key(header: str) -> str:
     return re.sub(r"[\W_]", "", plain(header))
 
 
+def spelling(header: str) -> str:
+    """A header without its case and spacing."""
+    return "".join(plain(header).split()) if key(header) else header
+
+
 def names_and_units(header: str) -> Iterator[tuple[str, str]]:
     """The ways to read a header as a name and a unit, the likeliest first."""
     text = SERIAL_NUMBERS.sub("", plain(header[:200].partition(REPEAT_MARK)[0])).rstrip("*: ")

@@ -38,6 +38,7 @@ def import_file(
     if not table.is_open_to(user):
         raise PermissionDenied
     try:
+        table = table.with_custom_fields(options)
         # Storing is the second half. It is one transaction, inside which no progress can be seen.
         rows = parse(
             table,

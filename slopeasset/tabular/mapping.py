@@ -8,12 +8,13 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from slopeasset.tabular.glossary import Glossary, combined
-from slopeasset.tabular.headers import ALIAS, EXACT, GUESS, Match, Vocabulary, key, unit_of
+from slopeasset.tabular.headers import ALIAS, EXACT, GUESS, Match, Vocabulary, names_and_units, spelling, unit_of
 from slopeasset.tabular.options import Meanings, Options
 from slopeasset.tabular.readers.sheet import Sheet
 from slopeasset.tabular.table import Rows, Table
-from slopeasset.tabular.values.columns import Column, Source
-from slopeasset.tabular.values.numbers import Ambiguous, plain
+from slopeasset.tabular.values import units
+from slopeasset.tabular.values.columns import Column, Number, Source
+from slopeasset.tabular.values.numbers import Ambiguous
 from slopeasset.tabular.values.positions import Shape
 
 # An export puts this before the header of a kept column that would otherwise be read as one of ours.
@@ -29,10 +30,20 @@ def targets(choice: str) -> dict[str, str]:
 
 class Mapper:
     def __init__(self, table: Table, options: Options, earlier_words: Meanings | None = None) -> None:
-        self.table, self.options, self.vocabulary = table, options, Vocabulary(table.columns)
+        self.table, self.options = table, options
+        self.vocabulary = Vocabulary([column for column in table.columns if column not in table.custom.values()])
+        self.custom = {
+            spelling(str(name)): column
+            for column in table.custom.values()
+            for name in (*column.aliases, column.label, column.name)
+        }
+        self.asked_for = {
+            spelling(header): table.custom.get(header.removeprefix(KEPT_MARK)) or self.custom.get(spelling(header))
+            for header in options.new_fields
+        }
         self.earlier_words = earlier_words or {}
         self.chosen = {
-            _spelling(header): (target, rank)
+            spelling(header): (target, rank)
             for rank, mapping in ((REMEMBERED, options.remembered), (MAPPED, options.mapping))
             for header, target in mapping.items()
         }
@@ -61,8 +72,26 @@ class Mapper:
         return Glossary(column, self.words.get(column.name, {}), self.earlier_words.get(column.name, {}))
 
     def matches(self, header: str) -> list[Match]:
-        if _spelling(header) in self.chosen:
-            choice, rank = self.chosen[_spelling(header)]
+        """A custom field never takes a header from one of our columns. Such a header feeds both."""
+        found = self._chosen_or_ours(header)
+        if asked_for := self.asked_for.get(spelling(header)):
+            others = [match for match in found if match.column != asked_for]
+            named_unit = next((match.unit for match in found if match.column == asked_for), unit_of(header))
+            return [*others, Match(asked_for, named_unit if units.is_unit(named_unit) else "", MAPPED)]
+        if spelling(header) not in self.chosen and not header.startswith(KEPT_MARK):
+            return found + self._custom(header)
+        return found
+
+    def _custom(self, header: str) -> list[Match]:
+        for name, unit in (*names_and_units(header), (header, "")):
+            column = self.custom.get(spelling(name))
+            if column and (not unit or (isinstance(column, Number) and units.is_unit(unit))):
+                return [Match(column, unit, ALIAS)]
+        return []
+
+    def _chosen_or_ours(self, header: str) -> list[Match]:
+        if spelling(header) in self.chosen:
+            choice, rank = self.chosen[spelling(header)]
             columns = ((self.table.column(name), unit) for name, unit in targets(choice).items())
             return [Match(column, unit or unit_of(header), rank) for column, unit in columns if column]
         found = None if header.startswith(KEPT_MARK) else self.vocabulary.match(header)
@@ -85,9 +114,9 @@ class Mapper:
             if first != header and leader.rank == match.rank != GUESS and any(cells):
                 message = _("“%(first)s” means %(name)s too. Map one of them (--map '%(first)s=%(name)s').")
                 rows.stop(header, message % {"first": first, "name": match.column.name})
-        present = set(map(_spelling, sheet.headers))
-        for header in self.options.mapping:
-            if _spelling(header) not in present:
+        present = set(map(spelling, sheet.headers))
+        for header in self.options.mapping | self.options.new_fields:
+            if spelling(header) not in present:
                 message = _("The mapping names this header, but the file has only: %(headers)s.")
                 rows.stop(header, message % {"headers": ", ".join(sheet.headers)})
         self._warn_of_idle_words(best.keys(), rows)
@@ -120,12 +149,8 @@ def with_whole_headers(options: Options, headers: list[str]) -> Options:
     """A mapping may name a header without its unit: `Level` for `Level (ft)`, or `Rain` for `Rain, mm (LGR S/N: 1)`."""
 
     def whole(given: str) -> str:
-        starts = (f"{_spelling(given)}(", f"{_spelling(given)},")
-        longer = [header for header in headers if _spelling(header).startswith(starts)]
-        return longer[0] if len(longer) == 1 and _spelling(given) not in map(_spelling, headers) else given
+        starts = (f"{spelling(given)}(", f"{spelling(given)},")
+        longer = [header for header in headers if spelling(header).startswith(starts)]
+        return longer[0] if len(longer) == 1 and spelling(given) not in map(spelling, headers) else given
 
     return replace(options, mapping={whole(header): target for header, target in options.mapping.items()})
-
-
-def _spelling(header: str) -> str:
-    return "".join(plain(header).split()) if key(header) else header

@@ -8,10 +8,12 @@ from typing import Any, TypeVar
 from django.db import models
 
 from slopeasset.common import audit, bulk
+from slopeasset.common.types import Json
 from slopeasset.tabular.edits import BATCH, Edit, Fields, Key, edit_stored
 from slopeasset.tabular.readers.sheet import cell_text
 from slopeasset.tabular.report import MOST_EXAMPLES
 from slopeasset.tabular.table import Rows
+from slopeasset.tabular.values.kept import kept_reader
 
 T = TypeVar("T")
 
@@ -49,6 +51,7 @@ class Merge:
     def __post_init__(self) -> None:
         self._fields = {one.name: one for one in self.model._meta.fields}
         self._texts = [name for name in ("extra", "original_text") if name in self._fields]
+        self._readers = {header: kept_reader(column) for header, column in self.rows.custom.items()}
 
     def edits(self, write: bool) -> Iterator[Edit]:
         """Count the good rows in the report. If `write`, yield an edit for each that is new or changed."""
@@ -74,9 +77,14 @@ class Merge:
     def _extra(self, index: int, stored: Fields) -> Fields:
         """The record's other columns, once the row's have replaced those of the same headers."""
         given = {header: cells[index] for header, cells in self.rows.extra.items()}
-        # What is stored stays if it reads the same, as a number or a list does once it is exported.
-        kept = {key: old for key, old in stored.items() if key not in given or given[key] == cell_text(old) != ""}
+        kept = {key: old for key, old in stored.items() if key not in given or self._reads_alike(key, given[key], old)}
         return {header: text for header, text in given.items() if text} | kept
+
+    def _reads_alike(self, header: str, given: str, stored: Json) -> bool:
+        """What is stored stays if it reads the same, as a number, a list or "about 50" does once it is exported."""
+        if read := self._readers.get(header):
+            return read(given) == read(stored)
+        return given == cell_text(stored) != ""
 
     def _new(self, indexes: list[int]) -> Iterator[Edit]:
         sources = {**self.values, **self.when_new}
@@ -121,13 +129,18 @@ class Merge:
 
     def _note(self, edit: Edit) -> None:
         report = self.rows.report
-        for name, (before, after) in edit.changes.items():
+        changes = [
+            (name, str(self._fields[name].verbose_name), pair) for name, pair in edit.changes.items() if name != "extra"
+        ]
+        if "extra" in edit.changes:
+            changes += [("", header, pair) for header, pair in audit.changes_within(*edit.changes["extra"]).items()]
+        for name, label, (before, after) in changes:
             report.cleared += after in (None, "")
             if len(report.changes) < MOST_EXAMPLES:
                 if name in self.names:
                     before, after = self.names[name].get(before), self.names[name].get(after)
                 place = {"row": self.rows.numbers[edit.row], "record": edit.label}
-                column = self.rows.headers.get(name) or str(self._fields[name].verbose_name)
+                column = self.rows.headers.get(name) or label
                 texts = {"column": column, "before": cell_text(before)[:200], "after": cell_text(after)[:200]}
                 report.changes.append({**place, **texts})
 

@@ -1,9 +1,20 @@
 from dataclasses import dataclass, field
 
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
+
 MAX_DISTANCE = 100_000
 NONE = "none"  # the answer that a file has no such thing
 
 Meanings = dict[str, dict[str, str]]  # column → a word of the file → our value, or "" for blank
+
+
+class FieldType(TextChoices):
+    TEXT = "text", _("Text")
+    NUMBER = "number", _("Number")
+    DATE = "date", _("Date")
+    CHOICE = "choice", _("Choice")
+    YES_NO = "yes_no", _("Yes or no")
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,8 @@ class Options:
     remembered: dict[str, str] = field(default_factory=dict)
     # What the file's own words mean. A column is named as we or the file name it.
     values: Meanings = field(default_factory=dict)
+    # Header → the type, or "name:type", of a custom field to make from it.
+    new_fields: dict[str, str] = field(default_factory=dict)
     # Column → text for the rows that have none, such as the district of a whole file.
     fill: dict[str, str] = field(default_factory=dict)
 

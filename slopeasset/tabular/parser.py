@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 
 from django.core.exceptions import ValidationError
@@ -15,14 +15,14 @@ from slopeasset.tabular.headers import Match
 from slopeasset.tabular.mapping import KEPT_MARK, Mapper, with_whole_headers
 from slopeasset.tabular.options import Meanings, Options
 from slopeasset.tabular.readers.finder import find_sheet, with_given_headers
-from slopeasset.tabular.readers.sheet import Sheet, unguarded
+from slopeasset.tabular.readers.sheet import Sheet, cell_text, unguarded
 from slopeasset.tabular.report import MOST_EXAMPLES, Cells, MappedHeader, Problem, Report
 from slopeasset.tabular.table import Rows, Table
 from slopeasset.tabular.values.columns import Column, Interpreted, Number, Source
+from slopeasset.tabular.values.kept import LONGEST_KEPT_TEXT, kept_reader
 from slopeasset.tabular.values.numbers import Ambiguous, Marks
 from slopeasset.tabular.values.positions import Degrees
 
-LONGEST_KEPT_TEXT = 32_000  # what a workbook's cell can give back
 ROWS_SAMPLED = 20
 
 Progress = Callable[[float, float], None]
@@ -95,8 +95,25 @@ def parse(
     if not rows.numbers:
         rows.stop("", _("The file has a header and no rows."))
     if not report.blocked:
+        _keep_custom_values(rows, table)
         table.prepare(rows)
     return rows
+
+
+def _keep_custom_values(rows: Rows, table: Table) -> None:
+    """A custom field's checked values go among the other columns, as text that reads the same in any file."""
+    rows.custom = table.custom
+    for header, column in table.custom.items():
+        if (values := rows.values.pop(column.name, None)) is None:
+            continue
+        texts, read = list(map(cell_text, values)), kept_reader(column)
+        for index, original in rows.originals.pop(column.name, {}).items():
+            if read(original) == (values[index], ""):
+                texts[index] = original  # "about 50" says more than 50
+        # An export gives the values that do not fit a column of their own.
+        rows.extra[header] = [
+            text or misfit for text, misfit in zip_longest(texts, rows.extra.get(header, ()), fillvalue="")
+        ]
 
 
 def _described(header: str, matches: list[Match], cells: list[str]) -> MappedHeader:

@@ -32,6 +32,8 @@ def choices_of(record: Import) -> Options:
     """What was said of how to read a file. Leave to skip rows or store duplicates must be given each time."""
     options = Options(**record.options)
     remembered = options.remembered | options.mapping
+    # Once they are made, custom fields find their headers by themselves.
+    options = replace(options, new_fields={}) if record.stored_at else options
     return replace(options, remembered=remembered, mapping={}, skip_bad=False, allow_duplicates=False)
 
 

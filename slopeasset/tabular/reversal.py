@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from slopeasset.accounts.models import User
-from slopeasset.common.audit import Changes
+from slopeasset.common.audit import Changes, changes_within
 from slopeasset.common.models import AuditEntry
 from slopeasset.tabular.edits import Edit, Fields, Key, edit_stored
 from slopeasset.tabular.merge import batches, look_up
@@ -154,7 +154,10 @@ class Reversal:
         has_moved = POSITION.intersection(self.changed_since.get(pk, ()))
         for name in sorted(logged.keys() - {"original_text"}):
             before, imported = map(self._fields[name].to_python, logged[name])
-            if stored[name] == imported and not (has_moved and name in POSITION):
+            if name == "extra":
+                earlier[name], has_newer = _restored_columns(stored[name], before, imported)
+                kept += [name] * has_newer
+            elif stored[name] == imported and not (has_moved and name in POSITION):
                 earlier[name] = before
             elif stored[name] != before:
                 kept.append(name)
@@ -181,3 +184,16 @@ class Reversal:
         return _("Changed since the import: %(fields)s") % {
             "fields": ", ".join(shown(self._fields[name]) for name in sorted(names))
         }
+
+
+def _restored_columns(stored: Fields, before: Fields, imported: Fields) -> tuple[Fields, bool]:
+    """A record's other columns, each put back by itself, and whether any stays because it was changed since."""
+    restored, has_newer = dict(stored), False
+    for header, (old, new) in changes_within(before, imported).items():
+        if stored.get(header) != new:
+            has_newer |= stored.get(header) != old
+        elif header in before:
+            restored[header] = old
+        else:
+            del restored[header]
+    return restored, has_newer

@@ -1,9 +1,10 @@
 """What an app declares to have a table read and stored, and what it is handed."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
+from django.core.exceptions import ValidationError
 from django.db.models import Model
 from django.utils.translation import gettext as _
 
@@ -31,6 +32,7 @@ class Rows:
     values: dict[str, list[Any]] = field(default_factory=dict)  # only the columns that the file has; blank is None
     headers: dict[str, str] = field(default_factory=dict)  # what the file calls each of them
     extra: dict[str, list[str]] = field(default_factory=dict)  # the columns that we do not know, by header
+    custom: Mapping[str, Column] = field(default_factory=dict)  # those of `extra` that are custom fields
     originals: dict[str, dict[int, str]] = field(default_factory=dict)  # the text of interpreted cells
     dropped: set[int] = field(default_factory=set)
     journal: bytes = b""  # what `undo` will need, from a table whose rows leave no audit entries
@@ -117,6 +119,18 @@ class Table:
     finds_duplicates: bool = False  # whether it uses the `allow_duplicates` option
     holds_readings: bool = False  # whether it uses the options from `zone` to `depth_from`
     finds_nearest: bool = False  # whether it uses the `within` option
+    # The columns of the agency's custom fields, by the header that each is kept under. See values/kept.py.
+    find_custom: Callable[[Options], Mapping[str, Column]] | None = None
+    custom: Mapping[str, Column] = field(default_factory=dict)  # set by `with_custom_fields`
+
+    def with_custom_fields(self, options: Options | None = None) -> "Table":
+        """The table as it is today, with the fields that are in use and those that these options would make."""
+        if self.find_custom is None:
+            if options and options.new_fields:
+                raise ValidationError(_("Only slopes have custom fields."))
+            return self
+        custom = self.find_custom(options or Options())
+        return replace(self, columns=(*self.columns, *custom.values()), custom=custom, find_custom=None)
 
     def column(self, name: str) -> Column | None:
         return next((column for column in self.columns if column.name == name), None)

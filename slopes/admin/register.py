@@ -6,6 +6,7 @@ from django.db import models
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.html import format_html, format_html_join
+from django.utils.text import smart_split
 from django.utils.translation import gettext_lazy as _
 from unfold.contrib.filters.admin import RelatedDropdownFilter
 
@@ -14,9 +15,12 @@ from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.types import Json, Words
 from slopeasset.tabular.buttons import import_button
+from slopes.admin.custom_fields import FieldsFilter, SlopeList
+from slopes.field_forms import PREFIX, slope_inputs
 from slopes.forms import SlopeForm
-from slopes.models import Route, Slope
+from slopes.models import CustomField, Route, Slope
 from slopes.services.register import needs_district, save_slope
+from slopes.services.search import mentions
 from slopes.tables import SLOPES, SLOPES_EXPORT
 
 
@@ -31,7 +35,7 @@ class SlopeAdmin(ScopedAdmin):
     menu = (MenuItem(MenuGroup.REGISTER, 10, "landscape"),)
     list_display = ("code", "name", "district", "where", "material", "height", "slope_angle", "standing", "page_link")
     list_select_related = ("district", "route")
-    list_filter = (DistrictFilter, ("route", RelatedDropdownFilter), "slope_type", "material", "retired")
+    list_filter = (DistrictFilter, ("route", RelatedDropdownFilter), "slope_type", "material", "retired", FieldsFilter)
     search_fields = ("code", "name")
     actions = SLOPES_EXPORT.actions()
     actions_list = ("import_file",)
@@ -40,7 +44,7 @@ class SlopeAdmin(ScopedAdmin):
     form = SlopeForm
     autocomplete_fields = ("route",)
     change_form_before_template = "slopes/_section_notice.html"
-    readonly_fields = ("other_columns", "interpreted")
+    readonly_fields = ("custom_values", "other_columns", "interpreted")
     fieldsets = (
         (
             _("Where"),
@@ -99,8 +103,30 @@ class SlopeAdmin(ScopedAdmin):
     def get_form(
         self, request: HttpRequest, obj: Slope | None = None, change: bool = False, **kwargs: Any
     ) -> type[forms.ModelForm]:
-        form = super().get_form(request, obj, change, **kwargs)
-        return type(form.__name__, (form,), {"user": user_of(request)})
+        fields = CustomField.in_use()
+        given = {"user": user_of(request), "custom_fields": fields}
+        kwargs["form"] = type(self.form.__name__, (self.form,), given | slope_inputs(fields, obj or Slope()))
+        return super().get_form(request, obj, change, **kwargs)
+
+    def get_fieldsets(self, request: HttpRequest, obj: Slope | None = None) -> list:
+        ours = list(super().get_fieldsets(request, obj))
+        names = [PREFIX + field.name for field in CustomField.in_use()]
+        if not names:
+            return ours
+        rows = [tuple(names[start : start + 2]) for start in range(0, len(names), 2)]
+        is_editable = obj is None or self.has_change_permission(request, obj)
+        first_folded = next(place for place, (_title, options) in enumerate(ours) if "classes" in options)
+        ours.insert(first_folded, (_("Custom fields"), {"fields": rows if is_editable else ["custom_values"]}))
+        return ours
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[SlopeList]:
+        return SlopeList
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: models.QuerySet[Slope], search_term: str
+    ) -> tuple[models.QuerySet[Slope], bool]:
+        words = (word.strip('"') for word in smart_split(search_term))
+        return queryset.filter(*map(mentions, words)), False
 
     def formfield_for_foreignkey(
         self, db_field: models.ForeignKey, request: HttpRequest, **kwargs: Any
@@ -109,8 +135,8 @@ class SlopeAdmin(ScopedAdmin):
             kwargs["required"] = needs_district(user_of(request))
         return super().formfield_for_foreignkey(db_field, request, **kwargs)
 
-    def save_model(self, request: HttpRequest, obj: Slope, form: forms.ModelForm, change: bool) -> None:
-        obj.pk = save_slope(obj.pk, form.cleaned_data, user_of(request)).pk
+    def save_model(self, request: HttpRequest, obj: Slope, form: SlopeForm, change: bool) -> None:
+        obj.pk = save_slope(obj.pk, form.slope_values(), user_of(request)).pk
 
     def response_post_save_add(self, request: HttpRequest, obj: Slope) -> HttpResponse:
         return redirect(obj)
@@ -131,7 +157,12 @@ class SlopeAdmin(ScopedAdmin):
 
     @admin.display(description=_("other columns"))
     def other_columns(self, slope: Slope) -> str:
-        return _pairs(slope.extra)
+        shown = {field.header for field in CustomField.in_use()}
+        return _pairs({header: text for header, text in slope.extra.items() if header not in shown})
+
+    @admin.display(description=_("custom fields"))
+    def custom_values(self, slope: Slope) -> str:
+        return _pairs({field.title: field.in_words(slope) or "–" for field in CustomField.in_use()})
 
     @admin.display(description=_("original text of interpreted values"))
     def interpreted(self, slope: Slope) -> str:

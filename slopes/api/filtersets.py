@@ -12,6 +12,7 @@ from slopeasset.common.names import alike_key
 from slopes import quantities
 from slopes.forms import ChainageField
 from slopes.models import Assessment, Route, Slope, Stretch
+from slopes.services import search
 
 METRES_A_DEGREE = 111_195
 USUAL_REACH = 10_000
@@ -50,7 +51,9 @@ class SlopeFilterForm(forms.Form):
 
 
 class SlopeFilter(filters.FilterSet):
-    search = filters.CharFilter(method="by_words", max_length=200, help_text="Words of the code, name or route.")
+    search = filters.CharFilter(
+        method="by_words", max_length=200, help_text="Words of the code, name, route, custom fields or kept text."
+    )
     district = DistrictFilter()
     route = filters.CharFilter(method="by_route")
     code = filters.CharFilter(lookup_expr="iexact")
@@ -75,8 +78,11 @@ class SlopeFilter(filters.FilterSet):
         for word in words.split():
             # Looked up first, since a join inside the OR would keep PostgreSQL from its indexes.
             routes = list(Route.objects.filter(name__icontains=word).values_list("pk", flat=True))
-            slopes = slopes.filter(Q(code__icontains=word) | Q(name__icontains=word) | Q(route__in=routes))
+            slopes = slopes.filter(self.mentions(word) | Q(route__in=routes))
         return slopes
+
+    def mentions(self, word: str) -> Q:
+        return search.mentions(word)
 
     def by_route(self, slopes: QuerySet[Slope], name: str, route: str) -> QuerySet[Slope]:
         routes = Route.objects.values_list("pk", "name")

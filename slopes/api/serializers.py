@@ -7,6 +7,7 @@ from slopeasset.common.types import Json
 from slopeasset.tabular.edits import Fields
 from slopeasset.tabular.values.coordinates import NESTING
 from slopes import quantities
+from slopes.api.custom_fields import FieldValues
 from slopes.api.fields import ChainageField, DistrictField, SlopeField
 from slopes.api.withdrawal import WITHDRAWAL_FIELDS, WithdrawableSerializer
 from slopes.models import Assessment, District, Route, Slope, Stretch
@@ -65,11 +66,12 @@ class SlopeSerializer(ModelSerializer):
     )
     outline = serializers.DictField(required=False, allow_null=True, help_text="A GeoJSON geometry, in WGS 84.")
     extra = serializers.DictField(required=False, help_text="Other columns, kept as they are.")
+    custom_fields = FieldValues()
     distance = serializers.FloatField(read_only=True, allow_null=True, help_text="Metres from `near` or `chainage`.")
 
     class Meta:
         model = Slope
-        fields = [*FIELDS, "distance", "allow_duplicate"]
+        fields = [*FIELDS, "custom_fields", "distance", "allow_duplicate"]
         read_only_fields = ["original_text"]
 
     def validate_outline(self, outline: dict[str, Json] | None) -> dict[str, Json] | None:

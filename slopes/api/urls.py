@@ -1,11 +1,12 @@
 from rest_framework.routers import SimpleRouter
 
-from slopes.api import documents, views
+from slopes.api import custom_fields, documents, views
 
 router = SimpleRouter()
 router.register("districts", views.DistrictViewSet)
 router.register("routes", views.RouteViewSet)
 router.register("stretches", views.StretchViewSet)
+router.register("custom-fields", custom_fields.CustomFieldViewSet)
 router.register("slopes", views.SlopeViewSet)
 # Not under slopes/, where any word may be a code.
 router.register("bulk/slopes", views.BulkSlopeViewSet, basename="bulk-slope")

@@ -14,6 +14,7 @@ from slopeasset.accounts.access import user_of
 from slopeasset.common.api.errors import Conflict
 from slopeasset.common.api.serializers import validated_rows
 from slopeasset.common.api.views import ANY_CODE, ScopedViewSet, WriteViewSet
+from slopes.api.custom_fields import SchemaWithFieldFilters
 from slopes.api.filtersets import AssessmentFilter, SlopeFilter, StretchFilter
 from slopes.api.serializers import (
     AssessmentSerializer,
@@ -25,8 +26,10 @@ from slopes.api.serializers import (
     WrittenSerializer,
 )
 from slopes.api.withdrawal import WithdrawableViewSet
-from slopes.models import Assessment, District, Route, Slope, Stretch
+from slopes.field_forms import FieldFilterForm
+from slopes.models import Assessment, CustomField, District, Route, Slope, Stretch
 from slopes.services.register import RowsRefused, save_slopes_by_code
+from slopes.services.search import through_index
 
 
 @contextmanager
@@ -68,8 +71,15 @@ class SlopeViewSet(WriteViewSet):
     serializer_class = SlopeSerializer
     filterset_class = SlopeFilter
     lookup_field, lookup_value_regex = "code", ANY_CODE
+    schema = SchemaWithFieldFilters()
 
     def filter_queryset(self, queryset: QuerySet) -> QuerySet:
+        if self.action == "list":
+            by_fields = FieldFilterForm(self.request.query_params, CustomField.in_use())
+            if not by_fields.is_valid():
+                raise ValidationError(by_fields.errors)
+            self.other_parameters = tuple(by_fields.fields)
+            queryset = through_index(queryset, by_fields.conditions())
         if self.action == "list" and not self.request.query_params.get("retired"):
             queryset = queryset.filter(retired=False)
         return super().filter_queryset(queryset)

@@ -1,3 +1,4 @@
+from slopes.models.custom_fields import CustomField, FieldValue
 from slopes.models.districts import District
 from slopes.models.documents import Document
 from slopes.models.evidence import Assessment, CrossSection, JointSurvey
@@ -9,9 +10,11 @@ from slopes.models.rules import RuleSet
 __all__ = [
     "Assessment",
     "CrossSection",
+    "CustomField",
     "District",
     "Document",
     "Failure",
+    "FieldValue",
     "Incident",
     "JointSurvey",
     "Route",

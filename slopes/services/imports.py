@@ -13,6 +13,7 @@ from slopeasset.common.names import alike_key
 from slopeasset.tabular.merge import Merge, ids_by_code
 from slopeasset.tabular.table import Rows
 from slopes.models import Route, Slope
+from slopes.services.custom_fields import make_new_fields
 from slopes.services.district_imports import ask_for_own_district, district_ids, join_levels
 from slopes.services.duplicates import Place, likely_duplicates
 from slopes.services.failures import with_open_failures
@@ -58,6 +59,7 @@ def store_slopes(rows: Rows, user: User | None, write: bool) -> None:
     kept_if_blank = ("district", "outline", "retired")
     merge = Merge(rows, Slope, values, stored_ids, codes.__getitem__, kept_if_blank, names=names)
     write_slopes(merge.edits(write), user)
+    make_new_fields(rows, user, write)
 
 
 def _keep_to_own_districts(rows: Rows, user: User, stored_ids: list[int | None]) -> None:

@@ -10,10 +10,11 @@ from django.utils.translation import gettext_lazy
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
 from slopeasset.tabular.edits import Edit, Fields, Writer, edit_stored
-from slopes.models import Slope
+from slopes.models import CustomField, Slope
 from slopes.models.register import new_revision
 from slopes.services.duplicates import Place, likely_duplicates
 from slopes.services.failures import with_open_failures
+from slopes.services.field_index import index_slopes
 from slopes.signals import announce
 
 FIELDS = [field.name for field in Slope._meta.fields if field.name not in ("id", "revision")]
@@ -32,7 +33,9 @@ def write_slopes(edits: Iterable[Edit], user: User | None) -> None:
     checked = (_with_district(edit, user) for edit in edits)
     writer = Writer(Slope, "code", slope_field="id", constants={"revision": new_revision()})
     if written := writer.write(checked):
-        announce([pk for _row, pk in written])
+        slope_ids = [pk for _row, pk in written]
+        index_slopes(slope_ids)
+        announce(slope_ids)
 
 
 def needs_district(user: User) -> bool:
@@ -48,7 +51,8 @@ def _with_district(edit: Edit, user: User | None) -> Edit:
 
 @transaction.atomic
 def save_slope(pk: int | None, given: Fields, user: User) -> Slope:
-    """Add a slope, or change the given fields of a stored one. `given` may also hold `allow_duplicate`."""
+    """Add a slope, or change the given fields of a stored one. `given` may also hold `allow_duplicate`, and
+    `custom_fields`: text to keep by header, where a blank clears it."""
     # Read and written under one lock, so that two edits of different fields both stand.
     slope = visible(Slope.objects.all(), user).select_for_update().get(pk=pk) if pk else Slope()
     if not given.get("allow_duplicate") and (warning := duplicate_warning(slope, given, user)):
@@ -119,6 +123,8 @@ def _edit(slope: Slope, given: Fields, user: User) -> Edit:
     """Lay a form's or a request's values over a slope, and check the result."""
     stored = {name: slope.serializable_value(name) for name in FIELDS}
     given = {name: value for name, value in given.items() if name != "allow_duplicate"}
+    if given.keys() & {"extra", "custom_fields"}:
+        given["extra"] = _other_columns(slope, given.get("extra"), given.pop("custom_fields", {}))
     for name, value in given.items():
         setattr(slope, name, value)
     values = {name: slope.serializable_value(name) for name in given}
@@ -127,3 +133,12 @@ def _edit(slope: Slope, given: Fields, user: User) -> Edit:
     check_retiring(slope.pk, given)
     slope.clean()
     return edit
+
+
+def _other_columns(slope: Slope, replacement: Fields | None, custom: dict[str, str]) -> Fields:
+    extra = slope.extra
+    if replacement is not None:
+        # A program that replaces the other columns may know nothing of the fields that are kept among them.
+        headers = CustomField.objects.values_list("header", flat=True) if extra else ()
+        extra = {header: extra[header] for header in headers if header in extra} | replacement
+    return {header: text for header, text in (extra | custom).items() if text != "" or header not in custom}

@@ -28,6 +28,7 @@ function showMap(setup) {
         for (const slope of drawn.slopes ?? []) drawSlope(slope, marks, setup.slope.replace("ID", slope.id), map);
         for (const square of drawn.squares ?? []) drawSquare(square, marks, map);
         for (const failure of drawn.failures ?? []) drawFailure(failure, marks, setup.failure.replace("ID", failure.id));
+        document.getElementById("map-colours")?.replaceChildren(...(drawn.legend ?? []).map(legendKey));
         notice.textContent = [drawn.notice, drawn.failures_notice].filter(Boolean).join(" ");
         notice.hidden = !notice.textContent;
     }
@@ -52,9 +53,10 @@ function viewOf(map) {
 
 function drawSlope(slope, marks, url, map) {
     const unknown = slope.tier === null || (slope.stale && slope.tier === 3);
-    const fill = `fill-${unknown ? 0 : slope.level}`;
+    const fill = slope.fill ?? `fill-${unknown ? 0 : slope.level}`;
     const lines = slope.tier === null ? [word("unscored")] : [word(`tier-${slope.tier}`), `${word("risk")} ${slope.risk}`];
     if (slope.stale && slope.tier !== null) lines.push(word("stale"));
+    if (slope.value) lines.push(slope.value);
 
     const link = element("a", "pin");
     link.href = url;
@@ -97,6 +99,12 @@ function drawSquare(square, marks, map) {
         .bindTooltip(tooltip(`${word("slopes")} ${square.slopes}`, lines), { direction: "top", offset: [0, -14] })
         .on("click", () => map.setView(at, map.getZoom() + 2))
         .addTo(marks);
+}
+
+function legendKey({ fill, label }) {
+    const key = element("span", "key");
+    key.append(element("i", fill), label);
+    return key;
 }
 
 function tooltip(title, lines) {

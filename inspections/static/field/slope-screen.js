@@ -44,8 +44,14 @@ export async function slopeScreen(code) {
                   ),
               ]
             : banner(gettext("Your role can look, but cannot record inspections.")),
-        slope && [scoreCard(code), await lastSeenCard(code)],
+        slope && [scoreCard(code), customFieldsCard(slope), await lastSeenCard(code)],
     ];
+}
+
+/** A copy that an earlier version stored has none. */
+function customFieldsCard({ custom_fields: values = [] }) {
+    const rows = values.map(({ title, text }) => el("tr", {}, el("td", {}, title), el("td", {}, el("b", {}, text))));
+    return rows.length > 0 && el("section", { class: "card" }, el("table", {}, rows));
 }
 
 /** Filled in only with signal: an old score must not pass for today's. */

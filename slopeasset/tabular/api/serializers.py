@@ -44,6 +44,7 @@ class ImportOptionsSerializer(Serializer):
     allow_duplicates = serializers.BooleanField(default=False, help_text="Store slopes that look like stored ones.")
     mapping = TextMap(required=False, help_text='Header to column, as {"坡高": "height", "H": "height:ft"}.')
     values = WordsByColumn(required=False, help_text='What words of the file mean, as {"material": {"암반": "rock"}}.')
+    new_fields = TextMap(required=False, help_text='Custom fields to make from columns, as {"Owner": "text"}.')
     fill = TextMap(required=False, help_text='Values for rows that have none, as {"district": "North"}.')
     crs = serializers.CharField(required=False, max_length=100, help_text="Such as EPSG:4546, or GCJ-02.")
     sheet = serializers.CharField(required=False, max_length=200)

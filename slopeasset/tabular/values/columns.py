@@ -93,7 +93,8 @@ class Column:
 
 def column_title(column: Column) -> str:
     """A column's label, with its code if it is known by one, as R4 is."""
-    return f"{column.name} {column.label}" if column.name[-1].isdigit() else str(capfirst(column.label))
+    is_code = column.name[0].isupper() and column.name[-1].isdigit()
+    return f"{column.name} {column.label}" if is_code else str(capfirst(column.label))
 
 
 @dataclass(frozen=True)
