@@ -291,7 +291,11 @@ class CircleSerializer(serializers.Serializer):
 
 class SlipSerializer(serializers.Serializer):
     fos = FloatOrNull(source="analysis.fos")
+    method = serializers.CharField(source="analysis.method")
     circle = CircleSerializer(source="analysis.slip.circle", allow_null=True)
+    polyline = serializers.ListField(
+        child=serializers.ListField(child=serializers.FloatField()), source="analysis.slip.polyline", allow_null=True
+    )
     entry = serializers.ListField(child=serializers.FloatField(), source="analysis.slip.entry", allow_null=True)
     exit = serializers.ListField(child=serializers.FloatField(), source="analysis.slip.exit", allow_null=True)
     svg = serializers.CharField()

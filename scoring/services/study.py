@@ -131,7 +131,7 @@ class Study:
         return verdict.stability
 
     def caveats(self) -> list[str]:
-        """What a reader must know before trusting the circle."""
+        """What a reader must know before trusting the slip."""
         state, slope, warnings = self.state, self.state.slope, critical_slip(self.section).warnings
         applying = (
             (state.assessments, _("An engineer's assessment, while it stands, takes the place of this calculation.")),
@@ -155,7 +155,16 @@ class Study:
                 Caveat.STEEP_AND_WET in warnings,
                 _("On a face this steep and wet, Bishop's method understates the factor."),
             ),
-            (Caveat.GIVEN_SLIP in warnings, _("Only the given circle is checked. Another may be worse.")),
+            (Caveat.GIVEN_SLIP in warnings, _("Only the given slip is checked. Another may be worse.")),
+            (Caveat.CIRCLES_ONLY in warnings, _("Only circles are searched. A slip along a layer may be worse.")),
+            (
+                Caveat.UNSOLVED in warnings,
+                _("The chosen method has no solution on the worst circle, so the factor is Bishop's."),
+            ),
+            (
+                Caveat.SLIVER in warnings,
+                _("The slip is a thin skin. If a facing holds it, give the section a least depth (min_depth)."),
+            ),
             (
                 not self.stored and slope.ru is None,
                 _("ru is blank, so %(ru)s is assumed.") % {"ru": self.rule_set.assumed_ru},
@@ -174,7 +183,7 @@ class Study:
         # The joints stay in the state, and join the section again when it is judged.
         section = replace(section, kh=changes.get("kh", section.kh), joints=(), face_direction=None)
         if "ru" in changes:
-            section = replace(section.with_layers(ru=changes["ru"]), water_table=None)
+            section = replace(section.with_layers(ru=changes["ru"]), water_table=None, ponded=None)
         section = works.unloaded(section, changes.get("height", section.height))
         section = works.cut_back(section, changes.get("slope_angle", 90))
         section = works.anchored(section, changes.get("anchor_force", 0), WHAT_IF_ANCHOR_ROWS)

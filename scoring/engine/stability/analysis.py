@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 
-from scoring.engine.stability import bishop
+from scoring.engine.stability import bishop, interslice, solver
 
 # A slope of one soil and one face is Bishop's alone, and he takes them in batches.
-from scoring.engine.stability.bishop import simple_fos, warm_up
+from scoring.engine.stability.bishop import simple_fos
 from scoring.engine.stability.method import Analysis, Mechanism, Method
 from scoring.engine.stability.rock import section_slabs, section_wedges
 from scoring.engine.stability.section import Section
@@ -18,7 +18,13 @@ from scoring.engine.stability.walls.layers import built_in
 __all__ = ["analyse", "by_each_method", "by_mechanism", "critical_slip", "simple_fos", "warm_up"]
 
 # To these a wall is part of the ground: a heavy layer that no slip cuts.
-SLIP_METHODS: tuple[Method, ...] = (bishop,)
+SLIP_METHODS: tuple[Method, ...] = (
+    bishop,
+    interslice.SPENCER,
+    interslice.MORGENSTERN_PRICE,
+    interslice.JANBU,
+    interslice.JANBU_CORRECTED,
+)
 JOINT_AND_WALL_METHODS: tuple[Method, ...] = (section_slabs, section_wedges, *in_section.METHODS)
 METHODS: tuple[Method, ...] = (*SLIP_METHODS, *JOINT_AND_WALL_METHODS)
 
@@ -61,3 +67,10 @@ def _solve(method: Method, section: Section, seismic: bool) -> Analysis:
 
 def _lowest(found: Iterable[Analysis]) -> Analysis:
     return min(found, key=lambda analysis: -math.inf if math.isnan(analysis.fos) else analysis.fos)
+
+
+def warm_up(general: bool = True) -> None:
+    """Compile the solvers, or load them from the cache, so that no request has to wait for them."""
+    bishop.warm_up()
+    if general:
+        solver.warm_up()

@@ -1,16 +1,18 @@
 """The factor of safety by Bishop's simplified method: of one section, or of many six-parameter slopes."""
 
 import math
-from itertools import pairwise
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from scoring.engine.stability import kernel, search
+from scoring.engine.stability import search, solver
 from scoring.engine.stability.cells import FACE, blank_model, build_model
-from scoring.engine.stability.lines import Point
-from scoring.engine.stability.method import Analysis, Caveat, Slip
-from scoring.engine.stability.section import DEFAULT_BASE_HEIGHTS, LEVEL_GROUND_DEPTHS, Circle, Section
+from scoring.engine.stability.compiled import plain
+from scoring.engine.stability.method import Analysis
+from scoring.engine.stability.section import DEFAULT_BASE_HEIGHTS, LEVEL_GROUND_DEPTHS, Section
+from scoring.engine.stability.views import caveats, views
+from scoring.engine.stability.workspace import Equations
 
 Floats = NDArray[np.float64]
 
@@ -19,22 +21,20 @@ NAME = "bishop"
 
 
 def applies(section: Section) -> bool:
-    return True
+    return section.method in (None, NAME) and not section.polyline
 
 
 def solve(section: Section, seismic: bool = False) -> Analysis:
     """Find the worst circle, sliding either way. `seismic` applies the section's kh."""
-    kh = float(section.kh) if seismic else 0.0
-    # Measuring from the toe keeps survey coordinates from swamping the arithmetic.
-    lowest = section.lowest
+    if not _is_plain(section):
+        return solver.solve(section, seismic, Equations.BISHOP)
     found = []
-    for sign in _directions(section):
-        origin = next(point for point in section.ground[::-sign] if point[1] == lowest)
-        for row, crack_depth in _search(section.moved(origin, sign), kh):
-            if math.isfinite(factor := float(row[search.FACTOR])):
-                found.append((factor, _slip(row, crack_depth, origin, sign)))
+    for view in views(section):
+        row = _search(view.section, float(section.kh) if seismic else 0.0)
+        if math.isfinite(factor := float(row[search.FACTOR])):
+            found.append((factor, view.circular_slip(row[search.ARC :].tolist(), 0.0)))
     fos, slip = min(found, key=lambda each: each[0], default=(math.nan, None))
-    return Analysis(NAME, fos, slip, _warnings(section, slip))
+    return Analysis(NAME, fos, slip, caveats(section, slip))
 
 
 def simple_fos(parameters: ArrayLike, kh: ArrayLike | None = None, firm_base_depth: ArrayLike | None = None) -> Floats:
@@ -65,42 +65,42 @@ def simple_fos(parameters: ArrayLike, kh: ArrayLike | None = None, firm_base_dep
 
 
 def warm_up() -> None:
-    """Compile the kernel, or load it from the cache, so that no request has to wait for it."""
     _search_faces(np.empty(0, FACE))
-    search.run(blank_model(), np.empty((0, 6)))
+    search.run(plain.search_from, blank_model(), np.empty((0, 6)))
 
 
 def _search_faces(faces: NDArray[np.void]) -> Floats:
     found = np.empty((len(faces), search.FOUND_COLUMNS))
-    kernel.search_faces(blank_model(), faces, found)
+    plain.search_faces(blank_model(), faces, found)
     return found
 
 
-def _directions(section: Section) -> list[int]:
-    """1 where soil may slide to the left, -1 to the right. A load can push it either way on any ground."""
-    rises = [b[1] - a[1] for a, b in pairwise(section.ground)]
-    return [sign for sign in (1, -1) if section.surcharges or any(sign * rise > 0 for rise in rises)]
+def _is_plain(section: Section) -> bool:
+    """Whether it holds nothing that the quick solver leaves out."""
+    extras = section.anchors or section.piles or section.tension_crack or section.ponded or section.min_depth
+    return not extras and not any(layer.hoek_brown for layer in section.layers)
 
 
-def _search(section: Section, kh: float) -> list[tuple[Floats, float]]:
-    """The kernel's rows for slips to the left, each with the depth of the crack that it ends in."""
+def _search(section: Section, kh: float) -> Floats:
+    """The row of the worst slip to the left."""
     if (face := _as_face(section, kh)) is not None:
-        return [(_search_faces(face)[0], 0.0)]
-    whole = build_model(section)._replace(kh=kh)
-    find = search.given_circle if section.circle else search.critical
-    found = [(find(section, whole), 0.0)]
-    # Slips that miss the crack still count: otherwise a crack would hide every slip shallower than itself.
-    if (crack := section.tension_crack) and crack.depth:
-        cracked = whole._replace(crack_depth=float(crack.depth), crack_water=float(crack.water_depth))
-        row = find(section, cracked)
-        found = [(row, crack.depth)] + ([] if section.circle and row[0] < math.inf else found)
-    return found
+        return _search_faces(face)[0]
+    model = build_model(section, kh)
+    run = partial(search.run, plain.search_from, model)
+    if section.circle:
+        return search.given_circle(section, run, 0.0)[0]
+    return search.critical(section, model.cells, model.ground, run)[0]
 
 
 def _as_face(section: Section, kh: float) -> NDArray[np.void] | None:
     """The section as one soil and one face, if that is all it is. Such a section needs no survey."""
-    extras = section.water_table or section.tension_crack or section.anchors or section.surcharges
-    if extras or section.circle or len(section.layers) > 1 or len(section.ground) != 4:
+    if (
+        section.water_table
+        or section.surcharges
+        or section.circle
+        or len(section.layers) > 1
+        or len(section.ground) != 4
+    ):
         return None
     (start, low), toe, (run, height), (end, high) = section.ground
     soil, floor = section.layers[0], section.base_level
@@ -113,26 +113,3 @@ def _as_face(section: Section, kh: float) -> NDArray[np.void] | None:
     friction = math.tan(math.radians(soil.friction_angle))
     row = soil.unit_weight, soil.cohesion, friction, soil.ru, kh, floor, -start, run, height, end - run
     return np.array([row], FACE)
-
-
-def _slip(row: Floats, crack_depth: float, origin: Point, sign: int) -> Slip:
-    *_, x, y, radius, exit_x, exit_y, end_x, end_y = row.tolist()
-
-    def point(x: float, y: float) -> Point:
-        return origin[0] + sign * x, origin[1] + y
-
-    return Slip(Circle(*point(x, y), radius), point(end_x, end_y), point(exit_x, exit_y), crack_depth)
-
-
-def _warnings(section: Section, slip: Slip | None) -> frozenset[Caveat]:
-    found = set()
-    if section.circle:
-        found.add(Caveat.GIVEN_SLIP)
-    elif slip:
-        gaps = (math.dist(point, section.ground[end]) for point in (slip.exit, slip.entry) for end in (0, -1))
-        if min(gaps) < 0.01 * section.height:
-            found.add(Caveat.REACHES_END)
-    most_ru = math.cos(math.radians(section.steepest_angle)) ** 2
-    if any(layer.friction_angle and layer.ru > most_ru for layer in section.layers):
-        found.add(Caveat.STEEP_AND_WET)
-    return frozenset(found)

@@ -1,4 +1,4 @@
-"""A section as SVG: layers, water, loads, anchors and the critical circle, at true scale.
+"""A section as SVG: layers, water, loads, supports and the critical slip, at true scale.
 
 Lines and text take the page's text colour and fills are translucent, so one drawing suits a light or a
 dark page. Everything that a colour marks also has a number, a dash pattern or a word.
@@ -13,7 +13,7 @@ from scoring.engine.stability import lines
 from scoring.engine.stability.cells import bands
 from scoring.engine.stability.lines import Line, Point
 from scoring.engine.stability.method import Analysis, Slip
-from scoring.engine.stability.section import Section
+from scoring.engine.stability.section import Layer, Section
 from scoring.engine.stability.svg import element, stroke, text
 from scoring.engine.stability.walls.layers import over_walls
 
@@ -25,6 +25,8 @@ SLIP = 'stroke="#ee4444" stroke-width="2.5"'
 ANCHOR = 'stroke="currentColor" stroke-width="1.5" stroke-dasharray="9 3 2 3"'
 WALL_FILL = "#9aa0a6"
 WALL_KEY = f'stroke="{WALL_FILL}" stroke-width="12"'
+PILE = 'stroke="currentColor" stroke-width="5" stroke-opacity="0.7"'
+POND = 'stroke="#2f8fe8" stroke-width="10" stroke-opacity="0.25"'
 BASE = 'stroke="currentColor" stroke-width="3" stroke-dasharray="2 3"'
 
 
@@ -37,7 +39,8 @@ class Frame:
         xs += [bar.tip[0] for bar in section.anchors]
         xs += [x for load in section.surcharges for x in (load.start, load.end)]
         ys = [section.lowest, *(bar.tip[1] for bar in section.anchors), *(y for _, y in _arc(slip))]
-        xs += [x for x, _ in _arc(slip)]
+        xs += [x for x, _ in _arc(slip)] + [pile.x for pile in section.piles]
+        ys += [pile.bottom for pile in section.piles]
         xs += [x for wall in section.walls for x, _ in wall.outline]
         ys += [y for wall in section.walls for _, y in wall.outline]
         tops = [y for layer in section.layers for _, y in layer.top or ()]
@@ -79,16 +82,42 @@ def draw(
         floor = ((frame.left, frame.bottom), (frame.right, frame.bottom))
         parts.append(stroke(frame.path(lines.envelope(floor, section.water_table, max)), WATER))
         keys.append((WATER, translate(gettext_noop("Water table"))))
+    if pond := _pond(section, frame):
+        parts.append(f'<path d="{pond}" fill="#2f8fe8" fill-opacity="0.25" class="pond"/>')
+        keys.append((POND, translate(gettext_noop("Ponded water"))))
+    if section.piles:
+        for pile in section.piles:
+            ends = [(pile.x, lines.level(section.ground, pile.x)), (pile.x, max(pile.bottom, frame.bottom))]
+            parts.append(stroke(frame.path(ends), PILE + ' class="pile"'))
+        keys.append((PILE, translate(gettext_noop("Piles"))))
     if section.anchors:
         parts += [stroke(frame.path(_within(frame, bar.head, bar.tip)), ANCHOR) for bar in section.anchors]
         keys.append((ANCHOR, translate(gettext_noop("Anchor"))))
     if analysis and (arc := _arc(analysis.slip)):
         parts.append(stroke(frame.path(arc), SLIP + ' class="slip"'))
-        wording = gettext_noop("Given circle") if section.circle else gettext_noop("Critical circle")
         # Rounded down, so that a factor just short of a limit never reads as meeting it.
-        keys.append((SLIP, f"{translate(wording)}, F = {math.floor(analysis.fos * 1000 + 1e-9) / 1000:.3f}"))
+        keys.append(
+            (
+                SLIP,
+                f"{translate(_slip_name(section, analysis))}, F = {math.floor(analysis.fos * 1000 + 1e-9) / 1000:.3f}",
+            )
+        )
     legend, height = _legend(section, keys, frame.foot + BELOW)
     return element(title or translate(gettext_noop("Cross-section")), WIDTH, height, parts + legend)
+
+
+def _slip_name(section: Section, analysis: Analysis) -> str:
+    if analysis.slip and analysis.slip.circle:
+        return gettext_noop("Given circle") if section.circle else gettext_noop("Critical circle")
+    return gettext_noop("Given slip") if section.polyline else gettext_noop("Critical slip")
+
+
+def _pond(section: Section, frame: Frame) -> str:
+    """The outline of the water that stands on the ground."""
+    if not section.ponded or not section.water_table:
+        return ""
+    ground = frame.cropped(section.ground)
+    return frame.path([*lines.envelope(ground, section.water_table, max), *ground[::-1]]) + "Z"
 
 
 def _fill(path: str, layer: int) -> str:
@@ -122,10 +151,9 @@ def _soils(section: Section, frame: Frame) -> list[str]:
         middle = (left + right) / 2
         found = bands(section, middle)
         levels = [[max(a + b * x, frame.bottom) for x in (left, right)] for (a, b), _ in found]
-        for depth, ((_, layer), top, bottom) in enumerate(
+        for depth, ((_, index), top, bottom) in enumerate(
             zip(found, levels, [*levels[1:], [frame.bottom] * 2], strict=True)
         ):
-            index = section.layers.index(layer)
             upper = [(left, top[0]), (right, top[1])]
             shapes[index] += frame.path([*upper, (right, bottom[1]), (left, bottom[0])]) + "Z"
             boundaries += frame.path(upper) if depth else ""
@@ -158,7 +186,8 @@ def _loads(section: Section, frame: Frame) -> list[str]:
         arrows = "".join(f"M{x:.1f} {y - 18:.1f}v17m-3 -6l3 6l3 -6" for x, y in tips)
         parts.append(stroke(arrows, 'stroke="currentColor"'))
         middle, top = (tips[0][0] + tips[-1][0]) / 2, min(y for _, y in tips)
-        parts.append(text(middle, top - 24, f"{load.pressure:g} kPa", "middle"))
+        ramp = "" if load.last_pressure == load.pressure else f" → {load.last_pressure:g}"
+        parts.append(text(middle, top - 24, f"{load.pressure:g}{ramp} kPa", "middle"))
     return parts
 
 
@@ -182,12 +211,19 @@ def _axes(frame: Frame) -> list[str]:
     return [*parts, stroke(f"M{LEFT} {TOP}V{frame.foot:.1f}{marks}", 'stroke="currentColor" stroke-opacity="0.5"')]
 
 
+def _strength(layer: Layer) -> str:
+    if not (rock := layer.hoek_brown):
+        return f"c {layer.cohesion:.5g} kPa, φ {layer.friction_angle:.3g}°"
+    mass = f"mb {rock.mb:.3g}" if rock.gsi is None else f"GSI {rock.gsi:g}"
+    return f"σci {rock.sigma_ci / 1000:.4g} MPa, {mass}"
+
+
 def _legend(section: Section, keys: list[tuple[str, str]], top: float) -> tuple[list[str], float]:
     """Soils in a left column and lines in a right one. Returns the picture's height too."""
     parts = []
     for row, layer in enumerate(section.layers):
         y = top + row * LEGEND_ROW
-        soil = f"γ {layer.unit_weight:.4g} kN/m³, c {layer.cohesion:.5g} kPa, φ {layer.friction_angle:.3g}°"
+        soil = f"γ {layer.unit_weight:.4g} kN/m³, {_strength(layer)}"
         parts.append(_fill(f"M{LEFT} {y:.1f}h22v13h-22Z", row))
         parts.append(text(LEFT + 30, y + 11, f"({row + 1}) {soil}" + (f", ru {layer.ru:.3g}" if layer.ru else "")))
     for row, (style, words) in enumerate(keys):

@@ -71,6 +71,20 @@ def simplified(line: Iterable[Point]) -> Line:
     return tuple(kept)
 
 
+def thinned(line: Line, most: int) -> Line:
+    """The line with only the points that shape it most."""
+    points = list(line)
+    while len(points) > most:
+        areas = [abs(turn(*points[index : index + 3])) for index in range(len(points) - 2)]
+        del points[areas.index(min(areas)) + 1]
+    return tuple(points)
+
+
+def turn(a: Point, b: Point, c: Point) -> float:
+    """Twice the area between three points. It is positive where a line through them bends upwards."""
+    return (b[0] - a[0]) * (c[1] - b[1]) - (b[1] - a[1]) * (c[0] - b[0])
+
+
 def no_steeper(line: Line, gradient: float) -> Line:
     """The line lowered just enough that it nowhere rises to the right faster than `gradient`."""
     points = [line[0]]

@@ -86,6 +86,9 @@ class Caveat(Enum):
     GIVEN_SLIP = auto()  # no search was made
     REACHES_END = auto()  # a longer ground line might hold a worse slip
     STEEP_AND_WET = auto()  # the method understates the factor
+    UNSOLVED = auto()  # the method asked for has no solution on the critical circle, so the factor is Bishop's
+    CIRCLES_ONLY = auto()  # a slip along a layer might be worse
+    SLIVER = auto()  # the slip is a skin between supports, which `min_depth` would pass over
 
 
 @dataclass(frozen=True)
@@ -104,7 +107,7 @@ class Analysis:
 
 
 class Method(Protocol):
-    """A module with these two functions. It is listed in `analysis.METHODS`."""
+    """A module or an object with these two functions. It is listed in `analysis.METHODS`."""
 
     def applies(self, section: Section) -> bool: ...
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 from scoring.engine.stability.analysis import critical_slip
+from scoring.engine.stability.method import Slip
 from scoring.engine.stability.parser import RANGES
 from scoring.engine.stability.section import Section
 
@@ -46,11 +47,10 @@ class Reliability:
 
 def reliability(section: Section, seismic: bool = False) -> Reliability:
     found = critical_slip(section, seismic)
-    # To first order the critical circle stays put, which spares a large section a hundred slow searches.
-    if len(section.ground) * len(section.layers) > LARGE_SECTION and not section.circle and (slip := found.slip):
-        section = replace(
-            section, circle=slip.circle, tension_crack=section.tension_crack if slip.crack_depth else None
-        )
+    # To first order the critical slip stays put, which spares a large section a hundred slow searches.
+    is_large = len(section.ground) * len(section.layers) > LARGE_SECTION
+    if is_large and not section.has_given_slip and (slip := found.slip):
+        section = _fixed_on(section, slip, found.method)
     scatter = []
     for position, layer in enumerate(section.layers):
         for name, variation in DEFAULT_VARIATION.items():
@@ -61,6 +61,16 @@ def reliability(section: Section, seismic: bool = False) -> Reliability:
     fos, fos_sd = found.fos, math.hypot(*(each.effect for each in scatter))
     index = _lognormal_index(fos, fos_sd)
     return Reliability(fos, fos_sd, index, NormalDist().cdf(-index), tuple(scatter))
+
+
+def _fixed_on(section: Section, slip: Slip, method: str) -> Section:
+    crack = section.tension_crack if slip.crack_depth else None
+    polyline = slip.polyline
+    if polyline and crack:
+        # A given polyline ends on the ground, and is cut short at the crack again.
+        top = slip.entry[0] + slip.sign * 1e-6, slip.entry[1] + crack.depth
+        polyline = (*slip.points(), top)[:: slip.sign]
+    return replace(section, circle=slip.circle, polyline=polyline, tension_crack=crack, method=method, search=None)
 
 
 def _effect(section: Section, position: int, name: str, sd: float, seismic: bool) -> float:

@@ -1,19 +1,22 @@
 """Where to look for the critical circle of any section: a survey of slips, then descents from the best."""
 
 import math
+from collections.abc import Callable
 from itertools import pairwise, product
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.engine.stability import kernel, lines
-from scoring.engine.stability.cells import FAR_BELOW, Model
+from scoring.engine.stability import lines
+from scoring.engine.stability.cells import FAR_BELOW
 from scoring.engine.stability.section import Section
 
 Floats = NDArray[np.float64]
+Places = NDArray[np.intp]
+Run = Callable[..., Floats]  # `run`, with its solver and model filled in
 
 FOUND_COLUMNS = 11
-FACTOR, EXIT, ENTRY, BULGE = range(4)
+FACTOR, EXIT, ENTRY, BULGE, ARC = range(5)  # the columns of a row that is found; the arc takes seven
 BULGES = (0.03, 0.25, 0.4, 0.55, 1.0)
 # Stations spread out from each corner, at these multiples of the size of the feature there.
 SPREAD = (0.1, 0.3, 0.6, 1.0, 1.5, 2.2, 3.2, 5, 8, 13, 25, 50, 100)
@@ -27,27 +30,29 @@ CLOSE_LOOK = np.array(list(product((-2, -1, 0, 1, 2), (-2, -1, 0, 1, 2), (*np.li
 CLOSE_DESCENTS = 6
 
 
-def run(model: Model, starts: Floats, within: float = 0.0) -> Floats:
+def run(search_from: Callable[..., None], model: tuple, starts: Floats, within: float = 0.0) -> Floats:
     found = np.empty((len(starts), FOUND_COLUMNS))
-    kernel.search_from(model, np.ascontiguousarray(starts, dtype=float), within, found)
+    search_from(model, np.ascontiguousarray(starts, dtype=float), within, found)
     return found
 
 
-def critical(section: Section, model: Model) -> Floats:
-    """The kernel's row for the worst slip to the left. Its factor is infinite if there is none."""
-    corners, pins = _corners(section, model)
-    stations = _stations(corners, section.height)
+def critical(section: Section, cells: NDArray[np.void], ground: Floats, run: Run) -> Floats:
+    """The worst slip to the left, then the worst in other valleys. A factor is infinite where there is none."""
+    stations, pins = stations_of(section, cells, ground)
     exits, entries = _pairs(stations, pins)
     # A weak layer's critical circle touches the strong one below, so each level is a floor in turn.
     shapes = [(section.base_level, bulge) for bulge in BULGES] + [(y, 1.0) for y in _floors(section)]
     starts = np.zeros((len(exits), len(shapes), 6))
     starts[:, :, [0, BULGE]] = shapes
     starts[:, :, EXIT], starts[:, :, ENTRY] = stations[exits, None], stations[entries, None]
-    factors = run(model, starts.reshape(-1, 6))[:, FACTOR].reshape(starts.shape[:2])
+    factors = run(starts.reshape(-1, 6))[:, FACTOR].reshape(starts.shape[:2])
 
     steps = np.gradient(stations) / 2
     starts[:, :, 4], starts[:, :, 5] = steps[exits, None], steps[entries, None]
-    chosen = [starts[pair, shape] for pair, shape in _valleys(factors, exits, entries, len(stations))]
+    pairs, shapes_found = valleys(factors, exits, entries, len(stations))
+    # Each shape's own best goes too: cohesionless soil has many equal shallow slips, which would crowd it out.
+    kept = np.union1d(np.arange(len(pairs))[:DESCENTS], np.unique(shapes_found, return_index=True)[1])
+    chosen = list(starts[pairs[kept], shapes_found[kept]])
     # The factor has a kink at a pin, so slips that leave exactly there and just before it are searched apart.
     for pin in np.searchsorted(stations, pins):
         for station, exit_step in ((pin, 0), (pin - 1, 1)):
@@ -55,13 +60,12 @@ def critical(section: Section, model: Model) -> Floats:
             if len(rows) and factors[rows].min() <= CONTENDER * factors.min():
                 pair, shape = np.unravel_index(factors[rows].argmin(), (len(rows), len(shapes)))
                 chosen.append(starts[rows[pair], shape] * [1, 1, 1, 1, exit_step, 1])
-    chosen.append(_worst_skin(section, model))
-    return _descend(model, np.array(chosen))
+    chosen.append(_worst_skin(section, ground[:, 0], run))
+    return _descend(run, np.array(chosen))
 
 
-def _worst_skin(section: Section, model: Model) -> Floats:
+def _worst_skin(section: Section, along: Floats, run: Run) -> Floats:
     """The start for the worst slip within one segment of the ground, however short."""
-    along = model.ground[:, 0]
     starts = np.array(
         [
             (section.base_level, exit, entry, bulge, 0.1 * (entry - exit), -0.1 * (entry - exit))
@@ -69,38 +73,40 @@ def _worst_skin(section: Section, model: Model) -> Floats:
             for bulge in BULGES
         ]
     )
-    return starts[run(model, starts)[:, FACTOR].argmin()]
+    return starts[run(starts)[:, FACTOR].argmin()]
 
 
-def _descend(model: Model, starts: Floats) -> Floats:
-    found = run(model, starts, 3e-4)
+def _descend(run: Run, starts: Floats) -> Floats:
+    found = run(starts, 3e-4)
     # Thin layers make valleys narrower than the survey's mesh, so look again, closely, around the best.
     best = found[:, FACTOR].argmin()
     close = np.tile(starts[best], (len(CLOSE_LOOK), 1))
     close[:, 4] = close[:, 5]
     close[:, EXIT : BULGE + 1] = CLOSE_LOOK * [*close[0, 4:], 1] + [*found[best, EXIT:BULGE], 0]
-    close = close[np.argsort(run(model, close)[:, FACTOR])[:CLOSE_DESCENTS]] * [1, 1, 1, 1, 0.4, 0.4]
-    starts, found = np.vstack([starts, close]), np.vstack([found, run(model, close, 3e-4)])
+    close = close[np.argsort(run(close)[:, FACTOR])[:CLOSE_DESCENTS]] * [1, 1, 1, 1, 0.4, 0.4]
+    starts, found = np.vstack([starts, close]), np.vstack([found, run(close, 3e-4)])
+    others = found[np.argsort(found[:, FACTOR])]
     # A simplex can stall on a ridge. Starting the best afresh, stepping the other way, frees it.
     for _ in range(3):
         leaders = np.argsort(found[:, FACTOR])[:POLISHED]
         starts = starts[leaders] * [1, 1, 1, 1, -0.6, -0.6]
         starts[:, EXIT : BULGE + 1] = found[leaders, EXIT : BULGE + 1]
-        found = run(model, starts, 2e-5)
-    return found[found[:, FACTOR].argmin()]
+        found = run(starts, 2e-5)
+    return np.vstack([found[found[:, FACTOR].argmin()], others])
 
 
-def _corners(section: Section, model: Model) -> tuple[Floats, Floats]:
-    """Distances along the ground at which something changes, and those at which to pin an exit."""
-    along, x, _ = model.ground.T
-    bends, toes = _main_bends(model.ground)
+def stations_of(section: Section, cells: NDArray[np.void], ground: Floats) -> tuple[Floats, Floats]:
+    """Distances along the ground at which to try a slip's ends, and those of them at which to pin an exit."""
+    along, x, _ = ground.T
+    bends, toes = _main_bends(ground)
     # A slip that leaves just above an anchor's head, or just above a stronger soil, escapes it.
     heads = [lines.nearest(section.ground, anchor.head)[1] for anchor in section.anchors]
-    escapes = np.array(heads + _outcrops(section, model)) + 1e-6 * section.height
-    loads = np.interp([edge for load in section.surcharges for edge in (load.start, load.end)], x, along)
+    escapes = np.array(heads + _outcrops(section, cells, ground)) + 1e-6 * section.height
+    edges = [edge for load in section.surcharges for edge in (load.start, load.end)]
+    loads = np.interp(edges + [pile.x for pile in section.piles], x, along)
     pins = np.unique(np.concatenate([toes, escapes]))
     corners = np.unique(np.concatenate([along[[0, -1]], bends, loads]))
-    return np.union1d(corners, pins), pins
+    return _stations(np.union1d(corners, pins), section.height), pins
 
 
 def _main_bends(ground: Floats) -> tuple[Floats, Floats]:
@@ -113,12 +119,12 @@ def _main_bends(ground: Floats) -> tuple[Floats, Floats]:
         ground = np.delete(ground, np.abs(areas).argmin() + 1, axis=0)
 
 
-def _outcrops(section: Section, model: Model) -> list[float]:
+def _outcrops(section: Section, cells: NDArray[np.void], ground: Floats) -> list[float]:
     """Where a layer's top, or the water table, meets the ground."""
-    cells = model.cells[model.cells["bottom"] > FAR_BELOW]
+    cells = cells[cells["bottom"] > FAR_BELOW]
     x = np.stack([cells["left"], cells["right"]])
     points = np.column_stack([x.ravel(), (cells["bottom"] + cells["bottom_gradient"] * x).ravel()])
-    start, span = model.ground[:-1], np.diff(model.ground, axis=0)
+    start, span = ground[:-1], np.diff(ground, axis=0)
     offsets = points[:, None, :] - start[:, 1:]
     share = (offsets * span[:, 1:]).sum(2) / span[:, 0] ** 2
     touching = np.abs(offsets - share[:, :, None] * span[:, 1:]).sum(2) < 1e-7 * section.height
@@ -156,8 +162,8 @@ def _floors(section: Section) -> list[float]:
     return sorted(lengths, key=lambda y: -lengths[y])[:MOST_FLOORS]
 
 
-def _valleys(factors: Floats, exits: NDArray[np.intp], entries: NDArray[np.intp], count: int) -> list[tuple[int, int]]:
-    """The surveyed slips, as pair and shape, that are lower than their neighbours of the same shape."""
+def valleys(factors: Floats, exits: Places, entries: Places, count: int) -> tuple[Places, Places]:
+    """The pairs and shapes of the surveyed slips that are lower than their neighbours of that shape, lowest first."""
     grid = np.full((count + 2, count + 2, factors.shape[1]), np.inf)
     grid[exits + 1, entries + 1] = factors
     lowest = np.isfinite(factors)
@@ -165,17 +171,14 @@ def _valleys(factors: Floats, exits: NDArray[np.intp], entries: NDArray[np.intp]
         lowest &= factors <= grid[exits + across, entries + down]
     pairs, shapes = np.nonzero(lowest)
     order = np.argsort(factors[lowest], kind="stable")
-    # Each shape's own best goes too: cohesionless soil has many equal shallow slips, which would crowd it out.
-    firsts = order[np.unique(shapes[order], return_index=True)[1]]
-    return [(pairs[index], shapes[index]) for index in np.union1d(order[:DESCENTS], firsts)]
+    return pairs[order], shapes[order]
 
 
-def given_circle(section: Section, model: Model) -> Floats:
-    """The kernel's row for the worst slip to the left along the section's own circle."""
+def given_circle(section: Section, run: Run, depth: float) -> Floats:
+    """The slips to the left along the section's own circle that end in a crack of this depth, the worst first."""
     assert section.circle
     x, y, radius = section.circle.x, section.circle.y, section.circle.radius
     crossings = lines.arc_crossings(section.ground, x, y, radius)
-    depth = model.crack_depth
     ends = lines.arc_crossings(tuple((a, b - depth) for a, b in section.ground), x, y, radius)
     starts = [[0.0] * 6]
     for exit, end in ((a, b) for a in crossings for b in ends if b[0] > a[0]):
@@ -183,9 +186,9 @@ def given_circle(section: Section, model: Model) -> Floats:
             continue
         chord = math.dist(exit, end)
         upright = (end[0] - exit[0]) / (chord + abs(end[1] - exit[1]))
-        # This undoes the folding of the bulge in the kernel.
+        # This undoes the folding of the bulge in `trial_arc`.
         folded = math.sqrt(min(math.tan(math.asin(min(chord / (2 * radius), 1)) / 2) / upright, 1))
         along = [lines.nearest(section.ground, point)[1] for point in (exit, (end[0], end[1] + depth))]
         starts.append([FAR_BELOW, *along, math.tan(math.asin(folded) / 2), 0, 0])
-    found = run(model, np.array(starts))
-    return found[found[:, FACTOR].argmin()]
+    found = run(np.array(starts))
+    return found[np.argsort(found[:, FACTOR])]

@@ -186,6 +186,13 @@ class Section:
         return bool(self.circle or self.polyline)
 
     @property
+    def searches_polylines(self) -> bool:
+        """A layered section does, unless it says how it is to be solved."""
+        if self.search or self.method or self.has_given_slip:
+            return self.search == "noncircular"
+        return len(self.layers) > 1
+
+    @property
     def lowest(self) -> float:
         return min(y for _, y in self.ground)
 

@@ -19,7 +19,7 @@ def drained(section: Section, ru: float) -> Section:
     fullest = ru * max(layer.unit_weight for layer in section.layers) / WATER_UNIT_WEIGHT
     section = replace(section, joints=tuple(replace(each, water=min(each.water, fullest)) for each in section.joints))
     if section.water_table:
-        return replace(section.with_layers(ru=ru), water_table=None)
+        return replace(section.with_layers(ru=ru), water_table=None, ponded=None)
     return replace(section, layers=tuple(replace(layer, ru=min(layer.ru, ru)) for layer in section.layers))
 
 

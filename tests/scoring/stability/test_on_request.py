@@ -8,6 +8,7 @@ import pytest
 
 from benchmarks.exhaustive import random_slopes
 from scoring.engine.stability import works
+from scoring.engine.stability.analysis import analyse
 from scoring.engine.stability.bishop import simple_fos, solve
 from scoring.engine.stability.parser import parse_section
 from scoring.engine.stability.reliability import reliability
@@ -86,7 +87,7 @@ def test_each_remedy_alone_meets_both_load_cases(weak):
         works.anchored(weak, found.anchor_force, found.anchor_rows),
     ]
     for each in mended:
-        margin = min(solve(each).fos / 1.35, solve(each, seismic=True).fos / 1.15)
+        margin = min(analyse(each).fos / 1.35, analyse(each, seismic=True).fos / 1.15)
         assert 1 <= margin < 1.02
         assert parse_section(each.to_dict()).height == each.height
 

@@ -13,7 +13,7 @@ from slopes.models import CrossSection, Slope
 from tests.conftest import sign_in
 from tests.pages import asks_before_leaving
 from tests.records import WEAK, edit, score_of
-from tests.scoring.stability.examples import EVERYTHING, PLAIN, PUBLISHED, PUBLISHED_FILE, SOIL, needs_published
+from tests.scoring.stability.examples import EVERYTHING, PLAIN, PUBLISHED, SOIL, needs_published
 
 ADD = "/admin/slopes/crosssection/add/"
 PREVIEW = "/admin/slopes/crosssection/preview/"
@@ -36,8 +36,9 @@ def answer(client, slope, question, **query):
 
 
 @needs_published
-def test_the_assess_command_matches_all_42_published_problems(installation):
-    rows = list(csv.DictReader(io.StringIO(installation.run("assess", str(PUBLISHED_FILE)).stdout)))
+def test_the_assess_command_matches_all_42_published_problems(installation, tmp_path):
+    (file := tmp_path / "sections.json").write_text(json.dumps([each | {"method": "bishop"} for each in PUBLISHED]))
+    rows = list(csv.DictReader(io.StringIO(installation.run("assess", str(file)).stdout)))
     assert len(rows) == 42
     for row, problem in zip(rows, PUBLISHED, strict=True):
         found, published = float(row["seismic_fos" if "kh" in problem else "fos"]), problem["published"]
@@ -46,7 +47,7 @@ def test_the_assess_command_matches_all_42_published_problems(installation):
 
 def test_saving_a_section_rescores_its_slope(desk, slope):
     assert desk.post(ADD, {"slope": slope.pk, "geometry": json.dumps(EVERYTHING)}).url == slope.get_absolute_url()
-    assert score_of(slope).fos == pytest.approx(1.086, abs=0.002)
+    assert score_of(slope).fos == pytest.approx(1.06, abs=0.002)
 
 
 def test_an_edit_changes_the_geometry_but_never_the_slope(desk, slope, north):

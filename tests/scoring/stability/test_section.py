@@ -105,13 +105,14 @@ def test_reading_a_section_does_not_load_numba():
     assert python("import sys, scoring.engine.stability.parser; print('numba' in sys.modules)") == "False\n"
 
 
-def test_a_second_process_compiles_nothing():
+def test_a_second_process_compiles_nothing_and_plain_slopes_never_load_the_general_solver():
     warm_up()
     code = """
-from scoring.engine.stability import kernel, section, bishop
+from scoring.engine.stability import section, bishop
+from scoring.engine.stability.compiled import general, plain as kernel
 plain = section.simple_section(20, 10, 20, 30, 10, 0)
 bishop.simple_fos([[20, 10, 20, 30, 10, 0]]), bishop.solve(plain), bishop.solve(section.with_water_level(plain, 2))
 kernels = kernel.search_faces, kernel.search_from
-print([(len(each.stats.cache_hits), len(each.stats.cache_misses)) for each in kernels])
+print([(len(each.stats.cache_hits), len(each.stats.cache_misses)) for each in kernels], general.search_from.signatures)
 """
-    assert python(code) == "[(1, 0), (1, 0)]\n"
+    assert python(code) == "[(1, 0), (1, 0)] []\n"

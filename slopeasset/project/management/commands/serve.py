@@ -12,6 +12,7 @@ from scoring.engine.stability.analysis import warm_up
 from slopeasset.accounts.models import User
 from slopeasset.common import commands
 from slopeasset.project.embedded import start_workers_and_beat
+from slopes.models import CrossSection
 
 
 class Command(commands.Command):
@@ -34,7 +35,7 @@ class Command(commands.Command):
         except (OSError, ValueError) as error:
             raise CommandError(f"Cannot listen on {host}:{port} ({error}). Choose another with --port.") from error
         # Loading the solver takes a second, or several the first time, which no inspector should wait for.
-        warm_up()
+        warm_up(general=CrossSection.objects.exists())
         if not settings.REDIS_URL:
             start_workers_and_beat()
         if not User.objects.exists():

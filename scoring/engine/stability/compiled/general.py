@@ -1,0 +1,93 @@
+"""The entries to the general solver: one slip, a search of circles and a search of polylines."""
+
+import math
+
+from scoring.engine.stability.compiled import polylines
+from scoring.engine.stability.compiled.arcs import Arc, Trial, trial_arc
+from scoring.engine.stability.compiled.descent import descent_by
+from scoring.engine.stability.compiled.equilibrium import factor_of
+from scoring.engine.stability.compiled.options import Floats, exported, inlined, internal
+from scoring.engine.stability.compiled.slicer import cut
+from scoring.engine.stability.compiled.soil import NO_STRENGTH
+from scoring.engine.stability.compiled.supports import add_forces
+from scoring.engine.stability.workspace import Workspace
+
+FIRST_STEP = 0.03  # of the slip's length
+SHORTEST_STEP = 3e-4
+
+
+@internal
+def _judge(space: Workspace, arc: Arc, guess: float) -> float:
+    state = space.state[0]
+    if not cut(state, space.cells, space.vertices, space.slices, space.terms[0], arc):
+        return math.inf
+    add_forces(state, space.slices, space.vertices, arc, space.bars, space.piles, space.steps)
+    return factor_of(state, space.cells, space.vertices, space.slices, space.terms, arc, guess)
+
+
+@inlined
+def _arc(space: Workspace, floor: float, exit: float, entry: float, bulge: float) -> Arc:
+    return trial_arc(space.ground, space.state[0]["crack_depth"], floor, exit, entry, bulge)
+
+
+@internal
+def _try(space: Workspace, floor: float, exit: float, entry: float, bulge: float, guess: float) -> Trial:
+    arc = _arc(space, floor, exit, entry, bulge)
+    return _judge(space, arc, guess) if arc[2] > 0 else math.inf, exit, entry, bulge
+
+
+_, _search_from = descent_by(_try, _arc)
+
+
+@exported
+def judge(space: Workspace, arc: Arc, guess: float) -> float:
+    """The factor of one slip, whose slices stay in the workspace."""
+    return _judge(space, arc, guess)
+
+
+@exported
+def search_from(space: Workspace, starts: Floats, within: float, found: Floats) -> None:
+    _search_from(space, starts, within, found)
+
+
+@exported
+def improve(space: Workspace, trials: Floats, sweeps: int, factors: Floats, scratch: Floats, steps: Floats) -> None:
+    """Judge each trial polyline, then sweep so many times through its moves, keeping those that lower its factor.
+
+    Each move has its own step, which doubles when the move succeeds, and halves and turns back when it fails.
+    `scratch` is the shape of a trial, and `steps` has a row for each move and one more.
+    """
+    state, last, guess = space.state[0], trials.shape[1] - 1, 1.0
+    crack_depth, floor, gradients = state["crack_depth"], state["floor"], steps[polylines.MOVES]
+    for row in range(len(trials)):
+        best = trials[row]
+        ends = polylines.admit(space.ground, crack_depth, floor, best, space.vertices)
+        factor = _judge(space, ends, guess) if ends[2] == 0 else math.inf
+        factors[row], length = factor, abs(best[last, 0] - best[0, 0])
+        if factor == math.inf:
+            continue
+        guess, interslice = factor, state["interslice"]
+        polylines.lay_on(space.vertices, ends, best)
+        for sweep in range(sweeps if factor > NO_STRENGTH else 0):
+            for vertex in range(last + 1):
+                gradients[vertex] = polylines.boundary_gradient(space.cells, best[vertex, 0], best[vertex, 1])
+            for kind in range(polylines.MOVES):
+                for vertex in range(1, last) if kind else range(last + 1):
+                    step = steps[kind, vertex] if sweep else FIRST_STEP * length
+                    # A move that has come to rest is tried again now and then, as others may have freed it.
+                    if abs(step) < SHORTEST_STEP * length:
+                        if (sweep + vertex + kind) % 4:
+                            continue
+                        step *= 16
+                    polylines.move(best, ends, gradients, vertex, kind, step, scratch)
+                    arc = polylines.admit(space.ground, crack_depth, floor, scratch, space.vertices)
+                    state["interslice"] = interslice
+                    tried = _judge(space, arc, factor) if arc[2] == 0 else math.inf
+                    is_lower = tried < factor * (1 - 1e-6)
+                    steps[kind, vertex] = step * (2.0 if is_lower else -0.5)
+                    if is_lower:
+                        factor, ends, interslice = tried, arc, state["interslice"]
+                        polylines.lay_on(space.vertices, ends, scratch)
+                        for index in range(last + 1):
+                            best[index, 0], best[index, 1] = scratch[index, 0], scratch[index, 1]
+        factors[row] = factor
