@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from scoring.engine.stability import bishop, solver
+from scoring.engine.stability.compiled.equilibrium import MOST_THRUST
 from scoring.engine.stability.method import Analysis, Caveat
 from scoring.engine.stability.section import Section
 from scoring.engine.stability.workspace import Equations
@@ -31,9 +32,8 @@ class SliceMethod:
         simplified = bishop.solve(section, seismic)
         if not simplified.slip or found.fos <= AGREES_WITH_BISHOP * simplified.fos:
             return found
-        there = solver.on_slip(section, simplified.slip, seismic, self.equations).fos
-        # A solution there that the search did not reach was one that it could not trust.
-        if math.isfinite(there) and found.fos <= AGREES_WITH_BISHOP * there and there < 1.3 * simplified.fos:
+        there = solver.on_slip(section, simplified.slip, seismic, self.equations)
+        if found.fos <= AGREES_WITH_BISHOP * there.fos < math.inf and abs(there.interslice or 0) <= MOST_THRUST:
             return found
         return replace(simplified, warnings=simplified.warnings | {Caveat.UNSOLVED})
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -23,9 +24,7 @@ def solve(section: Section, seismic: bool, equations: Equations) -> Analysis:
         found = [each for view in views(section) for each in _search(view, seismic, equations)]
     solved = (each for each in found if math.isfinite(each.fos))
     worst = min(solved, key=lambda each: each.fos, default=Analysis(equations.name.lower(), math.nan))
-    return Analysis(
-        worst.method, worst.fos, worst.slip, caveats(section, worst.slip), worst.interslice, worst.correction
-    )
+    return replace(worst, warnings=caveats(section, worst.slip))
 
 
 def on_slip(section: Section, slip: Slip, seismic: bool, equations: Equations) -> Analysis:
@@ -75,14 +74,24 @@ def _search(view: View, seismic: bool, equations: Equations) -> Iterator[Analysi
         else:
             circles = search.critical(section, space.cells, space.ground, run)
         if math.isfinite(factor := circles[0, search.FACTOR]):
-            run(np.array([[section.base_level, *circles[0, search.EXIT : search.BULGE + 1], 0, 0]]))
-            yield judge(view, space, view.circular_slip(circles[0, search.ARC :].tolist(), crack.depth), factor)
+            run(np.array([[section.base_level, *circles[0, search.EXIT : search.BULGE + 1], 0, 0]]))  # for its λ
+            yield _confirmed(view, space, view.circular_slip(circles[0, search.ARC :].tolist(), crack.depth), factor)
             if section.circle:
                 return  # a given circle ends in the crack if it can
         if section.searches_polylines and equations != Equations.BISHOP:
             prepare_search(space, crack, is_circle=False)
             if found := noncircular.critical(section, space, circles):
-                yield judge(view, space, view.bent_slip(found.vertices, crack.depth), found.factor)
+                yield _confirmed(view, space, view.bent_slip(found.vertices, crack.depth), found.factor)
+
+
+def _confirmed(view: View, space: Workspace, slip: Slip, factor: float) -> Analysis:
+    """The search's slip with finer slices. At the very edge of where there is a solution they can lose it,
+    and then the search's own factor stands."""
+    interslice = float(space.state[0]["interslice"])
+    found = judge(view, space, slip, factor)
+    if found.fos <= 1.02 * factor:
+        return found
+    return replace(found, fos=float(factor), interslice=None if math.isnan(interslice) else interslice)
 
 
 def prepare_search(space: Workspace, crack: TensionCrack, is_circle: bool) -> None:

@@ -226,7 +226,8 @@ def test_an_anchor_holds_only_by_what_is_bonded_beyond_the_slip():
         anchor = {"head": [26, 4], "tip": [tip, 4], "force": 100, "bond_length": bond_length, "active": True}
         return fos(circle={"x": 22, "y": 18, "radius": 18}, anchors=[anchor])
 
-    assert anchored(30, 0) == fos(circle={"x": 22, "y": 18, "radius": 18}) < anchored(36, 6) < anchored(50, 6)
+    bare = fos(circle={"x": 22, "y": 18, "radius": 18})  # by the quick solver, whose slices are not the same
+    assert anchored(30, 0) == pytest.approx(bare, rel=1e-6) and 1.01 * bare < anchored(36, 6) < anchored(50, 6)
 
 
 def test_an_anchor_head_typed_just_off_a_wall_still_holds_it():

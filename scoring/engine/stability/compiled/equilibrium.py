@@ -23,6 +23,9 @@ SINE, FRICTION, DRIVE, X, Y, SHAPE, SHEAR = range(3, 10)  # further rows of `ter
 BISHOP, JANBU, JANBU_CORRECTED, SPENCER, MORGENSTERN_PRICE = map(int, Equations)
 LEAST_DENOMINATOR = 0.2  # below this a slice's normal force runs away, and the factor means nothing
 STEEPEST_THRUST = 6.0  # the greatest λ, either way
+# The range of λ that is trusted. Below it the toe hangs on the soil behind it, which on a polyline
+# can give a factor several times too low. A circle is far less touched by λ.
+LEAST_THRUST, LEAST_ON_CIRCLE, MOST_THRUST = 0.0, -0.2, 2.75
 # Where a given slip's λ is sought from, in turn, if the first guess fails.
 OTHER_STARTS = (0.0, 0.3, 0.7, 1.5, -0.3, 3.0, -0.8)
 
@@ -103,6 +106,7 @@ def _newton(
     """The k and λ that balance forces and moments, from a guess at each. k is 0 if there are none.
 
     The equations can have a second root, at which the slices mostly pull on each other. Only `any_root` takes it.
+    On a circle the factor is much the same at either.
     """
     count, half_sine, tolerance = int(state["count"]), state["equations"] == MORGENSTERN_PRICE, state["tolerance"]
     good_k = good_tilt = 0.0
@@ -145,8 +149,9 @@ def _rigorous(state: np.void, slices: Records, terms: Floats, arc: Arc, guess: f
             k = min(max(drive / max(strength, 1e-9), 0.01), 20.0)
             tilt = OTHER_STARTS[(attempt - 2) % starts] if attempt > 1 else 0.8 * (arc[6] - arc[4]) / (arc[5] - arc[3])
         if abs(tilt) < STEEPEST_THRUST:
-            k, tilt = _newton(state, terms, own_moment, k, tilt, attempt >= 2 + starts)
-            if k > 0:
+            is_last_resort = attempt >= 2 + starts
+            k, tilt = _newton(state, terms, own_moment, k, tilt, arc[2] > 0 or is_last_resort)
+            if k > 0 and (is_last_resort or (LEAST_ON_CIRCLE if arc[2] else LEAST_THRUST) <= tilt <= MOST_THRUST):
                 state["interslice"] = tilt
                 return 1 / k
     return math.inf

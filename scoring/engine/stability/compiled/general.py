@@ -19,10 +19,20 @@ SHORTEST_STEP = 3e-4
 @internal
 def _judge(space: Workspace, arc: Arc, guess: float) -> float:
     state = space.state[0]
-    if not cut(state, space.cells, space.vertices, space.slices, space.terms[0], arc):
-        return math.inf
-    add_forces(state, space.slices, space.vertices, arc, space.bars, space.piles, space.steps)
-    return factor_of(state, space.cells, space.vertices, space.slices, space.terms, arc, guess)
+    factor = slack = math.inf
+    # On a steep slip a stressed bar adds both drive and friction, and counts only if that is a gain.
+    # So such a slip is solved without those bars, then with them, and then again without if that was better.
+    for turn in range(3):
+        if not cut(state, space.cells, space.vertices, space.slices, space.terms[0], arc):
+            break
+        any_steep = add_forces(
+            state, space.slices, space.vertices, arc, space.bars, space.piles, space.steps, turn == 1
+        )
+        factor = factor_of(state, space.cells, space.vertices, space.slices, space.terms, arc, guess)
+        if not any_steep or (turn == 1 and (slack <= factor < math.inf)):
+            break
+        slack = factor
+    return factor
 
 
 @inlined

@@ -57,7 +57,7 @@ def _add_force(
 def _length_inside(bar: np.void, vertices: Floats, arc: Arc) -> float:
     """How far a bar runs from its head to the slip, or to the crack. Infinite if it is not in the sliding soil."""
     dx, dy = bar["dx"], bar["dy"]
-    if not arc[3] - 1e-9 <= bar["x"] <= arc[5]:
+    if not arc[3] - 1e-9 <= bar["x"] < arc[5] - 1e-9:
         return math.inf
     along = (arc[5] - bar["x"]) / dx if dx > 0 else math.inf
     if arc[2]:
@@ -79,26 +79,29 @@ def _length_inside(bar: np.void, vertices: Floats, arc: Arc) -> float:
 
 
 @internal
-def _add_bar(state: np.void, slices: Records, vertices: Floats, arc: Arc, bar: np.void) -> None:
+def _add_bar(state: np.void, slices: Records, vertices: Floats, arc: Arc, bar: np.void, steep_too: bool) -> bool:
+    """A slip so steep that it would shorten a bar leaves it slack. With `steep_too`, a stressed bar pulls even then.
+
+    Returns whether this is such a bar.
+    """
     along, dx, dy = _length_inside(bar, vertices, arc), bar["dx"], bar["dy"]
     x = bar["x"] + along * dx
     # As in the published problems, a bar that leaves through the crack holds nothing. One of no kind keeps the
     # rules that stored sections were saved under: it holds there too, but without friction, as it does if passive.
     through_crack = state["crack_depth"] > 0 and x > arc[5] - 1e-9
     if along >= bar["length"] or (through_crack and bar["kind"]):
-        return
+        return False
     has_friction = bar["kind"] > 0 or (bar["active"] > 0 and not through_crack)
-    crossed = slices[_slice_at(state, slices, arc, x)]
-    _, sine, cosine = _base_at(crossed, arc, x)
-    # A slip so steep that it would shorten a bar leaves it slack, unless the bar is stressed and its friction helps.
-    helps = dx * cosine + dy * sine
-    if bar["active"] and dx > 0 and has_friction:
-        helps += max(dx * sine - dy * cosine, 0.0) * crossed["friction"]
-    if helps > 0:
+    base, sine, cosine = _base_at(slices[_slice_at(state, slices, arc, x)], arc, x)
+    y = bar["y"] + along * dy
+    is_stretched = dx * (cosine - (y - base) / arc[2] if arc[2] else cosine) + dy * sine > 0
+    is_steep = not is_stretched and bar["active"] > 0 and dx > 0
+    if is_stretched or (is_steep and steep_too):
         pull = min(bar["force"], bar["rate"] * (bar["length"] - along), bar["head_force"] + bar["rate"] * along)
-        row = _add_force(state, slices, arc, x, (-pull * dy, -pull * dx, bar["y"] + along * dy), bar["active"] > 0)
+        row = _add_force(state, slices, arc, x, (-pull * dy, -pull * dx, y), bar["active"] > 0)
         if not has_friction:
             row["friction"] = 0.0
+    return is_steep
 
 
 @internal
@@ -140,10 +143,19 @@ def _add_step(state: np.void, slices: Records, arc: Arc, step: np.void) -> None:
 
 @internal
 def add_forces(
-    state: np.void, slices: Records, vertices: Floats, arc: Arc, bars: Records, piles: Records, steps: Records
-) -> None:
+    state: np.void,
+    slices: Records,
+    vertices: Floats,
+    arc: Arc,
+    bars: Records,
+    piles: Records,
+    steps: Records,
+    steep_too: bool,
+) -> bool:
+    """Returns whether the slip is too steep for any stressed bar."""
+    any_steep = False
     for index in range(len(bars)):
-        _add_bar(state, slices, vertices, arc, bars[index])
+        any_steep |= _add_bar(state, slices, vertices, arc, bars[index], steep_too)
     _add_piles(state, slices, arc, piles)
     for index in range(len(steps)):
         _add_step(state, slices, arc, steps[index])
@@ -153,3 +165,4 @@ def add_forces(
             water = min(water, CRACK_WATER_IN_WIDTHS * (arc[5] - arc[3]))
         thrust = 0.0, WATER_UNIT_WEIGHT * water * water / 2, arc[6] + water / 3
         _add_force(state, slices, arc, arc[5], thrust, np.bool_(True))
+    return any_steep
