@@ -55,7 +55,7 @@ class Command(commands.Command):
             self.stdout.write(piece, ending="")
 
 
-def _row(result: dict[str, object], headers: tuple[str, ...]) -> list[object]:
+def _row(result: dict[str, Json], headers: tuple[str, ...]) -> list[Json]:
     """A problem that is not judged has no reasons. Its other figures take their place."""
     if "reasons" not in result:
         others = {name: figure for name, figure in result.items() if name not in headers}

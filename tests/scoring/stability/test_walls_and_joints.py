@@ -64,6 +64,12 @@ def test_a_wall_that_leans_back_takes_coulombs_smaller_thrust():
     assert found.thrust == pytest.approx(alone["thrust_horizontal"], rel=0.005)
 
 
+def test_a_leaning_wall_that_nothing_pushes_rests_on_its_backfill():
+    leaning, ground = {"outline": [[0, 0], [1, 0], [2.5, 5], [1.5, 5]]}, [[-20, 0], [0, 0], [1.5, 5], [30, 5]]
+    found = wall_of(wall=leaning, ground=ground, layers=[SAND | {"cohesion": 100}])
+    assert (found.thrust, found.pressure) == (0, pytest.approx(24 * 5))
+
+
 def test_water_behind_a_wall_pushes_it_and_lifts_its_base():
     found = wall_of(water_table=[[-20, 0], [0, 0], [3, 5], [30, 5]])
     thrust = (SAND["unit_weight"] - 9.81) * 25 / 2 / 3 + 9.81 * 25 / 2

@@ -186,7 +186,7 @@ def _total(loads: list[Load]) -> Vector:
 
 def _on_both(normals: Vector, forces: Vector) -> Vector:
     """What each joint must push with, if the wedge touches both."""
-    return np.linalg.solve(normals @ normals.T, -normals @ forces.T).T
+    return np.linalg.solve(normals @ normals.T, -normals @ forces.T).T.astype(float)
 
 
 def _motion(normals: Vector, line: Vector, forces: Vector) -> tuple[NDArray[np.bool_], Vector]:

@@ -69,7 +69,10 @@ def ratio(resisting: float, driving: float) -> float:
     return max(resisting, 0.0) / driving if driving > 0 else math.inf
 
 
-def check_wall(pushes: list[Push], heel: Point, friction: float, adhesion: float) -> WallResult:
+def check_wall(
+    pushes: list[Push], heel: Point, friction: float, adhesion: float, rests_back: bool = False
+) -> WallResult:
+    """With `rests_back`, a wall that would tip backwards is propped by its backfill, and presses its base evenly."""
     width, tilt = math.hypot(*heel), math.atan2(-heel[1], heel[0])
     along, normal = on_base(sum(push.outward for push in pushes), sum(push.downward for push in pushes), tilt)
     bars = [push for push in pushes if push.holds]
@@ -77,6 +80,8 @@ def check_wall(pushes: list[Push], heel: Point, friction: float, adhesion: float
     moments = [moment for push in pushes for moment in (push.downward * push.x, -push.outward * push.y)]
     resisting, overturning = sum(m for m in moments if m > 0), -sum(m for m in moments if m < 0)
     from_toe = (resisting - overturning) / normal if normal > 0 else 0.0
+    if rests_back:
+        from_toe = min(from_toe, width / 2)
     eccentricity = width / 2 - from_toe
     # The base cannot pull on the ground. With the resultant outside its middle third, part of it lifts.
     pressed = min(max(3 * (width / 2 - abs(eccentricity)), 0.0), width)

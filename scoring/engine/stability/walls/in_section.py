@@ -67,17 +67,21 @@ def _check(section: Section, index: int, kh: float) -> CheckedWall:
     ground = built_in(replace(section, walls=section.walls[:index] + section.walls[index + 1 :]))
     thrusts, angle = thrusts_on(ground, outline.lower[1:], wall.wall_friction, kh)
     soil, surcharge = _carried(ground, outline.upper, kh)
-    pushes = [weight_of(*outline, wall.unit_weight, kh), *thrusts, *soil, *_uplift(ground, heel)]
+    pushes, uplift = [weight_of(*outline, wall.unit_weight, kh), *thrusts, *soil], _uplift(ground, heel)
     bars = _anchors(section, outline, heel, angle)
 
-    def checked(load: list[Push], pull: float) -> WallResult:
-        pulls = [bar._replace(outward=pull * bar.outward, downward=pull * bar.downward) for bar in bars]
-        return check_wall(pushes + load + pulls, heel, wall.base_friction, wall.base_adhesion)
+    def at_each_pull(loads: list[Push]) -> list[WallResult]:
+        pulls = (
+            [bar._replace(outward=share * bar.outward, downward=share * bar.downward) for bar in bars]
+            for share in (PULLS if bars else (0.0,))
+        )
+        friction, adhesion = wall.base_friction, wall.base_adhesion
+        return [check_wall(pushes + loads + pull, heel, friction, adhesion, rests_back=True) for pull in pulls]
 
-    shares = PULLS if bars else (0.0,)
-    unloaded = [checked([], pull) for pull in shares]
-    # A surcharge over the heel may be taken away, so it counts only where it does harm.
-    base = max(min(unloaded, key=_peak), min((checked(surcharge, pull) for pull in shares), key=_peak), key=_peak)
+    unloaded = at_each_pull(uplift)
+    # A surcharge over the heel may be taken away, and the water beneath may drain. Each counts only where it harms.
+    loadings = (uplift, uplift + surcharge, surcharge, [])
+    base = max((min(at_each_pull(loads), key=_peak) for loads in loadings), key=_peak)
     factors = {
         Mechanism.SLIDING: max(result.sliding for result in unloaded),
         Mechanism.OVERTURNING: max(result.overturning for result in unloaded),
@@ -92,7 +96,8 @@ def _peak(result: WallResult) -> float:
 
 def _carried(section: Section, upper: Line, kh: float) -> tuple[list[Push], list[Push]]:
     """The soil that rests on the wall behind its top, and the surcharge there. Soil on the toe may be dug away."""
-    soil, surcharge = [], []
+    soil: list[Push] = []
+    surcharge: list[Push] = []
     top = max(range(len(upper)), key=lambda index: (upper[index][1], -index))
     for (x0, y0), (x1, y1) in pairwise(upper[top:]):
         width, xs, ys = (x1 - x0) / len(STRIPS), x0 + (x1 - x0) * STRIPS, y0 + (y1 - y0) * STRIPS

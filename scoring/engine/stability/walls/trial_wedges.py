@@ -53,7 +53,7 @@ def thrusts_on(section: Section, back: Line, wall_friction: float, kh: float) ->
     shaken = wedge(CLEAR, kh) if kh else whole
     # The moment of a pressure about the heel is the thrust above each level, summed over the height.
     above = np.array([wedge(height * (level + 1) / 2) for level in LEVELS])
-    soil_moment, water_moment, _ = LEVEL_WEIGHTS @ above * height / 2
+    soil_moment, water_moment, _ = (LEVEL_WEIGHTS @ above * height / 2).tolist()
     pushes = [push(max(shaken.soil - whole.soil, 0), SEISMIC_HEIGHT * height, inclination)]
     if whole.soil:
         pushes.append(push(whole.soil, min(soil_moment / whole.soil, height), inclination))
