@@ -12,7 +12,32 @@ READING = {
     "water_level": Quantity("water_level", _("water level"), "m", -500, 9000),
 }
 # What loggers and weather services write in place of a value.
-MISSING_CODES = frozenset({-99999, -9999.9, -9999, -999.9, -999, 9999, 9999.9, 32766, 99999, 999999})
+MISSING_CODES = frozenset(
+    {-999999, -99999.9, -99999, -32768, -32767, -9999.99, -9999.9, -9999, -8888, -7999, -6999, -999.99, -999.9, -999}
+    | {9999, 9999.9, 9999.99, 32766, 32767, 65535, 99999, 99999.9, 999998, 999999}
+)
+# These are used so too, but a real record may pass through them.
+DOUBTFUL_CODES = (
+    -9998,
+    -9997,
+    -9996,
+    -888.8,
+    -888,
+    -99.999,
+    -99.99,
+    -99.9,
+    -99,
+    -88.88,
+    888.8,
+    999.9,
+    999.99,
+    6999,
+    7999,
+    8888,
+)
+# And these for rain, where they come to more than nearly any day has had, as 99.99 inches do.
+DOUBTFUL_RAIN_CODES, RECORD_RAIN = (99, 99.9, 99.99, 999), 900
+TRACE_CODES = (32700.0, 999990.0)
 # Changes smaller than this are not taken as movement.
 RESOLUTION = {"displacement": 0.1, "crack": 0.02, "water_level": 0.01}
 

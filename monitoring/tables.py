@@ -8,8 +8,10 @@ from monitoring.quantities import SETTINGS
 from monitoring.services.imports.columns import MISSING_MARKS, TRACE, Seconds, Values
 from monitoring.services.imports.instruments import prepare_instruments, store_instruments
 from monitoring.services.imports.layouts import to_long
+from monitoring.services.imports.memory import recall_choices
 from monitoring.services.imports.readings import store_readings
 from monitoring.services.imports.undo import undo_instruments, undo_readings
+from slopeasset.accounts.models import User
 from slopeasset.common.quantities import Quantity
 from slopeasset.tabular.mapping import Mapper
 from slopeasset.tabular.options import Options
@@ -20,7 +22,19 @@ from slopeasset.tabular.values.positions import GRID_AND_OUTLINE, degree_columns
 from slopes.quantities import LATITUDE, LONGITUDE
 
 INSTRUMENT_HEADERS = (
-    *("instrument code", "instrument id", "sensor", "sensor id", "station", "station id", "gauge", "point"),
+    *(
+        "instrument code",
+        "instrument id",
+        "sensor",
+        "sensor id",
+        "station",
+        "station id",
+        "station id c",
+        "borehole",
+        "孔号",
+        "gauge",
+        "point",
+    ),
     *("仪器编号", "设备编号", "测点", "测点编号", "监测点", "监测点编号", "站号"),
 )
 KINDS = {
@@ -31,6 +45,17 @@ KINDS = {
 }
 # Its unit and range are those of each row's instrument, so they are checked with the database at hand.
 VALUE = Quantity("value", _("value"), "", -1e9, 1e9, ("reading", "數值", "数值", "读数", "测值", "监测值"), worse=None)
+DEPTH = Quantity(
+    "depth", _("depth"), "m", -1000, 1000, ("深度", "孔深", "测点深度", "tiefe", "profundidad"), worse=None
+)
+TIME_HEADERS = (
+    *("date", "datetime", "timestamp", "时间", "日期", "监测时间", "采集时间", "观测时间"),
+    *("時間", "日時", "年月日", "年月日時", "일시", "datum", "zeit", "fecha"),
+)
+
+
+def recall_for_readings(sheet: Sheet, options: Options, user: User | None) -> Options:
+    return recall_choices(sheet, Mapper(READINGS, options), user)
 
 
 def reshape_readings(sheet: Sheet, options: Options) -> Sheet:
@@ -63,16 +88,17 @@ READINGS: Table = Table(
     Reading,
     (
         Code("instrument", _("instrument"), ("code", "编号", *INSTRUMENT_HEADERS), required=True),
-        Seconds(
-            "time", _("time"), ("date", "datetime", "timestamp", "时间", "日期", "监测时间", "采集时间", "观测时间")
-        ),
+        Seconds("time", _("time"), TIME_HEADERS),
         Values.of(VALUE, words=TRACE, blanks=MISSING_MARKS),
         Text("unit", _("unit"), ("units", "单位"), longest=30),
+        Number.of(DEPTH),
     ),
     store_readings,
+    recall=recall_for_readings,
     reshape=reshape_readings,
     undo=undo_readings,
     template=("instrument", "time", "value"),
     fillable=("instrument",),
+    holds_readings=True,
     keeps_other_columns=False,
 )

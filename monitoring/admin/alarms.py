@@ -6,8 +6,9 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 
-from monitoring.forms import ClearingForm
+from monitoring.forms import ClearingForm, SurveyClearingForm
 from monitoring.models import Alarm
+from monitoring.services.depths import alarms_of_same_survey, clear_survey
 from slopeasset.accounts.access import may, user_of
 from slopeasset.common.admin.base import DistrictFilter, ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
@@ -33,8 +34,13 @@ class AlarmAdmin(ReadOnlyAdmin[Alarm]):
     def clear(self, request: HttpRequest, object_id: str) -> HttpResponse:
         alarm = self.visible_object(request, object_id)
 
-        def act(note: str) -> HttpResponse:
-            alarm.clear(user_of(request), note)
+        form = SurveyClearingForm if alarms_of_same_survey(alarm).exists() else ClearingForm
+
+        def act(note: str, with_other_depths: bool = False) -> HttpResponse:
+            if with_other_depths:
+                clear_survey(alarm, user_of(request), note)
+            else:
+                alarm.clear(user_of(request), note)
             messages.success(request, _("The alarm is cleared."))
             return redirect(alarm.slope or alarm.instrument)
 
@@ -43,9 +49,7 @@ class AlarmAdmin(ReadOnlyAdmin[Alarm]):
             "If the movement so far is accepted, first raise the instrument's level or reset its datum."
         ) % {"alarm": alarm.text}
         state = alarm.clearing_text or alarm.revision_text
-        return self.ask(
-            request, _("Clear the alarm"), act, ClearingForm, explanation, "monitoring/clear.html", state=state
-        )
+        return self.ask(request, _("Clear the alarm"), act, form, explanation, "monitoring/clear.html", state=state)
 
     @admin.display(description=_("alarm"))
     def what(self, alarm: Alarm) -> str:

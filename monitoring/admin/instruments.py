@@ -2,7 +2,7 @@ from datetime import datetime
 
 from django import forms
 from django.contrib import admin
-from django.db.models import Exists, Field, OuterRef, Q, QuerySet
+from django.db.models import Field, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.loader import render_to_string
@@ -10,6 +10,7 @@ from django.urls import URLPattern, path, reverse
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 
+from monitoring.admin.files import FilePages
 from monitoring.admin.readings import ReadingPages
 from monitoring.admin.replay import ReplayPage
 from monitoring.choices import Kind
@@ -17,7 +18,9 @@ from monitoring.engine import DAY
 from monitoring.engine.rain import SLACK, supported
 from monitoring.models import Alarm, Gauge, Instrument, OwnGauge
 from monitoring.services.charts import chart_of
+from monitoring.services.depths import with_condition
 from monitoring.services.gauges import slopes_served
+from monitoring.services.imports.memory import in_words
 from monitoring.services.storms import triggers_of
 from monitoring.tables import INSTRUMENTS, READINGS
 from monitoring.templatetags.monitoring_panel import CHART_DAYS
@@ -49,7 +52,7 @@ class ConditionFilter(admin.SimpleListFilter):
         return queryset.filter(condition)
 
 
-class BaseInstrumentAdmin(ReadingPages):
+class BaseInstrumentAdmin(FilePages, ReadingPages):
     search_fields: tuple[str, ...] = ("code", "name", "slope__code")
     autocomplete_fields = ("slope",)
     ordering = ("code",)
@@ -59,12 +62,17 @@ class BaseInstrumentAdmin(ReadingPages):
     change_form_before_template = "monitoring/instrument.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet:
-        open_alarms = Alarm.objects.filter(instrument=OuterRef("pk"), cleared_at=None)
-        return super().get_queryset(request).select_related("slope", "state").annotate(in_alarm=Exists(open_alarms))
+        return with_condition(super().get_queryset(request).select_related("slope"))
 
     def render_change_form(self, request: HttpRequest, context: Context, **kwargs: object) -> HttpResponse:
         if isinstance(instrument := context["original"], Instrument):
-            context["alarms"] = visible(instrument.alarms.filter(cleared_at=None), request.user)
+            own_or_of_depths = Q(instrument=instrument) | Q(instrument__borehole=instrument)
+            context["alarms"] = visible(
+                Alarm.objects.filter(own_or_of_depths, cleared_at=None), request.user
+            ).select_related("instrument")
+            context["file_choices"] = list(in_words(instrument.file_choices))
+            if instrument.is_kept_by(user_of(request)):
+                context["file_pages"] = {name: instrument.page_url(name) for name in ("file_choices", "forget_files")}
             context["may_clear"] = may(request.user, "change", Alarm)
         return super().render_change_form(request, context, **kwargs)
 

@@ -43,6 +43,9 @@ class InstrumentStateSerializer(ModelSerializer):
 class InstrumentSerializer(ModelSerializer):
     slope = SlopeField(required=False, allow_null=True)
     district = DistrictField(required=False, allow_null=True)
+    borehole = serializers.CharField(
+        source="borehole.code", read_only=True, allow_null=True, help_text="The inclinometer of which it is a depth."
+    )
     state = InstrumentStateSerializer(read_only=True)
 
     class Meta:
@@ -50,7 +53,7 @@ class InstrumentSerializer(ModelSerializer):
         fields = [
             *("code", "name", "kind", "slope", "district", "longitude", "latitude"),
             *(quantity.name for quantity in SETTINGS),
-            *("retired", "state"),
+            *("retired", "borehole", "depth", "file_choices", "state"),
         ]
 
     def to_representation(self, instrument: Instrument) -> Values:

@@ -52,7 +52,7 @@ class AlarmViewSet(ReadViewSet):
 class InstrumentViewSet(WriteViewSet):
     """The instruments on your slopes, and every rain gauge, each with what its readings say now."""
 
-    queryset = Instrument.objects.select_related("slope", "district", "state").order_by("code")
+    queryset = Instrument.objects.select_related("slope", "district", "borehole", "state").order_by("code")
     serializer_class = InstrumentSerializer
     filterset_class = InstrumentFilter
     lookup_field = "code"

@@ -18,6 +18,8 @@ from slopes.models import District, Slope
 from slopes.quantities import LATITUDE, LONGITUDE
 
 USUAL_REACH_KM = 10
+# Import options by name, as JSON, with the `header` of the column for which those of one column were given.
+FileChoices = dict[str, Any]
 
 
 class Instrument(Record):
@@ -28,6 +30,8 @@ class Instrument(Record):
         add=OFFICE_STAFF,
         change=OFFICE_STAFF,
     )
+
+    unaudited_fields = ("last_totals",)
 
     code = models.CharField(_("code"), max_length=100, unique=True)
     name = models.CharField(_("name"), max_length=200, blank=True)
@@ -57,9 +61,18 @@ class Instrument(Record):
     retired = models.BooleanField(
         _("retired"), default=False, help_text=_("It keeps its readings and any open alarm, but is no longer checked.")
     )
+    # An inclinometer's readings are those of its depths, each of which is an instrument.
+    borehole = models.ForeignKey(
+        "self", models.PROTECT, null=True, editable=False, related_name="depths", verbose_name=_("inclinometer")
+    )
+    depth = models.FloatField(_("depth (m)"), null=True, editable=False)
+    file_choices = models.JSONField(_("how its files are read"), default=dict, editable=False)
+    # The time and running total at which each of a gauge's last few files ended. The next file counts on from there.
+    last_totals = models.JSONField(default=list, editable=False)
     registered_at = models.DateTimeField(_("registered"), default=timezone.now, editable=False)
 
     class Meta:
+        constraints = [models.UniqueConstraint(fields=["borehole", "depth"], name="one_series_at_a_depth")]
         verbose_name = _("instrument")
         verbose_name_plural = _("instruments")
 
@@ -91,7 +104,7 @@ class Instrument(Record):
         if self.is_gauge and any(value is not None for value in (self.rate_warning, self.rate_alarm, self.datum)):
             raise ValidationError(_("A rain gauge has no rates and no datum."))
         self.check_levels()
-        if self.pk and Reading.objects.filter(instrument=self.pk).exclude(instrument__kind=self.kind)[:1].exists():
+        if self.pk and self._has_readings_of_another_kind():
             raise ValidationError(_("An instrument that has readings cannot change its kind."))
 
     def check_levels(self) -> None:
@@ -102,12 +115,17 @@ class Instrument(Record):
             if levels and levels[0] <= 0 and self.kind != Kind.WATER_LEVEL:
                 raise ValidationError(_("Levels must be above 0. Movement counts in either direction."))
 
+    def _has_readings_of_another_kind(self) -> bool:
+        own = Reading.objects.filter(instrument=self.pk).exclude(instrument__kind=self.kind)
+        return own[:1].exists() or self.depths.exclude(kind=self.kind).exists()
+
     def is_kept_by(self, user: User) -> bool:
         return visible(Instrument.objects.filter(pk=self.pk), user, "change").exists()
 
     def is_set_as(self, other: "Instrument") -> bool:
-        """Whether the two differ in nothing but what they are called."""
-        settings = (field.attname for field in self._meta.concrete_fields if field.name not in ("code", "name"))
+        """Whether the two differ in nothing but what they are called, and how their files are read."""
+        no_settings = ("code", "name", "file_choices", "last_totals")
+        settings = (field.attname for field in self._meta.concrete_fields if field.name not in no_settings)
         return all(getattr(self, name) == getattr(other, name) for name in settings)
 
     @property

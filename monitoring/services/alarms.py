@@ -59,8 +59,11 @@ class Alarms:
         alarm.told = alarm.told or is_news
         alarm.save()
         self.share(instrument)
+        # Ground that slides carries every depth above the slip with it, and one notice is enough for them all.
+        borehole = instrument.borehole_id
+        is_repeat = borehole and any(one.told and one.instrument.borehole_id == borehole for one in self.raised)
         self.raised.append(alarm)
-        if alarm.told:
+        if alarm.told and not is_repeat:
             _tell(Notice.Kind.ALARM, alarm)
 
     def share(self, gauge: Instrument) -> None:

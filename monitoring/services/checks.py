@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from monitoring.engine.series import usual_interval
 from monitoring.engine.water import level_in_use
 from monitoring.models import Instrument, InstrumentState
 from monitoring.services.alarms import Alarms
+from monitoring.services.depths import follow_boreholes
 from monitoring.services.gauges import districts_served, districts_to_tell
 from monitoring.services.measurements import NEWS_DAYS, from_datum, levels_of, measurements, news_from
 from monitoring.services.series import FOREVER, READINGS_FOR_INTERVAL, Series, moment, read_series, seconds
@@ -126,10 +128,20 @@ class Check:
     def _expect_next_reading(self, instrument: Instrument, state: InstrumentState) -> None:
         patience = timedelta(seconds=instrument.seconds_until_silent(state.interval))
         due = (state.read_at or instrument.registered_at) + patience
-        state.silent_from = None if instrument.retired else due
+        is_expected = not instrument.retired and (state.read_at is not None or self._awaits_first(instrument))
+        state.silent_from = due if is_expected else None
         # A record that ended long ago is silent at once, with no notice. A lapse of days is left for `report_silence`.
         long_ago = due < self.now - timedelta(days=NEWS_DAYS)
-        state.silent = not instrument.retired and due <= self.now and (state.silent or long_ago)
+        state.silent = is_expected and due <= self.now and (state.silent or long_ago)
+
+    def _awaits_first(self, instrument: Instrument) -> bool:
+        """An inclinometer is waited for until one of its depths has been read. From then on, those depths are."""
+        return instrument.borehole_id is None and instrument.pk not in self._read_by_depth
+
+    @cached_property
+    def _read_by_depth(self) -> set[int | None]:
+        read = Instrument.objects.filter(borehole__in=among(self.instruments), state__read_at__isnull=False)
+        return set(read.values_list("borehole", flat=True))
 
 
 def settings_changed(instrument_ids: Collection[int], former: Collection[Instrument] = ()) -> None:
@@ -144,6 +156,13 @@ def settings_changed(instrument_ids: Collection[int], former: Collection[Instrum
         if was and (was.code != instrument.code or not instrument.is_set_as(was)):
             check.changed_slopes |= {was.slope_id, instrument.slope_id}
     check.finish()
+    follow_boreholes(check.instruments.values(), as_they_were)
+
+
+def check_boreholes(instruments: Collection[Instrument]) -> None:
+    """Check the inclinometers of those of these that are depths, after their readings have come or gone."""
+    if boreholes := {one.borehole_id for one in instruments if one.borehole_id}:
+        settings_changed(boreholes)
 
 
 @transaction.atomic
@@ -153,15 +172,16 @@ def report_silence() -> None:
     # One that is locked is receiving readings.
     lockable = Instrument.objects.select_for_update(of=["self"], no_key=True, skip_locked=True)
     ids = among(lockable.filter(overdue).values_list("pk", flat=True))
-    fallen = list(Instrument.objects.filter(overdue, pk__in=ids).select_related("state"))
+    fallen = list(Instrument.objects.filter(overdue, pk__in=ids).select_related("state", "borehole"))
     if not fallen:
         return
     InstrumentState.objects.filter(pk__in=among(instrument.pk for instrument in fallen)).update(silent=True)
     for instrument in fallen:
         since = instrument.state.read_at and instrument.state.read_at.isoformat()
         districts = set() if instrument.slope_id else districts_to_tell(instrument, districts_served(instrument))
-        facts = {"instrument": instrument.code, "since": since}
-        notify(Notice.Kind.SILENT_INSTRUMENT, f"{instrument.pk}:{since}", instrument.slope_id, districts, **facts)
+        named = instrument.borehole or instrument  # depths that fall silent together make one notice
+        facts = {"instrument": named.code, "since": since}
+        notify(Notice.Kind.SILENT_INSTRUMENT, f"{named.pk}:{since}", instrument.slope_id, districts, **facts)
     touch({instrument.slope_id for instrument in fallen if instrument.slope_id})
 
 

@@ -5,8 +5,9 @@ from django.db import transaction
 from django.utils.translation import gettext_lazy as _
 
 from monitoring.models import DiscardedReading, Instrument, Reading
-from monitoring.quantities import MISSING_CODES, READING
+from monitoring.quantities import READING
 from monitoring.services.checks import Change, Check
+from monitoring.services.missing import codes_of
 from monitoring.services.series import moment
 from slopeasset.accounts.models import User
 from slopeasset.common import audit, bulk
@@ -18,7 +19,7 @@ ByTime = dict[int, float]
 @transaction.atomic
 def correct(instrument: Instrument, time: int, wrong: float, right: float, user: User, reason: str) -> None:
     """Replace the value that the person saw with the right one."""
-    if right in MISSING_CODES:
+    if right in codes_of(instrument):
         raise ValidationError(_("This number stands for a missing value. Withdraw the reading instead."))
     READING[instrument.kind].validate(right)
     check = Check([instrument.pk])

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from itertools import repeat
 
 import numpy as np
@@ -39,21 +40,26 @@ def latest_time_allowed() -> int:
     return seconds(timezone.now()) + CLOCK_ERROR
 
 
-def separate_repeats(instrument_ids: np.ndarray, times: np.ndarray, values: np.ndarray) -> list[int]:
-    """The places of readings that contradict an earlier one in the same batch.
-
-    When the clocks go back, a local time rightly comes twice. The second is then moved on, in `times`.
-    """
-    order = np.lexsort((times, instrument_ids))
-    repeats = np.flatnonzero((np.diff(times[order]) == 0) & (np.diff(instrument_ids[order]) == 0))
-    zone, contradictions = timezone.get_current_timezone(), []
-    for first, second in zip(order[repeats].tolist(), order[repeats + 1].tolist(), strict=True):
+def separate_repeated_hour(instrument_ids: np.ndarray, times: np.ndarray, zone: tzinfo) -> None:
+    """When the clocks go back, a local time rightly comes twice. The second is then moved on, in `times`."""
+    for _first, second in _sharing_a_time(instrument_ids, times):
         again = moment(times[second]).astimezone(zone).replace(fold=1).timestamp()
         if again > times[second] and again not in times[instrument_ids == instrument_ids[second]]:
             times[second] = again
-        elif values[first] != values[second]:
-            contradictions.append(second)
-    return contradictions
+
+
+def contradictions(instrument_ids: np.ndarray, times: np.ndarray, values: np.ndarray) -> list[int]:
+    """The places of readings that give another value than the first of their instrument and time."""
+    first_of: dict[int, int] = {}
+    for before, later in _sharing_a_time(instrument_ids, times):
+        first_of[later] = first_of.get(before, before)
+    return [later for later, first in first_of.items() if values[later] != values[first]]
+
+
+def _sharing_a_time(instrument_ids: np.ndarray, times: np.ndarray) -> Iterator[tuple[int, int]]:
+    order = np.lexsort((times, instrument_ids))
+    repeats = np.flatnonzero((np.diff(times[order]) == 0) & (np.diff(instrument_ids[order]) == 0))
+    return zip(order[repeats].tolist(), order[repeats + 1].tolist(), strict=True)
 
 
 def preview(instrument_ids: np.ndarray, times: np.ndarray, values: np.ndarray) -> Intake:

@@ -1,9 +1,9 @@
 from django import template
-from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext_lazy as _
 
 from monitoring.choices import Kind
 from monitoring.models import Alarm, Downpour, Instrument, OwnGauge
+from monitoring.services.depths import surveys_of, with_condition
 from monitoring.services.gauges import gauges_serving
 from slopeasset.accounts.access import may, visible
 from slopeasset.common.types import Context
@@ -21,13 +21,16 @@ INSTRUMENTS_SHOWN = 8
 def monitoring_panel(context: template.Context, slope: Slope) -> Context:
     user = context["request"].user
     open_alarms = visible(Alarm.objects.filter(slope=slope, cleared_at=None), user).select_related("instrument")
-    instruments = list(
-        visible(Instrument.objects.filter(slope=slope, retired=False), user)
-        .exclude(kind=Kind.RAIN)
-        .select_related("state")
-        .annotate(in_alarm=Exists(open_alarms.filter(instrument=OuterRef("pk"))))
+    on_slope = visible(Instrument.objects.filter(slope=slope, retired=False, borehole=None), user)
+    instruments = list(with_condition(on_slope.exclude(kind=Kind.RAIN)))
+    instruments.sort(
+        key=lambda one: (
+            not one.in_alarm,
+            not (one.state.is_warning or one.depth_warns),
+            not (one.state.silent or one.depth_is_silent),
+            one.code,
+        )
     )
-    instruments.sort(key=lambda one: (not one.in_alarm, not one.state.is_warning, not one.state.silent, one.code))
     gauges = gauges_serving(slope)
     downpours = Downpour.objects.filter(gauge__in=gauges).select_related("gauge").order_by("-started_at")
     return {
@@ -46,3 +49,11 @@ def monitoring_panel(context: template.Context, slope: Slope) -> Context:
 @register.inclusion_tag("monitoring/_chart.html")
 def instrument_chart(instrument: Instrument, gauge: Instrument | None = None) -> Context:
     return {"instrument": instrument, "gauge": instrument if instrument.is_gauge else gauge, "spans": CHART_DAYS}
+
+
+@register.inclusion_tag("monitoring/_profile.html")
+def inclinometer_profile(borehole: Instrument) -> Context:
+    depths = list(with_condition(borehole.depths.filter(retired=False)).order_by("depth"))
+    surveys = [survey._asdict() for survey in surveys_of(depths)]
+    profile = {"surveys": surveys, "warning": borehole.warning, "alarm": borehole.alarm}
+    return {"instrument": borehole, "depths": depths, "profile": profile}

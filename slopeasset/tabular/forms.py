@@ -105,7 +105,7 @@ def reading_fields() -> dict[str, forms.Field]:
         "missing": ListField(_("Marks for a missing reading"), "-99; 999.9", split_marks, "; "),
         "rain": _choice(_("Each rain value is"), RAIN),
         "repeats": _choice(_("Rain rows that share a time"), REPEATS),
-        "depth_from": _text(_("Depths to water are below level (m)")),
+        "depth_from": _text(_("Water depths start at level (m)")),
     }
 
 

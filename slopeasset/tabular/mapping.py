@@ -97,6 +97,10 @@ class Mapper:
         found = None if header.startswith(KEPT_MARK) else self.vocabulary.match(header)
         return [found] if found else []
 
+    def is_chosen(self, header: str) -> bool:
+        """Whether the user has said what it is, or that it is none of ours."""
+        return spelling(header) in self.chosen
+
     def recognise(self, header: str) -> str | None:
         return next((match.column.name for match in self.matches(header)), None)
 

@@ -1,7 +1,7 @@
 """Helpers for a table's `reshape`: dates split over columns, and wide sheets."""
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -112,12 +112,12 @@ def _joined(mark: str, columns: Iterable[list[str]]) -> list[str]:
     return [mark.join(parts).strip(mark) for parts in zip(*columns, strict=True)]
 
 
-def wide_to_long(sheet: Sheet, series: Collection[str], names_header: str, values_header: str) -> Sheet:
-    """Stack the columns headed `series`: each of their cells becomes a row, beside its header and the other cells."""
+def wide_to_long(sheet: Sheet, series: Mapping[str, str], names_header: str, values_header: str) -> Sheet:
+    """Stack the columns headed `series`: each cell becomes a row, beside its series' name and the other cells."""
     cells_of = dict(zip(sheet.headers, sheet.columns, strict=True))
     kept = [header for header in sheet.headers if header not in series]
     limits.check_extent(len(sheet.numbers) * len(series), len(kept) + 2)
-    names = [header for header in series for _number in sheet.numbers]
+    names = [name for name in series.values() for _number in sheet.numbers]
     values = [text for header in series for text in cells_of[header]]
     return replace(
         sheet,

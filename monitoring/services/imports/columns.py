@@ -7,9 +7,15 @@ from datetime import datetime, timedelta, tzinfo
 import numpy as np
 from django.core.exceptions import ValidationError
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from monitoring.engine import DAY
+from monitoring.quantities import TRACE_CODES
+from slopeasset.tabular.options import Options
+from slopeasset.tabular.table import Rows
 from slopeasset.tabular.values.columns import NO_VALUE, Number, Parser, Source, Time
+from slopeasset.tabular.values.numbers import Ambiguous, Marks, plain
+from slopeasset.tabular.values.zones import chosen_zone, read_zone, unknown_zone
 
 MISSING_MARKS = NO_VALUE | {
     "*",
@@ -27,9 +33,11 @@ MISSING_MARKS = NO_VALUE | {
     "缺测",
     "缺失",
 }
-# Too little rain to measure. It is carried as this code until the row's instrument is known to be a gauge.
-TRACE_CODE = 32700.0
-TRACE = dict.fromkeys(("trace", "t", "tr", "微量"), TRACE_CODE)
+# Too little rain to measure. It is carried as a code until the row's instrument is known to be a gauge.
+TRACE = dict.fromkeys(("trace", "t", "tr", "微量"), TRACE_CODES[0])
+DISPUTED_ZONE = "?"  # the file's instruments remember different zones
+# Remarks in a time's header that name no zone: how it is written, or that it is local.
+NO_ZONE = re.compile(r"[ymdhs\W\d年月日时分秒t_]*|.*(?:local|本地|当地|iso|unix|epoch|seconds).*|ts|start|end")
 
 ISO = re.compile(r"(\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d)?)?)((?<=:\d\d)(?:Z|[+-]\d\d:\d\d))?", re.ASCII)
 CLOCK = re.compile(r"([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d))?", re.ASCII)
@@ -39,6 +47,15 @@ LATEST_WALL_TIME = np.datetime64("2999-01-01", "s").astype(np.int64)
 
 @dataclass(frozen=True, kw_only=True)
 class Values(Number):
+    def read_written(self, text: str, unit: str, marks: Marks) -> object:
+        try:
+            return super().read_written(text, unit, marks)
+        except Ambiguous:
+            raise
+        except ValidationError as error:
+            advice = _("If it means missing, name it as a missing mark (--missing MARK).")
+            raise ValidationError(f"{error.messages[0]} {advice}") from error
+
     def read_all(self, cells: list[str], source: Source) -> np.ndarray | None:
         if not source.marks.point or "_" in "".join(cells):
             return None
@@ -53,14 +70,20 @@ class Values(Number):
 class Seconds(Time):
     """A moment, as seconds since 1970."""
 
+    def zone(self, source: Source) -> tzinfo:
+        return zone_of_times(source.header, source.unit, source.options)
+
     def parser(self, source: Source) -> Parser:
         as_moment = self.moment_parser(source)
         return lambda text: int(text) if re.fullmatch(r"1\d{9}", text) else int(as_moment(text).timestamp())
 
     def read_all(self, cells: list[str], source: Source) -> np.ndarray | None:
-        if source.unit or not (given := cells if all(cells) else list(filter(None, cells))):
+        if not (given := cells if all(cells) else list(filter(None, cells))):
             return None
-        times = _iso_times(given)
+        try:
+            times = _iso_times(given, self.zone(source))
+        except Ambiguous:
+            return None  # parsing each cell reports it
         if times is None:
             times = self._days_and_clocks(given, source)
         if times is None or given is cells:
@@ -87,10 +110,29 @@ class Seconds(Time):
             if parts
         }
         wall = np.fromiter(map(midnights.get, days), np.int64) + np.fromiter(map(since_midnight.get, clocks), np.int64)
-        return _from_local(wall, timezone.get_current_timezone())
+        return _from_local(wall, self.zone(source))
 
 
-def _iso_times(cells: list[str]) -> np.ndarray | None:
+def remark_on_times(rows: Rows) -> str:
+    return next(one["unit"] for one in rows.report.mapping if one["column"] == "time")
+
+
+def zone_of_times(header: str, remark: str, options: Options) -> tzinfo:
+    """The zone of times that name none: the user's word, the header's, that of earlier files, or the local one."""
+    if options.zone:
+        return chosen_zone(options.zone)
+    if zone := read_zone(remark) or next(filter(None, map(read_zone, re.findall(r"\((.+?)\)", header))), None):
+        return zone
+    usual = options.usual.get("zone")
+    if usual == DISPUTED_ZONE:
+        raise Ambiguous(_("The file's instruments do not remember the same time zone. Name the zone (--zone ZONE)."))
+    # What "CST" means is known only if the user has given the zone for that very remark.
+    if not NO_ZONE.fullmatch(plain(remark)) and not (usual and remark == options.usual.get("zone_remark")):
+        raise unknown_zone(remark.upper())
+    return chosen_zone(usual) if usual else timezone.get_current_timezone()
+
+
+def _iso_times(cells: list[str], zone: tzinfo) -> np.ndarray | None:
     """Times that are all written as the first is, in ISO 8601."""
     text, width = "\n".join(cells) + "\n", len(cells[0]) + 1
     if not (form := ISO.fullmatch(cells[0])) or len(text) != width * len(cells) or not text.isascii():
@@ -106,7 +148,7 @@ def _iso_times(cells: list[str]) -> np.ndarray | None:
         return None
     if wall.min() < EARLIEST_WALL_TIME or wall.max() > LATEST_WALL_TIME:
         return None
-    return _from_local(wall, timezone.get_current_timezone()) if offset is None else wall - offset.total_seconds()
+    return _from_local(wall, zone) if offset is None else wall - offset.total_seconds()
 
 
 def _wall_seconds(moment: datetime) -> int:

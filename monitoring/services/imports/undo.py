@@ -11,8 +11,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from monitoring.models import Instrument, OwnGauge, Reading
-from monitoring.services.checks import Check, settings_changed
+from monitoring.services.checks import Check, check_boreholes, settings_changed
 from monitoring.services.corrections import ByTime, replace_readings, standing_readings
+from monitoring.services.imports.memory import unlearn
 from monitoring.services.readings import WRITTEN
 from monitoring.services.series import moment
 from slopeasset.accounts.access import visible
@@ -26,7 +27,10 @@ from slopes.services.imports import slopes_of
 def undo_instruments(undoing: Undoing) -> None:
     reversal = Reversal(undoing, visible(Instrument.objects.all(), undoing.actor, "change"))
     stored = Instrument.objects.in_bulk([*reversal.added, *reversal.changed])
-    with_readings = Instrument.objects.filter(Exists(Reading.objects.filter(instrument=OuterRef("pk"))))
+    read_depths = Instrument.objects.filter(borehole=OuterRef("pk"), state__read_at__isnull=False)
+    with_readings = Instrument.objects.filter(
+        Exists(Reading.objects.filter(instrument=OuterRef("pk"))) | Exists(read_depths)
+    )
     in_use = {
         pk: _("It stays in use, as a slope names it.")
         for (pk,) in look_up(OwnGauge.objects.all(), "gauge", reversal.added)
@@ -60,6 +64,8 @@ def undo_instruments(undoing: Undoing) -> None:
 
 def undo_readings(undoing: Undoing) -> None:
     """The audit log keeps the values that go. They are not marked as discarded, since a mended file may repeat them."""
+    if undoing.write:
+        unlearn(undoing)
     if not undoing.journal:
         return  # the file changed nothing
     with undoing.journal.open("rb") as journal:
@@ -74,8 +80,12 @@ def undo_readings(undoing: Undoing) -> None:
         wanted = _without_import(instrument, standing, own, undoing.report)
         if check and wanted != standing:
             replace_readings(check, instrument, standing, wanted, undoing.reason)
+        if check and instrument.last_totals:
+            earlier = [[time, total] for time, total in instrument.last_totals if time not in own["time"]]
+            Instrument.objects.filter(pk=instrument.pk).update(last_totals=earlier)
     if check:
         check.finish()
+        check_boreholes(instruments)
 
 
 def _without_import(instrument: Instrument, standing: ByTime, written: np.ndarray, report: UndoReport) -> ByTime:

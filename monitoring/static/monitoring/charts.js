@@ -2,6 +2,7 @@
 
 const DAY = 86400;
 const RAIN = "#5b9bd5";
+const LEVELS = [["warning", "#d97706", [3, 4]], ["alarm", "#dc2626", [9, 4]]];
 
 function colour(name) {
     return getComputedStyle(document.documentElement).getPropertyValue(name).trim();
@@ -9,6 +10,11 @@ function colour(name) {
 
 function line(label, data, borderColor, more = {}) {
     return { type: "line", label, data, borderColor, backgroundColor: borderColor, borderWidth: 1.5, pointRadius: 0, ...more };
+}
+
+function axis(text, more) {
+    const quiet = colour("--quiet");
+    return { title: { display: true, text, color: quiet }, ticks: { color: quiet }, grid: { color: colour("--line") }, ...more };
 }
 
 function datasets(chart, words) {
@@ -21,7 +27,7 @@ function datasets(chart, words) {
         sets.push(line(words.title, points, colour("--ink"), { spanGaps, pointRadius: points.length < 120 ? 2 : 0.6 }));
         const lowest = Math.min(...points.map((point) => point.y)), highest = Math.max(...points.map((point) => point.y));
         const side = words.kind !== "water_level" && -lowest > highest ? -1 : 1;
-        for (const [name, shade, borderDash] of [["warning", "#d97706", [3, 4]], ["alarm", "#dc2626", [9, 4]]]) {
+        for (const [name, shade, borderDash] of LEVELS) {
             if (chart[name] === null) continue;
             const ends = [chart.start, chart.end].map((x) => ({ x, y: side * chart[name] }));
             sets.push(line(words[name], ends, shade, { borderDash, pointHitRadius: 0 }));
@@ -41,7 +47,6 @@ function options(chart, words) {
     const short = format(days > 300 ? { year: "numeric", month: "short" } : { month: "short", day: "numeric", ...(days < 10 && clock) });
     const full = format({ year: "numeric", month: "short", day: "numeric", ...clock });
     const quiet = colour("--quiet"), hasValues = chart.values.length > 0;
-    const axis = (text, more) => ({ title: { display: true, text, color: quiet }, ticks: { color: quiet }, grid: { color: colour("--line") }, ...more });
     return {
         animation: false,
         maintainAspectRatio: false,
@@ -102,3 +107,35 @@ for (const frame of document.querySelectorAll(".readings-chart")) {
     for (const button of frame.querySelectorAll("button")) button.addEventListener("click", () => draw(frame, button));
     draw(frame, frame.querySelector("[aria-pressed=true]"));
 }
+
+// An inclinometer's surveys, with depth running down the page. The latest is the darkest.
+function drawProfile(frame) {
+    const profile = JSON.parse(frame.querySelector("script").textContent), words = frame.dataset;
+    const sets = profile.surveys.map(({ label, points }, index, all) => {
+        const isLatest = index === all.length - 1;
+        const shade = isLatest ? colour("--ink") : `hsl(210 60% ${80 - (35 * index) / all.length}%)`;
+        return line(label, points.map(([y, x]) => ({ x, y })), shade, { pointRadius: isLatest ? 2 : 1, order: -index });
+    });
+    const points = sets.flatMap((set) => set.data), moves = points.map((point) => point.x);
+    const side = -Math.min(...moves) > Math.max(...moves) ? -1 : 1, deepest = Math.max(...points.map((point) => point.y));
+    for (const [name, shade, borderDash] of LEVELS) {
+        if (profile[name] === null) continue;
+        sets.push(line(words[name], [0, deepest].map((y) => ({ x: side * profile[name], y })), shade, { borderDash, pointHitRadius: 0, order: 1 }));
+    }
+    new Chart(frame.querySelector("canvas"), {
+        data: { datasets: sets },
+        options: {
+            animation: false,
+            maintainAspectRatio: false,
+            indexAxis: "y",
+            interaction: { mode: "nearest", intersect: false },
+            scales: {
+                x: axis(words.title, { type: "linear", position: "top", beginAtZero: true }),
+                y: axis(words.depth, { type: "linear", reverse: true, min: 0 }),
+            },
+            plugins: { legend: { position: "bottom", labels: { boxHeight: 2, color: colour("--quiet") } } },
+        },
+    });
+}
+
+document.querySelectorAll(".profile").forEach(drawProfile);

@@ -5,10 +5,9 @@ from datetime import UTC, timedelta, timezone, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
-from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-from slopeasset.tabular.values.numbers import plain
+from slopeasset.tabular.values.numbers import Ambiguous, plain
 
 # Hours ahead of UTC. CST, IST, BST and the like are left out, as each names several zones.
 HOURS_AHEAD = {
@@ -39,7 +38,12 @@ def chosen_zone(text: str) -> tzinfo:
     if zone := read_zone(text):
         return zone
     message = _("“%(name)s” is not a known time zone. Write it as UTC+8, UTC-05:00 or Asia/Shanghai.")
-    raise ValidationError(message % {"name": text[:100]})
+    raise Ambiguous(message % {"name": text[:100]})
+
+
+def unknown_zone(remark: str) -> Ambiguous:
+    message = _("“%(remark)s” is not a time zone that is known for certain. Name the zone (--zone ZONE), as UTC+8.")
+    return Ambiguous(message % {"remark": remark[:100]})
 
 
 @cache

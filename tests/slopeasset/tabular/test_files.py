@@ -303,7 +303,7 @@ def test_gis_files_are_read_in_their_own_coordinate_system(read, tmp_path, name)
 def test_split_dates_are_joined_and_a_wide_sheet_is_stacked(read):
     assert read("slope,年/Year,月,Day,D1\nA,2026,5,1,0\n", INSPECTIONS)[0]["date"] == date(2026, 5, 1)
     wide = Sheet(["date", "hour", "P1", "P2"], [["2026-05-01"], ["7"], ["1"], ["2"]], [2])
-    long = wide_to_long(join_date_parts(wide, "time"), ["P1", "P2"], "instrument", "value")
+    long = wide_to_long(join_date_parts(wide, "time"), {"P1": "P1", "P2": "P2"}, "instrument", "value")
     assert (long.headers, long.numbers) == (["time", "instrument", "value"], [2, 2])
     assert long.row(1) == ["2026-05-01 7:00", "P2", "2"]
 
