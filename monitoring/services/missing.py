@@ -40,7 +40,9 @@ def doubtful(instrument: Instrument, series: Series, written: np.ndarray, given:
         suspect |= np.isin(written, DOUBTFUL_RAIN_CODES) & (series.values > RECORD_RAIN)
     if not suspect.any() or NONE in marks_of(instrument, given):
         return np.zeros_like(suspect)
-    earlier = read_series(instrument.pk, end=series.times[0] - 1, last=1)
+    earlier = Series(np.empty(0), np.empty(0))
+    if instrument.pk:  # a replay has no stored instrument
+        earlier = read_series(instrument.pk, end=series.times[0] - 1, last=1)
     times = np.concatenate([earlier.times, series.times[~suspect]])
     values = np.concatenate([[np.inf], earlier.values, series.values[~suspect], [np.inf]])
     before, own = np.searchsorted(times, series.times[suspect]), series.values[suspect]

@@ -1,5 +1,6 @@
 """Reading a file of one series for a replay. Unlike an import, it needs no database and no stored instrument."""
 
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,21 +8,21 @@ import numpy as np
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-from monitoring.quantities import MISSING_CODES
+from monitoring.models import Instrument
+from monitoring.services.imports.layouts import blank_missing
+from monitoring.services.imports.rows import InstrumentRows, Part
 from monitoring.services.series import Series
 from monitoring.tables import READINGS
-from slopeasset.common.quantities import Quantity
 from slopeasset.tabular.mapping import Mapper
 from slopeasset.tabular.options import Options
 from slopeasset.tabular.parser import parse
 from slopeasset.tabular.readers.sheet import Sheet
 from slopeasset.tabular.reshape import join_date_parts
 from slopeasset.tabular.table import Rows
-from slopeasset.tabular.values import units
 
 
-def read_one_series(path: Path, options: Options, quantity: Quantity, code: str = "") -> Series:
-    """In the quantity's unit and in order of time. `code` chooses among the instruments of a long file."""
+def read_one_series(path: Path, options: Options, kind: str, code: str = "") -> Series:
+    """In the unit of that kind of instrument, and in order of time. `code` chooses among the instruments of a long file."""
     rows = parse(SERIES, path, options)
     _stop_at_errors(rows)
     if absent := [name for name in ("time", "value") if name not in rows.values]:
@@ -29,17 +30,18 @@ def read_one_series(path: Path, options: Options, quantity: Quantity, code: str 
         headers = ", ".join(one["header"] for one in rows.report.mapping)
         raise ValidationError(message % {"name": absent[0], "headers": headers})
     times, values = (np.array(rows.values[name], dtype=float) for name in ("time", "value"))
-    places = np.flatnonzero(_is_chosen(rows, code) & ~np.isnan(values) & ~np.isin(values, list(MISSING_CODES)))
-    if not len(places):
-        raise ValidationError(_("No readings"))
+    places = np.flatnonzero(_is_chosen(rows, code) & ~np.isnan(values))
     for index in places[np.isnan(times[places])].tolist():
         rows.refuse(index, "time", _("This must be given."), "")
     places = places[np.argsort(times[places], kind="stable")]
-    times, values = times[places], _converted(rows, places, values[places], quantity)
-    is_repeat = np.append(False, np.diff(times) == 0)
+    reader = InstrumentRows(rows, Instrument(kind=kind), Counter())
+    places, times, values = reader.readings(Part(places, times[places], values[places]))
+    is_repeat = np.diff(times, prepend=np.nan) == 0
     for index in places[is_repeat & (values != np.roll(values, 1))].tolist():
         rows.refuse(index, "value", _("An earlier row gives another value for this instrument and time."))
     _stop_at_errors(rows)
+    if not len(places):
+        raise ValidationError(_("No readings"))
     return Series(times[~is_repeat].astype(np.int64), values[~is_repeat])
 
 
@@ -50,17 +52,6 @@ def _is_chosen(rows: Rows, code: str) -> np.ndarray:
         message = _("Choose one of the file's instruments (--instrument CODE). It names: %(codes)s.")
         raise ValidationError(message % {"codes": ", ".join(named[:20]) or "–"})
     return np.array([not code or own == code for own in codes])
-
-
-def _converted(rows: Rows, places: np.ndarray, values: np.ndarray, quantity: Quantity) -> np.ndarray:
-    in_header = next(one["unit"] for one in rows.report.mapping if one["column"] == "value")
-    given = np.array([unit or in_header for unit in rows.column("unit")])[places]
-    for unit in np.unique(given).tolist():
-        if (convert := units.converter(unit, quantity.unit)) is None:
-            message = _("“%(given)s” cannot be converted to %(ours)s.")
-            raise ValidationError(message % {"given": unit, "ours": quantity.unit})
-        values[given == unit] = list(map(convert, values[given == unit].tolist()))
-    return values
 
 
 def _stop_at_errors(rows: Rows) -> None:
@@ -77,6 +68,7 @@ def _with_time_and_value(sheet: Sheet, options: Options) -> Sheet:
     others = [header for header in sheet.headers if not mapper.recognise(header) and header not in options.mapping]
     if len(others) == 1 and "value" not in map(mapper.recognise, sheet.headers):
         sheet.meanings[others[0]] = "value"
+    blank_missing(sheet, mapper)
     return sheet
 
 
@@ -87,5 +79,6 @@ SERIES = replace(
         for column in READINGS.columns
         if column.name in ("instrument", "time", "value", "unit")
     ),
+    recall=lambda sheet, options, user: options,
     reshape=_with_time_and_value,
 )

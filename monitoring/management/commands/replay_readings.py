@@ -5,8 +5,8 @@ from django.core.management.base import CommandError
 
 from monitoring.choices import Kind
 from monitoring.forms import ReplayForm
+from monitoring.management.arguments import add_value_arguments
 from monitoring.models import Instrument
-from monitoring.quantities import READING
 from monitoring.services.replay import Raised, replay
 from monitoring.services.replay_files import read_one_series
 from slopeasset.common.commands import Command as BaseCommand
@@ -29,7 +29,7 @@ class Command(BaseCommand):
         add("--rate-alarm", metavar="RATE", help="the alarm rate")
         add("--datum", metavar="VALUE", help="taken off each reading")
         add("--instrument", default="", metavar="CODE", help="the one to replay, if the file's rows name several")
-        add("--zone", help="the time zone of times that name none, as UTC+8 or Asia/Shanghai")
+        add_value_arguments(parser)
         add_reading_arguments(parser)
 
     def handle(self, *args: str, file: str, kind: str, instrument: str, **arguments: Any) -> None:
@@ -37,7 +37,7 @@ class Command(BaseCommand):
         if not levels.is_valid():
             raise CommandError(levels.errors.as_text())
         with readable_file(str(file)) as path:
-            series = read_one_series(path, options_from(arguments), READING[kind], instrument)
+            series = read_one_series(path, options_from(arguments), kind, instrument)
         result = replay(levels.instrument_as_tried(), series)
         for piece in writers.csv_text(Raised._fields, result.raised()):
             self.stdout.write(piece, ending="")

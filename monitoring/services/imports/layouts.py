@@ -40,7 +40,7 @@ def to_long(sheet: Sheet, mapper: Mapper) -> Sheet:
         raise ValidationError(_("The file does not name its instrument. Give the code (--instrument CODE)."))
     else:
         sheet = _instruments_stacked(sheet, mapper)
-    _blank_missing(sheet, mapper)
+    blank_missing(sheet, mapper)
     return sheet
 
 
@@ -187,10 +187,10 @@ def _instruments_stacked(sheet: Sheet, mapper: Mapper) -> Sheet:
     return wide_to_long(sheet, series, "instrument", "value") if series else sheet
 
 
-def _blank_missing(sheet: Sheet, mapper: Mapper) -> None:
+def blank_missing(sheet: Sheet, mapper: Mapper) -> None:
     """A row with no value needs no time. Some records keep such a row for a day that never was, as 1900-02-29."""
     header_of = _by_column(sheet, mapper)
-    if "value" not in header_of:
+    if "value" not in header_of or "time" not in header_of:
         return
     times, values = (sheet.columns[sheet.headers.index(header_of[name])] for name in ("time", "value"))
     marks = SPELLINGS_OF_MISSING | set(mapper.options.missing)
