@@ -22,7 +22,7 @@ from slopeasset.tabular.table import Rows
 
 
 def read_one_series(path: Path, options: Options, kind: str, code: str = "") -> Series:
-    """In the unit of that kind of instrument, and in order of time. `code` chooses among the instruments of a long file."""
+    """In that kind's unit and in order of time. `code` chooses among the instruments of a long file."""
     rows = parse(SERIES, path, options)
     _stop_at_errors(rows)
     if absent := [name for name in ("time", "value") if name not in rows.values]:

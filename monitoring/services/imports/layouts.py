@@ -41,6 +41,7 @@ def to_long(sheet: Sheet, mapper: Mapper) -> Sheet:
     else:
         sheet = _instruments_stacked(sheet, mapper)
     blank_missing(sheet, mapper)
+    _excuse_missing(sheet, mapper)
     return sheet
 
 
@@ -188,12 +189,17 @@ def _instruments_stacked(sheet: Sheet, mapper: Mapper) -> Sheet:
 
 
 def blank_missing(sheet: Sheet, mapper: Mapper) -> None:
+    """Empty each value that is one of the usual words for missing, or one of the user's marks."""
+    if header := _by_column(sheet, mapper).get("value"):
+        values, marks = sheet.columns[sheet.headers.index(header)], SPELLINGS_OF_MISSING | set(mapper.options.missing)
+        if not marks.isdisjoint(values):
+            values[:] = ["" if value in marks else value for value in values]
+
+
+def _excuse_missing(sheet: Sheet, mapper: Mapper) -> None:
     """A row with no value needs no time. Some records keep such a row for a day that never was, as 1900-02-29."""
     header_of = _by_column(sheet, mapper)
-    if "value" not in header_of or "time" not in header_of:
-        return
-    times, values = (sheet.columns[sheet.headers.index(header_of[name])] for name in ("time", "value"))
-    marks = SPELLINGS_OF_MISSING | set(mapper.options.missing)
-    if not marks.isdisjoint(values):
-        times[:] = ["" if value in marks else time for time, value in zip(times, values, strict=True)]
-        values[:] = ["" if value in marks else value for value in values]
+    if "value" in header_of:
+        times, values = (sheet.columns[sheet.headers.index(header_of[name])] for name in ("time", "value"))
+        if not all(values):
+            times[:] = [time if value else "" for time, value in zip(times, values, strict=True)]
