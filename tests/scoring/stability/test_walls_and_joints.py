@@ -45,14 +45,17 @@ def test_a_wall_in_even_ground_has_the_textbook_factors(outline, soil, friction,
         kh=kh,
         surcharges=[{"start": heel, "end": 60, "pressure": surcharge}],
     )
-    alone = solve_problem(
+    problem = (
         {"kind": "wall", "outline": outline, "unit_weight": 24, "base_friction": WALL["base_friction"], "kh": kh}
         | {"theory": "coulomb", "wall_friction": friction}
         | {"backfill": SAND | soil | {"surcharge": surcharge, "slope": slope}}
     )
+    alone = solve_problem(problem)
+    unpushed = solve_problem(problem | {"backfill": problem["backfill"] | {"cohesion": 1000}})
+    pressures = [each[end] for each in (alone, unpushed) for end in ("toe_pressure", "heel_pressure")]
     assert found.factors[Mechanism.SLIDING] == pytest.approx(alone["sliding"], rel=0.005)
     assert found.factors[Mechanism.OVERTURNING] == pytest.approx(alone["overturning"], rel=0.02)
-    assert found.pressure == pytest.approx(max(alone["toe_pressure"], alone["heel_pressure"]), rel=0.01)
+    assert found.pressure == pytest.approx(max(pressures), rel=0.01)
 
 
 def test_a_wall_that_leans_back_takes_coulombs_smaller_thrust():

@@ -70,9 +70,9 @@ def ratio(resisting: float, driving: float) -> float:
 
 
 def check_wall(
-    pushes: list[Push], heel: Point, friction: float, adhesion: float, rests_back: bool = False
+    pushes: list[Push], heel: Point, friction: float, adhesion: float, leans_back: bool = False
 ) -> WallResult:
-    """With `rests_back`, a wall that would tip backwards is propped by its backfill, and presses its base evenly."""
+    """A wall that is built to lean back is propped by its backfill, and so never presses harder at its heel."""
     width, tilt = math.hypot(*heel), math.atan2(-heel[1], heel[0])
     along, normal = on_base(sum(push.outward for push in pushes), sum(push.downward for push in pushes), tilt)
     bars = [push for push in pushes if push.holds]
@@ -80,7 +80,7 @@ def check_wall(
     moments = [moment for push in pushes for moment in (push.downward * push.x, -push.outward * push.y)]
     resisting, overturning = sum(m for m in moments if m > 0), -sum(m for m in moments if m < 0)
     from_toe = (resisting - overturning) / normal if normal > 0 else 0.0
-    if rests_back:
+    if leans_back:
         from_toe = min(from_toe, width / 2)
     eccentricity = width / 2 - from_toe
     # The base cannot pull on the ground. With the resultant outside its middle third, part of it lifts.

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -67,7 +67,7 @@ def _check(section: Section, index: int, kh: float) -> CheckedWall:
     ground = built_in(replace(section, walls=section.walls[:index] + section.walls[index + 1 :]))
     thrusts, angle = thrusts_on(ground, outline.lower[1:], wall.wall_friction, kh)
     soil, surcharge = _carried(ground, outline.upper, kh)
-    pushes, uplift = [weight_of(*outline, wall.unit_weight, kh), *thrusts, *soil], _uplift(ground, heel)
+    weights, uplift = [weight_of(*outline, wall.unit_weight, kh), *soil], _uplift(ground, heel)
     bars = _anchors(section, outline, heel, angle)
 
     def at_each_pull(loads: list[Push]) -> list[WallResult]:
@@ -75,12 +75,12 @@ def _check(section: Section, index: int, kh: float) -> CheckedWall:
             [bar._replace(outward=share * bar.outward, downward=share * bar.downward) for bar in bars]
             for share in (PULLS if bars else (0.0,))
         )
-        friction, adhesion = wall.base_friction, wall.base_adhesion
-        return [check_wall(pushes + loads + pull, heel, friction, adhesion, rests_back=True) for pull in pulls]
+        friction, adhesion, leans_back = wall.base_friction, wall.base_adhesion, len(outline.lower) > 2
+        return [check_wall(weights + loads + pull, heel, friction, adhesion, leans_back) for pull in pulls]
 
-    unloaded = at_each_pull(uplift)
-    # A surcharge over the heel may be taken away, and the water beneath may drain. Each counts only where it harms.
-    loadings = (uplift, uplift + surcharge, surcharge, [])
+    unloaded = at_each_pull(thrusts + uplift)
+    # A surcharge may be taken away, water may drain, and a thrust may not arise. Each counts only where it harms.
+    loadings = ([*chain(*some)] for some in product((thrusts, []), (uplift, []), (surcharge, [])))
     base = max((min(at_each_pull(loads), key=_peak) for loads in loadings), key=_peak)
     factors = {
         Mechanism.SLIDING: max(result.sliding for result in unloaded),
