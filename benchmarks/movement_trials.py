@@ -1,7 +1,7 @@
 """How often simulated slopes alarm, rightly and wrongly: python -m benchmarks.movement_trials [--trials N]
 
 Each reading is checked as it would be on arrival, with no level set, and again with an alarm rate of 5 mm a day.
-The method was developed on seeds below 100, and without the shapes marked †.
+The shapes marked † were looked at only once the rules were drafted.
 """
 
 import argparse
