@@ -160,8 +160,8 @@ class OptionsForm(forms.Form):
         for position, word in enumerate(self.words):
             self.fields[f"word_{position}"] = self._word_field(word)
             self.initial[f"word_{position}"] = BLANK if word["value"] == "" else word["value"] or ""
-        for field in self.fields.values():
-            field.widget.attrs["aria-label"] = field.label
+        for each in self.fields.values():
+            each.widget.attrs["aria-label"] = each.label
 
     def _word_field(self, word: OwnWord) -> forms.Field:
         column = self.table.column(word["column"])

@@ -4,6 +4,7 @@ from functools import cached_property
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
+from drf_spectacular import openapi
 from drf_spectacular.extensions import OpenApiSerializerFieldExtension
 from drf_spectacular.utils import Direction, OpenApiParameter
 from rest_framework import serializers
@@ -100,7 +101,7 @@ class FieldValues(serializers.Field):
         return texts
 
 
-def _described_fields(schema: AutoSchema) -> list[CustomField]:
+def _described_fields(schema: openapi.AutoSchema) -> list[CustomField]:
     """The schema that is served names this agency's fields. One that is written by a command needs no database."""
     request = schema.view.request
     return CustomField.in_use() if request and request.user.is_authenticated else []
@@ -114,12 +115,12 @@ def _schema_of(field: CustomField) -> Values:
 class FieldValuesSchema(OpenApiSerializerFieldExtension):
     target_class = FieldValues
 
-    def map_serializer_field(self, auto_schema: AutoSchema, direction: Direction) -> Values:
+    def map_serializer_field(self, auto_schema: openapi.AutoSchema, direction: Direction) -> Values:
         properties = {}
         for field in _described_fields(auto_schema):
-            properties[field.name] = one = _schema_of(field) | {"title": field.title, "nullable": True}
-            if "enum" in one:
-                one["enum"] = [*one["enum"], None]
+            properties[field.name] = _schema_of(field) | {"title": field.title, "nullable": True}
+            if "enum" in properties[field.name]:
+                properties[field.name]["enum"] = [*field.choices, None]
         return {"type": "object", "properties": properties, "additionalProperties": {}}
 
 
@@ -127,7 +128,7 @@ class SchemaWithFieldFilters(AutoSchema):
     def get_override_parameters(self) -> list:
         filters = [
             OpenApiParameter(f"{PREFIX}{field.name}{end}", _schema_of(field), description=field.title)
-            for field in (_described_fields(self) if self.view.action == "list" else ())
+            for field in (_described_fields(self) if getattr(self.view, "action", "") == "list" else ())
             for end in ("", *RANGE_ENDS * field.is_ordered)
         ]
         return [*super().get_override_parameters(), *filters]
