@@ -79,9 +79,11 @@ def unit_stated(header: str, title: str) -> str:
     words = _words(header)
     if rate := RATE.search(words):
         return rate[0]
+    if depth := re.search(r"[\d.]+ (?:m|ft)$", words):
+        return f"{depth[0]}?"  # in "Movement at 5 m" it is where the sensor is, and in "Sensor 2 m" it is the unit
     remarks = [unit_of(part) for part in (header, *header.split(GROUP_MARK))]
-    # As in Level_ft_Avg. "In" is inches only where it cannot be a word of a sentence.
-    tokens = re.findall(r"\b(?:0\.\d+ ?)?[^\W\d]{2,}\b|(?<= )m\b", re.sub(r" in (?=\w)", " ", words))
+    # As in Level_ft_Avg. "In" is inches only where it cannot be a word of a sentence, and CM-1 is a code.
+    tokens = re.findall(r"\b(?:0\.\d+ ?)?[^\W\d]{2,}\b(?![- ]?\d)|(?<=[ (])m\b", re.sub(r" in (?=\w)", " ", words))
     tokens += ["in"] * ("_in_" in plain(header)) + ["in"] * words.endswith('"')
     lengths = [unit for unit in remarks + tokens if unit and units.converter(unit, "m")]
     after_comma = words.partition(",")[2].strip()

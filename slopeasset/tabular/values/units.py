@@ -13,7 +13,7 @@ MILES = "mi mile miles 英里"
 # Each family's units with their sizes. Within one entry, the first spelling is the one shown.
 FAMILIES: tuple[dict[str, float], ...] = (
     {
-        "m metre metres meter meters 米 mH2O mWC masl mAOD mOD": 1,
+        "m metre metres meter meters 米 mH2O mWC masl mbgl mAOD mOD": 1,
         "cm centimetres centimeters 厘米 cmH2O": 0.01,
         "mm millimetre millimetres millimeter millimeters 毫米 мм mmH2O": 0.001,
         "km 公里 千米": 1000,
