@@ -165,7 +165,7 @@ def _codes_of_headers(headers: list[str]) -> dict[str, str]:
         readings = (by_spelling.get(name.strip(), []) for name in names)
         return header if header in codes else next((found[0] for found in readings if len(found) == 1), None)
 
-    return {header: code for header in headers if (code := code_of(header))}
+    return {header: named for header in headers if (named := code_of(header))}
 
 
 def _instruments_stacked(sheet: Sheet, mapper: Mapper) -> Sheet:
