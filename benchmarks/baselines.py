@@ -1,5 +1,7 @@
 """Two usual ways to score a register with the papers' three models alone: XGBoost, a forest and an SVM."""
 
+from collections.abc import Iterable
+
 import numpy as np
 import pandas as pd
 from django.db import connection, models
@@ -8,13 +10,15 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.svm import SVC
 from xgboost import XGBClassifier
 
-from inspections.indicators import CODES
+from inspections.checklist import Answers
 from inspections.models import Inspection
+from inspections.starter import STARTER
 from scoring.engine.stability.bishop import simple_fos
 from slopes.models import Slope
 from slopes.quantities import SIX_PARAMETERS
 
 PARAMETERS = [quantity.name for quantity in SIX_PARAMETERS]
+CODES = [item.code for item in STARTER.weighted]
 TRAINING_ROWS = 366  # as many as there are published cases
 
 
@@ -38,10 +42,10 @@ class Baselines:
             editor.create_model(Prediction)
         parameters = np.array(Slope.objects.values_list(*PARAMETERS)[:TRAINING_ROWS])
         fos = simple_fos(parameters)
-        graded = pd.DataFrame(Inspection.objects.exclude(grade="").values("grade", *CODES)[:TRAINING_ROWS])
+        graded = pd.DataFrame(Inspection.objects.exclude(grade="").values("grade", "answers")[:TRAINING_ROWS])
         self.classifier = XGBClassifier(n_estimators=100, n_jobs=1).fit(parameters, fos < 1.3)
         self.forest = RandomForestRegressor(101, max_features=5, random_state=0).fit(parameters, fos)
-        self.svm = SVC().fit(_indicators(graded[list(CODES)]), graded.grade)
+        self.svm = SVC().fit(_indicators(graded.answers), graded.grade)
 
     def predict(self, parameters: np.ndarray, indicators: np.ndarray) -> zip:
         likelihood = self.classifier.predict_proba(parameters)[:, 1]
@@ -52,15 +56,15 @@ class Baselines:
             slope = Slope.objects.get(pk=slope_id)
             inspection = Inspection.objects.filter(slope=slope).latest("date")
             parameters = np.array([[getattr(slope, name) for name in PARAMETERS]])
-            [result] = self.predict(parameters, _indicators([[getattr(inspection, code) for code in CODES]]))
+            [result] = self.predict(parameters, _indicators([inspection.answers]))
             Prediction(slope_id, *result, timezone.now()).save()
 
     def in_bulk(self) -> None:
         slopes = pd.DataFrame(Slope.objects.values_list("pk", *PARAMETERS), columns=["pk", *PARAMETERS])
-        visits = Inspection.objects.order_by("slope", "date").values_list("slope", *CODES)
-        latest = pd.DataFrame(visits, columns=["pk", *CODES]).drop_duplicates("pk", keep="last")
+        visits = Inspection.objects.order_by("slope", "date").values_list("slope", "answers")
+        latest = pd.DataFrame(visits, columns=["pk", "answers"]).drop_duplicates("pk", keep="last")
         table, now = slopes.merge(latest, on="pk"), timezone.now()
-        results = self.predict(table[PARAMETERS].to_numpy(), _indicators(table[list(CODES)]))
+        results = self.predict(table[PARAMETERS].to_numpy(), _indicators(table.answers))
         Prediction.objects.bulk_create(
             (Prediction(pk, *result, now) for pk, result in zip(table.pk.tolist(), results, strict=True)),
             batch_size=5000,
@@ -70,5 +74,5 @@ class Baselines:
         )
 
 
-def _indicators(values: object) -> np.ndarray:
-    return np.nan_to_num(np.array(values, dtype=float))
+def _indicators(visits: Iterable[Answers]) -> np.ndarray:
+    return np.nan_to_num(np.array([list(map(answers.get, CODES)) for answers in visits], dtype=float))

@@ -24,6 +24,17 @@ EXAMPLE_PRICES = {
     "R3": (400, 1500),
     "R4": (180_000, 0),
     "R5": (150_000, 0),
+    "G1": (25_000, 0),
+    "G2": (60_000, 0),
+    "G3": (120_000, 0),
+    "G4": (45_000, 0),
+    "G5": (18_000, 0),
+    "G6": (260, 6000),
+    "K1": (55_000, 0),
+    "K2": (140_000, 0),
+    "P1": (350, 4000),
+    "P2": (6500, 8000),
+    "P3": (320_000, 0),
     "works": (30_000, 0),
     "drain": (110, 20_000),
     "cut_back": (48, 30_000),
@@ -40,7 +51,7 @@ EXAMPLE_PRICES = {
 
 
 def set_example_prices() -> None:
-    for measure in Measure.objects.all():
+    for measure in Measure.objects.filter(need__in=EXAMPLE_PRICES):
         measure.unit_cost, measure.fixed_cost = map(Decimal, EXAMPLE_PRICES[measure.need])
         measure.is_example = True
         measure.save()

@@ -1,4 +1,6 @@
+from celery.signals import task_prerun
 from django.apps import AppConfig
+from django.core.signals import request_started
 from django.utils.translation import gettext_lazy as _
 
 
@@ -8,13 +10,17 @@ class InspectionsConfig(AppConfig):
 
     def ready(self) -> None:
         from inspections.models import Inspection, UrgentReport
+        from inspections.models.checklist import forget_known_items
         from inspections.services.submissions import move_photos
         from inspections.services.versions import settle_versions
+        from inspections.signals import checklist_changed
         from inspections.tables import INSPECTIONS
         from slopeasset.tabular.table import register_tables
         from slopes.services.undo import register_dependants
         from slopes.signals import failures_moved, standing_changed
 
+        for signal in (request_started, task_prerun, checklist_changed):
+            signal.connect(forget_known_items)
         standing_changed.connect(settle_versions, Inspection)
         failures_moved.connect(move_photos)
         register_tables(INSPECTIONS)

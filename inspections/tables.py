@@ -1,5 +1,6 @@
 """The table of inspections."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -11,13 +12,14 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from inspections.checklist import NOT_PRESENT, NOT_PRESENT_TEXT, Answer, Answers, Item, shown_in_api
 from inspections.choices import Grade
-from inspections.indicators import CODES, INDICATORS, NOT_PRESENT, NOT_PRESENT_TEXT
 from inspections.models import Inspection
+from inspections.models.checklist import checklist_in_use, known_items
 from inspections.services.imports import store_inspections
 from inspections.services.undo import undo_inspections
 from slopeasset.common.types import Words
-from slopeasset.tabular.exporter import Export
+from slopeasset.tabular.exporter import Export, ExportColumns
 from slopeasset.tabular.reshape import join_date_parts
 from slopeasset.tabular.table import Rows, Table
 from slopeasset.tabular.values.columns import (
@@ -45,7 +47,7 @@ NOT_SEEN = UNKNOWN | {"not seen", "未检查", "未查"}
 
 @dataclass(frozen=True, kw_only=True)
 class Measurement(Number):
-    """An indicator. Zero, not present and not seen are three things."""
+    """An item that is a number. Zero, not present and not seen are three things."""
 
     def read_written(self, text: str, unit: str, marks: Marks) -> object:
         if plain(text) in ("na", "none", "nil", "无", "未见", "没有"):
@@ -59,7 +61,26 @@ class Measurement(Number):
         return gettext("%(range)s; n/a if not present; blank if not seen") % {"range": super().guide()}
 
 
-MEASUREMENTS = tuple(Measurement.of(indicator, words=ABSENT, blanks=NOT_SEEN) for indicator in INDICATORS)
+@dataclass(frozen=True, kw_only=True)
+class Judgement(Choice):
+    """An item that has choices."""
+
+    item: Item
+
+    def parser(self, source: Source) -> Parser:
+        def parse(text: str) -> Answer | None:
+            if option := self.item.option_for(text.removesuffix(".0")):
+                return option.word
+            return None if plain(text) in NOT_SEEN else ABSENT.get(plain(text)) or self.item.parse(text)
+
+        return parse
+
+
+def item_column(item: Item) -> Column:
+    if not item.options:
+        return Measurement.of(item.quantity, words=ABSENT, blanks=NOT_SEEN)
+    spellings = {option.word: (option.label,) for option in item.options}
+    return Judgement(item.code, item.label, item.quantity.aliases, spellings=spellings, item=item)
 
 
 @dataclass(frozen=True)
@@ -95,8 +116,8 @@ class TimeOfDay(Column):
 
 
 def prepare_inspections(rows: Rows) -> None:
-    if not {*CODES, "grade", "notes"} & rows.values.keys():
-        rows.stop("", gettext("No header means an indicator, from D1 to C3. Map them (--map 'HEADER=D1')."))
+    if not {*known_items().by_code, "grade", "notes"} & rows.values.keys():
+        rows.stop("", gettext("No header means an item of the checklist. Map them (--map 'HEADER=CODE')."))
     days, times = rows.values["date"], rows.column("time")
     for index, moment in enumerate(days):
         if isinstance(moment, datetime):
@@ -111,7 +132,7 @@ def _choices(kind: type[TextChoices], *left_out: str) -> dict[str, tuple[Words, 
 
 
 GRADES = {letter: (*words, f"{letter}级") for letter, words in _choices(Grade).items()}
-USUAL_COLUMNS = (
+VISIT_COLUMNS = (
     Code("slope", _("slope"), ("code", *CODE_HEADERS, "边坡"), ("编号", "编码"), required=True),
     VisitDay(
         "date",
@@ -121,7 +142,8 @@ USUAL_COLUMNS = (
         required=True,
     ),
     TimeOfDay("time", _("time of day"), ("时刻",), is_guess=True),
-    *MEASUREMENTS,
+)
+REMARK_COLUMNS = (
     Choice("grade", _("grade confirmed by an engineer"), ("confirmed grade", "评定等级", "健康等级"), spellings=GRADES),
     Text("notes", _("notes"), ("note", "remarks", "comments", "备注", "说明"), longest=10_000),
 )
@@ -131,22 +153,42 @@ EXPORTED_COLUMNS = (
     Choice("status", _("status"), is_guess=True, spellings=_choices(Status, Status.SUPERSEDED, Status.WITHDRAWN)),
     Identifier("id", "id", is_guess=True),
 )
+
+
+def _columns() -> tuple[Column, ...]:
+    """Items that have left the checklist are among them, so that an export holds every stored value."""
+    return *VISIT_COLUMNS, *map(item_column, known_items()), *REMARK_COLUMNS, *EXPORTED_COLUMNS
+
+
+def _template() -> tuple[str, ...]:
+    return *(column.name for column in VISIT_COLUMNS + REMARK_COLUMNS), *checklist_in_use().by_code
+
+
+def _exported() -> ExportColumns:
+    def cell_of(column: Column) -> Callable[[Answers], Answer | None]:
+        written = column.written if isinstance(column, Measurement) else shown_in_api
+        return lambda answers: written(answers[column.name]) if column.name in answers else None
+
+    return {
+        column.name: ("answers", cell_of(column)) if column.name in known_items() else column.name
+        for column in _columns()
+    } | {"slope": "slope__code", "id": "uuid"}
+
+
 INSPECTIONS = Table(
     "inspections",
     _("inspections"),
     Inspection,
-    USUAL_COLUMNS + EXPORTED_COLUMNS,
+    _columns,
     store_inspections,
     prepare_inspections,
     lambda sheet, options: join_date_parts(sheet, "date"),
     undo=undo_inspections,
-    template=tuple(column.name for column in USUAL_COLUMNS),
+    template=_template,
 )
 INSPECTIONS_EXPORT = Export(
     "inspections",
-    {column.name: column.name for column in INSPECTIONS.columns}
-    | {column.name: (column.name, column.written) for column in MEASUREMENTS}
-    | {"slope": "slope__code", "id": "uuid"},
+    _exported,
     slope="slope__",
     table=INSPECTIONS,
     narrow=methodcaller("standing"),

@@ -6,6 +6,7 @@ from django.db import DatabaseError, connection
 from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
 
+from inspections.signals import checklist_changed
 from monitoring.signals import storm_changed
 from slopes.signals import slopes_changed
 
@@ -31,11 +32,12 @@ def follow_storm(storm_id: int, **kwargs: object) -> None:
 
 
 def stock_catalogue(**kwargs: object) -> None:
+    from inspections.models import ChecklistItem
     from maintenance import models
     from maintenance.services import catalogue
 
-    # The table is not there after a partial migration.
-    if models.Measure._meta.db_table in connection.introspection.table_names():
+    # The tables are not there after a partial migration.
+    if {models.Measure._meta.db_table, ChecklistItem._meta.db_table} <= set(connection.introspection.table_names()):
         catalogue.add_starter_measures()
 
 
@@ -54,3 +56,4 @@ class MaintenanceConfig(AppConfig):
         slopes_changed.connect(settle_visits)
         storm_changed.connect(follow_storm)
         post_migrate.connect(stock_catalogue, sender=self)
+        checklist_changed.connect(stock_catalogue)

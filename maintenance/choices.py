@@ -3,19 +3,8 @@ from django.utils.translation import gettext_lazy as _
 
 
 class Need(models.TextChoices):
-    """What a flagged slope can call for. The first eleven go by the indicator that shows the defect."""
+    """What a flagged slope can call for. A defect's need is not among them: it goes by its item's code."""
 
-    D1 = "D1", _("Clear drains and weepholes")
-    D2 = "D2", _("Seal or rebuild the channel")
-    S1 = "S1", _("Repair the frame")
-    S2 = "S2", _("Regrade and replant")
-    S3 = "S3", _("Repair the facing")
-    S4 = "S4", _("Remove harmful vegetation")
-    R1 = "R1", _("Repair wall cracks and joints")
-    R2 = "R2", _("Grout and monitor the wall crack")
-    R3 = "R3", _("Patch the wall top")
-    R4 = "R4", _("Restrain the sliding wall")
-    R5 = "R5", _("Underpin the wall")
     WORKS = "works", _("Repair the protection works")
     DRAIN = "drain", _("Drain the slope")
     CUT_BACK = "cut_back", _("Cut the face back")

@@ -1,5 +1,6 @@
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 
 class Cause(models.TextChoices):
@@ -8,6 +9,7 @@ class Cause(models.TextChoices):
     URGENT_REPORT = "urgent_report", _("Urgent report")
     STABILITY = "stability", _("Stability")
     HEALTH = "health", _("Health of the works")
+    GROUND = "ground", pgettext_lazy("of a slope", "Ground")
 
 
 class Tier(models.IntegerChoices):

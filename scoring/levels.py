@@ -40,10 +40,15 @@ def grade_text(grade: str, partial: bool) -> str:
     return str(_("%(grade)s (partial)") % {"grade": Grade(grade).label} if partial else Grade(grade).label)
 
 
-def counts_as(grade: str, prefix: str = "") -> Q:
+def ground_text(grade: str, partial: bool) -> str:
+    return grade_text(grade, partial) or str(_("Ground not yet inspected"))
+
+
+def counts_as(grade: str, prefix: str = "", of_ground: bool = False) -> Q:
     """Scores under a key of COUNTED_GRADES. Missing data never counts as good, so a partial A or B has no grade."""
     good = (Grade.A, Grade.B)
-    letter, partial = f"{prefix}health_grade", f"{prefix}partial"
+    columns = ("ground_grade", "ground_partial") if of_ground else ("health_grade", "partial")
+    letter, partial = (prefix + column for column in columns)
     if grade == NO_GRADE:
         return Q((letter, "")) | Q((f"{letter}__in", good), (partial, True))
     return Q((letter, grade), (partial, False)) if grade in good else Q((letter, grade))

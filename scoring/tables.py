@@ -84,21 +84,23 @@ def _in_order_of_priority(slopes: QuerySet[Slope]) -> QuerySet[Slope]:
     """The slopes in use, worst first. Those with no score come last, with blanks for all that a score would say."""
     order = (F("score__rank").asc(nulls_last=True), "code")
     is_scored = Q(score__isnull=False)
-    # Many readers look no further than the letter.
-    could_be_worse = Q(score__partial=True, score__health_grade__in=(Grade.A, Grade.B))
     return (
         slopes.filter(retired=False)
         .annotate(
             priority=models.Case(When(is_scored, then=Window(RowNumber(), order_by=order))),
-            marked_grade=models.Case(
-                When(could_be_worse, then=Concat("score__health_grade", Value(" (partial)"))),
-                default="score__health_grade",
-            ),
+            marked_grade=_marked("score__health_grade", "score__partial"),
+            marked_ground_grade=_marked("score__ground_grade", "score__ground_partial"),
             urgent=models.Case(When(score__tier=Tier.URGENT, then=True), When(is_scored, then=False)),
             out_of_date=models.Case(When(is_out_of_date(), then=True), default=False),
         )
         .order_by(*order)
     )
+
+
+def _marked(grade: str, partial: str) -> models.Case:
+    """Many readers look no further than the letter."""
+    could_be_worse = Q((partial, True), (f"{grade}__in", (Grade.A, Grade.B)))
+    return models.Case(When(could_be_worse, then=Concat(grade, Value(" (partial)"))), default=grade)
 
 
 def _reasons_text(reasons: list[StoredReason] | None) -> str:
@@ -120,6 +122,7 @@ SCORES_EXPORT = Export(
         "reasons": ("score__reasons", _reasons_text),
         "scored_at": "score__scored_at",
         "priority": "priority",
+        "ground_grade": "marked_ground_grade",
         "partial": "score__partial",
         "urgent": "urgent",
         **_of_score("likelihood", "consequence"),
@@ -136,6 +139,7 @@ SCORES_EXPORT = Export(
     narrow=_in_order_of_priority,
     labels={
         "health_grade": _("health"),
+        "ground_grade": _("ground grade"),
         "priority": _("priority"),
         "urgent": _("Urgent"),
         "out_of_date": _("Out of date"),

@@ -9,7 +9,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from inspections.choices import Grade
-from inspections.indicators import BY_CODE
+from inspections.models.checklist import known_items
 from scoring.engine.stability.method import WALL_REQUIRED, Mechanism
 from scoring.verdicts.reasons import Code, Reason, StoredReason
 from slopeasset.common.types import Words
@@ -63,6 +63,9 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
     Code.HEALTH_HELD: (
         Kind.MEASURES, _("The health flag stays open until a complete inspection is approved"),
         _("inspect every indicator, and review it")),
+    Code.GROUND_HELD: (
+        Kind.MEASURES, _("The ground's flag stays open until a complete inspection of the ground is approved"),
+        _("inspect every indicator, and review it")),
 
     Code.MISSING_PARAMETERS: (
         Kind.ASSESSMENT, _("Stability is not assessed, for lack of: %(fields)s"), _("survey and test the slope")),
@@ -104,6 +107,7 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
         Kind.ASSESSMENT,
         _("The register has worsened since the cross-section was saved, so the lower factor counts: %(fields)s"),
         _("have an engineer check the cross-section and save it again")),
+    Code.GROUND_MOVED: (Kind.ASSESSMENT, _("The ground has moved: %(indicators)s"), ASSESS),
     Code.SCORING_FAILED: (Kind.ASSESSMENT, _("It could not be fully scored: %(error)s"), _("correct its record")),
 
     Code.ASSUMED: (Kind.GAP, _("Assumed: %(assumptions)s"), ""),
@@ -112,6 +116,9 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
     Code.OUTSIDE_TRAINING: (Kind.GAP, _("The model has seen no slope like this, so its likelihood is not used"), ""),
     Code.NEVER_INSPECTED: (Kind.GAP, _("The works have never been inspected"), ""),
     Code.PARTIAL: (Kind.GAP, _("The grade is partial: no value for %(indicators)s"), ""),
+    Code.GROUND_UNSEEN: (Kind.GAP, _("The state of the slope itself is unknown: ground not yet inspected"), ""),
+    Code.GROUND_PARTIAL: (Kind.GAP, _("The ground's grade is partial: no value for %(indicators)s"), ""),
+    Code.AWAITED: (Kind.GAP, _("Not yet inspected, and asked for at the next visit: %(indicators)s"), ""),
     Code.CARRIED: (Kind.GAP, _("Not seen at the last visit, so carried from %(date)s: %(indicators)s"), ""),
     Code.UNAPPROVED: (Kind.GAP, _("The inspection of %(date)s is not approved: only its bad news counts"), ""),
     Code.INSTRUMENT_WARNING: (Kind.GAP, _("Instrument %(instrument)s is at its warning level"), ""),
@@ -134,6 +141,8 @@ LAPSES = {
     "failure": _("the slope has failed since"),
     "alarm": _("an instrument has been in alarm since"),
     "wall": _("the wall has cracked or moved since"),
+    "works": _("its works have been severely damaged since"),
+    "ground": _("the ground has moved since"),
     "section": _("the cross-section has changed since"),
     "joints": _("the joint sets have changed since"),
     "water": _("measured water is above that which was assessed"),
@@ -189,9 +198,10 @@ def word(reason: Reason) -> Worded:
     if "assumptions" in values:
         values["assumptions"] = str(values["assumptions"]) % values
     if "indicator" in reason.values:
-        indicator = BY_CODE[reason.values["indicator"]]
-        values |= {"name": indicator.label, "value": indicator.with_unit(reason.values["value"])}
-        measure = indicator.measure
+        item = known_items()[reason.values["indicator"]]
+        value = item.text(reason.values["value"])
+        values |= {"name": item.label, "value": f"“{value}”" if item.options else value}
+        measure = item.advice_label
     if "debris" in reason.values:
         measure = gettext("clear %(volume)s m³ of debris and make the face good") % {
             "volume": f"{reason.values['debris']:g}"

@@ -1,4 +1,4 @@
-"""What got worse between two scores of one slope, with its value before and after. No queries, no clock."""
+"""What got worse between two scores of one slope, with its value before and after."""
 
 from collections.abc import Collection, Iterable, Iterator
 from enum import StrEnum, auto
@@ -6,11 +6,11 @@ from operator import attrgetter
 from typing import NamedTuple, Self
 
 import orjson
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
-from inspections.choices import Grade, Group
-from inspections.indicators import BY_CODE
+from inspections.choices import Grade
+from inspections.models.checklist import known_items
 from scoring.choices import Tier
 from scoring.engine.stability.method import SEARCH_SCATTER
 from scoring.levels import LEVEL_OF_STATE, grade_text
@@ -31,6 +31,8 @@ class Snapshot(NamedTuple):
     failure_likelihood: float | None
     health_grade: str
     partial: bool
+    ground_grade: str
+    ground_partial: bool
     likelihood: int
     consequence: int
     risk: int
@@ -62,6 +64,7 @@ class Aspect(StrEnum):
     CONSEQUENCE = auto()
     STATE = auto()
     GRADE = auto()
+    GROUND_GRADE = auto()
     LIST = auto()
     RISK = auto()
 
@@ -75,6 +78,7 @@ LABELS: dict[Aspect, Words] = {
     Aspect.CONSEQUENCE: _("Consequence"),
     Aspect.STATE: _("Stability"),
     Aspect.GRADE: _("Health"),
+    Aspect.GROUND_GRADE: pgettext_lazy("of a slope", "Ground"),
     Aspect.LIST: _("List"),
     Aspect.RISK: _("Risk"),
 }
@@ -115,9 +119,9 @@ class Change(NamedTuple):
         if self.aspect in OCCASIONS:
             return str(OCCASIONS[self.aspect])
         if self.aspect == Aspect.DEFECT:
-            indicator = BY_CODE[Reason.read(self.reason or {}).values["indicator"]]
-            label: Words = f"{indicator.name} {indicator.label}"
-            before, after = (indicator.with_unit(float(value or 0)) for value in (self.before, self.after))
+            item = known_items()[Reason.read(self.reason or {}).values["indicator"]]
+            label: Words = f"{item.code} {item.label}"
+            before, after = item.text(self.before), item.text(self.after)
         else:
             label, before, after = LABELS[self.aspect], self._text(self.before), self._text(self.after)
         return gettext("%(what)s: %(before)s → %(after)s") % {"what": label, "before": before, "after": after}
@@ -126,7 +130,7 @@ class Change(NamedTuple):
         match self.aspect:
             case Aspect.STATE:
                 return str(StabilityState(str(value)).label)
-            case Aspect.GRADE:
+            case Aspect.GRADE | Aspect.GROUND_GRADE:
                 letter, _space, partial = str(value).partition(" ")
                 return grade_text(letter, bool(partial)) or gettext("No grade")
             case Aspect.LIST:
@@ -194,7 +198,7 @@ def differs(before: Snapshot, after: Snapshot) -> bool:
 
 def slipped(before: Snapshot, after: Snapshot) -> bool:
     """Whether a factor fell at all, or a factor or grade was lost. Such steps can add up to a worsening."""
-    lost_grade = bool(before.health_grade and not after.health_grade)
+    lost_grade = bool(before.health_grade and not after.health_grade or before.ground_grade and not after.ground_grade)
     return lost_grade or any(new is None or new < old for _aspect, old, new in _factors(before, after))
 
 
@@ -224,7 +228,7 @@ def _subject(reason: Reason) -> Subject:
 
 def _is_cause(reason: Reason) -> bool:
     # The site's own indicators come and go among the reasons with the grade, while the site stays the same.
-    is_of_site = reason.code == Code.DEFECT and BY_CODE[reason.values["indicator"]].group == Group.SITE
+    is_of_site = reason.code == Code.DEFECT and known_items()[reason.values["indicator"]].is_of_site
     return reason.code in CAUSES and not is_of_site
 
 
@@ -243,7 +247,8 @@ def _worse_causes(before: Snapshot, after: Snapshot) -> Iterator[Change]:
         if reason.earlier:
             continue
         if (old_size := sizes.get(reason.values.get("indicator", ""))) is not None:
-            if reason.values["value"] > old_size:
+            item = known_items()[reason.values["indicator"]]
+            if item.severity(reason.values["value"]) > item.severity(old_size):
                 yield _about(reason, Aspect.DEFECT, old_size, reason.values["value"])
         elif _subject(reason) not in known:
             yield _about(reason)
@@ -256,7 +261,12 @@ def _worse_figures(before: Snapshot, after: Snapshot) -> Iterator[Change]:
         yield Change(Aspect.STATE, before.stability_state, after.stability_state)
     # A first grade is bad news only if it calls for measures.
     if after.health_grade > (before.health_grade or Grade.B):
-        yield Change(Aspect.GRADE, _grade(before), _grade(after))
+        yield Change(
+            Aspect.GRADE, _grade(before.health_grade, before.partial), _grade(after.health_grade, after.partial)
+        )
+    if after.ground_grade > (before.ground_grade or Grade.B):
+        old, new = (_grade(score.ground_grade, score.ground_partial) for score in (before, after))
+        yield Change(Aspect.GROUND_GRADE, old, new)
     if (-after.tier, after.needs_assessment) > (-before.tier, before.needs_assessment):
         yield Change(Aspect.LIST, _lists(before), _lists(after))
     if after.risk > before.risk:
@@ -286,8 +296,8 @@ def _level(state: str) -> int:
     return LEVEL_OF_STATE.get(state, LEVEL_OF_STATE[StabilityState.BASICALLY_STABLE])
 
 
-def _grade(score: Snapshot) -> str:
-    return f"{score.health_grade} partial" if score.partial else score.health_grade
+def _grade(letter: str, partial: bool) -> str:
+    return f"{letter} partial" if partial else letter
 
 
 def _lists(score: Snapshot) -> str:

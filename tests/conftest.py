@@ -9,6 +9,7 @@ from django.db import transaction
 from django.utils import translation
 from hypothesis import settings as hypothesis_settings
 
+from inspections.models.checklist import forget_known_items
 from slopeasset.accounts.models import User
 from slopes.models import District
 from tests.servers import Installation, Postgres, Redis, find_program
@@ -42,6 +43,11 @@ def own_media_folder(settings, tmp_path):
 def default_language():
     """A request leaves its language active in the thread that the next test runs in."""
     translation.deactivate()
+
+
+@pytest.fixture(autouse=True)
+def own_checklist():
+    forget_known_items()
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""A slope's health in detail: its computed grades, and each indicator against its limits over time."""
+"""A slope's works and ground in detail: its computed grades, and each item against its limits over time."""
 
 import math
 from datetime import date
@@ -6,11 +6,11 @@ from datetime import date
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from inspections.choices import Group
-from inspections.engine.grades import LETTERS, A, grade_letter, grade_number
-from inspections.indicators import BY_CODE, INDICATORS, NOT_PRESENT
+from inspections.checklist import NOT_PRESENT, Answer, Item
+from inspections.choices import Direction, Grade, Role
+from inspections.engine.grades import LETTERS, A, grade_number
 from inspections.models import Inspection
-from inspections.models.limits import limits_of
+from inspections.models.checklist import checklist_of
 from scoring.models import Score
 from scoring.services.rules import load_rules
 from slopeasset.common.types import Context
@@ -18,7 +18,6 @@ from slopes.models import RuleSet, Slope
 
 VISITS_DRAWN = 24
 WIDTH, HEIGHT, INSET = 200, 64, 6
-Limits = tuple[float, float, float]
 
 
 def computed_grades(slope: Slope, score: Score) -> Context | None:
@@ -32,15 +31,16 @@ def computed_grades(slope: Slope, score: Score) -> Context | None:
     [health] = judge_health(states, rules)
     if not health.weighted_grade:
         return None
-    [values] = indicator_values(states, rules.grading).values.tolist()
+    site = [item for item in rules.checklist if item.is_of_site]
+    [values] = indicator_values(states, site).values.tolist()
     return {
         "weighted": LETTERS[health.weighted_grade],
         "mean": health.weighted_mean,
         "modelled": LETTERS[health.model_grade],
         "site": [
-            {"indicator": indicator, "value": value}
-            for indicator, value in zip(INDICATORS, values, strict=True)
-            if indicator.group == Group.SITE and not math.isnan(value)
+            {"item": item, "text": item.text(value)}
+            for item, value in zip(site, values, strict=True)
+            if not math.isnan(value)
         ],
     }
 
@@ -50,40 +50,72 @@ def newest_inspections(slope: Slope) -> QuerySet[Inspection]:
 
 
 def trends(slope: Slope, rule_set: RuleSet) -> Context:
-    """A small chart for each indicator of the works that has been measured, and the names of the others."""
-    visits = list(newest_inspections(slope)[:VISITS_DRAWN])[::-1]
-    charts, not_present, not_seen = [], list[str](), list[str]()
-    for code, limits in limits_of(rule_set).items():
-        indicator = BY_CODE[code]
-        if indicator.group == Group.SITE:
-            continue
-        seen = [(visit.date, value) for visit in visits if (value := getattr(visit, code)) is not None]
-        if not (measured := [(day, value) for day, value in seen if value != NOT_PRESENT]):
-            (not_present if seen else not_seen).append(code)
-            continue
-        day, value = seen[-1]
-        latest = {"indicator": indicator, "day": day, "is_carried": day != visits[-1].date, "value": value}
-        latest["grade"] = "" if value == NOT_PRESENT else grade_letter(value, limits)
-        charts.append(latest | _chart(measured, limits, visits[0].date, visits[-1].date))
-    return {"charts": charts, "not_present": not_present, "not_seen": not_seen, "visits": visits}
+    visits, checklist = list(newest_inspections(slope)[:VISITS_DRAWN])[::-1], checklist_of(rule_set)
+    works = [item for item in checklist.of_health if not item.is_of_site]
+    screening = [
+        {"item": item, "text": item.text(seen[-1][1]), "day": seen[-1][0]}
+        for item in checklist.with_role(Role.SCREENING)
+        if (seen := _seen(item, visits))
+    ]
+    return {
+        "visits": visits,
+        "works": _trends_of(works, slope, visits),
+        "ground": _trends_of(checklist.with_role(Role.GROUND), slope, visits),
+        "screening": screening,
+    }
 
 
-def _chart(measured: list[tuple[date, float]], limits: Limits, first: date, last: date) -> Context:
+def _seen(item: Item, visits: list[Inspection]) -> list[tuple[date, Answer]]:
+    return [(visit.date, visit.answers[item.code]) for visit in visits if item.code in visit.answers]
+
+
+def _trends_of(items: list[Item], slope: Slope, visits: list[Inspection]) -> Context:
+    """A small chart for each item that has been measured, and the codes of the others."""
+    charts, not_present, not_seen = [], [], []
+    for item in items:
+        seen = _seen(item, visits)
+        if measured := [(day, answer) for day, answer in seen if answer != NOT_PRESENT]:
+            day, answer = seen[-1]
+            latest = {"item": item, "day": day, "text": item.text(answer), "grade": item.grade(answer)}
+            latest["is_carried"] = day != visits[-1].date
+            charts.append(latest | _chart(item, measured, visits[0].date, visits[-1].date))
+        elif seen:
+            not_present.append(item.code)
+        elif item.is_asked_of(slope):
+            not_seen.append(item.code)
+    return {"charts": charts, "not_present": not_present, "not_seen": not_seen}
+
+
+def _chart(item: Item, measured: list[tuple[date, Answer]], first: date, last: date) -> Context:
     # Each grade gets a band of equal height, so that small values can be told apart.
-    edges = (0, *limits, max(1.5 * limits[2], *(value for _day, value in measured)))
-    band = (HEIGHT - INSET) / 4
+    band, starts = (HEIGHT - INSET) / 4, list(filter(math.isfinite, item.limits))
+    top = max(1.5 * max(starts, default=1), *(item.severity(answer) for _day, answer in measured))
+    edges = (0, *starts, top)
 
-    def height(value: float) -> float:
-        step = int(grade_number(value, limits)) - A
-        return HEIGHT - INSET / 2 - band * (step + (value - edges[step]) / (edges[step + 1] - edges[step]))
+    def height(steps: float) -> float:
+        return HEIGHT - INSET / 2 - band * steps
+
+    def steps_of(answer: Answer) -> float:
+        severity = item.severity(answer)
+        step = int(grade_number(severity, item.limits)) - A
+        return step + (0.5 if item.options else (severity - edges[step]) / (edges[step + 1] - edges[step] or 1))
 
     def along(day: date) -> float:
         return INSET + (WIDTH - 2 * INSET) * ((day - first) / (last - first) if last > first else 0.5)
 
+    sign, limits = "≤" if item.worse == Direction.LOW else "≥", (None, item.b_from, item.c_from, item.d_from)
     return {
-        "points": [{"x": along(day), "y": height(value), "day": day, "value": value} for day, value in measured],
+        "points": [
+            {"x": along(day), "y": height(steps_of(answer)), "day": day, "text": item.text(answer)}
+            for day, answer in measured
+        ],
         "bands": [
-            {"grade": grade, "start": edge, "y": height(edge) - band, "height": band}
-            for grade, edge in zip("ABCD", edges, strict=False)
+            {
+                "grade": grade,
+                "start": "" if limit is None else f"{sign}{limit:g}",
+                "y": height(step + 1),
+                "height": band,
+            }
+            for step, (grade, limit) in enumerate(zip(Grade.values, limits, strict=True))
         ],
     }

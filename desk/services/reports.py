@@ -9,12 +9,10 @@ from django.utils.translation import gettext_lazy as _
 from desk.choices import List
 from desk.forms import Selection
 from desk.services.risk_list import read_page
-from inspections.engine.grades import grade_letter
-from inspections.indicators import INDICATORS, NOT_PRESENT
 from inspections.models import Inspection
-from inspections.models.limits import limits_of
-from maintenance.choices import Need
+from inspections.services.history import items_to_show
 from maintenance.models import WorkOrder
+from maintenance.models.measures import label_of
 from scoring.choices import Cause
 from scoring.levels import COUNTED_GRADES, counts_as
 from scoring.models import Flag, ScoreChange
@@ -22,19 +20,18 @@ from slopeasset.accounts.access import in_districts, visible
 from slopeasset.accounts.districts import ids_within
 from slopeasset.accounts.models import User
 from slopeasset.common.types import Context
-from slopes.models import District, Failure, RuleSet, Slope
+from slopes.models import District, Failure, Slope
 
 ROWS_PRINTED = 25
 
 
-def inspection_lines(inspection: Inspection, rule_set: RuleSet) -> list[Context]:
-    lines = []
-    limits = limits_of(rule_set)
-    for indicator in INDICATORS:
-        value = getattr(inspection, indicator.name)
-        grade = "" if value in (None, NOT_PRESENT) else grade_letter(value, limits[indicator.name])
-        lines.append({"indicator": indicator, "value": value, "grade": grade, "limits": limits[indicator.name]})
-    return lines
+def inspection_lines(inspection: Inspection) -> list[Context]:
+    answers = inspection.answers
+    return [
+        {"item": item, "is_seen": item.code in answers, "grade": item.grade(answer), "text": item.text(answer)}
+        for item in items_to_show(inspection.slope, answers)
+        for answer in [answers.get(item.code)]
+    ]
 
 
 def district_year(user: User, district: District | None, year: int) -> Context:
@@ -112,7 +109,7 @@ def _works(slopes: QuerySet[Slope], year: int) -> Context:
     }
     rows = finished.values("need").annotate(**sums).order_by("need")
     return {
-        "works": [row | {"label": Need(row["need"]).label} for row in rows],
+        "works": [row | {"label": label_of(row["need"])} for row in rows],
         "works_total": finished.aggregate(**sums),
         "example_prices": finished.filter(actual_cost=None, measure__is_example=True).exists(),
     }

@@ -53,7 +53,7 @@ def inspection_report(model_admin: ScopedAdmin, request: HttpRequest, pk: int) -
         inspection=inspection,
         slope=inspection.slope,
         rule_set=rule_set,
-        lines=reports.inspection_lines(inspection, rule_set),
+        lines=reports.inspection_lines(inspection),
     )
 
 

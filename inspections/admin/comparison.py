@@ -4,16 +4,11 @@ from collections.abc import Collection
 from datetime import date
 from typing import NamedTuple
 
-from django.utils.translation import gettext as _
-
+from inspections.checklist import Answer, Item
 from inspections.choices import LEVEL_OF_GRADE, Grade
-from inspections.engine.grades import grade_letter
-from inspections.indicators import INDICATORS, NOT_PRESENT_TEXT, Indicator
 from inspections.models import Inspection
-from inspections.models.limits import limits_of
-from inspections.services.history import last_seen, not_after
+from inspections.services.history import items_to_show, last_seen, not_after
 from slopeasset.common.types import Words
-from slopes.models import RuleSet
 
 
 class Shown(NamedTuple):
@@ -24,27 +19,25 @@ class Shown(NamedTuple):
 
 
 class ComparedRow(NamedTuple):
-    indicator: Indicator
+    item: Item
     now: Shown
     revised: Shown | None  # only where the revision differs
     last: Shown | None
 
 
-def shown(value: float | str | None, unit: str, limits: tuple[float, ...]) -> Shown:
+def shown(item: Item, answer: Answer | None) -> Shown:
     """A recorded value in words, with the grade that it earns."""
-    if value is None or isinstance(value, str):
-        return Shown(_("not present") if value == NOT_PRESENT_TEXT else _("not seen"))
-    grade = Grade(grade_letter(value, limits))
-    return Shown(f"{value:g} {unit}".strip(), grade.label, LEVEL_OF_GRADE[grade])
+    grade = item.grade(answer)
+    return Shown(item.text(answer), Grade(grade).label, LEVEL_OF_GRADE[grade]) if grade else Shown(item.text(answer))
 
 
 def compared(inspection: Inspection, revised: Inspection | None, version_ids: Collection[int]) -> list[ComparedRow]:
     last = last_seen(not_after(inspection).exclude(pk__in=version_ids))[inspection.slope_id]
-    now, was, limits = inspection.indicators, (revised or inspection).indicators, limits_of(RuleSet.in_use())
+    now, was = inspection.answers, (revised or inspection).answers
     rows = []
-    for indicator in INDICATORS:
-        code, scale = indicator.name, (indicator.unit, limits[indicator.name])
-        before_revision = shown(was.get(code), *scale) if was.get(code) != now.get(code) else None
-        seen = shown(last[code]["value"], *scale)._replace(seen_on=last[code]["date"]) if code in last else None
-        rows.append(ComparedRow(indicator, shown(now.get(code), *scale), before_revision, seen))
+    for item in items_to_show(inspection.slope, {*now, *was, *last}):
+        code = item.code
+        before_revision = shown(item, was.get(code)) if was.get(code) != now.get(code) else None
+        seen = shown(item, last[code]["value"])._replace(seen_on=last[code]["date"]) if code in last else None
+        rows.append(ComparedRow(item, shown(item, now.get(code)), before_revision, seen))
     return rows

@@ -3,7 +3,6 @@ from typing import TYPE_CHECKING
 
 from django import forms
 from django.contrib import admin, messages
-from django.contrib.admin.views.main import ChangeList
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
@@ -16,9 +15,8 @@ from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget
 
 from inspections.admin.comparison import compared, shown
 from inspections.choices import Grade
-from inspections.indicators import INDICATORS
 from inspections.models import Inspection, Photo
-from inspections.models.limits import limits_of
+from inspections.models.checklist import known_items
 from inspections.services import review
 from inspections.tables import INSPECTIONS, INSPECTIONS_EXPORT
 from slopeasset.accounts.access import may, user_of, visible
@@ -28,7 +26,7 @@ from slopeasset.common.admin.repeats import once
 from slopeasset.common.types import Context, Words
 from slopeasset.tabular.buttons import import_button
 from slopes.admin.withdrawal import WithdrawableAdmin
-from slopes.models import RuleSet, Slope
+from slopes.models import Slope
 
 if TYPE_CHECKING:
 
@@ -36,7 +34,6 @@ if TYPE_CHECKING:
         """An inspection with what the admin's list adds to it."""
 
         photo_count: int | None
-        limits: dict[str, tuple[float, float, float]]
 
 
 Status = Inspection.Status
@@ -98,12 +95,6 @@ class InspectionAdmin(WithdrawableAdmin[Inspection]):
         slopes = Slope.objects.filter(code__iexact=search_term.strip())
         return queryset.filter(slope__in=list(slopes.values_list("pk", flat=True))), False
 
-    def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
-        changelist, limits = super().get_changelist_instance(request), limits_of(RuleSet.in_use())
-        for inspection in changelist.result_list:
-            inspection.limits = limits
-        return changelist
-
     @admin.display(description=_("date"))
     def made(self, inspection: Inspection) -> str:
         return localize(inspection.date) + ("" if inspection.time is None else f" {inspection.time:%H:%M}")
@@ -115,10 +106,9 @@ class InspectionAdmin(WithdrawableAdmin[Inspection]):
     @admin.display(description=_("defects at C or D"))
     def defects(self, inspection: "Listed") -> str:
         cells = (
-            (indicator.name, shown(value, indicator.unit, inspection.limits[indicator.name]))
-            for indicator in INDICATORS
-            if not indicator.register_field
-            and (value := getattr(inspection, indicator.name) or 0) >= inspection.limits[indicator.name][1]
+            (item.code, shown(item, inspection.answers[item.code]))
+            for item in known_items()
+            if not item.is_of_site and item.grade(inspection.answers.get(item.code)) >= Grade.C
         )
         badges = ((cell.level, code, cell.text, cell.grade) for code, cell in cells)
         return format_html_join(" ", '<span class="badge level-{}">{} {}: {}</span>', badges) or "–"

@@ -1,13 +1,18 @@
 """The fields that inspections, reports and photos are posted with, and their schemas."""
 
+from contextlib import suppress
+
 from django.core.exceptions import ValidationError
 from django.db.models import Model, QuerySet
 from django.utils.translation import gettext as _
-from drf_spectacular.utils import extend_schema_field
+from drf_spectacular.extensions import OpenApiSerializerFieldExtension
+from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import Direction, extend_schema_field
 from rest_framework import serializers
 
-from inspections.indicators import BY_CODE, INDICATORS, NOT_PRESENT_TEXT, Indicator
+from inspections.checklist import NOT_PRESENT_TEXT, Answer, Item
 from inspections.models import Inspection
+from inspections.models.checklist import known_items, versions_of
 from inspections.services.moved_slopes import last_day_theirs
 from slopeasset.accounts.access import user_of, visible
 from slopeasset.common.types import Json
@@ -15,55 +20,85 @@ from slopes.api.fields import SlopeField
 from slopes.models import Incident, Slope
 
 
-def value_schema(indicator: Indicator) -> dict[str, object]:
-    number = {"type": "number", "minimum": indicator.low, "maximum": indicator.high, "nullable": True}
-    return {"description": indicator.title, "oneOf": [number, {"type": "string", "enum": [NOT_PRESENT_TEXT]}]}
+def value_schema(item: Item) -> dict[str, object]:
+    words = {"type": "string", "enum": [*(word for one in item.options for word in one.spellings), NOT_PRESENT_TEXT]}
+    if item.options:
+        return words | {"description": item.label, "nullable": True, "enum": [*dict.fromkeys(words["enum"]), None]}
+    number = {"type": "number", "minimum": item.low, "maximum": item.high, "nullable": True}
+    return {"description": item.quantity.title, "oneOf": [number, words]}
 
 
 LAST_SCHEMA = {
     "type": "object",
-    "description": "The last value seen of each indicator, with its date.",
-    "properties": {
-        indicator.name: {
-            "type": "object",
-            "properties": {"value": value_schema(indicator), "date": {"type": "string", "format": "date"}},
-        }
-        for indicator in INDICATORS
+    "description": "By item code, the last value seen, with its date.",
+    "additionalProperties": {
+        "type": "object",
+        "properties": {
+            "value": {"oneOf": [{"type": "number"}, {"type": "string"}]},
+            "date": {"type": "string", "format": "date"},
+        },
     },
 }
 
 
-@extend_schema_field(
-    {
-        "type": "object",
-        "description": "A number, or `n/a` for not present. An indicator left out, or null, was not seen.",
-        "properties": {indicator.name: value_schema(indicator) for indicator in INDICATORS},
-        "additionalProperties": False,
-    }
-)
+def known_item(code: str) -> Item:
+    if code not in known_items():
+        raise ValidationError(_("There is no such indicator."))
+    return known_items()[code]
+
+
+def _parse(code: str, given: Json) -> Answer | None:
+    """A phone may have been offline through a change of checklist, so what any version allowed is taken."""
+    item = known_item(code)
+    try:
+        answer = item.parse(given)
+    except ValidationError:
+        for earlier in versions_of(code):
+            with suppress(ValidationError):
+                return earlier.parse(given)
+        raise
+    # A choice that was reworded since keeps the word that was sent, so that sending it again is still a repeat.
+    is_reworded = isinstance(answer, str) and answer != given
+    if is_reworded and any(option.word == given for one in versions_of(code) for option in one.options):
+        return str(given)
+    return answer
+
+
 class IndicatorsField(serializers.Field):
-    def to_representation(self, inspection: Inspection) -> dict[str, float | str]:
+    def to_representation(self, inspection: Inspection) -> dict[str, Answer]:
         return inspection.indicators
 
-    def to_internal_value(self, data: Json) -> dict[str, float | None]:
+    def to_internal_value(self, data: Json) -> dict[str, dict[str, Answer]]:
         if not isinstance(data, dict):
             raise serializers.ValidationError(_("Give an object of values by indicator code."))
-        values, errors = {}, {}
+        answers, errors = {}, {}
         for code, given in data.items():
             try:
-                if code not in BY_CODE:
-                    raise ValidationError(_("There is no such indicator."))
-                values[code] = BY_CODE[code].parse(given)
+                if (answer := _parse(code, given)) is not None:
+                    answers[code] = answer
             except ValidationError as error:
                 errors[code] = error.messages
         if errors:
             raise serializers.ValidationError(errors)
-        return values
+        return {"answers": answers}
 
     def validate_empty_values(self, data: Json) -> tuple[bool, Json]:
         if data is None:
             self.fail("null")
         return super().validate_empty_values(data)
+
+
+class IndicatorsSchema(OpenApiSerializerFieldExtension):
+    target_class = IndicatorsField
+
+    def map_serializer_field(self, auto_schema: AutoSchema, direction: Direction) -> dict[str, object]:
+        return {
+            "type": "object",
+            "description": "By item code: a number, a choice's word, or `n/a` for not present. "
+            "An item left out, or null, was not seen.",
+            "properties": {item.code: value_schema(item) for item in known_items()},
+            "additionalProperties": False,
+        }
 
 
 # JSON Schema's own format for a time demands a zone.

@@ -3,8 +3,8 @@ from datetime import datetime
 import django_filters
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from inspections.indicators import CODES
 from inspections.models import Inspection
+from inspections.models.checklist import known_items
 from slopeasset.common.api.filtersets import MomentFilter, SlopeRecordFilter
 
 
@@ -53,4 +53,4 @@ class PhotoFilter(SlopeRecordFilter):
     inspection = django_filters.UUIDFilter("inspection__uuid")
     urgent_report = django_filters.UUIDFilter()
     failure = django_filters.UUIDFilter()
-    indicator = django_filters.ChoiceFilter(choices=[(code, code) for code in CODES])
+    indicator = django_filters.ChoiceFilter(choices=lambda: [(item.code, item.code) for item in known_items()])

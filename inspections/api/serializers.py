@@ -4,7 +4,15 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from inspections.api.fields import IndicatorsField, LocalTime, RecordField, VisitedSlopeField, photo_ids, username
+from inspections.api.fields import (
+    IndicatorsField,
+    LocalTime,
+    RecordField,
+    VisitedSlopeField,
+    known_item,
+    photo_ids,
+    username,
+)
 from inspections.choices import Grade
 from inspections.models import Inspection, Photo, Receipt, UrgentReport
 from inspections.services.moved_slopes import INCIDENTS_TAKEN_FOR, last_day_theirs
@@ -168,3 +176,6 @@ class PhotoSerializer(FieldRecordSerializer):
             *("id", "slope", "inspection", "urgent_report", "failure", "indicator", "file", "exif", "url"),
             *("taken_at", "longitude", "latitude", "received_at", "sent_by"),
         )
+
+    def validate_indicator(self, code: str) -> str:
+        return code and known_item(code).code

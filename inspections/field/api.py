@@ -17,6 +17,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from inspections.api.fields import LAST_SCHEMA
+from inspections.checklist import shown_in_api
 from inspections.models import Inspection
 from inspections.services.history import Seen, last_seen
 from slopeasset.common.api.serializers import ModelSerializer
@@ -68,7 +69,8 @@ class FieldSlopeSerializer(SlopeVersionSerializer):
         model = Slope
         fields = (
             *("code", "name", "place", "route", "chainage_start", "chainage_end", "side", "longitude", "latitude"),
-            *("drains", "surface", "wall", "material", "free_swell", "height", "slope_angle", "last", "version"),
+            *("drains", "surface", "wall", "anchors", "slope_type", "material"),
+            *("free_swell", "height", "slope_angle", "last", "version"),
             "custom_fields",
         )
 
@@ -79,7 +81,8 @@ class FieldSlopeSerializer(SlopeVersionSerializer):
 
     @extend_schema_field(LAST_SCHEMA)
     def get_last(self, slope: Slope) -> dict[str, Seen]:
-        return self.context["last"][slope.pk]
+        last: dict[str, Seen] = self.context["last"][slope.pk]
+        return {code: {"value": shown_in_api(seen["value"]), "date": seen["date"]} for code, seen in last.items()}
 
 
 class FieldSlopeFilter(SlopeFilter):

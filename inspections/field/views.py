@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from pathlib import Path
 
 from django.conf import settings
@@ -15,14 +16,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from inspections.choices import Grade, Group
-from inspections.indicators import INDICATORS
+from inspections.api.checklist import ChecklistItemSerializer
+from inspections.checklist import Checklist
+from inspections.choices import Direction, Grade
 from inspections.models import Inspection
-from inspections.models.limits import limits_of
+from inspections.models.checklist import checklist_in_use
 from inspections.services.submissions import MAX_PHOTOS
 from slopeasset.accounts.access import may, user_of
 from slopeasset.common.types import Context
-from slopes.models import RuleSet
 
 APP_FILES = Path(__file__).parents[1] / "static" / "field"
 
@@ -71,7 +72,7 @@ def manifest(request: HttpRequest) -> HttpResponse:
 
 
 def _config(request: HttpRequest) -> Context:
-    user, limits = user_of(request), limits_of(RuleSet.in_use())
+    user, checklist = user_of(request), checklist_in_use()
     return {
         # With the time of joining, since another installation at the same address reuses the numbers.
         "user": f"{user.pk}-{user.date_joined.timestamp():.0f}",
@@ -92,21 +93,29 @@ def _config(request: HttpRequest) -> Context:
         },
         "maxPhotos": MAX_PHOTOS,
         "grades": Grade.labels,
-        "groups": Group.choices,
         "weather": Inspection.Weather.choices,
+        "checklist": ChecklistItemSerializer(checklist, many=True).data,
+    } | _for_older_files(checklist)
+
+
+def _for_older_files(checklist: Checklist) -> Context:
+    """After an upgrade a phone runs its old files once more. Those know only numbers that rise as things get worse."""
+    numbers = [item for item in checklist.weighted if not item.options and item.worse == Direction.HIGH]
+    return {
+        "groups": list({item.group: item.group_label for item in numbers}.items()),
         "indicators": [
             {
-                "code": indicator.name,
-                "group": indicator.group,
-                "label": indicator.label,
-                "unit": indicator.unit,
-                "help": indicator.help_text,
-                "low": indicator.low,
-                "high": indicator.high,
-                "whole": indicator.whole,
-                "limits": limits[indicator.name],
-                "registerField": indicator.register_field,
+                "code": item.code,
+                "group": item.group,
+                "label": item.label,
+                "unit": item.unit,
+                "help": item.help_text,
+                "low": item.low,
+                "high": item.high,
+                "whole": item.whole,
+                "limits": list(filter(math.isfinite, item.limits)),
+                "registerField": item.register_field,
             }
-            for indicator in INDICATORS
+            for item in numbers
         ],
     }

@@ -3,13 +3,12 @@ from collections.abc import Sequence
 from typing import ClassVar, Self
 
 from django.conf import settings
-from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from inspections.checklist import Answer, shown_in_api
 from inspections.choices import Grade
-from inspections.indicators import BY_CODE, CODES, INDICATORS, NOT_PRESENT, NOT_PRESENT_TEXT
 from slopeasset.accounts.access import ENGINEERS, FIELD_STAFF, Access
 from slopeasset.notices.models import Notice
 from slopes import quantities
@@ -39,6 +38,7 @@ class Inspection(Withdrawable):
         SNOW = "snow", _("Snow or frost")
 
     access = Access(district="slope__district", add=FIELD_STAFF, change=ENGINEERS)
+    keyed_field = "answers"
 
     # Made by the phone, so that sending an inspection twice stores it once. The API calls it `id`.
     uuid = models.UUIDField(unique=True, default=uuid.uuid4, editable=False)
@@ -47,20 +47,8 @@ class Inspection(Withdrawable):
     # It orders the visits of one day. Where one of them has none, the worse counts.
     time = models.TimeField(_("time"), null=True, blank=True)
 
-    D1 = BY_CODE["D1"].field()
-    D2 = BY_CODE["D2"].field()
-    S1 = BY_CODE["S1"].field()
-    S2 = BY_CODE["S2"].field()
-    S3 = BY_CODE["S3"].field()
-    S4 = BY_CODE["S4"].field()
-    R1 = BY_CODE["R1"].field()
-    R2 = BY_CODE["R2"].field()
-    R3 = BY_CODE["R3"].field()
-    R4 = BY_CODE["R4"].field()
-    R5 = BY_CODE["R5"].field()
-    C1 = BY_CODE["C1"].field()
-    C2 = BY_CODE["C2"].field()
-    C3 = BY_CODE["C3"].field()
+    # What was seen, by item code. It names no checklist, so it outlasts any change of one.
+    answers = models.JSONField(_("values"), default=dict, blank=True)
 
     notes = models.TextField(_("notes"), blank=True, max_length=10_000)
     weather = models.CharField(_("weather"), max_length=10, choices=Weather, blank=True)
@@ -124,17 +112,6 @@ class Inspection(Withdrawable):
     def __str__(self) -> str:
         return f"{self.slope} {self.date}"
 
-    def clean(self) -> None:
-        errors = {}
-        for indicator in INDICATORS:
-            if (value := getattr(self, indicator.name)) is not None:
-                try:
-                    indicator.validate_stored(value)
-                except ValidationError as error:
-                    errors[indicator.name] = error
-        if errors:
-            raise ValidationError(errors)
-
     def versions(self) -> Sequence[Self]:
         original = type(self).objects.get(pk=self.pk)  # read afresh, as the others are
         while original.revises_id:
@@ -157,14 +134,9 @@ class Inspection(Withdrawable):
         return self.status
 
     @property
-    def indicators(self) -> dict[str, float | str]:
-        """What was seen: a number, or "n/a" for works that are not present."""
-        values = {code: getattr(self, code) for code in CODES}
-        return {
-            code: NOT_PRESENT_TEXT if value == NOT_PRESENT else value
-            for code, value in values.items()
-            if value is not None
-        }
+    def indicators(self) -> dict[str, Answer]:
+        """What was seen: a number, a choice's word, or "n/a" for works that are not present."""
+        return {code: shown_in_api(answer) for code, answer in self.answers.items()}
 
 
 class UrgentReport(Incident):

@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from inspections.indicators import BY_CODE, CODES
+from inspections.models.checklist import LONGEST_CODE, known_items
 from inspections.models.inspections import Inspection, UrgentReport
 from slopeasset.accounts.access import FIELD_STAFF, Access
 from slopeasset.common.records import Record
@@ -34,7 +34,7 @@ class Photo(Record):
         UrgentReport, models.PROTECT, null=True, blank=True, verbose_name=_("urgent report")
     )
     failure = models.ForeignKey(Failure, models.PROTECT, null=True, blank=True, verbose_name=_("failure"))
-    indicator = models.CharField(_("indicator"), max_length=2, choices=[(code, code) for code in CODES], blank=True)
+    indicator = models.CharField(_("indicator"), max_length=LONGEST_CODE, blank=True)
     file = models.FileField(_("photo"), upload_to="photos/%Y/%m")
     taken_at = models.DateTimeField(_("taken"), null=True, blank=True)
     longitude = quantities.LONGITUDE.field()
@@ -60,4 +60,4 @@ class Photo(Record):
 
     @property
     def caption(self) -> str:
-        return f"{self.indicator} {BY_CODE[self.indicator].label}" if self.indicator else str(_("General view"))
+        return f"{self.indicator} {known_items()[self.indicator].label}" if self.indicator else str(_("General view"))

@@ -5,18 +5,18 @@ Nothing in it may improve on what somebody else recorded, or put new findings un
 
 import uuid
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from datetime import date
 from itertools import islice
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
+from inspections.checklist import Answer, Answers
 from inspections.choices import Grade
 from inspections.engine.grades import grade_number
-from inspections.indicators import BY_CODE, CODES
 from inspections.models import Inspection
-from inspections.models.limits import limits_of
+from inspections.models.checklist import known_items
 from slopeasset.accounts.access import OFFICE_STAFF
 from slopeasset.accounts.models import User
 from slopeasset.common.audit import Changes
@@ -24,18 +24,17 @@ from slopeasset.common.bulk import among
 from slopeasset.tabular.edits import BATCH, Edit
 from slopeasset.tabular.merge import look_up
 from slopeasset.tabular.table import Rows
-from slopes.models import RuleSet
 
 Status = Inspection.Status
 # What a revision starts from. The grade is not among them, since approval carries it forward.
-CONTENT = ("slope", "date", "time", *CODES, "notes", "weather", "longitude", "latitude", "extra", "original_text")
+CONTENT = ("slope", "date", "time", "answers", "notes", "weather", "longitude", "latitude", "extra", "original_text")
 
 
 class SeenOnVisit(NamedTuple):
     day: date
     is_approved: bool
     grade: str
-    values: Mapping[str, float]  # those that it saw
+    answers: Answers
 
 
 def good_news_among(new: list[int], rows: Rows, slope_ids: list[int | None], manager: User) -> list[int]:
@@ -43,11 +42,9 @@ def good_news_among(new: list[int], rows: Rows, slope_ids: list[int | None], man
     others = Inspection.objects.standing().exclude(status=Status.APPROVED, reviewed_by=manager)
     visits: dict[int | None, list[SeenOnVisit]] = defaultdict(list)
     wanted = {slope_ids[index] for index in new}
-    for slope_id, day, status, grade, *values in look_up(others, "slope", wanted, "date", "status", "grade", *CODES):
-        seen = {code: value for code, value in zip(CODES, values, strict=True) if value is not None}
-        visits[slope_id].append(SeenOnVisit(day, status == Status.APPROVED, grade, seen))
-    limits, grades = limits_of(RuleSet.in_use()), rows.column("grade")
-    codes = [code for code in CODES if code in rows.values]
+    for slope_id, day, status, grade, answers in look_up(others, "slope", wanted, "date", "status", "grade", "answers"):
+        visits[slope_id].append(SeenOnVisit(day, status == Status.APPROVED, grade, answers))
+    items, grades = [item for item in known_items() if item.code in rows.values], rows.column("grade")
 
     def is_good_news(index: int) -> bool:
         earlier = [visit for visit in visits[slope_ids[index]] if visit.day <= rows.values["date"][index]]
@@ -57,10 +54,12 @@ def good_news_among(new: list[int], rows: Rows, slope_ids: list[int | None], man
         confirmed = max(visit.grade for visit in _in_force(earlier))
         if grades[index] != Grade.D and (grades[index] or confirmed > Grade.A):
             return True
-        for code in codes:
-            before = [visit.values[code] for visit in _in_force([one for one in earlier if code in one.values])]
-            value, scale = rows.values[code][index], limits[code]
-            if before and value is not None and grade_number(value, scale) < grade_number(max(before), scale):
+        for item in items:
+            seen = _in_force([visit for visit in earlier if item.code in visit.answers])
+            if not seen or (answer := rows.values[item.code][index]) is None:
+                continue
+            before = max(item.severity(visit.answers[item.code]) for visit in seen)
+            if grade_number(item.severity(answer), item.limits) < grade_number(before, item.limits):
                 return True
         return False
 
@@ -101,7 +100,7 @@ def set_revisions_aside(
 
 
 def _may_edit(importer: User | None, stored: Inspection, edit: Edit, visits_that_day: int) -> bool:
-    findings = {name: change for name, change in edit.changes.items() if name in BY_CODE or name == "grade"}
+    findings = {name: change for name, change in edit.changes.items() if name in known_items() or name == "grade"}
     reorders = "time" in edit.changes and visits_that_day > 1
     may_improve = reorders or _may_improve(findings, stored)
     if importer is None:
@@ -114,18 +113,27 @@ def _may_edit(importer: User | None, stored: Inspection, edit: Edit, visits_that
 
 
 def _may_improve(findings: Changes, stored: Inspection) -> bool:
-    for before, after in findings.values():
+    for name, (before, after) in findings.items():
         if before in (None, ""):
             # Once approved, a value or a grade where there was none stands over what earlier visits saw.
             if stored.status == Status.APPROVED:
                 return True
-        elif after is None or after < before:  # "not present" is stored below zero, and A sorts before D
+        elif after is None or _is_better(name, after, before):
             return True
     return False
 
 
+def _is_better(name: str, after: Answer, before: Answer) -> bool:
+    if name == "grade":
+        return str(after) < str(before)  # a blank sorts before A, and A before D
+    item = known_items()[name]
+    return item.severity(after) < item.severity(before)
+
+
 def _revised(original: Inspection, edit: Edit, importer: User | None, proposed_grade: str) -> Edit:
     values = {name: original.serializable_value(name) for name in CONTENT} | edit.values
+    answers = original.answers | {code: values.pop(code) for code in edit.values if code in known_items()}
+    values["answers"] = {code: answer for code, answer in answers.items() if answer is not None}
     values |= {"uuid": uuid.uuid4(), "revises": original.pk, "grade": proposed_grade}
     values["inspector"] = importer.pk if importer else None
     return Edit(edit.label, values, row=edit.row)

@@ -8,8 +8,8 @@ from datetime import date, time
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from inspections.indicators import CODES
 from inspections.models import Inspection
+from inspections.models.checklist import known_items
 from inspections.services import import_review
 from slopeasset.accounts.access import ENGINEERS, OFFICE_STAFF
 from slopeasset.accounts.models import User
@@ -139,9 +139,12 @@ def _at_time(given: time | None, candidates: list[Stored], is_alone: bool) -> St
 
 def _leave_out_what_no_longer_counts(rows: Rows, found: list[Stored | None]) -> None:
     """The same file again must not bring a withdrawn visit back. Other values for that day are a new visit."""
-    codes = [code for code in CODES if code in rows.values]
+    codes = [code for code in rows.values if code in known_items()]
     withdrawn = {one.pk for one in found if one and one.status == Status.WITHDRAWN}
-    values = {pk: seen for pk, *seen in look_up(withdrawn_by_hand(Inspection), "pk", withdrawn, *codes)}
+    values = {
+        pk: list(map(answers.get, codes))
+        for pk, answers in look_up(withdrawn_by_hand(Inspection), "pk", withdrawn, "answers")
+    }
     for index, match in enumerate(found):
         if match and match.status == Status.SUPERSEDED:
             rows.leave_out(index, _("This inspection has been revised since."))

@@ -9,9 +9,10 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext as _
 
+from inspections.checklist import NOT_PRESENT, Item
 from inspections.choices import Grade
-from inspections.indicators import CODES
 from inspections.models import Inspection
+from inspections.models.checklist import checklist_in_use
 from inspections.services.versions import settle_versions
 from slopeasset.accounts.models import User
 from slopeasset.common.models import AuditEntry
@@ -81,7 +82,10 @@ def confirmed_inspections() -> QuerySet[Inspection]:
 
 
 def _finds_worse(revision: Inspection, earlier: Inspection) -> bool:
-    return any((getattr(revision, code) or 0) > max(getattr(earlier, code) or 0, 0) for code in CODES)
+    def severity(inspection: Inspection, item: Item) -> float:
+        return max(item.severity(inspection.answers.get(item.code, NOT_PRESENT)), 0)
+
+    return any(severity(revision, item) > severity(earlier, item) for item in checklist_in_use().of_health)
 
 
 def _lock(inspection: Inspection, seen: int | None) -> Sequence[Inspection]:

@@ -129,4 +129,6 @@ def _fingerprint(model: type[models.Model], post: Post) -> str:
 
 def _given(post: Post) -> list[tuple[str, object]]:
     """A blank value says the same as one left out."""
-    return [(name, getattr(value, "pk", value)) for name, value in post.items() if value not in (None, "")]
+    # Each item's value stands beside the other fields, as it does in the receipts that are already stored.
+    flat = {name: value for name, value in post.items() if name != "answers"} | post.get("answers", {})
+    return [(name, getattr(value, "pk", value)) for name, value in flat.items() if value not in (None, "")]

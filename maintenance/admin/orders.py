@@ -11,15 +11,15 @@ from django.urls import URLPattern, path
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
+from unfold.widgets import UnfoldAdminSelectWidget
 
 from maintenance.admin import actions
 from maintenance.choices import Stage, Whose
 from maintenance.forms import CancelForm, FinishForm
 from maintenance.models import Measure, Visit, WorkOrder
-from maintenance.models.measures import unit_of
+from maintenance.models.measures import label_of, need_choices, unit_of
 from maintenance.models.orders import WorkOrderQuerySet
 from maintenance.services import orders
-from maintenance.services.catalogue import LABELS
 from maintenance.templatetags.works_panel import dated, money, owned_by, quantity
 from slopeasset.accounts.access import FIELD_STAFF, may, require, user_of, visible
 from slopeasset.accounts.models import User
@@ -40,7 +40,7 @@ EXPORT = Export(
     {
         "id": "pk",
         "code": "slope__code",
-        "measure": ("need", LABELS.get),
+        "measure": ("need", label_of),
         "name": "measure__name",
         "quantity": "quantity",
         "unit": ("need", unit_of),
@@ -62,7 +62,6 @@ class MeasureAdmin(ScopedAdmin[Measure]):
     list_display = ("title", "price", "fixed", "days", "state")
     list_filter = ("retired", "is_example")
     ordering = ("pk",)
-    fields = ("need", "name", "unit", "unit_cost", "fixed_cost", "is_example", "days", "retired")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         # A cheaper measure changes every district's estimates, as a changed price does.
@@ -70,11 +69,23 @@ class MeasureAdmin(ScopedAdmin[Measure]):
 
     def get_readonly_fields(self, request: HttpRequest, obj: Measure | None = None) -> tuple[str, ...]:
         # Work orders rely on a measure's purpose for their unit.
-        return ("need", "unit") if obj else ("unit",)
+        return ("purpose", "unit") if obj else ("unit",)
+
+    def get_fields(self, request: HttpRequest, obj: Measure | None = None) -> tuple[str, ...]:
+        return "purpose" if obj else "need", "name", "unit", "unit_cost", "fixed_cost", "is_example", "days", "retired"
+
+    def formfield_for_dbfield(self, db_field: Field, request: HttpRequest, **options: object) -> forms.Field | None:
+        if db_field.name == "need":
+            return forms.ChoiceField(label=_("Purpose"), choices=need_choices, widget=UnfoldAdminSelectWidget)
+        return super().formfield_for_dbfield(db_field, request, **options)
+
+    @admin.display(description=_("purpose"))
+    def purpose(self, measure: Measure) -> str:
+        return label_of(measure.need)
 
     @admin.display(description=_("measure"))
     def title(self, measure: Measure) -> str:
-        return f"{measure.name} ({measure.get_need_display()})" if measure.name else str(measure)
+        return f"{measure.name} ({label_of(measure.need)})" if measure.name else str(measure)
 
     @admin.display(description=_("counted by"))
     def unit(self, measure: Measure) -> Words:
@@ -104,6 +115,17 @@ class StageFilter(admin.SimpleListFilter):
         return queryset.at_stage(self.value())
 
 
+class NeedFilter(admin.SimpleListFilter):
+    title = _("purpose")
+    parameter_name = "need__exact"
+
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, Words]]:
+        return need_choices()
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet) -> QuerySet:
+        return queryset.filter(need=self.value()) if self.value() else queryset
+
+
 class OwnerFilter(admin.SimpleListFilter):
     title = _("owner")
     parameter_name = "whose"
@@ -119,7 +141,7 @@ class OwnerFilter(admin.SimpleListFilter):
 class WorkOrderAdmin(ScopedAdmin[WorkOrder]):
     menu = (MenuItem(MenuGroup.WORKS, 20, "construction"),)
     list_display = ("__str__", "work", "amount", "estimate", "spent", "held_by", "due", "state")
-    list_filter = (StageFilter, OwnerFilter, "status", DistrictFilter, "need")
+    list_filter = (StageFilter, OwnerFilter, "status", DistrictFilter, NeedFilter)
     list_select_related = ("slope", "measure")
     search_fields = ("slope__code", "holder")
     ordering = ("-pk",)

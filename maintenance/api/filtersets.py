@@ -5,6 +5,7 @@ from drf_spectacular.utils import extend_schema_field
 
 from maintenance.choices import Stage, Whose
 from maintenance.models import Visit, WorkOrder
+from maintenance.models.measures import need_choices
 from maintenance.models.orders import WorkOrderQuerySet
 from slopeasset.accounts.access import user_of
 from slopeasset.common.api.filtersets import SlopeRecordFilter
@@ -17,12 +18,13 @@ class IdFilter(NumberFilter):
 
 class WorkOrderFilter(SlopeRecordFilter):
     programme = IdFilter("programme__id")
+    need = ChoiceFilter(choices=need_choices)
     stage = ChoiceFilter(choices=Stage.choices, method="at_stage")
     whose = ChoiceFilter(choices=Whose.choices, method="held")
 
     class Meta:
         model = WorkOrder
-        fields = ["status", "need"]
+        fields = ["status"]
 
     def at_stage(self, queryset: WorkOrderQuerySet, name: str, stage: str) -> QuerySet:
         return queryset.at_stage(stage)

@@ -3,10 +3,15 @@
 from decimal import Decimal
 from typing import Any
 
+from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
+from inspections.choices import Extent
+from inspections.models.checklist import known_items
 from maintenance.choices import Need
 from slopeasset.accounts.access import OFFICE_STAFF, Access
 from slopeasset.common.records import Record
@@ -24,16 +29,33 @@ def money(label: Words, **options: Any) -> Any:
 
 EACH_SLOPE = _("slope")
 UNITS: dict[str, Words] = {
-    **dict.fromkeys((Need.D1, Need.D2, Need.S1), "m"),
-    **dict.fromkeys((Need.S2, Need.S3, Need.S4, Need.R3, Need.SHALLOW, Need.ROCK, Need.DRAIN), "m²"),
+    **dict.fromkeys((Need.SHALLOW, Need.ROCK, Need.DRAIN), "m²"),
     **dict.fromkeys((Need.CUT_BACK, Need.UNLOAD, Need.DEBRIS), "m³"),
-    Need.R1: _("crack"),
     Need.ANCHOR: "kN",
 }
+UNIT_OF_EXTENT: dict[str, Words] = {
+    Extent.SLOPE: EACH_SLOPE,
+    Extent.SHARE_OF_FACE: "m²",
+    Extent.FACE: "m²",
+    Extent.LENGTH: "m",
+}
+LABELS: dict[str, Words] = dict(Need.choices)
+
+
+def need_choices() -> list[tuple[str, Words]]:
+    """The measure of each checklist item that has one, under the item's code, and then the other needs."""
+    return [(item.code, label_of(item.code)) for item in known_items() if item.measure] + list(LABELS.items())
+
+
+def label_of(need: str) -> str:
+    return str(LABELS.get(need) or capfirst(str(known_items()[need].measure_label)) or need)
 
 
 def unit_of(need: str) -> Words:
-    return UNITS.get(need, EACH_SLOPE)
+    if need in LABELS:
+        return UNITS.get(need, EACH_SLOPE)
+    item = known_items()[need]
+    return UNIT_OF_EXTENT.get(item.extent) or item.unit or pgettext_lazy("unit of a count", "each")
 
 
 class Measure(Record):
@@ -41,7 +63,7 @@ class Measure(Record):
 
     access = Access(add=OFFICE_STAFF, change=OFFICE_STAFF)
 
-    need = models.CharField(_("purpose"), max_length=20, choices=Need)
+    need = models.CharField(_("purpose"), max_length=20)  # see `need_choices`
     name = models.CharField(
         _("own name"), max_length=200, blank=True, help_text=_("When blank, it is named after its purpose.")
     )
@@ -65,7 +87,11 @@ class Measure(Record):
         verbose_name_plural = _("measures and prices")
 
     def __str__(self) -> str:
-        return self.name or self.get_need_display()
+        return self.name or label_of(self.need)
+
+    def clean(self) -> None:
+        if self._state.adding and self.need and self.need not in dict(need_choices()):
+            raise ValidationError({"need": _("There is no such purpose.")})
 
     @property
     def unit(self) -> Words:

@@ -13,9 +13,9 @@ from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
 from inspections.models import Inspection
-from maintenance.choices import Need, Stage, Whose
+from maintenance.choices import Stage, Whose
 from maintenance.models.expressions import holder, inspections_since
-from maintenance.models.measures import MOST_MONEY, Measure, money, unit_of
+from maintenance.models.measures import MOST_MONEY, Measure, label_of, money, unit_of
 from scoring.choices import Cause
 from scoring.models import Flag, Score
 from slopeasset.accounts.access import MANAGERS, OFFICE_STAFF, Access
@@ -27,6 +27,7 @@ from slopes.models import Assessment, Slope
 
 EVIDENCE = {
     Cause.HEALTH.value: _("The flag stays open until a complete re-inspection is approved."),
+    Cause.GROUND.value: _("The flag stays open until a complete re-inspection is approved."),
     Cause.STABILITY.value: _(
         "The flag stays open until an engineer records the slope's new parameters, cross-section or assessment."
     ),
@@ -76,9 +77,9 @@ class WorkOrderQuerySet(models.QuerySet):
             .exclude(factor=OuterRef("fos_when_finished"))
         )
         return self.filter(
-            Q(flag__cause=Cause.HEALTH) & _is_flagged() & ~Exists(reinspected)
+            Q(flag__cause__in=(Cause.HEALTH, Cause.GROUND)) & _is_flagged() & ~Exists(reinspected)
             | Q(flag__cause=Cause.STABILITY) & _is_flagged() & ~Exists(assessed) & ~Exists(new_factor)
-            | ~Q(flag__cause__in=(Cause.HEALTH, Cause.STABILITY)) & Q(flag__cleared_at=None),
+            | ~Q(flag__cause__in=EVIDENCE) & Q(flag__cleared_at=None),
             status=WorkOrder.Status.FINISHED,
         )
 
@@ -129,7 +130,7 @@ class WorkOrder(Record):
 
     slope = models.ForeignKey(Slope, models.PROTECT, related_name="work_orders", verbose_name=_("slope"))
     flag = models.ForeignKey(Flag, models.PROTECT, related_name="work_orders", verbose_name=_("flag"))
-    need = models.CharField(_("purpose"), max_length=20, choices=Need)
+    need = models.CharField(_("purpose"), max_length=20)  # see `need_choices`
     measure = models.ForeignKey(Measure, models.PROTECT, null=True, related_name="+", verbose_name=_("measure"))
     quantity = models.FloatField(
         _("quantity"),
@@ -190,7 +191,7 @@ class WorkOrder(Record):
 
     @property
     def title(self) -> str:
-        return str(self.measure or self.get_need_display())
+        return str(self.measure or label_of(self.need))
 
     @property
     def unit(self) -> Words:

@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from maintenance.choices import Need
 from maintenance.models import Measure
-from maintenance.models.measures import unit_of
+from maintenance.models.measures import label_of, need_choices, unit_of
 from slopeasset.common.types import Words
 
 URGENT_DAYS: dict[str, int] = {Need.FAILURE: 30, Need.DEBRIS: 7, Need.ALARM: 2, Need.URGENT_REPORT: 2}
 USUAL_DAYS = 90
-LABELS = dict(Need.choices)
 
 
 class CostLine(NamedTuple):
@@ -23,7 +22,7 @@ class CostLine(NamedTuple):
     cost: Decimal | None
 
     def __str__(self) -> str:
-        return (self.measure and self.measure.name) or str(LABELS[self.need])
+        return (self.measure and self.measure.name) or label_of(self.need)
 
     @property
     def unit(self) -> Words:
@@ -61,8 +60,10 @@ class Catalogue:
 
 
 def add_starter_measures() -> None:
-    """Give each need one unpriced measure, for the agency to price. Runs after every migration."""
+    """Give each need one unpriced measure, for the agency to price. Runs after a migration or a new checklist."""
     listed = set(Measure.objects.values_list("need", flat=True))
     Measure.objects.bulk_create(
-        Measure(need=need, days=URGENT_DAYS.get(need, USUAL_DAYS)) for need in Need if need not in listed
+        Measure(need=need, days=URGENT_DAYS.get(need, USUAL_DAYS))
+        for need, _label in need_choices()
+        if need not in listed
     )

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple
 
+from inspections.checklist import Answer, Item
+from inspections.choices import Extent
+from inspections.models.checklist import known_items
 from maintenance.choices import Need
 from maintenance.models import WorkOrder
 from maintenance.services import quantities
@@ -14,14 +17,11 @@ from maintenance.services.catalogue import Catalogue, CostLine
 from scoring.choices import Cause
 from scoring.models import Flag
 from scoring.services.state import open_flags
-from scoring.verdicts.reasons import Code, Reason, ReasonValues, StoredReason
+from scoring.verdicts.reasons import Code, Reason, StoredReason
 from slopeasset.common.bulk import among
 from slopes.models import Slope
 
 URGENT_CAUSES = frozenset({Cause.FAILURE.value, Cause.ALARM.value, Cause.URGENT_REPORT.value})
-NEEDS = frozenset(Need.values)
-AS_MEASURED = frozenset({"D1", "D2", "S1", "S3", "R1", "R3"})
-SHARE_OF_FACE = frozenset({"S2", "S4"})
 DEEP_SHORTFALLS = frozenset({Code.LOW_FOS, Code.LOW_SEISMIC_FOS})
 # These are alternatives, so an order for one stands for them all.
 WAYS_TO_STRENGTHEN = frozenset({*quantities.REMEDIES, Need.STRENGTHEN.value})
@@ -137,10 +137,14 @@ def _needs(
         return [{Need.DEBRIS.value: sum(reason.values["debris"] for reason in reasons)}]
     if cause in URGENT_CAUSES:
         return [{cause: 1}]
-    if cause == Cause.HEALTH:
-        # The grade is never worse than the worst defect of the works, so the site's own indicators need no measure.
-        defects = [reason.values for reason in reasons if reason.values.get("indicator") in NEEDS]
-        return [{one["indicator"]: _defect_quantity(site, one)} for one in defects] or [{Need.WORKS.value: 1}]
+    if cause in (Cause.HEALTH, Cause.GROUND):
+        defects = [
+            (known_items()[one.values["indicator"]], one.values["value"]) for one in reasons if one.code == Code.DEFECT
+        ]
+        # The grade is never worse than the worst defect of the works, so the site's own items need no measure.
+        return [{item.code: _defect_quantity(site, item, value)} for item, value in defects if not item.is_of_site] or [
+            {Need.WORKS.value: 1}
+        ]
     codes = {reason.code for reason in reasons}
     needs: list[dict[str, float | None]] = [
         {need: _times(site.face_area, 1)} for code, need in SURFACE_NEEDS.items() if code in codes
@@ -152,10 +156,17 @@ def _needs(
     return needs
 
 
-def _defect_quantity(site: Site, defect: ReasonValues) -> float | None:
-    if defect["indicator"] in SHARE_OF_FACE:
-        return _times(site.face_area, defect["value"] / 100)
-    return defect["value"] if defect["indicator"] in AS_MEASURED else 1
+def _defect_quantity(site: Site, item: Item, value: Answer) -> float | None:
+    match item.extent:
+        case Extent.MEASURED:
+            return float(value)
+        case Extent.SHARE_OF_FACE:
+            return _times(site.face_area, float(value) / 100)
+        case Extent.FACE:
+            return _times(site.face_area, 1)
+        case Extent.LENGTH:
+            return _times(site.length, 1)
+    return 1
 
 
 def _times(extent: float | None, amount: float) -> float | None:

@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 
 from maintenance.models import DueVisit, Visit, WorkOrder
 from maintenance.models.expressions import awaits_review
-from maintenance.models.measures import UNITS
+from maintenance.models.measures import EACH_SLOPE
 from maintenance.services.catalogue import CostLine
 from scoring.models import Score
 from slopeasset.accounts.access import may, visible
@@ -77,7 +77,7 @@ def quantity(line: CostLine | WorkOrder) -> str:
     """Of a proposed line or a work order. Blank for a measure that is priced by the slope."""
     if line.quantity is None:
         return _("quantity unknown")
-    return f"{line.quantity:,.10g} {line.unit}" if line.need in UNITS or line.quantity != 1 else ""
+    return f"{line.quantity:,.10g} {line.unit}" if line.unit is not EACH_SLOPE or line.quantity != 1 else ""
 
 
 @register.filter

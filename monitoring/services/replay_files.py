@@ -74,7 +74,7 @@ def _with_time_and_value(sheet: Sheet, options: Options) -> Sheet:
 
 SERIES = replace(
     READINGS,
-    columns=tuple(
+    declared_columns=tuple(
         replace(column, required=False)
         for column in READINGS.columns
         if column.name in ("instrument", "time", "value", "unit")

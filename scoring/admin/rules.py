@@ -3,11 +3,9 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
-from unfold.admin import TabularInline
 from unfold.decorators import action
 
-from inspections.indicators import BY_CODE
-from inspections.models import IndicatorRule
+from scoring.admin.checklist import ChecklistItemInline
 from scoring.forms import DraftForm
 from scoring.services import rules
 from slopeasset.accounts.access import may
@@ -17,30 +15,11 @@ from slopeasset.common.types import Context, Words
 from slopes.models import RuleSet
 
 
-class IndicatorRuleInline(TabularInline):
-    model = IndicatorRule
-    fields = ("indicator", "b_from", "c_from", "d_from", "importance", "weight", "source")
-    readonly_fields = ("indicator", "source")
-    can_delete = False
-    hide_title = True
-    max_num = 0
-
-    @admin.display(description=_("indicator"))
-    def indicator(self, rule: IndicatorRule) -> str:
-        return str(rule) if rule.code else ""
-
-    @admin.display(description=_("source of the limits"))
-    def source(self, rule: IndicatorRule) -> Words:
-        if not rule.code or rule.limits != BY_CODE[rule.code].limits:
-            return _("The agency's")
-        return _("Quoted: GB 50112-2013") if rule.code == "C1" else _("Ours")
-
-
 @admin.register(RuleSet)
 class RuleSetAdmin(ScopedAdmin[RuleSet]):
     menu = (MenuItem(MenuGroup.SCORING, 20, "rule"),)
     list_display = ("__str__", "standing", "put_in_use_at")
-    inlines = (IndicatorRuleInline,)
+    inlines = (ChecklistItemInline,)
     actions_detail = ("copy", "derive", "put_in_use")
     fieldsets = (
         (None, {"fields": ("name", "notes")}),
@@ -131,7 +110,7 @@ class RuleSetAdmin(ScopedAdmin[RuleSet]):
             return redirect("admin:slopes_ruleset_change", source.pk)
 
         def act(name: str) -> HttpResponse:
-            draft = rules.copy_as_draft(source, name, {row.rule.code: row.combined for row in weights})
+            draft = rules.copy_as_draft(source, name, {row.item.code: row.combined for row in weights})
             return redirect("admin:slopes_ruleset_change", draft.pk)
 
         why = _(

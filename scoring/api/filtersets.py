@@ -12,7 +12,16 @@ class ScoreFilter(SlopeRecordFilter):
 
     class Meta:
         model = Score
-        fields = ["stability_state", "health_grade", "partial", "tier", "needs_measures", "needs_assessment"]
+        fields = [
+            "stability_state",
+            "health_grade",
+            "partial",
+            "ground_grade",
+            "ground_partial",
+            "tier",
+            "needs_measures",
+            "needs_assessment",
+        ]
 
 
 class ScoreChangeFilter(SlopeRecordFilter):

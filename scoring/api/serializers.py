@@ -3,12 +3,11 @@ from functools import cached_property
 from typing import Any
 
 from django.utils.translation import gettext as _
-from drf_spectacular.utils import extend_schema_serializer
+from drf_spectacular.utils import extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 
-from inspections.choices import Group
-from inspections.indicators import BY_CODE, Indicator
-from inspections.models import IndicatorRule
+from inspections.api.checklist import ChecklistItemSerializer
+from inspections.models.checklist import checklist_of
 from scoring.engine.learning.catalogue import METHODS
 from scoring.models import Case, Flag, Run, RunError, Score, ScoreChange, TrainedModel
 from scoring.services import flags
@@ -50,6 +49,9 @@ SCORE_FIELDS = [
     "health_grade",
     "health_grade_text",
     "partial",
+    "ground_grade",
+    "ground_grade_text",
+    "ground_partial",
     "likelihood",
     "consequence",
     "risk",
@@ -68,6 +70,7 @@ SCORE_FIELDS = [
 class BaseScoreSerializer(ModelSerializer):
     code = serializers.CharField(source="slope.code")
     health_grade_text = serializers.CharField(allow_blank=True)
+    ground_grade_text = serializers.CharField()
     reasons = ReasonSerializer(many=True)
     rule_set = serializers.CharField(source="basis.rule_set.name")
     stability_model = serializers.CharField(source="basis.stability_model")
@@ -145,29 +148,36 @@ class IndicatorSerializer(serializers.Serializer):
     """What is measured, and the values that an inspection may give it."""
 
     name = serializers.CharField(source="label")
-    group = serializers.ChoiceField(Group.choices)
+    group = serializers.CharField()
     unit = serializers.CharField(allow_blank=True)
     how_to_measure = serializers.CharField(source="help_text")
     low = serializers.FloatField()
     high = serializers.FloatField()
     whole = serializers.BooleanField()
-    structural = serializers.BooleanField()
-
-    def get_attribute(self, instance: IndicatorRule) -> Indicator:
-        return BY_CODE[instance.code]
+    structural = serializers.BooleanField(source="severe")
 
 
-class IndicatorRuleSerializer(ModelSerializer):
-    indicator = IndicatorSerializer()
-
-    class Meta:
-        model = IndicatorRule
-        fields = ["code", "b_from", "c_from", "d_from", "weight", "indicator"]
+class WeightedItemSerializer(serializers.Serializer):
+    code = serializers.CharField()
+    b_from = serializers.FloatField(allow_null=True)
+    c_from = serializers.FloatField(allow_null=True)
+    d_from = serializers.FloatField(allow_null=True)
+    weight = serializers.FloatField()
+    indicator = IndicatorSerializer(source="*")
 
 
 @extend_schema_serializer(many=False)
 class RuleSetSerializer(ModelSerializer):
-    indicators = IndicatorRuleSerializer(source="indicator_rules", many=True)
+    indicators = serializers.SerializerMethodField(help_text="The items that make the weighted grade.")
+    checklist = serializers.SerializerMethodField(help_text="Every item, in the order of the form.")
+
+    @extend_schema_field(WeightedItemSerializer(many=True))
+    def get_indicators(self, rule_set: RuleSet) -> object:
+        return WeightedItemSerializer(checklist_of(rule_set).weighted, many=True).data
+
+    @extend_schema_field(ChecklistItemSerializer(many=True))
+    def get_checklist(self, rule_set: RuleSet) -> object:
+        return ChecklistItemSerializer(checklist_of(rule_set), many=True).data
 
     class Meta:
         model = RuleSet

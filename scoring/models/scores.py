@@ -5,7 +5,7 @@ from django.utils.translation import pgettext_lazy
 from inspections.choices import Grade
 from inspections.models import Inspection
 from scoring.choices import Tier
-from scoring.levels import grade_text
+from scoring.levels import grade_text, ground_text
 from scoring.wording import Worded, word_stored
 from slopeasset.accounts.access import Access
 from slopes.choices import StabilityState
@@ -48,6 +48,8 @@ class BaseScore(models.Model):
     failure_likelihood = models.FloatField(_("failure likelihood"), null=True)
     health_grade = models.CharField(_("health"), max_length=1, choices=Grade, blank=True)
     partial = models.BooleanField(_("partial grade"))
+    ground_grade = models.CharField(_("ground grade"), max_length=1, choices=Grade, blank=True, default="")
+    ground_partial = models.BooleanField(_("partial ground grade"), default=False)
     likelihood = models.PositiveSmallIntegerField(_("likelihood"))
     consequence = models.PositiveSmallIntegerField(_("consequence"))
     risk = models.PositiveSmallIntegerField(_("risk"))
@@ -69,6 +71,10 @@ class BaseScore(models.Model):
     @property
     def health_grade_text(self) -> str:
         return grade_text(self.health_grade, self.partial)
+
+    @property
+    def ground_grade_text(self) -> str:
+        return ground_text(self.ground_grade, self.ground_partial)
 
 
 class Score(BaseScore):

@@ -1,6 +1,7 @@
 """The rule set in use, and its versions. Pages import this, so what needs numpy is imported late."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from django.core.exceptions import ValidationError
@@ -8,11 +9,12 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from inspections.choices import Group
+from inspections.checklist import Checklist
 from inspections.engine.grades import A, B, C, D
-from inspections.indicators import CODES, INDICATORS
-from inspections.models import IndicatorRule
-from inspections.models.limits import limits_of
+from inspections.models import ChecklistItem
+from inspections.models.checklist import checklist_of
+from inspections.signals import checklist_changed
+from inspections.starter import STARTER
 from scoring.verdicts.consequence import ConsequenceRules
 from slopes.choices import RoadClass
 from slopes.models import RuleSet
@@ -26,29 +28,30 @@ if TYPE_CHECKING:
 
 
 def rule_set_in_use() -> RuleSet:
-    """The rule set in use, stored with its indicator limits."""
+    """The rule set in use, stored with its checklist."""
     if (rule_set := RuleSet.in_use()).pk:
         return rule_set
     try:
-        return _store(RuleSet(name=STARTER_NAME, put_in_use_at=timezone.now()), starter_indicator_rules())
+        return _store(RuleSet(name=STARTER_NAME, put_in_use_at=timezone.now()), starter_items())
     except IntegrityError:
         # Another process stored it first.
         return RuleSet.in_use()
 
 
-def starter_indicator_rules() -> list[IndicatorRule]:
+def starter_items() -> list[ChecklistItem]:
+    return [ChecklistItem.of(item, position=10 * place) for place, item in enumerate(_weighted_starter(), start=1)]
+
+
+def _weighted_starter() -> Checklist:
     from scoring.engine.health.weights import ahp_weights
 
-    weights = ahp_weights([indicator.importance for indicator in INDICATORS])
-    return [
-        IndicatorRule(
-            code=indicator.name,
-            importance=indicator.importance,
-            weight=float(weight),
-            **dict(zip(("b_from", "c_from", "d_from"), indicator.limits, strict=True)),
-        )
-        for indicator, weight in zip(INDICATORS, weights, strict=True)
-    ]
+    ranks = {item.code: item.importance or 0 for item in STARTER.weighted}
+    weights = dict(zip(ranks, ahp_weights(list(ranks.values())).tolist(), strict=True))
+    return Checklist(replace(item, weight=weights.get(item.code)) for item in STARTER)
+
+
+def _checklist(rule_set: RuleSet) -> Checklist:
+    return checklist_of(rule_set) if rule_set.pk else _weighted_starter()
 
 
 def load_rules(rule_set: RuleSet, models: "ModelsInUse") -> "Rules":
@@ -61,9 +64,11 @@ def load_rules(rule_set: RuleSet, models: "ModelsInUse") -> "Rules":
         D: rule_set.visit_months_d,
     }
     flagged = rule_set.visit_months_flagged
+    checklist = _checklist(rule_set)
     return Rules(
         stability_rules(rule_set),
-        grading_of(rule_set),
+        checklist,
+        _grading(rule_set, checklist),
         months,
         flagged,
         models.stability,
@@ -105,32 +110,36 @@ def consequence_rules(rule_set: RuleSet) -> ConsequenceRules:
 
 
 def grading_of(rule_set: RuleSet) -> "Grading":
+    return _grading(rule_set, _checklist(rule_set))
+
+
+def _grading(rule_set: RuleSet, checklist: Checklist) -> "Grading":
     import numpy as np
 
     from scoring.engine.health.grading import Grading
 
-    stored = rule_set.indicator_rules.all() if rule_set.pk else starter_indicator_rules()
-    weights = {rule.code: rule.weight for rule in stored}
+    items = checklist.weighted
     return Grading(
-        limits=np.array(list(limits_of(rule_set).values()), dtype=float),
-        weights=np.array([weights[code] for code in CODES]),
+        limits=np.array([item.limits for item in items], dtype=float).reshape(-1, 3),
+        weights=np.array([item.weight for item in items], dtype=float),
         bands=np.array([rule_set.grade_b_from, rule_set.grade_c_from, rule_set.grade_d_from]),
-        works=np.array([indicator.group != Group.SITE for indicator in INDICATORS]),
-        structural=np.array([indicator.structural for indicator in INDICATORS]),
+        works=np.array([not item.is_of_site for item in items], dtype=bool),
+        structural=np.array([item.severe for item in items], dtype=bool),
+        codes=tuple(item.code for item in items),
     )
 
 
 def copy_as_draft(source: RuleSet, name: str, weights: dict[str, float] | None = None) -> RuleSet:
     """A new version to edit, with other indicator weights if they are given."""
     draft = RuleSet.objects.get(pk=source.pk)
-    indicator_rules = list(draft.indicator_rules.all())
-    for record in (draft, *indicator_rules):
+    items = list(draft.checklist_items.all())
+    for record in (draft, *items):
         record.pk, record._state.adding = None, True
-    for rule in indicator_rules:
-        rule.weight = (weights or {}).get(rule.code, rule.weight)
+    for item in items:
+        item.weight = (weights or {}).get(item.code, item.weight)
     draft.name, draft.put_in_use_at = name, None
     draft.full_clean()
-    return _store(draft, indicator_rules)
+    return _store(draft, items)
 
 
 @transaction.atomic
@@ -138,15 +147,36 @@ def put_in_use(rule_set: RuleSet) -> None:
     """Freeze a rule set and re-score every slope by it. An earlier one may be put back."""
     if rule_set.lock() == rule_set_in_use():
         raise ValidationError(_("This rule set is already in use."))
+    if not rule_set.is_frozen:
+        _check_items(rule_set)
+    _date_items(rule_set, outgoing=checklist_of(rule_set_in_use()))
     rule_set.put_in_use_at = timezone.now()
     rule_set.save()
+    checklist_changed.send(sender=None)
     announce(None)
 
 
+def _check_items(draft: RuleSet) -> None:
+    """Another rule set may have given a code its meaning since this one was edited."""
+    for item in draft.checklist_items.filter(retired=False):
+        try:
+            item.clean()
+        except ValidationError as refusal:
+            raise ValidationError([f"{item.code}: {message}" for message in refusal.messages]) from refusal
+
+
+def _date_items(rule_set: RuleSet, outgoing: Checklist) -> None:
+    for item in rule_set.checklist_items.filter(retired=False):
+        since = outgoing[item.code].asked_since if item.code in outgoing else timezone.localdate()
+        if since != item.asked_since:
+            item.asked_since = since
+            item.save(update_fields=["asked_since"])
+
+
 @transaction.atomic
-def _store(rule_set: RuleSet, indicator_rules: Iterable[IndicatorRule]) -> RuleSet:
+def _store(rule_set: RuleSet, items: Iterable[ChecklistItem]) -> RuleSet:
     rule_set.save()
-    for rule in indicator_rules:
-        rule.rule_set = rule_set
-        rule.save()
+    for item in items:
+        item.rule_set = rule_set
+        item.save()
     return rule_set

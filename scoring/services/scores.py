@@ -169,6 +169,8 @@ def _snapshot(verdict: Verdict) -> Snapshot:
         verdict.stability.failure_likelihood,
         LETTERS[verdict.health.grade],
         verdict.health.partial,
+        LETTERS[verdict.ground.grade],
+        verdict.ground.partial,
         verdict.likelihood,
         verdict.consequence,
         verdict.risk,

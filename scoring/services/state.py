@@ -5,10 +5,10 @@ from collections.abc import Collection, Mapping
 from datetime import date, time, timedelta
 from typing import Any
 
+import orjson
 from django.db.models import Q
 from django.utils import timezone
 
-from inspections.indicators import CODES
 from inspections.models import Inspection, UrgentReport
 from monitoring.services.conditions import conditions_of
 from scoring.choices import Cause
@@ -115,9 +115,10 @@ def _inspections(slope_ids: Collection[int], assessed: Collection[int]) -> dict[
     # Reading a time with its zone costs as much as the rest of the row.
     received = dict(Inspection.objects.filter(slope__in=among(assessed)).values_list("pk", "received_at"))
     in_order = standing.order_by("slope", "date", "time", "pk")
-    rows = read(in_order, "slope", "pk", "date", "time", "status", "grade", "revises", *CODES)
+    rows = read(in_order, "slope", "pk", "date", "time", "status", "grade", "revises", "answers")
     found, unapproved_revisions = defaultdict(list), []
-    for slope_id, pk, day, clock, status, grade, revises, *values in rows:
+    for slope_id, pk, day, clock, status, grade, revises, answers in rows:
+        values = orjson.loads(answers)
         facts = InspectionFacts(pk, day, clock, received.get(pk), status == approved, status == returned, grade, values)
         found[slope_id].append(facts)
         if revises and not facts.approved:

@@ -30,6 +30,13 @@ def grade_badge(grade: str, partial: bool = False) -> str:
 
 
 @register.filter
+def ground_badge(score: Score) -> str:
+    if not score.ground_grade:
+        return _badge("level-0", score.ground_grade_text)
+    return grade_badge(score.ground_grade, score.ground_partial)
+
+
+@register.filter
 def state_badge(state: str) -> str:
     return _badge(f"level-{LEVEL_OF_STATE.get(state, 0)}", StabilityState(state).label)
 

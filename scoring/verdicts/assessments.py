@@ -2,17 +2,17 @@
 
 from dataclasses import replace
 
-import numpy as np
 from dateutil.relativedelta import relativedelta
 
-from inspections.engine.grades import C
-from scoring.engine.health.grading import Grading
+from inspections.checklist import Checklist
+from inspections.choices import Works
+from scoring.verdicts.condition import worsened_since
 from scoring.verdicts.factors import Factors, lower
 from scoring.verdicts.inputs import changed_since
 from scoring.verdicts.reasons import Code, Reason, ReasonValues
 from scoring.verdicts.rules import Rules, StabilityRules
 from scoring.verdicts.stability import Stability, by_engineer, worse_state
-from scoring.verdicts.state import AssessmentFacts, Moment, SlopeState
+from scoring.verdicts.state import AssessmentFacts, SlopeState
 from slopes.choices import StabilityState
 
 DEMANDS = ("safety_class", "temporary")  # they set the required factor
@@ -24,7 +24,7 @@ def with_assessment(calculated: Stability, state: SlopeState, factors: Factors, 
     assessment, latest = _speaking(state, rules.stability), state.assessments[-1]
     assessed = by_engineer(state.slope, assessment, rules.stability)
     assessed.failure_likelihood, assessed.section = calculated.failure_likelihood, calculated.section
-    day, lapse = assessment.made.day.isoformat(), _lapse(state, assessment, calculated, factors, rules.grading)
+    day, lapse = assessment.made.day.isoformat(), _lapse(state, assessment, calculated, factors, rules.checklist)
     expiry = assessment.expires_on or assessment.made.day + relativedelta(years=rules.stability.assessment_years)
     if not lapse and not assessed.wrong and state.as_of >= expiry:
         lapse = {"lapse": "expired"}
@@ -77,15 +77,19 @@ def _worse_of(adverse: Stability, calculated: Stability, is_outdated: bool) -> S
 
 
 def _lapse(
-    state: SlopeState, assessment: AssessmentFacts, calculated: Stability, factors: Factors, grading: Grading
+    state: SlopeState, assessment: AssessmentFacts, calculated: Stability, factors: Factors, checklist: Checklist
 ) -> ReasonValues | None:
     """What has happened to the slope since the assessment's date, under a key of `wording.LAPSES`."""
     if any(failure.happened > assessment.made and not failure.is_minor for failure in state.failures):
         return {"lapse": "failure"}
     if state.last_alarm and state.last_alarm > assessment.made:
         return {"lapse": "alarm"}
-    if _wall_worsened(state, assessment.made, grading):
-        return {"lapse": "wall"}
+    moving = [item for item in checklist.of_ground if item.shows_movement]
+    if worsened_since(assessment.made, state.inspections, moving, by_grade=False):
+        return {"lapse": "ground"}
+    severe = [item for item in checklist.of_health if item.is_severe]
+    if damaged := worsened_since(assessment.made, state.inspections, severe, by_grade=True):
+        return {"lapse": "wall" if damaged[0].works == Works.WALL else "works"}
     # A factor is weighed against what is required now. A finding alone met only what was required then.
     watched = assessment.conditions.keys() - (() if assessment.fos is None else DEMANDS)
     changed = changed_since({name: assessment.conditions[name] for name in watched}, state.slope._asdict())
@@ -99,14 +103,3 @@ def _lapse(
     if state.joint_survey != earlier_joints and (earlier_joints or calculated.wrong or factors.toppling):
         return {"lapse": "joints"}
     return {"lapse": "water"} if factors.lowered_by_water else None
-
-
-def _wall_worsened(state: SlopeState, since: Moment, grading: Grading) -> bool:
-    """Whether R2, R4 or R5 has newly reached C or D."""
-    known = np.zeros(grading.structural.sum())
-    for inspection in state.inspections:
-        grades = grading.indicator_grades(np.array(inspection.values, dtype=float))[grading.structural]
-        if (inspection.date, inspection.received_at) > since and ((grades >= C) & (grades > known)).any():
-            return True
-        known = np.where(np.isnan(grades), known, grades)
-    return False

@@ -1,4 +1,4 @@
-"""The indicator values in use for a batch of slopes, from their inspections and the register."""
+"""The values in use of some checklist items, for a batch of slopes, from their inspections and the register."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,29 +7,37 @@ from operator import attrgetter
 
 import numpy as np
 
-from inspections.choices import Group
-from inspections.indicators import CODES, INDICATORS, NOT_PRESENT
-from scoring.engine.health.grading import Grading
+from inspections.checklist import NOT_PRESENT, Answer, Answers, Item
+from inspections.choices import Direction, Role, Works
 from scoring.engine.health.history import values_in_use
 from scoring.verdicts.state import InspectionFacts, SlopeFacts, SlopeState
-from slopes.choices import Material
 
-FROM_DATUM = np.array([indicator.from_datum for indicator in INDICATORS])
-WORKS_FIELDS = [indicator.group.value for indicator in INDICATORS if indicator.group != Group.SITE]
-SITE_FIELDS = [indicator.register_field for indicator in INDICATORS if indicator.group == Group.SITE]
-WORKS, SITE = slice(len(WORKS_FIELDS)), slice(len(WORKS_FIELDS), None)
+_kind_of = attrgetter("slope_type", "material", *Works.values)
 
 
 @dataclass
 class IndicatorValues:
-    """Each array has a row a slope and a column an indicator."""
+    """Unless it says otherwise, an array has a row a slope and a column an item."""
 
-    values: np.ndarray  # NaN where not present or never seen
+    items: Sequence[Item]
+    values: np.ndarray  # as severities; NaN where not present or never seen
     seen_on: np.ndarray  # the date of each value as an ordinal, or 0 for one from the register
-    missing: np.ndarray
+    missing: np.ndarray  # a grade without it is partial
+    awaited: np.ndarray  # never seen and to be asked for, though no visit was incomplete for lack of it
     carried: np.ndarray
-    unreviewed: np.ndarray  # needed, and seen only on visits that are not approved
-    ever_at_c: np.ndarray  # for each slope: whether any visit found the works at C or D
+    unapproved: np.ndarray  # seen only on visits that are not approved
+    expected: np.ndarray
+    ever_at_c: np.ndarray  # whether any visit found it at C or D
+    completely_seen_on: np.ndarray  # for each slope, the last approved visit that saw all that is asked, or 0
+    inspections: Sequence[InspectionFacts]  # of all the slopes
+    source: np.ndarray  # the place among `inspections` of the one that gave each value
+
+    def answer(self, row: int, column: int) -> Answer:
+        """A value in use, as it was recorded."""
+        if not self.seen_on[row, column]:
+            return float(self.values[row, column])
+        answer = self.inspections[self.source[row, column]].answers[self.items[column].code]
+        return answer if isinstance(answer, str) else float(answer)
 
 
 def places_of(inspections: Sequence[InspectionFacts]) -> Sequence[int]:
@@ -41,53 +49,101 @@ def places_of(inspections: Sequence[InspectionFacts]) -> Sequence[int]:
     return list(map(moments.index, moments))
 
 
-def indicator_values(states: Sequence[SlopeState], grading: Grading) -> IndicatorValues:
+def severities(visits: Sequence[Answers], items: Sequence[Item]) -> np.ndarray:
+    """A row a visit and a column an item, with NaN for not seen. See `Item.severity`."""
+    table = np.empty((len(visits), len(items)))
+    codes = [item.code for item in items]
+    for column, answers in enumerate(zip(*[map(one.get, codes) for one in visits], strict=True)):
+        item = items[column]
+        if item.options or item.worse == Direction.LOW:
+            known = {answer: item.severity(answer) for answer in set(answers) if answer is not None}
+            answers = tuple(map(known.get, answers))  # type: ignore[arg-type]
+        table[:, column] = answers
+    return table
+
+
+def limits_of(items: Sequence[Item]) -> np.ndarray:
+    """Three rows: the severities at which grades B, C and D begin."""
+    return np.array([item.limits for item in items], dtype=float).reshape(-1, 3).T
+
+
+def indicator_values(states: Sequence[SlopeState], items: Sequence[Item]) -> IndicatorValues:
     """Each of the slopes must have an inspection."""
     inspected = [state.slope for state in states]
     inspections = [inspection for state in states for inspection in state.inspections]
-    recorded = np.array([inspection.values for inspection in inspections], dtype=float)
+    recorded = severities([inspection.answers for inspection in inspections], items)
     counts = np.array([len(state.inspections) for state in states])
     last = counts.cumsum() - 1
     first = last - counts + 1
+    b_from, c_from, _d_from = limits_of(items)
+    of_site = np.array([item.is_of_site for item in items], dtype=bool)
 
     days = np.array([inspection.date.toordinal() for inspection in inspections])
     approved = np.array([inspection.approved for inspection in inspections])
     returned = np.array([inspection.returned for inspection in inspections])
 
     datum = np.repeat([(slope.datum_reset_on or date.min).toordinal() for slope in inspected], counts)
-    before_datum = (days < datum)[:, None] & FROM_DATUM & (recorded != NOT_PRESENT)
+    from_datum = np.array([item.from_datum for item in items], dtype=bool)
+    before_datum = (days < datum)[:, None] & from_datum & (recorded != NOT_PRESENT)
     # A returned inspection's bad news stands, but it vouches for nothing.
-    unvouched = returned[:, None] & (recorded < grading.limits[:, 0])
+    unvouched = returned[:, None] & (recorded < b_from)
     places = np.array([place for state in states for place in places_of(state.inspections)])
     usable = np.where(before_datum | unvouched, np.nan, recorded)
     values, source, last_seen, ever_approved = values_in_use(usable, approved, places, first)
     seen_on = np.where(source >= 0, days[source], 0)
     stale = (last_seen >= 0) & (days[last_seen] < days[last][:, None])
 
-    expected = np.ones_like(stale)
-    ever_measured = np.logical_or.reduceat(recorded >= 0, first)
-    listed = _columns(inspected, WORKS_FIELDS) != 0
-    expected[:, WORKS] = listed | ever_measured[:, WORKS]
-    expected[:, CODES.index("C1")] = [slope.material == Material.EXPANSIVE_SOIL.value for slope in inspected]
+    asked = _asked(inspected, items)
+    ever_measured = np.logical_or.reduceat(recorded >= 0, first) & ~of_site
+    # An item that joined the checklist after the last visit cannot have been seen. The weighted grade stands without
+    # the items that count only when severe.
+    asked_since = np.array([(item.asked_since or date.min).toordinal() for item in items])
+    optional = np.array([item.role == Role.SEVERE for item in items], dtype=bool) | (days[last][:, None] <= asked_since)
+    expected = asked & ~optional | ever_measured
 
-    register = _columns(inspected, SITE_FIELDS)
-    unapproved_and_better = ~approved[source[:, SITE]] & (values[:, SITE] <= register)
-    from_register = ~np.isnan(register) & (stale[:, SITE] | ~(values[:, SITE] >= 0) | unapproved_and_better)
-    values[:, SITE] = np.where(from_register, register, values[:, SITE])
-    seen_on[:, SITE][from_register] = 0
+    if of_site.any():
+        register = register_values(inspected, items)
+        unapproved_and_better = ~approved[source] & (values <= register)
+        from_register = ~np.isnan(register) & (stale | ~(values >= 0) | unapproved_and_better)
+        values = np.where(from_register, register, values)
+        seen_on[from_register] = 0
 
-    missing = np.isnan(values) & expected
-    unreviewed = expected & ~ever_approved & (seen_on > 0)
+    unseen = np.isnan(values)
     values[values == NOT_PRESENT] = np.nan
-    carried = stale & ~np.isnan(values)
-    # A site does not decay between visits, nor do sound works that the register says are gone.
-    carried[:, SITE] = False
-    carried[:, WORKS] &= listed | (values >= grading.limits[:, 0])[:, WORKS]
-    ever_at_c = np.logical_or.reduceat((recorded >= grading.limits[:, 1])[:, WORKS].any(axis=1), first)
-    return IndicatorValues(values, seen_on, missing, carried, unreviewed, ever_at_c)
+    is_complete = approved & (~np.isnan(recorded) | ~np.repeat(asked, counts, axis=0)).all(axis=1)
+    return IndicatorValues(
+        items,
+        values,
+        seen_on,
+        missing=unseen & expected,
+        awaited=unseen & asked & ~expected,
+        # A site does not decay between visits, nor do sound works that the register says are gone.
+        carried=stale & ~np.isnan(values) & ~of_site & (asked | (values >= b_from)),
+        unapproved=~ever_approved & (seen_on > 0),
+        expected=expected,
+        ever_at_c=np.logical_or.reduceat(recorded >= c_from, first) & ~of_site,
+        completely_seen_on=np.maximum.reduceat(np.where(is_complete, days, 0), first),
+        inspections=inspections,
+        source=source,
+    )
 
 
-def _columns(slopes: Sequence[SlopeFacts], names: list[str]) -> np.ndarray:
-    distinct = sorted(set(names))
-    table = np.array(list(map(attrgetter(*distinct), slopes)), dtype=float)
-    return table[:, [distinct.index(name) for name in names]]
+def register_values(slopes: Sequence[SlopeFacts], items: Sequence[Item]) -> np.ndarray:
+    """What the register gives for the items of the site, and NaN for the others."""
+    table = np.full((len(slopes), len(items)), np.nan)
+    for column, item in enumerate(items):
+        if item.is_of_site:
+            table[:, column] = list(map(attrgetter(item.register_field), slopes))
+    return table
+
+
+def _asked(slopes: Sequence[SlopeFacts], items: Sequence[Item]) -> np.ndarray:
+    """An item of the site is needed only where it is known to apply. Any other is, wherever it might."""
+    kinds = list(map(_kind_of, slopes))
+    examples = dict(zip(kinds, slopes, strict=True))
+    table = [
+        [item.is_asked_of(slope) and item.applies_to(slope, if_unknown=not item.is_of_site) for item in items]
+        for slope in examples.values()
+    ]
+    row_of = {kind: row for row, kind in enumerate(examples)}
+    return np.array(table, dtype=bool)[list(map(row_of.__getitem__, kinds))]

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from scoring.verdicts.assessments import with_assessment
 from scoring.verdicts.factors import factors_of
+from scoring.verdicts.ground import Ground, judge_ground
 from scoring.verdicts.health import Health, judge_health
 from scoring.verdicts.reasons import Code, Reason
 from scoring.verdicts.rules import STRICTEST_CLASS, Rules
@@ -22,9 +23,10 @@ def judge(states: Sequence[SlopeState], rules: Rules) -> list[Verdict]:
     strictest = rules.stability.permanent[STRICTEST_CLASS]
     stabilities = _isolated(judge_stability, states, rules, lambda error: Stability(strictest, unknown=[error]))
     healths = _isolated(judge_health, states, rules, lambda error: Health(unknown=[error]))
+    grounds = _isolated(judge_ground, states, rules, lambda error: Ground(unknown=[error]))
     return [
-        reach_verdict(state, stability, health, rules)
-        for state, stability, health in zip(states, stabilities, healths, strict=True)
+        reach_verdict(state, stability, health, ground, rules)
+        for state, stability, health, ground in zip(states, stabilities, healths, grounds, strict=True)
     ]
 
 

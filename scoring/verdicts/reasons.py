@@ -57,6 +57,11 @@ class Code(StrEnum):
     LESSER_DEFECT = auto()
     ENGINEERS_GRADE = auto()
     NO_WORKS = auto()
+    GROUND_HELD = auto()
+    GROUND_MOVED = auto()
+    GROUND_UNSEEN = auto()
+    GROUND_PARTIAL = auto()
+    AWAITED = auto()
 
 
 class ReasonValues(TypedDict, total=False):
@@ -74,7 +79,7 @@ class ReasonValues(TypedDict, total=False):
     assumptions: list[str]
     indicator: str
     indicators: list[str]
-    value: float
+    value: float | str  # a number, or a choice's word
     mean: float
     grade: str
     instrument: str

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from inspections.checklist import Checklist
 from scoring.engine.health.grading import Grading
 from scoring.engine.learning.health_model import HealthModel
 from scoring.engine.learning.stability_model import StabilityModel
@@ -35,7 +36,8 @@ class StabilityRules:
 @dataclass(frozen=True)
 class Rules:
     stability: StabilityRules
-    grading: Grading
+    checklist: Checklist
+    grading: Grading  # of the checklist's weighted items
     visit_months: Mapping[int, int]  # by grade
     visit_months_flagged: int
     stability_model: StabilityModel

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date, datetime, time
 from typing import NamedTuple, TypedDict
 
+from inspections.checklist import Answers
 from scoring.verdicts.reasons import Reason
 from slopeasset.common.types import Json
 
@@ -96,7 +97,7 @@ class InspectionFacts(NamedTuple):
     approved: bool
     returned: bool
     grade: str  # confirmed by an engineer
-    values: Sequence[float | None]  # in the order of the indicators
+    answers: Answers
 
 
 class JointSurveyFacts(TypedDict):

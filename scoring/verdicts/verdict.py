@@ -10,13 +10,15 @@ from dateutil.relativedelta import relativedelta
 
 from inspections.engine.grades import NO_GRADE, A, B, C, D
 from scoring.choices import Cause, Tier
+from scoring.verdicts.condition import Condition
 from scoring.verdicts.consequence import judge_consequence
+from scoring.verdicts.ground import Ground
 from scoring.verdicts.health import Health
 from scoring.verdicts.holds import clears, flag_in_question, grounds, leaves_out
 from scoring.verdicts.reasons import Code, Reason
 from scoring.verdicts.rules import Rules
 from scoring.verdicts.stability import LIKELIHOOD_OF_STATE, Stability
-from scoring.verdicts.state import Grounds, IncidentFacts, SlopeFacts, SlopeState
+from scoring.verdicts.state import Grounds, IncidentFacts, OpenFlag, SlopeFacts, SlopeState
 from slopes.choices import StabilityState
 
 MAJOR_FROM = 50  # m³, as Hong Kong counts a major landslide (recalled)
@@ -36,6 +38,7 @@ class Verdict:
     state: SlopeState  # what was judged
     stability: Stability
     health: Health
+    ground: Ground
     findings: dict[str, Finding]  # by cause
     stability_state: StabilityState
     needs_assessment: bool
@@ -69,9 +72,9 @@ class Verdict:
         return [reason.values["error"] for reason in self.reasons if "error" in reason.values]
 
 
-def reach_verdict(state: SlopeState, stability: Stability, health: Health, rules: Rules) -> Verdict:
+def reach_verdict(state: SlopeState, stability: Stability, health: Health, ground: Ground, rules: Rules) -> Verdict:
     findings: dict[str, Finding] = {}
-    unknown, notes = stability.unknown + health.unknown, stability.notes + health.notes
+    unknown, notes = stability.unknown + health.unknown + ground.unknown, stability.notes + health.notes + ground.notes
     if state.failures or state.alarms or state.urgent_reports:
         findings = _events(state)
         unknown += _past_failures(state)
@@ -81,11 +84,13 @@ def reach_verdict(state: SlopeState, stability: Stability, health: Health, rules
     tier = Tier.URGENT if findings else Tier.ASSESSMENT if unknown else Tier.REST
 
     stability_level = max(LIKELIHOOD_OF_STATE[stability.state], stability.model_level)
-    health_level = LIKELIHOOD_OF_GRADE[health.grade]
+    health_level, ground_level = LIKELIHOOD_OF_GRADE[health.grade], LIKELIHOOD_OF_GRADE[ground.grade]
     if finding := _stability_finding(state, stability, stability_level, rules):
         findings[Cause.STABILITY] = finding
-    if finding := _health_finding(state, health):
+    if finding := _condition_finding(health, state.flags.get(Cause.HEALTH), Code.HEALTH_HELD):
         findings[Cause.HEALTH] = finding
+    if finding := _condition_finding(ground, state.flags.get(Cause.GROUND), Code.GROUND_HELD):
+        findings[Cause.GROUND] = finding
 
     doubt_level = 3 if unknown or state.warnings else 2 if health.partial or health.uninspected else 1
     worst_first = sorted(findings.values(), key=attrgetter("likelihood"), reverse=True)
@@ -93,20 +98,24 @@ def reach_verdict(state: SlopeState, stability: Stability, health: Health, rules
         state,
         stability,
         health,
+        ground,
         findings,
         stability_state=_state_shown(stability.state, findings),
         needs_assessment=bool(unknown),
         reasons=[reason for finding in worst_first for reason in finding.reasons] + unknown + notes,
-        likelihood=max(doubt_level, stability_level, health_level, worst_first[0].likelihood if findings else 1),
+        likelihood=max(
+            doubt_level, stability_level, health_level, ground_level, worst_first[0].likelihood if findings else 1
+        ),
         # No measure removes a doubt. Repaired works are taken as grade B, which is enough to clear their flag.
         likelihood_left=max(
             doubt_level,
             1 if Cause.STABILITY in findings else stability_level,
             LIKELIHOOD_OF_GRADE[B] if Cause.HEALTH in findings else health_level,
+            LIKELIHOOD_OF_GRADE[B] if Cause.GROUND in findings else ground_level,
         ),
         consequence=judge_consequence(state, rules.consequence).level,
         tier=min(tier, Tier.MEASURES) if findings else tier,
-        visit_due_on=_visit_due(state.slope, health, bool(findings), rules),
+        visit_due_on=_visit_due(state.slope, health, ground, bool(findings), rules),
     )
 
 
@@ -124,14 +133,14 @@ def _stability_finding(state: SlopeState, stability: Stability, level: int, rule
     return Finding(flag.likelihood, stability.wrong + _held(Code.STABILITY_HELD, unseen), flag.grounds)
 
 
-def _health_finding(state: SlopeState, health: Health) -> Finding | None:
-    if health.wrong:
-        return Finding(LIKELIHOOD_OF_GRADE[health.grade], health.wrong, {})
-    if unmended := health.unmended:
-        return Finding(LIKELIHOOD_OF_GRADE[unmended.grade], _held(Code.HEALTH_HELD, unmended.wrong), {})
-    if health.unknown and (flag := state.flags.get(Cause.HEALTH)):
-        # Its health could not be scored, which shows nothing mended.
-        return Finding(flag.likelihood, _held(Code.HEALTH_HELD, flag.reasons), {})
+def _condition_finding(condition: Condition, flag: OpenFlag | None, held: Code) -> Finding | None:
+    if condition.wrong:
+        return Finding(LIKELIHOOD_OF_GRADE[condition.grade], condition.wrong, {})
+    if unmended := condition.unmended:
+        return Finding(LIKELIHOOD_OF_GRADE[unmended.grade], _held(held, unmended.wrong), {})
+    if condition.unknown and flag:
+        # It could not be scored, which shows nothing mended.
+        return Finding(flag.likelihood, _held(held, flag.reasons), {})
     return None
 
 
@@ -180,14 +189,15 @@ def _held(code: Code, reasons: list[Reason]) -> list[Reason]:
     return [Reason(code), *(Reason(one.code, one.values, earlier=True) for one in reasons if one.code != code)]
 
 
-def _visit_due(slope: SlopeFacts, health: Health, needs_measures: bool, rules: Rules) -> date:
+def _visit_due(slope: SlopeFacts, health: Health, ground: Ground, needs_measures: bool, rules: Rules) -> date:
     # "Due now" is a past date, not today's, so that the score does not change from night to night.
     if health.oldest_value_on is None:
         return slope.registered_on
     if health.partial or health.uninspected:
         return health.oldest_value_on
-    months = rules.visit_months[health.grade or A]
-    return _months_after(health.oldest_value_on, min(months, rules.visit_months_flagged) if needs_measures else months)
+    months = rules.visit_months[max(health.grade, ground.grade, A)]
+    oldest = min(health.oldest_value_on, ground.oldest_value_on or date.max)
+    return _months_after(oldest, min(months, rules.visit_months_flagged) if needs_measures else months)
 
 
 @lru_cache(maxsize=50_000)

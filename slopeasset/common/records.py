@@ -17,6 +17,8 @@ class Record(models.Model):
     secret_fields: ClassVar[tuple[str, ...]] = ()  # the log says that they changed, and not from or to what
     audited_parts: ClassVar[tuple[str, ...]] = ()  # reverse relations whose log belongs to this record's history
     locked_after: ClassVar[tuple[str, ...]] = ()  # foreign keys to rows that workflows lock before this one
+    # A JSON field whose keys are imported, logged and undone as if each were a field of its own.
+    keyed_field: ClassVar[str] = ""
 
     class Meta:
         abstract = True

@@ -16,8 +16,7 @@ LONGEST_LIST = 255  # of choices, in characters, that a workbook can offer
 
 
 def template_response(table: Table) -> FileResponse:
-    columns = [column for column in table.columns if column.name in table.template or not table.template]
-    columns += table.with_custom_fields().custom.values()
+    columns = [*table.template_columns, *table.with_custom_fields().custom.values()]
     return workbook_response(f"{table.name}-template.xlsx", lambda file: _write_template(file, table, columns))
 
 

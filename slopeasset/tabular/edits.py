@@ -65,7 +65,7 @@ class Writer:
         return written
 
     def _create(self, edits: list[Edit]) -> None:
-        columns, records = _columns(edits), self.model._base_manager.order_by()
+        columns, records = self._columns(edits), self.model._base_manager.order_by()
         if self.model._meta.auto_field:
             records = records.filter(pk__gt=records.aggregate(last=Max("pk"))["last"] or 0)
         bulk.insert(self.model, list(columns), self._for_database(columns), **self.constants, **self.new_constants)
@@ -78,7 +78,7 @@ class Writer:
         self._log(AuditEntry.Action.CREATED, edits, given)
 
     def _update(self, edits: list[Edit]) -> None:
-        columns = _columns(edits) | {"id": [edit.pk for edit in edits]}
+        columns = self._columns(edits) | {"id": [edit.pk for edit in edits]}
         bulk.upsert(self.model, list(columns), self._for_database(columns), ["id"], **self.constants)
         self._log(AuditEntry.Action.CHANGED, edits, (edit.changes for edit in edits))
 
@@ -105,6 +105,16 @@ class Writer:
         entries = zip(map(attrgetter("pk"), edits), map(attrgetter("label"), edits), slopes, changes, strict=True)
         audit.log_many(self.model, action, entries)
 
+    def _columns(self, edits: list[Edit]) -> dict[str, list[object]]:
+        keys, keyed_field = keys_among(self.model, edits[0].values), getattr(self.model, "keyed_field", "")
+        columns = {name: [edit.values[name] for edit in edits] for name in edits[0].values if name not in keys}
+        if keys:
+            merged = (edit.values.get(keyed_field, {}) | {key: edit.values[key] for key in keys} for edit in edits)
+            columns[keyed_field] = [{key: one for key, one in whole.items() if one is not None} for whole in merged]
+        return columns
 
-def _columns(edits: list[Edit]) -> dict[str, list[object]]:
-    return {name: [edit.values[name] for edit in edits] for name in edits[0].values}
+
+def keys_among(model: type[models.Model], names: Iterable[str]) -> list[str]:
+    """The names that are no fields of the model, but keys of its `keyed_field`."""
+    own = {field.name for field in model._meta.fields}
+    return [name for name in names if name not in own] if getattr(model, "keyed_field", "") else []

@@ -31,6 +31,8 @@ FORMAT_ACTIONS = {"xlsx": _("Export as XLSX"), "csv": _("Export as CSV"), "geojs
 BYTE_ORDER_MARK = "\ufeff"
 
 Action = Callable[[ModelAdmin, HttpRequest, QuerySet], HttpResponseBase | None]
+# Header → a lookup such as "slope__code", or a lookup and a function that words its value.
+ExportColumns = Mapping[Any, str | tuple[str, Callable[..., "Cell | Words"]]]
 
 
 class KeptColumn(NamedTuple):
@@ -42,8 +44,7 @@ class KeptColumn(NamedTuple):
 @dataclass(frozen=True)
 class Export:
     name: str
-    # Header → a lookup such as "slope__code", or a lookup and a function that words its value.
-    columns: Mapping[Any, str | tuple[str, Callable[..., "Cell | Words"]]]
+    columns: ExportColumns | Callable[[], ExportColumns]  # a function, where an agency adds its own
     slope: str | None = None  # for GeoJSON, the lookup prefix of a row's slope: "slope__", or "" for slopes
     table: Table | None = None  # if given, the records' other columns follow, named so that it reads them back
     custom_of: Table | None = None  # if given, this table's custom fields follow, without its other columns
@@ -57,10 +58,13 @@ class Export:
     def listing(self, records: QuerySet, with_geometry: bool = False) -> tuple[list[str], Generator[list[Cell]]]:
         """The headers, and the rows one by one. With geometry, each row ends in it."""
         records = self.narrow(records).prefetch_related(None)
-        columns = {str(header): one if isinstance(one, tuple) else (one, None) for header, one in self.columns.items()}
+        declared = self.columns() if callable(self.columns) else self.columns
+        columns = {str(header): one if isinstance(one, tuple) else (one, None) for header, one in declared.items()}
         if with_geometry:
             columns.pop("outline", None)
-        lookups = [lookup for lookup, _word in columns.values()]
+        # Several columns may be worded from one field, which is read once.
+        lookups = list(dict.fromkeys(lookup for lookup, _word in columns.values()))
+        sources = [lookups.index(lookup) for lookup, _word in columns.values()]
         wording = [(position, word) for position, (_lookup, word) in enumerate(columns.values()) if word]
         # Scripts and GIS layers rely on the English names. A sheet in another language has labels, which import too.
         keeps_names = with_geometry or translation.get_language() == "en"
@@ -70,7 +74,7 @@ class Export:
 
         def rows() -> Generator[list[Cell]]:
             for values in records.values_list(*lookups, *["extra"] * bool(others), *place).iterator(2000):
-                row = list(values[: len(lookups)])
+                row = list(map(values.__getitem__, sources))
                 for position, word in wording:
                     row[position] = word(row[position])
                 if others:

@@ -9,7 +9,7 @@ from django.db import models
 
 from slopeasset.common import audit, bulk
 from slopeasset.common.types import Json
-from slopeasset.tabular.edits import BATCH, Edit, Fields, Key, edit_stored
+from slopeasset.tabular.edits import BATCH, Edit, Fields, Key, edit_stored, keys_among
 from slopeasset.tabular.readers.sheet import cell_text
 from slopeasset.tabular.report import MOST_EXAMPLES
 from slopeasset.tabular.table import Rows
@@ -28,6 +28,17 @@ def look_up(records: models.QuerySet, name: str, wanted: Collection[Any], *field
         for batch in batches([value for value in wanted if value is not None]):
             among = bulk.among(batch) if type(batch[0]) is int else batch
             yield from records.filter(**{f"{name}__in": among}).order_by().values_list(name, *fields)
+
+
+def stored_fields(model: type[models.Model], ids: Collection[Key], names: Sequence[str]) -> dict[Key, Fields]:
+    """These values of each record. If any is a key of its `keyed_field`, the whole of that comes too."""
+    keys, keyed_field = keys_among(model, names), getattr(model, "keyed_field", "")
+    columns = [name for name in names if name not in keys] + [keyed_field] * bool(keys)
+    rows = look_up(model._base_manager.all(), "pk", ids, *columns)
+    found = {pk: dict(zip(columns, row, strict=True)) for pk, *row in rows}
+    for stored in found.values() if keys else ():
+        stored.update(zip(keys, map(stored[keyed_field].get, keys), strict=True))
+    return found
 
 
 def ids_by_code(records: models.QuerySet, codes: Sequence[str | None]) -> list[int | None]:
@@ -66,7 +77,9 @@ class Merge:
 
     def _given(self, name: str, source: Sequence[object], indexes: Collection[int], is_new: bool) -> list[object]:
         """A column's values, with the field's default for blanks that cannot be stored or kept."""
-        keeps_blanks = not is_new and (self._fields[name].null or name in self.kept_if_blank)
+        keeps_blanks = name not in self._fields or (
+            not is_new and (self._fields[name].null or name in self.kept_if_blank)
+        )
         default = None if keeps_blanks else self._fields[name].get_default()
         values = [source[index] for index in indexes]
         return values if default is None else [default if value is None else value for value in values]
@@ -97,15 +110,14 @@ class Merge:
             yield Edit(self.label(index), dict(zip(columns, row, strict=True)), row=index)
 
     def _changed(self, ids: dict[int, Key]) -> Iterator[Edit]:
-        names = [*self.values, *self._texts]
-        stored = {pk: tuple(row) for pk, *row in look_up(self.model._base_manager.all(), "pk", ids.values(), *names)}
+        stored = stored_fields(self.model, ids.values(), [*self.values, *self._texts])
         columns = (self._given(name, source, ids, is_new=False) for name, source in self.values.items())
         has_texts = self.rows.extra or self.rows.originals
         for (index, pk), row in zip(ids.items(), zip(*columns, strict=True), strict=True):
-            if not has_texts and stored[pk][: len(row)] == row:  # the usual case, which must be quick
+            if not has_texts and tuple(map(stored[pk].get, self.values)) == row:  # the usual case, which must be quick
                 self.rows.report.unchanged += 1
                 continue
-            edit = self._edit(index, pk, dict(zip(names, stored[pk], strict=True)), row)
+            edit = self._edit(index, pk, stored[pk], row)
             if not edit.changes:
                 self.rows.report.unchanged += 1
             elif objection := self.objection(index, edit.changes):
@@ -130,7 +142,9 @@ class Merge:
     def _note(self, edit: Edit) -> None:
         report = self.rows.report
         changes = [
-            (name, str(self._fields[name].verbose_name), pair) for name, pair in edit.changes.items() if name != "extra"
+            (name, str(self._fields[name].verbose_name) if name in self._fields else name, pair)
+            for name, pair in edit.changes.items()
+            if name != "extra"
         ]
         if "extra" in edit.changes:
             changes += [("", header, pair) for header, pair in audit.changes_within(*edit.changes["extra"]).items()]

@@ -15,8 +15,8 @@ from django.utils.translation import gettext as _
 from slopeasset.accounts.models import User
 from slopeasset.common.audit import Changes, changes_within
 from slopeasset.common.models import AuditEntry
-from slopeasset.tabular.edits import Edit, Fields, Key, edit_stored
-from slopeasset.tabular.merge import batches, look_up
+from slopeasset.tabular.edits import Edit, Fields, Key, edit_stored, keys_among
+from slopeasset.tabular.merge import batches, look_up, stored_fields
 from slopeasset.tabular.readers.sheet import cell_text
 
 MOST_LISTED = 10_000
@@ -98,7 +98,8 @@ class Reversal:
         net: dict[Key, Changes] = {}
         for record_id, changes in later.values_list("record_id", "changes").iterator():
             if (pk := self._key(record_id)) in self.added or pk in self.changed:
-                for name in changes.keys() & self._fields.keys() - {"original_text"}:
+                names = {*(changes.keys() & self._fields.keys()), *keys_among(self.model, changes)}
+                for name in names - {"original_text"}:
                     before, after = changes[name]
                     net.setdefault(pk, {}).setdefault(name, [before, after])[1] = after
         return {pk: [name for name, (first, last) in ends.items() if first != last] for pk, ends in net.items()}
@@ -153,7 +154,7 @@ class Reversal:
         # Half of one position and half of another would be a place where nothing is.
         has_moved = POSITION.intersection(self.changed_since.get(pk, ()))
         for name in sorted(logged.keys() - {"original_text"}):
-            before, imported = map(self._fields[name].to_python, logged[name])
+            before, imported = map(self._fields[name].to_python, logged[name]) if name in self._fields else logged[name]
             if name == "extra":
                 earlier[name], has_newer = _restored_columns(stored[name], before, imported)
                 kept += [name] * has_newer
@@ -171,19 +172,16 @@ class Reversal:
         """These fields of each record, with those that a write cannot do without."""
         needed = {"code", "slope", "district", "date", "original_text"} & self._fields.keys()
         needed |= {name for name, one in self._fields.items() if not (one.null or one.blank or one.has_default())}
-        listed = sorted((names | needed) - {"id"})
-        rows = look_up(self.model._base_manager.all(), "pk", ids, *listed)
-        return {pk: dict(zip(listed, row, strict=True)) for pk, *row in rows}
+        return stored_fields(self.model, ids, sorted((names | needed) - {"id"}))
 
     def _since_message(self, names: Iterable[str], stored: Fields | None = None) -> str:
-        def shown(one: models.Field) -> str:
-            is_plain = stored and not one.is_relation and not isinstance(one, models.JSONField)
-            value = f" = {cell_text(stored[one.name])[:60] or '–'}" if stored and is_plain else ""
-            return f"{one.verbose_name}{value}"
+        def shown(name: str) -> str:
+            one = self._fields.get(name)
+            is_plain = not one or not (one.is_relation or isinstance(one, models.JSONField))
+            value = f" = {cell_text(stored[name])[:60] or '–'}" if stored and is_plain else ""
+            return f"{one.verbose_name if one else name}{value}"
 
-        return _("Changed since the import: %(fields)s") % {
-            "fields": ", ".join(shown(self._fields[name]) for name in sorted(names))
-        }
+        return _("Changed since the import: %(fields)s") % {"fields": ", ".join(map(shown, sorted(names)))}
 
 
 def _restored_columns(stored: Fields, before: Fields, imported: Fields) -> tuple[Fields, bool]:

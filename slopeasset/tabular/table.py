@@ -99,7 +99,7 @@ class Table:
     name: str
     label: Words
     model: type[Model]  # whoever may add one may import the table
-    columns: tuple[Column, ...]
+    declared_columns: tuple[Column, ...] | Callable[[], tuple[Column, ...]]  # a function, where an agency adds its own
     # store(rows, user, write) checks rows against the database, counts them in rows.report, and writes the good
     # ones if `write`. It runs in a transaction that is undone if it refuses a row. No user means the command line.
     store: Callable[[Rows, User | None, bool], None]
@@ -113,7 +113,7 @@ class Table:
     reshape: Callable[[Sheet, Options], Sheet] = lambda sheet, options: sheet
     # Puts back what `store` changed, and retires or withdraws what it added. See reversal.py.
     undo: Callable[["Undoing"], None] = field(kw_only=True)
-    template: tuple[str, ...] = ()  # the columns of the blank workbook, if not all
+    template: tuple[str, ...] | Callable[[], tuple[str, ...]] = ()  # the columns of the blank workbook, if not all
     keeps_other_columns: bool = True
     fillable: tuple[str, ...] = ()  # columns for which the admin offers one value for the whole file
     finds_duplicates: bool = False  # whether it uses the `allow_duplicates` option
@@ -130,7 +130,16 @@ class Table:
                 raise ValidationError(_("Only slopes have custom fields."))
             return self
         custom = self.find_custom(options or Options())
-        return replace(self, columns=(*self.columns, *custom.values()), custom=custom, find_custom=None)
+        return replace(self, declared_columns=(*self.columns, *custom.values()), custom=custom, find_custom=None)
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return self.declared_columns() if callable(self.declared_columns) else self.declared_columns
+
+    @property
+    def template_columns(self) -> list[Column]:
+        names = self.template() if callable(self.template) else self.template
+        return [column for column in self.columns if column.name in names or not names]
 
     def column(self, name: str) -> Column | None:
         return next((column for column in self.columns if column.name == name), None)

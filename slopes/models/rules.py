@@ -29,7 +29,7 @@ def rule(label: Words, starter: float, low: float, high: float, source: Words = 
 
 class RuleSet(Record):
     access = Access(add=ENGINEERS, change=ENGINEERS)
-    audited_parts = ("indicator_rules",)
+    audited_parts = ("checklist_items",)
 
     name = models.CharField(_("name"), max_length=100, unique=True)
     notes = models.TextField(_("notes"), blank=True, max_length=10_000)

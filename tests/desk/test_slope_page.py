@@ -81,11 +81,11 @@ def test_a_trend_puts_each_value_in_its_grades_band(client, manager, slope):
     for ago, value in ((40, 0), (30, 5), (20, 49), (10, 400)):
         inspect(slope, ago, R4=value, R1=-1, S1=None)
     client.force_login(manager)
-    trends = client.get(slope.get_absolute_url()).context["trends"]
-    chart = next(chart for chart in trends["charts"] if chart["indicator"].name == "R4")
+    trends = client.get(slope.get_absolute_url()).context["trends"]["works"]
+    chart = next(chart for chart in trends["charts"] if chart["item"].code == "R4")
     for point, band in zip(chart["points"], chart["bands"], strict=True):
         assert band["y"] <= point["y"] <= band["y"] + band["height"]
-    assert (trends["not_present"], trends["not_seen"]) == (["R1"], ["S1"])
+    assert (trends["not_present"], trends["not_seen"]) == (["R1"], ["S1", "P2", "P3"])
 
 
 def test_another_districts_slope_and_reports_are_not_found(client, outsider, slope):
@@ -102,7 +102,7 @@ def test_a_printed_inspection_keeps_zero_not_present_and_not_seen_apart(client, 
     visit = inspect(slope, status="submitted", D1=0, D2=-1, S1=None, R4=60)
     client.force_login(manager)
     text = " ".join(strip_tags(client.get(f"{LIST}reports/inspection/{visit.pk}/").text).split())
-    assert re.search(r"D1.* 0&nbsp;mA – sound.*D2.*Not present.*S1.*Not seen.*R4.* 60&nbsp;mmD – needs urgent", text)
+    assert re.search(r"D1.* 0 mA – sound.*D2.*Not present.*S1.*Not seen.*R4.* 60 mmD – needs urgent", text)
     assert "does not stand as approved" in text
 
 

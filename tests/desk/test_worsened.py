@@ -8,7 +8,7 @@ import time_machine
 from django.utils import timezone, translation
 
 from desk.services.digest import store_digest
-from inspections.models import IndicatorRule
+from inspections.models import ChecklistItem
 from monitoring.models import Instrument
 from monitoring.services.readings import receive
 from monitoring.services.series import seconds
@@ -230,7 +230,7 @@ def test_a_grade_that_falls_by_a_new_rule_set_says_so_though_history_names_an_ol
     inspect(slope, R4=4)
     clock.shift(timedelta(days=5))
     stricter = copy_as_draft(rule_set_in_use(), "Stricter")
-    IndicatorRule.objects.filter(rule_set=stricter, code="R4").update(b_from=1, c_from=2)
+    ChecklistItem.objects.filter(rule_set=stricter, code="R4").update(b_from=1, c_from=2)
     put_in_use(stricter)
     score_slopes([slope.pk])
     assert "Scored afresh by a new rule set" in worsened()["N-1"]

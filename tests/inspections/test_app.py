@@ -66,9 +66,9 @@ def test_three_inspections_entered_offline_arrive_once_with_every_photo(phone, i
     phone.sees("2 of 2 photos received", 3)
     assert list(phone.link.posts.values()) == [2] * 9
     stored = Inspection.objects.order_by("slope__code")
-    assert [(each.slope.code, each.D1, each.indicators["R4"], each.photos.count()) for each in stored] == [
-        (code, number + 0.5, "n/a", 2) for number, code in enumerate(codes, start=1)
-    ]
+    assert [
+        (each.slope.code, each.answers.get("D1"), each.indicators["R4"], each.photos.count()) for each in stored
+    ] == [(code, number + 0.5, "n/a", 2) for number, code in enumerate(codes, start=1)]
     from_camera = Photo.objects.filter(taken_at=datetime(2026, 5, 1, 1, 30, tzinfo=UTC), latitude=-22.5)
     assert [Image.open(photo.file.path).size for photo in from_camera] == [(1200, 1600)] * 3
 

@@ -32,7 +32,8 @@ def reviewed(slope, inspector, engineer):
 
 
 def stored(*fields):
-    return list(Inspection.objects.order_by("pk").values_list(*fields))
+    lookups = (f"answers__{name}" if name.isupper() else name for name in fields)
+    return list(Inspection.objects.order_by("pk").values_list(*lookups))
 
 
 @pytest.mark.parametrize("role", ["manager", "inspector"])
@@ -44,9 +45,14 @@ def test_an_import_that_would_improve_approved_values_is_a_revision_for_review(l
     for report in (preview, load(importer, better)):
         assert counts(report) == (1, 0, 0) and "as revisions in your name: 1 in all (row 2)" in report.notes[-1]
     original, revision = Inspection.objects.order_by("pk")
-    assert (original.status, original.R4, original.grade, original.C2) == ("approved", 60, "D", None)
+    assert (original.status, original.answers.get("R4"), original.grade, original.answers.get("C2")) == (
+        "approved",
+        60,
+        "D",
+        None,
+    )
     assert (revision.status, revision.inspector, revision.revises) == ("submitted", importer, original)
-    assert (revision.D1, revision.time, revision.reviewed_by) == (3, time(9), None)
+    assert (revision.answers.get("D1"), revision.time, revision.reviewed_by) == (3, time(9), None)
     assert score_of(reviewed.slope).health_grade == "D"
 
 

@@ -117,7 +117,7 @@ def test_the_last_value_is_the_latest_made_or_else_the_worse(client, slope, insp
     inspect(slope, ago=1, R4=1, time=sound_at)
     assert as_user(inspector).get("/api/v1/field-slopes/").data["results"][0]["last"]["R4"]["value"] == shown
     rows = client.get(page_of(submit(inspector))).context["rows"]
-    assert [row.last.text for row in rows if row.indicator.name == "R4"] == [f"{shown} mm"]
+    assert [row.last.text for row in rows if row.item.code == "R4"] == [f"{shown} mm"]
 
 
 def test_the_page_compares_with_what_was_made_before_whenever_it_arrived(client, slope):

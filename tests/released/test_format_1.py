@@ -42,11 +42,14 @@ CHANGED_VALUES = {
         "scoring.training.registry.preview_in_job": "preview_model",
     }.get,
     ("slopes_assessment", "conditions"): Including,
+    ("slopeasset_auditentry", "kind"): lambda kind: kind.replace("indicatorrule", "checklistitem"),
+    ("django_content_type", "model"): lambda name: name.replace("indicatorrule", "checklistitem"),
     ("django_session", "session_data"): lambda session: session | {"_auth_user_backend": BACKEND},
 }
 RENAMED_TABLES = {f"maintenance_{name}": f"desk_{name}" for name in ("districttally", "mapcell", "recount")}
-# Django adds rows to these for each new model.
-TABLES_THAT_GROW = {"django_content_type", "auth_permission"}
+RENAMED_TABLES["inspections_indicatorrule"] = "inspections_checklistitem"
+# Django adds rows to the first two for each new model. The others gain the ground's items, and their measures.
+TABLES_THAT_GROW = {"django_content_type", "auth_permission", "inspections_checklistitem", "maintenance_measure"}
 
 FIXTURES = Path(__file__).with_name("format_1")
 FACTS, PHONE, PREDICTIONS = (
@@ -182,6 +185,9 @@ def test_every_value_and_file_is_kept(upgrade, database, tmp_path, request):
     filled = [table for table, rows in tables.items() if rows]
     assert (len(tables), len(filled), len(files)) == (60, 60, 16)
     tables = {RENAMED_TABLES.get(table, table): rows for table, rows in tables.items()}
+    for row in tables["inspections_inspection"].values():
+        columns = {name: row.pop(name) for name in list(row) if name.isupper()}
+        row["answers"] = {code: value for code, value in columns.items() if value is not None}
     assert list(differences(tables, read_tables(after), CHANGED_VALUES, TABLES_THAT_GROW)) == []
     assert read_files(after) == files
 

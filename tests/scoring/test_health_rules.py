@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from inspections.indicators import CODES, INDICATORS, NOT_PRESENT
+from inspections.checklist import NOT_PRESENT
+from inspections.starter import STARTER
 from scoring.engine.health.history import values_in_use
 from scoring.services.rules import grading_of
 from scoring.wording import as_text
@@ -18,7 +19,7 @@ WALL_NOT_SEEN = dict.fromkeys(NO_WALL)
 
 
 def grade_of(**values):
-    row = np.array([[values.get(code, 0) for code in CODES]], dtype=float)
+    row = np.array([[values.get(code, 0) for code in GRADING.codes]], dtype=float)
     return " ABCD"[GRADING.weighted_grade(GRADING.indicator_grades(row))[0]]
 
 
@@ -35,8 +36,8 @@ def grade_of(**values):
         ({"D1": 15}, "C"),
         ({"D1": 5, "S4": 20}, "C"),
         ({"C1": 120, "C2": 50, "C3": 60}, "A"),
-        ({indicator.name: indicator.limits[0] for indicator in INDICATORS}, "B"),
-        ({indicator.name: indicator.limits[1] for indicator in INDICATORS}, "C"),
+        ({indicator.code: indicator.limits[0] for indicator in STARTER.weighted}, "B"),
+        ({indicator.code: indicator.limits[1] for indicator in STARTER.weighted}, "C"),
     ],
 )
 def test_weighted_grade(values, grade):
@@ -44,7 +45,7 @@ def test_weighted_grade(values, grade):
 
 
 def test_works_that_are_not_present_give_up_their_weight():
-    absent = dict.fromkeys(CODES[2:], np.nan)
+    absent = dict.fromkeys(GRADING.codes[2:], np.nan)
     assert (grade_of(D1=1, D2=1), grade_of(D1=1, D2=1, **absent)) == ("A", "B")
 
 

@@ -55,7 +55,7 @@ def test_a_slope_that_cannot_be_scored_is_logged_with_its_traceback(rules, caplo
 
 @pytest.mark.parametrize(
     ("app", "file"),
-    [("inspections", "indicators.py"), ("scoring", "engine/learning/trees.py"), ("scoring", "services/state.py")],
+    [("inspections", "checklist.py"), ("scoring", "engine/learning/trees.py"), ("scoring", "services/state.py")],
 )
 def test_the_program_digest_changes_with_any_code_that_a_score_depends_on(app, file, monkeypatch):
     edited, read = Path(apps.get_app_config(app).path, file), Path.read_bytes

@@ -110,8 +110,8 @@ def test_a_webhooks_address_and_secret_are_logged_without_their_values(administr
 
 def test_a_rule_sets_history_holds_its_limits_and_no_others(administrator):
     ours, other = (copy_as_draft(rule_set_in_use(), name) for name in ("Ours", "Other"))
-    edit(ours.indicator_rules.get(code="R4"), d_from=77)
-    edit(other.indicator_rules.get(code="R4"), d_from=88)
+    edit(ours.checklist_items.get(code="R4"), d_from=77)
+    edit(other.checklist_items.get(code="R4"), d_from=88)
     page = history(signed_in(administrator), ours).text
     assert "Ours: R4" in page and "→ 77" in page and "→ 88" not in page
 

@@ -142,11 +142,11 @@ def test_a_section_is_not_saved_as_agreeing_with_a_register_that_worsened_unseen
 
 
 def test_a_rule_sets_limits_are_not_undone(draft, administrator):
-    client, rule = signed_in(administrator), draft.indicator_rules.first()
+    client, rule = signed_in(administrator), draft.checklist_items.first()
     old = form_of(client.get(address(draft)))
     with audit.acting(administrator, "another tab"):
         edit(rule, d_from=999)
-    held = client.post(address(draft), old | {"indicator_rules-0-importance": "9"})
+    held = client.post(address(draft), old | {"checklist_items-0-importance": "9"})
     assert differences(held) == [(f"{rule}: D from", "999.0", None)] and "another tab" in held.text
     client.post(address(draft), form_of(held))
     rule.refresh_from_db()

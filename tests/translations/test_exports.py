@@ -6,7 +6,7 @@ import pytest
 from django.core.management import call_command
 from django.utils import translation
 
-from inspections.indicators import NOT_PRESENT
+from inspections.checklist import NOT_PRESENT
 from inspections.models import Inspection
 from inspections.tables import INSPECTIONS_EXPORT
 from maintenance.admin.orders import EXPORT as ORDERS_EXPORT

@@ -6,6 +6,9 @@ import numpy as np
 
 from inspections.engine.grades import NO_GRADE, C, D, grade_number
 
+# The first release's model files name no items. These are the ones that they were fitted to, in order.
+FIRST_RELEASE_CODES = ("D1", "D2", "S1", "S2", "S3", "S4", "R1", "R2", "R3", "R4", "R5", "C1", "C2", "C3")
+
 
 @dataclass(frozen=True, eq=False)
 class Grading:
@@ -14,6 +17,7 @@ class Grading:
     bands: np.ndarray  # the weighted means at which B, C and D begin
     works: np.ndarray  # which indicators describe the works, as opposed to the site
     structural: np.ndarray  # which indicators carry their own C or D to the slope
+    codes: tuple[str, ...] = FIRST_RELEASE_CODES
 
     def indicator_grades(self, values: np.ndarray) -> np.ndarray:
         return np.where(np.isnan(values), np.nan, grade_number(values, self.limits.T))
@@ -30,12 +34,12 @@ class Grading:
 
     def bounded(self, proposed: np.ndarray, grades: np.ndarray) -> np.ndarray:
         """A severe defect is not averaged away, and sound works are not condemned by their site."""
-        worst_of_works = np.nan_to_num(grades[:, self.works]).max(axis=1).astype(int)
+        worst_of_works = np.nan_to_num(grades[:, self.works]).max(axis=1, initial=NO_GRADE).astype(int)
         return np.minimum(np.maximum(proposed, self.floor(grades)), worst_of_works)
 
     def floor(self, grades: np.ndarray) -> np.ndarray:
         known = np.nan_to_num(grades)
         works = known[:, self.works]
-        structural = known[:, self.structural].max(axis=1)
+        structural = known[:, self.structural].max(axis=1, initial=NO_GRADE)
         severe = (works == D).any(axis=1) | ((works >= C).sum(axis=1) >= 2)
         return np.where(structural >= C, structural, np.where(severe, C, NO_GRADE)).astype(int)

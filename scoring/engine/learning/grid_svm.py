@@ -87,6 +87,7 @@ class GridSVM(ClassifierMixin, BaseEstimator):
             sign * coefficients,
             sign * svm.intercept_,
             svm.classes_,
+            np.array(self.grading.codes),
         )
 
     def _combined_weights(self, grades: np.ndarray) -> np.ndarray:

@@ -1,10 +1,13 @@
 """The fitted GS-SVM as scoring uses it. It needs numpy alone, and is stored as JSON."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+
+from scoring.engine.health.grading import FIRST_RELEASE_CODES
 
 ROWS_AT_ONCE = 512
 
@@ -24,9 +27,15 @@ class HealthModel:
     coefficients: np.ndarray  # (vectors, pairs of classes); a positive sum is a vote for the first of the pair
     intercepts: np.ndarray
     classes: np.ndarray
+    codes: np.ndarray  # of the items that it was fitted to
+
+    def predict_by_code(self, grades: np.ndarray, codes: Sequence[str]) -> np.ndarray:
+        """From the grades of today's items. One that has left the checklist is absent, and a new one is passed over."""
+        columns, absent = dict(zip(codes, grades.T, strict=True)), np.full(len(grades), np.nan)
+        return self.predict(np.column_stack([columns.get(code, absent) for code in self.codes.tolist()]))
 
     def predict(self, grades: np.ndarray) -> np.ndarray:
-        """Grades of 1 to 4 from (n, 14) indicator grades, with NaN for an absent indicator."""
+        """Grades of 1 to 4 from the grades of its own items, with NaN for an absent one."""
         inputs = quantised(np.asarray(grades, dtype=float), self.weights)
         first, second = np.array(list(combinations(range(len(self.classes)), 2))).T
         winners = np.empty((len(inputs), len(first)), dtype=int)
@@ -44,4 +53,5 @@ class HealthModel:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "HealthModel":
-        return cls(**{name: np.array(values) for name, values in json.loads(data).items()})
+        stored = {"codes": FIRST_RELEASE_CODES} | json.loads(data)
+        return cls(**{name: np.array(values) for name, values in stored.items()})

@@ -5,10 +5,13 @@ from contextlib import contextmanager
 
 import numpy as np
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from inspections.checklist import NOT_PRESENT, Item
 from inspections.engine.grades import LETTERS, NO_GRADE
-from inspections.indicators import CODES, NOT_PRESENT
+from inspections.models import Inspection
+from inspections.models.checklist import known_items
 from inspections.services.review import confirmed_inspections
 from scoring.engine.errors import EngineError
 from scoring.engine.health.grading import Grading
@@ -16,12 +19,12 @@ from scoring.engine.learning.cases import Cases, Samples, find_families, require
 from scoring.engine.learning.catalogue import FOS, HEALTH
 from scoring.engine.learning.stability_model import PARAMETERS
 from scoring.models import Case
-from scoring.verdicts.indicator_values import SITE, SITE_FIELDS
+from scoring.verdicts.indicator_values import severities
+from slopeasset.common.bulk import among
 
 MOST_CASES = 20_000
 # An SVM's training time grows with the square of its rows, and engineers' habits change.
 LATEST_GRADES = 1500
-VALUE_FIELDS = (*CODES, *(f"slope__{name}" for name in SITE_FIELDS))
 
 
 @contextmanager
@@ -61,18 +64,23 @@ def _cases() -> Cases:
     return Cases(parameters, failed, reported, find_families(parameters, [family for _status, family, *_rest in rows]))
 
 
-def inspection_values(rows: Sequence[Sequence[float | None]]) -> np.ndarray:
-    """Indicator values from rows of VALUE_FIELDS, with C1 to C3 from the register unless they were measured."""
-    values, register = np.split(np.array(rows, dtype=float).reshape(-1, len(VALUE_FIELDS)), [len(CODES)], axis=1)
+def inspection_values(inspections: QuerySet[Inspection], items: Sequence[Item]) -> np.ndarray:
+    """A row an inspection. The site's items come from the register unless they were measured."""
+    of_site = {column: item.register_field for column, item in enumerate(items) if item.is_of_site}
+    rows = list(inspections.values("answers", *{f"slope__{name}" for name in of_site.values()}))
+    values = severities([row["answers"] for row in rows], items)
     values[values == NOT_PRESENT] = np.nan
-    values[:, SITE] = np.where(np.isnan(values[:, SITE]), register, values[:, SITE])
+    for column, name in of_site.items():
+        register = np.array([row[f"slope__{name}"] for row in rows], dtype=float)
+        values[:, column] = np.where(np.isnan(values[:, column]), register, values[:, column])
     return values
 
 
 def _confirmed_grades(grading: Grading) -> Samples:
-    latest = confirmed_inspections().order_by("-date", "-pk")[:LATEST_GRADES]
-    rows = list(latest.values_list("grade", "slope", *VALUE_FIELDS))
-    values = inspection_values([values for _grade, _slope, *values in rows])
-    grades = np.array([LETTERS.index(grade) for grade, *_rest in rows])
-    samples = Samples(values, grades, np.array([slope for _grade, slope, *_values in rows]))
+    latest = confirmed_inspections().order_by("-date", "-pk")
+    rows = list(latest.values_list("pk", "grade", "slope", named=True)[:LATEST_GRADES])
+    same = Inspection.objects.filter(pk__in=among(row.pk for row in rows)).order_by("-date", "-pk")
+    values = inspection_values(same, [known_items()[code] for code in grading.codes])
+    grades = np.array([LETTERS.index(row.grade) for row in rows])
+    samples = Samples(values, grades, np.array([row.slope for row in rows]))
     return samples.where(grading.weighted_grade(grading.indicator_grades(values)) != NO_GRADE)

@@ -8,7 +8,7 @@ from scoring.services.training import registry
 from scoring.services.training.in_use import models_in_use
 from scoring.services.training.upkeep import refresh_health_model
 from slopes.models import RuleSet, Slope
-from tests.records import FIRM, NO_DEFECTS, days_ago, inspect, reason_codes, score_of
+from tests.records import FIRM, NO_DEFECTS, days_ago, inspect, reason_codes, score_of, with_answers
 
 pytestmark = pytest.mark.usefixtures("quick")
 
@@ -19,7 +19,7 @@ def confirm_grades(blocked_drain_is, count=40, status="approved"):
     slopes = Slope.objects.bulk_create(Slope(code=f"G-{first + number}", **FIRM) for number in range(count))
     findings = [{"grade": "A"}, {"D1": 8, "grade": blocked_drain_is}] * 2 + [{"R4": 60, "grade": "D"}]
     Inspection.objects.bulk_create(
-        Inspection(slope=slope, date=days_ago(9), status=status, **NO_DEFECTS | findings[number % 5])
+        Inspection(slope=slope, date=days_ago(9), status=status, **with_answers(findings[number % 5], NO_DEFECTS))
         for number, slope in enumerate(slopes)
     )
 
@@ -77,7 +77,9 @@ def test_an_engineer_derives_a_draft_whose_weights_favour_what_varies(client, ch
     client.post(url, {"name": "Derived", "confirmed": ""})
 
     draft = RuleSet.objects.get(name="Derived")
-    old, new = (dict(rules.indicator_rules.values_list("code", "weight")) for rules in (source, draft))
+    old, new = (
+        dict(rules.checklist_items.filter(role="weighted").values_list("code", "weight")) for rules in (source, draft)
+    )
     assert new["D1"] > old["D1"]
     assert new["S1"] == pytest.approx(old["S1"] / 2, abs=1e-4)
     assert sum(new.values()) == pytest.approx(1, abs=1e-3)

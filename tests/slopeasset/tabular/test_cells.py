@@ -11,7 +11,7 @@ from django.core.exceptions import ValidationError
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inspections.indicators import NOT_PRESENT
+from inspections.checklist import NOT_PRESENT
 from inspections.tables import INSPECTIONS
 from slopeasset.tabular.readers.sheet import Origin
 from slopeasset.tabular.table import all_tables
@@ -144,21 +144,25 @@ def test_codes_keep_their_digits(read):
 
 
 @pytest.mark.parametrize("header", ["r4", "R4 (cm)", "墙体相对水平滑移/cm", "R4 step at joint (cm)", "Slide (R4) (cm)"])
+@pytest.mark.usefixtures("db")
 def test_an_indicator_is_known_by_its_code_or_its_name(read, header):
     assert read(visits(header, "6"), INSPECTIONS)[0]["R4"] == (60 if "cm" in header else 6)
 
 
+@pytest.mark.usefixtures("db")
 def test_zero_not_present_and_not_seen_stay_apart(read):
     rows = read(visits("R4", "0", "n/a", "不适用", "N/A", "", "-"), INSPECTIONS)
     assert [row["R4"] for row in rows] == [0, NOT_PRESENT, NOT_PRESENT, NOT_PRESENT, None, None]
 
 
 @pytest.mark.parametrize("cell", ["-1", "NA", "无"])
+@pytest.mark.usefixtures("db")
 def test_no_other_mark_passes_for_not_present(read, cell):
     with pytest.raises(ValidationError, match="row 2"):
         read(visits("R4", cell), INSPECTIONS)
 
 
+@pytest.mark.usefixtures("db")
 def test_percentages_that_may_be_fractions_need_a_word(read):
     def values(header, *cells, **options):
         return [row["S2"] for row in read(visits(header, *cells), INSPECTIONS, **options)]
@@ -188,10 +192,12 @@ def test_percentages_that_may_be_fractions_need_a_word(read):
         "2026-04-30T18:00:00Z",
     ],
 )
+@pytest.mark.usefixtures("db")
 def test_dates_are_read_in_their_usual_forms(read, cell):
     assert read(days(cell), INSPECTIONS)[0]["date"] == date(2026, 5, 1)
 
 
+@pytest.mark.usefixtures("db")
 def test_day_and_month_are_never_guessed(read):
     with pytest.raises(ValidationError, match="2026-03-04 / 2026-04-03.*--date-order"):
         read(days("3/4/2026"), INSPECTIONS, skip_bad=True)
@@ -203,6 +209,7 @@ def test_day_and_month_are_never_guessed(read):
 
 
 @pytest.mark.parametrize("cell", ["1900-02-29", "2026", "2026-05", "2999-01-01", "0001-01-01", "soon", ""])
+@pytest.mark.usefixtures("db")
 def test_a_day_that_cannot_be_is_refused(read, cell):
     with pytest.raises(ValidationError, match="row 2, column “date”"):
         read(days(cell), INSPECTIONS)
@@ -231,6 +238,7 @@ def test_any_style_of_number_is_read_once_its_mark_is_named(digits, places, mark
         st.sampled_from([*"0123456789.,-+:/ eK~°%′约年月日TNv²١", "2026", "12", "may", "1:"]), min_size=1, max_size=9
     )
 )
+@pytest.mark.usefixtures("db")
 def test_no_text_crashes_a_parser(pieces):
     text = "".join(pieces).strip() or "x"
     for column in {(type(one), one.name): one for each in all_tables().values() for one in each.columns}.values():

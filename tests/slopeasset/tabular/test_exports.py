@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 from django.core.management import CommandError, call_command
 
-from inspections.indicators import CODES, NOT_PRESENT
+from inspections.checklist import NOT_PRESENT
 from inspections.models import Inspection
 from inspections.tables import INSPECTIONS
 from slopes.models import Route, Slope
@@ -51,7 +51,7 @@ def test_inspections_import_again_unchanged_and_move_whole(announced, slope, loa
     assert counts(load(path, INSPECTIONS)) == (0, 0, 2)
 
     kept = Inspection.objects.exclude(status="superseded").order_by("pk")
-    fields = ("uuid", "date", "status", "grade", "notes", "weather", "extra", *CODES)
+    fields = ("uuid", "date", "status", "grade", "notes", "weather", "extra", "answers")
     before = list(kept.values(*fields))
     Inspection.objects.all().delete()
     load(path, INSPECTIONS)

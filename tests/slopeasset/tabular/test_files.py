@@ -179,6 +179,7 @@ def ods(repeats=1):
     [workbook(["slope", "date", "S2"], [12, date(2026, 5, 1), 0.25], formats={"C2": "0.0%"}), xls(), ods()],
     ids=["xlsx", "xls", "ods"],
 )
+@pytest.mark.usefixtures("db")
 def test_typed_cells_are_read_as_they_are_shown(read, content):
     assert read(content, INSPECTIONS) == [{"slope": "12", "date": date(2026, 5, 1), "S2": 25}]
 
@@ -300,6 +301,7 @@ def test_gis_files_are_read_in_their_own_coordinate_system(read, tmp_path, name)
     assert position(row) == (111, 30)
 
 
+@pytest.mark.usefixtures("db")
 def test_split_dates_are_joined_and_a_wide_sheet_is_stacked(read):
     assert read("slope,年/Year,月,Day,D1\nA,2026,5,1,0\n", INSPECTIONS)[0]["date"] == date(2026, 5, 1)
     wide = Sheet(["date", "hour", "P1", "P2"], [["2026-05-01"], ["7"], ["1"], ["2"]], [2])

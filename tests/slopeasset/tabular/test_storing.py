@@ -149,14 +149,17 @@ def test_an_import_counts_as_approved_unless_an_inspector_made_it(load, slope, r
 def test_importing_an_inspection_again_never_changes_its_status(load, slope, engineer, status):
     inspect(slope, status=status, R4=10, D1=3)
     assert counts(load(f"slope,date,R4,status\nN-1,{days_ago(0)},60,approved\n", INSPECTIONS, engineer)) == (0, 1, 0)
-    assert list(Inspection.objects.values_list("status", "R4", "D1")) == [(status, 60, 3)]
+    assert list(Inspection.objects.values_list("status", "answers__R4", "answers__D1")) == [(status, 60, 3)]
 
 
 def test_an_inspector_cannot_alter_an_approved_inspection(load, slope, inspector):
     inspect(slope, R4=10, inspector=inspector)
     assert counts(load(visit(10), INSPECTIONS, inspector)) == (0, 0, 1)
     assert counts(load(visit(60), INSPECTIONS, inspector)) == (1, 0, 0)
-    assert list(Inspection.objects.order_by("pk").values_list("R4", "status")) == [(10, "approved"), (60, "submitted")]
+    assert list(Inspection.objects.order_by("pk").values_list("answers__R4", "status")) == [
+        (10, "approved"),
+        (60, "submitted"),
+    ]
 
 
 @pytest.mark.parametrize("better", [0, "", "n/a"])
@@ -166,13 +169,13 @@ def test_an_inspector_can_add_bad_news_but_not_withdraw_it_or_grade(load, slope,
     assert not load(visit(60, "A"), INSPECTIONS, inspector).stored
     load(visit(better), INSPECTIONS, inspector)
     original, revision = Inspection.objects.order_by("pk")
-    assert (original.R4, revision.revises, revision.status) == (60, original, "submitted")
+    assert (original.answers.get("R4"), revision.revises, revision.status) == (60, original, "submitted")
 
 
 def test_a_row_copied_from_an_export_with_a_new_date_is_a_new_visit(load, slope):
     old = inspect(slope, ago=30, R4=10)
     assert counts(load(f"slope,date,R4,id\nN-1,{days_ago(0)},60,{old.uuid}\n", INSPECTIONS)) == (1, 0, 0)
-    assert Inspection.objects.get(uuid=old.uuid).R4 == 10
+    assert Inspection.objects.get(uuid=old.uuid).answers.get("R4") == 10
 
 
 def test_an_agencys_own_status_and_id_are_other_columns(load, slope):

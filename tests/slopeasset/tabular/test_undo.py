@@ -127,13 +127,13 @@ def test_an_undo_leaves_what_an_engineer_has_since_reviewed(store, slope, inspec
         approve(inspection, engineer)
     restored, removed, kept = outcome(record, inspector)
     assert (restored, removed, set(kept.values())) == (0, 0, {"An engineer has reviewed it since."})
-    assert Inspection.objects.get(pk=older.pk).R4 == 60
+    assert Inspection.objects.get(pk=older.pk).answers.get("R4") == 60
 
 
 def test_a_changed_inspection_gets_its_values_back(store, slope, engineer):
     inspect(slope, R4=60)
     assert outcome(store(f"slope,date,R4\nN-1,{days_ago(0)},0\n", INSPECTIONS, engineer), engineer) == (1, 0, {})
-    assert Inspection.objects.get().R4 == 60 and "health" in open_causes(slope)
+    assert Inspection.objects.get().answers.get("R4") == 60 and "health" in open_causes(slope)
 
 
 def test_failures_are_withdrawn_unless_resolved_and_people_are_told(store, slope, manager, engineer):

@@ -82,11 +82,12 @@ def test_an_import_is_its_users_own(office, outsider, viewer):
 
 @pytest.mark.parametrize("language", ["en", "zh-hans"])
 @pytest.mark.parametrize("name", all_tables())
+@pytest.mark.usefixtures("db")
 def test_each_header_of_a_template_is_read_as_its_column(name, language):
     table = all_tables()[name]
     with translation.override(language):
         headers = sheet_rows(b"".join(template_response(table)))[0]
-    expected = [column.name for column in table.columns if column.name in table.template or not table.template]
+    expected = [column.name for column in table.template_columns]
     assert list(map(Mapper(table, Options()).recognise, headers)) == expected
 
 
