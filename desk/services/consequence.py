@@ -23,7 +23,9 @@ def explain_consequence(slope: Slope) -> Explained:
     facts = SlopeFacts(slope.code, safety_class=slope.safety_class, consequence=slope.consequence, length=slope.length)
     state = SlopeState(facts, timezone.localdate(), road=roads_of([slope.pk]).get(slope.pk))
     found = judge_consequence(state, consequence_rules(RuleSet.in_use()))
-    sentences, is_assumed, stretch = [_source(found, slope)], found.source == Source.ASSUMED, None
+    sentences, is_assumed, stretch = [], found.source == Source.ASSUMED, None
+    if found.source != Source.DERIVED:
+        sentences.append(_source(found, slope))
     if state.road and (road := found.from_road):
         stretch = Stretch.objects.select_related("route").get(pk=road.stretch.id)
         sentences.append(_working(road))
@@ -39,8 +41,6 @@ def _source(found: Consequence, slope: Slope) -> str:
         text = _("Consequence %(level)s is set in the register, and overrules the road.")
     elif found.source == Source.RECORDED:
         text = _("Consequence %(level)s is set in the register.")
-    elif found.source == Source.DERIVED:
-        text = _("Consequence %(level)s comes from the road below.")
     elif found.from_road:
         text = _("Consequence %(level)s is assumed from safety class %(safety_class)s, as the slope has no chainage.")
     else:
@@ -71,7 +71,7 @@ def _working(road: FromRoad) -> str:
     else:
         detour = _("a detour of %(km)s km") % {"km": f"{stretch.detour_km:g}"}
     text = _(
-        "The road gives %(level)s, of at most 5. "
+        "The road below gives a consequence of %(level)s out of 5. "
         "%(road_class)s: %(for_class)s; %(traffic)s: +%(for_traffic)s; %(detour)s: +%(for_detour)s."
     )
     points = {"for_class": road.for_class, "for_traffic": road.for_traffic, "for_detour": road.for_detour}

@@ -56,6 +56,7 @@ class FailureAdmin(IncidentAdmin):
     search_fields = ("slope__code", "named_slope", "route__name")
     autocomplete_fields = ("slope", "route")
     form = FailureForm
+    view_on_site = False
     actions = ("attach_selected", *FAILURES_EXPORT.actions())
     actions_list = ("suggested_slopes", "import_file")
     actions_detail = ("resolve", "correct_severity", "attach", "withdraw", "reinstate")

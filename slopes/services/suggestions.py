@@ -58,10 +58,11 @@ class Cluster:
         return max((fall.volume for fall in self.falls if fall.volume), default=None)
 
     @property
-    def on_route(self) -> list[Fall]:
-        """Those with a chainage, in its order, on the route of the latest of them."""
+    def on_route(self) -> Fall | None:
+        """The middle one by chainage, on the route of the latest that has one."""
         along = [fall for fall in self.falls if fall.route_id and fall.chainage is not None]
-        return sorted((fall for fall in along if fall.route_id == along[-1].route_id), key=attrgetter("chainage"))
+        along = sorted((fall for fall in along if fall.route_id == along[-1].route_id), key=attrgetter("chainage"))
+        return along[(len(along) - 1) // 2] if along else None
 
     @property
     def position(self) -> tuple[float, float] | tuple[None, None]:
@@ -73,8 +74,8 @@ class Cluster:
 
     @property
     def place(self) -> str:
-        if along := self.on_route:
-            return place_text(along[0].route__name, along[0].chainage, None, None)
+        if middle := self.on_route:
+            return place_text(middle.route__name, middle.chainage, None, None)
         return place_text(None, None, *self.position)
 
     @property
@@ -82,21 +83,17 @@ class Cluster:
         """The one that its failures name, or one such as an import would give a slope there."""
         if self.first.named_slope:
             return self.first.named_slope
-        if along := self.on_route:
-            return f"{(along[0].route__name or '')[:70]}-{chainage_text(along[0].chainage or 0)}"
+        if middle := self.on_route:
+            return f"{(middle.route__name or '')[:70]}-{chainage_text(middle.chainage or 0)}"
         longitude, latitude = self.position
         return code_of_position(longitude or 0, latitude or 0)
 
     def as_slope(self) -> Fields:
         longitude, latitude = self.position
         values = {"code": self.code, "district": self.last.district_id, "longitude": longitude, "latitude": latitude}
-        if along := self.on_route:
-            start, end = along[0].chainage, along[-1].chainage
-            values |= {
-                "route": along[0].route_id,
-                "chainage_start": start,
-                "chainage_end": None if end == start else end,
-            }
+        if middle := self.on_route:
+            # No end is given: the falls do not show how long the slope is, and a short length would lower its risk.
+            values |= {"route": middle.route_id, "chainage_start": middle.chainage}
         return values
 
 
@@ -113,7 +110,7 @@ def clusters(user: User) -> list[Cluster]:
         else:
             loose[fall.district_id].append(fall)
     groups = list(named.values())
-    for falls in along.values():
+    for falls in middle.values():
         groups += _gathered(falls, [[fall.chainage or 0] for fall in falls])
     for falls in loose.values():
         groups += _gathered(falls, in_space([(fall.longitude or 0, fall.latitude or 0) for fall in falls]).tolist())

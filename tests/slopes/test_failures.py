@@ -150,7 +150,7 @@ def test_falls_off_the_register_become_a_slope_with_its_road(live_server, browse
     page.goto(live_server.url + "/admin/slopes/failure/suggested/")
     page.click("a:has-text('Register a slope')")
     page.click("[name=confirmed]")
-    expect(page.get_by_text("6,000 vehicles a day passing 60 m at 60 km/h")).to_be_visible()
+    expect(page.get_by_text("6,000 vehicles a day passing 400 m (assumed) at 60 km/h")).to_be_visible()
     slope = Slope.objects.get(code="G1-K7+000")
     assert set(slope.failure_set.values_list("volume", "cost")) == {(0.2, None), (8, 900)}
-    assert open_causes(slope) == {"failure"} and score_of(slope).consequence == 3 and not errors
+    assert open_causes(slope) == {"failure"} and score_of(slope).consequence == 4 and not errors
