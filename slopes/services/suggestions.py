@@ -110,7 +110,7 @@ def clusters(user: User) -> list[Cluster]:
         else:
             loose[fall.district_id].append(fall)
     groups = list(named.values())
-    for falls in middle.values():
+    for falls in along.values():
         groups += _gathered(falls, [[fall.chainage or 0] for fall in falls])
     for falls in loose.values():
         groups += _gathered(falls, in_space([(fall.longitude or 0, fall.latitude or 0) for fall in falls]).tolist())

@@ -87,7 +87,7 @@ def test_one_off_the_register_is_kept_told_and_attached(api_of, road, north, ins
 def test_a_ledger_goes_in_before_its_register_and_only_once(load, administrator):
     ledger = (
         "failed,reported,slope,volume_m3,lon,lat,费用(万元),closure (days)\n"
-        "1999-08-23,1999-08-25,A/1,45,114.1,22.3,1.5,2\n"
+        "1999-08-23,1999-08-25,A/1,45,114.1,22.3,¥1.5,2\n"
         "1999-08-23,1999-08-25,A/1,3,114.1,22.3,,\n"
         ",2001-06-09,B/2,,114.2,22.3,,\n"
         "2005-01-01,,,2,114.3,22.3,,\n"

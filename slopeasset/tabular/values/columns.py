@@ -228,11 +228,11 @@ class Money(Number):
         size = next((size for word, size in MULTIPLES.items() if word in plain(source.unit)), 1)
 
         def parse(text: str) -> object:
-            value = as_number(text)
+            value = as_number(text.strip("$€£¥￥元 ") or text)
             value = value.value if type(value) is Interpreted else value
             return round(value * size, 2) if isinstance(value, float | int) else None
 
-        return parse if size > 1 else as_number
+        return parse
 
 
 @dataclass(frozen=True, kw_only=True)
