@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 from desk.choices import List, Only
 from desk.models import Digest
 from maintenance.services import visits
-from scoring.choices import Cause, Tier
+from scoring.choices import Cause, Evidence, Tier
 from scoring.levels import COUNTED_GRADES, RISK_BANDS, SCALE, counts_as
 from scoring.models import Flag
 from scoring.services.basis import out_of_date_slopes
@@ -59,6 +59,7 @@ class Selection(forms.Form):
     cause = _choice(_("Cause"), Cause.choices)
     grade = _choice(_("Health"), COUNTED_GRADES.items())
     state = _choice(_("Stability"), StabilityState.choices)
+    basis = _choice(_("Rests on"), Evidence.choices)
     risk = _choice(_("Risk at least"), [(band.lowest, band.label) for band in reversed(RISK_BANDS) if band.lowest > 1])
     likelihood = _choice(_("Likelihood"), zip(SCALE, SCALE, strict=True))
     consequence = _choice(_("Consequence"), zip(SCALE, SCALE, strict=True))
@@ -129,7 +130,7 @@ class Selection(forms.Form):
 
     @property
     def uses_more_filters(self) -> bool:
-        ours = ("km_from", "km_to", "state", "likelihood", "consequence", "only")
+        ours = ("km_from", "km_to", "state", "basis", "likelihood", "consequence", "only")
         return any(self.data.get(name) for name in self.fields if name in ours or name.startswith(PREFIX))
 
     @property
@@ -194,6 +195,7 @@ class Selection(forms.Form):
         slopes, chosen = registered.filter(retired=False), self.chosen
         columns = {
             "state": "stability_state",
+            "basis": "evidence",
             "risk": "risk__gte",
             "likelihood": "likelihood",
             "consequence": "consequence",

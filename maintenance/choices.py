@@ -19,6 +19,10 @@ class Need(models.TextChoices):
     URGENT_REPORT = "urgent_report", _("Attend the urgent report")
 
 
+# Once one of these is finished, a slope's earlier failures no longer raise its likelihood. Clearing debris is not one.
+STABILISING = frozenset({Need.DRAIN, Need.CUT_BACK, Need.UNLOAD, Need.ANCHOR, Need.STRENGTHEN, Need.SHALLOW, Need.ROCK})
+
+
 class Funding(models.TextChoices):
     """What a programme does with a proposal."""
 

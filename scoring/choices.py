@@ -19,3 +19,21 @@ class Tier(models.IntegerChoices):
     MEASURES = 1, _("Needs measures")
     ASSESSMENT = 2, _("Needs assessment")
     REST = 3, _("Not flagged")
+
+
+class Evidence(models.TextChoices):
+    """What a verdict on stability rests on."""
+
+    ASSESSMENT = "assessment", _("An engineer's assessment")
+    ANALYSIS = "analysis", _("Analysis")
+    SCREENING = "screening", _("Screening")
+    NONE = "none", _("Nothing known")
+
+
+class ScreeningSource(models.TextChoices):
+    """What screening can read, besides the items of the checklist."""
+
+    HEIGHT = "height", _("height")
+    SLOPE_ANGLE = "slope_angle", _("slope angle")
+    LENGTH = "length", _("length")
+    FAILURES = "failures", _("failures a year")

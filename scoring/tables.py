@@ -122,6 +122,8 @@ SCORES_EXPORT = Export(
         "reasons": ("score__reasons", _reasons_text),
         "scored_at": "score__scored_at",
         "priority": "priority",
+        "basis": "score__evidence",
+        "screening": "score__screening",
         "ground_grade": "marked_ground_grade",
         "partial": "score__partial",
         "urgent": "urgent",

@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from inspections.choices import Grade
 from inspections.models.checklist import known_items
 from scoring.engine.stability.method import WALL_REQUIRED, Mechanism
-from scoring.verdicts.reasons import Code, Reason, StoredReason
+from scoring.verdicts.reasons import Advice, Code, Reason, StoredReason
 from slopeasset.common.types import Words
 from slopes.choices import StabilityState
 from slopes.models import Slope
@@ -85,11 +85,12 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
         _("The factor of safety is enough, but the model's failure likelihood %(likelihood)s "
           "is over the threshold %(threshold)s"), ASSESS),
     Code.ROCK: (
-        Kind.ASSESSMENT, _("A rock slope with no joint sets recorded: a factor is only indicative"),
+        Kind.ASSESSMENT, _("A rock slope with no joint sets recorded has no factor of safety that counts"),
         _("have an engineer record its joint sets, or assess it")),
     Code.TOPPLING: (Kind.ASSESSMENT, _("Toppling is possible on joint set %(sets)s, and has no factor"), ASSESS),
     Code.SUPPORTED: (
-        Kind.ASSESSMENT, _("Its wall or anchors are not in a cross-section: a factor is only indicative"), ASSESS),
+        Kind.ASSESSMENT,
+        _("Its wall or anchors are not in a cross-section, so it has no factor of safety that counts"), ASSESS),
     Code.GIVEN_CIRCLE: (
         Kind.ASSESSMENT, _("Only the section's given circle was checked: another may be worse"), ASSESS),
     Code.SEARCH_FAILED: (Kind.ASSESSMENT, _("No critical slip circle could be found"), ASSESS),
@@ -108,12 +109,30 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
         _("The register has worsened since the cross-section was saved, so the lower factor counts: %(fields)s"),
         _("have an engineer check the cross-section and save it again")),
     Code.GROUND_MOVED: (Kind.ASSESSMENT, _("The ground has moved: %(indicators)s"), ASSESS),
+    Code.PROVISIONAL_SCREENING: (
+        Kind.ASSESSMENT,
+        _("Screening %(screening)s is provisional, and could be from %(best)s to %(worst)s. Find out first: %(item)s"),
+        ""),
+    Code.HIGH_SCREENING: (
+        Kind.ASSESSMENT, _("Screening %(screening)s gives likelihood %(rating)s. Its worst item: %(item)s"), ""),
+    Code.GROUND_NOT_QUIET: (
+        Kind.ASSESSMENT,
+        _("Screening %(screening)s is not enough, as its ground or its record is not shown to be quiet"), ""),
+    Code.HIGH_SLOPE: (
+        Kind.ASSESSMENT, _("Screening %(screening)s is not enough for a slope over %(limit)s m high"), ""),
+    Code.HIGH_CONSEQUENCE: (Kind.ASSESSMENT, _("Screening %(screening)s is not enough at consequence 5"), ""),
+    Code.HIGH_PRIOR: (
+        Kind.ASSESSMENT, _("The agency rated its likelihood %(rating)s, and no complete visit has followed"), ""),
     Code.SCORING_FAILED: (Kind.ASSESSMENT, _("It could not be fully scored: %(error)s"), _("correct its record")),
 
     Code.ASSUMED: (Kind.GAP, _("Assumed: %(assumptions)s"), ""),
     Code.DRY_SECTION: (Kind.GAP, _("The cross-section has no pore water"), ""),
     Code.SECTION_OMITS_WATER: (Kind.GAP, _("The cross-section has less water than the register's ru %(ru)s"), ""),
     Code.OUTSIDE_TRAINING: (Kind.GAP, _("The model has seen no slope like this, so its likelihood is not used"), ""),
+    Code.SCREENED: (Kind.GAP, _("Screened from what can be seen, at %(screening)s. It has not been analysed"), ""),
+    Code.HISTORY: (
+        Kind.GAP, _("Failures that raise its likelihood: %(count)s (%(minor)s minor), the last on %(date)s"), ""),
+    Code.PRIOR: (Kind.GAP, _("The agency rated its likelihood %(rating)s, which counts until a complete visit"), ""),
     Code.NEVER_INSPECTED: (Kind.GAP, _("The works have never been inspected"), ""),
     Code.PARTIAL: (Kind.GAP, _("The grade is partial: no value for %(indicators)s"), ""),
     Code.GROUND_UNSEEN: (Kind.GAP, _("The state of the slope itself is unknown: ground not yet inspected"), ""),
@@ -132,10 +151,22 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
     Code.MEASURED_WATER: (Kind.NOTE, _("Water measured %(level)s m above the toe lowers the factor of safety"), ""),
     Code.LESSER_DEFECT: (Kind.NOTE, _("%(indicator)s %(name)s %(value)s is grade %(grade)s"), ""),
     Code.ENGINEERS_GRADE: (Kind.NOTE, _("An engineer confirmed grade %(grade)s"), ""),
+    Code.SCREENING: (Kind.NOTE, _("Screening %(screening)s gives likelihood %(rating)s"), ""),
+    Code.HISTORY_ENDED: (
+        Kind.NOTE,
+        _("Failures that have faded, or that works or an assessment followed: %(count)s, the last on %(date)s"), ""),
     Code.NO_WORKS: (Kind.NOTE, _("It has no protection works to grade"), ""),
 }
 # fmt: on
 
+ADVICE: dict[str, Words] = {
+    Advice.REGISTER: _("measure it, and add it to the register"),
+    Advice.VISIT: _("make a screening visit"),
+    Advice.SOIL: _("investigate the ground, and test the soil"),
+    Advice.ROCK: _("map the joints and loose blocks"),
+    Advice.MIXED: _("investigate the ground, and map any rock"),
+    Advice.WALL: _("survey the wall and what it holds up"),
+}
 LAPSES = {
     "expired": _("it has expired"),
     "failure": _("the slope has failed since"),
@@ -170,6 +201,11 @@ def factor_text(fos: float) -> str:
     return f"{math.floor(fos * 100 + 1e-9) / 100:.2f}"
 
 
+def screening_text(screening: float) -> str:
+    # Rounded down, so that it is never shown at a limit that it has not reached.
+    return f"{math.floor(screening * 10 + 1e-9) / 10:.1f}"
+
+
 def _listed(items: Iterable[Words]) -> str:
     return gettext(", ").join(map(str, items))
 
@@ -180,6 +216,9 @@ FORMATS: dict[str, Callable[[Any], object]] = {
     "likelihood": "{:.2f}".format,
     "threshold": "{:.2f}".format,
     "mean": "{:.2f}".format,
+    **dict.fromkeys(("screening", "best", "worst"), screening_text),
+    "limit": "{:g}".format,
+    "item": gettext,
     "level": "{:.1f}".format,
     "grade": lambda letter: Grade(letter).label,
     "state": lambda state: StabilityState(state).label,
@@ -206,6 +245,8 @@ def word(reason: Reason) -> Worded:
         measure = gettext("clear %(volume)s m³ of debris and make the face good") % {
             "volume": f"{reason.values['debris']:g}"
         }
+    if "advice" in reason.values:
+        measure = ADVICE[reason.values["advice"]]
     text = str(template) % values
     if "lapse" in values and "fields" in values:
         text = f"{text} ({values['fields']})"

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from enum import StrEnum, auto
+from math import inf
 from operator import attrgetter
 from typing import NamedTuple, Self
 
@@ -11,11 +12,11 @@ from django.utils.translation import gettext_lazy as _
 
 from inspections.choices import Grade
 from inspections.models.checklist import known_items
-from scoring.choices import Tier
+from scoring.choices import Evidence, Tier
 from scoring.engine.stability.method import SEARCH_SCATTER
 from scoring.levels import LEVEL_OF_STATE, grade_text
 from scoring.verdicts.reasons import Code, Reason, StoredReason, to_store
-from scoring.wording import WORDING, Kind, factor_text, word
+from scoring.wording import WORDING, Kind, factor_text, screening_text, word
 from slopeasset.common.types import Words
 from slopes.choices import StabilityState
 
@@ -33,6 +34,8 @@ class Snapshot(NamedTuple):
     partial: bool
     ground_grade: str
     ground_partial: bool
+    evidence: str
+    screening: float | None
     likelihood: int
     consequence: int
     risk: int
@@ -58,6 +61,7 @@ class Aspect(StrEnum):
     INSPECTED = auto()
     FOS = auto()
     SEISMIC_FOS = auto()
+    SCREENING = auto()
     SHALLOW_FOS = auto()
     REQUIRED_FOS = auto()
     FAILURE_LIKELIHOOD = auto()
@@ -75,6 +79,7 @@ LABELS: dict[Aspect, Words] = {
     Aspect.SHALLOW_FOS: _("Shallow factor of safety"),
     Aspect.REQUIRED_FOS: _("Required factor"),
     Aspect.FAILURE_LIKELIHOOD: _("Model's failure likelihood"),
+    Aspect.SCREENING: _("Screening"),
     Aspect.CONSEQUENCE: _("Consequence"),
     Aspect.STATE: _("Stability"),
     Aspect.GRADE: _("Health"),
@@ -96,7 +101,15 @@ CAUSES = {
     *(Code.LOW_FOS, Code.LOW_SEISMIC_FOS, Code.LOW_SHALLOW_FOS, Code.ADVERSE_ASSESSMENT, Code.ROCK_LIKELIHOOD),
 }
 # The gaps that raise a slope's likelihood.
-DOUBTS = {Code.INSTRUMENT_WARNING, Code.PARTIAL, Code.NEVER_INSPECTED}
+DOUBTS = {
+    Code.HISTORY,
+    Code.PRIOR,
+    Code.SCREENING,
+    Code.SCREENED,
+    Code.INSTRUMENT_WARNING,
+    Code.PARTIAL,
+    Code.NEVER_INSPECTED,
+}
 
 _headline = attrgetter(*sorted(set(Snapshot._fields) - {"failure_likelihood", "inspection_id", "reasons"}))
 Value = float | str | None
@@ -135,6 +148,8 @@ class Change(NamedTuple):
                 return grade_text(letter, bool(partial)) or gettext("No grade")
             case Aspect.LIST:
                 return " + ".join(str(Tier[name].label) for name in str(value).split())
+            case Aspect.SCREENING:
+                return screening_text(float(value or 0))
             case Aspect.RISK | Aspect.CONSEQUENCE:
                 return str(value)
         return "–" if value is None else factor_text(float(value))
@@ -287,6 +302,8 @@ def _explanations(before: Snapshot, after: Snapshot) -> Iterator[Change]:
     # Under a worse state, the model's likelihood only repeats it.
     if is_likelier and after.stability_state == before.stability_state and old is not None and (new or 0) > old:
         yield Change(Aspect.FAILURE_LIKELIHOOD, old, new)
+    if is_likelier and after.evidence == Evidence.SCREENING and (after.screening or 0) > (before.screening or inf):
+        yield Change(Aspect.SCREENING, before.screening, after.screening)
     if after.consequence > before.consequence:
         yield Change(Aspect.CONSEQUENCE, before.consequence, after.consequence)
 

@@ -144,6 +144,7 @@ USUAL_COLUMNS = (
     YesNo("surface", _("surface protection"), (), ("坡面防护", "护面")),
     YesNo("wall", _("retaining wall or piles"), ("retaining wall",), ("挡墙", "挡土墙", "支挡"), patterns=WALLS),
     YesNo("anchors", _("anchors"), ("anchor",), ("锚杆", "锚索", "锚固")),
+    Day("stabilised_on", _("stabilised on"), ("stabilized on", "治理完成日期")),
 )
 # Together they give a district's path.
 DISTRICT_LEVELS = (

@@ -10,6 +10,7 @@ from desk.services import health
 from desk.services.consequence import explain_consequence
 from desk.services.timeline import timeline
 from inspections.models import Inspection
+from scoring.choices import Evidence
 from scoring.models import Flag, Score
 from scoring.services.basis import out_of_date_among
 from scoring.wording import Kind
@@ -19,12 +20,22 @@ from slopeasset.common.types import Context
 from slopes.models import Assessment, CustomField, RuleSet, Slope
 
 REGISTER_FIELDS = (
-    *("material", "safety_class", "consequence", "temporary"),
+    *("slope_type", "material", "length", "safety_class", "consequence", "temporary"),
     *("height", "slope_angle", "unit_weight", "cohesion", "friction_angle", "ru"),
     *("drains", "surface", "wall", "anchors"),
 )
 PHOTOS_SHOWN = 8
-SHOWN_IF_GIVEN = ("kh", "firm_base_depth", "free_swell", "softened_cohesion", "longitude", "latitude")
+SHOWN_IF_GIVEN = (
+    "prior_likelihood",
+    "prior_rated_on",
+    "stabilised_on",
+    "kh",
+    "firm_base_depth",
+    "free_swell",
+    "softened_cohesion",
+    "longitude",
+    "latitude",
+)
 
 
 def slope_page(model_admin: ScopedAdmin, request: HttpRequest, object_id: str) -> HttpResponse:
@@ -55,6 +66,7 @@ def describe(slope: Slope) -> Context:
         "score": score,
         "is_current": is_current,
         "consequence": explain_consequence(slope),
+        "rests_on_screening": score is not None and score.evidence in (Evidence.SCREENING, Evidence.NONE),
         "reasons": {kind.value: [reason for reason in worded if reason.kind == kind] for kind in Kind},
         "visit_is_overdue": score is not None and score.visit_due_on < timezone.localdate(),
         "flags": Flag.objects.open().filter(slope=slope).order_by("pk"),

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from maintenance.choices import STABILISING
 from maintenance.models import Programme, WorkOrder
 from maintenance.services import selection, visits
 from scoring.choices import Cause
@@ -18,6 +19,7 @@ from scoring.services import flags
 from slopeasset.accounts.access import FIELD_STAFF
 from slopeasset.accounts.models import User
 from slopeasset.common import audit, bulk
+from slopes.models import Slope
 
 if TYPE_CHECKING:
     from maintenance.services.proposals import Proposal
@@ -122,7 +124,16 @@ def finish(
     _close(order, WorkOrder.Status.FINISHED, notes)
     if order.flag.cause != Cause.STABILITY:
         visits.call_reinspection(order, finished_on)
+    if order.need in STABILISING:
+        _record_stabilised(order.slope, finished_on)
     return order
+
+
+def _record_stabilised(slope: Slope, finished_on: date) -> None:
+    slope.refresh_from_db()
+    if finished_on > (slope.stabilised_on or date.min):
+        slope.stabilised_on = finished_on
+        slope.save(update_fields=["stabilised_on"])
 
 
 @transaction.atomic

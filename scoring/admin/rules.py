@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 
 from scoring.admin.checklist import ChecklistItemInline
+from scoring.admin.screening import ScreeningRuleInline
 from scoring.forms import DraftForm
 from scoring.services import rules
 from slopeasset.accounts.access import may
@@ -19,7 +20,7 @@ from slopes.models import RuleSet
 class RuleSetAdmin(ScopedAdmin[RuleSet]):
     menu = (MenuItem(MenuGroup.SCORING, 20, "rule"),)
     list_display = ("__str__", "standing", "put_in_use_at")
-    inlines = (ChecklistItemInline,)
+    inlines = (ChecklistItemInline, ScreeningRuleInline)
     actions_detail = ("copy", "derive", "put_in_use")
     fieldsets = (
         (None, {"fields": ("name", "notes")}),
@@ -34,6 +35,18 @@ class RuleSetAdmin(ScopedAdmin[RuleSet]):
         ),
         (_("Stability"), {"fields": (("basically_stable_from", "assumed_ru", "assessment_years"),)}),
         (_("Expansive soil"), {"fields": (("shallow_depth", "softened_share", "shallow_required"),)}),
+        (
+            _("Screening"),
+            {
+                "description": _(
+                    "A slope's screening is the mean score of its items, which the screening rules below set. "
+                    "Their starter limits are quoted from the FHWA's Unstable Slope Management Program, and the "
+                    "angles are ours. To stop using a rule, untick both soil and rock."
+                ),
+                "fields": (("screening_2", "screening_3"), ("screening_4", "screening_5"), ("high_soil", "high_rock")),
+            },
+        ),
+        (_("Past failures"), {"fields": (("history_years", "minor_share"), ("history_3", "history_4", "history_5"))}),
         (_("Health"), {"fields": (("grade_b_from", "grade_c_from", "grade_d_from"),)}),
         (
             _("Consequence from the road"),

@@ -1,5 +1,6 @@
 from django_filters import rest_framework as filters
 
+from scoring.choices import Evidence
 from scoring.models import Flag, Score, ScoreChange
 from slopeasset.common.api.filtersets import MomentFilter, SlopeRecordFilter
 from slopes.models import CrossSection, JointSurvey
@@ -7,6 +8,7 @@ from slopes.models import CrossSection, JointSurvey
 
 class ScoreFilter(SlopeRecordFilter):
     route = filters.CharFilter("slope__route__name", "iexact")
+    basis = filters.ChoiceFilter("evidence", choices=Evidence.choices)
     min_risk = filters.NumberFilter("risk", "gte", min_value=1, max_value=25)
     since = MomentFilter("scored_at", "gte")
 

@@ -8,8 +8,9 @@ from rest_framework import serializers
 
 from inspections.api.checklist import ChecklistItemSerializer
 from inspections.models.checklist import checklist_of
+from scoring.choices import Evidence
 from scoring.engine.learning.catalogue import METHODS
-from scoring.models import Case, Flag, Run, RunError, Score, ScoreChange, TrainedModel
+from scoring.models import Case, Flag, Run, RunError, Score, ScoreChange, ScreeningRule, TrainedModel
 from scoring.services import flags
 from scoring.services.basis import out_of_date_among
 from scoring.services.sections import checked_joints, checked_section
@@ -52,6 +53,8 @@ SCORE_FIELDS = [
     "ground_grade",
     "ground_grade_text",
     "ground_partial",
+    "basis",
+    "screening",
     "likelihood",
     "consequence",
     "risk",
@@ -71,6 +74,9 @@ class BaseScoreSerializer(ModelSerializer):
     code = serializers.CharField(source="slope.code")
     health_grade_text = serializers.CharField(allow_blank=True)
     ground_grade_text = serializers.CharField()
+    basis = serializers.ChoiceField(
+        Evidence.values, source="evidence", allow_blank=True, help_text="What the verdict on stability rests on."
+    )
     reasons = ReasonSerializer(many=True)
     rule_set = serializers.CharField(source="basis.rule_set.name")
     stability_model = serializers.CharField(source="basis.stability_model")
@@ -167,6 +173,12 @@ class WeightedItemSerializer(serializers.Serializer):
 
 
 @extend_schema_serializer(many=False)
+class ScreeningRuleSerializer(ModelSerializer):
+    class Meta:
+        model = ScreeningRule
+        exclude = ["id", "rule_set"]
+
+
 class RuleSetSerializer(ModelSerializer):
     indicators = serializers.SerializerMethodField(help_text="The items that make the weighted grade.")
     checklist = serializers.SerializerMethodField(help_text="Every item, in the order of the form.")
@@ -178,6 +190,8 @@ class RuleSetSerializer(ModelSerializer):
     @extend_schema_field(ChecklistItemSerializer(many=True))
     def get_checklist(self, rule_set: RuleSet) -> object:
         return ChecklistItemSerializer(checklist_of(rule_set), many=True).data
+
+    screening_rules = ScreeningRuleSerializer(many=True)
 
     class Meta:
         model = RuleSet
@@ -220,7 +234,18 @@ class TrainingSerializer(Serializer):
     method = serializers.ChoiceField(list(METHODS))
 
 
-REGISTER_ONLY = ("id", "district_id", "revision", "registered_on", "retired", "datum_reset_on")
+REGISTER_ONLY = (
+    "id",
+    "district_id",
+    "revision",
+    "registered_on",
+    "retired",
+    "datum_reset_on",
+    "stabilised_on",
+    "length",
+    "prior_likelihood",
+    "prior_rated_on",
+)
 
 
 class UnregisteredSlopeSerializer(ModelSerializer):

@@ -4,7 +4,7 @@ from django.utils.translation import pgettext_lazy
 
 from inspections.choices import Grade
 from inspections.models import Inspection
-from scoring.choices import Tier
+from scoring.choices import Evidence, Tier
 from scoring.levels import grade_text, ground_text
 from scoring.wording import Worded, word_stored
 from slopeasset.accounts.access import Access
@@ -50,6 +50,9 @@ class BaseScore(models.Model):
     partial = models.BooleanField(_("partial grade"))
     ground_grade = models.CharField(_("ground grade"), max_length=1, choices=Grade, blank=True, default="")
     ground_partial = models.BooleanField(_("partial ground grade"), default=False)
+    # Both are blank on a score that the first release made.
+    evidence = models.CharField(_("rests on"), max_length=10, choices=Evidence, blank=True, default="")
+    screening = models.FloatField(_("screening"), null=True)
     likelihood = models.PositiveSmallIntegerField(_("likelihood"))
     consequence = models.PositiveSmallIntegerField(_("consequence"))
     risk = models.PositiveSmallIntegerField(_("risk"))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from django.core.exceptions import ValidationError
@@ -15,7 +16,9 @@ from inspections.models import ChecklistItem
 from inspections.models.checklist import checklist_of
 from inspections.signals import checklist_changed
 from inspections.starter import STARTER
+from scoring.models.screening import starter_screening_rules
 from scoring.verdicts.consequence import ConsequenceRules
+from slopeasset.common.records import Record
 from slopes.choices import RoadClass
 from slopes.models import RuleSet
 from slopes.models.rules import STARTER_NAME
@@ -24,7 +27,7 @@ from slopes.signals import announce
 if TYPE_CHECKING:
     from scoring.engine.health.grading import Grading
     from scoring.services.training.in_use import ModelsInUse
-    from scoring.verdicts.rules import Rules, StabilityRules
+    from scoring.verdicts.rules import HistoryRules, Rules, ScreeningRules, StabilityRules
 
 
 def rule_set_in_use() -> RuleSet:
@@ -32,7 +35,8 @@ def rule_set_in_use() -> RuleSet:
     if (rule_set := RuleSet.in_use()).pk:
         return rule_set
     try:
-        return _store(RuleSet(name=STARTER_NAME, put_in_use_at=timezone.now()), starter_items())
+        rows = [*starter_items(), *starter_screening_rules()]
+        return _store(RuleSet(name=STARTER_NAME, put_in_use_at=timezone.now()), rows)
     except IntegrityError:
         # Another process stored it first.
         return RuleSet.in_use()
@@ -74,6 +78,8 @@ def load_rules(rule_set: RuleSet, models: "ModelsInUse") -> "Rules":
         models.stability,
         models.health,
         consequence=consequence_rules(rule_set),
+        screening=screening_rules(rule_set),
+        history=history_rules(rule_set),
     )
 
 
@@ -91,6 +97,26 @@ def stability_rules(rule_set: RuleSet) -> "StabilityRules":
         softened_share=rule_set.softened_share,
         shallow_required=rule_set.shallow_required,
     )
+
+
+def screening_rules(rule_set: RuleSet) -> "ScreeningRules":
+    from scoring.engine.screening.scale import Criterion
+    from scoring.verdicts.rules import ScreeningRules
+
+    rows = rule_set.screening_rules.all() if rule_set.pk else starter_screening_rules()
+    return ScreeningRules(
+        [Criterion(row.item, row.source, row.limits, row.on_soil, row.on_rock, row.on_walls) for row in rows],
+        (rule_set.screening_2, rule_set.screening_3, rule_set.screening_4, rule_set.screening_5),
+        rule_set.high_soil,
+        rule_set.high_rock,
+    )
+
+
+def history_rules(rule_set: RuleSet) -> "HistoryRules":
+    from scoring.verdicts.rules import HistoryRules
+
+    limits = (rule_set.history_3, rule_set.history_4, rule_set.history_5)
+    return HistoryRules(rule_set.history_years, rule_set.minor_share, limits)
 
 
 def consequence_rules(rule_set: RuleSet) -> ConsequenceRules:
@@ -132,14 +158,14 @@ def _grading(rule_set: RuleSet, checklist: Checklist) -> "Grading":
 def copy_as_draft(source: RuleSet, name: str, weights: dict[str, float] | None = None) -> RuleSet:
     """A new version to edit, with other indicator weights if they are given."""
     draft = RuleSet.objects.get(pk=source.pk)
-    items = list(draft.checklist_items.all())
-    for record in (draft, *items):
+    rows = {part: list(getattr(draft, part).all()) for part in RuleSet.audited_parts}
+    for record in (draft, *chain(*rows.values())):
         record.pk, record._state.adding = None, True
-    for item in items:
+    for item in rows["checklist_items"]:
         item.weight = (weights or {}).get(item.code, item.weight)
     draft.name, draft.put_in_use_at = name, None
     draft.full_clean()
-    return _store(draft, items)
+    return _store(draft, chain(*rows.values()))
 
 
 @transaction.atomic
@@ -149,6 +175,7 @@ def put_in_use(rule_set: RuleSet) -> None:
         raise ValidationError(_("This rule set is already in use."))
     if not rule_set.is_frozen:
         _check_items(rule_set)
+        _check_screening(rule_set)
     _date_items(rule_set, outgoing=checklist_of(rule_set_in_use()))
     rule_set.put_in_use_at = timezone.now()
     rule_set.save()
@@ -165,6 +192,12 @@ def _check_items(draft: RuleSet) -> None:
             raise ValidationError([f"{item.code}: {message}" for message in refusal.messages]) from refusal
 
 
+def _check_screening(draft: RuleSet) -> None:
+    of_walls = draft.screening_rules.filter(on_walls=True)
+    if not (of_walls.filter(on_soil=True).exists() and of_walls.filter(on_rock=True).exists()):
+        raise ValidationError(_("Screening needs a rule for soil and a rule for rock that apply to walls too."))
+
+
 def _date_items(rule_set: RuleSet, outgoing: Checklist) -> None:
     for item in rule_set.checklist_items.filter(retired=False):
         since = outgoing[item.code].asked_since if item.code in outgoing else timezone.localdate()
@@ -174,9 +207,9 @@ def _date_items(rule_set: RuleSet, outgoing: Checklist) -> None:
 
 
 @transaction.atomic
-def _store(rule_set: RuleSet, items: Iterable[ChecklistItem]) -> RuleSet:
+def _store(rule_set: RuleSet, rows: Iterable[Record]) -> RuleSet:
     rule_set.save()
-    for item in items:
-        item.rule_set = rule_set
-        item.save()
+    for row in rows:
+        row.rule_set = rule_set  # type: ignore[attr-defined]
+        row.save()
     return rule_set

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 
 import orjson
 from django.db import transaction
@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from inspections.engine.grades import LETTERS
-from scoring.choices import Tier
+from scoring.choices import Evidence, Tier
 from scoring.models import Basis, Flag, Score, ScoreChange
 from scoring.services.basis import current_basis
 from scoring.services.flag_changes import FlagChanges
@@ -29,6 +29,7 @@ from slopes.models import Slope
 TRIES = 3
 # Parameters and past failures that a slope gains within this time of being registered are part of its first import.
 FIRST_IMPORT_LASTS = timedelta(days=7)
+PAST_FAILURES = (Code.PAST_FAILURE, Code.HISTORY)
 
 SCORE_COLUMNS = (*Snapshot._fields, "slope_revision", "recheck_on", "visit_due_on", "likelihood_left", "rank", "code")
 HISTORY_COLUMNS = (*Snapshot._fields, "is_first", "worsened", "declined", "occasion")
@@ -127,7 +128,9 @@ class _Writes:
             earlier = before.get(slope.id)
             if earlier is None or differs(earlier, score):
                 self._add_to_history(earlier, score, verdict, renewed.get(slope.id, []))
-            recheck_on = _earliest(verdict.stability.recheck_on, self.flags.reconcile(verdict, earlier, score))
+            deferral_ends = self.flags.reconcile(verdict, earlier, score)
+            dates = (verdict.stability.recheck_on, verdict.history.recheck_on, deferral_ends)
+            recheck_on = min(filter(None, dates), default=None)
             if verdict.needs_assessment and (errors := verdict.errors):
                 # Every run tries it again, and so reports it again, until its record is corrected.
                 self.errors[slope.id], recheck_on = "; ".join(errors), today
@@ -171,6 +174,8 @@ def _snapshot(verdict: Verdict) -> Snapshot:
         verdict.health.partial,
         LETTERS[verdict.ground.grade],
         verdict.ground.partial,
+        verdict.evidence.value,
+        verdict.screening.score,
         verdict.likelihood,
         verdict.consequence,
         verdict.risk,
@@ -188,22 +193,22 @@ def _is_first_import(earlier: Snapshot, score: Snapshot, verdict: Verdict) -> bo
     registered_on = state.slope.registered_on
     if score.tier == Tier.URGENT and earlier.tier != Tier.URGENT:
         return False
+    if earlier.screening is None and (score.tier, score.stability_state) == (earlier.tier, earlier.stability_state):
+        return True  # its first screening, after an upgrade
     if earlier.inspection_id is None and state.inspections:
         return all(inspection.date <= registered_on for inspection in state.inspections)
     if state.as_of - registered_on > FIRST_IMPORT_LASTS:
         return False
     old_reasons = {stored["code"]: stored for stored in orjson.loads(earlier.reasons)}
-    if Code.PAST_FAILURE not in old_reasons and any(one.code == Code.PAST_FAILURE for one in verdict.reasons):
+    if any(one.code in PAST_FAILURES and one.code not in old_reasons for one in verdict.reasons):
         return True
+    if earlier.evidence in (Evidence.SCREENING, Evidence.NONE) and not (state.inspections or state.assessments):
+        return not (state.warnings or state.alarms)
     missing = old_reasons.get(Code.MISSING_PARAMETERS, {}).get("fields", [])
     assumed = old_reasons.get(Code.ASSUMED, {}).get("assumptions", [])
     given = {name for name in missing + assumed if getattr(state.slope, name) not in (None, "")}
     # A section may go on assuming what the register gives.
     return bool(given and given.difference(*(one.values.get("assumptions", ()) for one in verdict.reasons)))
-
-
-def _earliest(one: date | None, other: date | None) -> date | None:
-    return min(one, other) if one and other else one or other
 
 
 def _withdraw(slope_ids: list[int], now: datetime) -> None:

@@ -9,7 +9,7 @@ from inspections.choices import LEVEL_OF_GRADE, Grade
 from scoring.choices import Tier
 from scoring.levels import LEVEL_OF_STATE, band_of, grade_text
 from scoring.models import Score
-from scoring.wording import factor_text
+from scoring.wording import factor_text, screening_text
 from slopeasset.common.types import Words
 from slopes.choices import StabilityState
 
@@ -63,3 +63,8 @@ def grade_level(grade: str) -> int:
 @register.filter
 def factor(fos: float | None) -> str:
     return "–" if fos is None else factor_text(fos)
+
+
+@register.filter
+def screening(score: float | None) -> str:
+    return "–" if score is None else screening_text(score)

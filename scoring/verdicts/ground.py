@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from inspections.checklist import Item
+from inspections.checklist import Checklist, Item
 from inspections.choices import Direction, Role
 from inspections.engine.grades import NO_GRADE, C
 from scoring.verdicts.condition import (
@@ -22,7 +22,6 @@ from scoring.verdicts.condition import (
 )
 from scoring.verdicts.indicator_values import indicator_values
 from scoring.verdicts.reasons import Code, Reason
-from scoring.verdicts.rules import Rules
 from scoring.verdicts.state import SlopeState
 
 
@@ -34,8 +33,8 @@ class Ground(Condition):
     completely_seen_on: date | None = None  # the last approved visit that saw every one of them that applies
 
 
-def judge_ground(states: Sequence[SlopeState], rules: Rules) -> list[Ground]:
-    items = rules.checklist.of_ground
+def judge_ground(states: Sequence[SlopeState], checklist: Checklist) -> list[Ground]:
+    items = checklist.of_ground
     codes = {item.code for item in items}
     is_seen = [any(not codes.isdisjoint(one.answers) for one in state.inspections) for state in states]
     seen = [state for state, yes in zip(states, is_seen, strict=True) if yes]

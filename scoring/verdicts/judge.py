@@ -8,8 +8,10 @@ from scoring.verdicts.assessments import with_assessment
 from scoring.verdicts.factors import factors_of
 from scoring.verdicts.ground import Ground, judge_ground
 from scoring.verdicts.health import Health, judge_health
+from scoring.verdicts.history import history_of
 from scoring.verdicts.reasons import Code, Reason
 from scoring.verdicts.rules import STRICTEST_CLASS, Rules
+from scoring.verdicts.screening import Seen, screen
 from scoring.verdicts.stability import Stability, by_calculation
 from scoring.verdicts.state import SlopeState
 from scoring.verdicts.verdict import Verdict, reach_verdict
@@ -17,16 +19,22 @@ from scoring.verdicts.verdict import Verdict, reach_verdict
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 
 def judge(states: Sequence[SlopeState], rules: Rules) -> list[Verdict]:
     strictest = rules.stability.permanent[STRICTEST_CLASS]
     stabilities = _isolated(judge_stability, states, rules, lambda error: Stability(strictest, unknown=[error]))
     healths = _isolated(judge_health, states, rules, lambda error: Health(unknown=[error]))
-    grounds = _isolated(judge_ground, states, rules, lambda error: Ground(unknown=[error]))
+    grounds = _isolated(judge_ground, states, rules.checklist, lambda error: Ground(unknown=[error]))
+    histories = [history_of(state, rules.history) for state in states]
+    seen = zip(states, grounds, histories, strict=True)
+    screenings = screen(
+        [Seen(one.slope, ground.values, past.failures_a_year) for one, ground, past in seen], rules.screening
+    )
     return [
-        reach_verdict(state, stability, health, ground, rules)
-        for state, stability, health, ground in zip(states, stabilities, healths, grounds, strict=True)
+        reach_verdict(rules, *parts)
+        for parts in zip(states, stabilities, healths, grounds, screenings, histories, strict=True)
     ]
 
 
@@ -38,9 +46,9 @@ def judge_stability(states: Sequence[SlopeState], rules: Rules) -> list[Stabilit
 
 
 def _isolated(
-    work: Callable[[Sequence[SlopeState], Rules], list[T]],
+    work: Callable[[Sequence[SlopeState], R], list[T]],
     states: Sequence[SlopeState],
-    rules: Rules,
+    rules: R,
     failed: Callable[[Reason], T],
 ) -> list[T]:
     """Halve a batch that raises until the slopes at fault stand alone, so that they never stop the rest."""

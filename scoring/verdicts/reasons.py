@@ -57,6 +57,17 @@ class Code(StrEnum):
     LESSER_DEFECT = auto()
     ENGINEERS_GRADE = auto()
     NO_WORKS = auto()
+    PROVISIONAL_SCREENING = auto()
+    HIGH_SCREENING = auto()
+    GROUND_NOT_QUIET = auto()
+    HIGH_SLOPE = auto()
+    HIGH_CONSEQUENCE = auto()
+    SCREENED = auto()
+    SCREENING = auto()
+    HIGH_PRIOR = auto()
+    PRIOR = auto()
+    HISTORY = auto()
+    HISTORY_ENDED = auto()
     GROUND_HELD = auto()
     GROUND_MOVED = auto()
     GROUND_UNSEEN = auto()
@@ -64,7 +75,27 @@ class Code(StrEnum):
     AWAITED = auto()
 
 
+class Advice(StrEnum):
+    """How to find out more about a slope. Stored scores hold these names too."""
+
+    REGISTER = auto()
+    VISIT = auto()
+    SOIL = auto()
+    ROCK = auto()
+    MIXED = auto()
+    WALL = auto()
+
+
 class ReasonValues(TypedDict, total=False):
+    screening: float
+    best: float
+    worst: float
+    item: str
+    rating: int
+    limit: float
+    count: int
+    minor: int
+    advice: str
     fos: float
     required: float
     likelihood: float

@@ -1,12 +1,15 @@
 """What slopes are judged by: a rule set's values, and the trained models."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from inspections.checklist import Checklist
+from scoring.choices import ScreeningSource
 from scoring.engine.health.grading import Grading
 from scoring.engine.learning.health_model import HealthModel
 from scoring.engine.learning.stability_model import StabilityModel
+from scoring.engine.screening.scale import Criterion
 from scoring.verdicts.consequence import ConsequenceRules
 from scoring.verdicts.state import SlopeFacts
 
@@ -34,6 +37,26 @@ class StabilityRules:
 
 
 @dataclass(frozen=True)
+class ScreeningRules:
+    criteria: Sequence[Criterion]
+    likelihood_from: Sequence[float]  # the screenings at which likelihoods 2 to 5 begin
+    high_soil: float
+    high_rock: float
+
+    @cached_property
+    def items_of_register(self) -> set[str]:
+        sources = set(ScreeningSource.values) - {ScreeningSource.FAILURES}
+        return {criterion.item for criterion in self.criteria if criterion.source in sources}
+
+
+@dataclass(frozen=True)
+class HistoryRules:
+    years: int
+    minor_share: float
+    likelihood_from: Sequence[float]  # the faded counts at which likelihoods 3 to 5 begin
+
+
+@dataclass(frozen=True)
 class Rules:
     stability: StabilityRules
     checklist: Checklist
@@ -43,3 +66,5 @@ class Rules:
     stability_model: StabilityModel
     health_model: HealthModel | None
     consequence: ConsequenceRules
+    screening: ScreeningRules
+    history: HistoryRules

@@ -36,6 +36,7 @@ class Stability:
     wrong: list[Reason] = field(default_factory=list)
     unknown: list[Reason] = field(default_factory=list)
     notes: list[Reason] = field(default_factory=list)
+    is_analysed: bool = False  # every mechanism has a factor that counts
     passes: bool = False  # positively shown to be enough, as clearing a flag requires
     assessment_id: int | None = None  # the engineer's assessment that speaks
     section: Section | None = None  # the stored one
@@ -75,7 +76,7 @@ def by_calculation(state: SlopeState, factors: Factors, rules: Rules) -> Stabili
     if factors.toppling:
         result.unknown.append(Reason(Code.TOPPLING, {"sets": [f"J{number}" for number in factors.toppling]}))
     if factors.static is None:
-        result.unknown.append(Reason(Code.MISSING_PARAMETERS, {"fields": _blanks(slope, ESSENTIAL)}))
+        result.unknown.append(_why_no_factor(state, factors))
         _hear_bad_news(result, state, factors, rules.stability)
         return result
 
@@ -99,6 +100,7 @@ def by_calculation(state: SlopeState, factors: Factors, rules: Rules) -> Stabili
         _weigh(result, slope, cases, rules.stability, () if section else ("ru",))
         if slope.material == Material.EXPANSIVE_SOIL:
             _check_starter_shallow(result, slope, factors, rules.stability)
+        result.is_analysed = result.state != StabilityState.NOT_ASSESSED
         result.passes = result.state == StabilityState.STABLE
         if result.passes and section and section.has_given_slip:
             result.unknown.append(Reason(Code.GIVEN_CIRCLE))
@@ -138,6 +140,15 @@ def _take_lowest(result: Stability, cases: list[LoadCase]) -> None:
 
 def _failed_first(case: LoadCase) -> float:
     return -inf if isnan(case.fos) else case.fos
+
+
+def _why_no_factor(state: SlopeState, factors: Factors) -> Reason:
+    """Soil tests would give a factor only to a bare soil slope."""
+    if state.slope.material in WITH_ROCK and not factors.jointed:
+        return Reason(Code.ROCK)
+    if has_unseen_supports(state, None):
+        return Reason(Code.SUPPORTED)
+    return Reason(Code.MISSING_PARAMETERS, {"fields": _blanks(state.slope, ESSENTIAL)})
 
 
 def _compare_with_register(result: Stability, slope: SlopeFacts, section: Section, factors: Factors) -> None:

@@ -38,6 +38,7 @@ class SlopeFacts(NamedTuple):
     wall: bool | None = None
     anchors: bool | None = None
     datum_reset_on: date | None = None
+    stabilised_on: date | None = None
     registered_on: date = date.min
     retired: bool = False
     revision: int = 0

@@ -9,14 +9,18 @@ from typing import NamedTuple
 from dateutil.relativedelta import relativedelta
 
 from inspections.engine.grades import NO_GRADE, A, B, C, D
-from scoring.choices import Cause, Tier
+from scoring.choices import Cause, Evidence, Tier
 from scoring.verdicts.condition import Condition
 from scoring.verdicts.consequence import judge_consequence
 from scoring.verdicts.ground import Ground
 from scoring.verdicts.health import Health
+from scoring.verdicts.history import History
 from scoring.verdicts.holds import clears, flag_in_question, grounds, leaves_out
+from scoring.verdicts.outlook import DOUBTFUL, Outlook, outlook_of
+from scoring.verdicts.ranking import rank_of
 from scoring.verdicts.reasons import Code, Reason
 from scoring.verdicts.rules import Rules
+from scoring.verdicts.screening import Screening
 from scoring.verdicts.stability import LIKELIHOOD_OF_STATE, Stability
 from scoring.verdicts.state import Grounds, IncidentFacts, OpenFlag, SlopeFacts, SlopeState
 from slopes.choices import StabilityState
@@ -39,6 +43,9 @@ class Verdict:
     stability: Stability
     health: Health
     ground: Ground
+    screening: Screening
+    history: History
+    evidence: Evidence
     findings: dict[str, Finding]  # by cause
     stability_state: StabilityState
     needs_assessment: bool
@@ -64,20 +71,29 @@ class Verdict:
 
     @property
     def rank(self) -> float:
-        """Sorts by tier, then by risk, then by factor ÷ required factor."""
-        return 100 * self.tier + 25 - self.risk + self.margin / (1 + self.margin)
+        # Where the likelihood is in doubt, the consequence is the sure part of the risk.
+        at_stake = self.consequence if self.tier == Tier.ASSESSMENT else 1
+        return rank_of(self.tier, self.risk, at_stake, self.margin, self.screening.score, self.history.recency)
 
     @property
     def errors(self) -> list[str]:
         return [reason.values["error"] for reason in self.reasons if "error" in reason.values]
 
 
-def reach_verdict(state: SlopeState, stability: Stability, health: Health, ground: Ground, rules: Rules) -> Verdict:
-    findings: dict[str, Finding] = {}
-    unknown, notes = stability.unknown + health.unknown + ground.unknown, stability.notes + health.notes + ground.notes
-    if state.failures or state.alarms or state.urgent_reports:
-        findings = _events(state)
-        unknown += _past_failures(state)
+def reach_verdict(
+    rules: Rules,
+    state: SlopeState,
+    stability: Stability,
+    health: Health,
+    ground: Ground,
+    screening: Screening,
+    history: History,
+) -> Verdict:
+    consequence = judge_consequence(state, rules.consequence)
+    outlook = outlook_of(state, stability, ground, screening, history, consequence, rules.screening)
+    findings = _events(state) if state.failures or state.alarms or state.urgent_reports else {}
+    unknown = outlook.unknown + health.unknown + ground.unknown
+    notes = stability.notes + outlook.notes + health.notes + ground.notes
     if state.warnings or state.silent:
         notes += [Reason(Code.INSTRUMENT_WARNING, {"instrument": code}) for code in state.warnings]
         notes += [Reason(Code.INSTRUMENT_SILENT, {"instrument": code}) for code in state.silent]
@@ -92,28 +108,32 @@ def reach_verdict(state: SlopeState, stability: Stability, health: Health, groun
     if finding := _condition_finding(ground, state.flags.get(Cause.GROUND), Code.GROUND_HELD):
         findings[Cause.GROUND] = finding
 
-    doubt_level = 3 if unknown or state.warnings else 2 if health.partial or health.uninspected else 1
+    is_doubtful = health.unknown or ground.unknown or state.warnings
+    doubt_level = DOUBTFUL if is_doubtful else 2 if health.partial or health.uninspected else 1
     worst_first = sorted(findings.values(), key=attrgetter("likelihood"), reverse=True)
     return Verdict(
         state,
         stability,
         health,
         ground,
+        screening,
+        history,
+        outlook.evidence,
         findings,
-        stability_state=_state_shown(stability.state, findings),
+        stability_state=_state_shown(stability.state, outlook, findings),
         needs_assessment=bool(unknown),
         reasons=[reason for finding in worst_first for reason in finding.reasons] + unknown + notes,
         likelihood=max(
-            doubt_level, stability_level, health_level, ground_level, worst_first[0].likelihood if findings else 1
+            doubt_level, outlook.likelihood, health_level, ground_level, worst_first[0].likelihood if findings else 1
         ),
         # No measure removes a doubt. Repaired works are taken as grade B, which is enough to clear their flag.
         likelihood_left=max(
             doubt_level,
-            1 if Cause.STABILITY in findings else stability_level,
+            outlook.lasting_likelihood if Cause.STABILITY in findings else outlook.likelihood,
             LIKELIHOOD_OF_GRADE[B] if Cause.HEALTH in findings else health_level,
             LIKELIHOOD_OF_GRADE[B] if Cause.GROUND in findings else ground_level,
         ),
-        consequence=judge_consequence(state, rules.consequence).level,
+        consequence=consequence.level,
         tier=min(tier, Tier.MEASURES) if findings else tier,
         visit_due_on=_visit_due(state.slope, health, ground, bool(findings), rules),
     )
@@ -144,12 +164,12 @@ def _condition_finding(condition: Condition, flag: OpenFlag | None, held: Code) 
     return None
 
 
-def _state_shown(calculated: StabilityState, findings: dict[str, Finding]) -> StabilityState:
+def _state_shown(calculated: StabilityState, outlook: Outlook, findings: dict[str, Finding]) -> StabilityState:
     if Cause.FAILURE in findings:
         return StabilityState.UNSTABLE
-    # A slope whose flag is held has not been shown to be stable, whatever its factor now is.
-    is_held = Cause.STABILITY in findings and calculated == StabilityState.STABLE
-    return StabilityState.NOT_ASSESSED if is_held else calculated
+    # A slope whose flag is held, or that has failed, has not been shown to be stable, whatever its factor now is.
+    is_doubted = calculated == StabilityState.STABLE and (Cause.STABILITY in findings or outlook.is_refuted)
+    return StabilityState.NOT_ASSESSED if is_doubted else calculated
 
 
 def _events(state: SlopeState) -> dict[str, Finding]:
@@ -160,16 +180,6 @@ def _events(state: SlopeState) -> dict[str, Finding]:
         Cause.URGENT_REPORT: [_dated(Code.URGENT_REPORT, report) for report in state.urgent_reports],
     }
     return {cause: Finding(5, reasons, {}) for cause, reasons in by_cause.items() if reasons}
-
-
-def _past_failures(state: SlopeState) -> list[Reason]:
-    return [
-        _dated(Code.PAST_FAILURE, failure)
-        for failure in state.failures
-        if failure.is_history
-        and not (failure.resolved_on or failure.is_minor)
-        and all(failure.happened > assessment.made for assessment in state.assessments)
-    ]
 
 
 def _unresolved(failure: IncidentFacts) -> Reason:

@@ -77,7 +77,10 @@ class SlopeAdmin(ScopedAdmin):
                 "fields": (("height", "slope_angle"), ("unit_weight", "cohesion"), ("friction_angle", "ru")),
             },
         ),
-        (_("Protection works"), {"fields": (("drains", "surface"), ("wall", "anchors"), "datum_reset_on")}),
+        (
+            _("Protection works"),
+            {"fields": (("drains", "surface"), ("wall", "anchors"), ("datum_reset_on", "stabilised_on"))},
+        ),
         (_("Benches"), {"classes": ["collapse"], "fields": (("benches", "berm_width"),)}),
         (_("Earthquake and firm base"), {"classes": ["collapse"], "fields": (("kh", "firm_base_depth"),)}),
         (

@@ -125,6 +125,13 @@ class Slope(Record):
         validators=[validate_not_future],
         help_text=_("After completed works. Sliding and settlement measured before this day no longer count."),
     )
+    stabilised_on = models.DateField(
+        _("stabilised on"),
+        null=True,
+        blank=True,
+        validators=[validate_not_future],
+        help_text=_("When stabilising works were last finished. Earlier failures no longer raise its likelihood."),
+    )
 
     extra = models.JSONField(_("other columns"), default=dict, blank=True)
     original_text = models.JSONField(_("original text of interpreted values"), default=dict, blank=True)

@@ -17,6 +17,7 @@ from slopeasset.common.types import Words
 STARTER_NAME = gettext_noop("Starter rules")
 OURS = _("Ours: a starting value for an engineer to confirm.")
 GB_50330 = _("Quoted: GB 50330-2013, read second-hand.")
+JTG_D30 = _("Recalled: JTG D30, not checked against its text.")
 GB_32864 = _("Standard: GB/T 32864-2016, table 7.")
 RAIN_SIGNALS = _("Quoted: China's rainstorm signals, which are weather warnings and not failure thresholds.")
 
@@ -29,7 +30,7 @@ def rule(label: Words, starter: float, low: float, high: float, source: Words = 
 
 class RuleSet(Record):
     access = Access(add=ENGINEERS, change=ENGINEERS)
-    audited_parts = ("checklist_items",)
+    audited_parts = ("checklist_items", "screening_rules")
 
     name = models.CharField(_("name"), max_length=100, unique=True)
     notes = models.TextField(_("notes"), blank=True, max_length=10_000)
@@ -52,6 +53,19 @@ class RuleSet(Record):
     shallow_depth = rule(_("depth of the weathered zone (m)"), 2.0, 0.1, 20)
     softened_share = rule(_("share of cohesion left after softening"), 0.5, 0, 1)
     shallow_required = rule(_("required factor, shallow check"), 1.10, 1, 3)
+
+    screening_2 = rule(_("likelihood 2 from a screening of"), 8.0, 1, 100)
+    screening_3 = rule(_("likelihood 3 from a screening of"), 18.0, 1, 100)
+    screening_4 = rule(_("likelihood 4 from a screening of"), 35.0, 1, 100)
+    screening_5 = rule(_("likelihood 5 from a screening of"), 55.0, 1, 100)
+    high_soil = rule(_("a soil slope is high above (m)"), 20.0, 1, 4000, JTG_D30)
+    high_rock = rule(_("a rock slope is high above (m)"), 30.0, 1, 4000, JTG_D30)
+
+    history_years = rule(_("years over which a failure fades"), 10, 1, 100)
+    minor_share = rule(_("share of a failure that a minor fall counts as"), 0.2, 0.01, 1)
+    history_3 = rule(_("likelihood 3 from this many failures, once faded"), 0.3, 0.01, 100)
+    history_4 = rule(_("likelihood 4 from this many failures, once faded"), 0.8, 0.01, 100)
+    history_5 = rule(_("likelihood 5 from this many failures, once faded"), 2.5, 0.01, 100)
 
     grade_b_from = rule(_("grade B from a weighted mean of"), 1.5, 1, 4)
     grade_c_from = rule(_("grade C from a weighted mean of"), 2.2, 1, 4)
@@ -90,6 +104,8 @@ class RuleSet(Record):
     def clean(self) -> None:
         rising = [
             ("consequence_local", "consequence_trunk", "consequence_class_1", "consequence_expressway"),
+            ("screening_2", "screening_3", "screening_4", "screening_5"),
+            ("history_3", "history_4", "history_5"),
             ("busy_from", "very_busy_from"),
             ("grade_b_from", "grade_c_from", "grade_d_from"),
             ("visit_months_d", "visit_months_c", "visit_months_b", "visit_months_a"),
