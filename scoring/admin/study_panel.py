@@ -86,4 +86,8 @@ def what_if(study: "Study", query: QueryDict) -> Context:
     }
 
 
-ANSWERS = {"reliability": reliability, "remedies": remedies, "what_if": what_if}
+def thrusts(study: "Study", query: QueryDict) -> Context:
+    return {"cases": [(case, factor_text(case.fos) if math.isfinite(case.fos) else "–") for case in study.thrusts()]}
+
+
+ANSWERS = {"thrusts": thrusts, "reliability": reliability, "remedies": remedies, "what_if": what_if}

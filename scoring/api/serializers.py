@@ -315,7 +315,7 @@ class FloatOrNull(serializers.FloatField):
         super().__init__(allow_null=True, **options)
 
     def to_representation(self, value: float) -> float | None:  # type: ignore[override]
-        return None if math.isnan(value) else value
+        return value if math.isfinite(value) else None
 
 
 class CircleSerializer(serializers.Serializer):
@@ -355,10 +355,28 @@ class MechanismsSerializer(serializers.Serializer):
     stereonet = serializers.CharField(allow_null=True, help_text="SVG, if it has joint sets.")
 
 
+class ResidualSerializer(serializers.Serializer):
+    foot = serializers.FloatField(help_text="The x of the block's lower end.")
+    dip = serializers.FloatField()
+    weight = serializers.FloatField()
+    driving = serializers.FloatField()
+    resisting = serializers.FloatField()
+    thrust = serializers.FloatField(help_text="Left at its foot at the required factor, in kN per metre run.")
+
+
+class ThrustsSerializer(serializers.Serializer):
+    method = serializers.CharField(help_text="transfer_implicit or transfer_explicit.")
+    seismic = serializers.BooleanField()
+    fos = FloatOrNull()
+    required_fos = serializers.FloatField(source="required")
+    blocks = ResidualSerializer(many=True)
+
+
 class SlipsSerializer(StudySerializer):
     geometry = serializers.DictField(source="section.to_dict")
     static = SlipSerializer()
     seismic = SlipSerializer(allow_null=True)
+    thrusts = ThrustsSerializer(many=True, help_text="Empty unless a critical slip is bent.")
     mechanisms = MechanismsSerializer(allow_null=True, help_text="Null unless it has walls or joint sets.")
 
 

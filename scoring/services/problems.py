@@ -4,11 +4,16 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from scoring.engine.errors import EngineError
-from scoring.engine.stability.analysis import analyse, by_each_method
+from scoring.engine.stability.analysis import analyse, by_each_method, critical_slip
 from scoring.engine.stability.parser import parse_section
 from scoring.engine.stability.problems import Figures, solve_problem
+from scoring.engine.stability.section_transfer import residuals
+from scoring.engine.stability.transfer import Form
 from scoring.services.assess import Results, assess_sections, coded
+from scoring.services.rules import stability_rules
 from scoring.services.training.in_use import ModelsInUse
+from scoring.verdicts.rules import StabilityRules
+from scoring.verdicts.state import SlopeFacts
 from slopeasset.common.types import Json
 from slopes.models import RuleSet
 
@@ -31,7 +36,7 @@ def assess_problems(
     sections = {place: problem for place, problem in enumerate(listed) if place not in answers}
     results = assess_sections([*sections.values()], rule_set, models, with_reliability)
     for (place, section), result in zip(sections.items(), results, strict=True):
-        answers[place] = result | _section_figures(section) if every_figure else result
+        answers[place] = result | _section_figures(section, stability_rules(rule_set)) if every_figure else result
     return [answers[place] for place in range(len(listed))]
 
 
@@ -41,9 +46,14 @@ def _answer(problem: dict[str, Json]) -> Figures:
     return {"code": problem["code"], "kind": problem["kind"], **figures, **shaken}
 
 
-def _section_figures(data: dict[str, Json]) -> Figures:
-    """The factor by each method, shaken if the section has a kh."""
-    section = parse_section(data)
+def _section_figures(data: dict[str, Json], rules: StabilityRules) -> Figures:
+    """The factor by each method, and a bent slip's thrusts at the required factor. All are shaken if it has a kh."""
+    section, slope = parse_section(data), SlopeFacts("")
     seismic = bool(section.kh)
-    found = by_each_method(section, seismic)
-    return {"method": analyse(section, seismic).method} | {each.method: each.fos for each in found}
+    required = rules.required_seismic(slope) if seismic else rules.required(slope)
+    slip = critical_slip(section, seismic).slip
+    figures: Figures = {"method": analyse(section, seismic).method, **by_each_method(section, seismic)}
+    if slip and slip.polyline:
+        form: Form = "transfer_explicit" if section.method == "transfer_explicit" else "transfer_implicit"
+        figures["thrusts"] = [block.thrust for block in residuals(section, slip, seismic, form, required)]
+    return figures

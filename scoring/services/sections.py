@@ -19,6 +19,9 @@ def checked_section(data: object) -> Section:
         section = parse_section(data)
     if section.joints or section.face_direction is not None:
         raise ValidationError(gettext("Joint sets are not part of a stored cross-section. Record them on the slope."))
+    if (section.method or "").startswith("transfer"):
+        message = gettext("The transfer-coefficient method can be far too high alone. Leave `method` out.")
+        raise ValidationError(message)
     return section
 
 

@@ -5,7 +5,7 @@ This loads the solver, so pages and the API import it only when they are asked f
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 from django.core.exceptions import ValidationError
 from django.utils import timezone
@@ -19,6 +19,8 @@ from scoring.engine.stability.method import Analysis, Caveat
 from scoring.engine.stability.reliability import DEFAULT_VARIATION, Reliability, reliability
 from scoring.engine.stability.remedies import Remedies
 from scoring.engine.stability.section import Section, with_water_level
+from scoring.engine.stability.section_transfer import Residual, fos_on, residuals
+from scoring.engine.stability.transfer import FORMS, Form
 from scoring.services.mechanisms import Mechanisms
 from scoring.services.rules import load_rules, stability_rules
 from scoring.services.sections import checked_section
@@ -48,6 +50,16 @@ class Picture:
 def picture(section: Section, seismic: bool = False) -> Picture:
     analysis = critical_slip(section, seismic)
     return Picture(analysis, mark_safe(draw(section, analysis, translate=_)))  # `draw` escapes all of its text
+
+
+class Thrusts(NamedTuple):
+    """One form of the transfer-coefficient method, in one load case."""
+
+    method: Form
+    seismic: bool
+    fos: float
+    required: float
+    blocks: list[Residual]
 
 
 @dataclass(frozen=True)
@@ -109,6 +121,22 @@ class Study:
         section = section if level is None else with_water_level(section, level)
         has_strength = self.stored or None not in (slope.cohesion, slope.friction_angle)
         return Mechanisms(section, rules.required(slope), rules.required_seismic(slope), has_strength)
+
+    def thrusts(self) -> list[Thrusts]:
+        """On each load case's critical slip, if that is bent."""
+        cases = {False: self.required, True: self.seismic_required} if self.seismic_required else {False: self.required}
+        return [
+            Thrusts(
+                form,
+                seismic,
+                fos_on(self.section, slip, seismic, form),
+                required,
+                residuals(self.section, slip, seismic, form, required),
+            )
+            for seismic, required in cases.items()
+            if (slip := critical_slip(self.section, seismic).slip) and slip.polyline
+            for form in FORMS
+        ]
 
     @property
     def earthworks_note(self) -> str:

@@ -11,7 +11,9 @@ from scoring.engine.stability import bishop, interslice, solver
 from scoring.engine.stability.bishop import simple_fos
 from scoring.engine.stability.method import Analysis, Mechanism, Method
 from scoring.engine.stability.rock import section_slabs, section_wedges
-from scoring.engine.stability.section import Section
+from scoring.engine.stability.section import METHOD_NAMES, Section
+from scoring.engine.stability.section_transfer import TransferMethod, fos_on
+from scoring.engine.stability.transfer import FORMS
 from scoring.engine.stability.walls import in_section
 from scoring.engine.stability.walls.layers import built_in
 
@@ -24,6 +26,8 @@ SLIP_METHODS: tuple[Method, ...] = (
     interslice.MORGENSTERN_PRICE,
     interslice.JANBU,
     interslice.JANBU_CORRECTED,
+    TransferMethod("transfer_implicit", beside_spencer=True),
+    TransferMethod("transfer_explicit"),
 )
 JOINT_AND_WALL_METHODS: tuple[Method, ...] = (section_slabs, section_wedges, *in_section.METHODS)
 METHODS: tuple[Method, ...] = (*SLIP_METHODS, *JOINT_AND_WALL_METHODS)
@@ -48,8 +52,16 @@ def critical_slip(section: Section, seismic: bool = False) -> Analysis:
     return _lowest(_results(section, seismic, SLIP_METHODS))
 
 
-def by_each_method(section: Section, seismic: bool = False) -> list[Analysis]:
-    return _results(section, seismic, METHODS)
+def by_each_method(section: Section, seismic: bool = False) -> dict[str, float]:
+    """The factor by each method that applies. A section that names a method is solved by all the others too."""
+    found = {each.method: each.fos for each in _results(section, seismic, METHODS)}
+    if section.method:
+        is_bent = section.polyline or section.searches_polylines
+        for name in (name for name in METHOD_NAMES if name not in FORMS and not (is_bent and name == bishop.NAME)):
+            found[name] = critical_slip(replace(section, method=name), seismic).fos
+    if (slip := critical_slip(section, seismic).slip) and slip.polyline:
+        found |= {form: fos_on(section, slip, seismic, form) for form in FORMS}
+    return found
 
 
 def _results(section: Section, seismic: bool, methods: tuple[Method, ...]) -> list[Analysis]:

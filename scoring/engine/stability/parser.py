@@ -269,6 +269,8 @@ def _check_method(section: Section) -> None:
         raise EngineError(gettext_noop("Give only one of a circle, a polyline and a search."))
     if section.method == "bishop" and (section.polyline or section.search == "noncircular"):
         raise EngineError(gettext_noop("Bishop's method needs a circular slip."))
+    if (section.method or "").startswith("transfer") and not section.polyline:
+        raise EngineError(gettext_noop("The transfer-coefficient method needs a given polyline."))
 
 
 def _check_polyline(section: Section) -> None:

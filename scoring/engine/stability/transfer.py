@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, get_args
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from scoring.engine.errors import EngineError, gettext_noop
 from scoring.engine.stability.units import Cohesion, Force, FrictionAngle, Inclination, Range, Share, Size
 
 Form = Literal["transfer_implicit", "transfer_explicit"]
+FORMS: tuple[Form, ...] = get_args(Form)
 TRIAL_FACTORS = np.geomspace(1e-3, 1e3, 61).tolist()
 HALVINGS = 40
 
