@@ -109,6 +109,8 @@ class Analysis:
 class Method(Protocol):
     """A module or an object with these two functions. It is listed in `analysis.METHODS`."""
 
+    def __hash__(self) -> int: ...  # results are kept by method and section
+
     def applies(self, section: Section) -> bool: ...
 
     def solve(self, section: Section, seismic: bool = False) -> Analysis: ...
