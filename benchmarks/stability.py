@@ -13,17 +13,22 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from benchmarks.exhaustive import excess, exhaustive_fos, random_slopes
-from scoring.engine.stability.bishop import simple_fos, solve, warm_up
+from scoring.engine.stability import bishop, interslice, lines
+from scoring.engine.stability.analysis import simple_fos, warm_up
+from scoring.engine.stability.method import Method
 from scoring.engine.stability.parser import parse_section
-from scoring.engine.stability.section import WATER_UNIT_WEIGHT, Section, simple_section
+from scoring.engine.stability.section import WATER_UNIT_WEIGHT, Layer, Section, simple_section
 
 Search = Callable[[], float]
+FIRST_SEED = 7000  # the searches were tuned on lower seeds
+SEAM = 0.4  # metres thick
 
 
 def layered_section(seed: int) -> Section:
@@ -38,6 +43,25 @@ def layered_section(seed: int) -> Section:
     ground = [[-40, 0], [0, 0], [run, rise], [run + 3, rise], [2 * run + 3, 2 * rise], [end, 2 * rise]]
     water = [[-40, -1], [0, -1], [end, 1.3 * rise]]
     return parse_section({"ground": ground, "layers": layers, "water_table": water, "firm_base": -15})
+
+
+def with_seam(section: Section) -> Section:
+    """A layered section with a weak seam on top of its lowest soil."""
+    *upper, lowest = section.layers
+    assert lowest.top
+    under = replace(lowest, top=tuple((x, y - SEAM) for x, y in lowest.top))
+    return replace(section, layers=(*upper, Layer(18.0, 2.0, 10.0, top=lowest.top), under))
+
+
+def seed_along_seam(section: Section) -> list[dict[str, Any]]:
+    """What an engineer would give xslope: down at 35° to the seam under the toe, along it, and up at 55°."""
+    seam, toe, crest = section.layers[-1].top, section.ground[1], section.ground[-2]
+    assert seam
+    first, last = ((x, lines.level(seam, x) + 0.25 * SEAM) for x in (toe[0] + 2, crest[0] - 2))
+    # xslope takes a slip only if both its ends break the ground.
+    exit = min(first[0] - (toe[1] - first[1]) / math.tan(math.radians(35)), toe[0] - 0.5), toe[1] + 1e-3
+    entry = last[0] + (crest[1] - last[1]) / math.tan(math.radians(55)), crest[1] + 1e-3
+    return [{"X": x, "Y": y, "Movement": "Free"} for x, y in (exit, first, last, entry)]
 
 
 def xslope_model(section: Section) -> dict[str, Any]:
@@ -75,12 +99,19 @@ def xslope_model(section: Section) -> dict[str, Any]:
         return load_slope_data(save_slope_data_to_xlsx(model, f"{folder}/slope.xlsx"))
 
 
-def xslope_search(section: Section) -> Search:
+def xslope_search(section: Section, method: str = "bishop") -> Search:
     """Its default settings from a single starting circle, which is its quickest search."""
     from xslope.search import circular_search
 
     model = xslope_model(section)
-    return lambda: circular_search(model, "bishop")[0][0]["FS"]
+    return lambda: circular_search(model, method)[0][0]["FS"]
+
+
+def xslope_noncircular_search(section: Section) -> Search:
+    from xslope.search import noncircular_search
+
+    model = xslope_model(section) | {"non_circ": seed_along_seam(section), "circular": False}
+    return lambda: next((each["FS"] for each in noncircular_search(model, "spencer", diagnostic=False)[0]), math.nan)
 
 
 def pyslope_search(slope: np.ndarray) -> Search:
@@ -105,11 +136,20 @@ def timed(searches: list[Search]) -> tuple[float, np.ndarray]:
     """The mean CPU seconds of the searches that gave an answer, and the factors."""
     start = time.process_time()
     factors = np.array([search() for search in searches])
-    return (time.process_time() - start) / np.isfinite(factors).sum(), factors
+    return (time.process_time() - start) / max(np.isfinite(factors).sum(), 1), factors
 
 
-def ours(section: Section) -> Search:
-    return lambda: solve(section).fos
+def ours(section: Section, method: Method = bishop) -> Search:
+    return lambda: method.solve(section).fos
+
+
+def beside_xslope(our_searches: list[Search], theirs: list[Search]) -> dict[str, tuple[float, np.ndarray]]:
+    """Section by section in turn, so that a change in the machine's load falls on both. Ours runs ten times."""
+    runs = [(timed([one] * 10), timed([other])) for one, other in zip(our_searches, theirs, strict=True)]
+    return {
+        name: (float(np.mean([seconds for seconds, _ in column])), np.array([factors[0] for _, factors in column]))
+        for name, column in zip(("ours", "xslope"), zip(*runs, strict=True), strict=True)
+    }
 
 
 def report(title: str, results: dict[str, tuple[float, np.ndarray]], reference: np.ndarray) -> None:
@@ -132,7 +172,8 @@ def main() -> None:
 
     slopes = random_slopes(options.slopes, seed=404) * [1, 1, 1, 1, 1, 0]  # dry, because pyslope has no ru
     plain = [simple_section(*slope) for slope in slopes]
-    layered = [layered_section(seed) for seed in range(options.sections)]
+    layered = [layered_section(FIRST_SEED + index) for index in range(options.sections)]
+    seamed = [with_seam(section) for section in layered]
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
         seconds, factors = timed([partial(simple_fos, slopes)] * 200)  # type: ignore[list-item]
         simple = {
@@ -142,11 +183,21 @@ def main() -> None:
             "pyslope": timed([pyslope_search(slope) for slope in slopes]),
         }
         general = {
-            "ours": timed([ours(section) for section in layered]),
-            "xslope": timed([xslope_search(section) for section in layered]),
+            "Bishop, circles": beside_xslope(
+                [ours(each) for each in layered], [xslope_search(each) for each in layered]
+            ),
+            "Spencer, circles": beside_xslope(
+                [ours(replace(each, method="spencer"), interslice.SPENCER) for each in layered],
+                [xslope_search(each, "spencer") for each in layered],
+            ),
+            "Spencer, non-circular, with a seam": beside_xslope(
+                [ours(each, interslice.SPENCER) for each in seamed],
+                [xslope_noncircular_search(each) for each in seamed],
+            ),
         }
     report(f"{len(plain)} six-parameter slopes", simple, np.array([exhaustive_fos(slope) for slope in slopes]))
-    report(f"{len(layered)} layered sections", general, np.minimum(general["ours"][1], general["xslope"][1]))
+    for title, results in general.items():
+        report(f"{len(layered)} layered sections: {title}", results, np.fmin(results["ours"][1], results["xslope"][1]))
 
 
 if __name__ == "__main__":

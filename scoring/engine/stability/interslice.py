@@ -27,7 +27,8 @@ class SliceMethod:
         If Bishop's critical circle is one of them, and is clearly worse than the rest, his answer stands.
         """
         found = solver.solve(section, seismic, self.equations)
-        if section.polyline:
+        # Where no method is named, Bishop's answer is weighed anyway.
+        if section.polyline or (not section.method and math.isfinite(found.fos)):
             return found
         simplified = bishop.solve(section, seismic)
         if not simplified.slip or found.fos <= AGREES_WITH_BISHOP * simplified.fos:

@@ -74,9 +74,12 @@ def simplified(line: Iterable[Point]) -> Line:
 def thinned(line: Line, most: int) -> Line:
     """The line with only the points that shape it most."""
     points = list(line)
+    areas = [math.inf, *(abs(turn(*three)) for three in zip(line, line[1:], line[2:], strict=False)), math.inf]
     while len(points) > most:
-        areas = [abs(turn(*points[index : index + 3])) for index in range(len(points) - 2)]
-        del points[areas.index(min(areas)) + 1]
+        least = areas.index(min(areas))
+        del points[least], areas[least]
+        for index in {least - 1, least} - {0, len(points) - 1}:
+            areas[index] = abs(turn(*points[index - 1 : index + 2]))
     return tuple(points)
 
 

@@ -33,13 +33,13 @@ class Effort(NamedTuple):
 
 
 class Found(NamedTuple):
-    factor: float
+    factor: float  # as `general.improve` ranks it
     trial: Floats  # as `compiled.polylines` describes it
     vertices: Line = ()
 
 
 # A wedge falls from its exit to a boundary, follows it, and rises to its entry, at these gradients.
-WEDGES = np.tan(np.radians([(30, 45), (30, 62), (8, 55)]))
+WEDGES = np.tan(np.radians([(30, 45), (30, 62), (8, 55), (8, 68)]))
 MOST_GUIDE_POINTS = 12
 
 
@@ -51,10 +51,9 @@ def critical(section: Section, space: Workspace, circles: Floats, effort: Effort
 
 def race(space: Workspace, field: list[Found], rounds: tuple[Round, ...]) -> Found | None:
     for each in rounds:
-        field = [
-            improved(space, _recut(space, one.trial, each.vertices), each.sweeps)
-            for one in _leaders(field, each.starts)
-        ]
+        leaders = _leaders(field, each.starts)
+        field = [improved(space, _recut(space, one.trial, each.vertices), each.sweeps) for one in leaders]
+        field = [new if new.factor <= old.factor else old for new, old in zip(field, leaders, strict=True)]
     if not (field := _leaders(field, 1)):
         return None
     best = improved(space, field[0].trial, 0)
@@ -68,7 +67,7 @@ def improved(space: Workspace, trial: Floats, sweeps: int) -> Found:
 
 def judge_all(space: Workspace, trials: Floats, sweeps: int = 0) -> Floats:
     factors, count = np.empty(len(trials)), trials.shape[1]
-    general.improve(space, trials, sweeps, factors, np.empty((count, 2)), np.empty((MOVES + 1, count)))
+    general.improve(space, trials, sweeps, factors, np.empty((2, count, 2)), np.empty((MOVES + 1, count)))
     return factors
 
 
@@ -140,11 +139,10 @@ def _wedges(section: Section, space: Workspace, effort: Effort) -> list[Found]:
     stations = _stations(section, space, effort.stations)
     exits, entries = np.triu_indices(len(stations), 1)
     x, y = np.interp(stations, along, xs), np.interp(stations, along, ys)
-    base = ((xs[0], section.base_level), (xs[-1], section.base_level))
+    base, *_ = guides = _boundaries(section)
     starts = []
-    for guide in (base, *(layer.top for layer in section.layers if layer.top)):
+    for guide in guides:
         guide_x, guide_y = np.array(lines.thinned(guide, MOST_GUIDE_POINTS)).T
-        guide_y = np.maximum(guide_y, section.base_level)
         trials = np.zeros((len(exits), len(WEDGES), len(guide_x) + 2, 2))
         for shape, (fall, rise) in enumerate(WEDGES):
             foot = y - space.state[0]["crack_depth"]
@@ -162,9 +160,27 @@ def _wedges(section: Section, space: Workspace, effort: Effort) -> list[Found]:
             trials[:, shape, -1, 0] = stations[np.where(meet & (guide is not base), exits, entries)]
         factors = judge_all(space, trials.reshape(-1, *trials.shape[2:])).reshape(trials.shape[:2])
         shapes, least = factors.argmin(1), factors.min(1)
-        valleys = search.valleys(least[:, None], exits, entries, len(stations))[0][: effort.wedges_each]
+        valleys = _valleys(least, exits, entries)[: effort.wedges_each]
         starts += [Found(least[pair], trials[pair, shapes[pair]]) for pair in valleys]
     return starts
+
+
+def _boundaries(section: Section) -> list[Line]:
+    """The firm base, then the bottom of each layer, which runs from one seam into another where they cross."""
+    found: list[Line] = [tuple((section.ground[end][0], section.base_level) for end in (0, -1))]
+    for layer in reversed(section.layers):
+        if layer.top:
+            found.append(lines.simplified(lines.envelope(found[-1], layer.top, max)))
+    return list(dict.fromkeys(found))
+
+
+def _valleys(factors: Floats, exits: search.Places, entries: search.Places) -> search.Places:
+    """The wedges that are lower than those between neighbouring stations, the lowest first."""
+    grid = np.full((entries.max() + 3,) * 2, np.inf)
+    grid[exits + 1, entries + 1] = factors
+    across, down = search.AROUND.T[:, :, None] + 1
+    [lowest] = np.nonzero(np.isfinite(factors) & (factors <= grid[exits + across, entries + down].min(0)))
+    return lowest[factors[lowest].argsort()]
 
 
 def _stations(section: Section, space: Workspace, count: int) -> Floats:

@@ -23,9 +23,8 @@ SINE, FRICTION, DRIVE, X, Y, SHAPE, SHEAR = range(3, 10)  # further rows of `ter
 BISHOP, JANBU, JANBU_CORRECTED, SPENCER, MORGENSTERN_PRICE = map(int, Equations)
 LEAST_DENOMINATOR = 0.2  # below this a slice's normal force runs away, and the factor means nothing
 STEEPEST_THRUST = 6.0  # the greatest λ, either way
-# The range of λ that is trusted. Below it the toe hangs on the soil behind it, which on a polyline
-# can give a factor several times too low. A circle is far less touched by λ.
-LEAST_THRUST, LEAST_ON_CIRCLE, MOST_THRUST = 0.0, -0.2, 2.75
+# The range of λ that is trusted. Below it the toe hangs on the soil behind it, and the factor can be far too low.
+LEAST_THRUST, MOST_THRUST = -0.2, 2.75
 # Where a given slip's λ is sought from, in turn, if the first guess fails.
 OTHER_STARTS = (0.0, 0.3, 0.7, 1.5, -0.3, 3.0, -0.8)
 
@@ -151,7 +150,7 @@ def _rigorous(state: np.void, slices: Records, terms: Floats, arc: Arc, guess: f
         if abs(tilt) < STEEPEST_THRUST:
             is_last_resort = attempt >= 2 + starts
             k, tilt = _newton(state, terms, own_moment, k, tilt, arc[2] > 0 or is_last_resort)
-            if k > 0 and (is_last_resort or (LEAST_ON_CIRCLE if arc[2] else LEAST_THRUST) <= tilt <= MOST_THRUST):
+            if k > 0 and (is_last_resort or LEAST_THRUST <= tilt <= MOST_THRUST):
                 state["interslice"] = tilt
                 return 1 / k
     return math.inf

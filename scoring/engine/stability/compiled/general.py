@@ -14,6 +14,9 @@ from scoring.engine.stability.workspace import Workspace
 
 FIRST_STEP = 0.03  # of the slip's length
 SHORTEST_STEP = 3e-4
+# Left free, a search bends a slip until λ is negative and the factor is several times too low. A bar at 0 would
+# stall it, so a polyline is ranked by its factor times 1 + this × λ², which keeps λ within a little of 0.
+NEGATIVE_THRUST_PENALTY = 50.0
 
 
 @internal
@@ -49,6 +52,14 @@ def _try(space: Workspace, floor: float, exit: float, entry: float, bulge: float
 _, _search_from = descent_by(_try, _arc)
 
 
+@inlined
+def _rank(space: Workspace, arc: Arc, guess: float) -> float:
+    if arc[2] < 0:
+        return math.inf
+    factor, tilt = _judge(space, arc, guess), space.state[0]["interslice"]
+    return factor * (1 + NEGATIVE_THRUST_PENALTY * tilt * tilt) if tilt < 0 else factor
+
+
 @exported
 def judge(space: Workspace, arc: Arc, guess: float) -> float:
     """The factor of one slip, whose slices stay in the workspace."""
@@ -65,39 +76,41 @@ def improve(space: Workspace, trials: Floats, sweeps: int, factors: Floats, scra
     """Judge each trial polyline, then sweep so many times through its moves, keeping those that lower its factor.
 
     Each move has its own step, which doubles when the move succeeds, and halves and turns back when it fails.
-    `scratch` is the shape of a trial, and `steps` has a row for each move and one more.
+    `scratch` has room for two trials, and `steps` has a row for each move and one more.
     """
     state, last, guess = space.state[0], trials.shape[1] - 1, 1.0
     crack_depth, floor, gradients = state["crack_depth"], state["floor"], steps[polylines.MOVES]
+    moved, earlier = scratch[0], scratch[1]
     for row in range(len(trials)):
         best = trials[row]
         ends = polylines.admit(space.ground, crack_depth, floor, best, space.vertices)
-        factor = _judge(space, ends, guess) if ends[2] == 0 else math.inf
+        factor = _rank(space, ends, guess)
         factors[row], length = factor, abs(best[last, 0] - best[0, 0])
         if factor == math.inf:
             continue
         guess, interslice = factor, state["interslice"]
         polylines.lay_on(space.vertices, ends, best)
         for sweep in range(sweeps if factor > NO_STRENGTH else 0):
+            if sweep % 3 == 0:
+                polylines.copy(best, earlier)
             for vertex in range(last + 1):
                 gradients[vertex] = polylines.boundary_gradient(space.cells, best[vertex, 0], best[vertex, 1])
             for kind in range(polylines.MOVES):
-                for vertex in range(1, last) if kind else range(last + 1):
+                for vertex in range(3) if kind == polylines.ONWARD else range(1, last) if kind else range(last + 1):
                     step = steps[kind, vertex] if sweep else FIRST_STEP * length
                     # A move that has come to rest is tried again now and then, as others may have freed it.
                     if abs(step) < SHORTEST_STEP * length:
                         if (sweep + vertex + kind) % 4:
                             continue
                         step *= 16
-                    polylines.move(best, ends, gradients, vertex, kind, step, scratch)
-                    arc = polylines.admit(space.ground, crack_depth, floor, scratch, space.vertices)
+                    polylines.move(best, earlier, ends, gradients, vertex, kind, step, moved)
+                    arc = polylines.admit(space.ground, crack_depth, floor, moved, space.vertices)
                     state["interslice"] = interslice
-                    tried = _judge(space, arc, factor) if arc[2] == 0 else math.inf
+                    tried = _rank(space, arc, factor)
                     is_lower = tried < factor * (1 - 1e-6)
                     steps[kind, vertex] = step * (2.0 if is_lower else -0.5)
                     if is_lower:
                         factor, ends, interslice = tried, arc, state["interslice"]
-                        polylines.lay_on(space.vertices, ends, scratch)
-                        for index in range(last + 1):
-                            best[index, 0], best[index, 1] = scratch[index, 0], scratch[index, 1]
+                        polylines.lay_on(space.vertices, ends, moved)
+                        polylines.copy(moved, best)
         factors[row] = factor

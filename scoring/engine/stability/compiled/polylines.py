@@ -14,7 +14,8 @@ STEEPEST_FALL = -math.tan(math.radians(45))
 ALONG_LEFT, ALONG_RIGHT, UP, ALONG_BOUNDARY = range(4)
 # The moves that carry others with it: all on its left, all on its right, or all less and less towards the ends.
 SHIFT_LEFT, SHIFT_RIGHT, LEAN, SAG = range(4, 8)
-MOVES = 8
+ONWARD = 8  # all of them, further the way that they have lately come, which follows a ridge
+MOVES = 9
 
 
 @internal
@@ -61,6 +62,12 @@ def lay_on(vertices: Floats, arc: Arc, trial: Floats) -> None:
 
 
 @internal
+def copy(source: Floats, target: Floats) -> None:
+    for index in range(len(source)):
+        target[index, 0], target[index, 1] = source[index, 0], source[index, 1]
+
+
+@internal
 def boundary_gradient(cells: Records, x: float, y: float) -> float:
     """The gradient of the boundary between layers that is nearest above or below a point."""
     first = 0
@@ -76,13 +83,21 @@ def boundary_gradient(cells: Records, x: float, y: float) -> float:
 
 
 @internal
-def move(best: Floats, arc: Arc, gradients: Floats, vertex: int, kind: int, step: float, trial: Floats) -> None:
+def move(
+    best: Floats, earlier: Floats, arc: Arc, gradients: Floats, vertex: int, kind: int, step: float, trial: Floats
+) -> None:
     """Write `best`, whose ends are `arc`'s, into `trial` with one move made. An end moves along the ground."""
     last = len(best) - 1
-    for index in range(last + 1):
-        trial[index, 0], trial[index, 1] = best[index, 0], best[index, 1]
+    copy(best, trial)
     x, y = best[vertex, 0], best[vertex, 1]
-    if vertex == 0 or vertex == last:
+    if kind == ONWARD:
+        furthest = 1e-12
+        for index in range(last + 1):
+            furthest = max(furthest, abs(best[index, 0] - earlier[index, 0]), abs(best[index, 1] - earlier[index, 1]))
+        for index in range(last + 1):
+            for axis in range(2):
+                trial[index, axis] += abs(step) / furthest * (best[index, axis] - earlier[index, axis])
+    elif vertex == 0 or vertex == last:
         trial[vertex, 0] += step
     elif kind <= ALONG_BOUNDARY:
         run, rise = (0.0, 1.0) if kind == UP else (1.0, gradients[vertex])
