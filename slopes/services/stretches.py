@@ -116,6 +116,8 @@ def _refuse_others_slopes(spans: Collection[Span], user: User | None) -> None:
 def check_stretch(pk: int | None, given: Fields, user: User) -> Stretch:
     """The stretch as it would be with these values, or a ValidationError."""
     stretch = Stretch.objects.get(pk=pk) if pk else Stretch()
+    if pk and all(getattr(stretch, name) == value for name, value in given.items()):
+        return stretch
     spans = [Span(stretch.route_id, stretch.ends)] if pk else []
     if given.get("gauge") not in (None, "", stretch.gauge) and given["gauge"] not in gauge_codes():
         raise ValidationError({"gauge": NO_SUCH_GAUGE})
