@@ -57,7 +57,8 @@ class Selection(forms.Form):
     km_from = forms.FloatField(label=_("From km"), min_value=0, max_value=100_000, required=False)
     km_to = forms.FloatField(label=_("To km"), min_value=0, max_value=100_000, required=False)
     cause = _choice(_("Cause"), Cause.choices)
-    grade = _choice(_("Health"), COUNTED_GRADES.items())
+    grade = _choice(_("Health of the works"), COUNTED_GRADES.items())
+    ground = _choice(_("Ground grade"), COUNTED_GRADES.items())
     state = _choice(_("Stability"), StabilityState.choices)
     basis = _choice(_("Rests on"), Evidence.choices)
     risk = _choice(_("Risk at least"), [(band.lowest, band.label) for band in reversed(RISK_BANDS) if band.lowest > 1])
@@ -205,6 +206,8 @@ class Selection(forms.Form):
         )
         if grade := chosen.get("grade"):
             slopes = slopes.filter(counts_as(grade, "score__"))
+        if grade := chosen.get("ground"):
+            slopes = slopes.filter(counts_as(grade, "score__", of_ground=True))
         if self.listed == List.OUT_OF_DATE:
             slopes &= out_of_date_slopes()
         elif self.listed == List.ASSESSMENT:

@@ -166,8 +166,13 @@ def _template() -> tuple[str, ...]:
 
 def _exported() -> ExportColumns:
     def cell_of(column: Column) -> Callable[[Answers], Answer | None]:
-        written = column.written if isinstance(column, Measurement) else shown_in_api
-        return lambda answers: written(answers[column.name]) if column.name in answers else None
+        def cell(answers: Answers) -> Answer | None:
+            answer = answers.get(column.name)
+            if isinstance(column, Measurement) and not isinstance(answer, str):
+                return column.written(answer)
+            return None if answer is None else shown_in_api(answer)
+
+        return cell
 
     return {
         column.name: ("answers", cell_of(column)) if column.name in known_items() else column.name

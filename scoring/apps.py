@@ -10,6 +10,7 @@ class ScoringConfig(AppConfig):
 
     def ready(self) -> None:
         from inspections.services.review import register_grader
+        from scoring.checklist_table import CHECKLIST
         from scoring.services.computed_grade import compute
         from scoring.services.training import jobs, registry, upkeep
         from scoring.tables import CASES
@@ -26,7 +27,7 @@ class ScoringConfig(AppConfig):
             standing_changed.connect(upkeep.follow_withdrawal, evidence)
             import_withdrawn.connect(upkeep.follow_undo, evidence)
         register_grader(lambda inspection, versions: compute(inspection, versions).grade)
-        register_tables(CASES)
+        register_tables(CASES, CHECKLIST)
         register_page(Notice.Kind.RUN_FAILED, "admin:scoring_run_changelist")
         register_work("train_model", jobs.train_in_job)
         register_work("preview_model", registry.preview_in_job)

@@ -133,7 +133,11 @@ def _scores(slope: Slope) -> Iterator[Event]:
         else:
             risk, state = _("risk %(risk)s") % {"risk": score.risk}, StabilityState(score.stability_state).label
             factor = score.fos is not None and _("factor of safety %(fos)s") % {"fos": factor_text(score.fos)}
-            detail = _joined(risk, state, factor, grade_text(score.health_grade, score.partial))
+            grades = {
+                _("Ground grade"): grade_text(score.ground_grade, score.ground_partial),
+                _("Health of the works"): grade_text(score.health_grade, score.partial),
+            }
+            detail = _joined(risk, state, factor, *(f"{part}: {grade}" for part, grade in grades.items() if grade))
             yield _at(step.at, "speed", _("New score"), detail)
 
 

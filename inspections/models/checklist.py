@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from dataclasses import asdict, fields
 from functools import cache
 from itertools import pairwise
@@ -16,13 +17,14 @@ from slopeasset.accounts.access import ENGINEERS, Access
 from slopeasset.common.quantities import validate_finite
 from slopeasset.common.records import Record
 from slopeasset.common.types import Words
+from slopes.choices import Material, SlopeType
 from slopes.models import RuleSet
 from slopes.quantities import FREE_SWELL, HEIGHT, SLOPE_ANGLE
 
 LONGEST_CODE = 8
 ITEM_FIELDS = [field.name for field in fields(Item)]
 REGISTER_QUANTITIES = {quantity.name: quantity for quantity in (FREE_SWELL, HEIGHT, SLOPE_ANGLE)}
-NOT_NEGATIVE = [validate_finite, MinValueValidator(0)]
+NOT_NEGATIVE: list[Callable[[float], None]] = [validate_finite, MinValueValidator(0)]
 # The digit keeps a code apart from the other columns of a file, such as "date".
 CODE_PATTERN = RegexValidator(r"^[A-Z]{1,5}[0-9]{1,3}\Z", _("Write capital letters and then a number, such as G7."))
 
@@ -167,13 +169,21 @@ class ChecklistItem(Record):
     def item(self) -> Item:
         return Item(**{name: getattr(self, name) for name in ITEM_FIELDS})
 
+    @property
+    def source_text(self) -> Words:
+        return self.get_source_display() or _("The agency's")
+
     @classmethod
     def of(cls, item: Item, **more: object) -> Self:
         lists = {"slope_types": list(item.slope_types), "materials": list(item.materials)}
         return cls(**asdict(item) | lists | more)
 
     def clean(self) -> None:
-        if self.choices.strip():
+        self.choices = "\n".join(filter(None, map(str.strip, self.choices.splitlines())))
+        for kinds, known in ((self.slope_types, SlopeType.values), (self.materials, Material.values)):
+            if not set(kinds or ()) <= set(known):
+                raise ValidationError(_("Write one of: %(choices)s.") % {"choices": ", ".join(known)})
+        if self.choices:
             self._check_choices()
         elif self.low is not None and self.high is not None:
             self._check_limits()
@@ -214,7 +224,7 @@ class ChecklistItem(Record):
                 raise ValidationError(_("The register stands in only for a weighted number in the same unit."))
         elif self.role != Role.SCREENING and not self.measure:
             raise ValidationError(_("Name the measure that it calls for at C or D."))
-        is_count = self.extent == Extent.MEASURED and not self.choices.strip() and self.worse != Direction.LOW
+        is_count = self.extent == Extent.MEASURED and not self.choices and self.worse != Direction.LOW
         is_share = self.extent == Extent.SHARE_OF_FACE and self.unit == "%" and self.worse != Direction.LOW
         if self.extent in (Extent.MEASURED, Extent.SHARE_OF_FACE) and not (is_count or is_share):
             raise ValidationError(_("This item's value cannot give the quantity of its measure. Choose another way."))

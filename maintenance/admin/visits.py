@@ -20,7 +20,7 @@ from maintenance.models.visits import VisitQuerySet
 from maintenance.services import visits
 from maintenance.services.agenda import DAYS_AHEAD
 from maintenance.templatetags.works_panel import dated, held_by
-from scoring.templatetags.badges import grade_badge
+from scoring.templatetags.badges import grade_badge, ground_badge
 from slopeasset.accounts.access import visible
 from slopeasset.common.admin.base import ROWS_COUNTED_AHEAD, BoundedPaginator, DistrictFilter, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
@@ -75,8 +75,8 @@ class DueFilter(admin.SimpleListFilter):
 @admin.register(DueVisit)
 class DueVisitAdmin(VisitsAdmin):
     menu = (MenuItem(MenuGroup.FIELD, 40, "event_upcoming"),)
-    list_display = ("code", "place", "next_visit", "assigned_to", "health", "risk")
-    list_filter = (DueFilter, HolderFilter, DistrictFilter, "health_grade")
+    list_display = ("code", "place", "next_visit", "assigned_to", "ground", "health", "risk")
+    list_filter = (DueFilter, HolderFilter, DistrictFilter, "ground_grade", "health_grade")
     list_select_related = ("slope__route",)
     search_fields = ("code",)
     sortable_by = ()
@@ -110,7 +110,11 @@ class DueVisitAdmin(VisitsAdmin):
             )
         return text
 
-    @admin.display(description=_("health"))
+    @admin.display(description=_("ground grade"))
+    def ground(self, score: DueVisit) -> str:
+        return ground_badge(score)
+
+    @admin.display(description=_("Health of the works"))
     def health(self, score: DueVisit) -> str:
         return grade_badge(score.health_grade, score.partial)
 

@@ -158,6 +158,7 @@ class MyVisitSerializer(Serializer):
     assignee = serializers.CharField(source="visit.holder", allow_null=True)
     risk = serializers.IntegerField(source="score.risk", allow_null=True)
     health_grade = serializers.CharField(source="score.health_grade", default="")
+    ground_grade = serializers.CharField(source="score.ground_grade", default="")
 
 
 class AssignmentSerializer(SlopesRequest):

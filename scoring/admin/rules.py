@@ -2,10 +2,11 @@ from django.contrib import admin, messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 
-from scoring.admin.checklist import ChecklistItemInline
+from scoring.admin.checklist import ChecklistItemInline, preview_page
 from scoring.admin.screening import ScreeningRuleInline
 from scoring.forms import DraftForm
 from scoring.services import rules
@@ -21,7 +22,7 @@ class RuleSetAdmin(ScopedAdmin[RuleSet]):
     menu = (MenuItem(MenuGroup.SCORING, 20, "rule"),)
     list_display = ("__str__", "standing", "put_in_use_at")
     inlines = (ChecklistItemInline, ScreeningRuleInline)
-    actions_detail = ("copy", "derive", "put_in_use")
+    actions_detail = ("checklist", "preview", "copy", "derive", "put_in_use")
     fieldsets = (
         (None, {"fields": ("name", "notes")}),
         (
@@ -100,6 +101,15 @@ class RuleSetAdmin(ScopedAdmin[RuleSet]):
         if not rule_set.is_frozen:
             return _("Draft")
         return _("In use") if rule_set == rules.rule_set_in_use() else _("Superseded")
+
+    @action(description=_("Checklist"), permissions=["view"], icon="checklist")
+    def checklist(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        items = reverse("admin:inspections_checklistitem_changelist")
+        return redirect(f"{items}?rule_set__id__exact={self.visible_object(request, object_id).pk}")
+
+    @action(description=_("Preview the phone's form"), permissions=["view"], icon="smartphone")
+    def preview(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        return preview_page(self, request, self.visible_object(request, object_id))
 
     @action(description=_("Copy to edit"), permissions=["version"], icon="content_copy")
     def copy(self, request: HttpRequest, object_id: str) -> HttpResponse:

@@ -16,13 +16,16 @@ class Computed(NamedTuple):
     grade: str = ""
     partial: bool = False
     has_later_visits: bool = False
+    ground_grade: str = ""
+    ground_partial: bool = False
     refusal: str = ""  # why there is no grade, if a model's file is damaged
 
 
 def compute(inspection: Inspection, versions: Sequence[Inspection]) -> Computed:
-    """The slope's health as at this visit, if it were approved and no grade were confirmed."""
+    """The slope's works and ground as at this visit, if it were approved and no grade were confirmed."""
     from scoring.services.state import load_state
     from scoring.services.training.in_use import models_in_use
+    from scoring.verdicts.ground import judge_ground
     from scoring.verdicts.health import judge_health
 
     try:
@@ -37,6 +40,7 @@ def compute(inspection: Inspection, versions: Sequence[Inspection]) -> Computed:
         if visit.id == inspection.pk:
             # Until it is approved, a revision that moves its date back is loaded with its original's.
             visits[place] = visit._replace(approved=True, returned=False, date=inspection.date, time=inspection.time)
-    [health] = judge_health([state._replace(inspections=visits)], rules)
+    as_then = [state._replace(inspections=visits)]
+    [health], [ground] = judge_health(as_then, rules), judge_ground(as_then, rules.checklist)
     has_later_visits = any(visit.id not in {*counted, *other_versions} for visit in state.inspections)
-    return Computed(LETTERS[health.grade], health.partial, has_later_visits)
+    return Computed(LETTERS[health.grade], health.partial, has_later_visits, LETTERS[ground.grade], ground.partial)

@@ -155,10 +155,13 @@ def _grading(rule_set: RuleSet, checklist: Checklist) -> "Grading":
     )
 
 
-def copy_as_draft(source: RuleSet, name: str, weights: dict[str, float] | None = None) -> RuleSet:
-    """A new version to edit, with other indicator weights if they are given."""
+def copy_as_draft(
+    source: RuleSet, name: str, weights: dict[str, float] | None = None, edited: Iterable[ChecklistItem] = ()
+) -> RuleSet:
+    """A new version to edit, with other weights, or with items that are added or laid over those of their codes."""
     draft = RuleSet.objects.get(pk=source.pk)
     rows = {part: list(getattr(draft, part).all()) for part in RuleSet.audited_parts}
+    rows["checklist_items"] = list({item.code: item for item in (*rows["checklist_items"], *edited)}.values())
     for record in (draft, *chain(*rows.values())):
         record.pk, record._state.adding = None, True
     for item in rows["checklist_items"]:

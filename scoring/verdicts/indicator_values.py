@@ -57,7 +57,7 @@ def severities(visits: Sequence[Answers], items: Sequence[Item]) -> np.ndarray:
         item = items[column]
         if item.options or item.worse == Direction.LOW:
             known = {answer: item.severity(answer) for answer in set(answers) if answer is not None}
-            answers = tuple(map(known.get, answers))  # type: ignore[arg-type]
+            answers = tuple(map(known.get, answers))
         table[:, column] = answers
     return table
 

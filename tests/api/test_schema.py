@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 
 import hypothesis
+import pytest
 import schemathesis
 from django.core.management import call_command
 from django.core.wsgi import get_wsgi_application
@@ -41,6 +42,8 @@ CHECKS = [
     checks.content_type_conformance,
     checks.response_schema_conformance,
 ]
+
+pytestmark = pytest.mark.usefixtures("db")  # the schema lists the checklist's items
 
 
 def test_the_schema_is_valid_and_has_no_warnings(tmp_path):

@@ -65,7 +65,19 @@ time_machine.travel({AN_HOUR_LATER.timestamp()}).start()
 runpy.run_path({str(ROOT / "manage.py")!r}, run_name="__main__")
 """
 
-# The only place where these tests name a module of the product.
+# These two are the only places where these tests name a module of the product.
+JUDGE = """
+import json
+from django.utils import timezone
+from scoring.services.rules import load_rules, rule_set_in_use
+from scoring.services.state import load_state
+from scoring.services.training.in_use import models_in_use
+from scoring.verdicts.judge import judge
+
+for one in judge(load_state(range(1000), timezone.localdate()), load_rules(rule_set_in_use(), models_in_use())):
+    is_newly_flagged = "ground" in one.findings or ("health" in one.findings and "health" not in one.state.flags)
+    print(json.dumps([one.state.slope.id, " ABCD"[one.health.grade].strip(), one.health.partial, is_newly_flagged]))
+"""
 PREDICT = f"""
 from scoring.services.training.in_use import load
 
@@ -224,6 +236,20 @@ def test_every_model_answers_as_it_did(upgraded):
         # These two ask the solver, which may be improved.
         tolerance = 0.02 if asked["method"] in ("bishop", "bishop_fos") else 1e-6
         assert json.loads(answer) == pytest.approx(asked["answer"], rel=tolerance, abs=tolerance), asked["method"]
+
+
+def test_every_grade_is_kept_and_unseen_items_raise_no_flag(released, upgraded):
+    # The release also graded a first inspection before it was approved, which is good news that must wait.
+    reviewed = {row["slope_id"] for row in released["inspections_inspection"] if row["status"] == "approved"}
+    was = {
+        row["slope_id"]: [row["health_grade"], bool(row["partial"]), False]
+        for row in released["scoring_score"]
+        if row["slope_revision"] in {slope["revision"] for slope in released["slopes_slope"]}
+        if row["slope_id"] in reviewed or row["health_grade"] not in ("A", "B")
+    }
+    now = {slope_id: rest for slope_id, *rest in map(json.loads, upgraded.python(JUDGE).splitlines())}
+    assert len({grade for grade, *_rest in was.values()}) > 2
+    assert {slope_id: now[slope_id] for slope_id in was} == was
 
 
 def test_unfinished_jobs_finish(upgraded, site):
