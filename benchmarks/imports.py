@@ -84,6 +84,9 @@ def time_forms(name: str) -> dict[str, float]:
     from slopeasset.tabular.table import all_tables
 
     rows = list(SIMULATED[name](FORM_SAMPLE, "FORM"))
+    for row in rows:
+        if codes := [column for column in row if column.isupper()]:
+            row["answers"] = {code: row.pop(code) for code in codes}
     form: Any = modelform_factory(all_tables()[name].model, fields=list(rows[0]))
     for related, key in {"district": "path", "route": "name", "slope": "code"}.items():
         if related in form.base_fields:

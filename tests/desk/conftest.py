@@ -25,7 +25,7 @@ def network(north, south):
     slopes.loc[::25, ["longitude", "latitude"]] = np.nan
     slopes = store_slopes(slopes)
     for visits in simulate_visits(slopes, 2, rng):
-        visits.loc[::9, "D1"] = np.nan
+        visits.loc[::9, "answers"] = visits.answers[::9].str.replace(r'"D1":[^,]*,', "", regex=True)
         store_frame(Inspection, visits, status="approved")
         score_slopes(slopes.id.tolist())
     failed, retired, stale = Slope.objects.filter(district=north).order_by("pk")[5:8]

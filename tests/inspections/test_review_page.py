@@ -132,7 +132,9 @@ def test_the_page_compares_with_what_was_made_before_whenever_it_arrived(client,
 
 def test_the_page_shows_the_grade_that_approval_would_give(client, slope, inspector):
     def computed(inspection):
-        return re.search(r"Computed grade</b>: <span[^>]*>(\w)", client.get(page_of(inspection)).text)[1]
+        return re.search(
+            r"Computed grade</b>: Health of the works <span[^>]*>(\w)", client.get(page_of(inspection)).text
+        )[1]
 
     original = inspect(slope, ago=2, R4=60, grade="C")
     revision = submit(inspector, ago=2, revises=original.uuid)
