@@ -126,6 +126,11 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
     Code.SCORING_FAILED: (Kind.ASSESSMENT, _("It could not be fully scored: %(error)s"), _("correct its record")),
 
     Code.ASSUMED: (Kind.GAP, _("Assumed: %(assumptions)s"), ""),
+    Code.BERMS_ASSUMED: (Kind.GAP, _("The berm width is blank, so the worst is assumed: no berms"), ""),
+    Code.BENCHES_DISAGREE: (
+        Kind.GAP,
+        _("Its benches are %(height)s m high at %(angle)s° overall. The worse counts where the register differs: "
+          "%(fields)s"), ""),
     Code.DRY_SECTION: (Kind.GAP, _("The cross-section has no pore water"), ""),
     Code.SECTION_OMITS_WATER: (Kind.GAP, _("The cross-section has less water than the register's ru %(ru)s"), ""),
     Code.OUTSIDE_TRAINING: (Kind.GAP, _("The model has seen no slope like this, so its likelihood is not used"), ""),
@@ -147,6 +152,7 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
     Code.ASSESSMENT: (Kind.NOTE, _("Stability is from the engineer's assessment of %(date)s"), ""),
     Code.OVERRULED_FOS: (
         Kind.NOTE, _("The assessment overrules a calculated factor of %(fos)s, below the required %(required)s"), ""),
+    Code.BENCHES: (Kind.NOTE, _("Its benches are %(height)s m high at %(angle)s° overall"), ""),
     Code.SECTION: (Kind.NOTE, _("Stability is from the cross-section"), ""),
     Code.MEASURED_WATER: (Kind.NOTE, _("Water measured %(level)s m above the toe lowers the factor of safety"), ""),
     Code.LESSER_DEFECT: (Kind.NOTE, _("%(indicator)s %(name)s %(value)s is grade %(grade)s"), ""),
@@ -217,7 +223,7 @@ FORMATS: dict[str, Callable[[Any], object]] = {
     "threshold": "{:.2f}".format,
     "mean": "{:.2f}".format,
     **dict.fromkeys(("screening", "best", "worst"), screening_text),
-    "limit": "{:g}".format,
+    **dict.fromkeys(("limit", "height", "angle"), "{:g}".format),
     "item": gettext,
     "level": "{:.1f}".format,
     "grade": lambda letter: Grade(letter).label,

@@ -47,7 +47,16 @@ LENGTH = Quantity(
     ("slope length", "长度", "边坡长度"),
     help_text=_("Along the road. When blank, it is taken from the chainages."),
 )
-BERM_WIDTH = Quantity("berm_width", _("berm width"), "m", 0, 200, ("平台宽度", "马道宽度"), worse="low")
+BERM_WIDTH = Quantity(
+    "berm_width",
+    _("berm width"),
+    "m",
+    0,
+    200,
+    ("平台宽度", "马道宽度"),
+    worse="low",
+    help_text=_("The level strip between two benches. When blank, none is assumed."),
+)
 PRIOR_LIKELIHOOD = Quantity(
     "prior_likelihood",
     _("earlier rating"),

@@ -13,6 +13,7 @@ from slopeasset.tabular.values.chainage import Chainage, Stretch
 from slopeasset.tabular.values.columns import Choice, Code, Day, Money, Number, Text, YesNo
 from slopeasset.tabular.values.positions import GRID_AND_OUTLINE, degree_columns, locate
 from slopes import quantities
+from slopes.benches import BenchesColumn
 from slopes.choices import Material, Side, SlopeType
 from slopes.models import Failure, Slope
 from slopes.models.districts import LONGEST_PATH
@@ -137,7 +138,7 @@ USUAL_COLUMNS = (
     Number.of(quantities.PRIOR_LIKELIHOOD),
     Day("prior_rated_on", _("earlier rating made on")),
     *USUAL_MEASUREMENTS,
-    Text("benches", _("benches")),
+    BenchesColumn("benches", _("benches"), ("边坡分级", "分级坡率")),
     Number.of(quantities.BERM_WIDTH),
     YesNo("temporary", _("temporary"), ("临时", "临时边坡", "是否临时")),
     YesNo("drains", _("drains"), ("drain",), ("drainage", "截排水沟", "排水沟", "排水设施", "排水")),

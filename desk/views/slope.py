@@ -29,6 +29,8 @@ SHOWN_IF_GIVEN = (
     "prior_likelihood",
     "prior_rated_on",
     "stabilised_on",
+    "benches",
+    "berm_width",
     "kh",
     "firm_base_depth",
     "free_swell",

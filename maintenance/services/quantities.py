@@ -105,6 +105,7 @@ def _shortfalls(slope_ids: Collection[int]) -> Iterator[Shortfall]:
             section = with_water_level(section, state.water_level)
         slope, is_simple = state.slope, state.section is None and state.water_level is None and not section.joints
         may_drain = not is_simple or slope.ru is not None
+        is_simple = is_simple and not slope.benches
         found = Shortfall(section, is_simple, may_drain, rules.required(slope), rules.required_seismic(slope), slope)
         found.per_metre = stored.get((slope.id, found.digest), {})
         yield found

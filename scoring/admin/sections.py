@@ -17,6 +17,7 @@ from slopeasset.accounts.access import visible
 from slopeasset.common.admin import navigation
 from slopeasset.common.admin.base import DistrictFilter
 from slopeasset.common.types import Context, Words
+from slopeasset.tabular.readers.sheet import cell_text
 from slopes.admin.vouching import VouchingAdmin
 from slopes.models import CrossSection, Slope
 from slopes.models.evidence import SECTION_INPUTS
@@ -128,7 +129,7 @@ def _register_changes(section: CrossSection) -> list[tuple[Words, ...]]:
     return [
         (
             getattr(Slope, name).field.verbose_name,
-            *("–" if value is None else f"{value:g}" for value in (earlier[name], getattr(slope, name))),
+            *(cell_text(value) or "–" for value in (earlier.get(name), getattr(slope, name))),
         )
         for name in changed.worse + changed.filled_in
     ]

@@ -26,6 +26,7 @@ from scoring.services.rules import load_rules, stability_rules
 from scoring.services.sections import checked_section
 from scoring.services.state import load_state
 from scoring.services.training.in_use import models_in_use
+from scoring.verdicts.benches import at_its_worst
 from scoring.verdicts.factors import section_of, shape_of
 from scoring.verdicts.inputs import changed_since
 from scoring.verdicts.judge import judge
@@ -206,7 +207,10 @@ class Study:
         """The study of the slope with other values: the register's own, or works on a stored section."""
         state = self.state if water_level is None else self.state._replace(water_level=water_level)
         if not self.stored:
-            return replace(self, state=state._replace(slope=state.slope._replace(**changes)))  # type: ignore[arg-type]
+            slope = state.slope
+            if any(changes.get(name) not in (None, getattr(slope, name)) for name in ("height", "slope_angle")):
+                slope = at_its_worst(slope)._replace(benches="")  # it is reshaped as one face
+            return replace(self, state=state._replace(slope=slope._replace(**changes)))  # type: ignore[arg-type]
         section = self.as_recorded
         # The joints stay in the state, and join the section again when it is judged.
         section = replace(section, kh=changes.get("kh", section.kh), joints=(), face_direction=None)

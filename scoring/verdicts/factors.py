@@ -8,18 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoring.engine.stability.analysis import JOINT_AND_WALL_METHODS, by_mechanism, critical_slip, simple_fos
-from scoring.engine.stability.method import SEARCH_SCATTER, Mechanism
+from scoring.engine.stability.analysis import JOINT_AND_WALL_METHODS, METHODS, by_mechanism, critical_slip, simple_fos
+from scoring.engine.stability.benched import Step, with_benches
+from scoring.engine.stability.method import SEARCH_SCATTER, Mechanism, Method
 from scoring.engine.stability.parser import parse_joints, parse_section
 from scoring.engine.stability.rock.faces import freedom_of
 from scoring.engine.stability.section import Section, simple_section, with_water_level
 from scoring.engine.stability.shallow import shallow_fos
 from scoring.engine.stability.walls.layers import over_walls
+from scoring.verdicts.benches import at_its_worst, worse_than_benches
 from scoring.verdicts.inputs import changed_since
 from scoring.verdicts.rules import Rules, StabilityRules
 from scoring.verdicts.state import SlopeFacts, SlopeState
 from slopeasset.common.quantities import Quantity
 from slopes import quantities
+from slopes.benches import height_of, read_benches
 from slopes.choices import Material
 
 PARAMETERS = tuple(quantity.name for quantity in quantities.SIX_PARAMETERS)
@@ -59,23 +62,55 @@ class Factors:
     toppling: Sequence[int] = ()  # the joint sets that are free to topple
 
 
+def sections_of(state: SlopeState, rules: StabilityRules) -> list[Section]:
+    """The slope as the solver sees it, before any measured water: its stored section, else its register's.
+
+    The register gives two where its own height or angle is worse than its benches', and none if a value is missing.
+    """
+    sections = _register_sections(state.slope, rules) if state.section is None else [_stored_section(state)]
+    if survey := state.joint_survey:
+        joints = parse_joints(survey["joints"])
+        return [replace(each, joints=joints, face_direction=survey["face_direction"]) for each in sections]
+    return sections
+
+
+def shapes_of(state: SlopeState, rules: StabilityRules) -> list[Section]:
+    """The same, for the joints' methods alone. They can do without the strength of the rock mass."""
+    slope = state.slope._replace(cohesion=state.slope.cohesion or 0, friction_angle=state.slope.friction_angle or 0)
+    return sections_of(state._replace(slope=slope), rules)
+
+
 def section_of(state: SlopeState, rules: StabilityRules) -> Section | None:
-    """The slope as the solver sees it, before any measured water: its stored section, else its six parameters."""
-    section = _six_parameter_section(state.slope, rules) if state.section is None else _stored_section(state)
-    if section and (survey := state.joint_survey):
-        return replace(section, joints=parse_joints(survey["joints"]), face_direction=survey["face_direction"])
-    return section
+    """The one to draw and to remedy."""
+    return _weakest(sections_of(state, rules), METHODS)
 
 
 def shape_of(state: SlopeState, rules: StabilityRules) -> Section | None:
-    """The same, for the joints' methods alone. They can do without the strength of the rock mass."""
-    slope = state.slope._replace(cohesion=state.slope.cohesion or 0, friction_angle=state.slope.friction_angle or 0)
-    return section_of(state._replace(slope=slope), rules)
+    return _weakest(shapes_of(state, rules), JOINT_AND_WALL_METHODS)
+
+
+def _weakest(sections: list[Section], methods: tuple[Method, ...]) -> Section | None:
+    def lowest(section: Section) -> float:
+        return min((found.fos for found in by_mechanism(section, methods=methods).values()), default=inf)
+
+    return min(sections, key=lowest) if len(sections) > 1 else next(iter(sections), None)
 
 
 def _stored_section(state: SlopeState) -> Section:
     section, kh = over_walls(parse_section(state.section)), state.slope.kh
     return replace(section, kh=kh) if kh and kh > section.kh else section
+
+
+def _register_sections(slope: SlopeFacts, rules: StabilityRules) -> list[Section]:
+    benches = read_benches(slope.benches) if slope.benches else ()
+    if (one_face := _six_parameter_section(at_its_worst(slope), rules)) is None:
+        return []
+    if not benches:
+        return [one_face]
+    plain = _six_parameter_section(at_its_worst(slope)._replace(height=height_of(benches)), rules)
+    assert plain
+    benched = with_benches(plain, (Step(bench.height, bench.run, slope.berm_width or 0.0) for bench in benches))
+    return [benched, one_face] if worse_than_benches(slope) else [benched]
 
 
 def _six_parameter_section(slope: SlopeFacts, rules: StabilityRules) -> Section | None:
@@ -87,16 +122,23 @@ def _six_parameter_section(slope: SlopeFacts, rules: StabilityRules) -> Section 
 
 
 def factors_of(states: Sequence[SlopeState], rules: Rules) -> list[Factors]:
-    slopes = [state.slope for state in states]
+    slopes = [at_its_worst(state.slope) for state in states]
     columns = dict(zip(MEASURED, np.array(list(map(attrgetter(*MEASURED), slopes)), dtype=float).T, strict=True))
     _refuse_impossible(columns)
+    columns["steepest_face"] = np.fmax(columns["slope_angle"], [_steepest_bench(slope) for slope in slopes])
     factors = _six_parameter(columns, np.array([slope.material for slope in slopes]), rules)
     for state, result in zip(states, factors, strict=True):
+        if state.slope.benches:
+            _apply_benches(result, state.slope, rules.stability)
         if state.section is not None or state.water_level is not None:
             _apply_section_and_water(result, state, rules.stability)
         if state.joint_survey or (result.section and (result.section.walls or result.section.joints)):
             _apply_joints_and_walls(result, state, rules.stability)
     return factors
+
+
+def _steepest_bench(slope: SlopeFacts) -> float:
+    return max(bench.angle for bench in read_benches(slope.benches)) if slope.benches else np.nan
 
 
 def _refuse_impossible(columns: Columns) -> None:
@@ -147,19 +189,25 @@ def _shallow(columns: Columns, rows: np.ndarray, rules: StabilityRules) -> np.nd
         column("unit_weight"),
         column("softened_cohesion", rules.softened_share * column("cohesion")),
         column("softened_friction_angle", column("friction_angle")),
-        column("slope_angle"),
+        column("steepest_face"),
         column("weathered_depth", rules.shallow_depth),
     )
 
 
+def _apply_benches(factors: Factors, slope: SlopeFacts, rules: StabilityRules) -> None:
+    sections = _register_sections(slope, rules)
+    factors.static, factors.seismic = _lowest(sections, None, None)
+    if slope.ru is None:
+        factors.dry_static, factors.dry_seismic = _lowest([each.with_layers(ru=0.0) for each in sections], None, None)
+
+
 def _apply_section_and_water(factors: Factors, state: SlopeState, rules: StabilityRules) -> None:
-    if (section := section_of(state, rules)) is None:
+    if not (sections := sections_of(state, rules)):
         return
-    sections = [section]
     if state.section is not None:
-        factors.section, factors.worse_than_section = section, _worse_than_section(state, factors.static, rules)
-        if factors.worse_than_section and (by_register := section_of(state._replace(section=None), rules)):
-            sections.append(by_register)
+        factors.section, factors.worse_than_section = sections[0], _worse_than_section(state, factors.static, rules)
+        if factors.worse_than_section:
+            sections += sections_of(state._replace(section=None), rules)
         factors.dry_static = factors.dry_seismic = None
         factors.static, factors.seismic = _lowest(sections, None, None)
     if (level := state.water_level) is None:
@@ -169,17 +217,16 @@ def _apply_section_and_water(factors: Factors, state: SlopeState, rules: Stabili
     factors.static, factors.seismic = _lowest(wet, factors.static, factors.seismic)
     factors.lowered_by_water = before is not None and (factors.static or 0) < (1 - SEARCH_SCATTER) * before
     if state.slope.ru is None and state.section is None:
-        without_ru = [with_water_level(section.with_layers(ru=0.0), level)]
+        without_ru = [with_water_level(each.with_layers(ru=0.0), level) for each in sections]
         factors.dry_static, factors.dry_seismic = _lowest(without_ru, factors.dry_static, factors.dry_seismic)
 
 
 def _apply_joints_and_walls(factors: Factors, state: SlopeState, rules: StabilityRules) -> None:
-    if (section := factors.section or shape_of(state, rules)) is None:
+    if not (sections := [factors.section] if factors.section else shapes_of(state, rules)):
         return
-    sections = [section]
-    if factors.worse_than_section and (by_register := shape_of(state._replace(section=None), rules)):
-        sections.append(by_register)
-    if section.joints:
+    if factors.worse_than_section:
+        sections += shapes_of(state._replace(section=None), rules)
+    if sections[0].joints:
         factors.jointed = True
         factors.toppling = sorted({number for each in sections for number in freedom_of(each).toppling})
 
@@ -198,7 +245,7 @@ def _apply_joints_and_walls(factors: Factors, state: SlopeState, rules: Stabilit
             fos < (1 - SEARCH_SCATTER) * before.get(way, inf) for way, fos in factors.others.items()
         )
     if state.slope.ru is None and state.section is None:
-        factors.dry_others = lowest([section.with_layers(ru=0.0)], state.water_level)
+        factors.dry_others = lowest([each.with_layers(ru=0.0) for each in sections], state.water_level)
 
 
 def _worse_than_section(state: SlopeState, register_fos: float | None, rules: StabilityRules) -> list[str]:

@@ -11,6 +11,7 @@ from slopes.choices import WITH_ROCK
 
 # Blanking one of these could lift a factor, or drop a load case, without the slope being any better.
 OPTIONAL_INPUTS = ("ru", "kh", "firm_base_depth", "softened_cohesion", "softened_friction_angle", "weathered_depth")
+SHAPE_INPUTS = ("benches", "berm_width", "height", "slope_angle")
 
 
 def grounds(earlier: Grounds | None, state: SlopeState, result: Stability) -> Grounds:
@@ -77,6 +78,9 @@ def _meets_earlier_demands(was: Grounds, state: SlopeState, result: Stability, r
 
 def _given(state: SlopeState, section: Section | None) -> set[str]:
     given = {name for name in OPTIONAL_INPUTS if getattr(state.slope, name) is not None}
+    if state.slope.benches:
+        # Benches stand in for a blank height or angle, and may be kinder than it was.
+        given |= {name for name in SHAPE_INPUTS if getattr(state.slope, name) is not None}
     if section:
         given |= {"section", "firm_base_depth"}
         if section.kh:

@@ -10,6 +10,7 @@ import numpy as np
 from inspections.checklist import NOT_PRESENT, Answer, Answers, Item
 from inspections.choices import Direction, Role, Works
 from scoring.engine.health.history import values_in_use
+from scoring.verdicts.benches import at_its_worst
 from scoring.verdicts.state import InspectionFacts, SlopeFacts, SlopeState
 
 _kind_of = attrgetter("slope_type", "material", *Works.values)
@@ -130,7 +131,7 @@ def indicator_values(states: Sequence[SlopeState], items: Sequence[Item]) -> Ind
 
 def register_values(slopes: Sequence[SlopeFacts], items: Sequence[Item]) -> np.ndarray:
     """What the register gives for the items of the site, and NaN for the others."""
-    table = np.full((len(slopes), len(items)), np.nan)
+    table, slopes = np.full((len(slopes), len(items)), np.nan), list(map(at_its_worst, slopes))
     for column, item in enumerate(items):
         if item.is_of_site:
             table[:, column] = list(map(attrgetter(item.register_field), slopes))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from scoring.verdicts.assessments import with_assessment
+from scoring.verdicts.benches import notes_on_benches
 from scoring.verdicts.factors import factors_of
 from scoring.verdicts.ground import Ground, judge_ground
 from scoring.verdicts.health import Health, judge_health
@@ -39,10 +40,14 @@ def judge(states: Sequence[SlopeState], rules: Rules) -> list[Verdict]:
 
 
 def judge_stability(states: Sequence[SlopeState], rules: Rules) -> list[Stability]:
-    return [
+    results = [
         with_assessment(by_calculation(state, factors, rules), state, factors, rules)
         for state, factors in zip(states, factors_of(states, rules), strict=True)
     ]
+    for state, result in zip(states, results, strict=True):
+        if state.slope.benches:
+            result.notes += notes_on_benches(state.slope)
+    return results
 
 
 def _isolated(

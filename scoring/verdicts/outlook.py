@@ -5,6 +5,7 @@ from datetime import date
 
 from inspections.engine.grades import A, B
 from scoring.choices import Evidence
+from scoring.verdicts.benches import at_its_worst
 from scoring.verdicts.consequence import WORST, Consequence, Source
 from scoring.verdicts.ground import Ground
 from scoring.verdicts.history import History, is_assessed_since
@@ -126,7 +127,7 @@ def _why_not_screened(
     if likelihood > MOST_WHEN_QUIET or ground.grade not in (A, B) or ground.unmended:
         return Reason(Code.GROUND_NOT_QUIET, values)
     limit = rules.high_rock if slope.material == Material.ROCK else rules.high_soil
-    if slope.height is None or slope.height > limit:
+    if (height := at_its_worst(slope).height) is None or height > limit:
         return Reason(Code.HIGH_SLOPE, values | {"limit": limit})
     if consequence.level == WORST and consequence.source != Source.ASSUMED:
         return Reason(Code.HIGH_CONSEQUENCE, values)

@@ -73,6 +73,9 @@ class Code(StrEnum):
     GROUND_UNSEEN = auto()
     GROUND_PARTIAL = auto()
     AWAITED = auto()
+    BENCHES = auto()
+    BENCHES_DISAGREE = auto()
+    BERMS_ASSUMED = auto()
 
 
 class Advice(StrEnum):
@@ -102,6 +105,8 @@ class ReasonValues(TypedDict, total=False):
     threshold: float
     ru: float
     level: float
+    height: float
+    angle: float
     state: str
     lapse: str
     mechanism: str

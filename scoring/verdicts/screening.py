@@ -9,6 +9,7 @@ import numpy as np
 
 from scoring.choices import ScreeningSource
 from scoring.engine.screening.scale import Criterion, Kind, score_items
+from scoring.verdicts.benches import at_its_worst
 from scoring.verdicts.rules import ScreeningRules
 from scoring.verdicts.state import SlopeFacts
 from slopes.choices import WITH_ROCK, Material, SlopeType
@@ -57,11 +58,13 @@ def kinds_of(material: str, slope_type: str) -> tuple[Kind, ...]:
 
 
 def values_of(batch: Sequence[Seen], criteria: Sequence[Criterion]) -> np.ndarray:
+    slopes = [at_its_worst(seen.slope) for seen in batch]
+
     def column(source: str) -> list[float | None]:
         if source == ScreeningSource.FAILURES:
             return [seen.failures_a_year for seen in batch]
         if source in ScreeningSource.values:
-            return [getattr(seen.slope, source) for seen in batch]
+            return [getattr(slope, source) for slope in slopes]
         return [seen.checklist.get(source) for seen in batch]
 
     return np.array([column(criterion.source) for criterion in criteria], dtype=float).T

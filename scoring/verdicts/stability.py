@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from scoring.engine.stability.method import WALL_REQUIRED, Mechanism, required_of
 from scoring.engine.stability.section import Section
+from scoring.verdicts.benches import at_its_worst
 from scoring.verdicts.factors import ESSENTIAL, Factors
 from scoring.verdicts.reasons import Code, Reason, ReasonValues
 from scoring.verdicts.rules import MILDEST_CLASS, Rules, StabilityRules
@@ -148,7 +149,7 @@ def _why_no_factor(state: SlopeState, factors: Factors) -> Reason:
         return Reason(Code.ROCK)
     if has_unseen_supports(state, None):
         return Reason(Code.SUPPORTED)
-    return Reason(Code.MISSING_PARAMETERS, {"fields": _blanks(state.slope, ESSENTIAL)})
+    return Reason(Code.MISSING_PARAMETERS, {"fields": _blanks(at_its_worst(state.slope), ESSENTIAL)})
 
 
 def _compare_with_register(result: Stability, slope: SlopeFacts, section: Section, factors: Factors) -> None:
@@ -255,7 +256,7 @@ def _state_when_short(fos: float, rules: StabilityRules) -> StabilityState:
 
 def _check_starter_shallow(result: Stability, slope: SlopeFacts, factors: Factors, rules: StabilityRules) -> None:
     if factors.shallow is None:
-        result.unknown.append(Reason(Code.SHALLOW_UNCHECKED, {"fields": _blanks(slope, ESSENTIAL)}))
+        result.unknown.append(Reason(Code.SHALLOW_UNCHECKED, {"fields": _blanks(at_its_worst(slope), ESSENTIAL)}))
     elif slope.softened_cohesion is None and factors.shallow < rules.shallow_required:
         values: ReasonValues = {"fos": _cut(factors.shallow), "required": rules.shallow_required}
         result.unknown.append(Reason(Code.ASSUMED_SHALLOW_SHORTFALL, values))

@@ -25,6 +25,8 @@ class SlopeFacts(NamedTuple):
     softened_friction_angle: float | None = None
     weathered_depth: float | None = None
     free_swell: float | None = None
+    benches: str = ""
+    berm_width: float | None = None
     safety_class: int | None = None
     consequence: int | None = None
     material: str = ""

@@ -21,7 +21,12 @@ from slopes.models.register import Slope, SlopeRecord, validate_not_future
 from slopes.models.withdrawal import Withdrawable
 
 # What a cross-section stands in for, and what an assessment speaks for.
-SECTION_INPUTS = (*(quantity.name for quantity in quantities.SIX_PARAMETERS), "firm_base_depth")
+SECTION_INPUTS = (
+    *(quantity.name for quantity in quantities.SIX_PARAMETERS),
+    "firm_base_depth",
+    "benches",
+    "berm_width",
+)
 ASSESSED_INPUTS = (
     *SECTION_INPUTS,
     *("kh", "material", "wall", "anchors", "drains", "safety_class", "temporary"),

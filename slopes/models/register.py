@@ -14,6 +14,7 @@ from slopeasset.common.bulk import among
 from slopeasset.common.names import alike_key
 from slopeasset.common.records import Record
 from slopes import quantities
+from slopes.benches import validate_benches
 from slopes.choices import Material, Side, SlopeType
 from slopes.models.districts import District
 from slopes.signals import announce
@@ -97,7 +98,13 @@ class Slope(Record):
     height = quantities.HEIGHT.field()
     slope_angle = quantities.SLOPE_ANGLE.field()
     length = quantities.LENGTH.field()
-    benches = models.CharField(_("benches"), max_length=200, blank=True)
+    benches = models.CharField(
+        _("benches"),
+        max_length=200,
+        blank=True,
+        validators=[validate_benches],
+        help_text=_("Each bench as height@face, from the toe up: 8@1:0.75/8@1:1. A face may be in degrees."),
+    )
     berm_width = quantities.BERM_WIDTH.field()
     unit_weight = quantities.UNIT_WEIGHT.field()
     cohesion = quantities.COHESION.field()
