@@ -26,8 +26,8 @@ class Round(NamedTuple):
 
 
 class Effort(NamedTuple):
-    stations: int = 26
-    wedges_each: int = 3  # starts from each boundary
+    stations: int = 30
+    wedges_each: int = 4  # starts from each boundary
     circles: int = 4
     rounds: tuple[Round, ...] = (Round(14, 4, 6), Round(6, 8, 8), Round(2, 12, 10), Round(1, 16, 14))
 
@@ -103,15 +103,16 @@ def _recut(space: Workspace, trial: Floats, count: int) -> Floats:
     for x in (hull[0, 0] + np.cumsum(slices["width"])[:-1][layers[1:] != layers[:-1]]).tolist():
         if len(places) < count + 2 and min(abs(x - other) for other in places) > 0.004 * span:
             places.append(x)
-    while True:
-        xs = np.sort(places)
-        ys = np.interp(xs, hull[:, 0], hull[:, 1])
-        if len(places) >= count:
-            break
-        longest = np.hypot(xs[1:] - xs[:-1], ys[1:] - ys[:-1]).argmax()
-        places.append((xs[longest] + xs[longest + 1]) / 2)
-    xs[0], xs[-1] = trial[0, 0], trial[-1, 0]
-    return np.column_stack([xs, ys])
+    places.sort()
+    vertices = list(zip(places, np.interp(places, hull[:, 0], hull[:, 1]).tolist(), strict=True))
+    while len(vertices) < count:
+        lengths = list(map(math.dist, vertices, vertices[1:]))
+        after = lengths.index(max(lengths)) + 1
+        (x0, y0), (x1, y1) = vertices[after - 1 : after + 1]
+        vertices.insert(after, ((x0 + x1) / 2, (y0 + y1) / 2))
+    recut = np.array(vertices)
+    recut[0, 0], recut[-1, 0] = trial[0, 0], trial[-1, 0]
+    return recut
 
 
 def _from_circles(space: Workspace, circles: Floats, count: int) -> list[Found]:
@@ -137,7 +138,7 @@ def _wedges(section: Section, space: Workspace, effort: Effort) -> list[Found]:
     """The best few wedges on each boundary. A thin seam is found because its own boundaries are tried."""
     along, xs, ys = space.ground.T
     stations = _stations(section, space, effort.stations)
-    exits, entries = np.triu_indices(len(stations), 1)
+    exits, entries = search.can_slide(section, space.ground, stations).nonzero()
     x, y = np.interp(stations, along, xs), np.interp(stations, along, ys)
     base, *_ = guides = _boundaries(section)
     starts = []

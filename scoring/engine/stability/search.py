@@ -216,13 +216,16 @@ def _pairs(section: Section, ground: Floats, stations: Floats, pinned: Places, e
     stride = 2 ** np.log2(np.maximum(2 * apart / effort.partners, 1 + (apart > effort.neighbours))).astype(int)
     is_pinned = np.zeros(exits.shape, bool)
     is_pinned[pinned] = True
-    kept = (apart > 0) & (exits.T % stride == 0) & ((exits % stride == 0) | is_pinned)
-    if not section.surcharges:  # only a load can push soil along ground that never rises
-        rises = [0.0, *(max(b[1] - a[1], 0.0) for a, b in pairwise(section.ground))]
-        risen = np.interp(stations, ground[:, 0], list(accumulate(rises)))
-        kept &= risen > risen[:, None]
-    exits, entries = kept.nonzero()
+    kept = (exits.T % stride == 0) & ((exits % stride == 0) | is_pinned)
+    exits, entries = (kept & can_slide(section, ground, stations)).nonzero()
     return exits, entries
+
+
+def can_slide(section: Section, ground: Floats, stations: Floats) -> NDArray[np.bool_]:
+    """By exit and entry. Only a load can push soil along ground that never rises."""
+    rises = [0.0, *(max(b[1] - a[1], 0.0) for a, b in pairwise(section.ground))]
+    risen = stations if section.surcharges else np.interp(stations, ground[:, 0], list(accumulate(rises)))
+    return risen > risen[:, None]
 
 
 def _floors(section: Section) -> list[float]:

@@ -85,10 +85,10 @@ def improve(space: Workspace, trials: Floats, sweeps: int, factors: Floats, scra
         best = trials[row]
         ends = polylines.admit(space.ground, crack_depth, floor, best, space.vertices)
         factor = _rank(space, ends, guess)
-        factors[row], length = factor, abs(best[last, 0] - best[0, 0])
+        factors[row] = factor
         if factor == math.inf:
             continue
-        guess, interslice = factor, state["interslice"]
+        guess, interslice, length = factor, state["interslice"], polylines.length_of(space.vertices, ends)
         polylines.lay_on(space.vertices, ends, best)
         for sweep in range(sweeps if factor > NO_STRENGTH else 0):
             if sweep % 3 == 0:
@@ -106,11 +106,15 @@ def improve(space: Workspace, trials: Floats, sweeps: int, factors: Floats, scra
                     polylines.move(best, earlier, ends, gradients, vertex, kind, step, moved)
                     arc = polylines.admit(space.ground, crack_depth, floor, moved, space.vertices)
                     state["interslice"] = interslice
-                    tried = _rank(space, arc, factor)
+                    # A vertex that slides along a straight part changes nothing, not even the length.
+                    new_length = polylines.length_of(space.vertices, arc)
+                    tried = factor
+                    if abs(new_length - length) > 1e-11 * length:
+                        tried = _rank(space, arc, factor)
                     is_lower = tried < factor * (1 - 1e-6)
                     steps[kind, vertex] = step * (2.0 if is_lower else -0.5)
                     if is_lower:
-                        factor, ends, interslice = tried, arc, state["interslice"]
+                        factor, ends, interslice, length = tried, arc, state["interslice"], new_length
                         polylines.lay_on(space.vertices, ends, moved)
                         polylines.copy(moved, best)
         factors[row] = factor

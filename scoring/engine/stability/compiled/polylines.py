@@ -49,6 +49,15 @@ def admit(ground: Floats, crack_depth: float, floor: float, trial: Floats, verti
 
 
 @internal
+def length_of(vertices: Floats, arc: Arc) -> float:
+    length, vertex = 0.0, 0
+    while arc[2] == 0 and vertices[vertex, 0] < arc[5]:
+        run, rise = vertices[vertex + 1, 0] - vertices[vertex, 0], vertices[vertex + 1, 1] - vertices[vertex, 1]
+        length, vertex = length + math.sqrt(run * run + rise * rise), vertex + 1
+    return length
+
+
+@internal
 def lay_on(vertices: Floats, arc: Arc, trial: Floats) -> None:
     """Put every vertex of a trial on the hull that `admit` made of it, in order, so that each move counts."""
     vertex, x = 1, arc[3]
