@@ -92,8 +92,8 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
         Kind.ASSESSMENT,
         _("Its wall or anchors are not in a cross-section, so it has no factor of safety that counts"), ASSESS),
     Code.GIVEN_CIRCLE: (
-        Kind.ASSESSMENT, _("Only the section's given circle was checked: another may be worse"), ASSESS),
-    Code.SEARCH_FAILED: (Kind.ASSESSMENT, _("No critical slip circle could be found"), ASSESS),
+        Kind.ASSESSMENT, _("Only the section's given slip was checked: another may be worse"), ASSESS),
+    Code.SEARCH_FAILED: (Kind.ASSESSMENT, _("No critical slip could be found"), ASSESS),
     Code.PAST_FAILURE: (Kind.ASSESSMENT, _("It failed on %(date)s and has not been assessed since"), ASSESS),
     Code.ASSESSMENT_LAPSED: (Kind.ASSESSMENT, _("The assessment of %(date)s has lapsed: %(lapse)s"), ASSESS),
     Code.UNREFERENCED_ASSESSMENT: (

@@ -53,10 +53,8 @@ def anchored(section: Section, force: float, rows: int) -> Section:
     if not force:
         return section
     for _ in range(2):
-        section = replace(
-            section, anchors=section.anchors + _rows(section, force, rows), circle=None, polyline=None
-        ).mirrored()
-    return section
+        section = replace(section, anchors=section.anchors + _rows(section, force, rows)).mirrored()
+    return _searched_afresh(section)
 
 
 def earth_removed(before: Section, after: Section) -> float:
@@ -114,7 +112,7 @@ def _extended(section: Section, room: float) -> Section:
 
 
 def _excavated(section: Section, ground: Line) -> Section:
-    """The section under a lower ground line. Anchors whose heads are dug away no longer count."""
+    """The section under a lower ground line. Anchors and piles that are dug away no longer count."""
     lowest = section.lowest
     ground = tuple((x, max(y, lowest)) for x, y in lines.simplified(ground))
     water = section.water_table
@@ -126,7 +124,13 @@ def _excavated(section: Section, ground: Line) -> Section:
         for anchor in section.anchors
         if lines.nearest(ground, anchor.head)[0] < lines.nearest(section.ground, anchor.head)[0] + 1e-6
     )
-    return replace(section, ground=ground, water_table=water, anchors=anchors, circle=None, polyline=None)
+    piles = tuple(pile for pile in section.piles if pile.bottom < lines.level(ground, pile.x))
+    return _searched_afresh(replace(section, ground=ground, water_table=water, anchors=anchors, piles=piles))
+
+
+def _searched_afresh(section: Section) -> Section:
+    """Without its given slip. Whoever gave a polyline feared one, so polylines are searched."""
+    return replace(section, circle=None, polyline=None, search="noncircular" if section.polyline else section.search)
 
 
 def _stands_above(water: Line, ground: Line) -> bool:

@@ -11,12 +11,13 @@ from scipy.optimize import brentq
 
 from benchmarks.seams import far_longer_fos, seamed_section, spencer_fos
 from scoring.engine.errors import EngineError
-from scoring.engine.stability import lines
+from scoring.engine.stability import lines, works
 from scoring.engine.stability.analysis import analyse
 from scoring.engine.stability.drawing import draw
 from scoring.engine.stability.method import Caveat
 from scoring.engine.stability.parser import parse_section
 from scoring.engine.stability.reliability import reliability
+from scoring.engine.stability.remedies import Remedies
 from scoring.engine.stability.section import HoekBrown, Layer, Pile
 from scoring.engine.stability.slices import slices_of
 from scoring.engine.stability.workspace import Equations, ito_matsui
@@ -208,6 +209,13 @@ def test_the_search_is_near_a_far_longer_one_and_not_above_the_circle(seed):
     assert found.fos <= min(1.02 * far_longer_fos(seamed), spencer_fos(seamed, "circular"))
     gradients = np.divide(*np.diff(found.slip.points(), axis=0).T[::-1])
     assert np.diff(gradients).min() > -1e-6 and gradients[0] >= -1.001 and gradients[-1] < 2.75
+
+
+def test_remedies_for_a_given_polyline_are_sized_by_a_non_circular_search():
+    given = section(SLIDE, polyline=BEDROCK, method="spencer", piles=[{"x": 100, "bottom": 30, "force": 100}])
+    found = Remedies(given, 1.2)
+    mended = parse_section(works.unloaded(given, found.height).to_dict())
+    assert 1.2 <= analyse(mended).fos < 1.21 and analyse(mended).slip.polyline
 
 
 def test_the_reliability_of_a_large_section_keeps_its_polyline():
