@@ -1,6 +1,6 @@
 """The non-circular search beside a far longer one, on random layered sections with thin weak seams.
 
-The longer search surveys a finer mesh, races more starts for longer, and adds starts drawn at random.
+The longer search surveys a finer mesh, races more starts for longer, and adds 4,000 drawn at random.
 Both use the same equations and the same rules for which slips are admissible.
 """
 

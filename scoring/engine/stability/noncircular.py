@@ -119,7 +119,8 @@ def _from_circles(space: Workspace, circles: Floats, count: int) -> list[Found]:
     starts = []
     for row in circles[np.isfinite(circles[:, search.FACTOR])]:
         x, y, radius, exit_x, _, end_x, _ = row[search.ARC :]
-        angles = np.linspace(*np.arcsin(np.clip([(exit_x - x) / radius, (end_x - x) / radius], -1, 1)), 6)
+        first, last = np.arcsin(np.clip([(exit_x - x) / radius, (end_x - x) / radius], -1, 1))
+        angles = np.linspace(first, last, 6)
         trial = np.column_stack([x + radius * np.sin(angles), y - radius * np.cos(angles)])
         trial[0, 0], trial[-1, 0] = row[search.EXIT], row[search.ENTRY]
         starts.append(Found(row[search.FACTOR], trial))

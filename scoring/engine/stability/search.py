@@ -146,7 +146,7 @@ def _worst_skin(section: Section, corners: list[float], pins: list[float], run: 
     starts = np.array(
         [(floor, start, end, bulge, (end - start) / 10, (start - end) / 10) for start, end in spans for bulge in BULGES]
     )
-    return starts[run(starts)[:, FACTOR].argmin(keepdims=True)]
+    return starts[[run(starts)[:, FACTOR].argmin()]]
 
 
 def _descend(run: Run, starts: Floats, effort: Effort) -> Floats:
@@ -167,7 +167,7 @@ def _descend(run: Run, starts: Floats, effort: Effort) -> Floats:
         found = run(starts, 2e-5)
         if not (found[:, FACTOR] < before * (1 - ROUGHLY)).any():
             break
-    return np.concatenate([found[found[:, FACTOR].argmin(keepdims=True)], others])
+    return np.concatenate([found[[found[:, FACTOR].argmin()]], others])
 
 
 def stations_of(section: Section, cells: NDArray[np.void], ground: Floats) -> tuple[Floats, Floats]:

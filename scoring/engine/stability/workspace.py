@@ -103,7 +103,8 @@ def _pile(section: Section, pile: Pile) -> list[tuple[float, ...]]:
     tops = [(a + b * pile.x, section.layers[index]) for (a, b), index in bands(section, pile.x)]
     water = lines.level(section.water_table, pile.x) if section.water_table else -math.inf
     levels = sorted({y for y in (*(y for y, _ in tops), water) if pile.bottom < y <= tops[0][0]}, reverse=True)
-    rows, weight = [], 0.0
+    rows: list[tuple[float, ...]] = []
+    weight = 0.0
     for top, bottom in pairwise([*levels, pile.bottom]):
         layer = next(layer for y, layer in reversed(tops) if y >= top)
         weights = weight, weight + layer.unit_weight * (top - bottom)

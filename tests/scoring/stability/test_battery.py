@@ -1,6 +1,7 @@
 """What every method of slices must do. A method that joins `analysis.SLIP_METHODS` is tested here by that alone."""
 
 import json
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 from benchmarks.stability import layered_section, with_seam
+from scoring.engine.errors import EngineError
 from scoring.engine.stability import lines
 from scoring.engine.stability.analysis import SLIP_METHODS
 from scoring.engine.stability.parser import parse_section
@@ -28,8 +30,9 @@ def case(method, kind):
     found = replace(found, search="noncircular" if kind == "polylines" else None)
     for name in METHOD_NAMES:
         named = replace(found, method=name)
-        if method.applies(named) and not (name == "bishop" and kind == "polylines"):
-            return named
+        with suppress(EngineError):  # not every method may be named with every kind of slip
+            if method.applies(parse_section(named.to_dict())):
+                return named
     return None
 
 

@@ -26,7 +26,7 @@ _DIGEST = sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:
 
 def internal(function: Callable) -> Any:
     """For a function that only compiled code calls. Its callers' caches hold it."""
-    return njit(no_cpython_wrapper=True, **OPTIONS)(function)
+    return njit(**OPTIONS | {"no_cpython_wrapper": True})(function)
 
 
 def inlined(function: Callable) -> Any:
