@@ -47,11 +47,15 @@ class MaintenanceConfig(AppConfig):
 
     def ready(self) -> None:
         from maintenance.models import WorkOrder
+        from maintenance.services.urgent_notices import DEALT_WITH
+        from slopeasset.notices.escalation import register_dealt_with
         from slopeasset.notices.models import Notice
         from slopeasset.notices.wording import register_page
         from slopes.services.undo import register_dependants
 
         register_page(Notice.Kind.RAIN, "admin:maintenance_round_changelist")
+        for kind, find in DEALT_WITH.items():
+            register_dealt_with(kind, find)
         register_dependants(lambda: WorkOrder.objects.exclude(status=WorkOrder.Status.CANCELLED))
         slopes_changed.connect(settle_visits)
         storm_changed.connect(follow_storm)

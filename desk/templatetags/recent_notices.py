@@ -14,6 +14,6 @@ register = template.Library()
 @register.inclusion_tag("desk/_recent_notices.html", takes_context=True)
 def recent_notices(context: template.Context) -> Context:
     user = context["request"].user
-    recent = visible(Notice.objects.all(), user).filter(created_at__gte=timezone.now() - timedelta(days=7))
-    latest = recent.select_related("slope__route").order_by("-pk")[:6]
+    recent = visible(Notice.objects.for_wording(), user).filter(created_at__gte=timezone.now() - timedelta(days=7))
+    latest = recent.order_by("-pk")[:6]
     return {"notices": [(notice, word(notice, user)) for notice in latest]}

@@ -29,7 +29,7 @@ from django.utils.translation import gettext as _
 
 from maintenance.models import DueVisit, Round, Visit, WorkOrder
 from maintenance.models.expressions import awaits_review, has_inspector, holder
-from maintenance.services import selection, visit_rows
+from maintenance.services import selection, urgent_notices, visit_rows
 from maintenance.services.visit_upkeep import settle
 from scoring.models import Score
 from slopeasset.accounts.access import FIELD_STAFF, visible
@@ -216,6 +216,8 @@ def _check(slope_ids: list[int], assignee: User | None, due_on: date | None) -> 
 
 
 def _give(visits: QuerySet[Visit], assignee: User | None, due_on: date | None) -> None:
+    if assignee:
+        urgent_notices.tell_assignee(visits, assignee)
     visit_rows.change(visits, "assignee", assignee and assignee.pk)
     if due_on:
         visit_rows.change(visits.filter(due_on__gt=due_on), "due_on", due_on)

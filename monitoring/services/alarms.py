@@ -10,7 +10,7 @@ from monitoring.services.gauges import districts_served, districts_to_tell
 from monitoring.services.measurements import levels_of, measurements, news_from
 from monitoring.services.series import FOREVER, moment, seconds, time_before
 from slopeasset.common.bulk import among
-from slopeasset.notices.delivery import notify
+from slopeasset.notices.delivery import notify, notify_urgently
 from slopeasset.notices.models import Notice
 
 
@@ -133,4 +133,5 @@ def _basis(alarm: Alarm, instrument: Instrument, interval: int, seen_before: int
 
 def _tell(kind: Notice.Kind, alarm: Alarm) -> None:
     # Each telling is an event of its own: an alarm may be disproved and then borne out, more than once.
-    notify(kind, f"{alarm.pk}:{uuid4()}", alarm.slope_id, alarm.districts.values_list("pk", flat=True), **alarm.facts)
+    tell = notify_urgently if kind == Notice.Kind.ALARM else notify
+    tell(kind, f"{alarm.pk}:{uuid4()}", alarm.slope_id, alarm.districts.values_list("pk", flat=True), **alarm.facts)

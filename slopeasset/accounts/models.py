@@ -8,6 +8,7 @@ from django.conf import settings
 from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import AbstractUser
 from django.core.exceptions import ValidationError
+from django.core.validators import RegexValidator
 from django.db import models
 from django.db.models import Q
 from django.db.models.signals import m2m_changed
@@ -37,6 +38,13 @@ class User(Record, AbstractUser):
         _("all districts"), default=False, help_text=_("Also shows slopes that have no district.")
     )
     language = models.CharField(_("language"), max_length=10, choices=settings.LANGUAGES, blank=True)
+    mobile = models.CharField(
+        _("mobile number"),
+        max_length=16,
+        blank=True,
+        validators=[RegexValidator(r"\A\+[1-9][0-9]{6,14}\Z", _("Write it as +8613800138000, with no spaces."))],
+        help_text=_("With its country code. Urgent notices are sent to it, if an SMS gateway is set."),
+    )
 
     class Meta:
         verbose_name = _("user")
@@ -98,7 +106,7 @@ class User(Record, AbstractUser):
 
 
 @receiver(m2m_changed, sender=User.districts.through)
-def log_district_change(
+def log_link_change(
     instance: models.Model, action: str, model: type[models.Model], pk_set: set[int] | None, **kwargs: object
 ) -> None:
     if action in ("post_add", "post_remove") and pk_set:

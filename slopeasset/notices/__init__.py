@@ -1,1 +1,1 @@
-"""News that people must hear: stored first, then sent by email and webhook."""
+"""News that people must hear: stored first, then sent by email, chat, SMS and webhook."""

@@ -1,18 +1,29 @@
 import secrets
+from datetime import timedelta
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.core.validators import URLValidator
+from django.core.validators import MaxValueValidator, MinValueValidator, URLValidator
 from django.db import models
 from django.db.models import Q
+from django.db.models.signals import m2m_changed
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from slopeasset.accounts.access import ADMINISTRATORS_ONLY, MANAGERS, Access, Shared
+from slopeasset.accounts.access import ADMINISTRATORS_ONLY, MANAGERS, OFFICE_STAFF, Access, Shared
 from slopeasset.accounts.choices import Role
 from slopeasset.accounts.districts import ids_within
-from slopeasset.accounts.models import User
+from slopeasset.accounts.models import User, log_link_change
 from slopeasset.common.records import Record
+
+
+class NoticeQuerySet(models.QuerySet["Notice"]):
+    def for_wording(self) -> "NoticeQuerySet":
+        return self.select_related("slope__route", "original__slope__route")
+
+    def unacknowledged(self) -> "NoticeQuerySet":
+        return self.filter(escalates_at__isnull=False)
 
 
 class Notice(models.Model):
@@ -30,11 +41,14 @@ class Notice(models.Model):
         DIGEST = "digest", _("Morning digest")
         RUN_FAILED = "run_failed", _("Scoring run failed")
         UNDELIVERED = "undelivered", _("Notices are not getting through")
+        ESCALATION = "escalation", _("Not acknowledged")
+        URGENT_VISIT = "urgent_visit", _("Urgent visit assigned")
 
     access = Access(
         district="slope__district",
         district_without_slope="districts",
         shared=Shared(Q(kind__in=(Kind.RUN_FAILED, Kind.UNDELIVERED)), MANAGERS),  # news of the system itself
+        change=OFFICE_STAFF,  # by acknowledging it
     )
 
     kind = models.CharField(_("kind"), max_length=20, choices=Kind)
@@ -44,14 +58,81 @@ class Notice(models.Model):
     values = models.JSONField(default=dict)
     created_at = models.DateTimeField(_("time"), default=timezone.now)
     addressed = models.BooleanField(default=False)  # its deliveries have been stored
+    is_urgent = models.BooleanField(_("urgent"), default=False)  # somebody must acknowledge it
+    acknowledged_at = models.DateTimeField(_("acknowledged"), null=True)
+    # Nobody, if it was found to have been dealt with.
+    acknowledged_by = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", verbose_name=_("acknowledged by")
+    )
+    escalates_at = models.DateTimeField(null=True)  # when it is next looked at, unless it is acknowledged
+    escalations = models.PositiveSmallIntegerField(default=0)
+    original = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")  # what an escalation repeats
+
+    objects = NoticeQuerySet.as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["id"], condition=Q(addressed=False), name="notices_to_address")]
+        indexes = [
+            models.Index(fields=["id"], condition=Q(addressed=False), name="notices_to_address"),
+            models.Index(fields=["escalates_at"], condition=Q(escalates_at__isnull=False), name="notices_to_escalate"),
+        ]
         verbose_name = _("notice")
         verbose_name_plural = _("notices")
 
     def __str__(self) -> str:
         return self.get_kind_display()
+
+    @property
+    def record_id(self) -> str:
+        """The id of the report, failure or alarm that it tells of, with which its event begins."""
+        return self.key.split(":")[1]
+
+    @property
+    def acknowledge_path(self) -> str:
+        return reverse("admin:slopeasset_notice_change", args=[self.original_id or self.pk])
+
+
+class Escalation(Record):
+    """The agency's one rule for urgent notices that nobody acknowledges."""
+
+    access = Access(view=ADMINISTRATORS_ONLY)
+
+    minutes = models.PositiveSmallIntegerField(
+        _("minutes to wait"),
+        default=15,
+        validators=[MinValueValidator(1), MaxValueValidator(24 * 60)],
+        help_text=_(
+            "An urgent notice that nobody has acknowledged or dealt with by then is sent again, up to three times."
+        ),
+    )
+    people = models.ManyToManyField(
+        settings.AUTH_USER_MODEL,
+        blank=True,
+        related_name="+",
+        limit_choices_to=Q(role__in=sorted(OFFICE_STAFF)) | Q(is_superuser=True),
+        verbose_name=_("tell first"),
+        help_text=_(
+            "Each hears only of their own districts. Where none of them can, its managers and the administrators do. "
+            "The second and third time, all its engineers and managers hear."
+        ),
+    )
+
+    class Meta:
+        verbose_name = _("escalation")
+        verbose_name_plural = _("escalation")
+
+    def __str__(self) -> str:
+        return str(self._meta.verbose_name)
+
+    @classmethod
+    def in_force(cls) -> "Escalation":
+        return cls.objects.order_by("pk").first() or cls()
+
+    @property
+    def wait(self) -> timedelta:
+        return timedelta(minutes=self.minutes)
+
+
+m2m_changed.connect(log_link_change, sender=Escalation.people.through)
 
 
 def new_secret() -> str:
@@ -64,20 +145,52 @@ def validate_no_password(url: str) -> None:
 
 
 class Webhook(Record):
+    """An address that notices are posted to: a program's, a chat group's or an SMS gateway's."""
+
+    class Service(models.TextChoices):
+        WEBHOOK = "webhook", _("Webhook")
+        WECOM = "wecom", _("WeCom")
+        DINGTALK = "dingtalk", _("DingTalk")
+        FEISHU = "feishu", _("Feishu")
+        TEAMS = "teams", "Teams"
+        SLACK = "slack", "Slack"
+        ALIBABA_SMS = "alibaba_sms", _("SMS by Alibaba Cloud")
+        TWILIO = "twilio", _("SMS by Twilio")
+
+    SMS_NEEDS: dict[str, tuple[str, ...]] = {
+        Service.ALIBABA_SMS: ("secret", "account", "sender", "template"),
+        Service.TWILIO: ("secret", "account", "sender"),
+    }
     access = Access(view=ADMINISTRATORS_ONLY)
     # Chat services put their key in the address.
-    secret_fields = ("url", "secret")
+    secret_fields = ("url", "secret", "account")
+    unaudited_fields = ("next_send_at",)
 
     name = models.CharField(_("name"), max_length=100, unique=True)
+    service = models.CharField(_("service"), max_length=20, choices=Service, default=Service.WEBHOOK)
     url = models.CharField(
-        _("address"), max_length=1000, validators=[URLValidator(["http", "https"]), validate_no_password]
+        _("address"),
+        max_length=1000,
+        validators=[URLValidator(["http", "https"]), validate_no_password],
+        help_text=_("Paste the whole address that the service gives you."),
     )
     secret = models.CharField(
         _("signing secret"),
         max_length=200,
         default=new_secret,
-        help_text=_("The receiver checks each request's signature with it."),
+        blank=True,
+        help_text=_(
+            "A DingTalk or Feishu robot's secret, if it has one, or an SMS gateway's key. "
+            "For a webhook, one is made if you leave this blank."
+        ),
     )
+    account = models.CharField(
+        _("account"), max_length=100, blank=True, help_text=_("The gateway's id for the key or account.")
+    )
+    sender = models.CharField(
+        _("sender"), max_length=100, blank=True, help_text=_("The approved signature name, or the sending number.")
+    )
+    template = models.CharField(_("template code"), max_length=100, blank=True, help_text=_("Only for Alibaba Cloud."))
     district = models.ForeignKey(
         "slopes.District",
         models.PROTECT,
@@ -89,13 +202,24 @@ class Webhook(Record):
     )
     language = models.CharField(_("language"), max_length=10, choices=settings.LANGUAGES, blank=True)
     is_active = models.BooleanField(_("active"), default=True)
+    next_send_at = models.DateTimeField(null=True, editable=False)  # keeps all workers within its rate limit
 
     class Meta:
-        verbose_name = _("webhook")
-        verbose_name_plural = _("webhooks")
+        verbose_name = _("channel")
+        verbose_name_plural = _("chat, SMS and webhooks")
 
     def __str__(self) -> str:
         return self.name
+
+    def clean(self) -> None:
+        if self.service == self.Service.WEBHOOK and not self.secret:
+            self.secret = new_secret()
+        if missing := [name for name in self.SMS_NEEDS.get(self.service, ()) if not getattr(self, name)]:
+            raise ValidationError(dict.fromkeys(missing, _("This gateway needs it.")))
+
+    @property
+    def is_sms(self) -> bool:
+        return self.service in self.SMS_NEEDS
 
     @property
     def reader(self) -> User:
@@ -108,7 +232,7 @@ class Webhook(Record):
 
 
 class Delivery(models.Model):
-    """One notice on its way to one person's email, or to one webhook."""
+    """One notice on its way to a person's email, to a webhook, or to a person's phone through an SMS gateway."""
 
     class Status(models.TextChoices):
         WAITING = "waiting", _("Waiting")
@@ -122,7 +246,7 @@ class Delivery(models.Model):
     user = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", verbose_name=_("user")
     )
-    webhook = models.ForeignKey(Webhook, models.PROTECT, null=True, related_name="+", verbose_name=_("webhook"))
+    webhook = models.ForeignKey(Webhook, models.PROTECT, null=True, related_name="+", verbose_name=_("channel"))
     status = models.CharField(_("status"), max_length=10, choices=Status, default=Status.WAITING)
     attempts = models.PositiveIntegerField(_("attempts"), default=0)
     next_try_at = models.DateTimeField(_("next try"), default=timezone.now)
@@ -131,8 +255,9 @@ class Delivery(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["notice", "user"], name="one_mail_a_notice"),
-            models.UniqueConstraint(fields=["notice", "webhook"], name="one_post_a_notice"),
+            models.UniqueConstraint(fields=["notice", "user"], condition=Q(webhook=None), name="one_mail_a_notice"),
+            models.UniqueConstraint(fields=["notice", "webhook"], condition=Q(user=None), name="one_post_a_notice"),
+            models.UniqueConstraint(fields=["notice", "user", "webhook"], name="one_sms_a_notice"),
         ]
         indexes = [models.Index(fields=["next_try_at"], condition=Q(status="waiting"), name="deliveries_waiting")]
         verbose_name = _("delivery")
@@ -143,6 +268,6 @@ class Delivery(models.Model):
 
     @property
     def reader(self) -> User:
-        reader = self.webhook.reader if self.webhook else self.user
-        assert reader is not None  # each is addressed to one or the other
+        reader = self.user or (self.webhook.reader if self.webhook else None)
+        assert reader is not None  # each is addressed to one or both
         return reader

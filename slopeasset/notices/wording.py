@@ -44,6 +44,7 @@ LINES: dict[str, tuple[Words, ...]] = {
     ),
     Kind.RUN_FAILED: (_("Scores may be out of date. The cause: %(error)s"),),
     Kind.UNDELIVERED: (_("Email or a webhook keeps failing. Read notices here until an administrator mends it."),),
+    Kind.URGENT_VISIT: (_("%(person)s is to visit this slope at once."),),
 }
 
 
@@ -70,6 +71,11 @@ def register_page(kind: Kind, url_name: str) -> None:
 
 
 def word(notice: Notice, reader: User) -> Message:
+    if notice.original:
+        first = word(notice.original, reader)
+        subject = gettext("%(kind)s: %(about)s") % {"kind": notice.get_kind_display(), "about": first.subject}
+        warning = gettext("Nobody has acknowledged this in %(minutes)s minutes.") % notice.values
+        return Message(subject, [warning, *first.lines], notice.acknowledge_path)
     if wording := _own_wordings.get(notice.kind):
         return wording(notice, None if reader.sees_all_districts else reader.district_ids)
     return from_lines(notice)

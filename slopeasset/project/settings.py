@@ -45,6 +45,7 @@ LEASE_SECONDS = env.int("SLOPEASSET_LEASE_SECONDS", 120)
 TASK_MODULES = (
     "slopeasset.common.jobs",
     "slopeasset.notices.delivery",
+    "slopeasset.notices.escalation",
     "monitoring.tasks",
     "scoring.tasks",
     "maintenance.tasks",

@@ -14,7 +14,7 @@ from django.utils.translation import gettext_lazy as _
 
 from slopeasset.accounts.access import ENGINEERS, FIELD_STAFF, Access
 from slopeasset.accounts.models import User
-from slopeasset.notices.delivery import notify
+from slopeasset.notices.delivery import notify, notify_urgently
 from slopeasset.notices.models import Notice
 from slopes import quantities
 from slopes.models.register import District, Route, Slope, chainage_text, validate_not_future
@@ -91,7 +91,8 @@ class Incident(Withdrawable):
         self._tell(self.notice_kind, f"{self.pk}:{occasion}" if occasion else self.pk, values)
 
     def _tell(self, kind: Notice.Kind, event: object, values: dict[str, str]) -> None:
-        notify(kind, event, self.slope_id, (), **values)
+        tell = notify_urgently if kind == self.notice_kind else notify
+        tell(kind, event, self.slope_id, (), **values)
 
     def announce_withdrawal(self) -> None:
         """Tell those who were told of it. Nobody was told of imported history."""
@@ -183,7 +184,8 @@ class Failure(Incident):
         if self.slope_id:
             super()._tell(kind, event, values)
         else:
-            notify(kind, event, None, [self.district_id], **values, off_slope=self.place)
+            tell = notify_urgently if kind == self.notice_kind else notify
+            tell(kind, event, None, [self.district_id], **values, off_slope=self.place)
 
     @property
     def district_in_charge(self) -> int | None:

@@ -21,7 +21,7 @@ from scoring.services.training.registry import starter_card
 from slopeasset.accounts.models import Token
 from slopeasset.common import audit
 from slopeasset.common.models import Job
-from slopeasset.notices.models import Delivery, Notice, Webhook
+from slopeasset.notices.models import Delivery, Escalation, Notice, Webhook
 from slopeasset.tabular import uploads
 from slopeasset.tabular.options import Options
 from slopes.models import Assessment, CrossSection, CustomField, District, Failure, JointSurvey, Route, Stretch
@@ -57,6 +57,7 @@ def add_agency_records(name="agency"):
     Downpour.objects.create(gauge=gauge, storm=storm, started_at=now, ended_at=now, level=1, hours=12, total=60)
     Round.objects.create(name=f"{name} round", due_on=days_ago(-3))
     Webhook.objects.create(name=f"{name} hook", url="https://example.invalid/", is_active=False)
+    Escalation.objects.get_or_create()
 
 
 def add_district(name):

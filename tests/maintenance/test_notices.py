@@ -17,7 +17,7 @@ from inspections.models import UrgentReport
 from scoring.models import ScoreChange
 from slopeasset.accounts.access import visible
 from slopeasset.common.models import AuditEntry
-from slopeasset.notices import channels, delivery
+from slopeasset.notices import deadline, delivery
 from slopeasset.notices.delivery import notify
 from slopeasset.notices.models import Delivery, Notice, Webhook
 from slopeasset.notices.wording import word
@@ -63,13 +63,13 @@ def addresses(outbox):
     return sorted(mail.to[0].partition("@")[0] for mail in outbox)
 
 
-def test_an_urgent_report_is_mailed_at_once_and_once_to_its_districts_office(
+def test_an_urgent_report_is_mailed_at_once_and_once_to_its_districts_staff(
     outbox, slope, manager, engineer, viewer, inspector, outsider
 ):
     report = UrgentReport.objects.create(slope=slope, description="100% of the <toe> is wet")
     report.save()
     later()
-    assert addresses(outbox) == ["engineer", "manager"]
+    assert addresses(outbox) == ["engineer", "inspector", "manager"]
     assert outbox[0].subject == "[slopeasset] Urgent report: N-1"
     assert "100% of the <toe> is wet" in outbox[0].body
     assert f"https://slopes.example.org{slope.get_absolute_url()}" in outbox[0].body
@@ -117,7 +117,7 @@ def test_mail_waits_for_the_server_and_is_withdrawn_from_somebody_who_has_left(
         raise ConnectionRefusedError
 
     with monkeypatch.context() as patched:
-        patched.setattr(channels, "mail", refuse)
+        patched.setattr("django.core.mail.EmailMessage.send", refuse)
         UrgentReport.objects.create(slope=slope)
     assert sorted(Delivery.objects.values_list("attempts", flat=True)) == [0, 1]
     engineer.districts.clear()
@@ -144,7 +144,7 @@ def test_an_error_a_redirect_or_silence_is_tried_again_under_the_same_id(receive
     Webhook.objects.create(name="All", url=receiver.url)
     receiver.status, receiver.delay = status, delay
     with monkeypatch.context() as patched:
-        patched.setattr(channels, "WEBHOOK_TIMEOUT", 0.1 if delay else 10)
+        patched.setattr(deadline, "SECONDS", 0.1 if delay else 10)
         UrgentReport.objects.create(slope=slope)
     delivery.send_notices()
     assert Delivery.objects.values_list("status", "attempts").get() == ("waiting", 1)

@@ -17,6 +17,7 @@ from tests.records import edit, inspect
 KEPT_IN_ENGLISH = {
     *("mm", "cm", "km", "ft", "in", "min", "kN", "kPa", "ru", "kh"),
     *("GeoJSON", "GeoPackage", "Shapefile", "Webhook", "JavaScript", "Cookie", "XGBoost", "Bishop", "slopeasset"),
+    *("Teams", "Slack", "Twilio"),
     *("English", "en", "zh", "hans", "utf"),  # the names of languages and encodings
 }
 # What tests/api/world.py names after its agency and district; addresses; ids; versions; the authors of cases.

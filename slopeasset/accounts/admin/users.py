@@ -28,11 +28,11 @@ class UserAdmin(DjangoUserAdmin, ScopedAdmin):  # type: ignore[misc]
     filter_horizontal = ()
     autocomplete_fields = ("districts",)
     add_fieldsets = (
-        (None, {"fields": ("username", "password1", "password2", "email")}),
+        (None, {"fields": ("username", "password1", "password2", "email", "mobile")}),
         (_("Access"), {"fields": ("role", "districts", "all_districts")}),
     )
     fieldsets = (
-        (None, {"fields": ("username", "password", "first_name", "last_name", "email", "language")}),
+        (None, {"fields": ("username", "password", "first_name", "last_name", "email", "mobile", "language")}),
         (_("Access"), {"fields": ("role", "districts", "all_districts", "is_superuser", "is_active")}),
     )
 
