@@ -19,6 +19,7 @@ OPTIONS: dict[str, Any] = {
     "no_cfunc_wrapper": True,
     "_nrt": False,  # nothing here allocates, so nothing needs its references counted
 }
+INTERNAL_OPTIONS: dict[str, Any] = OPTIONS | {"no_cpython_wrapper": True}
 _HERE = Path(__file__).parent
 _SOURCES = [*sorted(_HERE.glob("*.py")), _HERE.parent / "cells.py", _HERE.parent / "workspace.py"]
 _DIGEST = sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:12]
@@ -26,7 +27,7 @@ _DIGEST = sha256(b"".join(path.read_bytes() for path in _SOURCES)).hexdigest()[:
 
 def internal(function: Callable) -> Any:
     """For a function that only compiled code calls. Its callers' caches hold it."""
-    return njit(**OPTIONS | {"no_cpython_wrapper": True})(function)
+    return njit(**INTERNAL_OPTIONS)(function)
 
 
 def inlined(function: Callable) -> Any:
