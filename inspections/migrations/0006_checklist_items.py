@@ -82,7 +82,7 @@ class Migration(migrations.Migration):
             name="group",
             field=models.CharField(
                 default="",
-                help_text="One of ground, rock, drains, surface, wall, support, screening and site, or a name of your own.",
+                help_text="The name of a group that is on the form, or a name of your own.",
                 max_length=50,
                 verbose_name="group",
             ),

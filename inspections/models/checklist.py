@@ -11,12 +11,13 @@ from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext_lazy as _
 
 from inspections.checklist import NOT_PRESENT_WORDS, Checklist, Item, read_options, spelling
-from inspections.choices import Direction, Extent, Role, Sketch, Source, Works
+from inspections.choices import Direction, Extent, Group, Role, Sketch, Source, Works
 from inspections.starter import STARTER
 from slopeasset.accounts.access import ENGINEERS, Access
 from slopeasset.common.quantities import validate_finite
 from slopeasset.common.records import Record
 from slopeasset.common.types import Words
+from slopeasset.tabular.values.columns import in_each_language
 from slopes.choices import Material, SlopeType
 from slopes.models import RuleSet
 from slopes.quantities import FREE_SWELL, HEIGHT, SLOPE_ANGLE
@@ -69,7 +70,7 @@ class ChecklistItem(Record):
     group = models.CharField(
         _("group"),
         max_length=50,
-        help_text=_("One of ground, rock, drains, surface, wall, support, screening and site, or a name of your own."),
+        help_text=_("The name of a group that is on the form, or a name of your own."),
     )
     group_zh = _text(_("own group's name in Chinese"), 50)
     guidance = _text(_("guidance in English"), 300, _("One line on where to look and how to measure."))
@@ -179,6 +180,8 @@ class ChecklistItem(Record):
         return cls(**asdict(item) | lists | more)
 
     def clean(self) -> None:
+        shipped = {spelling(name): key for key, label in Group.choices for name in (key, *in_each_language(label))}
+        self.group = shipped.get(spelling(self.group), self.group)
         self.choices = "\n".join(filter(None, map(str.strip, self.choices.splitlines())))
         for kinds, known in ((self.slope_types, SlopeType.values), (self.materials, Material.values)):
             if not set(kinds or ()) <= set(known):
