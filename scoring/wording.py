@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from inspections.choices import Grade
 from inspections.models.checklist import known_items
+from scoring.engine.stability.load_cases import LoadCase
 from scoring.engine.stability.method import WALL_REQUIRED, Mechanism
 from scoring.verdicts.reasons import Advice, Code, Reason, StoredReason
 from slopeasset.common.types import Words
@@ -192,6 +193,24 @@ MECHANISMS: dict[str, Words] = {
     Mechanism.SLIDING: _("wall sliding on its base"),
     Mechanism.OVERTURNING: _("wall overturning"),
     Mechanism.BEARING: _("ground failing under the wall's base"),
+}
+LOAD_CASES: dict[str, Words] = {
+    LoadCase.NORMAL: _("normal conditions"),
+    LoadCase.STORM: _("in a storm"),
+    LoadCase.ASSUMED_STORM: _("in an assumed storm"),
+    LoadCase.SEISMIC: _("in an earthquake"),
+}
+METHODS: dict[str, Words] = {
+    "bishop": _("Bishop's method"),
+    "spencer": _("Spencer's method"),
+    "morgenstern_price": _("Morgenstern–Price method"),
+    "janbu": _("Janbu's method"),
+    "janbu_corrected": _("Janbu's corrected method"),
+    "transfer_implicit": _("implicit transfer-coefficient method"),
+    "transfer_explicit": _("explicit transfer-coefficient method"),
+    "infinite_slope": _("shallow slip on an infinite slope"),
+    # The methods of joints and walls are named after their mechanisms.
+    **{name: words for name, words in MECHANISMS.items() if name != Mechanism.SLIP},
 }
 ASSUMPTIONS = {
     "ru": _("ru %(ru)s"),

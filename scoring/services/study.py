@@ -14,8 +14,10 @@ from django.utils.translation import gettext as _
 
 from scoring.engine.stability import works
 from scoring.engine.stability.analysis import critical_slip
+from scoring.engine.stability.checks import Check, checks_of
 from scoring.engine.stability.drawing import draw
-from scoring.engine.stability.method import Analysis, Caveat
+from scoring.engine.stability.load_cases import AssumedRain, LoadCase, Way
+from scoring.engine.stability.method import Analysis, Caveat, Mechanism, required_of
 from scoring.engine.stability.reliability import DEFAULT_VARIATION, Reliability, reliability
 from scoring.engine.stability.remedies import Remedies
 from scoring.engine.stability.section import Section, with_water_level
@@ -103,6 +105,18 @@ class Study:
     @property
     def seismic_required(self) -> float | None:
         return stability_rules(self.rule_set).required_seismic(self.state.slope) if self.section.kh else None
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        """Every mechanism in every load case, with its analysis and its required factor."""
+        rules, slope = stability_rules(self.rule_set), self.state.slope
+        of_slope = {LoadCase.NORMAL: rules.required(slope), LoadCase.SEISMIC: rules.required_seismic(slope)}
+        required = {
+            Way(mechanism, case): required_of(mechanism, case != LoadCase.NORMAL, of_slope.get(case, 1.05))
+            for mechanism in Mechanism
+            for case in LoadCase
+        }
+        return checks_of(self.section, required, AssumedRain(0.15, 0.5))
 
     @cached_property
     def static(self) -> Picture:

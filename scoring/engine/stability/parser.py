@@ -35,6 +35,10 @@ RANGES = {
     "cohesion": (0.0, 10_000.0),
     "friction_angle": (0.0, 70.0),
     "ru": (0.0, 1.0),
+    "storm_ru": (0.0, 1.0),
+    "saturated_unit_weight": (0.001, 35.0),
+    "saturated_cohesion": (0.0, 10_000.0),
+    "saturated_friction_angle": (0.0, 70.0),
     "unit_weight_sd": (0.0, 35.0),
     "cohesion_sd": (0.0, 10_000.0),
     "friction_angle_sd": (0.0, 70.0),
@@ -111,7 +115,7 @@ def _record(kind: type, data: Any, where: str) -> Any:
 
 
 def _value(name: str, value: Any, where: str) -> Any:
-    if name in ("ground", "top", "water_table", "polyline"):
+    if name in ("ground", "top", "water_table", "storm_water_table", "polyline"):
         return _line(value, where)
     if name in ("head", "tip"):
         return records.point(value, where)
@@ -159,7 +163,7 @@ def _check_ground(section: Section) -> None:
             base=section.base_level,
             lowest=section.lowest,
         )
-    others = [section.water_table, *(layer.top for layer in section.layers)]
+    others = [section.water_table, section.storm_water_table, *(layer.top for layer in section.layers)]
     if len(section.ground) + sum(len(line or ()) for line in others) > MAX_TOTAL_POINTS:
         raise EngineError(gettext_noop("A section holds at most %(most)s points."), most=MAX_TOTAL_POINTS)
 
@@ -193,7 +197,7 @@ def _check_rock_mass(layer: Layer, number: int) -> None:
             gettext_noop("The Hoek–Brown strength of layer %(number)s needs gsi, mi and d, or else mb, s and a."),
             number=number,
         )
-    if layer.cohesion or layer.friction_angle:
+    if layer.cohesion or layer.friction_angle or {layer.saturated_cohesion, layer.saturated_friction_angle} != {None}:
         raise EngineError(
             gettext_noop("Layer %(number)s has a Hoek–Brown strength, so it takes no cohesion or friction angle."),
             number=number,
@@ -205,7 +209,8 @@ def _check_water(section: Section) -> None:
     if section.ponded and not water:
         raise EngineError(gettext_noop("Ponded water needs a water table, which gives its level."))
     # Ground that the line does not reach would silently count as dry.
-    if water and not all(lines.covers(water, section.ground[end][0]) for end in (0, -1)):
+    tables = filter(None, (water, section.storm_water_table))
+    if not all(lines.covers(table, section.ground[end][0]) for table in tables for end in (0, -1)):
         raise EngineError(
             gettext_noop("The water table must span the ground, from x = %(start)s to x = %(end)s."),
             start=section.ground[0][0],

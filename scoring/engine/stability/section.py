@@ -36,6 +36,7 @@ METHOD_NAMES = (
 )
 SEARCHES = ("circular", "noncircular")
 ANCHOR_KINDS = ("anchor", "nail", "geosynthetic")
+STORM_VALUES = ("storm_ru", "saturated_unit_weight", "saturated_cohesion", "saturated_friction_angle")
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,10 @@ class Layer:
     friction_angle_sd: float | None = None
     ru_sd: float | None = None
     hoek_brown: HoekBrown | None = None  # in place of cohesion and friction
+    storm_ru: float | None = None
+    saturated_unit_weight: float | None = None
+    saturated_cohesion: float | None = None
+    saturated_friction_angle: float | None = None
 
 
 @dataclass(frozen=True)
@@ -177,6 +182,7 @@ class Section:
     walls: tuple[Wall, ...] = ()
     joints: tuple[JointSet, ...] = ()
     face_direction: float | None = None  # the face's dip direction, which joints need
+    storm_water_table: Line | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return _as_json({name: value for name, value in asdict(self).items() if value != ()})
@@ -215,6 +221,16 @@ class Section:
         return any(y > toe for _, y in self.water_table or ())
 
     @property
+    def storm_inputs(self) -> set[str]:
+        """The names of the storm values that it gives."""
+        given = {name for layer in self.layers for name in STORM_VALUES if getattr(layer, name) is not None}
+        return given | {"storm_water_table"} if self.storm_water_table else given
+
+    @property
+    def has_storm_water(self) -> bool:
+        return bool(self.storm_inputs & {"storm_ru", "storm_water_table"})
+
+    @property
     def base_level(self) -> float:
         """The firm base, given or assumed."""
         if self.firm_base is None:
@@ -246,6 +262,7 @@ class Section:
             layers=tuple(replace(layer, top=layer.top and line(layer.top)) for layer in self.layers),
             firm_base=None if self.firm_base is None else self.firm_base - origin[1],
             water_table=self.water_table and line(self.water_table),
+            storm_water_table=self.storm_water_table and line(self.storm_water_table),
             anchors=tuple(replace(bar, head=point(*bar.head), tip=point(*bar.tip)) for bar in self.anchors),
             surcharges=tuple(map(load, self.surcharges)),
             circle=self.circle and Circle(*point(self.circle.x, self.circle.y), self.circle.radius),

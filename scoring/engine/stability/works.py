@@ -108,6 +108,7 @@ def _extended(section: Section, room: float) -> Section:
         ground=extend(section.ground),
         layers=tuple(replace(layer, top=layer.top and extend(layer.top)) for layer in section.layers),
         water_table=section.water_table and extend(section.water_table),
+        storm_water_table=section.storm_water_table and extend(section.storm_water_table),
     )
 
 
@@ -115,17 +116,27 @@ def _excavated(section: Section, ground: Line) -> Section:
     """The section under a lower ground line. Anchors and piles that are dug away no longer count."""
     lowest = section.lowest
     ground = tuple((x, max(y, lowest)) for x, y in lines.simplified(ground))
-    water = section.water_table
-    # Water seeps out on the new face, unless it already stood above the ground.
-    if water and not _stands_above(water, section.ground):
-        water = lines.envelope(ground, water, min)
+
+    def seeping(water: Line | None) -> Line | None:
+        """Water seeps out on the new face, unless it already stood above the ground."""
+        return lines.envelope(ground, water, min) if water and not _stands_above(water, section.ground) else water
+
     anchors = tuple(
         anchor
         for anchor in section.anchors
         if lines.nearest(ground, anchor.head)[0] < lines.nearest(section.ground, anchor.head)[0] + 1e-6
     )
     piles = tuple(pile for pile in section.piles if pile.bottom < lines.level(ground, pile.x))
-    return _searched_afresh(replace(section, ground=ground, water_table=water, anchors=anchors, piles=piles))
+    return _searched_afresh(
+        replace(
+            section,
+            ground=ground,
+            water_table=seeping(section.water_table),
+            storm_water_table=seeping(section.storm_water_table),
+            anchors=anchors,
+            piles=piles,
+        )
+    )
 
 
 def _searched_afresh(section: Section) -> Section:
