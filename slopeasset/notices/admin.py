@@ -12,7 +12,7 @@ from unfold.decorators import action
 from slopeasset.accounts.access import may, require, user_of, visible
 from slopeasset.common.admin.base import ReadOnlyAdmin, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
-from slopeasset.common.types import Context, Words
+from slopeasset.common.types import Context, Values, Words
 from slopeasset.notices.channels import send_test
 from slopeasset.notices.delivery import try_again, try_mended
 from slopeasset.notices.escalation import acknowledge, dealt_with
@@ -124,6 +124,9 @@ class EscalationAdmin(ScopedAdmin[Escalation]):
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return super().has_add_permission(request) and not Escalation.objects.exists()
+
+    def render_change_form(self, request: HttpRequest, context: Values, **options: object) -> HttpResponse:
+        return super().render_change_form(request, context | {"show_save_and_add_another": False}, **options)
 
     def changelist_view(self, request: HttpRequest, extra_context: Context | None = None) -> HttpResponse:
         """There is only one, so its form stands in for the list."""
