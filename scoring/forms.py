@@ -39,6 +39,7 @@ class SectionEditor(forms.Textarea):
     """Tables beside a drawing. Their script keeps the section in this one text area, as JSON."""
 
     template = "scoring/sections/editor.html"
+    context: Context = {}  # what else the page gives its template
 
     class Media:
         css = {"all": ("scoring/sections.css",)}
@@ -47,11 +48,16 @@ class SectionEditor(forms.Textarea):
     def render(
         self, name: str, value: object, attrs: Context | None = None, renderer: BaseRenderer | None = None
     ) -> SafeString:
-        return render_to_string(self.template, {"textarea": super().render(name, value, attrs)})
+        return render_to_string(self.template, {**self.context, "textarea": super().render(name, value, attrs)})
 
 
 class JointsEditor(SectionEditor):
     template = "scoring/joints/editor.html"
+
+
+class GeometryEditor(SectionEditor):
+    class Media:
+        js = ("scoring/section_editor.js", "scoring/section_tools.js", "scoring/section_points.js")
 
 
 class EditorField(forms.CharField):
@@ -81,7 +87,7 @@ class EditorField(forms.CharField):
 
 
 class GeometryField(EditorField):
-    widget = SectionEditor
+    widget = GeometryEditor
 
     def __init__(self) -> None:
         super().__init__(_("geometry"))

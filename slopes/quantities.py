@@ -181,3 +181,9 @@ FACE_DIRECTION = Quantity(
     worse=None,
     help_text=_("The bearing in which the face looks, clockwise from north."),
 )
+
+# Hoek and Brown's strength of a rock mass.
+SIGMA_CI = Quantity("sigma_ci", _("strength of the intact rock σci"), "kPa", 1, 1_000_000, worse="low")
+GSI = Quantity("gsi", _("geological strength index GSI"), "", 0, 100, worse="low")
+MI = Quantity("mi", _("rock constant mi"), "", 1, 50, worse="low")
+DISTURBANCE = Quantity("d", _("disturbance D"), "", 0, 1)

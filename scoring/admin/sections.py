@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 from django.contrib import admin
@@ -8,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path
 from django.views.decorators.http import require_GET, require_POST
 
+from scoring.admin.section_tools import TOOLS, TemplatesForm, bench_rows
 from scoring.admin.study_panel import ANSWERS
 from scoring.engine.stability import lines
 from scoring.engine.stability.parser import parse_section
@@ -16,10 +18,10 @@ from scoring.verdicts.inputs import changed_since
 from slopeasset.accounts.access import visible
 from slopeasset.common.admin import navigation
 from slopeasset.common.admin.base import DistrictFilter
-from slopeasset.common.types import Context, Words
+from slopeasset.common.types import Context, Values, Words
 from slopeasset.tabular.readers.sheet import cell_text
 from slopes.admin.vouching import VouchingAdmin
-from slopes.models import CrossSection, Slope
+from slopes.models import CrossSection, LibraryMaterial, Slope
 from slopes.models.evidence import SECTION_INPUTS
 
 
@@ -42,6 +44,7 @@ class CrossSectionAdmin(VouchingAdmin[CrossSection]):
         guarded = self.admin_site.admin_view
         return [
             path("preview/", guarded(require_POST(self.preview)), name="section_preview"),
+            path("tool/<slug:tool>/", guarded(require_POST(self.tool)), name="section_tool"),
             path("slope/<int:slope_id>/<slug:question>/", guarded(require_GET(self.answer)), name="stability_answer"),
             *super().get_urls(),
         ]
@@ -63,13 +66,24 @@ class CrossSectionAdmin(VouchingAdmin[CrossSection]):
             return redirect(section.slope)
         return super().change_view(request, object_id, form_url, {"register_changes": _register_changes(section)})
 
+    def render_change_form(self, request: HttpRequest, context: Values, **options: object) -> HttpResponse:
+        section = options.get("obj")
+        slope = section.slope if isinstance(section, CrossSection) else _slope_asked_for(request)
+        in_use = visible(LibraryMaterial.objects.filter(retired=False), request.user)
+        context["adminform"].form.fields["geometry"].widget.context = {
+            "is_new": section is None,
+            "slope": slope,
+            "benches": bench_rows(slope) or [{}],
+            "templates": TemplatesForm(),
+            "library": {material.name: material.as_layer() for material in in_use},
+        }
+        return super().render_change_form(request, context, **options)
+
     def get_changeform_initial_data(self, request: HttpRequest) -> Context:
         """A new section starts as the slope's six parameters draw it."""
         from scoring.services.study import Study
 
-        try:
-            slope = visible(Slope.objects.all(), request.user).get(pk=int(request.GET.get("slope", "")))
-        except (ValueError, Slope.DoesNotExist):
+        if (slope := _slope_asked_for(request)) is None:
             return {}
         try:
             section = Study.of(slope).as_recorded
@@ -88,6 +102,8 @@ class CrossSectionAdmin(VouchingAdmin[CrossSection]):
 
     def preview(self, request: HttpRequest) -> HttpResponse:
         """The editor's drawing, or the reason that there can be none."""
+        from scoring.engine.stability.drawing import Frame
+        from scoring.engine.stability.walls.layers import over_walls
         from scoring.services.mechanisms import Mechanisms
         from scoring.services.study import picture
 
@@ -97,9 +113,21 @@ class CrossSectionAdmin(VouchingAdmin[CrossSection]):
             section = parse_section(GeometryField().clean(request.POST.get("geometry")))
         except ValidationError as refusal:
             return refusal_page(request, refusal)
-        pictures = {"static": picture(section), "seismic": picture(section, seismic=True) if section.kh else None}
+        static = picture(section)
+        pictures = {"static": static, "seismic": picture(section, seismic=True) if section.kh else None}
         walls = {"mechanisms": Mechanisms(section)} if section.walls else {}
-        return render(request, "scoring/sections/_preview.html", pictures | walls)
+        frame = {"frame": json.dumps(Frame(over_walls(section), static.analysis.slip).placement)}
+        return render(request, "scoring/sections/_preview.html", pictures | walls | frame)
+
+    def tool(self, request: HttpRequest, tool: str) -> HttpResponse:
+        if not self.has_change_permission(request):
+            raise PermissionDenied
+        if tool not in TOOLS:
+            raise Http404
+        try:
+            return render(request, f"scoring/sections/_{tool}.html", TOOLS[tool](request.POST))
+        except ValidationError as refusal:
+            return refusal_page(request, refusal)
 
     def answer(self, request: HttpRequest, slope_id: int, question: str) -> HttpResponse:
         """A piece of the slope page's stability panel."""
@@ -114,6 +142,13 @@ class CrossSectionAdmin(VouchingAdmin[CrossSection]):
             )
         except ValidationError as refusal:
             return render(request, "scoring/sections/_refusals.html", {"refusals": refusal.messages})
+
+
+def _slope_asked_for(request: HttpRequest) -> Slope | None:
+    try:
+        return visible(Slope.objects.all(), request.user).get(pk=int(request.GET.get("slope", "")))
+    except (ValueError, Slope.DoesNotExist):
+        return None
 
 
 def refusal_page(request: HttpRequest, refusal: ValidationError) -> HttpResponse:

@@ -1,3 +1,3 @@
-from slopes.admin import custom_fields, districts, documents, evidence, failures, register, roads
+from slopes.admin import custom_fields, districts, documents, evidence, failures, materials, register, roads
 
-__all__ = ["custom_fields", "districts", "documents", "evidence", "failures", "register", "roads"]
+__all__ = ["custom_fields", "districts", "documents", "evidence", "failures", "materials", "register", "roads"]

@@ -1,6 +1,6 @@
 from rest_framework.routers import SimpleRouter
 
-from slopes.api import custom_fields, documents, views
+from slopes.api import custom_fields, documents, materials, views
 
 router = SimpleRouter()
 router.register("districts", views.DistrictViewSet)
@@ -12,3 +12,4 @@ router.register("slopes", views.SlopeViewSet)
 router.register("bulk/slopes", views.BulkSlopeViewSet, basename="bulk-slope")
 router.register("assessments", views.AssessmentViewSet)
 router.register("documents", documents.DocumentViewSet)
+router.register("materials", materials.LibraryMaterialViewSet)

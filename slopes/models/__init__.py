@@ -3,6 +3,7 @@ from slopes.models.districts import District
 from slopes.models.documents import Document
 from slopes.models.evidence import Assessment, CrossSection, JointSurvey
 from slopes.models.incidents import Failure, Incident
+from slopes.models.materials import LibraryMaterial
 from slopes.models.register import Route, Slope, SlopeRecord
 from slopes.models.roads import Stretch
 from slopes.models.rules import RuleSet
@@ -17,6 +18,7 @@ __all__ = [
     "FieldValue",
     "Incident",
     "JointSurvey",
+    "LibraryMaterial",
     "Route",
     "RuleSet",
     "Slope",

@@ -13,6 +13,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.urls import get_resolver
 
 from inspections.models import Inspection
+from scoring.admin.section_tools import TOOLS
 from scoring.admin.sections import ANSWERS
 from slopes.models import Slope
 
@@ -22,6 +23,7 @@ WORDS = {
     "app_label": ["slopes"],
     "name": ["slopes"],
     "question": list(ANSWERS),
+    "tool": list(TOOLS),
     "unknown": ["nothing"],
     "url": ["nothing/"],
 }

@@ -24,7 +24,17 @@ from slopeasset.common.models import Job
 from slopeasset.notices.models import Delivery, Escalation, Notice, Webhook
 from slopeasset.tabular import uploads
 from slopeasset.tabular.options import Options
-from slopes.models import Assessment, CrossSection, CustomField, District, Failure, JointSurvey, Route, Stretch
+from slopes.models import (
+    Assessment,
+    CrossSection,
+    CustomField,
+    District,
+    Failure,
+    JointSurvey,
+    LibraryMaterial,
+    Route,
+    Stretch,
+)
 from slopes.services.documents import attach
 from slopes.tables import SLOPES
 from tests.conftest import member
@@ -45,6 +55,7 @@ def add_agency_records(name="agency"):
     route = Route.objects.create(name=f"{name} road")
     Stretch.objects.create(route=route, chainage_start=0, chainage_end=5000, road_class="expressway")
     CustomField.objects.create(label=f"{name} owner", name=f"{name}_owner", header=f"{name} owner", type="text")
+    LibraryMaterial.objects.create(name=f"{name} clay", source=name, unit_weight=19, cohesion=12, friction_angle=24)
     copy_as_draft(rule_set_in_use(), f"{name} draft")
     Run.objects.create(trigger="nightly", status="done", active=None, finished_at=now)
     Case.objects.create(code=f"{name} case", status="stable", **FIRM)

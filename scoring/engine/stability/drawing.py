@@ -21,6 +21,7 @@ WIDTH, TALLEST = 720, 380
 LEFT, RIGHT, TOP, BELOW, LEGEND_ROW = 52, 20, 44, 40, 20
 SOILS = ("#d9a441", "#7fa65a", "#b5703c", "#8f86c9", "#5aa6a0", "#c97b9c")
 WATER = 'stroke="#2f8fe8" stroke-width="2" stroke-dasharray="7 4"'
+STORM_WATER = 'stroke="#2f8fe8" stroke-width="1.5" stroke-dasharray="2 4"'
 SLIP = 'stroke="#ee4444" stroke-width="2.5"'
 ANCHOR = 'stroke="currentColor" stroke-width="1.5" stroke-dasharray="9 3 2 3"'
 WALL_FILL = "#9aa0a6"
@@ -56,6 +57,12 @@ class Frame:
     def at(self, point: Point) -> Point:
         return LEFT + (point[0] - self.left) * self.scale, TOP + (self.top - point[1]) * self.scale
 
+    @property
+    def placement(self) -> dict[str, float]:
+        """For a page that lays its own marks over the drawing: `left` and `top`, in metres, are at `x` and `y`."""
+        sides = {"left": self.left, "right": self.right, "top": self.top, "bottom": self.bottom}
+        return {name: float(value) for name, value in (sides | {"x": LEFT, "y": TOP, "scale": self.scale}).items()}
+
     def path(self, points: Iterable[Point]) -> str:
         return "M" + "L".join("{:.1f} {:.1f}".format(*self.at(point)) for point in points)
 
@@ -78,10 +85,14 @@ def draw(
     if frame.bottom == section.base_level:
         parts.append(stroke(frame.path([(frame.left, frame.bottom), (frame.right, frame.bottom)]), BASE))
         keys.append((BASE, translate(gettext_noop("Firm base"))))
-    if section.water_table:
-        floor = ((frame.left, frame.bottom), (frame.right, frame.bottom))
-        parts.append(stroke(frame.path(lines.envelope(floor, section.water_table, max)), WATER))
-        keys.append((WATER, translate(gettext_noop("Water table"))))
+    for water, style, name in (
+        (section.water_table, WATER, gettext_noop("Water table")),
+        (section.storm_water_table, STORM_WATER, gettext_noop("Water table in a storm")),
+    ):
+        if water:
+            floor = ((frame.left, frame.bottom), (frame.right, frame.bottom))
+            parts.append(stroke(frame.path(lines.envelope(floor, water, max)), style))
+            keys.append((style, translate(name)))
     if pond := _pond(section, frame):
         parts.append(f'<path d="{pond}" fill="#2f8fe8" fill-opacity="0.25" class="pond"/>')
         keys.append((POND, translate(gettext_noop("Ponded water"))))

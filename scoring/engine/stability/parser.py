@@ -68,6 +68,7 @@ RECORDS = {"tension_crack": TensionCrack, "circle": Circle, "hoek_brown": HoekBr
 LISTS = {"layers": Layer, "anchors": Anchor, "surcharges": Surcharge, "piles": Pile}
 ELEMENTS = {"walls": Wall, "joints": JointSet}  # their fields declare their own ranges
 CHOICES = {"method": METHOD_NAMES, "search": SEARCHES, "kind": ANCHOR_KINDS}
+LONGEST_TEXT = {"material": 100, "source": 300}
 CLOSEST_PILES = 2.0  # diameters between centres; for closer piles Ito and Matsui's force grows without limit
 IGNORED = ("code", "published")
 
@@ -129,6 +130,8 @@ def _value(name: str, value: Any, where: str) -> Any:
         )
     if name in CHOICES:
         return records.choice(value, where, CHOICES[name])
+    if name in LONGEST_TEXT:
+        return records.text(value, where, LONGEST_TEXT[name])
     if name in ("active", "ponded"):
         return records.boolean(value, where)
     return records.number(value, where, *RANGES.get(name, records.COORDINATE))

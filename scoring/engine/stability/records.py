@@ -1,5 +1,6 @@
 """Reads JSON data into dataclasses, and refuses a wrong value by naming its place, such as `joints[2].dip`."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import MISSING, fields, is_dataclass
 from functools import cache, partial
@@ -100,4 +101,11 @@ def choice(value: object, where: str, choices: Sequence[str]) -> str:
 def boolean(value: object, where: str) -> bool:
     if not isinstance(value, bool):
         raise EngineError(gettext_noop("%(where)s must be true or false."), where=where)
+    return value
+
+
+def text(value: object, where: str, longest: int) -> str:
+    if not isinstance(value, str) or len(value) > longest or re.search("[\0\ud800-\udfff]", value):
+        message = gettext_noop("%(where)s must be text of at most %(most)s characters.")
+        raise EngineError(message, where=where, most=longest)
     return value

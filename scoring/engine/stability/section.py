@@ -1,7 +1,7 @@
 """A slope's cross-section as plain data. Models and forms import this, so it must stay free of numba."""
 
 import math
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from itertools import pairwise
 from typing import Any
 
@@ -76,6 +76,9 @@ class Layer:
     friction_angle_sd: float | None = None
     ru_sd: float | None = None
     hoek_brown: HoekBrown | None = None  # in place of cohesion and friction
+    # Where its values came from. These two change no result.
+    material: str | None = field(default=None, compare=False)
+    source: str | None = field(default=None, compare=False)
     storm_ru: float | None = None
     saturated_unit_weight: float | None = None
     saturated_cohesion: float | None = None

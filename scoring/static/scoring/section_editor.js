@@ -1,5 +1,6 @@
 // The section editor: tables that are kept in step with the form's JSON text, and a drawing of it.
 // The server does all the checking. An input's data-key, and a list's data-list, are its key in the JSON.
+// Other scripts send it "replace" with a whole section, and "hold" as a point starts to move. It sends them "drawn".
 // The form of joint sets is the same editor with other tables.
 "use strict";
 
@@ -10,6 +11,8 @@ document.addEventListener("DOMContentLoaded", () => {
     const drawing = editor.querySelector("[data-answer]");
     const POINTS = ["head", "tip"];
     const ALWAYS_ONE_ROW = ["ground", "layers", "outline", "joints"];
+    const undo = editor.querySelector("[data-undo]");
+    const earlier = [];
     let timer;
 
     const rowsOf = (list) => list.querySelector(":scope > [data-rows]");
@@ -26,10 +29,16 @@ document.addEventListener("DOMContentLoaded", () => {
     }
 
     function fill(owner, record) {
+        // A key that has no input is kept, and so is an explicit false: saving must change nothing by itself.
+        const offered = within(owner, "[data-key], [data-list]").map(({ dataset }) => (dataset.key ?? dataset.list).split(".")[0]);
+        const isKept = ([key, value]) => value === false || !offered.includes(key);
+        owner.kept = Object.fromEntries(Object.entries(named(record) ?? {}).filter(isKept));
         for (const input of within(owner, "[data-key]")) {
             const value = input.dataset.key.split(".").reduce((part, key) => named(part)?.[key], record);
+            if (value && input.options && ![...input.options].some((option) => option.value === value)) input.add(new Option(value));
             if (input.type === "checkbox") input.checked = value === true;
             else input.value = value ?? "";
+            if (value && input.closest(".record details")) input.closest("details").open = true;
         }
         for (const list of within(owner, "[data-list]")) {
             const values = record?.[list.dataset.list];
@@ -41,7 +50,8 @@ document.addEventListener("DOMContentLoaded", () => {
 
     // What is not a number is sent as typed, so that the server can refuse it by name.
     function valueOf(input) {
-        if (input.type === "checkbox") return input.checked;
+        if (input.type === "checkbox") return input.checked || undefined;
+        if (input.options || "text" in input.dataset) return input.value.trim() || undefined;
         const typed = input.value.normalize("NFKC").replace("−", "-").trim();
         if (typed === "") return undefined;
         return Number.isFinite(Number(typed)) ? Number(typed) : typed;
@@ -49,7 +59,7 @@ document.addEventListener("DOMContentLoaded", () => {
 
     // Also notes on each input the name by which the server's refusals know it.
     function read(owner, prefix) {
-        const record = {};
+        const record = { ...owner.kept };
         for (const input of within(owner, "[data-key]")) {
             const [key, part] = input.dataset.key.split(".");
             const value = valueOf(input);
@@ -78,6 +88,7 @@ document.addEventListener("DOMContentLoaded", () => {
             const atFault = where && !input.closest(".blank") && (path === where || path.startsWith(`${where}.`));
             input.setAttribute("aria-invalid", Boolean(atFault));
         }
+        editor.dispatchEvent(new Event("drawn"));
     }
 
     function redrawSoon() {
@@ -101,12 +112,33 @@ document.addEventListener("DOMContentLoaded", () => {
         redrawSoon();
     }
 
+    function remember() {
+        if (earlier.at(-1) !== text.value) earlier.push(text.value);
+        undo.disabled = false;
+    }
+
+    editor.addEventListener("replace", (event) => {
+        remember();
+        text.value = JSON.stringify(event.detail);
+        textChanged();
+    });
+    editor.addEventListener("hold", () => {
+        remember();
+        clearTimeout(timer);
+        drawing.request?.abort();
+    });
+    undo?.addEventListener("click", () => {
+        text.value = earlier.pop();
+        undo.disabled = !earlier.length;
+        textChanged();
+    });
+
     tables.addEventListener("input", tablesChanged);
     text.addEventListener("input", textChanged);
     text.form.elements.face_direction?.addEventListener("input", redrawSoon);
 
     tables.addEventListener("click", (event) => {
-        const button = event.target.closest("button");
+        const button = event.target.closest("[data-add], [data-insert], [data-remove]");
         if (!button) return;
         const list = button.closest("[data-list]");
         if ("remove" in button.dataset) ownerOf(button).remove();
