@@ -2,6 +2,8 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from django.apps import AppConfig
+from django.db import connection
+from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
 
 if TYPE_CHECKING:
@@ -15,6 +17,15 @@ def check_saved(instrument_ids: Collection[int], former: Collection["Instrument"
     settings_changed(instrument_ids, former)
 
 
+def stock_triggers(**kwargs: object) -> None:
+    from monitoring.models import RainTrigger
+    from monitoring.services.starters import add_starter_triggers
+
+    # The table is not there after a partial migration.
+    if RainTrigger._meta.db_table in connection.introspection.table_names():
+        add_starter_triggers()
+
+
 class MonitoringConfig(AppConfig):
     name = "monitoring"
     verbose_name = _("Monitoring")
@@ -23,7 +34,7 @@ class MonitoringConfig(AppConfig):
         from monitoring.models import Gauge, Instrument
         from monitoring.notices import word_alarm, word_rain
         from monitoring.signals import instrument_saved
-        from monitoring.tables import INSTRUMENTS, READINGS
+        from monitoring.tables import FORECASTS, INSTRUMENTS, READINGS
         from slopeasset.notices.models import Notice
         from slopeasset.notices.wording import register_wording
         from slopeasset.tabular.table import register_tables
@@ -31,7 +42,8 @@ class MonitoringConfig(AppConfig):
         from slopes.services.undo import register_dependants
 
         instrument_saved.connect(check_saved)
-        register_tables(INSTRUMENTS, READINGS)
+        post_migrate.connect(stock_triggers, sender=self)
+        register_tables(INSTRUMENTS, READINGS, FORECASTS)
         register_wording(Notice.Kind.ALARM, word_alarm)
         register_wording(Notice.Kind.ALARM_CORRECTED, word_alarm)
         register_wording(Notice.Kind.RAIN, word_rain)

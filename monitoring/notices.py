@@ -3,6 +3,7 @@
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
+from monitoring.choices import RainLevel
 from slopeasset.common.types import Values
 from slopeasset.notices.models import Notice
 from slopeasset.notices.wording import Districts, Message, from_lines
@@ -41,6 +42,8 @@ def word_rain(notice: Notice, districts: Districts) -> Message:
     else:
         visits = _("It no longer reaches a trigger.")
     message = from_lines(notice, visits=str(visits))
+    if still_rains and "level" in facts:
+        message.lines.append(_("This is the level: %(level)s.") % {"level": RainLevel.of_rank(facts["level"]).label})
     if calls_visits and still_rains and facts.get("corrected", facts["instrument"]) != facts["instrument"]:
         message.lines.append(_("Any visit that was called for by %(corrected)s alone is cancelled.") % facts)
     if notice.kind == Notice.Kind.RAIN and calls_visits:

@@ -92,3 +92,27 @@ SILENT_AFTER = Quantity(
     help_text=_("When blank, three times the time between readings, and at least a day."),
 )
 SETTINGS = (WARNING, ALARM, RATE_WARNING, RATE_ALARM, DATUM, REACH, INTERVAL, SILENT_AFTER)
+
+# A rain trigger.
+WINDOW = Quantity(
+    "hours",
+    _("window"),
+    "h",
+    1,
+    720,
+    whole=True,
+    help_text=_("When blank, continuous rain: the total since the last three hours of 2 mm an hour or less."),
+)
+TRIGGER_RAIN = Quantity("millimetres", _("rain"), "mm", 1, 5000)
+EARLIER_SHARE = Quantity(
+    "share",
+    _("share of earlier rain"),
+    "",
+    0.01,
+    1,
+    help_text=_("Wet ground fails sooner. With 0.3, three tenths of the rain before the window counts too."),
+)
+EARLIER_HOURS = Quantity("earlier_hours", _("earlier rain counts for"), "h", 1, 2160, whole=True)
+HOURLY_RAIN = Quantity(
+    "hourly", _("and in the last hour"), "mm", 1, 500, help_text=_("When given, the last hour must have this much too.")
+)

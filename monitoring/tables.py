@@ -1,10 +1,13 @@
-"""The tables of instruments and of readings."""
+"""The tables of instruments, readings and rain forecasts."""
+
+from dataclasses import replace
 
 from django.utils.translation import gettext_lazy as _
 
 from monitoring.choices import Kind
-from monitoring.models import Instrument, Reading
-from monitoring.quantities import SETTINGS
+from monitoring.models import Instrument, RainForecast, Reading
+from monitoring.services import forecasts
+from monitoring.quantities import READING, SETTINGS
 from monitoring.services.imports.columns import MISSING_MARKS, TRACE, Seconds, Values
 from monitoring.services.imports.instruments import prepare_instruments, store_instruments
 from monitoring.services.imports.layouts import to_long
@@ -17,7 +20,7 @@ from slopeasset.tabular.mapping import Mapper
 from slopeasset.tabular.options import Options
 from slopeasset.tabular.readers.sheet import Sheet
 from slopeasset.tabular.table import Table
-from slopeasset.tabular.values.columns import Choice, Code, Number, Text, YesNo
+from slopeasset.tabular.values.columns import Choice, Code, Number, Text, Time, YesNo
 from slopeasset.tabular.values.positions import GRID_AND_OUTLINE, degree_columns
 from slopes.quantities import LATITUDE, LONGITUDE
 
@@ -100,5 +103,20 @@ READINGS: Table = Table(
     template=("instrument", "time", "value"),
     fillable=("instrument",),
     holds_readings=True,
+    keeps_other_columns=False,
+)
+FORECASTS = Table(
+    "rain_forecasts",
+    _("rain forecasts"),
+    RainForecast,
+    (
+        Code("instrument", _("rain gauge"), ("code", "编号", *INSTRUMENT_HEADERS), required=True),
+        Time("time", _("time"), ("valid time", *TIME_HEADERS), required=True),
+        Number.of(replace(READING[Kind.RAIN], name="value"), "rain", "rainfall", "precipitation", "雨量", required=True),
+        Time("issued", _("issued"), ("issued at", "issue time", "发布时间")),
+    ),
+    forecasts.store_rows,
+    undo=forecasts.undo_rows,
+    fillable=("instrument",),
     keeps_other_columns=False,
 )

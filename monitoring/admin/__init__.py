@@ -1,3 +1,3 @@
-from monitoring.admin import alarms, instruments, storms
+from monitoring.admin import alarms, instruments, rain, storms
 
-__all__ = ["alarms", "instruments", "storms"]
+__all__ = ["alarms", "instruments", "rain", "storms"]

@@ -15,13 +15,13 @@ from monitoring.admin.readings import ReadingPages
 from monitoring.admin.replay import ReplayPage
 from monitoring.choices import Kind
 from monitoring.engine import DAY
-from monitoring.engine.rain import SLACK, supported
+from monitoring.engine.rain import SLACK, resolves
 from monitoring.models import Alarm, Gauge, Instrument, OwnGauge
 from monitoring.services.charts import chart_of
 from monitoring.services.depths import with_condition
 from monitoring.services.gauges import slopes_served
 from monitoring.services.imports.memory import in_words
-from monitoring.services.storms import triggers_of
+from monitoring.services.triggers import Triggers, as_trigger
 from monitoring.tables import INSTRUMENTS, READINGS
 from monitoring.templatetags.monitoring_panel import CHART_DAYS
 from slopeasset.accounts.access import may, user_of, visible
@@ -29,7 +29,6 @@ from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.types import Context, Words
 from slopeasset.tabular.buttons import import_button
-from slopes.models import RuleSet
 
 REPORTING = (_("Reporting"), {"fields": (("interval", "silent_after"), "retired")})
 
@@ -156,7 +155,8 @@ class GaugeAdmin(BaseInstrumentAdmin):
 
     def render_change_form(self, request: HttpRequest, context: Context, **kwargs: object) -> HttpResponse:
         if isinstance(gauge := context["original"], Gauge):
-            context["triggers"] = supported(triggers_of(RuleSet.in_use()), gauge.state.interval)
+            in_force = Triggers().rows(gauge.pk)
+            context["triggers"] = [row for row in in_force if resolves(as_trigger(row), gauge.state.interval)]
             context["served"] = visible(slopes_served(gauge), request.user).count()
         return super().render_change_form(request, context, **kwargs)
 

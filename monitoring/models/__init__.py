@@ -1,5 +1,7 @@
 from monitoring.models.alarms import Alarm
 from monitoring.models.discarded import DiscardedReading
+from monitoring.models.forecasts import RainForecast
+from monitoring.models.triggers import RainTrigger
 from monitoring.models.instruments import Gauge, Instrument, InstrumentState, OwnGauge, Reading
 from monitoring.models.storms import Downpour, Storm
 
@@ -11,6 +13,8 @@ __all__ = [
     "Instrument",
     "InstrumentState",
     "OwnGauge",
+    "RainForecast",
+    "RainTrigger",
     "Reading",
     "Storm",
 ]

@@ -22,11 +22,10 @@ from monitoring.services.depths import follow_boreholes
 from monitoring.services.gauges import districts_served, districts_to_tell
 from monitoring.services.measurements import NEWS_DAYS, from_datum, levels_of, measurements, news_from
 from monitoring.services.series import FOREVER, READINGS_FOR_INTERVAL, Series, moment, read_series, seconds
-from monitoring.services.storms import Storms, triggers_of
+from monitoring.services.storms import Storms
 from slopeasset.common.bulk import among
 from slopeasset.notices.delivery import notify
 from slopeasset.notices.models import Notice
-from slopes.models import RuleSet
 from slopes.models.register import touch
 
 STATE_FIELDS = [field.name for field in InstrumentState._meta.fields if not field.primary_key]
@@ -50,7 +49,7 @@ class Check:
         self.instruments = {instrument.pk: instrument for instrument in locked}
         self.now = timezone.now()
         self.alarms = Alarms(instrument_ids)
-        self.storms = Storms(triggers_of(RuleSet.in_use()))
+        self.storms = Storms()
         self.changed_slopes: set[int | None] = set()
         self._states = {state.pk: state for state in InstrumentState.objects.filter(pk__in=ids)}
         self._checked: list[InstrumentState] = []

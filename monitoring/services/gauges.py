@@ -72,16 +72,20 @@ def gauges_serving(slope: Slope) -> list[Gauge]:
     return own + [gauge for km, gauge in sorted(distances, key=lambda pair: pair[0]) if km <= gauge.reach_km]
 
 
-def _served_by(gauge: Instrument) -> Q:
-    own = Q(pk=gauge.slope_id) | Q(pk__in=OwnGauge.objects.filter(gauge=gauge.pk).values("slope"))
+def within_reach(gauge: Instrument) -> Q:
+    """Matches rows by their longitude and latitude. A gauge with no position reaches none."""
     place = gauge if gauge.longitude is not None else gauge.slope
     if place is None or place.longitude is None:
-        return own
+        return Q(pk__in=())
     east, north = (F("longitude") - place.longitude) * _shrinkage(place.latitude), F("latitude") - place.latitude
-    within_reach = Q(LessThanOrEqual(east * east + north * north, (gauge.reach_km / KM_A_DEGREE) ** 2))
+    return Q(LessThanOrEqual(east * east + north * north, (gauge.reach_km / KM_A_DEGREE) ** 2))
+
+
+def _served_by(gauge: Instrument) -> Q:
+    own = Q(pk=gauge.slope_id) | Q(pk__in=OwnGauge.objects.filter(gauge=gauge.pk).values("slope"))
     working = Gauge.objects.filter(retired=False, state__silent=False)
     return own | (
-        within_reach
+        within_reach(gauge)
         & ~Q(pk__in=working.exclude(slope=None).values("slope"))
         & ~Q(pk__in=OwnGauge.objects.filter(gauge__in=working).values("slope"))
     )

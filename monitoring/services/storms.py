@@ -2,20 +2,21 @@
 
 from collections import defaultdict
 from datetime import timedelta
+from functools import cached_property
 
 from django.db import connection, transaction
 from django.db.models import Min
 from django.utils import timezone
 
 from monitoring.engine import DAY
-from monitoring.engine.rain import SPELL_GAP, Spell, Trigger, find_spells
+from monitoring.engine.rain import SPELL_GAP, Spell, find_spells
 from monitoring.engine.series import usual_interval
 from monitoring.models import Downpour, Instrument, Reading, Storm
 from monitoring.services.series import READINGS_FOR_INTERVAL, Series, joined, moment, read_series, seconds
 from monitoring.services.storm_notices import RECENT, tell_of
 from monitoring.signals import storm_changed
 from slopeasset.common import bulk
-from slopes.models import RuleSet
+from monitoring.services.triggers import Triggers
 
 # Downpours at different gauges that begin this close together are one storm.
 SAME_STORM = timedelta(seconds=SPELL_GAP)
@@ -23,23 +24,15 @@ SAME_STORM = timedelta(seconds=SPELL_GAP)
 SAME_START = timedelta(hours=6)
 
 
-def triggers_of(rules: RuleSet) -> list[Trigger]:
-    return [
-        Trigger(1, 12, rules.rain_12h),
-        Trigger(2, 6, rules.rain_6h),
-        Trigger(3, 3, rules.rain_3h),
-        Trigger(4, 3, rules.rain_3h_extreme),
-        Trigger(1, 24, rules.rain_day),
-        Trigger(3, 24, rules.rain_day_extreme),
-    ]
-
-
 class Storms:
     """Brings the downpours of some locked gauges up to date, and then announces the storms that this changed."""
 
-    def __init__(self, triggers: list[Trigger]) -> None:
-        self.triggers = triggers
+    def __init__(self) -> None:
         self._changed: dict[int, set[int]] = defaultdict(set)  # each storm's id, and the gauges that changed it
+
+    @cached_property
+    def triggers(self) -> Triggers:
+        return Triggers()
 
     def follow_readings(self, gauge: Instrument, first: int, last: int, whole: Series, is_appended: bool) -> None:
         """Readings have changed from `first` to `last`, and `whole` is all that is now stored in that time."""
@@ -74,21 +67,22 @@ class Storms:
             _signal_after_commit(storm.pk)
 
     def _find_downpours(self, gauge: Instrument, first: int, last: int, whole: Series) -> None:
+        triggers = self.triggers.at(gauge.pk)
+        reach = max([DAY, *(trigger.reach for trigger in triggers)])
         near = Downpour.objects.filter(
-            gauge=gauge.pk, ended_at__gte=moment(first - SPELL_GAP), started_at__lte=moment(last + DAY + SPELL_GAP)
+            gauge=gauge.pk, ended_at__gte=moment(first - SPELL_GAP), started_at__lte=moment(last + reach + SPELL_GAP)
         )
         stored = list(near.select_related("storm").order_by("started_at"))
         start = min([first, *(seconds(downpour.started_at) for downpour in stored)])
-        end = max([last + DAY, *(seconds(downpour.ended_at) for downpour in stored)])
+        end = max([last + reach, *(seconds(downpour.ended_at) for downpour in stored)])
         times, rain = joined(
-            read_series(gauge.pk, end=start - DAY - 1, last=READINGS_FOR_INTERVAL),
-            read_series(gauge.pk, start - DAY, first - 1),
+            read_series(gauge.pk, end=start - reach - 1, last=READINGS_FOR_INTERVAL),
+            read_series(gauge.pk, start - reach, first - 1),
             whole,
             read_series(gauge.pk, last + 1, end),
         )
         interval = gauge.seconds_between_readings(usual_interval(times))
-        spells = [spell for spell in find_spells(times, rain, self.triggers, interval) if spell.end >= start]
-        self._replace(gauge, stored, spells)
+        self._replace(gauge, stored, find_spells(times, rain, triggers, interval, since=start))
 
     def _replace(self, gauge: Instrument, stored: list[Downpour], spells: list[Spell]) -> None:
         """Store the spells in place of these downpours. One that is part of a storm lives on, if its rain does."""
@@ -106,7 +100,7 @@ class Storms:
                 current.append((Downpour(gauge_id=gauge.pk), spell))
             else:
                 ends = (bulk.as_time(moment(spell.start)), bulk.as_time(moment(spell.end)))
-                history.append((*ends, spell.trigger.level, spell.trigger.hours, spell.total))
+                history.append((*ends, spell.level, spell.hours, spell.total))
         if gone := in_storms + [downpour for downpour in stored if downpour.storm_id is None]:
             Downpour.objects.filter(pk__in=bulk.among(downpour.pk for downpour in gone)).delete()
         for downpour in in_storms:
@@ -119,11 +113,11 @@ class Storms:
     def _store(self, downpour: Downpour, spell: Spell) -> None:
         only_goes_on = (
             downpour.storm_id is not None
-            and (downpour.started_at, downpour.level) == (moment(spell.start), spell.trigger.level)
+            and (downpour.started_at, downpour.level) == (moment(spell.start), spell.level)
             and downpour.total <= spell.total
         )
         downpour.started_at, downpour.ended_at = moment(spell.start), moment(spell.end)
-        downpour.level, downpour.hours, downpour.total = spell.trigger.level, spell.trigger.hours, spell.total
+        downpour.level, downpour.hours, downpour.total = spell.level, spell.hours, spell.total
         downpour.storm = downpour.storm or _storm_for(downpour)
         downpour.save()
         if not only_goes_on:

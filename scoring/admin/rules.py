@@ -70,16 +70,6 @@ class RuleSetAdmin(ScopedAdmin[RuleSet]):
                 )
             },
         ),
-        (
-            _("Rain that calls for a visit"),
-            {
-                "fields": (
-                    ("rain_12h", "rain_6h"),
-                    ("rain_3h", "rain_3h_extreme"),
-                    ("rain_day", "rain_day_extreme"),
-                )
-            },
-        ),
     )
 
     def changelist_view(self, request: HttpRequest, extra_context: Context | None = None) -> HttpResponse:

@@ -8,6 +8,7 @@ from rest_framework import serializers
 
 from inspections.api.checklist import ChecklistItemSerializer
 from inspections.models.checklist import checklist_of
+from monitoring.services.starters import agency_level
 from scoring.choices import Evidence
 from scoring.engine.learning.catalogue import METHODS
 from scoring.models import Case, Flag, Run, RunError, Score, ScoreChange, ScreeningRule, TrainedModel
@@ -179,7 +180,23 @@ class ScreeningRuleSerializer(ModelSerializer):
         exclude = ["id", "rule_set"]
 
 
+class RainLevelField(serializers.FloatField):
+    """Rain triggers were once fields of the rule set. Each such field answers with the agency's like trigger."""
+
+    def __init__(self) -> None:
+        super().__init__(read_only=True, allow_null=True, help_text="From /rain-triggers/. Null if it has none such.")
+
+    def get_attribute(self, instance: RuleSet) -> float | None:
+        return agency_level(str(self.field_name))
+
+
 class RuleSetSerializer(ModelSerializer):
+    rain_12h = RainLevelField()
+    rain_6h = RainLevelField()
+    rain_3h = RainLevelField()
+    rain_3h_extreme = RainLevelField()
+    rain_day = RainLevelField()
+    rain_day_extreme = RainLevelField()
     indicators = serializers.SerializerMethodField(help_text="The items that make the weighted grade.")
     checklist = serializers.SerializerMethodField(help_text="Every item, in the order of the form.")
 

@@ -19,7 +19,6 @@ OURS = _("Ours: a starting value for an engineer to confirm.")
 GB_50330 = _("Quoted: GB 50330-2013, read second-hand.")
 JTG_D30 = _("Recalled: JTG D30, not checked against its text.")
 GB_32864 = _("Standard: GB/T 32864-2016, table 7.")
-RAIN_SIGNALS = _("Quoted: China's rainstorm signals, which are weather warnings and not failure thresholds.")
 
 
 def rule(label: Words, starter: float, low: float, high: float, source: Words = OURS) -> "models.Field[float, Any]":
@@ -87,13 +86,6 @@ class RuleSet(Record):
     visit_months_d = rule(_("months between visits, grade D"), 1, 1, 120)
     visit_months_flagged = rule(_("most months between visits when measures are needed"), 3, 1, 120)
 
-    rain_12h = rule(_("rain in 12 hours (mm)"), 50.0, 1, 2000, RAIN_SIGNALS)
-    rain_6h = rule(_("rain in 6 hours (mm)"), 50.0, 1, 2000, RAIN_SIGNALS)
-    rain_3h = rule(_("rain in 3 hours (mm)"), 50.0, 1, 2000, RAIN_SIGNALS)
-    rain_3h_extreme = rule(_("extreme rain in 3 hours (mm)"), 100.0, 1, 2000, RAIN_SIGNALS)
-    rain_day = rule(_("rain in a day, for daily gauges (mm)"), 50.0, 1, 2000)
-    rain_day_extreme = rule(_("extreme rain in a day, for daily gauges (mm)"), 100.0, 1, 2000)
-
     class Meta:
         verbose_name = _("rule set")
         verbose_name_plural = _("rule sets")
@@ -109,8 +101,6 @@ class RuleSet(Record):
             ("busy_from", "very_busy_from"),
             ("grade_b_from", "grade_c_from", "grade_d_from"),
             ("visit_months_d", "visit_months_c", "visit_months_b", "visit_months_a"),
-            ("rain_3h", "rain_3h_extreme"),
-            ("rain_day", "rain_day_extreme"),
             *((f"{case}_3", f"{case}_2", f"{case}_1") for case in ("permanent", "temporary", "seismic")),
         ]
         for names in rising:
