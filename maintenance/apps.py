@@ -7,7 +7,7 @@ from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
 
 from inspections.signals import checklist_changed
-from monitoring.signals import storm_changed
+from monitoring.signals import forecast_changed, storm_changed
 from slopes.signals import slopes_changed
 
 logger = logging.getLogger(__name__)
@@ -31,6 +31,14 @@ def follow_storm(storm_id: int, **kwargs: object) -> None:
     enqueue(call_rain_rounds)
 
 
+def follow_forecast(**kwargs: object) -> None:
+    from maintenance.tasks import judge_slopes_wet, tell_storm_advice
+    from slopeasset.common.task_queue import enqueue
+
+    enqueue(tell_storm_advice)
+    enqueue(judge_slopes_wet)
+
+
 def stock_catalogue(**kwargs: object) -> None:
     from inspections.models import ChecklistItem
     from maintenance import models
@@ -49,15 +57,22 @@ class MaintenanceConfig(AppConfig):
         from maintenance.models import WorkOrder
         from maintenance.services.urgent_notices import DEALT_WITH
         from slopeasset.notices.escalation import register_dealt_with
+        from maintenance.notices import word_action, word_advice
         from slopeasset.notices.models import Notice
-        from slopeasset.notices.wording import register_page
+        from slopeasset.notices.wording import register_page, register_wording
         from slopes.services.undo import register_dependants
 
         register_page(Notice.Kind.RAIN, "admin:maintenance_round_changelist")
         for kind, find in DEALT_WITH.items():
             register_dealt_with(kind, find)
+        register_wording(Notice.Kind.ROAD_ADVICE, word_advice)
+        register_wording(Notice.Kind.ROAD_CLOSED, word_action)
+        register_wording(Notice.Kind.ROAD_REOPENED, word_action)
+        register_wording(Notice.Kind.CLOSURE_CORRECTED, word_action)
+        register_wording(Notice.Kind.PATROL, word_action)
         register_dependants(lambda: WorkOrder.objects.exclude(status=WorkOrder.Status.CANCELLED))
         slopes_changed.connect(settle_visits)
         storm_changed.connect(follow_storm)
+        forecast_changed.connect(follow_forecast)
         post_migrate.connect(stock_catalogue, sender=self)
         checklist_changed.connect(stock_catalogue)

@@ -22,6 +22,22 @@ def call_rain_rounds() -> None:
 
 
 @app.task
+def tell_storm_advice() -> None:
+    from maintenance.services import storm_board
+
+    storm_board.tell_advice()
+
+
+@app.task
+def judge_slopes_wet() -> None:
+    """Have the storm page's worst slopes ready, wherever rain or a forecast reaches a trigger."""
+    from maintenance.services import storm_board, wet
+
+    for slopes in storm_board.slopes_to_judge_wet():
+        wet.bring_up_to_date(slopes)
+
+
+@app.task
 def size_measures() -> None:
     """Have the solver's quantities ready before a manager asks for a programme. It yields its queue after a minute."""
     from maintenance.services import programme, proposals, quantities
@@ -31,5 +47,7 @@ def size_measures() -> None:
 
 
 app.add_periodic_task(settings.LEASE_SECONDS / 2, call_rain_rounds.s(), name="call-rain-rounds")
+app.add_periodic_task(60, tell_storm_advice.s(), name="tell-storm-advice")
+app.add_periodic_task(300, judge_slopes_wet.s(), name="judge-slopes-wet")
 app.add_periodic_task(3600, size_measures.s(), name="size-measures")
 app.add_periodic_task(settings.LEASE_SECONDS * 5, settle_visits.s(), name="settle-visits")

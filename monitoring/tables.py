@@ -6,8 +6,8 @@ from django.utils.translation import gettext_lazy as _
 
 from monitoring.choices import Kind
 from monitoring.models import Instrument, RainForecast, Reading
-from monitoring.services import forecasts
 from monitoring.quantities import READING, SETTINGS
+from monitoring.services import forecasts
 from monitoring.services.imports.columns import MISSING_MARKS, TRACE, Seconds, Values
 from monitoring.services.imports.instruments import prepare_instruments, store_instruments
 from monitoring.services.imports.layouts import to_long
@@ -112,7 +112,9 @@ FORECASTS = Table(
     (
         Code("instrument", _("rain gauge"), ("code", "编号", *INSTRUMENT_HEADERS), required=True),
         Time("time", _("time"), ("valid time", *TIME_HEADERS), required=True),
-        Number.of(replace(READING[Kind.RAIN], name="value"), "rain", "rainfall", "precipitation", "雨量", required=True),
+        Number.of(
+            replace(READING[Kind.RAIN], name="value"), "rain", "rainfall", "precipitation", "雨量", required=True
+        ),
         Time("issued", _("issued"), ("issued at", "issue time", "发布时间")),
     ),
     forecasts.store_rows,

@@ -1,3 +1,3 @@
-from maintenance.admin import orders, programme, visits
+from maintenance.admin import orders, programme, storms, visits
 
-__all__ = ["orders", "programme", "visits"]
+__all__ = ["orders", "programme", "storms", "visits"]

@@ -1,6 +1,6 @@
 from rest_framework.routers import SimpleRouter
 
-from maintenance.api import views
+from maintenance.api import storms, views
 
 router = SimpleRouter()
 router.register("measures", views.MeasureViewSet)
@@ -9,3 +9,6 @@ router.register("programmes", views.ProgrammeViewSet)
 router.register("visits", views.MyVisitViewSet, "my-visit")
 router.register("called-visits", views.CalledVisitViewSet)
 router.register("rounds", views.RoundViewSet)
+router.register("storm-advice", storms.StormAdviceViewSet, "storm-advice")
+router.register("closures", storms.ClosureViewSet)
+router.register("patrols", storms.PatrolViewSet)

@@ -1,5 +1,17 @@
 from maintenance.models.measures import Measure, Sizing
 from maintenance.models.orders import Programme, WorkOrder
+from maintenance.models.storms import Closure, Patrol, WetVerdict
 from maintenance.models.visits import DueVisit, Round, Visit
 
-__all__ = ["DueVisit", "Measure", "Programme", "Round", "Sizing", "Visit", "WorkOrder"]
+__all__ = [
+    "Closure",
+    "DueVisit",
+    "Measure",
+    "Patrol",
+    "Programme",
+    "Round",
+    "Sizing",
+    "Visit",
+    "WetVerdict",
+    "WorkOrder",
+]

@@ -9,18 +9,13 @@ from django.utils import timezone
 
 from maintenance.models import Round
 from maintenance.services import visits
+from maintenance.services.wet import judge_wet, wet_fos
 from monitoring.models import Storm
 from monitoring.services.gauges import rain_began
 from scoring.choices import Tier
-from scoring.services.rules import load_rules, rule_set_in_use
-from scoring.services.state import load_state
-from scoring.services.training.in_use import models_in_use
-from scoring.verdicts.judge import judge
 from scoring.verdicts.verdict import Verdict
-from scoring.verdicts.what_if import soaked
 from slopeasset.common import audit
 from slopeasset.common.bulk import among
-from slopes.choices import StabilityState
 from slopes.models import Slope
 
 logger = logging.getLogger(__name__)
@@ -42,21 +37,15 @@ def call_rounds() -> None:
 
 
 def _worst_first(slope_ids: list[int]) -> dict[int, float | None]:
-    """Each slope's factor of safety when wet. Rock and supported slopes have none: a bare circle would mislead."""
+    """Each slope's factor of safety when wet."""
     try:
-        states = [soaked(state) for state in load_state(slope_ids, timezone.localdate())]
-        verdicts = judge(states, load_rules(rule_set_in_use(), models_in_use()))
+        verdicts = judge_wet(slope_ids)
     except Exception:
         # The round matters more than its order.
         logger.exception("The slopes under a storm could not be judged as wet")
         by_rank = Slope.objects.filter(pk__in=among(slope_ids)).order_by("score__rank", "code")
         return dict.fromkeys(by_rank.values_list("pk", flat=True))
-    return {
-        verdict.state.slope.id: verdict.stability.fos
-        if verdict.stability.state != StabilityState.NOT_ASSESSED
-        else None
-        for verdict in sorted(verdicts, key=_place_in_round)
-    }
+    return {wet.state.slope.id: wet_fos(wet) for wet in sorted(verdicts, key=_place_in_round)}
 
 
 def _place_in_round(wet: Verdict) -> tuple[bool, int, bool, float, str]:

@@ -14,9 +14,9 @@ from monitoring.engine.series import usual_interval
 from monitoring.models import Downpour, Instrument, Reading, Storm
 from monitoring.services.series import READINGS_FOR_INTERVAL, Series, joined, moment, read_series, seconds
 from monitoring.services.storm_notices import RECENT, tell_of
+from monitoring.services.triggers import Triggers
 from monitoring.signals import storm_changed
 from slopeasset.common import bulk
-from monitoring.services.triggers import Triggers
 
 # Downpours at different gauges that begin this close together are one storm.
 SAME_STORM = timedelta(seconds=SPELL_GAP)

@@ -56,6 +56,7 @@ LONG_TASKS = (
     "scoring.tasks.score_chunk",
     "scoring.tasks.refresh_models",
     "maintenance.tasks.size_measures",
+    "maintenance.tasks.judge_slopes_wet",
     "desk.tasks.recount_if_due",
 )
 

@@ -1,0 +1,48 @@
+"""Stored news of storm advice, patrols and closures in the reader's language."""
+
+from datetime import datetime
+
+from django.urls import reverse
+from django.utils import formats, timezone
+from django.utils.translation import gettext_lazy as _
+
+from maintenance.models import Closure, Patrol
+from monitoring.choices import RainLevel
+from slopeasset.notices.models import Notice
+from slopeasset.notices.wording import Districts, Message
+
+PAGE = "admin:maintenance_closure_storm"
+# Each is said where the notice holds the value that it is listed under.
+LINES = {
+    "closed_at": _("Closed: %(closed_at)s."),
+    "still_closed": _("It is still closed."),
+    "reopened_at": _("Reopened: %(reopened_at)s, after %(hours)s hours."),
+    "withdrawn_closure_at": _("The closure of %(withdrawn_closure_at)s was logged by mistake, and is withdrawn."),
+    "patroller": _("%(patroller)s is called to patrol it."),
+    "withdrawn_patrol_at": _("The patrol called at %(withdrawn_patrol_at)s is withdrawn, with any report of it."),
+}
+
+
+def word_action(notice: Notice, districts: Districts) -> Message:
+    facts = {name: _local(value) if name.endswith("_at") else value for name, value in notice.values.items()}
+    lines = [line % facts for name, line in LINES.items() if name in facts]
+    lines += [str(Closure.Shortfall(code).label) for code in facts.get("shortfalls", ())]
+    lines += [facts.get("text"), _("Logged by %(person)s.") % facts]
+    kind = Patrol.Finding(facts["finding"]).label if "finding" in facts else notice.get_kind_display()
+    subject = _("%(kind)s: %(about)s") % {"kind": kind, "about": facts["stretch"]}
+    return Message(subject, list(filter(None, lines)), reverse(PAGE))
+
+
+def word_advice(notice: Notice, districts: Districts) -> Message:
+    facts = notice.values | {"level": RainLevel(notice.values["level"]).label, "at": _local(notice.values["at"])}
+    if facts["is_forecast"]:
+        subject = _("Forecast to reach “%(level)s”: %(instrument)s")
+        line = _("Forecast rain at gauge %(instrument)s reaches this level at %(at)s.")
+    else:
+        subject = _("Advice “%(level)s”: %(instrument)s")
+        line = _("Measured rain at gauge %(instrument)s reached this level at %(at)s. A person must decide.")
+    return Message(subject % facts, [line % facts, *facts["stretches"]], reverse(PAGE))
+
+
+def _local(moment: str) -> str:
+    return formats.date_format(timezone.localtime(datetime.fromisoformat(moment)), "DATETIME_FORMAT")
