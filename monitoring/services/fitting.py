@@ -168,7 +168,8 @@ def _stored_counts(user: User, gauge: Gauge | None) -> Counts:
 COUNT = Quantity("count", _("failures"), "", 0, 100_000, ("failures", "landslides", "滑坡数", "灾害数"), whole=True)
 # Only its columns are used: it is read, and never stored.
 DAILY_COUNTS = replace(
-    FORECASTS, columns=(Day("date", _("date"), ("day", "日期"), required=True), Number.of(COUNT, required=True))
+    FORECASTS,
+    declared_columns=(Day("date", _("date"), ("day", "日期"), required=True), Number.of(COUNT, required=True)),
 )
 
 

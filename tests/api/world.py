@@ -11,8 +11,18 @@ from django.utils import timezone
 from PIL import Image
 
 from inspections.models import Photo, UrgentReport
-from maintenance.models import Measure, Programme, Round, Visit, WorkOrder
-from monitoring.models import Alarm, DiscardedReading, Downpour, Gauge, Instrument, OwnGauge, Reading, Storm
+from maintenance.models import Closure, Measure, Patrol, Programme, Round, Visit, WorkOrder
+from monitoring.models import (
+    Alarm,
+    DiscardedReading,
+    Downpour,
+    Gauge,
+    Instrument,
+    OwnGauge,
+    RainForecast,
+    Reading,
+    Storm,
+)
 from scoring.engine.learning.catalogue import STARTER_FILE
 from scoring.models import Case, Flag, Run, RunError, TrainedModel
 from scoring.services.rules import copy_as_draft, rule_set_in_use
@@ -53,7 +63,7 @@ def add_agency_records(name="agency"):
     """What belongs to no district."""
     now = timezone.now()
     route = Route.objects.create(name=f"{name} road")
-    Stretch.objects.create(route=route, chainage_start=0, chainage_end=5000, road_class="expressway")
+    stretch = Stretch.objects.create(route=route, chainage_start=0, chainage_end=5000, road_class="expressway")
     CustomField.objects.create(label=f"{name} owner", name=f"{name}_owner", header=f"{name} owner", type="text")
     LibraryMaterial.objects.create(name=f"{name} clay", source=name, unit_weight=19, cohesion=12, friction_angle=24)
     copy_as_draft(rule_set_in_use(), f"{name} draft")
@@ -66,6 +76,10 @@ def add_agency_records(name="agency"):
     gauge = Gauge.objects.create(code=f"{name} gauge", **HERE)
     storm = Storm.objects.create(started_at=now)
     Downpour.objects.create(gauge=gauge, storm=storm, started_at=now, ended_at=now, level=1, hours=12, total=60)
+    edges = [int(now.timestamp()) + 3600 * hour for hour in range(3)]
+    RainForecast.objects.create(gauge=gauge, issued_at=now, edges=edges, rain=[30, 30])
+    Closure.objects.create(stretch=stretch, reason=name)
+    Patrol.objects.create(stretch=stretch)
     Round.objects.create(name=f"{name} round", due_on=days_ago(-3))
     Webhook.objects.create(name=f"{name} hook", url="https://example.invalid/", is_active=False)
     Escalation.objects.get_or_create()

@@ -6,7 +6,7 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
-from monitoring.models import Downpour, Instrument, Reading, Storm
+from monitoring.models import Downpour, Instrument, RainTrigger, Reading, Storm
 from monitoring.services.series import moment, read_series
 from monitoring.tables import INSTRUMENTS, READINGS
 from slopeasset.notices.models import Notice
@@ -153,6 +153,7 @@ def test_a_retired_instrument_takes_no_readings(load, meter):
 
 def test_hong_kong_trigger_days_equal_a_count_by_pandas(load, gauge, shared_data):
     path = shared_data / "files" / "hong-kong-daily-rain.csv"
+    RainTrigger.objects.exclude(starter__in=["rain_day", "rain_day_extreme"]).update(retired=True)
     load("readings", path, "--instrument", "RG-1")
     table = pd.read_csv(path, skiprows=3, names=["year", "month", "day", "rain", "complete"], dtype=str)
     rain = pd.to_numeric(table.rain.replace("Trace", "0"), errors="coerce")

@@ -29,15 +29,16 @@ def test_rolling_totals_equal_those_of_pandas_whatever_is_missing(tenths_by_hour
 
 
 @pytest.mark.parametrize(
-    ("interval", "windows"), [(0.1, {3, 6, 12}), (3, {3, 6, 12}), (6, {6, 12}), (12, {12}), (24, {24}), (48, set())]
+    ("interval", "windows"),
+    [(0.1, {3, 6, 12, 24}), (3, {3, 6, 12, 24}), (6, {6, 12, 24}), (12, {12, 24}), (24, {24}), (48, set())],
 )
-def test_a_gauge_uses_only_the_windows_that_it_can_resolve(interval, windows):
+def test_a_gauge_uses_all_the_windows_that_it_can_resolve(interval, windows):
     assert {trigger.hours for trigger in supported(TRIGGERS, int(interval * HOUR))} == windows
 
 
 def test_a_total_exactly_on_the_trigger_reaches_it():
     (spell,) = find_spells(np.arange(500) * 60, np.full(500, 0.1), TRIGGERS, 60)
-    assert (spell.start, spell.total, spell.trigger.hours) == (499 * 60, 50, 12)
+    assert (spell.start, spell.total, spell.hours) == (499 * 60, 50, 12)
 
 
 def test_a_daily_gauge_read_a_little_early_does_not_add_two_days_together():

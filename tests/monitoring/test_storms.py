@@ -1,13 +1,12 @@
 import numpy as np
 import pytest
 from django.urls import reverse
-from django.utils import timezone
 
-from monitoring.models import Alarm, Downpour, OwnGauge, Storm
+from monitoring.models import Alarm, Downpour, OwnGauge, RainTrigger, Storm
 from monitoring.services.gauges import gauges_serving, slopes_served, slopes_under
 from monitoring.signals import storm_changed
 from slopeasset.notices.wording import word
-from slopes.models import District, RuleSet
+from slopes.models import District
 from tests.conftest import member
 from tests.monitoring.records import hours_ago, make_instrument, notices, send, send_at
 from tests.records import edit, make_slope
@@ -38,14 +37,14 @@ def test_a_storm_is_told_when_it_begins_and_when_it_reaches_a_higher_trigger(gau
 
 
 def test_rain_under_the_triggers_is_no_storm(gauge):
-    send(gauge, [4] * 48)
+    send(gauge, [2] * 48)
     assert not Downpour.objects.exists()
 
 
-def test_the_rule_set_in_use_sets_the_triggers(gauge):
-    RuleSet.objects.create(name="Wary", rain_12h=40, put_in_use_at=timezone.now())
-    send(gauge, [4] * 48)
-    assert Downpour.objects.get().total == 48
+def test_the_agency_sets_the_triggers(gauge):
+    edit(RainTrigger.objects.get(starter="rain_12h"), millimetres=20)
+    send(gauge, [2] * 48)
+    assert Downpour.objects.get().total == 24
 
 
 def test_a_storm_over_several_gauges_is_one_and_each_district_hears_once(gauge, south):
@@ -163,7 +162,7 @@ def test_rain_told_by_the_first_release_is_corrected_too(gauge, north):
 
 def test_renaming_a_gauge_changes_no_storm(gauge, signals):
     send(gauge, [0, 60])
-    RuleSet.objects.create(name="Bold", rain_3h=70, rain_6h=70, rain_12h=70, put_in_use_at=timezone.now())
+    RainTrigger.objects.update(millimetres=300)
     edit(gauge, code="RG-9", name="Pass")
     assert Downpour.objects.exists() and len(signals) == 1
 

@@ -57,7 +57,7 @@ def test_a_district_engineer_sets_their_own_gauges_triggers_alone(client, gauge,
 
 
 def test_edited_rule_sets_become_triggers_and_the_rules_api_still_answers(client, viewer):
-    migration = import_module("monitoring.migrations.*triggers_from_rule_sets")
+    migration = import_module("monitoring.migrations.0007_triggers_from_rule_sets")
     starter = {name: value for name, (_level, _hours, value) in migration.FIELDS.items()}
     in_use = SimpleNamespace(name="Wary", **starter | {"rain_12h": 40})
     draft = SimpleNamespace(name="Draft", **starter | {"rain_day": 70})

@@ -28,7 +28,7 @@ from playwright.sync_api import expect
 from tests.conftest import require
 from tests.inspections.link import Link
 from tests.inspections.phone import Phone
-from tests.released.stored import Including, differences, read_files, read_tables
+from tests.released.stored import MISSING, Including, differences, read_files, read_tables
 from tests.servers import ROOT, Installation, wait_until
 
 pytestmark = pytest.mark.servers
@@ -41,6 +41,11 @@ CHANGED_VALUES = {
         "scoring.training.fitting.train_in_job": "train_model",
         "scoring.training.registry.preview_in_job": "preview_model",
     }.get,
+    # These became rain triggers. tests/monitoring/test_triggers.py follows edited values there.
+    **{
+        ("slopes_ruleset", f"rain_{name}"): lambda millimetres: MISSING
+        for name in ("12h", "6h", "3h", "3h_extreme", "day", "day_extreme")
+    },
     ("slopes_assessment", "conditions"): Including,
     ("slopeasset_auditentry", "kind"): lambda kind: kind.replace("indicatorrule", "checklistitem"),
     ("django_content_type", "model"): lambda name: name.replace("indicatorrule", "checklistitem"),
