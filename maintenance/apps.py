@@ -57,7 +57,7 @@ class MaintenanceConfig(AppConfig):
         from maintenance.models import WorkOrder
         from maintenance.services.urgent_notices import DEALT_WITH
         from slopeasset.notices.escalation import register_dealt_with
-        from maintenance.notices import word_action, word_advice
+        from maintenance.notices import closed_since, word_action, word_advice
         from slopeasset.notices.models import Notice
         from slopeasset.notices.wording import register_page, register_wording
         from slopes.services.undo import register_dependants
@@ -65,6 +65,8 @@ class MaintenanceConfig(AppConfig):
         register_page(Notice.Kind.RAIN, "admin:maintenance_round_changelist")
         for kind, find in DEALT_WITH.items():
             register_dealt_with(kind, find)
+        register_dealt_with(Notice.Kind.ROAD_ADVICE, closed_since)
+        register_dealt_with(Notice.Kind.PATROL, closed_since)
         register_wording(Notice.Kind.ROAD_ADVICE, word_advice)
         register_wording(Notice.Kind.ROAD_CLOSED, word_action)
         register_wording(Notice.Kind.ROAD_REOPENED, word_action)

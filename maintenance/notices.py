@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from django.db.models import Q
 from django.urls import reverse
 from django.utils import formats, timezone
 from django.utils.translation import gettext_lazy as _
@@ -42,6 +43,16 @@ def word_advice(notice: Notice, districts: Districts) -> Message:
         subject = _("Advice “%(level)s”: %(instrument)s")
         line = _("Measured rain at gauge %(instrument)s reached this level at %(at)s. A person must decide.")
     return Message(subject % facts, [line % facts, *facts["stretches"]], reverse(PAGE))
+
+
+def closed_since(notices: list[Notice]) -> list[Notice]:
+    """Advice to close, or a patrol's report of danger, needs no acknowledging once all its stretches were closed."""
+
+    def is_answered(notice: Notice) -> bool:
+        since = Closure.objects.standing().filter(Q(reopened_at=None) | Q(reopened_at__gt=notice.created_at))
+        return set(notice.values["stretch_ids"]) <= set(since.values_list("stretch", flat=True))
+
+    return list(filter(is_answered, notices))
 
 
 def _local(moment: str) -> str:

@@ -64,7 +64,7 @@ class FitForm(forms.Form):
         required=False,
         min_value=0.1,
         max_value=50,
-        help_text=_("Days that reach the trigger and are not bad. When blank, 3. A watch may have triple."),
+        help_text=_("Days that reach the trigger and are not bad. When blank, 3.5. A watch may have triple."),
         widget=UnfoldAdminDecimalFieldWidget,
     )
 

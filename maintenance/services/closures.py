@@ -17,7 +17,7 @@ from monitoring.choices import RainLevel
 from monitoring.services.outlook import DRY_HOURS, Outlooks
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
-from slopeasset.notices.delivery import notify
+from slopeasset.notices.delivery import notify, notify_urgently
 from slopeasset.notices.models import Notice
 from slopes.models import Stretch
 
@@ -38,9 +38,17 @@ def check_works_on(user: User, stretch: Stretch) -> None:
         raise ValidationError(_("This stretch is outside the districts of %(person)s.") % {"person": user})
 
 
-def tell(kind: Notice.Kind, stretch: Stretch, user: User, **values: object) -> None:
+def tell(
+    kind: Notice.Kind, stretch: Stretch, user: User, also: User | None = None, is_urgent: bool = False, **values: object
+) -> None:
+    """Tell the office staff of the districts along the stretch, and `also` one person, who may work in another."""
     districts = districts_beside(stretch) or set(user.districts.values_list("pk", flat=True))
-    notify(kind, f"{stretch.pk}:{uuid4()}", None, districts, stretch=str(stretch), person=str(user), **values)
+    if also:
+        values["also_to"] = [also.pk]
+        if not also.sees_all_districts and districts.isdisjoint(also.district_ids):
+            districts.update(also.districts.values_list("pk", flat=True))
+    about = {"stretch": str(stretch), "stretch_ids": [stretch.pk], "person": str(user)}
+    (notify_urgently if is_urgent else notify)(kind, f"{stretch.pk}:{uuid4()}", None, districts, **about, **values)
 
 
 @transaction.atomic

@@ -21,7 +21,7 @@ def call(stretch: Stretch, user: User, assignee: User) -> Patrol:
     if not assignee.has_role(FIELD_STAFF):
         raise ValidationError(_("%(person)s cannot record inspections.") % {"person": assignee})
     patrol = Patrol.objects.create(stretch=stretch, assignee=assignee, called_by=user)
-    tell(Notice.Kind.PATROL, stretch, user, patroller=str(assignee))
+    tell(Notice.Kind.PATROL, stretch, user, also=assignee, patroller=str(assignee))
     return patrol
 
 
@@ -36,7 +36,7 @@ def report(patrol: Patrol, user: User, finding: str, notes: str = "") -> Patrol:
         raise ValidationError(_("This patrol has already reported, or was called off."))
     patrol.reported_at, patrol.reported_by, patrol.finding, patrol.notes = timezone.now(), user, finding, notes
     patrol.save()
-    tell(Notice.Kind.PATROL, patrol.stretch, user, finding=finding, text=notes)
+    tell(Notice.Kind.PATROL, patrol.stretch, user, is_urgent=patrol.found_danger, finding=finding, text=notes)
     return patrol
 
 
@@ -47,5 +47,6 @@ def withdraw(patrol: Patrol, user: User, reason: str) -> Patrol:
     if not patrol.withdrawn:
         patrol.withdrawn, patrol.withdrawal_reason = True, reason
         patrol.save()
-        tell(Notice.Kind.PATROL, patrol.stretch, user, withdrawn_patrol_at=patrol.called_at.isoformat(), text=reason)
+        called_at = patrol.called_at.isoformat()
+        tell(Notice.Kind.PATROL, patrol.stretch, user, also=patrol.assignee, withdrawn_patrol_at=called_at, text=reason)
     return patrol

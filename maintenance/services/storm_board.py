@@ -21,7 +21,7 @@ from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
 from slopeasset.common.types import Values
-from slopeasset.notices.delivery import notify
+from slopeasset.notices.delivery import notify, notify_urgently
 from slopeasset.notices.models import Notice
 from slopes.extents import Along, Extent
 from slopes.models import Slope, Stretch
@@ -187,13 +187,15 @@ def _tell(gauge: Gauge, group: list[Place], advice: Advice, is_forecast: bool) -
     if Notice.objects.filter(key=f"{Notice.Kind.ROAD_ADVICE}:{event}").exists():
         return
     served = {pk for stretch in stretches for pk in districts_beside(stretch)} if stretches else districts_served(gauge)
-    notify(
+    needs_decision = advice.level == RainLevel.CLOSE and not is_forecast
+    (notify_urgently if needs_decision else notify)(
         Notice.Kind.ROAD_ADVICE,
         event,
         None,
         districts_to_tell(gauge, served),
         instrument=gauge.code,
         stretches=[str(stretch) for stretch in stretches],
+        stretch_ids=[stretch.pk for stretch in stretches],
         level=advice.level,
         at=advice.time.isoformat(),
         is_forecast=is_forecast,

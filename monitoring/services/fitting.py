@@ -15,7 +15,7 @@ from django.utils.translation import gettext as _
 
 from monitoring.choices import RainLevel
 from monitoring.engine import DAY
-from monitoring.engine.fitting import SHAPES, Record, best_shape, lowest_level, record_of
+from monitoring.engine.fitting import SHAPES, Record, best_pair, record_of, with_levels
 from monitoring.engine.rain import Trigger, measure, resolves
 from monitoring.engine.series import usual_interval
 from monitoring.models import Gauge
@@ -32,7 +32,7 @@ from slopeasset.tabular.values.columns import Day, Number
 from slopes.models import Failure
 
 # Later years tend to give more false days than those fitted, as slopes are mended.
-PATROL_FALSE_DAYS = 3.0
+PATROL_FALSE_DAYS = 3.5
 WATCH_TIMES_AS_MANY = 3
 # A bad day has five failures, or fewer if there have been too few such days to fit to.
 FAILURES_ON_A_BAD_DAY, FEWEST_BAD_DAYS = (5, 3, 2, 1), 10
@@ -41,13 +41,13 @@ Counts = dict[date, int | None]  # None is not known. A day that is not listed, 
 
 class Trial(NamedTuple):
     level: RainLevel
-    trigger: Trigger | None  # None stands for all those in force, at this level or above
+    triggers: list[Trigger]  # any one is enough. None at all stands for all those in force, at this level or above
     before: Record
     after: Record
 
     @property
     def text(self) -> str:
-        return in_words(self.trigger) if self.trigger else _("the triggers in force")
+        return _("; or ").join(map(in_words, self.triggers)) or _("the triggers in force")
 
 
 @dataclass
@@ -61,7 +61,7 @@ class Fit:
 
     @property
     def triggers(self) -> list[Trigger]:
-        return [trial.trigger for trial in self.fitted if trial.trigger]
+        return [trigger for trial in self.fitted for trigger in trial.triggers]
 
 
 class Days:
@@ -100,11 +100,11 @@ class Days:
                 np.maximum.at(highest, day_of, measure(*series, shape, interval).amounts[-len(day_of) :])
         return highest[self._is_known]
 
-    def reached(self, triggers: Triggers, level: RainLevel) -> np.ndarray:
+    def reached(self, triggers: dict[Gauge, list[Trigger]]) -> np.ndarray:
         reached = np.zeros(len(self._is_known), bool)
         for gauge, series, interval, day_of in self._years:
-            for trigger in triggers.at(gauge.pk):
-                if trigger.level >= level.rank and resolves(trigger, interval):
+            for trigger in triggers[gauge]:
+                if resolves(trigger, interval):
                     reached[day_of[measure(*series, trigger, interval).reached[-len(day_of) :]]] = True
         return reached[self._is_known]
 
@@ -130,7 +130,7 @@ def fit(
     enough = (least for least in FAILURES_ON_A_BAD_DAY if (before.failures >= least).sum() >= FEWEST_BAD_DAYS)
     least = least_failures or next(enough, 1)
     was_bad, is_bad = before.failures >= least, after.failures >= least
-    if was_bad.sum() < FEWEST_BAD_DAYS or len(was_bad) < 365:
+    if was_bad.sum() < FEWEST_BAD_DAYS or len(was_bad) < 365 or was_bad.all():
         message = _(
             "A fit needs a year of daily or finer rain up to this date, and ten days with failures in it. "
             "There are %(days)s days of rain, and %(bad)s with failures."
@@ -139,16 +139,19 @@ def fit(
 
     false_days = false_days or PATROL_FALSE_DAYS
     amounts = {shape: before.amounts(shape) for shape in SHAPES}
-    shape = best_shape(amounts, was_bad, false_days)
-    later, triggers = after.amounts(shape), Triggers()
+    pair = {shape: amounts[shape] for shape in best_pair(amounts, was_bad, false_days)}
+    in_force = Triggers()
+
+    def records(triggers: dict[Gauge, list[Trigger]]) -> tuple[Record, Record]:
+        return record_of(before.reached(triggers), was_bad), record_of(after.reached(triggers), is_bad)
+
     missing = before.bad_without_rain_record(least) + after.bad_without_rain_record(least)
     result = Fit(until, gauge, least, missing, [], [])
     for level, allowed in ((RainLevel.PATROL, false_days), (RainLevel.WATCH, false_days * WATCH_TIMES_AS_MANY)):
-        millimetres = lowest_level(amounts[shape], was_bad, allowed)
-        records = record_of(amounts[shape] >= millimetres, was_bad), record_of(later >= millimetres, is_bad)
-        result.fitted.append(Trial(level, shape._replace(level=level.rank, millimetres=millimetres), *records))
-        records = record_of(before.reached(triggers, level), was_bad), record_of(after.reached(triggers, level), is_bad)
-        result.in_force.append(Trial(level, None, *records))
+        fitted = [trigger._replace(level=level.rank) for trigger in with_levels(pair, was_bad, allowed)]
+        result.fitted.append(Trial(level, fitted, *records(dict.fromkeys(gauges, fitted))))
+        present = {one: [trigger for trigger in in_force.at(one.pk) if trigger.level >= level.rank] for one in gauges}
+        result.in_force.append(Trial(level, [], *records(present)))
     return result
 
 

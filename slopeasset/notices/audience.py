@@ -51,7 +51,8 @@ def _deliveries(notices: QuerySet[Notice]) -> Iterator[Delivery]:
 def _is_meant_for(user: User, notice: Notice) -> bool:
     if "to" in notice.values:
         return user.pk in notice.values["to"]
-    return user.has_role(OFFICE_STAFF) or _bears_on_urgent_visits(notice)
+    is_named = user.pk in notice.values.get("also_to", ())
+    return is_named or user.has_role(OFFICE_STAFF) or _bears_on_urgent_visits(notice)
 
 
 def _bears_on_urgent_visits(notice: Notice) -> bool:
@@ -63,4 +64,5 @@ def _bears_on_urgent_visits(notice: Notice) -> bool:
 
 
 def _is_worth_an_sms(notice: Notice) -> bool:
-    return notice.is_urgent or notice.kind in (Kind.ESCALATION, Kind.URGENT_VISIT) or _bears_on_urgent_visits(notice)
+    pressing = (Kind.ESCALATION, Kind.URGENT_VISIT, Kind.PATROL, Kind.ROAD_CLOSED, Kind.ROAD_REOPENED, Kind.CLOSURE_CORRECTED)
+    return notice.is_urgent or notice.kind in pressing or _bears_on_urgent_visits(notice)

@@ -10,9 +10,10 @@ from playwright.sync_api import expect
 
 from maintenance import tasks
 from maintenance.models import Closure, WetVerdict
-from maintenance.services import wet
+from maintenance.services import closures, wet
 from monitoring.models import Gauge
 from monitoring.services import forecasts
+from slopeasset.notices.escalation import dealt_with
 from slopeasset.notices.wording import word
 from slopes.models import Route, Stretch
 from tests.conftest import sign_in
@@ -85,6 +86,7 @@ def test_a_forecast_storm_is_followed_through_patrol_closure_and_reopening(
 
         hours_pass(0, 0, 0)
         act("Call a patrol", assignee=str(inspector))
+        expect(row).to_contain_text("Dry hours: 3")
         page.screenshot(path="/tmp/scratch/storms/a.png")  # SHOT
         act("Report the patrol", finding="Road clear")
         act("Reopen the road")
@@ -119,12 +121,15 @@ def test_closures_are_logged_once_told_and_put_right(api, stretch, manager, engi
     assert notices("road_reopened").get().districts.get().name == "North"
 
 
-def test_a_patrol_that_finds_danger_heads_the_page_until_it_is_withdrawn(api, client, stretch, manager, inspector):
+def test_a_patrol_that_finds_danger_heads_the_page_until_it_is_withdrawn(api, client, stretch, manager, inspector, settings):
+    settings.EMAIL_URL = "memorymail://"
     call = {"stretch": stretch.pk, "assignee": "inspector"}
     pk = api(manager).post("/api/v1/patrols/", call, format="json").json()["id"]
     assert "already patrolling" in api(manager).post("/api/v1/patrols/", call, format="json").text
     assert api(inspector).post(f"/api/v1/patrols/{pk}/report/", {"finding": "danger"}, format="json").status_code == 200
     assert word(notices("patrol").latest("pk"), manager).subject.startswith("Road blocked or in danger: G318")
+    assert notices("patrol").latest("pk").is_urgent and not dealt_with(notices("patrol"))
+    assert notices("patrol").earliest("pk").deliveries.filter(user=inspector).exists()
     client.force_login(manager)
     assert client.get(PAGE).context["to_close"] == 1
     client.post(reverse("admin:maintenance_patrol_withdraw", args=[pk]), {"reason": "Wrong road", "confirmed": ""})
@@ -143,6 +148,9 @@ def test_advice_is_told_once_and_the_page_solves_nothing(client, stretch, gauge,
     subjects = [word(notice, manager).subject for notice in notices("road_advice").order_by("pk")]
     assert subjects[0] == "Forecast to reach “Patrol”: RG-1"
     assert [one for one in subjects if "Advice" in one] == ["Advice “Patrol”: RG-1", "Advice “Close”: RG-1"]
+    urgent = notices("road_advice").get(is_urgent=True)
+    closures.close(stretch, manager)
+    assert dealt_with([urgent]) == {urgent}
     edit(stretch.slopes().get(code="N-firm"), cohesion=1, friction_angle=10)
     before = WetVerdict.objects.get(slope__code="N-firm").fos
     tasks.judge_slopes_wet()

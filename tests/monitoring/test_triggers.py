@@ -104,7 +104,7 @@ def test_an_engineer_fits_to_stored_failures_and_adopts_for_a_gauge(client, gaug
         client.post(re.search(r'href="(\S+adopt/\S+)"', page.text)[1], {"confirmed": ""})
     in_force = Triggers().at(gauge.pk)
     assert {one for one in in_force if one.level < 4 and one.hours >= 24} == set(fit.triggers)
-    assert len(in_force) == 10 and any(one.hours == 1 for one in in_force)
+    assert len(in_force) == 12 and any(one.hours == 1 for one in in_force)
 
 
 def test_too_few_failures_are_refused(gauge, slope):
@@ -156,7 +156,7 @@ def test_a_file_of_daily_forecasts_is_stored_once_and_can_be_undone(gauge, tmp_p
         assert "2 unchanged" in run("import_rain_forecasts", path) and RainForecast.objects.get().is_stale
     assert timezone.localdate(Outlooks().of("RG-1").ahead.time) == today + timedelta(days=1)
     assert RainForecast.objects.get().total == 127
-    run("undo_import", Import.objects.get().pk)
+    run("undo_import", Import.objects.get().pk, "--yes")
     assert not forecasts.in_use().exists()
 
 

@@ -20,7 +20,7 @@ class Command(BaseCommand):
         add("--gauge", metavar="CODE", help="fit for one gauge and the failures near it, not for the agency")
         add("--failures", metavar="FILE", help="a table of dates and counts, in place of the stored failures")
         add("--least-failures", metavar="N", help="the failures that make a bad day; 5, or fewer if those are rare")
-        add("--false-days", metavar="N", help="the false days a year that a patrol may have; 3 by default")
+        add("--false-days", metavar="N", help="the false days a year that a patrol may have; 3.5 by default")
         add("--adopt", action="store_true", help="put the fitted triggers in force")
         add_reading_arguments(parser)
 
