@@ -55,9 +55,9 @@ class MaintenanceConfig(AppConfig):
 
     def ready(self) -> None:
         from maintenance.models import WorkOrder
+        from maintenance.notices import closed_since, word_action, word_advice
         from maintenance.services.urgent_notices import DEALT_WITH
         from slopeasset.notices.escalation import register_dealt_with
-        from maintenance.notices import closed_since, word_action, word_advice
         from slopeasset.notices.models import Notice
         from slopeasset.notices.wording import register_page, register_wording
         from slopes.services.undo import register_dependants

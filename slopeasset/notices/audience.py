@@ -64,5 +64,12 @@ def _bears_on_urgent_visits(notice: Notice) -> bool:
 
 
 def _is_worth_an_sms(notice: Notice) -> bool:
-    pressing = (Kind.ESCALATION, Kind.URGENT_VISIT, Kind.PATROL, Kind.ROAD_CLOSED, Kind.ROAD_REOPENED, Kind.CLOSURE_CORRECTED)
+    pressing = (
+        Kind.ESCALATION,
+        Kind.URGENT_VISIT,
+        Kind.PATROL,
+        Kind.ROAD_CLOSED,
+        Kind.ROAD_REOPENED,
+        Kind.CLOSURE_CORRECTED,
+    )
     return notice.is_urgent or notice.kind in pressing or _bears_on_urgent_visits(notice)

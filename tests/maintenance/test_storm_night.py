@@ -121,7 +121,9 @@ def test_closures_are_logged_once_told_and_put_right(api, stretch, manager, engi
     assert notices("road_reopened").get().districts.get().name == "North"
 
 
-def test_a_patrol_that_finds_danger_heads_the_page_until_it_is_withdrawn(api, client, stretch, manager, inspector, settings):
+def test_a_patrol_that_finds_danger_heads_the_page_until_it_is_withdrawn(
+    api, client, stretch, manager, inspector, settings
+):
     settings.EMAIL_URL = "memorymail://"
     call = {"stretch": stretch.pk, "assignee": "inspector"}
     pk = api(manager).post("/api/v1/patrols/", call, format="json").json()["id"]

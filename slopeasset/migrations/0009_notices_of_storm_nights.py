@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("slopeasset", "0007_undo_and_carried_choices"),
+        ("slopeasset", "0008_channels_and_escalation"),
     ]
 
     operations = [
@@ -28,6 +28,8 @@ class Migration(migrations.Migration):
                     ("digest", "Morning digest"),
                     ("run_failed", "Scoring run failed"),
                     ("undelivered", "Notices are not getting through"),
+                    ("escalation", "Not acknowledged"),
+                    ("urgent_visit", "Urgent visit assigned"),
                 ],
                 max_length=20,
                 verbose_name="kind",
