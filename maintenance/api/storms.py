@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from rest_framework import serializers, status
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -43,15 +43,20 @@ class StormPlaceSerializer(Serializer):
     patrol = serializers.IntegerField(source="patrol.pk", allow_null=True)
 
 
+@extend_schema_serializer(many=False)
+class StormAdviceSerializer(Serializer):
+    results = StormPlaceSerializer(many=True)
+
+
 class StormAdviceViewSet(ScopedViewSet):
     queryset = Stretch.objects.all()
-    serializer_class = StormPlaceSerializer
+    serializer_class = StormAdviceSerializer
     pagination_class = None
     filter_backends = ()
 
     def list(self, request: Request) -> Response:
         """What the storm page shows: each stretch, and each gauge that none names, the most pressing first."""
-        return Response(StormPlaceSerializer(storm_board.places(user_of(request)), many=True).data)
+        return Response(StormAdviceSerializer({"results": storm_board.places(user_of(request))}).data)
 
 
 class ClosureSerializer(ModelSerializer):

@@ -20,7 +20,7 @@ from monitoring.engine.rain import Trigger, measure, resolves
 from monitoring.engine.series import usual_interval
 from monitoring.models import Gauge
 from monitoring.services.gauges import slopes_served, within_reach
-from monitoring.services.series import Series, read_series, seconds
+from monitoring.services.series import Series, moment, read_series, seconds
 from monitoring.services.triggers import Triggers, in_words
 from monitoring.tables import FORECASTS
 from slopeasset.accounts.access import visible
@@ -125,7 +125,7 @@ def fit(
         raise ValidationError(_("No failures are recorded up to this date."))
     if (until - max(counts)).days > 365 or until > timezone.localdate():
         raise ValidationError(_("The record of failures ends on %(date)s. Fit up to then.") % {"date": max(counts)})
-    before = Days(rain, counts, min(counts), until)
+    before = Days(rain, counts, _first_day(rain, min(counts)), until)
     after = Days(rain, counts, until + timedelta(days=1), max(until, *counts))
     enough = (least for least in FAILURES_ON_A_BAD_DAY if (before.failures >= least).sum() >= FEWEST_BAD_DAYS)
     least = least_failures or next(enough, 1)
@@ -153,6 +153,13 @@ def fit(
         present = {one: [trigger for trigger in in_force.at(one.pk) if trigger.level >= level.rank] for one in gauges}
         result.in_force.append(Trial(level, [], *records(present)))
     return result
+
+
+def _first_day(rain: dict[Gauge, Series], first_counted: date) -> date:
+    """Records that begin within a year of each other began together: nothing failed in the months between."""
+    starts = (timezone.localdate(moment(series.times[0])) for series in rain.values() if len(series.times))
+    first_rain = min(starts, default=first_counted)
+    return first_rain if 0 < (first_counted - first_rain).days <= 365 else first_counted
 
 
 def source_of_fit(until: date) -> str:

@@ -56,10 +56,14 @@ def test_a_forecast_storm_is_followed_through_patrol_closure_and_reopening(
             page.select_option(f"[name={name}]", label=label, force=True)
         page.dblclick("[name=confirmed]")
 
+    def refresh():
+        page.wait_for_load_state()
+        page.evaluate("refresh()")
+
     def hours_pass(*rain):
         clock.shift(timedelta(hours=len(rain)))
         send(gauge, rain)
-        page.evaluate("refresh()")
+        refresh()
 
     with time_machine.travel(timezone.now().replace(minute=1) - timedelta(hours=14)) as clock:
         send(gauge, [0] * 6)
@@ -87,12 +91,12 @@ def test_a_forecast_storm_is_followed_through_patrol_closure_and_reopening(
         hours_pass(0, 0, 0)
         act("Call a patrol", assignee=str(inspector))
         expect(row).to_contain_text("Dry hours: 3")
-        page.screenshot(path="/tmp/scratch/storms/a.png")  # SHOT
         act("Report the patrol", finding="Road clear")
         act("Reopen the road")
         expect(row).to_contain_text("Close the road")
+        page.wait_for_load_state()
         page.context.set_offline(True)
-        page.evaluate("refresh()")
+        refresh()
         expect(page.get_by_text("is out of date")).to_be_visible()
     closure = Closure.objects.get()
     assert (closure.hours, closure.advice, closure.shortfalls) == (pytest.approx(3, abs=0.1), "close", [])
@@ -114,7 +118,7 @@ def test_closures_are_logged_once_told_and_put_right(api, stretch, manager, engi
     assert "already reopened" in post(manager, f"{pk}/reopen/", reason="Again").text
     assert "Another closure" in post(manager, "", stretch=stretch.pk, at=two_hours_ago).text
     post(manager, f"{pk}/correct/", reason="Wrong road", closed_at=two_hours_ago, reopened_at=None)
-    assert api(viewer).get("/api/v1/storm-advice/").json()[0]["closure"] == pk
+    assert api(viewer).get("/api/v1/storm-advice/").json()["results"][0]["closure"] == pk
     assert post(manager, f"{pk}/withdraw/", reason="A drill").json()["hours"] == 0
     undone, withdrawn = (" ".join(word(one, manager).lines) for one in notices("closure_corrected").order_by("pk"))
     assert "still closed" in undone and "A drill" in withdrawn
