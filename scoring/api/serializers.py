@@ -173,7 +173,6 @@ class WeightedItemSerializer(serializers.Serializer):
     indicator = IndicatorSerializer(source="*")
 
 
-@extend_schema_serializer(many=False)
 class ScreeningRuleSerializer(ModelSerializer):
     class Meta:
         model = ScreeningRule
@@ -190,6 +189,7 @@ class RainLevelField(serializers.FloatField):
         return agency_level(str(self.field_name))
 
 
+@extend_schema_serializer(many=False)
 class RuleSetSerializer(ModelSerializer):
     rain_12h = RainLevelField()
     rain_6h = RainLevelField()

@@ -4,7 +4,7 @@ from django.db import migrations
 class Migration(migrations.Migration):
     dependencies = [
         ("monitoring", "0007_triggers_from_rule_sets"),
-        ("slopes", "0014_checked_benches"),
+        ("slopes", "0015_library_of_materials"),
     ]
 
     operations = [
