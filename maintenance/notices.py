@@ -28,7 +28,7 @@ def word_action(notice: Notice, districts: Districts) -> Message:
     facts = {name: _local(value) if name.endswith("_at") else value for name, value in notice.values.items()}
     lines = [line % facts for name, line in LINES.items() if name in facts]
     lines += [str(Closure.Shortfall(code).label) for code in facts.get("shortfalls", ())]
-    lines += [facts.get("text"), _("Logged by %(person)s.") % facts]
+    lines += [facts.get("text", ""), _("Logged by %(person)s.") % facts]
     kind = Patrol.Finding(facts["finding"]).label if "finding" in facts else notice.get_kind_display()
     subject = _("%(kind)s: %(about)s") % {"kind": kind, "about": facts["stretch"]}
     return Message(subject, list(filter(None, lines)), reverse(PAGE))

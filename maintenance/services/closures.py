@@ -17,6 +17,7 @@ from monitoring.choices import RainLevel
 from monitoring.services.outlook import DRY_HOURS, Outlooks
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
+from slopeasset.common.types import Values
 from slopeasset.notices.delivery import notify, notify_urgently
 from slopeasset.notices.models import Notice
 from slopes.models import Stretch
@@ -92,7 +93,11 @@ def reopen(closure: Closure, user: User, reason: str = "", at: datetime | None =
     closure.reopened_at, closure.reopened_by = at or timezone.now(), user
     closure.reopening_reason, closure.shortfalls = reason, [one.value for one in early]
     _save(closure)
-    facts = {"reopened_at": closure.reopened_at.isoformat(), "hours": closure.hours, "shortfalls": closure.shortfalls}
+    facts: Values = {
+        "reopened_at": closure.reopened_at.isoformat(),
+        "hours": closure.hours,
+        "shortfalls": closure.shortfalls,
+    }
     tell(Notice.Kind.ROAD_REOPENED, closure.stretch, user, text=reason, **facts)
     return closure
 
@@ -110,7 +115,9 @@ def correct(closure: Closure, user: User, reason: str, closed_at: datetime, reop
     if reopened_at is None:
         closure.reopened_by, closure.reopening_reason, closure.shortfalls = None, "", []
     _save(closure)
-    ending = {"reopened_at": reopened_at.isoformat(), "hours": closure.hours} if reopened_at else {"still_closed": True}
+    ending: Values = (
+        {"reopened_at": reopened_at.isoformat(), "hours": closure.hours} if reopened_at else {"still_closed": True}
+    )
     tell(Notice.Kind.CLOSURE_CORRECTED, closure.stretch, user, closed_at=closed_at.isoformat(), text=reason, **ending)
     return closure
 
@@ -122,7 +129,7 @@ def withdraw(closure: Closure, user: User, reason: str) -> Closure:
     _check_stands(closure)
     closure.withdrawn, closure.correction = True, reason
     closure.save()
-    facts = {"withdrawn_closure_at": closure.closed_at.isoformat(), "text": reason}
+    facts: Values = {"withdrawn_closure_at": closure.closed_at.isoformat(), "text": reason}
     tell(Notice.Kind.CLOSURE_CORRECTED, closure.stretch, user, **facts)
     return closure
 

@@ -136,13 +136,16 @@ class RainForecastAdmin(ReadOnlyAdmin[RainForecast]):
     def get_queryset(self, request: HttpRequest) -> QuerySet[RainForecast]:
         return super().get_queryset(request).annotate(is_in_use=Q(pk__in=forecasts.in_use()))
 
-    @action(description=_("Withdraw"), permissions=["import"])
+    def has_withdraw_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
+        return may(request.user, "change", RainForecast)
+
+    @action(description=_("Withdraw"), permissions=["withdraw"])
     def withdraw(self, request: HttpRequest, object_id: str) -> HttpResponse:
         forecast = self.visible_object(request, object_id)
 
         def act() -> HttpResponse:
             forecasts.withdraw(forecast, user_of(request))
-            return self.back_to_list(request, f"{forecast}: {_('Withdrawn')}")
+            return self.back_to_list(request, _("Withdrawn"))
 
         return self.ask(request, _("Withdraw"), act, explanation=_("The forecast before it comes back into use."))
 

@@ -1,4 +1,6 @@
+from django.apps.registry import Apps
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 # Each field of the rule set: its level, its window and its starter value.
 FIELDS = {
@@ -11,7 +13,7 @@ FIELDS = {
 }
 
 
-def keep_edited_values(apps, schema_editor):
+def keep_edited_values(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Those of the rule set in use take the starters' places. Those of other rule sets are kept as retired triggers.
 
     The starters that nobody edited are added after migrating.

@@ -116,6 +116,6 @@ def store_rows(rows: Rows, user: User | None, write: bool) -> None:
 
 def undo_rows(undoing: Undoing) -> None:
     reversal = Reversal(undoing, RainForecast.objects.filter(gauge__in=gauges_of(undoing.actor)))
-    added = RainForecast.objects.filter(pk__in=reversal.removable())
+    added = RainForecast.objects.filter(pk__in=[int(pk) for pk in reversal.removable()])
     for forecast in added if undoing.write else ():
         withdraw(forecast, undoing.actor)

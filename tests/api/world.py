@@ -20,6 +20,7 @@ from monitoring.models import (
     Instrument,
     OwnGauge,
     RainForecast,
+    RainTrigger,
     Reading,
     Storm,
 )
@@ -78,6 +79,7 @@ def add_agency_records(name="agency"):
     Downpour.objects.create(gauge=gauge, storm=storm, started_at=now, ended_at=now, level=1, hours=12, total=60)
     edges = [int(now.timestamp()) + 3600 * hour for hour in range(3)]
     RainForecast.objects.create(gauge=gauge, issued_at=now, edges=edges, rain=[30, 30])
+    RainTrigger.objects.create(gauge=gauge, level="patrol", hours=24, millimetres=90, share=0.2, earlier_hours=48)
     Closure.objects.create(stretch=stretch, reason=name)
     Patrol.objects.create(stretch=stretch)
     Round.objects.create(name=f"{name} round", due_on=days_ago(-3))
