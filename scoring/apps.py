@@ -11,6 +11,7 @@ class ScoringConfig(AppConfig):
     def ready(self) -> None:
         from inspections.services.review import register_grader
         from scoring.checklist_table import CHECKLIST
+        from scoring.services.backtests.jobs import backtest_in_job
         from scoring.services.computed_grade import compute
         from scoring.services.training import jobs, registry, upkeep
         from scoring.tables import CASES
@@ -30,6 +31,7 @@ class ScoringConfig(AppConfig):
         register_tables(CASES, CHECKLIST)
         register_page(Notice.Kind.RUN_FAILED, "admin:scoring_run_changelist")
         register_work("train_model", jobs.train_in_job)
+        register_work("backtest", backtest_in_job)
         register_work("preview_model", registry.preview_in_job)
         # A batch makes many small objects and no cycles. At the default threshold of 700,
         # the collector spends a fifth of a run walking them.

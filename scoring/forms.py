@@ -8,7 +8,12 @@ from django.http import QueryDict
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
-from unfold.widgets import UnfoldAdminSelectWidget, UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
+from unfold.widgets import (
+    UnfoldAdminIntegerFieldWidget,
+    UnfoldAdminSelectWidget,
+    UnfoldAdminTextareaWidget,
+    UnfoldAdminTextInputWidget,
+)
 
 from scoring.engine.learning.catalogue import METHODS, USABLE
 from scoring.section_labels import in_words
@@ -20,7 +25,7 @@ from slopeasset.common.forms import date_field
 from slopeasset.common.quantities import Quantity
 from slopeasset.common.types import Context, Words
 from slopes import quantities
-from slopes.models import CrossSection, JointSurvey, Slope
+from slopes.models import CrossSection, JointSurvey, RuleSet, Slope
 
 LONGEST_GEOMETRY = 200_000
 WATER_LEVEL = Quantity("water_level", _("water level above the toe"), "m", -1000, 4000)
@@ -185,3 +190,20 @@ def method_choices() -> list[tuple[Words, list[tuple[str, str]]]]:
 
 class TrainingForm(forms.Form):
     method = forms.ChoiceField(label=_("Method"), choices=method_choices, widget=UnfoldAdminSelectWidget)
+
+
+class BacktestForm(forms.Form):
+    as_of = date_field(label=_("The list as of"))
+    years = forms.IntegerField(
+        label=_("Years of failures to count"),
+        required=False,
+        help_text=_("When blank, every failure until today counts."),
+        widget=UnfoldAdminIntegerFieldWidget,
+    )
+    draft = forms.ModelChoiceField(
+        RuleSet.objects.order_by("-pk"),
+        label=_("Another rule set to compare"),
+        required=False,
+        help_text=_("Such as a draft, before you put it in use."),
+        widget=UnfoldAdminSelectWidget,
+    )

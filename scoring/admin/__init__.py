@@ -1,3 +1,3 @@
-from scoring.admin import cases, checklist, flags, joints, rules, runs, sections, trained_models
+from scoring.admin import backtests, cases, checklist, flags, joints, rules, runs, sections, trained_models
 
-__all__ = ["cases", "checklist", "flags", "joints", "rules", "runs", "sections", "trained_models"]
+__all__ = ["backtests", "cases", "checklist", "flags", "joints", "rules", "runs", "sections", "trained_models"]

@@ -1,6 +1,6 @@
 from rest_framework.routers import SimpleRouter
 
-from scoring.api import back_analysis, views
+from scoring.api import back_analysis, backtests, views
 
 router = SimpleRouter()
 router.register("scores", views.ScoreViewSet)
@@ -11,6 +11,7 @@ router.register("run-errors", views.RunErrorViewSet)
 router.register("rules", views.RulesViewSet, basename="rules")
 router.register("cases", views.CaseViewSet)
 router.register("models", views.TrainedModelViewSet)
+router.register("backtests", backtests.BacktestViewSet)
 router.register("assess", views.AssessViewSet, basename="assess")
 router.register("sections", views.CrossSectionViewSet)
 router.register("joint-surveys", views.JointSurveyViewSet)

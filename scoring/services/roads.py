@@ -1,7 +1,7 @@
 """Reading the road below many slopes at once."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from scoring.verdicts.state import Road, StretchFacts
 from slopeasset.common.bulk import among, read
@@ -18,11 +18,13 @@ def roads_of(slope_ids: Collection[int]) -> dict[int, Road]:
         *("pk", "route", "chainage_start", "chainage_end"),
     )
     stretches = Stretch.objects.in_use().filter(route__in=among({route for _pk, route, _start, _end in slopes}))
+    return roads_beside(slopes, read(stretches, "route", "chainage_start", "chainage_end", *StretchFacts._fields))
+
+
+def roads_beside(slopes: Iterable[tuple], stretches: Iterable[tuple]) -> dict[int, Road]:
+    """A slope is its id, route and two chainages. A stretch is its route, two chainages and facts."""
     placed = [
-        (route, Extent.of_stretch(start, end), StretchFacts._make(facts))
-        for route, start, end, *facts in read(
-            stretches, "route", "chainage_start", "chainage_end", *StretchFacts._fields
-        )
+        (route, Extent.of_stretch(start, end), StretchFacts._make(facts)) for route, start, end, *facts in stretches
     ]
     along, wholly_covered = Along(placed), {route for route, extent, _facts in placed if extent == (0, math.inf)}
     roads = {}

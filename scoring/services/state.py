@@ -124,11 +124,11 @@ def _inspections(slope_ids: Collection[int], assessed: Collection[int]) -> dict[
         if revises and not facts.approved:
             unapproved_revisions.append((pk, revises, slope_id))
     for pk, revises, slope_id in sorted(unapproved_revisions):
-        found[slope_id] = _not_before_original(found[slope_id], pk, revises)
+        found[slope_id] = not_before_original(found[slope_id], pk, revises)
     return found
 
 
-def _not_before_original(inspections: list[InspectionFacts], revision: int, revised: int) -> list[InspectionFacts]:
+def not_before_original(inspections: list[InspectionFacts], revision: int, revised: int) -> list[InspectionFacts]:
     """A revision that moves its date or time back must not hide its bad news behind the inspection that it revises."""
 
     def moment(inspection: InspectionFacts) -> tuple[date, time]:

@@ -16,6 +16,7 @@ from slopeasset.tabular.models import Import
 from slopeasset.tabular.reversal import Undoing, UndoReport
 from slopeasset.tabular.table import all_tables
 
+UNDO_SOURCE = "undo of "  # how the source of its audit entries begins
 UNDONE_AT_ONCE_ROWS = 5000  # more are undone by a job, not in the request
 
 
@@ -63,7 +64,7 @@ def undo_import(record: Import, user: User | None) -> UndoReport:
     # A second click waits here, and then finds the import undone.
     record.refresh_from_db(from_queryset=Import.objects.select_for_update())
     wait_for_other_imports(all_tables()[record.table])
-    with audit.acting(user, f"undo of {record.audit_source}"):
+    with audit.acting(user, UNDO_SOURCE + record.audit_source):
         undoing = _run(record, user, write=True)
         record.undone_at, record.undone_by, record.undo_report = undoing.at, user, asdict(undoing.report)
         record.save(update_fields=["undone_at", "undone_by", "undo_report"])

@@ -217,5 +217,5 @@ def place_text(route: str | None, chainage: float | None, longitude: float | Non
     return "" if longitude is None else f"{longitude:.5f}, {latitude:.5f}"
 
 
-def is_history(imported_failure_date: date) -> bool:
-    return (timezone.localdate() - imported_failure_date).days > 365
+def is_history(imported_failure_date: date, imported_on: date | None = None) -> bool:
+    return ((imported_on or timezone.localdate()) - imported_failure_date).days > 365
