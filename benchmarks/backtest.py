@@ -70,7 +70,7 @@ def changwon(file: Path) -> None:
         words = [f"--value=material:{theirs}={ours}" for theirs, ours in GROUND.items()]
         installation.run("import_slopes", str(file), "--map=gid=code", "--map=slope_rescue=material", *words)
         installation.run("score")
-        scores = [score for score in printed(installation, "export_scores") if score["code"] in is_rated_c]
+        scores = [score for score in printed(installation, "export_scores", "-") if score["code"] in is_rated_c]
     screenings = [float(score["screening"]) for score in scores]
     print("Changwon, screening:", auc([is_rated_c[score["code"]] for score in scores], screenings))
 
