@@ -27,7 +27,7 @@ def auc(truth: list[bool], scores: list[float]) -> str:
     outcomes, values = np.array(truth), np.array(scores)
     draws = np.random.default_rng(0).integers(len(truth), size=(400, len(truth)))
     low, high = np.quantile([roc_auc_score(outcomes[draw], values[draw]) for draw in draws], (0.025, 0.975))
-    return f"AUC {roc_auc_score(outcomes, values):.3f} ({low:.2f}–{high:.2f}), {sum(truth)} of {len(truth)}"
+    return f"AUC {roc_auc_score(outcomes, values):.4f} ({low:.2f}–{high:.2f}), {sum(truth)} of {len(truth)}"
 
 
 def printed(installation: Installation, *command: str) -> list[dict[str, str]]:
@@ -46,7 +46,6 @@ def hong_kong(file: Path) -> None:
         lines = [line for line in printed(installation, "backtest", "--as-of", AS_OF) if line["code"] in last]
         order = [-float(line["priority"]) for line in lines]
         print(f"Hong Kong, {route}:", auc([line["failed_later"] == "1" for line in lines], order))
-        print("  counting only later failures that name the slope:", auc([one["code"] in again for one in lines], order))
 
     with scratch_installation("sqlite") as installation:
         slopes, failures = installation.folder / "slopes.csv", installation.folder / "failures.csv"

@@ -15,7 +15,7 @@ from unfold.widgets import (
     UnfoldAdminTextInputWidget,
 )
 
-from scoring.engine.learning.catalogue import METHODS, USABLE
+from scoring.engine.learning.catalogue import TRAINABLE, USABLE
 from scoring.section_labels import in_words
 from scoring.services import flags
 from scoring.services.sections import checked_joints, checked_section
@@ -181,7 +181,7 @@ class DraftForm(forms.Form):
 
 
 def method_choices() -> list[tuple[Words, list[tuple[str, str]]]]:
-    titles = [(name, wording.worded(method.title)) for name, method in METHODS.items()]
+    titles = [(name, wording.worded(method.title)) for name, method in TRAINABLE.items()]
     return [
         (_("May be put in use"), [(name, title) for name, title in titles if name in USABLE.values()]),
         (_("For comparison"), [(name, title) for name, title in titles if name not in USABLE.values()]),

@@ -122,6 +122,8 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
     Code.HIGH_SLOPE: (
         Kind.ASSESSMENT, _("Screening %(screening)s is not enough for a slope over %(limit)s m high"), ""),
     Code.HIGH_CONSEQUENCE: (Kind.ASSESSMENT, _("Screening %(screening)s is not enough at consequence 5"), ""),
+    Code.HIGH_CHANCE: (
+        Kind.ASSESSMENT, _("The model of your own failures gives it a high yearly chance of failure: %(chance)s"), ""),
     Code.HIGH_PRIOR: (
         Kind.ASSESSMENT, _("The agency rated its likelihood %(rating)s, and no complete visit has followed"), ""),
     Code.SCORING_FAILED: (Kind.ASSESSMENT, _("It could not be fully scored: %(error)s"), _("correct its record")),
@@ -159,6 +161,7 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
     Code.LESSER_DEFECT: (Kind.NOTE, _("%(indicator)s %(name)s %(value)s is grade %(grade)s"), ""),
     Code.ENGINEERS_GRADE: (Kind.NOTE, _("An engineer confirmed grade %(grade)s"), ""),
     Code.SCREENING: (Kind.NOTE, _("Screening %(screening)s gives likelihood %(rating)s"), ""),
+    Code.CHANCE: (Kind.NOTE, _("The model of your own failures gives it a yearly chance of %(chance)s"), ""),
     Code.HISTORY_ENDED: (
         Kind.NOTE,
         _("Failures that have faded, or that works or an assessment followed: %(count)s, the last on %(date)s"), ""),
@@ -226,6 +229,10 @@ def factor_text(fos: float) -> str:
     return f"{math.floor(fos * 100 + 1e-9) / 100:.2f}"
 
 
+def chance_text(chance: float) -> str:
+    return "< 0.1 %" if chance < 0.001 else f"{100 * chance:.1f} %"
+
+
 def screening_text(screening: float) -> str:
     # Rounded down, so that it is never shown at a limit that it has not reached.
     return f"{math.floor(screening * 10 + 1e-9) / 10:.1f}"
@@ -242,6 +249,7 @@ FORMATS: dict[str, Callable[[Any], object]] = {
     "threshold": "{:.2f}".format,
     "mean": "{:.2f}".format,
     **dict.fromkeys(("screening", "best", "worst"), screening_text),
+    "chance": chance_text,
     **dict.fromkeys(("limit", "height", "angle"), "{:g}".format),
     "item": gettext,
     "level": "{:.1f}".format,

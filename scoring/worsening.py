@@ -58,6 +58,7 @@ class Aspect(StrEnum):
     NEW_RULES = auto()
     NEW_HEALTH_MODEL = auto()
     NEW_STABILITY_MODEL = auto()
+    NEW_FAILURE_MODEL = auto()
     INSPECTED = auto()
     FOS = auto()
     SEISMIC_FOS = auto()
@@ -92,6 +93,7 @@ OCCASIONS: dict[Aspect, Words] = {
     Aspect.NEW_RULES: _("Scored afresh by a new rule set"),
     Aspect.NEW_HEALTH_MODEL: _("Graded afresh by a new health model"),
     Aspect.NEW_STABILITY_MODEL: _("Scored afresh by a new stability model"),
+    Aspect.NEW_FAILURE_MODEL: _("Scored afresh by a new model of failures"),
     Aspect.REGRADED: _("The same inspection was graded afresh, as the health model, the rules or a record changed"),
     Aspect.INSPECTED: _("Another inspection now counts"),
 }
@@ -103,6 +105,7 @@ CAUSES = {
 # The gaps that raise a slope's likelihood.
 DOUBTS = {
     Code.HISTORY,
+    Code.CHANCE,
     Code.PRIOR,
     Code.SCREENING,
     Code.SCREENED,
@@ -192,6 +195,8 @@ def occasion_of(before: Snapshot, after: Snapshot, renewed: Collection[Aspect]) 
         return Aspect.NEW_RULES
     if Aspect.NEW_STABILITY_MODEL in renewed and before.failure_likelihood != after.failure_likelihood:
         return Aspect.NEW_STABILITY_MODEL
+    if Aspect.NEW_FAILURE_MODEL in renewed and not is_regraded:
+        return Aspect.NEW_FAILURE_MODEL
     return Aspect.REGRADED if is_regraded else ""
 
 

@@ -47,7 +47,16 @@ class RuleSetAdmin(ScopedAdmin[RuleSet]):
                 "fields": (("screening_2", "screening_3"), ("screening_4", "screening_5"), ("high_soil", "high_rock")),
             },
         ),
-        (_("Past failures"), {"fields": (("history_years", "minor_share"), ("history_3", "history_4", "history_5"))}),
+        (
+            _("Past failures"),
+            {
+                "fields": (
+                    ("history_years", "minor_share"),
+                    ("history_3", "history_4", "history_5"),
+                    ("chance_3", "chance_4", "chance_5"),
+                )
+            },
+        ),
         (_("Health"), {"fields": (("grade_b_from", "grade_c_from", "grade_d_from"),)}),
         (
             _("Consequence from the road"),

@@ -7,7 +7,7 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 
-from scoring.engine.learning.catalogue import STABILITY, Card
+from scoring.engine.learning.catalogue import FAILURES, STABILITY, Card
 from scoring.forms import TrainingForm
 from scoring.models import TrainedModel
 from scoring.services.training import registry, wording
@@ -45,7 +45,7 @@ class TrainedModelAdmin(ReadOnlyAdmin[TrainedModel]):
             return _("Rolled back")
         return _("For comparison") if registry.objection(model) else _("Ready to promote")
 
-    @admin.display(description=_("split by family"))
+    @admin.display(description=_("held out"))
     def held_out(self, model: TrainedModel) -> str:
         return wording.headline(model.card)
 
@@ -76,8 +76,9 @@ class TrainedModelAdmin(ReadOnlyAdmin[TrainedModel]):
     def train(self, request: HttpRequest) -> HttpResponse:
         why = _(
             "The method is judged on slopes that it was not trained on, then fitted to all the data. Health methods "
-            "learn from confirmed grades, and the others from the cases. A stability model changes nothing until "
-            "you promote it."
+            "learn from confirmed grades, and the others from the cases. The model of your own failures learns from "
+            "earlier years, and is judged on later ones. It, or a stability model, changes nothing until you "
+            "promote it."
         )
         return self.ask(
             request,
@@ -120,10 +121,15 @@ class TrainedModelAdmin(ReadOnlyAdmin[TrainedModel]):
         return self.ask(request, _("Roll back “%(model)s”") % {"model": model}, act, explanation=why)
 
     def _card(self, request: HttpRequest, title: Words, card: Card, **context: object) -> HttpResponse:
+        from scoring.services.training.chances import card_context
         from scoring.services.training.plots import shown
 
         first = card["results"][0]
-        rows = card["results"] + ([card["rival"]] if "rival" in card else [])
+        if first["task"] == FAILURES:
+            context |= card_context(card)
+        else:
+            rows = card["results"] + ([card["rival"]] if "rival" in card else [])
+            context |= {"results": wording.results_table(rows, first["task"]), "exhibits": shown(card["exhibits"])}
         return self.page(
             request,
             "scoring/learning/card.html",
@@ -131,7 +137,5 @@ class TrainedModelAdmin(ReadOnlyAdmin[TrainedModel]):
             card=card,
             first=first,
             purpose=TrainedModel.Task(first["task"]).label,
-            results=wording.results_table(rows, first["task"]),
-            exhibits=shown(card["exhibits"]),
             **context,
         )

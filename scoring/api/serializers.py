@@ -10,7 +10,7 @@ from inspections.api.checklist import ChecklistItemSerializer
 from inspections.models.checklist import checklist_of
 from monitoring.services.starters import agency_level
 from scoring.choices import Evidence
-from scoring.engine.learning.catalogue import METHODS
+from scoring.engine.learning.catalogue import TRAINABLE
 from scoring.models import Case, Flag, Run, RunError, Score, ScoreChange, ScreeningRule, TrainedModel
 from scoring.services import flags
 from scoring.services.basis import out_of_date_among
@@ -68,6 +68,7 @@ SCORE_FIELDS = [
     "rule_set",
     "stability_model",
     "health_model",
+    "failure_model",
 ]
 
 
@@ -81,6 +82,7 @@ class BaseScoreSerializer(ModelSerializer):
     reasons = ReasonSerializer(many=True)
     rule_set = serializers.CharField(source="basis.rule_set.name")
     stability_model = serializers.CharField(source="basis.stability_model")
+    failure_model = serializers.CharField(source="basis.failure_model", allow_blank=True)
     health_model = serializers.CharField(source="basis.health_model", allow_blank=True)
 
 
@@ -248,7 +250,7 @@ class TrainedModelSerializer(ModelSerializer):
 
 
 class TrainingSerializer(Serializer):
-    method = serializers.ChoiceField(list(METHODS))
+    method = serializers.ChoiceField(list(TRAINABLE))
 
 
 REGISTER_ONLY = (

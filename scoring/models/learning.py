@@ -58,6 +58,7 @@ class TrainedModel(Record):
         STABILITY = catalogue.STABILITY, _("Failure likelihood")
         FOS = catalogue.FOS, _("Second opinion on the factor of safety")
         HEALTH = catalogue.HEALTH, _("Health grade")
+        FAILURES = catalogue.FAILURES, _("Yearly chance of failure")
 
     access = Access(add=ENGINEERS, change=ENGINEERS)
     unaudited_fields = ("card", "preview")
@@ -81,7 +82,7 @@ class TrainedModel(Record):
         verbose_name_plural = _("models")
 
     def __str__(self) -> str:
-        return f"{gettext(catalogue.METHODS[self.method].title)} ({self.pk})"
+        return f"{gettext(catalogue.TRAINABLE[self.method].title)} ({self.pk})"
 
     def get_absolute_url(self) -> str:
         return reverse("admin:scoring_trainedmodel_change", args=[self.pk])

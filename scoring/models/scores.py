@@ -20,15 +20,20 @@ class Basis(models.Model):
     rule_set = models.ForeignKey(RuleSet, models.PROTECT, verbose_name=_("rule set"))
     stability_model = models.CharField(_("stability model"), max_length=100)
     health_model = models.CharField(_("health model"), max_length=100, blank=True)
+    failure_model = models.CharField(_("model of failures"), max_length=100, blank=True, default="")
     program = models.CharField(_("program"), max_length=40)
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["rule_set", "stability_model", "health_model", "program"], name="one_basis")
+            models.UniqueConstraint(
+                fields=["rule_set", "stability_model", "health_model", "failure_model", "program"], name="one_basis"
+            )
         ]
 
     def __str__(self) -> str:
-        return ", ".join(filter(None, (self.rule_set.name, self.stability_model, self.health_model)))
+        return ", ".join(
+            filter(None, (self.rule_set.name, self.stability_model, self.health_model, self.failure_model))
+        )
 
 
 def _pointer(model: type[models.Model], null: bool = False) -> models.ForeignKey:

@@ -11,7 +11,7 @@ from django.apps import apps
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from scoring.engine.learning.catalogue import HEALTH, STABILITY
+from scoring.engine.learning.catalogue import FAILURES, HEALTH, STABILITY
 from scoring.models import Basis, TrainedModel
 from scoring.services.rules import rule_set_in_use
 from scoring.services.training.model_files import DamagedModel, read_checked, starter_version
@@ -25,13 +25,14 @@ APPS_THAT_SCORE = ("slopeasset", "slopes", "inspections", "monitoring", "scoring
 def current_basis() -> Basis:
     """Raises DamagedModel if the file of a model that scores is missing or altered."""
     promoted, rule_set = TrainedModel.in_use(), rule_set_in_use()
-    stability, health = promoted.get(STABILITY), promoted.get(HEALTH)
-    for model in filter(None, (stability, health)):
+    stability, health, failures = promoted.get(STABILITY), promoted.get(HEALTH), promoted.get(FAILURES)
+    for model in filter(None, (stability, health, failures)):
         read_checked(model)
     basis, _ = Basis.objects.get_or_create(
         rule_set=rule_set,
         stability_model=stability.version if stability else starter_version(),
         health_model=health.version if health else "",
+        failure_model=failures.version if failures else "",
         program=program_digest(),
     )
     basis.rule_set = rule_set

@@ -17,6 +17,7 @@ from inspections.checklist import Answer
 from inspections.models import Inspection, UrgentReport
 from monitoring.models import Alarm
 from scoring.services.edits import Edits, start_of
+from scoring.services.rain import Rainfall
 from scoring.services.roads import roads_beside
 from scoring.services.state import assessment_facts, not_before_original
 from scoring.verdicts.state import IncidentFacts, InspectionFacts, Moment, Road, SlopeFacts, SlopeState, StretchFacts
@@ -55,9 +56,9 @@ class Visit(NamedTuple):
 
 
 class Past:
-    """Some slopes' records, read once, from which to build their states on any day from `since`."""
+    """Some slopes' records, read once, from which to build their states on any day from `since` to `until`."""
 
-    def __init__(self, slope_ids: Collection[int], since: date) -> None:
+    def __init__(self, slope_ids: Collection[int], since: date, until: date) -> None:
         ids = among(slope_ids)
         slopes = Slope.objects.filter(pk__in=ids).order_by("pk")
         self.slopes = list(map(SlopeFacts._make, read(slopes, *SlopeFacts._fields)))
@@ -72,6 +73,7 @@ class Past:
         self.sections = list(CrossSection.objects.filter(slope__in=ids))
         self.surveys = list(JointSurvey.objects.filter(slope__in=ids))
         self.stretches = list(Stretch.objects.all())
+        self.rainfall = Rainfall(slope_ids, since, until)
         on_slopes = (Slope, Inspection, Failure, UrgentReport, Assessment, Document, Alarm, CrossSection, JointSurvey)
         self.edits = {model: Edits(model, since, slope_ids) for model in on_slopes} | {Stretch: Edits(Stretch, since)}
         self.added_on = {model: self.edits[model].added_on() for model in (CrossSection, JointSurvey, Stretch)}
@@ -81,6 +83,8 @@ class Past:
         parts: Parts = defaultdict(lambda: defaultdict(list))
         for add in (self._inspections, self._incidents, self._assessments, self._alarms, self._drawings):
             add(parts, day)
+        for slope_id, rain in self.rainfall.before(day).items():
+            parts[slope_id]["rain"] = rain
         roads = self._roads(day)
         return [
             SlopeState(slope, day, road=roads.get(slope.id), **parts.get(slope.id, {})) for slope in self._slopes(day)

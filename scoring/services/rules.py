@@ -80,6 +80,8 @@ def load_rules(rule_set: RuleSet, models: "ModelsInUse") -> "Rules":
         consequence=consequence_rules(rule_set),
         screening=screening_rules(rule_set),
         history=history_rules(rule_set),
+        failure_model=models.failures,
+        chance_from=[percent / 100 for percent in (rule_set.chance_3, rule_set.chance_4, rule_set.chance_5)],
     )
 
 

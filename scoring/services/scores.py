@@ -89,6 +89,7 @@ def _renewed(basis_ids: dict[int, int], basis: Basis) -> dict[int, list[Aspect]]
         Aspect.NEW_RULES: "rule_set_id",
         Aspect.NEW_HEALTH_MODEL: "health_model",
         Aspect.NEW_STABILITY_MODEL: "stability_model",
+        Aspect.NEW_FAILURE_MODEL: "failure_model",
     }
     changed = {
         old.pk: [aspect for aspect, name in parts.items() if getattr(old, name) != getattr(basis, name)]
@@ -129,7 +130,7 @@ class _Writes:
             if earlier is None or differs(earlier, score):
                 self._add_to_history(earlier, score, verdict, renewed.get(slope.id, []))
             deferral_ends = self.flags.reconcile(verdict, earlier, score)
-            dates = (verdict.stability.recheck_on, verdict.history.recheck_on, deferral_ends)
+            dates = (verdict.stability.recheck_on, verdict.history.recheck_on, verdict.chance.recheck_on, deferral_ends)
             recheck_on = min(filter(None, dates), default=None)
             if verdict.needs_assessment and (errors := verdict.errors):
                 # Every run tries it again, and so reports it again, until its record is corrected.

@@ -12,7 +12,9 @@ from django.utils import timezone
 from inspections.models import Inspection, UrgentReport
 from monitoring.services.conditions import conditions_of
 from scoring.choices import Cause
-from scoring.models import Flag
+from scoring.engine.learning.catalogue import FAILURES
+from scoring.models import Flag, TrainedModel
+from scoring.services.rain import Rainfall
 from scoring.services.roads import roads_of
 from scoring.verdicts.reasons import Reason
 from scoring.verdicts.state import (
@@ -33,10 +35,11 @@ from slopes.models.incidents import MINOR
 MISTAKES_FOUND_WITHIN = timedelta(days=90)
 
 
-def load_state(slope_ids: Collection[int], as_of: date) -> list[SlopeState]:
+def load_state(slope_ids: Collection[int], as_of: date, with_rain: bool = False) -> list[SlopeState]:
     """In the order of their ids.
 
-    Records dated after `as_of` are kept, so that a clock which is behind cannot hide bad news.
+    Records dated after `as_of` are kept, so that a clock which is behind cannot hide bad news. For a day in the
+    past, see past_state.py. Only a model of failures reads rain, so it is loaded if one is in use, or on request.
     """
     # The slopes are read first. A record that arrives meanwhile then leaves the verdict with an old revision.
     rows = read(Slope.objects.filter(pk__in=among(slope_ids)).order_by("pk"), *SlopeFacts._fields)
@@ -44,6 +47,9 @@ def load_state(slope_ids: Collection[int], as_of: date) -> list[SlopeState]:
     rare = _rare_records(slope_ids)
     for slope_id, flag in _lately_cleared(slope_ids, as_of).items():
         rare[slope_id]["lately_cleared"] = flag
+    if with_rain or TrainedModel.objects.filter(task=FAILURES).exclude(promoted_at=None).exists():
+        for slope_id, rain in Rainfall(slope_ids, as_of, as_of).before(as_of).items():
+            rare[slope_id]["rain"] = rain
     assessed = [pk for pk, records in rare.items() if "assessments" in records]
     roads = roads_of(slope_ids)
     inspections, flags = _inspections(slope_ids, assessed), open_flags(slope_ids)

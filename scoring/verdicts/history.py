@@ -33,14 +33,14 @@ def history_of(state: SlopeState, rules: HistoryRules) -> History:
     ages = {failure: relativedelta(state.as_of, failure.happened.day).years for failure in state.failures}
     recent = [failure for failure in state.failures if ages[failure] < rules.years]
     unassessed = [failure for failure in recent if not is_assessed_since(failure, state)]
-    unmended = [failure for failure in unassessed if not _is_stabilised_since(failure, state)]
+    unmended = [failure for failure in unassessed if not is_stabilised_since(failure, state)]
 
     def fading(failure: IncidentFacts) -> float:
         # By whole years, so that a score does not change every night.
         return 1 - ages[failure] / rules.years
 
     weight = sum(fading(failure) * _share(failure, rules) for failure in unmended)
-    unstabilised = [failure for failure in recent if not _is_stabilised_since(failure, state)]
+    unstabilised = [failure for failure in recent if not is_stabilised_since(failure, state)]
     return History(
         likelihood=2 + sum(round(weight, 9) >= limit for limit in rules.likelihood_from) if weight else 1,
         # One failure every year adds up to (years + 1) / 2.
@@ -56,7 +56,7 @@ def is_assessed_since(failure: IncidentFacts, state: SlopeState) -> bool:
     return any(assessment.made > failure.happened for assessment in state.assessments)
 
 
-def _is_stabilised_since(failure: IncidentFacts, state: SlopeState) -> bool:
+def is_stabilised_since(failure: IncidentFacts, state: SlopeState) -> bool:
     return failure.happened.day < (state.slope.stabilised_on or date.min) <= state.as_of
 
 
@@ -65,9 +65,13 @@ def _share(failure: IncidentFacts, rules: HistoryRules) -> float:
 
 
 def _recency(failures: Sequence[IncidentFacts], rules: HistoryRules) -> float:
-    """Under exponential fading the order of two slopes never changes with time, so this needs no renewing."""
+    """Under exponential fading the order of two slopes never changes with time, so this needs no renewing.
+
+    A minor fall counts in full. The likelihood has weighed its size already, and at a fifth of the weight, last
+    month's fall would come after a slide that has long faded.
+    """
     last, days = failures[-1].happened.day.toordinal(), rules.years * DAYS_A_YEAR
-    weight = sum(_share(one, rules) * math.exp((one.happened.day.toordinal() - last) / days) for one in failures)
+    weight = sum(math.exp((one.happened.day.toordinal() - last) / days) for one in failures)
     return last + days * math.log(weight)
 
 

@@ -94,7 +94,7 @@ def indicator_values(states: Sequence[SlopeState], items: Sequence[Item]) -> Ind
     seen_on = np.where(source >= 0, days[source], 0)
     stale = (last_seen >= 0) & (days[last_seen] < days[last][:, None])
 
-    asked = _asked(inspected, items)
+    asked = asked_of(inspected, items)
     ever_measured = np.logical_or.reduceat(recorded >= 0, first) & ~of_site
     # An item that joined the checklist after the last visit cannot have been seen. The weighted grade stands without
     # the items that count only when severe.
@@ -138,7 +138,7 @@ def register_values(slopes: Sequence[SlopeFacts], items: Sequence[Item]) -> np.n
     return table
 
 
-def _asked(slopes: Sequence[SlopeFacts], items: Sequence[Item]) -> np.ndarray:
+def asked_of(slopes: Sequence[SlopeFacts], items: Sequence[Item]) -> np.ndarray:
     """An item of the site is needed only where it is known to apply. Any other is, wherever it might."""
     kinds = list(map(_kind_of, slopes))
     examples = dict(zip(kinds, slopes, strict=True))

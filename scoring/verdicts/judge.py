@@ -6,13 +6,14 @@ from typing import TypeVar
 
 from scoring.verdicts.assessments import with_assessment
 from scoring.verdicts.benches import notes_on_benches
+from scoring.verdicts.chance import Chance, judge_chance
 from scoring.verdicts.factors import factors_of
 from scoring.verdicts.ground import Ground, judge_ground
 from scoring.verdicts.health import Health, judge_health
-from scoring.verdicts.history import history_of
+from scoring.verdicts.history import History, history_of
 from scoring.verdicts.reasons import Code, Reason
 from scoring.verdicts.rules import STRICTEST_CLASS, Rules
-from scoring.verdicts.screening import Seen, screen
+from scoring.verdicts.screening import Screening, Seen, screen
 from scoring.verdicts.stability import Stability, by_calculation
 from scoring.verdicts.state import SlopeState
 from scoring.verdicts.verdict import Verdict, reach_verdict
@@ -27,16 +28,22 @@ def judge(states: Sequence[SlopeState], rules: Rules) -> list[Verdict]:
     strictest = rules.stability.permanent[STRICTEST_CLASS]
     stabilities = _isolated(judge_stability, states, rules, lambda error: Stability(strictest, unknown=[error]))
     healths = _isolated(judge_health, states, rules, lambda error: Health(unknown=[error]))
+    grounds, histories, screenings = judge_screening(states, rules)
+    chances = _isolated(judge_chance, states, rules, lambda error: Chance(unknown=[error]))
+    return [
+        reach_verdict(rules, *parts)
+        for parts in zip(states, stabilities, healths, grounds, screenings, histories, chances, strict=True)
+    ]
+
+
+def judge_screening(states: Sequence[SlopeState], rules: Rules) -> tuple[list[Ground], list[History], list[Screening]]:
     grounds = _isolated(judge_ground, states, rules.checklist, lambda error: Ground(unknown=[error]))
     histories = [history_of(state, rules.history) for state in states]
     seen = zip(states, grounds, histories, strict=True)
     screenings = screen(
         [Seen(one.slope, ground.values, past.failures_a_year) for one, ground, past in seen], rules.screening
     )
-    return [
-        reach_verdict(rules, *parts)
-        for parts in zip(states, stabilities, healths, grounds, screenings, histories, strict=True)
-    ]
+    return grounds, histories, screenings
 
 
 def judge_stability(states: Sequence[SlopeState], rules: Rules) -> list[Stability]:

@@ -6,6 +6,7 @@ from datetime import date
 from inspections.engine.grades import A, B
 from scoring.choices import Evidence
 from scoring.verdicts.benches import at_its_worst
+from scoring.verdicts.chance import Chance
 from scoring.verdicts.consequence import WORST, Consequence, Source
 from scoring.verdicts.ground import Ground
 from scoring.verdicts.history import History, is_assessed_since
@@ -31,6 +32,7 @@ class Outlook:
     unknown: list[Reason]
     notes: list[Reason]
     is_refuted: bool = False  # it was calculated to be stable, and has failed
+    by_chance: int = 1  # the likelihood that a model of failures gives, where that is heard
 
 
 def outlook_of(
@@ -39,6 +41,7 @@ def outlook_of(
     ground: Ground,
     screening: Screening,
     history: History,
+    chance: Chance,
     consequence: Consequence,
     rules: ScreeningRules,
 ) -> Outlook:
@@ -54,19 +57,30 @@ def outlook_of(
     by_state = 1 if stability.state == StabilityState.NOT_ASSESSED else LIKELIHOOD_OF_STATE[stability.state]
     likelihood = max(lasting, by_state, stability.model_level, history.likelihood)
 
+    # The model cannot see what an engineer found, so an assessment answers it.
+    by_chance = chance.likelihood if stability.assessment_id is None else 1
+    doubts += chance.unknown
+    if chance.yearly is not None:
+        reason = Reason(
+            Code.HIGH_CHANCE if by_chance >= HIGH_RATING else Code.CHANCE, {"chance": round(chance.yearly, 4)}
+        )
+        (doubts if reason.code == Code.HIGH_CHANCE else notes).append(reason)
+
     if prior >= HIGH_RATING and not _is_assessed_since_rating(state):
         doubts.append(Reason(Code.HIGH_PRIOR, {"rating": prior, "advice": Advice.VISIT}))
     elif prior:
         notes.append(Reason(Code.PRIOR, {"rating": prior}))
     if unanalysed:
-        if objection := _why_not_screened(state.slope, screening, likelihood, ground, consequence, rules):
+        if objection := _why_not_screened(
+            state.slope, screening, max(likelihood, by_chance), ground, consequence, rules
+        ):
             doubts += [objection, *unanalysed]
         else:
             notes.insert(0, Reason(Code.SCREENED, {"screening": screening.score}))
     elif is_screening_heard:
         notes.append(Reason(Code.SCREENING, {"screening": screening.score, "rating": screening.likelihood}))
     is_refuted = evidence == Evidence.ANALYSIS and any(doubt.code == Code.PAST_FAILURE for doubt in doubts)
-    return Outlook(evidence, likelihood, lasting, doubts, notes, is_refuted)
+    return Outlook(evidence, likelihood, lasting, doubts, notes, is_refuted, by_chance)
 
 
 def _evidence(stability: Stability, screening: Screening) -> Evidence:

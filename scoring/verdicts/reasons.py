@@ -68,6 +68,8 @@ class Code(StrEnum):
     PRIOR = auto()
     HISTORY = auto()
     HISTORY_ENDED = auto()
+    HIGH_CHANCE = auto()
+    CHANCE = auto()
     GROUND_HELD = auto()
     GROUND_MOVED = auto()
     GROUND_UNSEEN = auto()
@@ -91,6 +93,7 @@ class Advice(StrEnum):
 
 class ReasonValues(TypedDict, total=False):
     screening: float
+    chance: float  # of a failure within a year
     best: float
     worst: float
     item: str

@@ -7,6 +7,7 @@ from functools import cached_property
 from inspections.checklist import Checklist
 from scoring.choices import ScreeningSource
 from scoring.engine.health.grading import Grading
+from scoring.engine.learning.failure_model import FailureModel
 from scoring.engine.learning.health_model import HealthModel
 from scoring.engine.learning.stability_model import StabilityModel
 from scoring.engine.screening.scale import Criterion
@@ -68,3 +69,5 @@ class Rules:
     consequence: ConsequenceRules
     screening: ScreeningRules
     history: HistoryRules
+    failure_model: FailureModel | None
+    chance_from: Sequence[float]  # the yearly chances at which likelihoods 3 to 5 begin

@@ -92,6 +92,14 @@ class Road(NamedTuple):
     may_lie_elsewhere: bool = False  # the slope has no chainage, so these are all the stretches of its route
 
 
+class Rain(NamedTuple):
+    """In mm, over the last five finished calendar years."""
+
+    rain_last_year: float | None = None
+    rain_a_year: float | None = None
+    wettest_day: float | None = None
+
+
 class InspectionFacts(NamedTuple):
     id: int
     date: date
@@ -153,3 +161,4 @@ class SlopeState(NamedTuple):
     last_alarm: Moment | None = None  # cleared or not
     water_level: float | None = None  # measured, in metres above the toe
     road: Road | None = None
+    rain: Rain = Rain()

@@ -10,6 +10,7 @@ from dateutil.relativedelta import relativedelta
 
 from inspections.engine.grades import NO_GRADE, A, B, C, D
 from scoring.choices import Cause, Evidence, Tier
+from scoring.verdicts.chance import Chance
 from scoring.verdicts.condition import Condition
 from scoring.verdicts.consequence import judge_consequence
 from scoring.verdicts.ground import Ground
@@ -45,6 +46,7 @@ class Verdict:
     ground: Ground
     screening: Screening
     history: History
+    chance: Chance
     evidence: Evidence
     findings: dict[str, Finding]  # by cause
     stability_state: StabilityState
@@ -73,7 +75,9 @@ class Verdict:
     def rank(self) -> float:
         # Where the likelihood is in doubt, the consequence is the sure part of the risk.
         at_stake = self.consequence if self.tier == Tier.ASSESSMENT else 1
-        return rank_of(self.tier, self.risk, at_stake, self.margin, self.screening.score, self.history.recency)
+        return rank_of(
+            self.tier, self.risk, at_stake, self.margin, self.screening.score, self.history.recency, self.chance.yearly
+        )
 
     @property
     def errors(self) -> list[str]:
@@ -88,9 +92,10 @@ def reach_verdict(
     ground: Ground,
     screening: Screening,
     history: History,
+    chance: Chance,
 ) -> Verdict:
     consequence = judge_consequence(state, rules.consequence)
-    outlook = outlook_of(state, stability, ground, screening, history, consequence, rules.screening)
+    outlook = outlook_of(state, stability, ground, screening, history, chance, consequence, rules.screening)
     findings = _events(state) if state.failures or state.alarms or state.urgent_reports else {}
     unknown = outlook.unknown + health.unknown + ground.unknown
     notes = stability.notes + outlook.notes + health.notes + ground.notes
@@ -118,17 +123,25 @@ def reach_verdict(
         ground,
         screening,
         history,
+        chance,
         outlook.evidence,
         findings,
         stability_state=_state_shown(stability.state, outlook, findings),
         needs_assessment=bool(unknown),
         reasons=[reason for finding in worst_first for reason in finding.reasons] + unknown + notes,
         likelihood=max(
-            doubt_level, outlook.likelihood, health_level, ground_level, worst_first[0].likelihood if findings else 1
+            doubt_level,
+            outlook.likelihood,
+            outlook.by_chance,
+            health_level,
+            ground_level,
+            worst_first[0].likelihood if findings else 1,
         ),
         # No measure removes a doubt. Repaired works are taken as grade B, which is enough to clear their flag.
         likelihood_left=max(
             doubt_level,
+            # The model's chance may rest on the very defects that the measures remove.
+            1 if findings else outlook.by_chance,
             outlook.lasting_likelihood if Cause.STABILITY in findings else outlook.likelihood,
             LIKELIHOOD_OF_GRADE[B] if Cause.HEALTH in findings else health_level,
             LIKELIHOOD_OF_GRADE[B] if Cause.GROUND in findings else ground_level,

@@ -65,6 +65,9 @@ class RuleSet(Record):
     history_3 = rule(_("likelihood 3 from this many failures, once faded"), 0.3, 0.01, 100)
     history_4 = rule(_("likelihood 4 from this many failures, once faded"), 0.8, 0.01, 100)
     history_5 = rule(_("likelihood 5 from this many failures, once faded"), 2.5, 0.01, 100)
+    chance_3 = rule(_("likelihood 3 from a learned yearly chance of (per cent)"), 2.0, 0.01, 100)
+    chance_4 = rule(_("likelihood 4 from a learned yearly chance of (per cent)"), 5.0, 0.01, 100)
+    chance_5 = rule(_("likelihood 5 from a learned yearly chance of (per cent)"), 20.0, 0.01, 100)
 
     grade_b_from = rule(_("grade B from a weighted mean of"), 1.5, 1, 4)
     grade_c_from = rule(_("grade C from a weighted mean of"), 2.2, 1, 4)
@@ -98,6 +101,7 @@ class RuleSet(Record):
             ("consequence_local", "consequence_trunk", "consequence_class_1", "consequence_expressway"),
             ("screening_2", "screening_3", "screening_4", "screening_5"),
             ("history_3", "history_4", "history_5"),
+            ("chance_3", "chance_4", "chance_5"),
             ("busy_from", "very_busy_from"),
             ("grade_b_from", "grade_c_from", "grade_d_from"),
             ("visit_months_d", "visit_months_c", "visit_months_b", "visit_months_a"),

@@ -107,9 +107,10 @@ def off_slope(user: User, district_id: int | None = None) -> QuerySet[Failure]:
 
 
 @transaction.atomic
-def match_to_register(user: User) -> int:
+def match_to_register(user: User, by_name_only: bool = False) -> int:
     """Give failures that lie off any slope to slopes registered since. Returns how many found one."""
-    failures = list(off_slope(user).defer("extra", "description"))
+    unplaced = off_slope(user).exclude(named_slope="") if by_name_only else off_slope(user)
+    failures = list(unplaced.defer("extra", "description"))
     named = {failure.pk: failure.named_slope for failure in failures if failure.named_slope}
     places = {failure.pk: Whereabouts.of(failure) for failure in failures if not failure.named_slope}
     theirs = visible(Slope.objects.all(), user)

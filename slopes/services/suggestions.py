@@ -158,7 +158,9 @@ def register_named(user: User) -> int:
     new = [values | {"allow_duplicate": True} for values in _with_records(named) if values["code"] not in taken]
     for batch in batches(new):
         save_slopes_by_code(list(batch), user)
-    match_to_register(user)
+    # A failure for which the ledger names no slope is most likely on none of those that it does name. Their positions
+    # are only those of their failures, and giving it to the nearest would invent a history.
+    match_to_register(user, by_name_only=True)
     return len(new)
 
 

@@ -26,6 +26,7 @@ from monitoring.models import (
 )
 from scoring.engine.learning.catalogue import STARTER_FILE
 from scoring.models import Case, Flag, Run, RunError, TrainedModel
+from scoring.services.backtests.jobs import backtest_in_job
 from scoring.services.rules import copy_as_draft, rule_set_in_use
 from scoring.services.sections import checked_joints
 from scoring.services.training.registry import starter_card
@@ -99,6 +100,7 @@ def add_district(name):
         _add_works(name, slope, users)
         RunError.objects.create(run=Run.objects.last(), slope=slope, message=name)
         Delivery.objects.create(notice=Notice.objects.last(), webhook=Webhook.objects.last(), status="sent")
+        backtest_in_job(Job.objects.create(user=users["manager"], status="done"), "2020-01-01", "2020-12-31", None)
         Job.objects.create(title=name, user=users["manager"], status="done")
         # Stored, so that it can be undone, though its one row is skipped.
         upload = SimpleUploadedFile(f"{name}.csv", f"code,height\n{name}/2,-1\n".encode())

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from scoring.engine.errors import gettext_noop
 
-STABILITY, FOS, HEALTH = "stability", "fos", "health"
+STABILITY, FOS, HEALTH, FAILURES = "stability", "fos", "health", "failures"
 FEWEST_CASES = 30  # to train any method
 WU, JIANG, MEA, WANG, HU = "Wu 2022", "Jiang", "MEA-BP", "Wang", "Hu 2015"
 STARTER_FILE = Path(__file__).with_name("starter.json")
@@ -51,6 +51,8 @@ METHODS = {
     "gs_svm_minmax": Method(HEALTH, gettext_noop("GS-SVM, min-max input"), WANG),
     "weighted_grade": Method(HEALTH, gettext_noop("The weighted grade")),
 }
+# The papers' methods are compared with one another on cases or grades. This one is tested on later years instead.
+TRAINABLE = METHODS | {"failures": Method(FAILURES, gettext_noop("Monotone XGBoost on your own failures"))}
 
 # The one method of each task that may be put in use. The others are for comparison.
-USABLE = {STABILITY: "default", FOS: "forest_fos", HEALTH: "gs_svm"}
+USABLE = {STABILITY: "default", FOS: "forest_fos", HEALTH: "gs_svm", FAILURES: "failures"}

@@ -25,7 +25,7 @@ from scoring.engine.learning.stability_model import (
     features,
     inputs,
 )
-from scoring.engine.learning.trees import Tree
+from scoring.engine.learning.trees import read_tree
 
 FALSE_ALARMS = 0.15
 INNER_FOLDS = 5
@@ -85,7 +85,7 @@ class MonotoneBoost(ClassifierMixin, BaseEstimator):
         scale = _calibration(held_out, failed)
         self.boosted_ = self._boost(table, failed, variants)
         self.model_ = StabilityModel(
-            trees=[_tree(json.loads(tree)) for tree in self.boosted_.booster.get_dump(dump_format="json")],
+            trees=[read_tree(json.loads(tree)) for tree in self.boosted_.booster.get_dump(dump_format="json")],
             trends=self.boosted_.trends,
             scale=scale,
             threshold=float(expit(scale * np.quantile(held_out[failed == 0], 1 - FALSE_ALARMS))),
@@ -150,10 +150,3 @@ def _calibration(margins: np.ndarray, failed: np.ndarray) -> float:
         return (np.logaddexp(0, scale * margins) - failed * scale * margins).mean()
 
     return float(minimize_scalar(loss, bounds=(0.05, 2)).x)
-
-
-def _tree(node: dict[str, Any]) -> Tree:
-    if "leaf" in node:
-        return round(node["leaf"], 6)
-    children = {child["nodeid"]: _tree(child) for child in node["children"]}
-    return [int(node["split"][1:]), node["split_condition"], children[node["yes"]], children[node["no"]]]

@@ -56,6 +56,11 @@ def compare_orders(
     }
 
 
+def with_usual(values: np.ndarray) -> np.ndarray:
+    """Scores in which a missing one takes the middle place."""
+    return np.nan_to_num(values, nan=0 if np.isnan(values).all() else np.nanmedian(values))
+
+
 def _shares(places: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """The share of the weight that lies before each place, and then the whole."""
     running = np.bincount(places + 1, weights).cumsum()

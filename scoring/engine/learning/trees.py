@@ -5,6 +5,7 @@ without it.
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -68,3 +69,11 @@ class TreeSum:
             lowest_bit = np.bitwise_count(~leaves & (leaves - 1))
             total[part] = self._values.take(self._first_leaf + lowest_bit).sum(axis=1)
         return total
+
+
+def read_tree(node: dict[str, Any]) -> Tree:
+    """From XGBoost's dump of it as JSON."""
+    if "leaf" in node:
+        return round(node["leaf"], 6)
+    children = {child["nodeid"]: read_tree(child) for child in node["children"]}
+    return [int(node["split"][1:]), node["split_condition"], children[node["yes"]], children[node["no"]]]

@@ -32,7 +32,7 @@ class Command(commands.Command):
         )
 
     def handle(self, *args: object, methods: list[str], report: Path | None, **options: Any) -> None:
-        require_known(methods)
+        require_known(methods, METHODS)
         if report and (report.is_dir() or not report.parent.is_dir()):
             raise CommandError(f"The report cannot be written to {report}. Name a file in a folder that exists.")
         from scoring.engine.learning.evaluation import Evaluator

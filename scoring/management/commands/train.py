@@ -1,7 +1,9 @@
+from collections.abc import Collection
+
 from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError, CommandParser
 
-from scoring.engine.learning.catalogue import METHODS, USABLE
+from scoring.engine.learning.catalogue import FAILURES, TRAINABLE, USABLE
 from scoring.models import TrainedModel
 from scoring.services.training import registry
 from scoring.services.training.wording import headline
@@ -18,8 +20,10 @@ class Command(commands.Command):
     help = "Train models. With no method named, train each usable one that has enough data."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("methods", nargs="*", metavar="METHOD", help=", ".join(METHODS))
-        parser.add_argument("--promote", action="store_true", help="put the new stability model in use too")
+        parser.add_argument("methods", nargs="*", metavar="METHOD", help=", ".join(TRAINABLE))
+        parser.add_argument(
+            "--promote", action="store_true", help="put a new model of stability or failures in use too"
+        )
         parser.add_argument("--seed", type=seed_number, default=0)
         parser.add_argument(
             "--starter", action="store_true", help="for maintainers: overwrite the model that the package ships"
@@ -28,7 +32,7 @@ class Command(commands.Command):
     def handle(
         self, *args: object, methods: list[str], promote: bool, seed: int, starter: bool, **options: object
     ) -> None:
-        require_known(methods)
+        require_known(methods, TRAINABLE)
         from scoring.services.training import train
 
         if starter:
@@ -44,7 +48,8 @@ class Command(commands.Command):
                 self.say(f"  Not trained. {refusal.message}")
                 refused.append(method)
                 continue
-            self.stdout.write(f"{model.version}: {headline(model.card)}, split by family")
+            split = "on later years" if model.task == FAILURES else "split by family"
+            self.stdout.write(f"{model.version}: {headline(model.card)}, {split}")
             if promote and not registry.is_in_use(model):
                 self.promote(model)
             self.say(f"  {self.standing(model)}")
@@ -58,7 +63,8 @@ class Command(commands.Command):
             counts = registry.preview(model)
             self.say(
                 "  Of {slopes} slopes, {gain_measures} join and {lose_measures} leave the list for measures; "
-                "{gain_assessment} join and {lose_assessment} leave the list for assessment.".format(**counts)
+                "{gain_assessment} join and {lose_assessment} leave the list for assessment. "
+                "The likelihood changes for {change_likelihood}.".format(**counts)
             )
         registry.promote(model)
 
@@ -68,6 +74,6 @@ class Command(commands.Command):
         return "It is not in use. " + (registry.objection(model) or "Promote it in the admin, or train with --promote.")
 
 
-def require_known(methods: list[str]) -> None:
-    if unknown := [method for method in methods if method not in METHODS]:
-        raise CommandError(f"There is no method {', '.join(unknown)}. Choose from: {', '.join(METHODS)}.")
+def require_known(methods: list[str], known: Collection[str]) -> None:
+    if unknown := [method for method in methods if method not in known]:
+        raise CommandError(f"There is no method {', '.join(unknown)}. Choose from: {', '.join(known)}.")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from django.db.models import QuerySet
 
-from scoring.engine.learning.orders import compare_orders
+from scoring.engine.learning.orders import compare_orders, with_usual
 from scoring.services.backtests.results import DRAFT, HEIGHT, LIST, SCREENING, Group, Results
 from scoring.services.past_state import Past
 from scoring.services.rules import load_rules
@@ -55,7 +55,7 @@ def backtest(
     failed, ids = set(later.values_list("slope", flat=True)), list(slopes.order_by("pk").values_list("pk", flat=True))
     lines, registered_since, undated_ratings, unscored = [], 0, 0, 0
     for start in range(0, len(ids), CHUNK_SIZE):
-        states = Past(ids[start : start + CHUNK_SIZE], as_of).states(as_of)
+        states = Past(ids[start : start + CHUNK_SIZE], as_of, as_of).states(as_of)
         verdicts = judge(states, rules)
         for verdict, by_draft in zip(verdicts, judge(states, draft_rules) if draft_rules else verdicts, strict=True):
             slope = verdict.state.slope
@@ -93,11 +93,10 @@ def _measured(lines: list[Line], has_draft: bool) -> Group:
     group = Group(slopes=len(lines), failed=int(failed.sum()), orders={})
     if failed.any() and not failed.all():
         heights = np.array([line.height for line in lines], dtype=float)
-        usual_height = 0 if np.isnan(heights).all() else np.nanmedian(heights)
         scores = {LIST: -np.array([line.rank for line in lines])}
         if has_draft:
             scores[DRAFT] = -np.array([line.rank_by_draft for line in lines])
         scores[SCREENING] = np.array([line.screening for line in lines])
-        scores[HEIGHT] = np.nan_to_num(heights, nan=usual_height)
+        scores[HEIGHT] = with_usual(heights)
         group["orders"] = compare_orders(failed, scores)
     return group

@@ -5,7 +5,8 @@ from functools import cache, lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from scoring.engine.learning.catalogue import HEALTH, STABILITY, STARTER_FILE, USABLE
+from scoring.engine.learning.catalogue import FAILURES, HEALTH, STABILITY, STARTER_FILE, USABLE
+from scoring.engine.learning.failure_model import FailureModel
 from scoring.engine.learning.health_model import HealthModel
 from scoring.engine.learning.stability_model import StabilityModel
 from scoring.models import TrainedModel
@@ -18,6 +19,7 @@ class ModelsInUse(NamedTuple):
     health: HealthModel | None
     stability_version: str
     health_version: str
+    failures: FailureModel | None = None
 
 
 def models_in_use(instead: TrainedModel | None = None) -> ModelsInUse:
@@ -37,6 +39,8 @@ def models_on(day: date) -> ModelsInUse:
 def _loaded(promoted: dict[str, TrainedModel]) -> ModelsInUse:
     stability, health = promoted.get(STABILITY), promoted.get(HEALTH)
     models = ModelsInUse(load(stability), None, stability.version, "") if stability else starter_models()
+    if failures := promoted.get(FAILURES):
+        models = models._replace(failures=load(failures))
     return models._replace(health=load(health), health_version=health.version) if health else models
 
 
@@ -57,6 +61,8 @@ def _parsed(method: str, data: bytes) -> Any:
         return StabilityModel.from_bytes(data)
     if method == USABLE[HEALTH]:
         return HealthModel.from_bytes(data)
+    if method == USABLE[FAILURES]:
+        return FailureModel.from_bytes(data)
     from scoring.engine.learning import storage
 
     return storage.loads(data)

@@ -2,7 +2,7 @@
 
 from django.utils.translation import gettext_noop
 
-from scoring.engine.learning.catalogue import METHODS
+from scoring.engine.learning.catalogue import FAILURES, TRAINABLE
 from scoring.services.rules import grading_of, rule_set_in_use
 from slopeasset.accounts.models import User
 from slopeasset.common.jobs import start_job
@@ -11,9 +11,13 @@ from slopeasset.common.models import Job
 
 def start_training(method: str, user: User) -> Job:
     """Too little data is refused now, and not by the job."""
+    from scoring.services.training.failure_counts import failed_years, years_for
     from scoring.services.training.samples import samples_for
 
-    samples_for(METHODS[method].task, grading_of(rule_set_in_use()))
+    if (task := TRAINABLE[method].task) == FAILURES:
+        years_for(failed_years())
+    else:
+        samples_for(task, grading_of(rule_set_in_use()))
     return start_job(gettext_noop("Train a model"), "train_model", user, method=method)
 
 

@@ -12,8 +12,9 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from scoring.engine.learning.catalogue import FOS, HEALTH, STABILITY, STARTER_CARD_FILE, USABLE, Card
+from scoring.engine.learning.catalogue import FAILURES, FOS, HEALTH, STABILITY, STARTER_CARD_FILE, USABLE, Card
 from scoring.models import Score, TrainedModel
+from scoring.services.backtests.results import MODEL, SCREENING
 from scoring.services.rules import load_rules, rule_set_in_use
 from scoring.services.runs import CHUNK_SIZE
 from scoring.services.training.wording import by_family
@@ -24,7 +25,7 @@ from slopeasset.common.models import Job
 from slopes.signals import announce
 
 PREVIEW_LASTS = timedelta(days=1)
-CHANGES = ("gain_measures", "lose_measures", "gain_assessment", "lose_assessment", "change_grade")
+CHANGES = ("gain_measures", "lose_measures", "gain_assessment", "lose_assessment", "change_grade", "change_likelihood")
 
 
 def objection(model: TrainedModel) -> str:
@@ -35,7 +36,14 @@ def objection(model: TrainedModel) -> str:
         return _("This method is for comparison only.")
     if model.task == HEALTH and by_family(model.card)["accuracy"] <= model.card["rival"]["accuracy"]:
         return _("On slopes that it was not trained on, it agrees with engineers no better than the weighted grade.")
+    if model.task == FAILURES and not _beats_screening(model.card):
+        return _("On the later years it does not beat screening, and a random order, by more than luck could.")
     return ""
+
+
+def _beats_screening(card: Card) -> bool:
+    orders = card["orders"]
+    return orders[SCREENING]["behind"]["low"] > 0 and orders[MODEL]["figures"]["auc"]["low"] > 0.5
 
 
 def start_preview(model: TrainedModel, user: User) -> Job:
@@ -63,15 +71,16 @@ def preview(
     counts = Counter(dict.fromkeys(CHANGES, 0))
     for start in range(0, len(ids), CHUNK_SIZE):
         scores = Score.objects.filter(pk__in=among(ids[start : start + CHUNK_SIZE])).order_by()
-        rows = scores.values_list("pk", "needs_measures", "needs_assessment", "health_grade", named=True)
+        rows = scores.values_list("pk", "needs_measures", "needs_assessment", "health_grade", "likelihood", named=True)
         now = {row.pk: row for row in rows}
-        for verdict in judge(load_state(now, timezone.localdate()), rules):
+        for verdict in judge(load_state(now, timezone.localdate(), with_rain=model.task == FAILURES), rules):
             was = now[verdict.state.slope.id]
             counts["gain_measures"] += verdict.needs_measures > was.needs_measures
             counts["lose_measures"] += verdict.needs_measures < was.needs_measures
             counts["gain_assessment"] += verdict.needs_assessment > was.needs_assessment
             counts["lose_assessment"] += verdict.needs_assessment < was.needs_assessment
             counts["change_grade"] += LETTERS[verdict.health.grade] != was.health_grade
+            counts["change_likelihood"] += verdict.likelihood != was.likelihood
         progress(start + len(now), len(ids))
     model.preview = {**counts, "slopes": len(ids), "against": against, "at": timezone.now().isoformat()}
     model.save(update_fields=["preview"])
@@ -99,7 +108,7 @@ def promote_if_automatic(model: TrainedModel) -> None:
     """After an engineer rolls a model back, its successors wait until an engineer promotes one."""
     last = TrainedModel.objects.filter(task=model.task).aggregate(on=Max("promoted_at"), off=Max("rolled_back_at"))
     paused = last["off"] and (last["on"] is None or last["on"] < last["off"])
-    if model.task != STABILITY and not paused and not objection(model):
+    if model.task in (FOS, HEALTH) and not paused and not objection(model):
         _put_in_use(model)
 
 

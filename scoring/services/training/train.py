@@ -10,19 +10,21 @@ from django.core.files.base import ContentFile
 from inspections.services.review import confirmed_inspections
 from scoring.engine.learning import exhibits, storage
 from scoring.engine.learning.catalogue import (
+    FAILURES,
     HEALTH,
     METHODS,
     STABILITY,
     STARTER_CARD_FILE,
     STARTER_CHECKSUM_FILE,
     STARTER_FILE,
+    TRAINABLE,
     USABLE,
     Card,
 )
 from scoring.engine.learning.evaluation import FAMILY, FOLDS, RANDOM, Evaluator
 from scoring.models import TrainedModel
 from scoring.services.rules import grading_of, rule_set_in_use
-from scoring.services.training import registry
+from scoring.services.training import own_failures, registry
 from scoring.services.training.samples import samples_for
 from slopeasset.accounts.models import User
 from slopeasset.common.models import DemoMark
@@ -34,12 +36,15 @@ STARTER_REPEATS = 5
 def train(
     method: str, user: User | None = None, seed: int = 0, progress: Progress = lambda done, total: None
 ) -> TrainedModel:
-    """The forest goes into use at once, as does GS-SVM if it earns it. A stability model waits to be promoted."""
-    card, extension, data = _fit(method, seed, 1, progress)
+    """The forest goes into use at once, as does GS-SVM if it earns it. Any other waits to be promoted."""
+    if (task := TRAINABLE[method].task) == FAILURES:
+        (card, data), extension = own_failures.learn(seed, progress), "json"
+    else:
+        card, extension, data = _fit(method, seed, 1, progress)
     checksum = sha256(data).hexdigest()
     model = TrainedModel.objects.create(
         method=method,
-        task=METHODS[method].task,
+        task=task,
         trained_by=user,
         file=ContentFile(data, f"{method}-{checksum[:12]}.{extension}"),
         checksum=checksum,

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from scoring.engine.learning.catalogue import FOS, HEALTH, METHODS, STABILITY, Card, ResultRow
+from scoring.engine.learning.catalogue import FAILURES, FOS, HEALTH, METHODS, STABILITY, Card, ResultRow
 from slopeasset.common.types import Context
 from slopes import quantities
 
@@ -27,6 +27,7 @@ LABELS = {quantity.name: quantity.label for quantity in (*quantities.SIX_PARAMET
 FIGURES = {
     STABILITY: ("auc", "accuracy", "precision", "recall", "false_alarms", "missed_at_30"),
     FOS: ("r2", "rmse", "mae"),
+    FAILURES: ("auc",),
     HEALTH: ("accuracy", "precision", "recall"),
 }
 
@@ -48,7 +49,8 @@ def by_family(card: Card) -> ResultRow:
 
 
 def headline(card: Card) -> str:
-    row = by_family(card)
+    # The split that does not flatter comes last.
+    row = card["results"][-1]
     figure = FIGURES[row["task"]][0]
     return f"{worded(figure)} {with_interval(row, figure)}"
 
