@@ -102,7 +102,8 @@ class Past:
                 continue
             for dated, names in DATED.items():
                 if (getattr(slope, dated) or date.min) >= day:
-                    slope = slope._replace(**dict.fromkeys(names))
+                    blank: dict[str, Any] = dict.fromkeys(names)
+                    slope = slope._replace(**blank)
                 # An edit that gives an earlier date is a record from before the day, entered late.
                 version = now
                 for edit in reversed(later):
@@ -149,7 +150,7 @@ class Past:
 
     def _incidents(self, parts: Parts, day: date) -> None:
         for now in self.failures:
-            if self._stood(now, day):
+            if now.slope_id and self._stood(now, day):
                 failure = self.edits[Failure].rewound(now, day, SEVERITY)
                 resolved_on = now.resolved_on if now.resolved_on and now.resolved_on < day else None
                 # One that was entered since is no more urgent than an import on that day would have made it.

@@ -37,7 +37,8 @@ def compare_orders(
     _, slope_of = np.unique(np.arange(len(failed)) if slopes is None else slopes, return_inverse=True)
     count, weights = slope_of.max() + 1, np.ones(len(failed)) if weights is None else weights
     places = {name: np.unique(-values, return_inverse=True)[1] for name, values in scores.items()}
-    random, draws = np.random.default_rng(0), []
+    random = np.random.default_rng(0)
+    draws: list[list[list[float]]] = []
     while len(draws) < RESAMPLES:
         drawn = weights * np.bincount(random.integers(count, size=count), minlength=count)[slope_of]
         if drawn[failed].any() and drawn[~failed].any():

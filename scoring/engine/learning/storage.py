@@ -1,6 +1,6 @@
 """Fitted estimators as bytes, without pickle.
 
-The two that scoring uses are plain JSON. The others are skops archives, which name only these types.
+Those that scoring uses are plain JSON. The others are skops archives, which name only these types.
 """
 
 from importlib.metadata import version

@@ -7,7 +7,6 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from scoring.engine.learning.catalogue import Exhibit
-from slopeasset.common.types import Context
 
 if TYPE_CHECKING:
     from scoring.engine.learning.orders import Estimate, Merit
@@ -22,6 +21,11 @@ ORDERS = {
 }
 BY_CHANCE = gettext_noop("By chance")
 ENOUGH_FAILED = 20
+
+
+class Table(TypedDict):
+    columns: list[str]
+    rows: list[list[str]]
 
 
 class Group(TypedDict):
@@ -100,7 +104,7 @@ def auc_text(auc: "Estimate") -> str:
     return "{value:.3f} ({low:.2f}…{high:.2f})".format_map(auc)
 
 
-def table(orders: "Mapping[str, Merit]") -> Context:
+def table(orders: "Mapping[str, Merit]") -> Table:
     def share(estimate: "Estimate") -> str:
         return f"{100 * estimate['value']:.0f} % ({100 * estimate['low']:.0f}…{100 * estimate['high']:.0f})"
 

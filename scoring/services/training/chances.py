@@ -102,7 +102,7 @@ def card_context(card: Card) -> Context:
             gettext("Yearly chance up to"),
             gettext("Slope-years"),
             gettext("Failures expected"),
-            gettext("Failed"),
+            gettext("Failures seen"),
         ],
         "rows": [
             [

@@ -8,7 +8,7 @@ import numpy as np
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
-from scoring.engine.learning.catalogue import FAILURES, USABLE, Card
+from scoring.engine.learning.catalogue import FAILURES, USABLE, Card, ResultRow
 from scoring.engine.learning.failure_training import SlopeYears, bands, fit
 from scoring.engine.learning.orders import compare_orders, with_usual
 from scoring.services.backtests.results import HEIGHT, MODEL, SCREENING
@@ -52,7 +52,7 @@ def learn(seed: int, progress: Progress) -> tuple[Card, bytes]:
     scores = {MODEL: chances, SCREENING: test.screening, HEIGHT: with_usual(columns["height"])}
     orders = compare_orders(test.failed, scores, test.slopes, test.weights)
     figures = orders[MODEL]["figures"]
-    result = {"method": USABLE[FAILURES], "task": FAILURES, "split": "later_years"}
+    result: ResultRow = {"method": USABLE[FAILURES], "task": FAILURES, "split": "later_years"}
     result |= {name: one["value"] for name, one in figures.items()}
     card: Card = {
         "results": [result | {"intervals": {name: [one["low"], one["high"]] for name, one in figures.items()}}],
