@@ -6,7 +6,7 @@ import slopeasset.common.quantities
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("slopes", "0014_checked_benches"),
+        ("slopes", "0016_rain_leaves_the_rule_set"),
     ]
 
     operations = [
