@@ -1,5 +1,7 @@
 """The `slopeasset` command, which is also `manage.py`."""
 
+import atexit
+import gc
 import os
 import sys
 from importlib.metadata import version
@@ -69,6 +71,8 @@ def main() -> None:
         case ["demo", *_options]:
             # Settings fix the data folder before any command runs.
             os.environ.setdefault("SLOPEASSET_DATA_DIR", user_data_dir("slopeasset-demo"))
+    # Otherwise Python spends half a second on its way out collecting memory that the system is about to take back.
+    atexit.register(gc.freeze)
     try:
         execute_from_command_line()
     except ImproperlyConfigured as error:
