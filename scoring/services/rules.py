@@ -1,5 +1,6 @@
 """The rule set in use, and its versions. Pages import this, so what needs numpy is imported late."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
@@ -214,7 +215,10 @@ def _date_items(rule_set: RuleSet, outgoing: Checklist) -> None:
 @transaction.atomic
 def _store(rule_set: RuleSet, rows: Iterable[Record]) -> RuleSet:
     rule_set.save()
+    by_model = defaultdict(list)
     for row in rows:
         row.rule_set = rule_set  # type: ignore[attr-defined]
-        row.save()
+        by_model[type(row)].append(row)
+    for model, records in by_model.items():
+        model.create_many(records)
     return rule_set

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 from django.db import models, transaction
@@ -27,16 +28,22 @@ class Record(models.Model):
         with transaction.atomic():
             before = None if self._state.adding else self._stored_values()
             super().save(*args, **kwargs)
-            changes = {
-                name: [(before or {}).get(name), value]
-                for name, value in self._stored_values().items()
-                if (value != before[name] if before else value not in (None, "", {}, []))
-            }
-            for name in changes.keys() & self.secret_fields:
-                changes[name] = [audit.HIDDEN if value else None for value in changes[name]]
-            if changes:
+            if changes := self._changes(before, self._stored_values()):
                 action = AuditEntry.Action.CHANGED if before else AuditEntry.Action.CREATED
                 audit.log_many(type(self), action, [(self.pk, self.audited_label(), self.audited_slope_id(), changes)])
+
+    @classmethod
+    @transaction.atomic
+    def create_many(cls, records: Sequence[Self]) -> None:
+        """Store and log new records in three queries. Not for a model whose own `save` does more than this one's."""
+        cls._base_manager.bulk_create(records)
+        stored = cls._base_manager.filter(pk__in=[record.pk for record in records])
+        values = {row.pop("pk"): row for row in stored.values("pk", *(field.name for field in cls.audited_fields()))}
+        entries = [
+            (record.pk, record.audited_label(), record.audited_slope_id(), cls._changes(None, values[record.pk]))
+            for record in records
+        ]
+        audit.log_many(cls, AuditEntry.Action.CREATED, entries)
 
     def lock(self) -> Self:
         """Keep other writers out until the transaction ends, and read the record again."""
@@ -74,3 +81,14 @@ class Record(models.Model):
 
     def _stored_values(self) -> dict[str, object]:
         return type(self)._base_manager.values(*(field.name for field in self.audited_fields())).get(pk=self.pk)
+
+    @classmethod
+    def _changes(cls, before: dict[str, object] | None, after: dict[str, object]) -> audit.Changes:
+        changes = {
+            name: [(before or {}).get(name), value]
+            for name, value in after.items()
+            if (value != before[name] if before else value not in (None, "", {}, []))
+        }
+        for name in changes.keys() & cls.secret_fields:
+            changes[name] = [audit.HIDDEN if value else None for value in changes[name]]
+        return changes
