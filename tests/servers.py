@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 from contextlib import closing, suppress
+from functools import cache, cached_property
 from pathlib import Path
 from uuid import uuid4
 
@@ -88,6 +89,17 @@ class Postgres:
             connection.execute(f"CREATE DATABASE {name} TEMPLATE {copy_of.rpartition('/')[2]}")
         return self.url(name)
 
+    def migrated_database(self):
+        """A new database with the product's empty tables. They are copied, since migrating takes many seconds."""
+        return self.new_database(self._migrated_once)
+
+    @cached_property
+    def _migrated_once(self):
+        url = self.new_database()
+        with tempfile.TemporaryDirectory() as folder:
+            Installation(folder, DATABASE_URL=url).run("migrate")
+        return url
+
     def __enter__(self):
         self.start()
         return self
@@ -139,6 +151,18 @@ class Installation:
         self.env = inherited | own | settings
         self.processes = []
 
+    @property
+    def sqlite_file(self):
+        return self.folder / "data" / "slopeasset.sqlite3"
+
+    def start_migrated(self, postgres=None):
+        """Give it the database that `migrate` would, as a copy: on that PostgreSQL server, or else in SQLite."""
+        if postgres:
+            self.env["DATABASE_URL"] = postgres.migrated_database()
+        else:
+            self.sqlite_file.parent.mkdir(exist_ok=True)
+            self.sqlite_file.write_bytes(migrated_sqlite())
+
     def run(self, *arguments, check=True):
         command = [*self.program, *map(str, arguments)]
         result = subprocess.run(command, env=self.env, cwd=self.cwd, capture_output=True, text=True, timeout=3600)
@@ -154,7 +178,7 @@ class Installation:
         if url := self.env["DATABASE_URL"]:
             with psycopg.connect(url) as database:
                 return database.execute(sql).fetchall()
-        with closing(sqlite3.connect(self.folder / "data" / "slopeasset.sqlite3", timeout=60)) as database:
+        with closing(sqlite3.connect(self.sqlite_file, timeout=60)) as database:
             return database.execute(sql).fetchall()
 
     def spawn(self, *command):
@@ -192,3 +216,11 @@ class Installation:
     def __exit__(self, *error):
         for process in list(self.processes):
             self.kill(process)
+
+
+@cache
+def migrated_sqlite():
+    with tempfile.TemporaryDirectory() as folder:
+        installation = Installation(folder)
+        installation.run("migrate")
+        return installation.sqlite_file.read_bytes()

@@ -12,6 +12,7 @@ from tests.conftest import PASSWORD, sign_in
 @pytest.mark.servers
 def test_behind_a_proxy_the_lock_goes_by_the_address_that_the_proxy_saw(installation):
     installation.env["SLOPEASSET_TRUSTED_PROXY"] = "127.0.0.1"
+    installation.start_migrated()
     host = installation.serve().removeprefix("http://")
     installation.python(f"User.objects.create_user('manager', '', {PASSWORD!r}, role='manager')")
 

@@ -16,10 +16,9 @@ print(Token.issue(User.objects.create_user("inspector", role="inspector", all_di
 
 
 @pytest.mark.servers
-@pytest.mark.parametrize("database", ["sqlite", "postgres"])
+@pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 def test_twenty_concurrent_posts_of_one_inspection_store_one(installation, request, database):
-    if database == "postgres":
-        installation.env["DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
+    installation.start_migrated(request.getfixturevalue("postgres") if database == "postgresql" else None)
     url = installation.serve() + INSPECTIONS
     headers = {"Authorization": f"Token {installation.python(SET_UP)}", "Content-Type": "application/json"}
     post, together = json.dumps(body(ago=2, R4=60)).encode(), Barrier(POSTS)

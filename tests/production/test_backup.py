@@ -28,6 +28,7 @@ default_storage.save("photos/照片.jpg", ContentFile(bytes(range(256))))
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
     installation = Installation(tmp_path_factory.mktemp("source"))
+    installation.start_migrated()
     installation.run("demo", "--slopes", 60, "--no-serve")
     installation.python(AWKWARD_RECORDS)
     installation.backup = installation.folder / "backup.zip"
@@ -68,9 +69,7 @@ def test_a_damaged_backup_changes_nothing(source, tmp_path):
 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 def test_a_backup_taken_while_others_write_is_of_one_moment(database, installation, request, tmp_path):
-    if database == "postgresql":
-        installation.env["DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
-    installation.run("migrate")
+    installation.start_migrated(request.getfixturevalue("postgres") if database == "postgresql" else None)
     counts = installation.python(f"""
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count

@@ -50,8 +50,7 @@ def server():
 
 @pytest.fixture(scope="module")
 def unscored(server, tmp_path_factory):
-    installation = Installation(tmp_path_factory.mktemp("seed"), DATABASE_URL=server.new_database())
-    installation.run("migrate")
+    installation = Installation(tmp_path_factory.mktemp("seed"), DATABASE_URL=server.migrated_database())
     installation.python(SEED)
     return installation.env["DATABASE_URL"]
 
@@ -183,7 +182,7 @@ def test_a_model_promoted_during_a_run(site, server, unscored, undisturbed, tmp_
 
 def test_serve_killed_during_a_run(installation, undisturbed):
     installation.env |= QUICK
-    installation.run("migrate")
+    installation.start_migrated()
     installation.python(SEED)
     installation.serve()
     running = "SELECT 1 FROM scoring_runchunk WHERE status = 'running'"

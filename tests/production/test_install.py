@@ -1,6 +1,7 @@
 """The package as users get it, installed away from the checkout."""
 
 import re
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -16,6 +17,7 @@ from tests.servers import ROOT, Installation
 
 pytestmark = pytest.mark.install
 ALONE = ("--quiet", "--no-deps", "--no-build-isolation")
+SOLVER_CACHE = "scoring/engine/stability/compiled/__pycache__"
 
 
 def wheel(folder):
@@ -41,6 +43,10 @@ def test_the_demo_works_from_an_installed_package(source, tmp_path):
         check=True,
         cwd=tmp_path,
     )
+    # numba uses these only if they were compiled from the very same source, and otherwise compiles afresh.
+    (packages / SOLVER_CACHE).mkdir(exist_ok=True)
+    for compiled in (ROOT / SOLVER_CACHE).glob("*.nb?"):
+        shutil.copy(compiled, packages / SOLVER_CACHE)
 
     with Installation(tmp_path / "site", program=[home / "bin/slopeasset"], cwd=tmp_path, PYTHONPATH="") as installed:
         url = installed.serve("demo", "--slopes", "80")

@@ -25,7 +25,6 @@ for number in range({inspectors}):
 
 def prepare(installation, slopes, inspectors):
     """Returns a token for each inspector."""
-    installation.run("migrate")
     code = "from django.core.management import call_command" + SEED.format(slopes=slopes, inspectors=inspectors)
     return installation.python(code).split()
 
@@ -42,8 +41,7 @@ def post_bad_inspection(url, token, code):
 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 def test_fifty_inspectors_post_during_a_run(database, installation, request):
-    if database == "postgresql":
-        installation.env["DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
+    installation.start_migrated(request.getfixturevalue("postgres") if database == "postgresql" else None)
     tokens = prepare(installation, slopes=20_000, inspectors=50)
     codes = [code for (code,) in installation.rows("SELECT code FROM slopes_slope WHERE id % 400 = 0")]
     url = installation.serve()
@@ -63,6 +61,7 @@ def test_fifty_inspectors_post_during_a_run(database, installation, request):
 
 def test_with_the_broker_down_an_inspection_is_accepted_and_scored(installation, redis):
     installation.env["REDIS_URL"] = redis.url
+    installation.start_migrated()
     [token] = prepare(installation, slopes=5, inspectors=1)
     [(code,)] = installation.rows("SELECT code FROM slopes_slope WHERE id = 1")
     redis.stop()
@@ -78,7 +77,7 @@ def test_serve_killed_during_an_import_stores_every_row_once(installation, tmp_p
     ledger = tmp_path / "ledger.csv"
     ledger.write_text("code,height\n" + "".join(f"A-LONG-CODE-{number},{5 + number % 30}\n" for number in range(rows)))
     installation.env["SLOPEASSET_LEASE_SECONDS"] = "4"
-    installation.run("migrate")
+    installation.start_migrated()
     installation.python("User.objects.create_superuser('admin')")
     token = installation.run("create_token", "admin").stdout.strip()
     url = installation.serve()

@@ -2,12 +2,12 @@
 
 import csv
 import io
-from datetime import datetime, timedelta
-from zoneinfo import ZoneInfo
+import signal
+import sys
 
 import pytest
 
-from tests.servers import wait_until
+from tests.servers import ROOT, wait_until
 
 pytestmark = pytest.mark.servers
 
@@ -17,6 +17,14 @@ from slopes.models import Slope
 from tests.records import WEAK
 Slope.objects.bulk_create([Slope(code="S-1", **WEAK)])
 """
+# The clock stands a second before 03:10 in Kathmandu, until a signal moves it on.
+MANAGE_JUST_BEFORE_THE_NIGHT = f"""
+import datetime, runpy, signal, time_machine
+tomorrow = datetime.date.today() + datetime.timedelta(days=1)
+clock = time_machine.travel(datetime.datetime.fromisoformat(f"{{tomorrow}}T21:24:59Z").timestamp(), tick=False).start()
+signal.signal(signal.SIGUSR1, lambda *_: clock.shift(2))
+runpy.run_path({str(ROOT / "manage.py")!r}, run_name="__main__")
+"""
 
 
 def finished_runs(installation):
@@ -24,26 +32,26 @@ def finished_runs(installation):
 
 
 def test_a_night_missed_is_made_up_at_start_and_the_schedule_starts_the_next(installation):
-    installation.run("migrate")
+    installation.start_migrated()
     installation.python(ADD_WEAK_SLOPE)
-    # The schedule has whole minutes. A long lease keeps the sweep from starting the second run instead.
-    night = (datetime.now(ZoneInfo("Asia/Kathmandu")) + timedelta(seconds=100)).strftime("%H:%M")
+    installation.program = (sys.executable, "-c", MANAGE_JUST_BEFORE_THE_NIGHT)
+    # A long lease keeps the sweep from starting the second run instead.
     installation.env |= {
         "SLOPEASSET_TIME_ZONE": "Asia/Kathmandu",
-        "SLOPEASSET_NIGHTLY_AT": night,
+        "SLOPEASSET_NIGHTLY_AT": "03:10",
         "SLOPEASSET_LEASE_SECONDS": "3600",
     }
     installation.serve()
     wait_until(lambda: finished_runs(installation), "the missed night")
-    assert finished_runs(installation)[0] == ("nightly", "done", 1)
-    wait_until(lambda: len(finished_runs(installation)) > 1, "the scheduled run", seconds=150)
+    assert finished_runs(installation) == [("nightly", "done", 1)]
+    installation.processes[0].send_signal(signal.SIGUSR1)
+    wait_until(lambda: len(finished_runs(installation)) > 1, "the scheduled run")
     assert finished_runs(installation)[1] == ("nightly", "done", 0)
     assert "ERROR" not in installation.log
 
 
 def test_a_worker_scores_through_redis_and_postgresql(installation, postgres, redis):
-    installation.env |= {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url}
-    installation.run("migrate")
+    installation.env |= {"DATABASE_URL": postgres.migrated_database(), "REDIS_URL": redis.url}
     installation.python(ADD_WEAK_SLOPE + "from scoring.tasks import score_nightly; score_nightly.delay()")
     assert installation.rows("SELECT * FROM scoring_run") == []
     installation.celery("worker", "--concurrency", "2")
@@ -52,7 +60,7 @@ def test_a_worker_scores_through_redis_and_postgresql(installation, postgres, re
 
 
 def test_the_published_slopes_are_imported_scored_and_listed(installation, shared_data):
-    installation.run("migrate")
+    installation.start_migrated()
     installation.run("import_slopes", shared_data / "cases.csv")
     installation.run("score")
     scores = list(csv.DictReader(io.StringIO(installation.run("export_scores", "-").stdout)))
