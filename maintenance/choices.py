@@ -10,6 +10,8 @@ class Need(models.TextChoices):
     CUT_BACK = "cut_back", _("Cut the face back")
     UNLOAD = "unload", _("Unload the crest")
     ANCHOR = "anchor", _("Anchor the slope")
+    PILE = "pile", _("Put in a row of piles")
+    BOLT = "bolt", _("Bolt the jointed rock")
     STRENGTHEN = "strengthen", _("Strengthen to an engineer's design")
     SHALLOW = "shallow", _("Lay non-swelling cover with flexible support")
     ROCK = "rock", _("Scale, net or bolt the rock face")
@@ -20,7 +22,19 @@ class Need(models.TextChoices):
 
 
 # Once one of these is finished, a slope's earlier failures no longer raise its likelihood. Clearing debris is not one.
-STABILISING = frozenset({Need.DRAIN, Need.CUT_BACK, Need.UNLOAD, Need.ANCHOR, Need.STRENGTHEN, Need.SHALLOW, Need.ROCK})
+STABILISING = frozenset(
+    {
+        Need.DRAIN,
+        Need.CUT_BACK,
+        Need.UNLOAD,
+        Need.ANCHOR,
+        Need.PILE,
+        Need.BOLT,
+        Need.STRENGTHEN,
+        Need.SHALLOW,
+        Need.ROCK,
+    }
+)
 
 
 class Funding(models.TextChoices):

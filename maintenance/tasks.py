@@ -43,7 +43,7 @@ def size_measures() -> None:
     from maintenance.services import programme, proposals, quantities
 
     with suppress(quantities.TooSlow):
-        proposals.propose(programme.flagged(Slope.objects.all()), seconds=60)
+        proposals.propose(programme.flagged(Slope.objects.all()), seconds=60, in_request=False)
 
 
 app.add_periodic_task(settings.LEASE_SECONDS / 2, call_rain_rounds.s(), name="call-rain-rounds")

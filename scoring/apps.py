@@ -13,6 +13,7 @@ class ScoringConfig(AppConfig):
         from scoring.checklist_table import CHECKLIST
         from scoring.services.backtests.jobs import backtest_in_job
         from scoring.services.computed_grade import compute
+        from scoring.services.long_answers import answer_in_job
         from scoring.services.training import jobs, registry, upkeep
         from scoring.tables import CASES
         from scoring.tasks import rescore
@@ -30,6 +31,7 @@ class ScoringConfig(AppConfig):
         register_grader(lambda inspection, versions: compute(inspection, versions).grade)
         register_tables(CASES, CHECKLIST)
         register_page(Notice.Kind.RUN_FAILED, "admin:scoring_run_changelist")
+        register_work("study_slope", answer_in_job)
         register_work("train_model", jobs.train_in_job)
         register_work("backtest", backtest_in_job)
         register_work("preview_model", registry.preview_in_job)

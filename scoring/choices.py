@@ -37,3 +37,18 @@ class ScreeningSource(models.TextChoices):
     SLOPE_ANGLE = "slope_angle", _("slope angle")
     LENGTH = "length", _("length")
     FAILURES = "failures", _("failures a year")
+
+
+class Roads(models.TextChoices):
+    """The kinds of road that a required factor may be for."""
+
+    MAJOR = "major", _("Expressway or class 1 road")
+    OTHER = "other", _("Any lesser road")
+
+
+class FactorSource(models.TextChoices):
+    GB_50330_QUOTED = "gb_50330_quoted", _("Quoted: GB 50330-2013, read second-hand.")
+    GB_50330_RECALLED = "gb_50330_recalled", _("Recalled: GB 50330, not checked against its text.")
+    JTG_D30_RECALLED = "jtg_d30_recalled", _("Recalled: JTG D30, not checked against its text.")
+    OURS = "ours", _("Ours: a starting value for an engineer to confirm.")
+    AGENCY = "agency", _("The agency's own.")

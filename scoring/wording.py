@@ -11,11 +11,11 @@ from django.utils.translation import gettext_lazy as _
 from inspections.choices import Grade
 from inspections.models.checklist import known_items
 from scoring.engine.stability.load_cases import LoadCase
-from scoring.engine.stability.method import WALL_REQUIRED, Mechanism
+from scoring.engine.stability.method import OF_JOINTS, OF_WALLS, Mechanism
 from scoring.verdicts.reasons import Advice, Code, Reason, StoredReason
 from slopeasset.common.types import Words
 from slopes.choices import StabilityState
-from slopes.models import Slope
+from slopes.models import Slope, Stretch
 
 
 class Kind(StrEnum):
@@ -45,6 +45,8 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
     Code.LOW_FOS: (Kind.MEASURES, _("Factor of safety %(fos)s is below the required %(required)s"), STRENGTHEN),
     Code.LOW_SEISMIC_FOS: (
         Kind.MEASURES, _("Seismic factor of safety %(fos)s is below the required %(required)s"), STRENGTHEN),
+    Code.LOW_STORM_FOS: (
+        Kind.MEASURES, _("Storm factor of safety %(fos)s is below the required %(required)s"), STRENGTHEN),
     Code.LOW_SHALLOW_FOS: (
         Kind.MEASURES, _("Shallow factor of safety %(fos)s, once softened, is below the required %(required)s"),
         _("non-swelling cover, flexible support")),
@@ -78,6 +80,10 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
         Kind.ASSESSMENT,
         _("Shallow factor of safety %(fos)s is below the required %(required)s with an assumed softened strength"),
         _("test the softened strength")),
+    Code.ASSUMED_STORM_SHORTFALL: (
+        Kind.ASSESSMENT,
+        _("In an assumed storm its factor of safety falls to %(fos)s, below the required %(required)s"),
+        _("measure its water in a storm, and test its saturated strength")),
     Code.SHALLOW_UNCHECKED: (
         Kind.ASSESSMENT, _("The shallow check of expansive soil was not made, for lack of: %(fields)s"),
         _("record the missing value")),
@@ -134,6 +140,7 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
         Kind.GAP,
         _("Its benches are %(height)s m high at %(angle)s° overall. The worse counts where the register differs: "
           "%(fields)s"), ""),
+    Code.JOINTS_UNCHECKED: (Kind.GAP, _("No joint sets are recorded, so sliding within its rock is not checked"), ""),
     Code.DRY_SECTION: (Kind.GAP, _("The cross-section has no pore water"), ""),
     Code.SECTION_OMITS_WATER: (Kind.GAP, _("The cross-section has less water than the register's ru %(ru)s"), ""),
     Code.OUTSIDE_TRAINING: (Kind.GAP, _("The model has seen no slope like this, so its likelihood is not used"), ""),
@@ -221,6 +228,9 @@ ASSUMPTIONS = {
     "material": _("soil"),
     "temporary": _("permanent"),
     "firm_base_depth": _("firm base two heights below the toe"),
+    "road_class": _("an expressway or class 1 road"),
+    "storm_ru": _("the water in a storm"),
+    "saturated_cohesion": _("no loss of strength in a storm"),
 }
 
 
@@ -242,6 +252,10 @@ def _listed(items: Iterable[Words]) -> str:
     return gettext(", ").join(map(str, items))
 
 
+def _field_label(name: str) -> Words:
+    return getattr(Stretch if name == "road_class" else Slope, name).field.verbose_name
+
+
 FORMATS: dict[str, Callable[[Any], object]] = {
     "fos": factor_text,
     "required": "{:.2f}".format,
@@ -259,7 +273,7 @@ FORMATS: dict[str, Callable[[Any], object]] = {
     "indicators": _listed,
     "sets": _listed,
     "mechanism": MECHANISMS.get,
-    "fields": lambda names: _listed(getattr(Slope, name).field.verbose_name for name in names),
+    "fields": lambda names: _listed(map(_field_label, names)),
     "assumptions": lambda names: _listed(ASSUMPTIONS[name] for name in names),
 }
 
@@ -285,8 +299,10 @@ def word(reason: Reason) -> Worded:
         text = f"{text} ({values['fields']})"
     if "mechanism" in values:
         text = f"{text} ({values['mechanism']})"
-        if measure == STRENGTHEN and reason.values["mechanism"] in WALL_REQUIRED:
+        if measure == STRENGTHEN and reason.values["mechanism"] in OF_WALLS:
             measure = _("drain behind the wall, anchor it or rebuild it")
+        if measure == STRENGTHEN and reason.values["mechanism"] in OF_JOINTS:
+            measure = _("drain, cut back or bolt the rock")
     if reason.earlier:
         text = gettext("Earlier: %(reason)s") % {"reason": text}
     return Worded(kind, text, str(measure))

@@ -26,7 +26,10 @@ class Snapshot(NamedTuple):
 
     slope_id: int
     fos: float | None
+    storm_fos: float | None
     seismic_fos: float | None
+    method: str
+    load_case: str
     required_fos: float
     stability_state: str
     failure_likelihood: float | None
@@ -61,6 +64,7 @@ class Aspect(StrEnum):
     NEW_FAILURE_MODEL = auto()
     INSPECTED = auto()
     FOS = auto()
+    STORM_FOS = auto()
     SEISMIC_FOS = auto()
     SCREENING = auto()
     SHALLOW_FOS = auto()
@@ -76,6 +80,7 @@ class Aspect(StrEnum):
 
 LABELS: dict[Aspect, Words] = {
     Aspect.FOS: _("Factor of safety"),
+    Aspect.STORM_FOS: _("Storm factor of safety"),
     Aspect.SEISMIC_FOS: _("Seismic factor of safety"),
     Aspect.SHALLOW_FOS: _("Shallow factor of safety"),
     Aspect.REQUIRED_FOS: _("Required factor"),
@@ -99,7 +104,7 @@ OCCASIONS: dict[Aspect, Words] = {
 }
 # A new one of these is bad news in itself. Other reasons only explain a figure that got worse.
 CAUSES = {
-    *(Code.FAILURE, Code.URGENT_REPORT, Code.ALARM, Code.DEFECT),
+    *(Code.FAILURE, Code.URGENT_REPORT, Code.ALARM, Code.DEFECT, Code.LOW_STORM_FOS),
     *(Code.LOW_FOS, Code.LOW_SEISMIC_FOS, Code.LOW_SHALLOW_FOS, Code.ADVERSE_ASSESSMENT, Code.ROCK_LIKELIHOOD),
 }
 # The gaps that raise a slope's likelihood.
@@ -226,6 +231,9 @@ def _factors(before: Snapshot, after: Snapshot) -> Iterator[tuple[Aspect, float,
     """Each factor that was known before, with its value then and now."""
     if before.fos is not None:
         yield Aspect.FOS, before.fos, after.fos
+    # It follows the normal factor, so it is news only when it moves alone.
+    if before.storm_fos is not None and before.fos == after.fos:
+        yield Aspect.STORM_FOS, before.storm_fos, after.storm_fos
     if before.seismic_fos is not None:
         yield Aspect.SEISMIC_FOS, before.seismic_fos, after.seismic_fos
     if (shallow := _shallow_fos(before)) is not None:

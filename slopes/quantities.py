@@ -1,5 +1,7 @@
 """What the register measures. A range admits every real slope and catches a slip of unit or decimal point."""
 
+from dataclasses import replace
+
 from django.utils.translation import gettext_lazy as _
 
 from slopeasset.common.quantities import Quantity
@@ -85,6 +87,23 @@ FIRM_BASE_DEPTH = Quantity(
     ("基岩埋深", "硬层埋深"),
     help_text=_("When blank, two heights are assumed."),
 )
+STORM_RU = replace(
+    RU,
+    name="storm_ru",
+    label=_("ru in a storm"),
+    aliases=("暴雨工况孔隙水压力比", "暴雨孔压比"),
+    help_text=_("When blank, a storm is assumed, and a shortfall in it means only that the slope needs assessment."),
+)
+SATURATED_UNIT_WEIGHT = replace(
+    UNIT_WEIGHT, name="saturated_unit_weight", label=_("saturated unit weight"), aliases=("饱和重度", "饱和容重")
+)
+SATURATED_COHESION = replace(
+    COHESION, name="saturated_cohesion", label=_("saturated cohesion"), aliases=("饱和黏聚力", "饱和粘聚力")
+)
+SATURATED_FRICTION_ANGLE = replace(
+    FRICTION_ANGLE, name="saturated_friction_angle", label=_("saturated friction angle"), aliases=("饱和内摩擦角",)
+)
+STORM_VALUES = (STORM_RU, SATURATED_UNIT_WEIGHT, SATURATED_COHESION, SATURATED_FRICTION_ANGLE)
 FREE_SWELL = Quantity("free_swell", _("free swell ratio"), "%", 0, 500, ("自由膨胀率", "膨胀土自由膨胀率"))
 SOFTENED_COHESION = Quantity(
     "softened_cohesion", _("softened cohesion"), "kPa", 0, 10_000, ("软化黏聚力",), worse="low"

@@ -92,6 +92,7 @@ RARE_MEASUREMENTS = tuple(
             quantities.COHESION_SD,
             quantities.FRICTION_ANGLE_SD,
             quantities.RU_SD,
+            *quantities.STORM_VALUES,
         ),
     )
 )

@@ -31,7 +31,7 @@ EACH_SLOPE = _("slope")
 UNITS: dict[str, Words] = {
     **dict.fromkeys((Need.SHALLOW, Need.ROCK, Need.DRAIN), "m²"),
     **dict.fromkeys((Need.CUT_BACK, Need.UNLOAD, Need.DEBRIS), "m³"),
-    Need.ANCHOR: "kN",
+    **dict.fromkeys((Need.ANCHOR, Need.PILE, Need.BOLT), "kN"),
 }
 UNIT_OF_EXTENT: dict[str, Words] = {
     Extent.SLOPE: EACH_SLOPE,

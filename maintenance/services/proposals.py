@@ -22,7 +22,7 @@ from slopeasset.common.bulk import among
 from slopes.models import Slope
 
 URGENT_CAUSES = frozenset({Cause.FAILURE.value, Cause.ALARM.value, Cause.URGENT_REPORT.value})
-DEEP_SHORTFALLS = frozenset({Code.LOW_FOS, Code.LOW_SEISMIC_FOS})
+DEEP_SHORTFALLS = frozenset({Code.LOW_FOS, Code.LOW_STORM_FOS, Code.LOW_SEISMIC_FOS})
 # These are alternatives, so an order for one stands for them all.
 WAYS_TO_STRENGTHEN = frozenset({*quantities.REMEDIES, Need.STRENGTHEN.value})
 SURFACE_NEEDS = {Code.LOW_SHALLOW_FOS: Need.SHALLOW.value, Code.ROCK_LIKELIHOOD: Need.ROCK.value}
@@ -81,7 +81,7 @@ class Proposal:
         return not self.deferred and self.cost is not None
 
 
-def propose(slope_ids: Collection[int], seconds: float = math.inf) -> list[list[Proposal]]:
+def propose(slope_ids: Collection[int], seconds: float = math.inf, in_request: bool = True) -> list[list[Proposal]]:
     """Each slope's proposals, worst cause first, with the slopes in the risk list's order.
 
     Raises `quantities.TooSlow` if the solver needs more than `seconds` for the slopes that it has not yet sized.
@@ -89,7 +89,7 @@ def propose(slope_ids: Collection[int], seconds: float = math.inf) -> list[list[
     flags = open_flags(slope_ids)
     in_hand, sites, catalogue = _in_hand(flags), _sites(flags), Catalogue()
     short = [site.id for site in sites if Need.STRENGTHEN not in in_hand[site.id] and _can_be_sized(site)]
-    sizes = quantities.sizes_of(short, set(filter(catalogue.is_priced, quantities.REMEDIES)), seconds)
+    sizes = quantities.sizes_of(short, set(filter(catalogue.is_priced, quantities.REMEDIES)), seconds, in_request)
     found = []
     for site in sites:
         proposals = []

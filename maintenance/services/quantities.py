@@ -1,9 +1,8 @@
-"""The quantities of draining, cutting back, unloading or anchoring that would bring a slope to its required factor."""
+"""The quantities of each remedy that would bring a slope to its required factors."""
 
-import hashlib
 import math
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -14,23 +13,30 @@ from django.utils.translation import gettext as _
 
 from maintenance.choices import Need
 from maintenance.models import Sizing
+from scoring.engine.progress import OutOfTime, time_limit, unwatched
 from scoring.engine.stability import works
+from scoring.engine.stability.load_cases import NORMAL_SLIP, LoadCase, Required, Way
+from scoring.engine.stability.method import Mechanism
 from scoring.engine.stability.section import Section, with_water_level
-from scoring.services.basis import program_digest
+from scoring.engine.stability.solutions import digest_of
 from scoring.services.rules import rule_set_in_use, stability_rules
 from scoring.services.state import load_state
-from scoring.verdicts.factors import ESSENTIAL, section_of
+from scoring.verdicts.required import demand_of
+from scoring.verdicts.sections import ESSENTIAL, section_of, shape_of
 from scoring.verdicts.stability import has_wall
 from scoring.verdicts.state import SlopeFacts
-from scoring.verdicts.what_if import SOAKED_RU
 from slopeasset.common import bulk
+from slopeasset.common.task_queue import enqueue
 
-REMEDIES = (Need.DRAIN, Need.CUT_BACK, Need.UNLOAD, Need.ANCHOR)
+REMEDIES = (Need.DRAIN, Need.CUT_BACK, Need.UNLOAD, Need.ANCHOR, Need.PILE, Need.BOLT)
 # What is taken to be buildable. The solver's own answers go down to a dry, flat or vanished slope.
 LEAST_SHARE_OF_RU = 0.5
 FLATTEST_ANGLE = 15.0
 LEAST_SHARE_OF_HEIGHT = 0.5
+RU_OF_WATER_TABLE = 0.5  # of ground that is full of water
+BUILDABLE = (LEAST_SHARE_OF_RU, FLATTEST_ANGLE, LEAST_SHARE_OF_HEIGHT, RU_OF_WATER_TABLE)
 BATCH = 1000
+SECONDS_A_SLOPE = 3.0  # in a request. A slower slope is left to the background task
 
 
 class TooSlow(ValidationError):
@@ -44,20 +50,26 @@ class Shortfall:
     section: Section
     is_simple: bool  # described by its six parameters alone
     may_drain: bool  # its water is known, not assumed
-    required: float
-    seismic_required: float
-    slope: SlopeFacts = field(repr=False)
-    per_metre: dict[str, float | None] = field(repr=False, default_factory=dict)
+    with_slips: bool
+    required: Required
+    slope: SlopeFacts
+    per_metre: dict[str, float | None] = field(default_factory=dict)
 
     @property
     def digest(self) -> str:
-        return hashlib.blake2b(f"{self!r} {program_digest()}".encode(), digest_size=20).hexdigest()
+        return digest_of(
+            self.section,
+            self.is_simple,
+            self.may_drain,
+            self.with_slips,
+            [*self.required.values()],
+            has_wall(self.slope),
+            BUILDABLE,
+        )
 
     @property
     def least_ru(self) -> float:
-        # A water table has no ratio of its own.
-        wettest = SOAKED_RU if self.section.water_table else max(layer.ru for layer in self.section.layers)
-        return LEAST_SHARE_OF_RU * wettest
+        return LEAST_SHARE_OF_RU * works.wettest_ru(self.section, RU_OF_WATER_TABLE)
 
     def measure(self, ru: float | None, angle: float | None, height: float | None) -> None:
         """Turn the remedies that can be built into quantities."""
@@ -72,12 +84,18 @@ class Shortfall:
         if height is not None and height >= LEAST_SHARE_OF_HEIGHT * section.height:
             self.per_metre[Need.UNLOAD] = works.earth_removed(section, works.unloaded(section, height))
 
-    def wants_anchors(self, priced: set[str]) -> bool:
-        """Anchors take many times longer to size than the rest, so they are tried only where nothing priced serves."""
-        return Need.ANCHOR in priced and Need.ANCHOR not in self.per_metre and not any(map(self.per_metre.get, priced))
+    def supports_to_size(self, priced: set[str]) -> list[str]:
+        """Anchors and piles take many times longer to size than the rest, so they wait until nothing priced serves."""
+        slow = [Need.ANCHOR.value, Need.PILE.value]
+        wanted = [Need.BOLT.value] if self.section.joints else []
+        if not any(self.per_metre.get(need) for need in priced.difference(slow)):
+            wanted += slow
+        return [need for need in wanted if need in priced and need not in self.per_metre]
 
 
-def sizes_of(slope_ids: Collection[int], priced: set[str], seconds: float) -> dict[int, dict[str, float]]:
+def sizes_of(
+    slope_ids: Collection[int], priced: set[str], seconds: float, in_request: bool = True
+) -> dict[int, dict[str, float]]:
     """For each slope, the quantity per metre run of each remedy that would be enough by itself."""
     stop_at = time.monotonic() + seconds
     shortfalls = list(_shortfalls(slope_ids)) if slope_ids else []
@@ -86,11 +104,19 @@ def sizes_of(slope_ids: Collection[int], priced: set[str], seconds: float) -> di
         if done and time.monotonic() > stop_at:
             raise TooSlow(len(simple) - done)
         _size_simple(simple[done : done + BATCH])
-    slow = [one for one in shortfalls if not one.per_metre or one.wants_anchors(priced)]
+    slow = [one for one in shortfalls if not one.per_metre or one.supports_to_size(priced)]
     for done, shortfall in enumerate(slow):
         if done and time.monotonic() > stop_at:
             raise TooSlow(len(slow) - done)
-        _size_section(shortfall, priced)
+        try:
+            _size_section(
+                shortfall, priced, time_limit(SECONDS_A_SLOPE) if in_request and seconds < math.inf else unwatched
+            )
+        except OutOfTime as error:
+            from maintenance.tasks import size_measures
+
+            enqueue(size_measures)
+            raise TooSlow(len(slow) - done) from error
     return {one.slope.id: {need: size for need, size in one.per_metre.items() if size} for one in shortfalls}
 
 
@@ -99,26 +125,27 @@ def _shortfalls(slope_ids: Collection[int]) -> Iterator[Shortfall]:
     rows = Sizing.objects.filter(slope__in=bulk.among(slope_ids)).values_list("slope", "inputs", "per_metre")
     stored = {(slope_id, digest): per_metre for slope_id, digest, per_metre in rows}
     for state in load_state(slope_ids, timezone.localdate()):
-        if (section := section_of(state, rules)) is None:
+        whole = section_of(state, rules)
+        if (section := whole or (shape_of(state, rules) if state.joint_survey else None)) is None:
             continue
         if state.water_level is not None:
             section = with_water_level(section, state.water_level)
         slope, is_simple = state.slope, state.section is None and state.water_level is None and not section.joints
         may_drain = not is_simple or slope.ru is not None
-        is_simple = is_simple and not slope.benches
-        found = Shortfall(section, is_simple, may_drain, rules.required(slope), rules.required_seismic(slope), slope)
+        is_simple = is_simple and not slope.benches and not section.storm_inputs
+        found = Shortfall(section, is_simple, may_drain, whole is not None, rules.required.of(demand_of(state)), slope)
         found.per_metre = stored.get((slope.id, found.digest), {})
         yield found
 
 
-def _size_section(shortfall: Shortfall, priced: set[str]) -> None:
+def _size_section(shortfall: Shortfall, priced: set[str], before_trial: Callable[[], None]) -> None:
     from scoring.engine.stability.remedies import Remedies
 
-    found = Remedies(shortfall.section, shortfall.required, shortfall.seismic_required)
+    found = Remedies(shortfall.section, shortfall.required, shortfall.with_slips, before_trial)
     if not shortfall.per_metre:
         shortfall.measure(found.ru if found.needed else None, found.angle, found.height)
-    if shortfall.wants_anchors(priced):
-        shortfall.per_metre[Need.ANCHOR.value] = found.anchor_force
+    for need in shortfall.supports_to_size(priced):
+        shortfall.per_metre[need] = getattr(found, f"{need}_force")
     _store([shortfall])
 
 
@@ -131,8 +158,8 @@ def _size_simple(shortfalls: list[Shortfall]) -> None:
         parameters | {"ru": np.array([one.section.layers[0].ru for one in shortfalls])},
         kh=np.array([one.section.kh for one in shortfalls]),
         firm_base_depth=np.array([-one.section.base_level for one in shortfalls]),
-        required=np.array([one.required for one in shortfalls]),
-        seismic_required=np.array([one.seismic_required for one in shortfalls]),
+        required=np.array([one.required[NORMAL_SLIP] for one in shortfalls]),
+        seismic_required=np.array([one.required[Way(Mechanism.SLIP, LoadCase.SEISMIC)] for one in shortfalls]),
     )
     ratios, angles = found.ru(np.array([one.least_ru for one in shortfalls])), found.angle(FLATTEST_ANGLE)
     for shortfall, ru, angle in zip(shortfalls, ratios.tolist(), angles.tolist(), strict=True):

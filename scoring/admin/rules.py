@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 
 from scoring.admin.checklist import ChecklistItemInline, preview_page
+from scoring.admin.required import RequiredFactorInline
 from scoring.admin.screening import ScreeningRuleInline
 from scoring.forms import DraftForm
 from scoring.services import rules
@@ -21,20 +22,24 @@ from slopes.models import RuleSet
 class RuleSetAdmin(ScopedAdmin[RuleSet]):
     menu = (MenuItem(MenuGroup.SCORING, 20, "rule"),)
     list_display = ("__str__", "standing", "put_in_use_at")
-    inlines = (ChecklistItemInline, ScreeningRuleInline)
+    inlines = (RequiredFactorInline, ChecklistItemInline, ScreeningRuleInline)
     actions_detail = ("checklist", "preview", "copy", "derive", "put_in_use")
     fieldsets = (
         (None, {"fields": ("name", "notes")}),
         (
-            _("Required factors of safety"),
+            _("Stability"),
             {
-                "description": _("The line under each value gives the source of its starter value."),
-                "fields": tuple(
-                    (f"{case}_1", f"{case}_2", f"{case}_3") for case in ("permanent", "temporary", "seismic")
+                "description": _(
+                    "The required factors are in the table below, where the highest row that applies to a slope "
+                    "counts. A blank applies to every slope, and a class to stricter classes too. Where no row "
+                    "applies, the highest of that load case counts. Joints with no rows follow those of a slip."
+                ),
+                "fields": (
+                    ("basically_stable_from", "assumed_ru", "assessment_years"),
+                    ("storm_ru_rise", "storm_ru_most"),
                 ),
             },
         ),
-        (_("Stability"), {"fields": (("basically_stable_from", "assumed_ru", "assessment_years"),)}),
         (_("Expansive soil"), {"fields": (("shallow_depth", "softened_share", "shallow_required"),)}),
         (
             _("Screening"),
@@ -82,8 +87,8 @@ class RuleSetAdmin(ScopedAdmin[RuleSet]):
     )
 
     def changelist_view(self, request: HttpRequest, extra_context: Context | None = None) -> HttpResponse:
-        # Before the first score, this is what stores the starter rules.
-        rules.rule_set_in_use()
+        # Before the first score, this also stores the starter rules.
+        rules.offer_highway_rules()
         return super().changelist_view(request, extra_context)
 
     def has_add_permission(self, request: HttpRequest) -> bool:

@@ -10,12 +10,13 @@ from django.urls import URLPattern, path
 from django.views.decorators.http import require_GET, require_POST
 
 from scoring.admin.section_tools import TOOLS, TemplatesForm, bench_rows
-from scoring.admin.study_panel import ANSWERS
+from scoring.admin.study_panel import ANSWERS, LONG_ANSWERS
 from scoring.engine.stability import lines
 from scoring.engine.stability.parser import parse_section
 from scoring.forms import GeometryField, SectionForm
+from scoring.services import long_answers
 from scoring.verdicts.inputs import changed_since
-from slopeasset.accounts.access import visible
+from slopeasset.accounts.access import user_of, visible
 from slopeasset.common.admin import navigation
 from slopeasset.common.admin.base import DistrictFilter
 from slopeasset.common.types import Context, Values, Words
@@ -115,7 +116,7 @@ class CrossSectionAdmin(VouchingAdmin[CrossSection]):
             return refusal_page(request, refusal)
         static = picture(section)
         pictures = {"static": static, "seismic": picture(section, seismic=True) if section.kh else None}
-        walls = {"mechanisms": Mechanisms(section)} if section.walls else {}
+        walls = {"mechanisms": Mechanisms.in_editor(section)} if section.walls else {}
         frame = {"frame": json.dumps(Frame(over_walls(section), static.analysis.slip).placement)}
         return render(request, "scoring/sections/_preview.html", pictures | walls | frame)
 
@@ -133,13 +134,17 @@ class CrossSectionAdmin(VouchingAdmin[CrossSection]):
         """A piece of the slope page's stability panel."""
         from scoring.services.study import Study
 
-        if question not in ANSWERS:
+        if question not in ANSWERS and question not in LONG_ANSWERS:
             raise Http404
         slope = get_object_or_404(visible(Slope.objects.all(), request.user), pk=slope_id)
+        study, template = Study.of(slope), f"scoring/sections/_{question}.html"
         try:
-            return render(
-                request, f"scoring/sections/_{question}.html", ANSWERS[question](Study.of(slope), request.GET)
-            )
+            if question in ANSWERS:
+                return render(request, template, ANSWERS[question](study, request.GET))
+            figures, percent = long_answers.answer(study, question, user_of(request))
+            if figures is None:
+                return render(request, "scoring/sections/_working.html", {"percent": percent})
+            return render(request, template, LONG_ANSWERS[question](study, figures))
         except ValidationError as refusal:
             return render(request, "scoring/sections/_refusals.html", {"refusals": refusal.messages})
 

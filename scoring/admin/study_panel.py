@@ -9,54 +9,74 @@ from django.http import QueryDict
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
+from scoring.engine.stability import works
+from scoring.engine.stability.load_cases import LoadCase
 from scoring.forms import WhatIfForm
-from scoring.wording import factor_text, word
-from slopeasset.common.types import Context
-from slopes import quantities
+from scoring.section_labels import LABELS, in_words
+from scoring.services.long_answers import Figures
+from scoring.wording import MECHANISMS, factor_text, word
+from slopeasset.common.types import Context, Words
 from slopes.choices import StabilityState
 
 if TYPE_CHECKING:
     from scoring.services.study import Study
 
+UNITS = {
+    "unit_weight": "kN/m³",
+    "friction_angle": "°",
+    **dict.fromkeys(("cohesion", "sigma_ci", "base_adhesion", "bearing_capacity"), "kPa"),
+}
 
-def reliability(study: "Study", query: QueryDict) -> Context:
-    result = study.reliability()
-    if math.isnan(result.index):
+
+def reliability(study: "Study", figures: Figures) -> Context:
+    if any(result["index"] is None for result in figures["mechanisms"]):
         raise ValidationError(_("The search for a slip circle failed."))
-    rows = [
-        (getattr(quantities, each.parameter.upper()), each)
-        for each in sorted(result.scatter, key=lambda each: -abs(each.effect))
-    ]
-    chance = f"{100 * result.probability:.1f} %"
-    chance = {"0.0 %": "< 0.1 %", "100.0 %": "> 99.9 %"}.get(chance, chance)
-    return {
-        "result": result,
-        "rows": rows,
-        "chance": chance,
-        "layered": len(study.section.layers) > 1,
-        "has_others": bool(study.mechanisms),
-    }
+    is_one_soil = len(study.subject.section.layers) == 1
+
+    def row(scatter: Figures) -> tuple[Words, str, Figures]:
+        name, part_of = scatter["parameter"], scatter["part_of"]
+        key = "hoek_brown.sigma_ci" if name == "sigma_ci" else name
+        is_plain = is_one_soil and part_of == "layers"
+        return (
+            LABELS[key] if is_plain else in_words(f"{part_of}[{scatter['layer']}].{key}"),
+            UNITS.get(name, ""),
+            scatter,
+        )
+
+    def worded(result: Figures) -> Context:
+        chance = f"{100 * result['probability']:.1f} %"
+        return result | {
+            "label": MECHANISMS[result["mechanism"]],
+            "chance": {"0.0 %": "< 0.1 %", "100.0 %": "> 99.9 %"}.get(chance, chance),
+            "rows": list(map(row, sorted(result["scatter"], key=lambda each: -abs(each["effect"])))),
+        }
+
+    return {"results": list(map(worded, figures["mechanisms"])), "names_mechanisms": bool(study.mechanisms)}
 
 
-def remedies(study: "Study", query: QueryDict) -> Context:
-    found, section = study.remedies(), study.section
-    context: Context = {"required": study.required, "seismic_required": study.seismic_required}
-    if not found.needed:
+def remedies(study: "Study", figures: Figures) -> Context:
+    from scoring.services.mechanisms import Factor
+
+    section, short = study.subject.section, [Factor.of(check) for check in study.checks if check.falls_short]
+    shortfalls = [factor for factor in short if factor.case != LoadCase.ASSUMED_STORM]
+    context: Context = {"shortfalls": shortfalls, "leaves_storm": len(short) > len(shortfalls)}
+    if not figures["needed"]:
         return context
-    water = _("water table") if section.water_table else f"ru {max(layer.ru for layer in section.layers):g}"
-    anchors = _("%(force)s kN per metre run, in %(rows)s rows")
-    measures = (
-        (_("Drain"), water, found.ru, lambda ru: f"ru {ru:g}"),
-        (_("Cut back"), f"{section.steepest_angle:.1f}°", found.angle, lambda angle: f"{angle:.1f}°"),
-        (_("Unload the top"), f"{section.height:.2f} m", found.height, lambda height: f"{height:.2f} m"),
-        (
-            _("Add anchors"),
-            "–",
-            found.anchor_force,
-            lambda force: anchors % {"force": f"{force:.10g}", "rows": found.anchor_rows},
-        ),
-    )
-    rows = [(name, now, None if value is None else worded(value)) for name, now, value, worded in measures]
+    has_table = section.water_table or section.storm_water_table
+    water = _("water table") if has_table else f"ru {works.wettest_ru(section, 0):g}"
+    measures = [
+        (_("Drain"), water, "ru", "ru %(value)s"),
+        (_("Cut back"), f"{section.steepest_angle:.1f}°", "angle", "%(angle).1f°"),
+        (_("Unload the top"), f"{section.height:.2f} m", "height", "%(height).2f m"),
+        (_("Add anchors"), "–", "anchor_force", _("%(value)s kN per metre run, in %(anchor_rows)s rows")),
+        (_("Add piles"), "–", "pile_force", _("%(value)s kN per metre run, in one row at x = %(pile_x)s m")),
+    ]
+    if section.joints:
+        measures.append((_("Add bolts"), "–", "bolt_force", _("%(value)s kN per metre run, across every joint set")))
+    rows = [
+        (name, now, None if figures[key] is None else words % (figures | {"value": f"{figures[key]:.10g}"}))
+        for name, now, key, words in measures
+    ]
     return context | {"rows": rows, "earthworks_note": study.earthworks_note}
 
 
@@ -73,6 +93,7 @@ def what_if(study: "Study", query: QueryDict) -> Context:
     rows = [
         row(_("State"), "state", lambda state: StabilityState(state).label),
         row(_("Factor of safety"), "fos", factor_text),
+        row(_("Storm factor of safety"), "storm_fos", factor_text),
         row(_("Seismic factor of safety"), "seismic_fos", factor_text),
         row(_("Failure likelihood (the model's ranking)"), "failure_likelihood", "{:.2f}".format),
     ]
@@ -90,4 +111,6 @@ def thrusts(study: "Study", query: QueryDict) -> Context:
     return {"cases": [(case, factor_text(case.fos) if math.isfinite(case.fos) else "–") for case in study.thrusts()]}
 
 
-ANSWERS = {"thrusts": thrusts, "reliability": reliability, "remedies": remedies, "what_if": what_if}
+ANSWERS = {"thrusts": thrusts, "what_if": what_if}
+# These word the figures that `long_answers` finds.
+LONG_ANSWERS = {"reliability": reliability, "remedies": remedies}

@@ -11,12 +11,15 @@ from inspections.models.checklist import checklist_of
 from monitoring.services.starters import agency_level
 from scoring.choices import Evidence
 from scoring.engine.learning.catalogue import TRAINABLE
-from scoring.models import Case, Flag, Run, RunError, Score, ScoreChange, ScreeningRule, TrainedModel
+from scoring.engine.stability.load_cases import LoadCase, Way
+from scoring.engine.stability.method import Mechanism
+from scoring.models import Case, Flag, RequiredFactor, Run, RunError, Score, ScoreChange, ScreeningRule, TrainedModel
 from scoring.services import flags
 from scoring.services.basis import out_of_date_among
 from scoring.services.sections import checked_joints, checked_section
 from scoring.services.training import registry
 from scoring.verdicts.reasons import Reason, StoredReason
+from scoring.verdicts.required import Demand
 from scoring.verdicts.state import SlopeFacts
 from scoring.wording import Kind, word
 from slopeasset.common.api.serializers import ModelSerializer, Serializer
@@ -44,7 +47,10 @@ class ReasonSerializer(serializers.Serializer):
 SCORE_FIELDS = [
     "code",
     "fos",
+    "storm_fos",
     "seismic_fos",
+    "method",
+    "load_case",
     "required_fos",
     "stability_state",
     "failure_likelihood",
@@ -192,6 +198,24 @@ class RainLevelField(serializers.FloatField):
 
 
 @extend_schema_serializer(many=False)
+class RequiredFactorSerializer(ModelSerializer):
+    class Meta:
+        model = RequiredFactor
+        exclude = ["id", "rule_set"]
+
+
+class SlipFactorField(serializers.FloatField):
+    """What the rows require of a slip, on the road that asks most."""
+
+    def __init__(self, case: LoadCase, demand: Demand) -> None:
+        super().__init__(read_only=True)
+        self.way, self.demand = Way(Mechanism.SLIP, case), demand
+
+    def get_attribute(self, instance: RuleSet) -> float:
+        return self.context["required"].of(self.demand)[self.way]
+
+
+@extend_schema_serializer(many=False)
 class RuleSetSerializer(ModelSerializer):
     rain_12h = RainLevelField()
     rain_6h = RainLevelField()
@@ -211,6 +235,16 @@ class RuleSetSerializer(ModelSerializer):
         return ChecklistItemSerializer(checklist_of(rule_set), many=True).data
 
     screening_rules = ScreeningRuleSerializer(many=True)
+    required_factors = RequiredFactorSerializer(many=True)
+
+    def get_fields(self) -> dict[str, serializers.Field]:
+        cases = {"permanent": LoadCase.NORMAL, "temporary": LoadCase.NORMAL, "seismic": LoadCase.SEISMIC}
+        of_slips = {
+            f"{name}_{safety_class}": SlipFactorField(case, Demand(safety_class, temporary=name == "temporary"))
+            for name, case in cases.items()
+            for safety_class in (1, 2, 3)
+        }
+        return super().get_fields() | of_slips
 
     class Meta:
         model = RuleSet
@@ -282,7 +316,10 @@ class UnregisteredSlopeSerializer(ModelSerializer):
 class AssessedSerializer(serializers.Serializer):
     code = serializers.CharField(allow_blank=True)
     fos = serializers.FloatField(allow_null=True)
+    storm_fos = serializers.FloatField(allow_null=True)
     seismic_fos = serializers.FloatField(allow_null=True)
+    method = serializers.CharField(allow_blank=True)
+    load_case = serializers.CharField(allow_blank=True)
     required_fos = serializers.FloatField()
     stability_state = serializers.ChoiceField(StabilityState.choices)
     failure_likelihood = serializers.FloatField(allow_null=True)
@@ -362,6 +399,8 @@ class StudySerializer(serializers.Serializer):
 
 class MechanismSerializer(serializers.Serializer):
     mechanism = serializers.CharField(help_text="slip, planar, wedge, sliding, overturning or bearing.")
+    load_case = serializers.CharField(source="case", help_text="normal, storm, assumed_storm or seismic.")
+    method = serializers.CharField()
     seismic = serializers.BooleanField()
     fos = FloatOrNull()
     required_fos = serializers.FloatField(source="required")
@@ -385,6 +424,7 @@ class ResidualSerializer(serializers.Serializer):
 
 class ThrustsSerializer(serializers.Serializer):
     method = serializers.CharField(help_text="transfer_implicit or transfer_explicit.")
+    load_case = serializers.CharField(source="case")
     seismic = serializers.BooleanField()
     fos = FloatOrNull()
     required_fos = serializers.FloatField(source="required")
@@ -394,13 +434,16 @@ class ThrustsSerializer(serializers.Serializer):
 class SlipsSerializer(StudySerializer):
     geometry = serializers.DictField(source="section.to_dict")
     static = SlipSerializer()
+    storm = SlipSerializer()
+    storm_is_assumed = serializers.BooleanField()
     seismic = SlipSerializer(allow_null=True)
     thrusts = ThrustsSerializer(many=True, help_text="Empty unless a critical slip is bent.")
     mechanisms = MechanismsSerializer(allow_null=True, help_text="Null unless it has walls or joint sets.")
 
 
 class ScatterSerializer(serializers.Serializer):
-    layer = serializers.IntegerField()
+    part_of = serializers.CharField(help_text="layers, joints or walls.")
+    layer = serializers.IntegerField(help_text="Or the joint set or the wall, counted from 1.")
     parameter = serializers.CharField()
     sd = serializers.FloatField()
     defaulted = serializers.BooleanField()
@@ -408,6 +451,7 @@ class ScatterSerializer(serializers.Serializer):
 
 
 class ReliabilityFiguresSerializer(serializers.Serializer):
+    mechanism = serializers.CharField()
     fos = FloatOrNull()
     fos_sd = FloatOrNull()
     index = FloatOrNull()
@@ -416,7 +460,12 @@ class ReliabilityFiguresSerializer(serializers.Serializer):
 
 
 class ReliabilitySerializer(StudySerializer):
-    reliability = ReliabilityFiguresSerializer()
+    reliability = ReliabilityFiguresSerializer(allow_null=True, help_text="The least reliable mechanism's.")
+    mechanisms = ReliabilityFiguresSerializer(many=True)
+
+
+class WorkingSerializer(serializers.Serializer):
+    percent = serializers.IntegerField(help_text="How far its job has come. Ask again for the answer.")
 
 
 class RemedyFiguresSerializer(serializers.Serializer):
@@ -426,10 +475,13 @@ class RemedyFiguresSerializer(serializers.Serializer):
     height = serializers.FloatField(allow_null=True)
     anchor_force = serializers.FloatField(allow_null=True, help_text="kN per metre run, all rows together.")
     anchor_rows = serializers.IntegerField()
+    pile_force = serializers.FloatField(allow_null=True, help_text="kN per metre run, of one row.")
+    pile_x = serializers.FloatField(allow_null=True)
+    bolt_force = serializers.FloatField(allow_null=True, help_text="kN per metre run more, across every joint set.")
 
 
 class RemediesSerializer(StudySerializer):
-    required_fos = serializers.FloatField(source="required")
-    required_seismic_fos = serializers.FloatField(source="seismic_required", allow_null=True)
+    required_fos = serializers.FloatField()
+    required_seismic_fos = serializers.FloatField(allow_null=True)
     remedies = RemedyFiguresSerializer()
     earthworks_note = serializers.CharField(allow_blank=True, help_text="What `angle` and `height` do to its wall.")

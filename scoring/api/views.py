@@ -1,10 +1,11 @@
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError
 from django.utils.translation import gettext as _
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import exceptions, mixins, status, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
@@ -12,9 +13,10 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
 from scoring.api import filtersets, serializers
+from scoring.engine.progress import OutOfTime, time_limit
 from scoring.models import Case, Flag, Run, RunError, Score, ScoreChange, TrainedModel
-from scoring.services import flags
-from scoring.services.rules import rule_set_in_use
+from scoring.services import flags, long_answers
+from scoring.services.rules import required_factors, rule_set_in_use
 from scoring.services.training import registry
 from scoring.services.training.jobs import start_training
 from scoring.tasks import start_run
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
 # Each keeps a request to a few seconds. The `assess` command takes more.
 MOST_SLOPES = 10_000
 MOST_SECTIONS = 100
+SECONDS_FOR_SECTIONS = 20
 
 
 class ScoreViewSet(ReadViewSet):
@@ -108,7 +111,8 @@ class RulesViewSet(viewsets.ViewSet):
 
     @extend_schema(responses=serializers.RuleSetSerializer)
     def list(self, request: Request) -> Response:
-        return Response(serializers.RuleSetSerializer(rule_set_in_use()).data)
+        rule_set = rule_set_in_use()
+        return Response(serializers.RuleSetSerializer(rule_set, context={"required": required_factors(rule_set)}).data)
 
 
 class CaseViewSet(WriteViewSet):
@@ -187,7 +191,11 @@ class AssessViewSet(viewsets.ViewSet):
 
         if isinstance(request.data, list) and len(request.data) > MOST_SECTIONS:
             raise exceptions.ValidationError(_("Give at most %(limit)s sections at a time.") % {"limit": MOST_SECTIONS})
-        return _answer(assess_sections, request.data)
+        try:
+            return _answer(partial(assess_sections, progress=time_limit(SECONDS_FOR_SECTIONS)), request.data)
+        except OutOfTime as error:
+            message = _("These sections take too long for one request. Send fewer, or use the assess command.")
+            raise exceptions.ValidationError(message) from error
 
 
 def _answer(assess: Callable[..., object], given: object) -> Response:
@@ -233,10 +241,13 @@ class StudyViewSet(mixins.RetrieveModelMixin, ScopedViewSet):
 
         study = Study.of(super().get_object())
         try:
-            study.caveats()
+            self.require_inputs(study)
         except ValidationError as refusal:
             raise Conflict(refusal.messages[0]) from refusal
         return study
+
+    def require_inputs(self, study: "Study") -> object:
+        return study.section
 
 
 class SlipViewSet(StudyViewSet):
@@ -245,13 +256,50 @@ class SlipViewSet(StudyViewSet):
     serializer_class = serializers.SlipsSerializer
 
 
-class ReliabilityViewSet(StudyViewSet):
-    """How likely a slope's static factor of safety is to be below 1, given its parameters' scatter."""
+class LongStudyViewSet(StudyViewSet):
+    question: str
+
+    def require_inputs(self, study: "Study") -> object:
+        return study.subject
+
+    def described(self, study: "Study", figures: long_answers.Figures) -> dict[str, object]:
+        raise NotImplementedError
+
+    def retrieve(self, request: Request, *args: object, **kwargs: object) -> Response:
+        study = self.get_object()
+        figures, percent = long_answers.answer(study, self.question, user_of(request))
+        if figures is None:
+            return Response({"percent": percent}, status.HTTP_202_ACCEPTED, headers={"Retry-After": "2"})
+        about = {"slope": study.slope, "caveats": study.caveats()}
+        return Response(self.get_serializer(about | self.described(study, figures)).data)
+
+
+@extend_schema_view(
+    retrieve=extend_schema(responses={200: serializers.ReliabilitySerializer, 202: serializers.WorkingSerializer})
+)
+class ReliabilityViewSet(LongStudyViewSet):
+    """How likely each mechanism's normal factor of safety is to be below 1, given its parameters' scatter."""
 
     serializer_class = serializers.ReliabilitySerializer
+    question = "reliability"
+
+    def described(self, study: "Study", figures: long_answers.Figures) -> dict[str, object]:
+        return {"reliability": next(iter(figures["mechanisms"]), None), **figures}
 
 
-class RemedyViewSet(StudyViewSet):
-    """Measures that would each alone bring a slope to its required factor. Null is one that cannot."""
+@extend_schema_view(
+    retrieve=extend_schema(responses={200: serializers.RemediesSerializer, 202: serializers.WorkingSerializer})
+)
+class RemedyViewSet(LongStudyViewSet):
+    """Measures that would each alone bring a slope to its required factors. Null is one that cannot."""
 
     serializer_class = serializers.RemediesSerializer
+    question = "remedies"
+
+    def described(self, study: "Study", figures: long_answers.Figures) -> dict[str, object]:
+        return {
+            "required_fos": study.required,
+            "required_seismic_fos": study.seismic_required,
+            "remedies": figures,
+            "earthworks_note": study.earthworks_note,
+        }

@@ -6,7 +6,7 @@ from inspections.choices import Grade
 from inspections.models import Inspection
 from scoring.choices import Evidence, Tier
 from scoring.levels import grade_text, ground_text
-from scoring.wording import Worded, word_stored
+from scoring.wording import LOAD_CASES, METHODS, Worded, word_stored
 from slopeasset.accounts.access import Access
 from slopes.choices import StabilityState
 from slopes.models import RuleSet, Slope
@@ -48,6 +48,10 @@ class BaseScore(models.Model):
 
     fos = models.FloatField(_("factor of safety"), null=True)
     seismic_fos = models.FloatField(_("seismic factor of safety"), null=True)
+    storm_fos = models.FloatField(_("storm factor of safety"), null=True)
+    # Those of the calculation that governs. Both are blank where none does.
+    method = models.CharField(_("method"), max_length=20, blank=True, default="")
+    load_case = models.CharField(_("load case"), max_length=20, blank=True, default="")
     required_fos = models.FloatField(_("required factor"))
     stability_state = models.CharField(_("stability"), max_length=20, choices=StabilityState)
     failure_likelihood = models.FloatField(_("failure likelihood"), null=True)
@@ -75,6 +79,10 @@ class BaseScore(models.Model):
     @property
     def worded_reasons(self) -> list[Worded]:
         return word_stored(self.reasons)
+
+    @property
+    def governed_by(self) -> str:
+        return f"{METHODS[self.method]} · {LOAD_CASES[self.load_case]}" if self.method else ""
 
     @property
     def health_grade_text(self) -> str:

@@ -9,13 +9,15 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from scoring.engine.errors import EngineError
+from scoring.engine.progress import Progress, unwatched
 from scoring.engine.stability.parser import parse_section
 from scoring.engine.stability.reliability import DEFAULT_VARIATION, reliability
 from scoring.services.rules import load_rules
 from scoring.services.training.in_use import ModelsInUse
-from scoring.verdicts.factors import section_of
 from scoring.verdicts.judge import judge
 from scoring.verdicts.reasons import to_store
+from scoring.verdicts.rules import Rules
+from scoring.verdicts.sections import section_of
 from scoring.verdicts.state import SlopeFacts, SlopeState
 from slopeasset.common.types import Json
 from slopes.models import RuleSet
@@ -31,6 +33,8 @@ COLUMNS = (
     "needs_assessment",
     "reasons",
 )
+# The command prints these last, so that no older column moves.
+CASE_COLUMNS = ("storm_fos", "method", "load_case")
 RELIABILITY_COLUMNS = ("reliability_index", "probability_fos_below_1")
 SCATTER = tuple(f"{name}_sd" for name in DEFAULT_VARIATION)
 MOST_SECTIONS = 10_000
@@ -46,10 +50,16 @@ def assess_slopes(
     given = ({name: row[name] for name in SlopeFacts._fields if row.get(name) is not None} for row in rows)
     states = [SlopeState(SlopeFacts(**values), today) for values in given]
     scatters = [{name: row[name] for name in SCATTER if name in row} for row in rows] if with_reliability else None
-    return _results(states, rule_set, models, scatters)
+    return _results(states, load_rules(rule_set, models), scatters)
 
 
-def assess_sections(sections: Json, rule_set: RuleSet, models: ModelsInUse, with_reliability: bool = False) -> Results:
+def assess_sections(
+    sections: Json,
+    rule_set: RuleSet,
+    models: ModelsInUse,
+    with_reliability: bool = False,
+    progress: Progress = unwatched,
+) -> Results:
     """`sections` is as yet unchecked. Every impossible section is refused, with its reason."""
     states, refusals = [], []
     for section in coded(sections):
@@ -61,7 +71,11 @@ def assess_sections(sections: Json, rule_set: RuleSet, models: ModelsInUse, with
             refusals.append(f"{code}: {_(error.message) % error.values}")
     if refusals:
         raise ValidationError(refusals)
-    return _results(states, rule_set, models, [{}] * len(states) if with_reliability else None)
+    rules, results = load_rules(rule_set, models), Results()
+    for done, state in enumerate(states):
+        progress(done, len(states))
+        results += _results([state], rules, [{}] if with_reliability else None)
+    return results
 
 
 def coded(problems: Json) -> list[dict[str, Json]]:
@@ -78,11 +92,9 @@ def coded(problems: Json) -> list[dict[str, Json]]:
     return found
 
 
-def _results(
-    states: list[SlopeState], rule_set: RuleSet, models: ModelsInUse, scatters: list[dict[str, float]] | None
-) -> Results:
+def _results(states: list[SlopeState], rules: Rules, scatters: list[dict[str, float]] | None) -> Results:
     """With `scatters`, which hold each slope's standard deviations, the results have the reliability too."""
-    rules, results = load_rules(rule_set, models), Results()
+    results = Results()
     for verdict in judge(states, rules):
         stability = verdict.stability
         results.append(
@@ -96,6 +108,9 @@ def _results(
                 "needs_measures": bool(stability.wrong),
                 "needs_assessment": bool(stability.unknown),
                 "reasons": to_store(stability.wrong + stability.unknown + stability.notes),
+                "storm_fos": stability.storm_fos,
+                "method": stability.method,
+                "load_case": str(stability.load_case),
             }
         )
     for result, state, scatter in zip(results, states, scatters or (), strict=False):

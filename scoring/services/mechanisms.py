@@ -1,37 +1,50 @@
 """Every way in which a section with joints or walls could fail, for its page, its editors and the API."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from math import isfinite, isnan
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
-from scoring.engine.stability.analysis import JOINT_AND_WALL_METHODS, METHODS, by_mechanism
-from scoring.engine.stability.method import WALL_REQUIRED, Mechanism, required_of
+from scoring.engine.stability.checks import Check, checks_of
+from scoring.engine.stability.load_cases import LoadCase
+from scoring.engine.stability.method import OF_WALLS, Mechanism
 from scoring.engine.stability.rock.faces import freedom_of, water_in
 from scoring.engine.stability.rock.kinematics import Freedom
 from scoring.engine.stability.rock.stereonet import draw_stereonet
 from scoring.engine.stability.section import JointSet, Section
 from scoring.engine.stability.walls.in_section import check_walls
-from scoring.wording import MECHANISMS, factor_text
+from scoring.wording import LOAD_CASES, MECHANISMS, factor_text
 
 
 class Factor(NamedTuple):
     mechanism: Mechanism
-    seismic: bool
+    case: LoadCase
+    method: str
     fos: float
     required: float  # 0 if it is not known
     parts: tuple[int, ...]
 
+    @classmethod
+    def of(cls, check: Check) -> Self:
+        found = check.analysis
+        return cls(found.mechanism, check.case, found.method, found.fos, check.required, found.parts)
+
+    @property
+    def seismic(self) -> bool:
+        return self.case == LoadCase.SEISMIC
+
     @property
     def label(self) -> str:
-        return str(MECHANISMS[self.mechanism])
+        name = str(MECHANISMS[self.mechanism])
+        return name if self.case == LoadCase.NORMAL else f"{name} · {LOAD_CASES[self.case]}"
 
     @property
     def place(self) -> str:
-        if self.mechanism in WALL_REQUIRED:
+        if self.mechanism in OF_WALLS:
             return _("Wall %(number)s") % {"number": self.parts[0]}
         return _sets(self.parts)
 
@@ -59,22 +72,17 @@ class JointFigures(NamedTuple):
 
 @dataclass(frozen=True)
 class Mechanisms:
-    """An editor knows no slope, and so gives no required factors."""
-
     section: Section
-    required: float = 0.0
-    seismic_required: float = 0.0
-    with_slips: bool = True
+    checked: list[Check]
 
-    @cached_property
+    @classmethod
+    def in_editor(cls, section: Section) -> Self:
+        """An editor knows no slope, and so gives no required factors."""
+        return cls(section, checks_of(section, defaultdict(float)))
+
+    @property
     def factors(self) -> list[Factor]:
-        cases = {False: self.required, True: self.seismic_required} if self.section.kh else {False: self.required}
-        methods = METHODS if self.with_slips else JOINT_AND_WALL_METHODS
-        return [
-            Factor(mechanism, seismic, found.fos, required_of(mechanism, seismic, required), found.parts)
-            for seismic, required in cases.items()
-            for mechanism, found in by_mechanism(self.section, seismic, methods).items()
-        ]
+        return list(map(Factor.of, self.checked))
 
     @property
     def walls(self) -> list[WallFigures]:

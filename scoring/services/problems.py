@@ -4,7 +4,9 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from scoring.engine.errors import EngineError
-from scoring.engine.stability.analysis import analyse, by_each_method, critical_slip
+from scoring.engine.stability.analysis import by_each_method, critical_slip
+from scoring.engine.stability.load_cases import LoadCase, Way
+from scoring.engine.stability.method import Mechanism
 from scoring.engine.stability.parser import parse_section
 from scoring.engine.stability.problems import Figures, solve_problem
 from scoring.engine.stability.section_transfer import residuals
@@ -12,8 +14,8 @@ from scoring.engine.stability.transfer import Form
 from scoring.services.assess import Results, assess_sections, coded
 from scoring.services.rules import stability_rules
 from scoring.services.training.in_use import ModelsInUse
+from scoring.verdicts.required import Demand
 from scoring.verdicts.rules import StabilityRules
-from scoring.verdicts.state import SlopeFacts
 from slopeasset.common.types import Json
 from slopes.models import RuleSet
 
@@ -48,11 +50,11 @@ def _answer(problem: dict[str, Json]) -> Figures:
 
 def _section_figures(data: dict[str, Json], rules: StabilityRules) -> Figures:
     """The factor by each method, and a bent slip's thrusts at the required factor. All are shaken if it has a kh."""
-    section, slope = parse_section(data), SlopeFacts("")
+    section = parse_section(data)
     seismic = bool(section.kh)
-    required = rules.required_seismic(slope) if seismic else rules.required(slope)
+    required = rules.required.of(Demand())[Way(Mechanism.SLIP, LoadCase.SEISMIC if seismic else LoadCase.NORMAL)]
     slip = critical_slip(section, seismic).slip
-    figures: Figures = {"method": analyse(section, seismic).method, **by_each_method(section, seismic)}
+    figures: Figures = {**by_each_method(section, seismic)}
     if slip and slip.polyline:
         form: Form = "transfer_explicit" if section.method == "transfer_explicit" else "transfer_implicit"
         figures["thrusts"] = [block.thrust for block in residuals(section, slip, seismic, form, required)]

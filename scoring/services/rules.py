@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -17,12 +19,17 @@ from inspections.models import ChecklistItem
 from inspections.models.checklist import checklist_of
 from inspections.signals import checklist_changed
 from inspections.starter import STARTER
+from scoring.choices import FactorSource
+from scoring.engine.stability.load_cases import AssumedRain
+from scoring.models import RequiredFactor
 from scoring.models.screening import starter_screening_rules
 from scoring.verdicts.consequence import ConsequenceRules
+from scoring.verdicts.required import HIGHWAY_FACTORS, STARTER_FACTORS, RequiredFactors, Requirement
+from slopeasset.common import audit
 from slopeasset.common.records import Record
 from slopes.choices import RoadClass
 from slopes.models import RuleSet
-from slopes.models.rules import STARTER_NAME
+from slopes.models.rules import HIGHWAY_NAME, STARTER_NAME
 from slopes.signals import announce
 
 if TYPE_CHECKING:
@@ -36,11 +43,21 @@ def rule_set_in_use() -> RuleSet:
     if (rule_set := RuleSet.in_use()).pk:
         return rule_set
     try:
-        rows = [*starter_items(), *starter_screening_rules()]
+        rows = [*starter_items(), *starter_screening_rules(), *RequiredFactor.rows_of(STARTER_FACTORS)]
         return _store(RuleSet(name=STARTER_NAME, put_in_use_at=timezone.now()), rows)
     except IntegrityError:
         # Another process stored it first.
         return RuleSet.in_use()
+
+
+def offer_highway_rules() -> None:
+    """Once, make a draft that is the rule set in use with the highway standard's required factors."""
+    in_use = rule_set_in_use()
+    offered = Q(name=HIGHWAY_NAME) | Q(required_factors__source=FactorSource.JTG_D30_RECALLED)
+    if not RuleSet.objects.filter(offered).exists():
+        # If another process stores it first, its name is refused.
+        with suppress(IntegrityError, ValidationError), audit.acting(None, HIGHWAY_NAME):
+            copy_as_draft(in_use, HIGHWAY_NAME, required=HIGHWAY_FACTORS)
 
 
 def starter_items() -> list[ChecklistItem]:
@@ -90,9 +107,8 @@ def stability_rules(rule_set: RuleSet) -> "StabilityRules":
     from scoring.verdicts.rules import StabilityRules
 
     return StabilityRules(
-        permanent={1: rule_set.permanent_1, 2: rule_set.permanent_2, 3: rule_set.permanent_3},
-        temporary={1: rule_set.temporary_1, 2: rule_set.temporary_2, 3: rule_set.temporary_3},
-        seismic={1: rule_set.seismic_1, 2: rule_set.seismic_2, 3: rule_set.seismic_3},
+        required=required_factors(rule_set),
+        rain=AssumedRain(rule_set.storm_ru_rise, rule_set.storm_ru_most),
         basically_stable_from=rule_set.basically_stable_from,
         assumed_ru=rule_set.assumed_ru,
         assessment_years=rule_set.assessment_years,
@@ -100,6 +116,11 @@ def stability_rules(rule_set: RuleSet) -> "StabilityRules":
         softened_share=rule_set.softened_share,
         shallow_required=rule_set.shallow_required,
     )
+
+
+def required_factors(rule_set: RuleSet) -> RequiredFactors:
+    rows = [row.requirement for row in rule_set.required_factors.all()] if rule_set.pk else STARTER_FACTORS
+    return RequiredFactors(rows)
 
 
 def screening_rules(rule_set: RuleSet) -> "ScreeningRules":
@@ -159,12 +180,17 @@ def _grading(rule_set: RuleSet, checklist: Checklist) -> "Grading":
 
 
 def copy_as_draft(
-    source: RuleSet, name: str, weights: dict[str, float] | None = None, edited: Iterable[ChecklistItem] = ()
+    source: RuleSet,
+    name: str,
+    weights: dict[str, float] | None = None,
+    edited: Iterable[ChecklistItem] = (),
+    required: Iterable[Requirement] = (),
 ) -> RuleSet:
-    """A new version to edit, with other weights, or with items that are added or laid over those of their codes."""
+    """A new version to edit, with other weights or required factors, or with items added or laid over by code."""
     draft = RuleSet.objects.get(pk=source.pk)
     rows = {part: list(getattr(draft, part).all()) for part in RuleSet.audited_parts}
     rows["checklist_items"] = list({item.code: item for item in (*rows["checklist_items"], *edited)}.values())
+    rows["required_factors"] = RequiredFactor.rows_of(required) or rows["required_factors"]
     for record in (draft, *chain(*rows.values())):
         record.pk, record._state.adding = None, True
     for item in rows["checklist_items"]:

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from inspections.engine.grades import LETTERS
 from scoring.choices import Evidence, Tier
-from scoring.models import Basis, Flag, Score, ScoreChange
+from scoring.models import Basis, Flag, Score, ScoreChange, Solution
 from scoring.services.basis import current_basis
 from scoring.services.flag_changes import FlagChanges
 from scoring.services.history import SNAPSHOT_COLUMNS
@@ -124,9 +124,13 @@ class _Writes:
         self.history: list[tuple[object, ...]] = []
         self.flags = FlagChanges(now)
         self.errors: dict[int, str] = {}
+        self.solutions: dict[int, str | None] = {}  # by slope, where they have changed
         for verdict in verdicts:
             slope, score = verdict.state.slope, _snapshot(verdict)
             earlier = before.get(slope.id)
+            used = verdict.stability.solutions.used if verdict.stability.solutions else {}
+            if used.keys() != verdict.state.solutions.keys():
+                self.solutions[slope.id] = bulk.as_json(used) if used else None
             if earlier is None or differs(earlier, score):
                 self._add_to_history(earlier, score, verdict, renewed.get(slope.id, []))
             deferral_ends = self.flags.reconcile(verdict, earlier, score)
@@ -161,13 +165,19 @@ class _Writes:
         bulk.upsert(Score, SCORE_COLUMNS, self.scores, ["slope_id"], basis_id=basis.pk, scored_at=self.now)
         bulk.insert(ScoreChange, HISTORY_COLUMNS, self.history, basis_id=basis.pk, scored_at=self.now)
         self.flags.store()
+        if self.solutions:
+            Solution.objects.filter(pk__in=bulk.among(self.solutions)).delete()
+            bulk.insert(Solution, ("slope_id", "results"), (row for row in self.solutions.items() if None not in row))
 
 
 def _snapshot(verdict: Verdict) -> Snapshot:
     return Snapshot(
         verdict.state.slope.id,
         verdict.stability.fos,
+        verdict.stability.storm_fos,
         verdict.stability.seismic_fos,
+        verdict.stability.method,
+        str(verdict.stability.load_case),
         verdict.stability.required,
         verdict.stability_state.value,
         verdict.stability.failure_likelihood,
@@ -207,7 +217,7 @@ def _is_first_import(earlier: Snapshot, score: Snapshot, verdict: Verdict) -> bo
         return not (state.warnings or state.alarms)
     missing = old_reasons.get(Code.MISSING_PARAMETERS, {}).get("fields", [])
     assumed = old_reasons.get(Code.ASSUMED, {}).get("assumptions", [])
-    given = {name for name in missing + assumed if getattr(state.slope, name) not in (None, "")}
+    given = {name for name in missing + assumed if getattr(state.slope, name, None) not in (None, "")}
     # A section may go on assuming what the register gives.
     return bool(given and given.difference(*(one.values.get("assumptions", ()) for one in verdict.reasons)))
 

@@ -13,7 +13,7 @@ from inspections.models import Inspection, UrgentReport
 from monitoring.services.conditions import conditions_of
 from scoring.choices import Cause
 from scoring.engine.learning.catalogue import FAILURES
-from scoring.models import Flag, TrainedModel
+from scoring.models import Flag, Solution, TrainedModel
 from scoring.services.rain import Rainfall
 from scoring.services.roads import roads_of
 from scoring.verdicts.reasons import Reason
@@ -89,6 +89,8 @@ def _rare_records(slope_ids: Collection[int]) -> dict[int, dict[str, Any]]:
             section_includes_supports=section.includes_supports,
             register_when_section_saved=section.register_when_saved,
         )
+    for slope_id, results in Solution.objects.filter(theirs).values_list("slope", "results"):
+        found[slope_id]["solutions"] = results
     documented = set(Document.objects.standing().filter(theirs).values_list("assessment", flat=True))
     for slope_id, *survey in JointSurvey.objects.filter(theirs, retired=False).values_list("slope", *JOINT_INPUTS):
         found[slope_id]["joint_survey"] = dict(zip(JOINT_INPUTS, survey, strict=True))

@@ -3,6 +3,7 @@
 This loads the solver, so pages and the API import it only when they are asked for something.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -12,16 +13,18 @@ from django.utils import timezone
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
+from scoring.engine.progress import Progress, unwatched
 from scoring.engine.stability import works
 from scoring.engine.stability.analysis import critical_slip
-from scoring.engine.stability.checks import Check, checks_of
+from scoring.engine.stability.checks import Check, checks_of, slips_among
 from scoring.engine.stability.drawing import draw
-from scoring.engine.stability.load_cases import AssumedRain, LoadCase, Way
-from scoring.engine.stability.method import Analysis, Caveat, Mechanism, required_of
-from scoring.engine.stability.reliability import DEFAULT_VARIATION, Reliability, reliability
+from scoring.engine.stability.load_cases import NORMAL_SLIP, LoadCase, Required, Way
+from scoring.engine.stability.method import Analysis, Caveat, Mechanism
+from scoring.engine.stability.reliability import DEFAULT_VARIATION, Reliability, reliabilities
 from scoring.engine.stability.remedies import Remedies
 from scoring.engine.stability.section import Section, with_water_level
 from scoring.engine.stability.section_transfer import Residual, fos_on, residuals
+from scoring.engine.stability.solutions import Solutions, digest_of
 from scoring.engine.stability.transfer import FORMS, Form
 from scoring.services.mechanisms import Mechanisms
 from scoring.services.rules import load_rules, stability_rules
@@ -29,12 +32,15 @@ from scoring.services.sections import checked_section
 from scoring.services.state import load_state
 from scoring.services.training.in_use import models_in_use
 from scoring.verdicts.benches import at_its_worst
-from scoring.verdicts.factors import section_of, shape_of
+from scoring.verdicts.factors import STORMS, Subject
 from scoring.verdicts.inputs import changed_since
 from scoring.verdicts.judge import judge
-from scoring.verdicts.stability import Stability, has_unseen_supports, has_wall
+from scoring.verdicts.required import demand_of
+from scoring.verdicts.rules import StabilityRules
+from scoring.verdicts.sections import section_of, shape_of
+from scoring.verdicts.stability import Stability, has_unseen_supports, has_wall, needs_joints
 from scoring.verdicts.state import SlopeState
-from slopes.choices import WITH_ROCK, Material
+from slopes.choices import Material
 from slopes.models import RuleSet, Slope
 
 WHAT_IF_ANCHOR_ROWS = 3
@@ -51,7 +57,10 @@ class Picture:
 
 
 def picture(section: Section, seismic: bool = False) -> Picture:
-    analysis = critical_slip(section, seismic)
+    return _drawn(section, critical_slip(section, seismic))
+
+
+def _drawn(section: Section, analysis: Analysis) -> Picture:
     return Picture(analysis, mark_safe(draw(section, analysis, translate=_)))  # `draw` escapes all of its text
 
 
@@ -59,10 +68,14 @@ class Thrusts(NamedTuple):
     """One form of the transfer-coefficient method, in one load case."""
 
     method: Form
-    seismic: bool
+    case: LoadCase
     fos: float
     required: float
     blocks: list[Residual]
+
+    @property
+    def seismic(self) -> bool:
+        return self.case == LoadCase.SEISMIC
 
 
 @dataclass(frozen=True)
@@ -78,6 +91,10 @@ class Study:
         [state] = load_state([slope.pk], timezone.localdate())
         return cls(slope, state, RuleSet.in_use())
 
+    @cached_property
+    def rules(self) -> StabilityRules:
+        return stability_rules(self.rule_set)
+
     @property
     def stored(self) -> bool:
         return self.state.section is not None
@@ -87,7 +104,7 @@ class Study:
         """The section before any measured water level."""
         if self.stored:
             checked_section(self.state.section)
-        if (section := section_of(self.state, stability_rules(self.rule_set))) is None:
+        if (section := section_of(self.state, self.rules)) is None:
             raise ValidationError(_("This slope has no cross-section, and some of its six parameters are missing."))
         if self.stored:
             return section
@@ -95,78 +112,102 @@ class Study:
 
     @cached_property
     def section(self) -> Section:
-        level = self.state.water_level
-        return self.as_recorded if level is None else with_water_level(self.as_recorded, level)
+        return self._with_measured_water(self.as_recorded)
+
+    def _with_measured_water(self, section: Section) -> Section:
+        return section if self.state.water_level is None else with_water_level(section, self.state.water_level)
+
+    @cached_property
+    def subject(self) -> Subject:
+        """What is checked. A slope's joints can be before its rock mass has a strength."""
+        slope = self.state.slope
+        lacks_strength = not self.stored and None in (slope.cohesion, slope.friction_angle)
+        if lacks_strength and self.state.joint_survey and (shape := shape_of(self.state, self.rules)):
+            return Subject(self._with_measured_water(shape), with_slips=False)
+        return Subject(self.section, with_slips=True)
+
+    @property
+    def requirements(self) -> Required:
+        return self.rules.required.of(demand_of(self.state))
 
     @property
     def required(self) -> float:
-        return stability_rules(self.rule_set).required(self.state.slope)
+        return self.requirements[NORMAL_SLIP]
 
     @property
     def seismic_required(self) -> float | None:
-        return stability_rules(self.rule_set).required_seismic(self.state.slope) if self.section.kh else None
+        return self.requirements[Way(Mechanism.SLIP, LoadCase.SEISMIC)] if self.subject.section.kh else None
+
+    @cached_property
+    def digest(self) -> str:
+        """Of all that its remedies and reliability depend on."""
+        return digest_of(self.subject, self.requirements)
 
     @cached_property
     def checks(self) -> list[Check]:
         """Every mechanism in every load case, with its analysis and its required factor."""
-        rules, slope = stability_rules(self.rule_set), self.state.slope
-        of_slope = {LoadCase.NORMAL: rules.required(slope), LoadCase.SEISMIC: rules.required_seismic(slope)}
-        required = {
-            Way(mechanism, case): required_of(mechanism, case != LoadCase.NORMAL, of_slope.get(case, 1.05))
-            for mechanism in Mechanism
-            for case in LoadCase
-        }
-        return checks_of(self.section, required, AssumedRain(0.15, 0.5))
+        section, with_slips = self.subject
+        return checks_of(section, self.requirements, self.rules.rain, Solutions(self.state.solutions), with_slips)
+
+    @cached_property
+    def slips(self) -> dict[LoadCase, Check]:
+        return slips_among(self.checks)
 
     @cached_property
     def static(self) -> Picture:
-        return picture(self.section)
+        return _drawn(self.section, self.slips[LoadCase.NORMAL].analysis)
+
+    @cached_property
+    def storm(self) -> Picture | None:
+        """The assumed storm, unless the slope has storm water of its own."""
+        storms = [self.slips[case] for case in STORMS if case in self.slips]
+        return _drawn(storms[-1].section, storms[-1].analysis) if storms else None
+
+    @property
+    def storm_is_assumed(self) -> bool:
+        return LoadCase.ASSUMED_STORM in self.slips
 
     @cached_property
     def seismic(self) -> Picture | None:
-        return picture(self.section, seismic=True) if self.section.kh else None
+        return _drawn(self.section, self.slips[LoadCase.SEISMIC].analysis) if self.section.kh else None
 
     @cached_property
     def mechanisms(self) -> Mechanisms | None:
-        """Of a slope that has joints or walls. Its joints can be checked before its rock mass has a strength."""
-        rules, slope, level = stability_rules(self.rule_set), self.state.slope, self.state.water_level
-        section = self.as_recorded if self.stored else shape_of(self.state, rules)
-        if not (section and (section.joints or section.walls)):
+        """Of a slope that has joints or walls."""
+        if not self.stored and not (self.state.joint_survey and shape_of(self.state, self.rules)):
             return None
-        section = section if level is None else with_water_level(section, level)
-        has_strength = self.stored or None not in (slope.cohesion, slope.friction_angle)
-        return Mechanisms(section, rules.required(slope), rules.required_seismic(slope), has_strength)
+        section = self.subject.section
+        return Mechanisms(section, self.checks) if section.joints or section.walls else None
 
     def thrusts(self) -> list[Thrusts]:
-        """On each load case's critical slip, if that is bent."""
-        cases = {False: self.required, True: self.seismic_required} if self.seismic_required else {False: self.required}
+        """On each load case's critical slip, if that is bent. Nothing is sized for an assumed storm."""
         return [
             Thrusts(
                 form,
-                seismic,
-                fos_on(self.section, slip, seismic, form),
-                required,
-                residuals(self.section, slip, seismic, form, required),
+                case,
+                fos_on(check.section, slip, check.seismic, form),
+                check.required,
+                residuals(check.section, slip, check.seismic, form, check.required),
             )
-            for seismic, required in cases.items()
-            if (slip := critical_slip(self.section, seismic).slip) and slip.polyline
+            for case, check in self.slips.items()
+            if case != LoadCase.ASSUMED_STORM and (slip := check.analysis.slip) and slip.polyline
             for form in FORMS
         ]
 
     @property
     def earthworks_note(self) -> str:
         """What cutting back and unloading do to the slope's wall."""
-        if self.section.walls:
+        if self.subject.section.walls:
             return _("Walls stay. Only the ground behind them is cut back, and only ground above them unloaded.")
         if has_wall(self.state.slope):
             return _("Its wall is not entered as a wall in a cross-section, so cutting back or unloading digs it away.")
         return ""
 
-    def reliability(self) -> Reliability:
-        return reliability(self.section)
+    def reliabilities(self, progress: Progress = unwatched) -> list[Reliability]:
+        return reliabilities(self.subject.section, self.subject.with_slips, progress)
 
-    def remedies(self) -> Remedies:
-        return Remedies(self.section, self.required, self.seismic_required)
+    def remedies(self, before_trial: Callable[[], None] = unwatched) -> Remedies:
+        return Remedies(self.subject.section, self.requirements, self.subject.with_slips, before_trial)
 
     def verdict(self) -> Stability:
         """What the calculation alone says, by the rules in use."""
@@ -175,7 +216,9 @@ class Study:
 
     def caveats(self) -> list[str]:
         """What a reader must know before trusting the slip."""
-        state, slope, warnings = self.state, self.state.slope, critical_slip(self.section).warnings
+        if not self.subject.with_slips:
+            return [_("Only its joints are checked: the rock mass has no strength recorded.")]
+        state, slope, warnings = self.state, self.state.slope, self.slips[LoadCase.NORMAL].analysis.warnings
         applying = (
             (state.assessments, _("An engineer's assessment, while it stands, takes the place of this calculation.")),
             (
@@ -183,7 +226,7 @@ class Study:
                 _("The register has worsened since this cross-section was saved. The lower factor counts."),
             ),
             (
-                slope.material in WITH_ROCK and not state.joint_survey,
+                needs_joints(slope, self.section) and not state.joint_survey,
                 _("Indicative only: rock fails along its joints, not on a circle."),
             ),
             (

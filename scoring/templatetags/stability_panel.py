@@ -27,6 +27,11 @@ def stability_panel(context: template.Context, slope: Slope) -> Context:
     }
     try:
         panel["mechanisms"] = study.mechanisms
-        return panel | {"static": study.static, "seismic": study.seismic, "caveats": study.caveats()}
+        return panel | {
+            "static": study.static,
+            "storm": study.storm,
+            "seismic": study.seismic,
+            "caveats": study.caveats(),
+        }
     except ValidationError as refusal:
         return panel | {"refusals": refusal.messages}

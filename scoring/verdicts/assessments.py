@@ -22,8 +22,9 @@ def with_assessment(calculated: Stability, state: SlopeState, factors: Factors, 
     if not state.assessments:
         return calculated
     assessment, latest = _speaking(state, rules.stability), state.assessments[-1]
-    assessed = by_engineer(state.slope, assessment, rules.stability)
+    assessed = by_engineer(state, assessment, rules.stability)
     assessed.failure_likelihood, assessed.section = calculated.failure_likelihood, calculated.section
+    assessed.solutions = calculated.solutions
     day, lapse = assessment.made.day.isoformat(), _lapse(state, assessment, calculated, factors, rules.checklist)
     expiry = assessment.expires_on or assessment.made.day + relativedelta(years=rules.stability.assessment_years)
     if not lapse and not assessed.wrong and state.as_of >= expiry:
@@ -50,7 +51,7 @@ def with_assessment(calculated: Stability, state: SlopeState, factors: Factors, 
 def _speaking(state: SlopeState, rules: StabilityRules) -> AssessmentFacts:
     """The latest assessment, except that a favourable one needs a reference to supersede an adverse one."""
     for assessment in reversed(state.assessments):
-        if by_engineer(state.slope, assessment, rules).wrong:
+        if by_engineer(state, assessment, rules).wrong:
             return assessment
         if assessment.has_reference:
             break
@@ -63,12 +64,18 @@ def _worse_of(adverse: Stability, calculated: Stability, is_outdated: bool) -> S
     # The engineer has answered the calculation's doubts, unless it now says something worse.
     doubts_count = is_outdated or state != adverse.state
     notes = [note for note in calculated.notes if note.code != Code.FOS and calculated.wrong]
+    # The factor of a rock or supported slope is only indicative.
+    fos = adverse.fos if calculated.state == StabilityState.NOT_ASSESSED else lower(adverse.fos, calculated.fos)
+    governing = calculated if fos is not None and fos == calculated.fos else adverse
     return replace(
         calculated,
         state=state,
-        # The factor of a rock or supported slope is only indicative.
-        fos=adverse.fos if calculated.state == StabilityState.NOT_ASSESSED else lower(adverse.fos, calculated.fos),
+        fos=fos,
+        storm_fos=None if fos is None or calculated.storm_fos is None else min(fos, calculated.storm_fos),
         margin=lower(adverse.margin, calculated.margin),
+        method=governing.method,
+        load_case=governing.load_case,
+        found=[*adverse.found, *calculated.found],
         wrong=adverse.wrong + calculated.wrong,
         unknown=calculated.unknown if doubts_count else [],
         notes=adverse.notes + notes if state == adverse.state else notes,

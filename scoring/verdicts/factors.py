@@ -1,124 +1,63 @@
-"""For a batch of slopes: the factor of safety in each load case, and the model's likelihood of failure."""
+"""For a batch of slopes: each mechanism's factor in each load case, and the model's likelihood of failure."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from math import inf, isnan
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from scoring.engine.stability.analysis import JOINT_AND_WALL_METHODS, METHODS, by_mechanism, critical_slip, simple_fos
-from scoring.engine.stability.benched import Step, with_benches
-from scoring.engine.stability.method import SEARCH_SCATTER, Mechanism, Method
-from scoring.engine.stability.parser import parse_joints, parse_section
+from scoring.engine.stability.analysis import simple_fos
+from scoring.engine.stability.checks import checks_of, failed_first
+from scoring.engine.stability.load_cases import IN_STORM, MILDER, NORMAL_SLIP, LoadCase, Required, Way
+from scoring.engine.stability.method import SEARCH_SCATTER, Analysis, Mechanism
 from scoring.engine.stability.rock.faces import freedom_of
-from scoring.engine.stability.section import Section, simple_section, with_water_level
+from scoring.engine.stability.section import Section, with_water_level
 from scoring.engine.stability.shallow import shallow_fos
-from scoring.engine.stability.walls.layers import over_walls
-from scoring.verdicts.benches import at_its_worst, worse_than_benches
+from scoring.engine.stability.solutions import Solutions
+from scoring.verdicts.benches import at_its_worst
 from scoring.verdicts.inputs import changed_since
+from scoring.verdicts.required import Demand, demand_of
 from scoring.verdicts.rules import Rules, StabilityRules
+from scoring.verdicts.sections import ESSENTIAL, PARAMETERS, sections_of, shapes_of
 from scoring.verdicts.state import SlopeFacts, SlopeState
 from slopeasset.common.quantities import Quantity
 from slopes import quantities
-from slopes.benches import height_of, read_benches
+from slopes.benches import read_benches
 from slopes.choices import Material
 
-PARAMETERS = tuple(quantity.name for quantity in quantities.SIX_PARAMETERS)
-ESSENTIAL = tuple(name for name in PARAMETERS if name != "ru")  # a blank ru is assumed
 MEASURED = {q.name: q for q in vars(quantities).values() if isinstance(q, Quantity) and q.name in SlopeFacts._fields}
-
+STORMS = (LoadCase.STORM, LoadCase.ASSUMED_STORM)
 
 Columns = dict[str, np.ndarray]  # each measured quantity of a batch, with NaN for a blank
 
 
-class Way(NamedTuple):
-    """A mechanism in a load case."""
-
-    mechanism: Mechanism
-    seismic: bool
+class Found(NamedTuple):
+    way: Way
+    method: str
+    fos: float  # NaN if the search failed
+    dry_fos: float  # with a blank ru taken as 0, wherever that could change the verdict
 
 
 @dataclass(slots=True)
 class Factors:
-    """None is a load case that does not apply; NaN is a search that failed. The first four are of a slip."""
-
-    static: float | None = None
-    seismic: float | None = None
-    # With a blank ru taken as 0. Worked out only where they could change the verdict.
-    dry_static: float | None = None
-    dry_seismic: float | None = None
+    found: list[Found] = field(default_factory=list)  # the lowest of each way that applies
     shallow: float | None = None
     likelihood: float | None = None
     in_training_range: bool = False
+    has_slips: bool = False  # enough is known of it to search for a slip
     section: Section | None = None  # the stored one, if it was used
     worse_than_section: Sequence[str] = ()  # the register's values that have worsened since that was saved
     lowered_by_water: bool = False
-    # The factors of its joints and walls, and the same with a blank ru taken as 0.
-    others: Mapping[Way, float] | None = None
-    dry_others: Mapping[Way, float] | None = None
-    jointed: bool = False  # it has joint sets, and enough is known of its shape to check them
     toppling: Sequence[int] = ()  # the joint sets that are free to topple
+    jointed: bool = False  # it has joint sets, and enough is known of its shape to check them
+    solutions: Solutions | None = None  # unless the six parameters were all that it needed
 
 
-def sections_of(state: SlopeState, rules: StabilityRules) -> list[Section]:
-    """The slope as the solver sees it, before any measured water: its stored section, else its register's.
-
-    The register gives two where its own height or angle is worse than its benches', and none if a value is missing.
-    """
-    sections = _register_sections(state.slope, rules) if state.section is None else [_stored_section(state)]
-    if survey := state.joint_survey:
-        joints = parse_joints(survey["joints"])
-        return [replace(each, joints=joints, face_direction=survey["face_direction"]) for each in sections]
-    return sections
-
-
-def shapes_of(state: SlopeState, rules: StabilityRules) -> list[Section]:
-    """The same, for the joints' methods alone. They can do without the strength of the rock mass."""
-    slope = state.slope._replace(cohesion=state.slope.cohesion or 0, friction_angle=state.slope.friction_angle or 0)
-    return sections_of(state._replace(slope=slope), rules)
-
-
-def section_of(state: SlopeState, rules: StabilityRules) -> Section | None:
-    """The one to draw and to remedy."""
-    return _weakest(sections_of(state, rules), METHODS)
-
-
-def shape_of(state: SlopeState, rules: StabilityRules) -> Section | None:
-    return _weakest(shapes_of(state, rules), JOINT_AND_WALL_METHODS)
-
-
-def _weakest(sections: list[Section], methods: tuple[Method, ...]) -> Section | None:
-    def lowest(section: Section) -> float:
-        return min((found.fos for found in by_mechanism(section, methods=methods).values()), default=inf)
-
-    return min(sections, key=lowest) if len(sections) > 1 else next(iter(sections), None)
-
-
-def _stored_section(state: SlopeState) -> Section:
-    section, kh = over_walls(parse_section(state.section)), state.slope.kh
-    return replace(section, kh=kh) if kh and kh > section.kh else section
-
-
-def _register_sections(slope: SlopeFacts, rules: StabilityRules) -> list[Section]:
-    benches = read_benches(slope.benches) if slope.benches else ()
-    if (one_face := _six_parameter_section(at_its_worst(slope), rules)) is None:
-        return []
-    if not benches:
-        return [one_face]
-    plain = _six_parameter_section(at_its_worst(slope)._replace(height=height_of(benches)), rules)
-    assert plain
-    benched = with_benches(plain, (Step(bench.height, bench.run, slope.berm_width or 0.0) for bench in benches))
-    return [benched, one_face] if worse_than_benches(slope) else [benched]
-
-
-def _six_parameter_section(slope: SlopeFacts, rules: StabilityRules) -> Section | None:
-    essentials = {name: getattr(slope, name) for name in ESSENTIAL}
-    if None in essentials.values():
-        return None
-    ru = rules.assumed_ru if slope.ru is None else slope.ru
-    return simple_section(**essentials, ru=ru, kh=slope.kh or 0.0, firm_base_depth=slope.firm_base_depth)
+class Subject(NamedTuple):
+    section: Section
+    with_slips: bool
 
 
 def factors_of(states: Sequence[SlopeState], rules: Rules) -> list[Factors]:
@@ -128,13 +67,18 @@ def factors_of(states: Sequence[SlopeState], rules: Rules) -> list[Factors]:
     columns["steepest_face"] = np.fmax(columns["slope_angle"], [_steepest_bench(slope) for slope in slopes])
     factors = _six_parameter(columns, np.array([slope.material for slope in slopes]), rules)
     for state, result in zip(states, factors, strict=True):
-        if state.slope.benches:
-            _apply_benches(result, state.slope, rules.stability)
-        if state.section is not None or state.water_level is not None:
-            _apply_section_and_water(result, state, rules.stability)
-        if state.joint_survey or (result.section and (result.section.walls or result.section.joints)):
-            _apply_joints_and_walls(result, state, rules.stability)
+        if state.section is not None or state.water_level is not None or state.joint_survey or state.slope.benches:
+            _analyse_sections(result, state, rules.stability)
+        if state.is_soaked:
+            _soak(result)
     return factors
+
+
+def subjects_of(state: SlopeState, rules: StabilityRules) -> list[Subject]:
+    """Its sections, or else their bare shapes if it has joints, which can be checked without the rock's strength."""
+    if sections := sections_of(state, rules):
+        return [Subject(section, with_slips=True) for section in sections]
+    return [Subject(shape, with_slips=False) for shape in shapes_of(state, rules) if shape.joints]
 
 
 def _steepest_bench(slope: SlopeFacts) -> float:
@@ -151,33 +95,52 @@ def _refuse_impossible(columns: Columns) -> None:
 
 def _six_parameter(columns: Columns, materials: np.ndarray, rules: Rules) -> list[Factors]:
     complete = np.logical_and.reduce([~np.isnan(columns[name]) for name in ESSENTIAL])
-    given = np.column_stack([columns[name] for name in PARAMETERS])
-    assumed, dry = np.nan_to_num(given, nan=rules.stability.assumed_ru), np.nan_to_num(given)
-    kh, depth, model = columns["kh"], columns["firm_base_depth"], rules.stability_model
+    has_storm_values = np.logical_or.reduce([~np.isnan(columns[value.stormy]) for value in IN_STORM])
+    applying = {
+        LoadCase.NORMAL: complete,
+        LoadCase.STORM: complete & has_storm_values,
+        LoadCase.ASSUMED_STORM: complete & np.isnan(columns["storm_ru"]),
+        LoadCase.SEISMIC: complete & (columns["kh"] > 0),
+    }
+    assumed = columns | {"ru": np.nan_to_num(columns["ru"], nan=rules.stability.assumed_ru)}
+    dry = columns | {"ru": np.nan_to_num(columns["ru"])}
+    parameters, model = np.column_stack([assumed[name] for name in PARAMETERS]), rules.stability_model
+    factors = [Factors(has_slips=has_slips) for has_slips in complete.tolist()]
+    by_case: dict[LoadCase, np.ndarray] = {}
+    for case, rows in applying.items():
+        way, fos = Way(Mechanism.SLIP, case), _in_case(assumed, case, rows, rules.stability)
+        by_case[case] = fos = np.minimum.reduce([fos, *(by_case[milder] for milder in MILDER.get(case, ()))])
+        most_required = max(rules.stability.required.of(Demand(temporary=each))[way] for each in (False, True))
+        doubtful = rows & np.isnan(columns["ru"]) & (fos < most_required) & (case != LoadCase.ASSUMED_STORM)
+        dry_fos = np.where(doubtful, _in_case(dry, case, doubtful, rules.stability), fos)
+        for row, *both in zip(np.flatnonzero(rows).tolist(), fos[rows].tolist(), dry_fos[rows].tolist(), strict=True):
+            factors[row].found.append(Found(way, "bishop", *both))
 
-    def where(wanted: np.ndarray, work: Callable[[np.ndarray], np.ndarray]) -> list[float | None]:
-        """The work's result for the wanted rows that are complete, and None for the others."""
-        results = np.full(len(given), None)
-        if (rows := wanted & complete).any():
-            results[rows] = work(rows)
-        return results.tolist()
+    if (solved := np.flatnonzero(np.isfinite(by_case[LoadCase.NORMAL]))).size:
+        likelihoods = model.likelihood(parameters[solved], by_case[LoadCase.NORMAL][solved]).tolist()
+        for row, likelihood, known in zip(
+            solved, likelihoods, model.in_range(parameters[solved]).tolist(), strict=True
+        ):
+            factors[row].likelihood, factors[row].in_training_range = likelihood, known
+    expansive = np.flatnonzero(complete & (materials == Material.EXPANSIVE_SOIL))
+    for row, shallow in zip(expansive, _shallow(columns, expansive, rules.stability).tolist(), strict=True):
+        factors[row].shallow = shallow
+    return factors
 
-    static = simple_fos(np.where(complete[:, None], assumed, np.nan), None, depth)
-    shaken = kh > 0
-    most_required = max(*rules.stability.permanent.values(), *rules.stability.temporary.values())
-    doubtful = np.isnan(columns["ru"]) & (shaken | (static < most_required))
-    return list(
-        map(
-            Factors,
-            where(complete, lambda rows: static[rows]),
-            where(shaken, lambda rows: simple_fos(assumed[rows], kh[rows], depth[rows])),
-            where(doubtful, lambda rows: simple_fos(dry[rows], None, depth[rows])),
-            where(doubtful & shaken, lambda rows: simple_fos(dry[rows], kh[rows], depth[rows])),
-            where(materials == Material.EXPANSIVE_SOIL, lambda rows: _shallow(columns, rows, rules.stability)),
-            where(~np.isnan(static), lambda rows: model.likelihood(assumed[rows], static[rows])),
-            (complete & model.in_range(assumed)).tolist(),
-        )
-    )
+
+def _in_case(columns: Columns, case: LoadCase, rows: np.ndarray, rules: StabilityRules) -> np.ndarray:
+    """The factors of these rows in a load case. Those of the other rows are infinite."""
+    factors = np.full(len(rows), inf)
+    if not rows.any():
+        return factors
+    values = {name: columns[name][rows] for name in PARAMETERS}
+    for value in IN_STORM if case in STORMS else ():
+        values[value.usual] = (np.fmax if value.rises else np.fmin)(values[value.usual], columns[value.stormy][rows])
+    if case == LoadCase.ASSUMED_STORM:
+        values["ru"] = np.vectorize(rules.rain.ru, otypes=[float])(values["ru"])
+    kh = columns["kh"][rows] if case == LoadCase.SEISMIC else None
+    factors[rows] = simple_fos(np.column_stack([*values.values()]), kh, columns["firm_base_depth"][rows])
+    return factors
 
 
 def _shallow(columns: Columns, rows: np.ndarray, rules: StabilityRules) -> np.ndarray:
@@ -194,72 +157,58 @@ def _shallow(columns: Columns, rows: np.ndarray, rules: StabilityRules) -> np.nd
     )
 
 
-def _apply_benches(factors: Factors, slope: SlopeFacts, rules: StabilityRules) -> None:
-    sections = _register_sections(slope, rules)
-    factors.static, factors.seismic = _lowest(sections, None, None)
-    if slope.ru is None:
-        factors.dry_static, factors.dry_seismic = _lowest([each.with_layers(ru=0.0) for each in sections], None, None)
-
-
-def _apply_section_and_water(factors: Factors, state: SlopeState, rules: StabilityRules) -> None:
-    if not (sections := sections_of(state, rules)):
+def _analyse_sections(factors: Factors, state: SlopeState, rules: StabilityRules) -> None:
+    """Their factors take the place of the six parameters'."""
+    if not (subjects := subjects_of(state, rules)):
         return
+    required, solutions = rules.required.of(demand_of(state)), Solutions(state.solutions)
     if state.section is not None:
-        factors.section, factors.worse_than_section = sections[0], _worse_than_section(state, factors.static, rules)
+        factors.section, factors.worse_than_section = subjects[0].section, _worse_than_section(state, factors, required)
         if factors.worse_than_section:
-            sections += sections_of(state._replace(section=None), rules)
-        factors.dry_static = factors.dry_seismic = None
-        factors.static, factors.seismic = _lowest(sections, None, None)
-    if (level := state.water_level) is None:
-        return
+            subjects += subjects_of(state._replace(section=None), rules)
 
-    before, wet = factors.static, [with_water_level(each, level) for each in sections]
-    factors.static, factors.seismic = _lowest(wet, factors.static, factors.seismic)
-    factors.lowered_by_water = before is not None and (factors.static or 0) < (1 - SEARCH_SCATTER) * before
-    if state.slope.ru is None and state.section is None:
-        without_ru = [with_water_level(each.with_layers(ru=0.0), level) for each in sections]
-        factors.dry_static, factors.dry_seismic = _lowest(without_ru, factors.dry_static, factors.dry_seismic)
-
-
-def _apply_joints_and_walls(factors: Factors, state: SlopeState, rules: StabilityRules) -> None:
-    if not (sections := [factors.section] if factors.section else shapes_of(state, rules)):
-        return
-    if factors.worse_than_section:
-        sections += shapes_of(state._replace(section=None), rules)
-    if sections[0].joints:
-        factors.jointed = True
-        factors.toppling = sorted({number for each in sections for number in freedom_of(each).toppling})
-
-    def lowest(sections: list[Section], level: float | None) -> dict[Way, float]:
-        found: dict[Way, float] = {}
-        for each in sections if level is None else sections + [with_water_level(each, level) for each in sections]:
-            for seismic in (False, True) if each.kh else (False,):
-                for mechanism, analysis in by_mechanism(each, seismic, JOINT_AND_WALL_METHODS).items():
-                    found[Way(mechanism, seismic)] = min(analysis.fos, found.get(Way(mechanism, seismic), inf))
+    def lowest(subjects: Iterable[Subject], level: float | None, storms_too: bool = True) -> dict[Way, Analysis]:
+        checks = [
+            check
+            for section, with_slips in subjects
+            for each in ([section] if level is None else [section, with_water_level(section, level)])
+            for check in checks_of(each, required, rules.rain if storms_too else None, solutions, with_slips)
+        ]
+        found: dict[Way, Analysis] = {}
+        for check in checks:
+            found[check.way] = min(found.get(check.way, check.analysis), check.analysis, key=by_factor)
         return found
 
-    factors.others = factors.dry_others = lowest(sections, state.water_level)
+    found = dry = lowest(subjects, state.water_level)
     if state.water_level is not None:
-        before = lowest(sections, None)
-        factors.lowered_by_water |= any(
-            fos < (1 - SEARCH_SCATTER) * before.get(way, inf) for way, fos in factors.others.items()
-        )
+        before = lowest(subjects, None, storms_too=False)
+        factors.lowered_by_water = any(found[way].fos < (1 - SEARCH_SCATTER) * was.fos for way, was in before.items())
     if state.slope.ru is None and state.section is None:
-        factors.dry_others = lowest([each.with_layers(ru=0.0) for each in sections], state.water_level)
+        without_ru = (Subject(section.with_layers(ru=0.0), with_slips) for section, with_slips in subjects)
+        dry = lowest(without_ru, state.water_level, storms_too=False)
+    factors.found = [Found(way, one.method, one.fos, dry[way].fos if way in dry else inf) for way, one in found.items()]
+    factors.has_slips, factors.solutions = NORMAL_SLIP in found, solutions
+    if subjects[0].section.joints:
+        factors.jointed = True
+        factors.toppling = sorted({number for each in subjects for number in freedom_of(each.section).toppling})
 
 
-def _worse_than_section(state: SlopeState, register_fos: float | None, rules: StabilityRules) -> list[str]:
+def by_factor(analysis: Analysis | Found) -> float:
+    return failed_first(analysis.fos)
+
+
+def _worse_than_section(state: SlopeState, by_register: Factors, required: Required) -> list[str]:
     changed = changed_since(state.register_when_section_saved, state.slope._asdict())
-    falls_short = register_fos is not None and register_fos < rules.required(state.slope)
-    return changed.worse + changed.filled_in if falls_short else changed.worse
+    counted = (one for one in by_register.found if one.way.case in (LoadCase.NORMAL, LoadCase.STORM))
+    return changed.worse + changed.filled_in if any(one.fos < required[one.way] for one in counted) else changed.worse
 
 
-def _lowest(sections: list[Section], static: float | None, seismic: float | None) -> tuple[float | None, float | None]:
-    """The lowest static and seismic factors among the sections' and those given."""
-    for section in sections:
-        static = lower(static, critical_slip(section).fos)
-        seismic = lower(seismic, critical_slip(section, seismic=True).fos if section.kh else None)
-    return static, seismic
+def _soak(factors: Factors) -> None:
+    """Each mechanism's worst storm becomes its only load case. No assessment speaks for that much water."""
+    worst_last = sorted(factors.found, key=by_factor, reverse=True)
+    storms = {one.way.mechanism: one for one in worst_last if one.way.case in STORMS}
+    factors.found = [Found(Way(name, LoadCase.NORMAL), one.method, one.fos, one.fos) for name, one in storms.items()]
+    factors.lowered_by_water = True
 
 
 def lower(one: float | None, other: float | None) -> float | None:

@@ -2,12 +2,13 @@
 
 from math import inf
 
-from scoring.choices import Cause
-from scoring.engine.stability.section import Section
-from scoring.verdicts.rules import MILDEST_CLASS, STRICTEST_CLASS, StabilityRules
+from scoring.choices import Cause, Roads
+from scoring.engine.stability.load_cases import LoadCase
+from scoring.engine.stability.section import STORM_VALUES, Section
+from scoring.verdicts.required import MILDEST_CLASS, Demand, demand_of
+from scoring.verdicts.rules import StabilityRules
 from scoring.verdicts.stability import Stability
 from scoring.verdicts.state import Grounds, OpenFlag, SlopeState
-from slopes.choices import WITH_ROCK
 
 # Blanking one of these could lift a factor, or drop a load case, without the slope being any better.
 OPTIONAL_INPUTS = ("ru", "kh", "firm_base_depth", "softened_cohesion", "softened_friction_angle", "weathered_depth")
@@ -16,14 +17,15 @@ SHAPE_INPUTS = ("benches", "berm_width", "height", "slope_angle")
 
 def grounds(earlier: Grounds | None, state: SlopeState, result: Stability) -> Grounds:
     """Keeps the strictest of each, so that a flag cannot be cleared by asking less a step at a time."""
-    slope, was = state.slope, earlier or Grounds()
+    slope, demand, was = state.slope, demand_of(state), earlier or Grounds()
     only_assessed = not result.calculation_fails and (earlier is None or was.get("assessment"))
     return {
         "material": was.get("material", slope.material or "soil"),
         "given": sorted(_given(state, result.section).union(was.get("given", ()))),
         "lapsed": result.lapsed_assessment_id,
-        "safety_class": min(slope.safety_class or STRICTEST_CLASS, was.get("safety_class", MILDEST_CLASS)),
-        "temporary": bool(slope.temporary) and was.get("temporary", True),
+        "safety_class": min(demand.safety_class, was.get("safety_class", MILDEST_CLASS)),
+        "temporary": demand.temporary and was.get("temporary", True),
+        "roads": Roads.MAJOR if was.get("roads") == Roads.MAJOR else demand.roads,
         "kh": max(_kh(state, result.section), was.get("kh", 0)),
         "fos": max(result.fos or 0, was.get("fos", 0)),
         "unit_weight": was.get("unit_weight", slope.unit_weight),
@@ -41,7 +43,7 @@ def clears(was: Grounds, state: SlopeState, result: Stability, rules: StabilityR
         return _meets_earlier_demands(was, state, result, rules)
     if leaves_out(was, state, result):
         return False
-    if state.slope.material in WITH_ROCK and not result.jointed and result.assessment_id is None:
+    if result.lacks_joints and result.assessment_id is None:
         # The model flags rock that has no joints recorded, and it may favour a heavier slope or be retrained.
         # So the factor must have risen.
         return (result.fos or 0) > was.get("fos", inf) and state.slope.unit_weight == was.get("unit_weight")
@@ -68,21 +70,27 @@ def leaves_out(was: Grounds, state: SlopeState, result: Stability) -> bool:
 
 
 def _meets_earlier_demands(was: Grounds, state: SlopeState, result: Stability, rules: StabilityRules) -> bool:
-    slope = state.slope
-    as_classed = slope._replace(
-        safety_class=was.get("safety_class", slope.safety_class), temporary=was.get("temporary", slope.temporary)
+    now = demand_of(state)
+    demand = Demand(
+        was.get("safety_class", now.safety_class), was.get("temporary", now.temporary), was.get("roads", now.roads)
     )
-    static, seismic = result.without_walls or (result.fos or inf, result.seismic_fos or inf)
-    return static >= rules.required(as_classed) and seismic >= rules.required_seismic(as_classed)
+    required = rules.required.of(demand)
+    return not any(one.fos < required[one.way] for one in result.found if one.way.case != LoadCase.ASSUMED_STORM)
 
 
 def _given(state: SlopeState, section: Section | None) -> set[str]:
     given = {name for name in OPTIONAL_INPUTS if getattr(state.slope, name) is not None}
+    # These are counted, so that blanking one in a single layer is seen.
+    for name in STORM_VALUES:
+        count = sum(getattr(soil, name) is not None for soil in (section.layers if section else (state.slope,)))
+        given |= {f"{name} {number}" for number in range(1, count + 1)}
     if state.slope.benches:
         # Benches stand in for a blank height or angle, and may be kinder than it was.
         given |= {name for name in SHAPE_INPUTS if getattr(state.slope, name) is not None}
     if section:
         given |= {"section", "firm_base_depth"}
+        if section.storm_water_table:
+            given.add("storm_water_table")
         if section.kh:
             given.add("kh")
         if section.has_water_above_toe or any(layer.ru for layer in section.layers):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from operator import gt, lt, ne
 from typing import NamedTuple
 
+from scoring.engine.stability.load_cases import IN_STORM
 from scoring.verdicts.benches import benches_are_worse, benches_exceed
 from slopeasset.common.types import Json
 
@@ -14,13 +15,16 @@ IS_WORSE: dict[str, Callable[..., bool]] = {
     **dict.fromkeys(("height", "slope_angle", "ru", "kh", "firm_base_depth", "weathered_depth", "free_swell"), gt),
     **dict.fromkeys(("wall", "anchors", "drains", "safety_class", "temporary", "berm_width"), lt),
     **dict.fromkeys(("unit_weight", "material"), ne),
+    **{value.stormy: gt if value.rises else lt for value in IN_STORM},
     "benches": benches_are_worse,
 }
 # What a blank is compared as. Water or shaking that nobody had recorded is news.
 BLANK_AS: dict[str, Json] = {
-    **{"ru": 0, "kh": 0, "material": "soil", "safety_class": 1, "berm_width": 0},
+    **{"ru": 0, "storm_ru": 0, "kh": 0, "material": "soil", "safety_class": 1, "berm_width": 0},
     **dict.fromkeys(("wall", "anchors", "drains", "temporary"), False),
 }
+# What an older version vouched for had none of these.
+NOT_YET_RECORDED: dict[str, Json] = {"benches": "", **{value.stormy: None for value in IN_STORM}}
 
 
 class Changed(NamedTuple):
@@ -30,7 +34,7 @@ class Changed(NamedTuple):
 
 def changed_since(earlier: Mapping[str, Json], present: Mapping[str, Json]) -> Changed:
     changed = Changed([], [])
-    earlier = {"benches": "", **earlier}  # what an older version vouched for had none
+    earlier = {**NOT_YET_RECORDED, **earlier}
     for name in sorted(earlier.keys() & IS_WORSE.keys()):
         before, now = earlier[name], present[name]
         if before == now:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from scoring.engine.stability.load_cases import NORMAL_SLIP
 from scoring.verdicts.assessments import with_assessment
 from scoring.verdicts.benches import notes_on_benches
 from scoring.verdicts.chance import Chance, judge_chance
@@ -12,7 +13,8 @@ from scoring.verdicts.ground import Ground, judge_ground
 from scoring.verdicts.health import Health, judge_health
 from scoring.verdicts.history import History, history_of
 from scoring.verdicts.reasons import Code, Reason
-from scoring.verdicts.rules import STRICTEST_CLASS, Rules
+from scoring.verdicts.required import Demand
+from scoring.verdicts.rules import Rules
 from scoring.verdicts.screening import Screening, Seen, screen
 from scoring.verdicts.stability import Stability, by_calculation
 from scoring.verdicts.state import SlopeState
@@ -25,7 +27,7 @@ R = TypeVar("R")
 
 
 def judge(states: Sequence[SlopeState], rules: Rules) -> list[Verdict]:
-    strictest = rules.stability.permanent[STRICTEST_CLASS]
+    strictest = rules.stability.required.of(Demand())[NORMAL_SLIP]
     stabilities = _isolated(judge_stability, states, rules, lambda error: Stability(strictest, unknown=[error]))
     healths = _isolated(judge_health, states, rules, lambda error: Health(unknown=[error]))
     grounds, histories, screenings = judge_screening(states, rules)

@@ -11,30 +11,21 @@ from scoring.engine.learning.failure_model import FailureModel
 from scoring.engine.learning.health_model import HealthModel
 from scoring.engine.learning.stability_model import StabilityModel
 from scoring.engine.screening.scale import Criterion
+from scoring.engine.stability.load_cases import AssumedRain
 from scoring.verdicts.consequence import ConsequenceRules
-from scoring.verdicts.state import SlopeFacts
-
-STRICTEST_CLASS, MILDEST_CLASS = 1, 3
+from scoring.verdicts.required import RequiredFactors
 
 
 @dataclass(frozen=True)
 class StabilityRules:
-    # Required factors, by safety class.
-    permanent: Mapping[int, float]
-    temporary: Mapping[int, float]
-    seismic: Mapping[int, float]
+    required: RequiredFactors
+    rain: AssumedRain
     basically_stable_from: float
     assumed_ru: float
     assessment_years: int
     shallow_depth: float
     softened_share: float
     shallow_required: float
-
-    def required(self, slope: SlopeFacts, blank_class: int = STRICTEST_CLASS) -> float:
-        return (self.temporary if slope.temporary else self.permanent)[slope.safety_class or blank_class]
-
-    def required_seismic(self, slope: SlopeFacts, blank_class: int = STRICTEST_CLASS) -> float:
-        return self.seismic[slope.safety_class or blank_class]
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,24 @@
 """A slope's stability: its state, and whether that calls for measures or for assessment."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from math import inf, isnan
+from math import isnan
+from operator import attrgetter
 from typing import NamedTuple
 
-from scoring.engine.stability.method import WALL_REQUIRED, Mechanism, required_of
+from scoring.engine.stability.load_cases import NORMAL_SLIP, LoadCase, Required
+from scoring.engine.stability.method import Mechanism
 from scoring.engine.stability.section import Section
+from scoring.engine.stability.solutions import Solutions
 from scoring.verdicts.benches import at_its_worst
-from scoring.verdicts.factors import ESSENTIAL, Factors
+from scoring.verdicts.factors import STORMS, Factors, Found, by_factor
 from scoring.verdicts.reasons import Code, Reason, ReasonValues
-from scoring.verdicts.rules import MILDEST_CLASS, Rules, StabilityRules
+from scoring.verdicts.required import demand_of, least_demand_of, roads_below
+from scoring.verdicts.rules import Rules, StabilityRules
+from scoring.verdicts.sections import ESSENTIAL
 from scoring.verdicts.state import AssessmentFacts, SlopeFacts, SlopeState
-from slopes.choices import WITH_ROCK, Material, SlopeType, StabilityState
+from slopes.choices import Material, SlopeType, StabilityState
 
 LIKELIHOOD_OF_STATE: dict[str, int] = {
     StabilityState.STABLE: 1,
@@ -21,18 +27,22 @@ LIKELIHOOD_OF_STATE: dict[str, int] = {
     StabilityState.UNDER_STABLE: 4,
     StabilityState.UNSTABLE: 5,
 }
-SHORTFALLS = (Code.LOW_FOS, Code.LOW_SEISMIC_FOS)
-MAY_BE_ASSUMED = ("ru", "firm_base_depth", "safety_class", "material", "temporary")
+SHORTFALLS = {LoadCase.NORMAL: Code.LOW_FOS, LoadCase.STORM: Code.LOW_STORM_FOS, LoadCase.SEISMIC: Code.LOW_SEISMIC_FOS}
+SHALLOW_METHOD = "infinite_slope"
 
 
 @dataclass(slots=True)
 class Stability:
-    required: float
+    required: float  # of the mechanism that gives `fos`
     state: StabilityState = StabilityState.NOT_ASSESSED
+    # The lowest factor of any mechanism, in each load case.
     fos: float | None = None
+    storm_fos: float | None = None
     seismic_fos: float | None = None
     failure_likelihood: float | None = None
     margin: float | None = None  # the least factor ÷ required factor
+    method: str = ""  # these two are of the calculation that governs
+    load_case: str = ""
     model_level: int = 1  # the model's say in the likelihood of 1 to 5
     wrong: list[Reason] = field(default_factory=list)
     unknown: list[Reason] = field(default_factory=list)
@@ -44,26 +54,25 @@ class Stability:
     calculation_fails: bool = False  # whatever an assessment says
     lapsed_assessment_id: int | None = None
     recheck_on: date | None = None
-    mechanism: Mechanism = Mechanism.SLIP  # that has the lowest static factor: `fos` and `required` are its own
-    jointed: bool = False
-    # For a walled slope, the lowest static and seismic factors of which its class, not the wall, sets the requirement.
-    without_walls: tuple[float, float] | None = None
+    found: Sequence[Found] = ()
+    lacks_joints: bool = False  # it is of rock, and so has no slip that counts
+    solutions: Solutions | None = None
 
 
-class LoadCase(NamedTuple):
-    shortfall: Code
-    fos: float
+class Weighed(NamedTuple):
+    found: Found
     required: float
-    passes_without_assumptions: bool
-    mechanism: Mechanism = Mechanism.SLIP
+    margin: float
 
 
-def by_engineer(slope: SlopeFacts, assessment: AssessmentFacts, rules: StabilityRules) -> Stability:
-    result = Stability(rules.required(slope), StabilityState.STABLE, assessment.fos, assessment_id=assessment.id)
+def by_engineer(state: SlopeState, assessment: AssessmentFacts, rules: StabilityRules) -> Stability:
+    required = rules.required.of(demand_of(state))
+    result = Stability(required[NORMAL_SLIP], StabilityState.STABLE, assessment_id=assessment.id)
     day = assessment.made.day.isoformat()
     result.notes.append(Reason(Code.ASSESSMENT, {"date": day}))
     if assessment.fos is not None:
-        _weigh(result, slope, _load_cases(slope, Factors(static=assessment.fos), rules), rules, ())
+        result.found = [Found(NORMAL_SLIP, "", assessment.fos, assessment.fos)]
+        _weigh(result, state, result.found, required, rules)
     if assessment.state not in ("", StabilityState.STABLE):
         result.state = worse_state(result.state, StabilityState(assessment.state))
         result.wrong.append(Reason(Code.ADVERSE_ASSESSMENT, {"date": day, "state": assessment.state}))
@@ -72,84 +81,90 @@ def by_engineer(slope: SlopeFacts, assessment: AssessmentFacts, rules: Stability
 
 
 def by_calculation(state: SlopeState, factors: Factors, rules: Rules) -> Stability:
-    slope, section = state.slope, factors.section
-    result = Stability(rules.stability.required(slope), section=section, jointed=factors.jointed)
+    slope, section, required = state.slope, factors.section, rules.stability.required.of(demand_of(state))
+    result = Stability(required[NORMAL_SLIP], section=section, found=factors.found, solutions=factors.solutions)
+    result.lacks_joints = not factors.jointed and needs_joints(slope, section)
+    is_unseen, over_threshold = has_unseen_supports(state, section), None
     if factors.toppling:
         result.unknown.append(Reason(Code.TOPPLING, {"sets": [f"J{number}" for number in factors.toppling]}))
-    if factors.static is None:
-        result.unknown.append(_why_no_factor(state, factors))
-        _hear_bad_news(result, state, factors, rules.stability)
-        return result
+    if factors.has_slips:
+        _note_inputs(result, state, factors, rules.stability)
+        over_threshold = _hear_model(result, factors, float(rules.stability_model.threshold))
 
-    result.fos, result.seismic_fos = _found(factors.static), _found(factors.seismic)
-    _note_inputs(result, state, factors, rules.stability)
-    over_threshold = _hear_model(result, factors, float(rules.stability_model.threshold))
-    is_rock = slope.material in WITH_ROCK and not factors.jointed
-    if is_rock or has_unseen_supports(state, section):
-        result.margin = result.fos and result.fos / result.required
-        result.unknown.append(Reason(Code.ROCK if is_rock else Code.SUPPORTED))
-        if is_rock and over_threshold:
-            result.wrong.append(Reason(Code.ROCK_LIKELIHOOD, over_threshold))
-        result.passes = is_rock and factors.in_training_range and not over_threshold
-        _hear_bad_news(result, state, factors, rules.stability)
-    else:
-        result.state = StabilityState.NOT_ASSESSED if factors.toppling else StabilityState.STABLE
-        cases = _load_cases(slope, factors, rules.stability)
-        if factors.others is not None:
-            cases += _joint_and_wall_cases(slope, factors, rules.stability)
-            _take_lowest(result, cases)
-        _weigh(result, slope, cases, rules.stability, () if section else ("ru",))
-        if slope.material == Material.EXPANSIVE_SOIL:
-            _check_starter_shallow(result, slope, factors, rules.stability)
-        result.is_analysed = result.state != StabilityState.NOT_ASSESSED
-        result.passes = result.state == StabilityState.STABLE
-        if result.passes and section and section.has_given_slip:
-            result.unknown.append(Reason(Code.GIVEN_CIRCLE))
-            result.passes = False
+    if factors.has_slips and not result.lacks_joints and not is_unseen:
+        _judge_every_way(result, state, factors, required, rules.stability)
         if result.passes and over_threshold:
             result.unknown.append(Reason(Code.WITNESSES_DISAGREE, over_threshold))
+    else:
+        result.unknown.append(_why_no_slip_counts(slope, result.lacks_joints, is_unseen))
+        if factors.has_slips:
+            _indicate(result, [one for one in factors.found if one.way.mechanism == Mechanism.SLIP], required)
+        if result.lacks_joints and over_threshold:
+            result.wrong.append(Reason(Code.ROCK_LIKELIHOOD, over_threshold))
+        result.passes = result.lacks_joints and factors.in_training_range and not over_threshold
+        # A joint or a wall that falls short is bad news, even where no slip's factor counts.
+        others = [one for one in factors.found if one.way.mechanism != Mechanism.SLIP]
+        if not is_unseen and any(one.fos < required[one.way] for one in others):
+            _weigh(result, state, others, required, rules.stability)
+            result.passes = False
     if section:
         _compare_with_register(result, slope, section, factors)
     result.calculation_fails = bool(result.wrong)
     return result
 
 
-def _hear_bad_news(result: Stability, state: SlopeState, factors: Factors, rules: StabilityRules) -> None:
-    """Where no slip's factor counts, a joint or a wall that falls short still does."""
-    if factors.others is None or has_unseen_supports(state, factors.section):
-        return
-    if short := [case for case in _joint_and_wall_cases(state.slope, factors, rules) if case.fos < case.required]:
-        _take_lowest(result, short)
-        _weigh(result, state.slope, short, rules, () if factors.section else ("ru",))
-        result.passes, result.calculation_fails = False, bool(result.wrong)
+def _judge_every_way(
+    result: Stability, state: SlopeState, factors: Factors, required: Required, rules: StabilityRules
+) -> None:
+    slope, found = state.slope, factors.found
+    result.state = StabilityState.NOT_ASSESSED if factors.toppling else StabilityState.STABLE
+    if factors.shallow is not None and slope.softened_cohesion is not None:
+        found = [*found, Found(NORMAL_SLIP, SHALLOW_METHOD, factors.shallow, factors.shallow)]
+    _weigh(result, state, found, required, rules)
+    if slope.material == Material.EXPANSIVE_SOIL:
+        _check_starter_shallow(result, slope, factors, rules)
+    if slope.material == Material.MIXED and not factors.jointed:
+        result.notes.append(Reason(Code.JOINTS_UNCHECKED))
+    result.is_analysed = result.state != StabilityState.NOT_ASSESSED
+    result.passes = result.state == StabilityState.STABLE
+    if result.passes and factors.section and factors.section.has_given_slip:
+        result.unknown.append(Reason(Code.GIVEN_CIRCLE))
+        result.passes = False
 
 
-def _take_lowest(result: Stability, cases: list[LoadCase]) -> None:
-    """The slope's factors become the lowest of any mechanism's. A failed search leaves its own load case without."""
-    static, seismic = ([case for case in cases if case.shortfall == code] for code in SHORTFALLS)
-    if static:
-        lowest = min(static, key=_failed_first)
-        result.fos, result.required, result.mechanism = _found(lowest.fos), lowest.required, lowest.mechanism
-    if seismic:
-        result.seismic_fos = _found(min(seismic, key=_failed_first).fos)
-
-    def without_walls(cases: list[LoadCase]) -> float:
-        return min((case.fos for case in cases if case.mechanism not in WALL_REQUIRED), default=inf)
-
-    result.without_walls = without_walls(static), without_walls(seismic)
+def _indicate(result: Stability, slips: list[Found], required: Required) -> None:
+    """Factors that are shown, and order the list, but set no state."""
+    normal = _take_lowest(result, slips, required)
+    if normal and result.fos is not None:
+        result.margin, result.method, result.load_case = result.fos / result.required, normal.method, normal.way.case
 
 
-def _failed_first(case: LoadCase) -> float:
-    return -inf if isnan(case.fos) else case.fos
+def _take_lowest(result: Stability, found: Sequence[Found], required: Required) -> Found | None:
+    """Returns the lowest in normal conditions. A failed search leaves its own load case without a factor."""
+    lowest: dict[LoadCase, Found] = {}
+    for one in found:
+        case = LoadCase.STORM if one.way.case in STORMS else one.way.case
+        if one.method != SHALLOW_METHOD:
+            lowest[case] = min(lowest[case], one, key=by_factor) if case in lowest else one
+    if normal := lowest.get(LoadCase.NORMAL):
+        result.fos, result.required = _shown(normal), required[normal.way]
+    result.storm_fos = _shown(lowest.get(LoadCase.STORM))
+    result.seismic_fos = _shown(lowest.get(LoadCase.SEISMIC))
+    return normal
 
 
-def _why_no_factor(state: SlopeState, factors: Factors) -> Reason:
+def _why_no_slip_counts(slope: SlopeFacts, lacks_joints: bool, has_unseen: bool) -> Reason:
     """Soil tests would give a factor only to a bare soil slope."""
-    if state.slope.material in WITH_ROCK and not factors.jointed:
-        return Reason(Code.ROCK)
-    if has_unseen_supports(state, None):
-        return Reason(Code.SUPPORTED)
-    return Reason(Code.MISSING_PARAMETERS, {"fields": _blanks(at_its_worst(state.slope), ESSENTIAL)})
+    if lacks_joints or has_unseen:
+        return Reason(Code.ROCK if lacks_joints else Code.SUPPORTED)
+    return Reason(Code.MISSING_PARAMETERS, {"fields": _blanks(at_its_worst(slope), ESSENTIAL)})
+
+
+def needs_joints(slope: SlopeFacts, section: Section | None) -> bool:
+    """Rock fails along its joints. Mixed ground is judged without them once a section tells its soil from its rock."""
+    if slope.material == Material.MIXED:
+        return section is None or len(section.layers) == 1
+    return slope.material == Material.ROCK
 
 
 def _compare_with_register(result: Stability, slope: SlopeFacts, section: Section, factors: Factors) -> None:
@@ -184,8 +199,8 @@ def _blanks(slope: SlopeFacts, names: tuple[str, ...]) -> list[str]:
     return [name for name in names if getattr(slope, name) in (None, "")]
 
 
-def _found(fos: float | None) -> float | None:
-    return None if fos is None or isnan(fos) else _cut(fos)
+def _shown(found: Found | None) -> float | None:
+    return None if found is None or isnan(found.fos) else _cut(found.fos)
 
 
 def _cut(fos: float) -> float:
@@ -193,59 +208,60 @@ def _cut(fos: float) -> float:
     return int(fos * 10_000 + 1e-6) / 10_000
 
 
-def _load_cases(slope: SlopeFacts, factors: Factors, rules: StabilityRules) -> list[LoadCase]:
-    cases = []
-    if (fos := factors.static) is not None:
-        passes = (factors.dry_static or fos) >= rules.required(slope, MILDEST_CLASS)
-        cases.append(LoadCase(Code.LOW_FOS, fos, rules.required(slope), passes))
-    if (fos := factors.seismic) is not None:
-        passes = (factors.dry_seismic or fos) >= rules.required_seismic(slope, MILDEST_CLASS)
-        cases.append(LoadCase(Code.LOW_SEISMIC_FOS, fos, rules.required_seismic(slope), passes))
-    if factors.shallow is not None and slope.softened_cohesion is not None:
-        cases.append(LoadCase(Code.LOW_SHALLOW_FOS, factors.shallow, rules.shallow_required, False))
-    return cases
-
-
-def _joint_and_wall_cases(slope: SlopeFacts, factors: Factors, rules: StabilityRules) -> list[LoadCase]:
-    cases = []
-    for way, fos in (factors.others or {}).items():
-        of_slope = rules.required_seismic if way.seismic else rules.required
-        required, mildest = (required_of(*way, each) for each in (of_slope(slope), of_slope(slope, MILDEST_CLASS)))
-        passes = (factors.dry_others or {}).get(way, inf) >= mildest
-        cases.append(
-            LoadCase(Code.LOW_SEISMIC_FOS if way.seismic else Code.LOW_FOS, fos, required, passes, way.mechanism)
-        )
-    return cases
-
-
-def _named(mechanism: Mechanism) -> ReasonValues:
-    return {} if mechanism == Mechanism.SLIP else {"mechanism": mechanism.value}
-
-
 def _weigh(
-    result: Stability, slope: SlopeFacts, cases: list[LoadCase], rules: StabilityRules, assumable: tuple[str, ...]
+    result: Stability, state: SlopeState, found: Sequence[Found], required: Required, rules: StabilityRules
 ) -> None:
-    """The worst load case sets the state."""
-    for case in cases:
-        if isnan(case.fos):
-            result.state = worse_state(result.state, StabilityState.NOT_ASSESSED)
-            result.unknown.append(Reason(Code.SEARCH_FAILED))
+    """The worst factor sets the state, and the one furthest from its requirement governs."""
+    normal = _take_lowest(result, found, required)
+    counted: list[Weighed] = []
+    assumed: list[Weighed] = []
+    for one in found:
+        needed = rules.shallow_required if one.method == SHALLOW_METHOD else required[one.way]
+        is_assumed = one.way.case == LoadCase.ASSUMED_STORM
+        if isnan(one.fos):
+            result.unknown += [] if Reason(Code.SEARCH_FAILED) in result.unknown else [Reason(Code.SEARCH_FAILED)]
+            result.state = result.state if is_assumed else worse_state(result.state, StabilityState.NOT_ASSESSED)
             continue
-        margin = case.fos / case.required
-        result.margin = margin if result.margin is None else min(result.margin, margin)
-        if case.fos >= case.required:
-            continue
-        result.state = worse_state(result.state, _state_when_short(case.fos, rules))
-        values: ReasonValues = {"fos": _cut(case.fos), "required": case.required, **_named(case.mechanism)}
-        if case.passes_without_assumptions:
-            values["fields"] = _blanks(slope, (*assumable, "safety_class"))
-            result.unknown.append(Reason(Code.ASSUMED_SHORTFALL, values))
-        else:
-            result.wrong.append(Reason(case.shortfall, values))
-    if result.state == StabilityState.STABLE and result.fos is not None:
-        result.notes.insert(
-            0, Reason(Code.FOS, {"fos": result.fos, "required": result.required, **_named(result.mechanism)})
-        )
+        weighed = Weighed(one, needed, one.fos / needed)
+        (assumed if is_assumed else counted).append(weighed)
+        if one.fos < needed and not is_assumed:
+            _fall_short(result, state, weighed, rules)
+    # An assumed storm sets no state, and adds nothing to a slope that is already known to fall short.
+    if not result.wrong:
+        for weighed in assumed:
+            if weighed.margin < 1:
+                result.unknown.append(Reason(Code.ASSUMED_STORM_SHORTFALL, _figures(weighed.found, weighed.required)))
+                counted.append(weighed)
+    if counted:
+        governing = min(counted, key=attrgetter("margin"))
+        result.margin, result.method = governing.margin, governing.found.method
+        result.load_case = governing.found.way.case if result.method else ""
+    if result.state == StabilityState.STABLE and normal:
+        result.notes.insert(0, Reason(Code.FOS, _figures(normal, result.required)))
+
+
+def _fall_short(result: Stability, state: SlopeState, weighed: Weighed, rules: StabilityRules) -> None:
+    found, values = weighed.found, _figures(weighed.found, weighed.required)
+    result.state = worse_state(result.state, _state_when_short(found.fos, rules))
+    if found.method == SHALLOW_METHOD:
+        result.wrong.append(Reason(Code.LOW_SHALLOW_FOS, values))
+    elif found.dry_fos >= rules.required.of(least_demand_of(state))[found.way]:
+        is_of_register = bool(found.method) and result.section is None
+        fields = _blanks(state.slope, ("ru", "safety_class") if is_of_register else ("safety_class",))
+        result.unknown.append(Reason(Code.ASSUMED_SHORTFALL, values | {"fields": fields + _assumed_road(state, rules)}))
+    else:
+        result.wrong.append(Reason(SHORTFALLS[found.way.case], values))
+
+
+def _figures(found: Found, required: float) -> ReasonValues:
+    values: ReasonValues = {"fos": _cut(found.fos), "required": required}
+    if found.way.mechanism != Mechanism.SLIP:
+        values["mechanism"] = found.way.mechanism.value
+    return values
+
+
+def _assumed_road(state: SlopeState, rules: StabilityRules) -> list[str]:
+    return ["road_class"] if rules.required.go_by_road and not roads_below(state.road) else []
 
 
 def _state_when_short(fos: float, rules: StabilityRules) -> StabilityState:
@@ -276,7 +292,7 @@ def _hear_model(result: Stability, factors: Factors, threshold: float) -> Reason
 
 
 def _note_inputs(result: Stability, state: SlopeState, factors: Factors, rules: StabilityRules) -> None:
-    assumable: tuple[str, ...] = MAY_BE_ASSUMED
+    assumable: tuple[str, ...] = ("ru", "firm_base_depth", "safety_class", "material", "temporary")
     if section := factors.section:
         assumable = ("safety_class", "material", "temporary")
         result.notes.append(Reason(Code.SECTION))
@@ -287,5 +303,11 @@ def _note_inputs(result: Stability, state: SlopeState, factors: Factors, rules: 
     assumed = _blanks(state.slope, assumable)
     if section and section.firm_base is None:
         assumed.append("firm_base_depth")
+    assumed += _assumed_road(state, rules)
+    if not (section.has_storm_water if section else state.slope.storm_ru is not None):
+        assumed.append("storm_ru")
+    soils = section.layers if section else (state.slope,)
+    if all(soil.saturated_cohesion is None and soil.saturated_friction_angle is None for soil in soils):
+        assumed.append("saturated_cohesion")
     if assumed:
         result.notes.append(Reason(Code.ASSUMED, {"assumptions": assumed, "ru": rules.assumed_ru}))

@@ -21,6 +21,10 @@ class SlopeFacts(NamedTuple):
     ru: float | None = None
     kh: float | None = None
     firm_base_depth: float | None = None
+    storm_ru: float | None = None
+    saturated_unit_weight: float | None = None
+    saturated_cohesion: float | None = None
+    saturated_friction_angle: float | None = None
     softened_cohesion: float | None = None
     softened_friction_angle: float | None = None
     weathered_depth: float | None = None
@@ -127,6 +131,7 @@ class Grounds(TypedDict, total=False):
     lapsed: int | None  # the favourable assessment that had lapsed
     safety_class: int
     temporary: bool
+    roads: str
     kh: float
     fos: float
     unit_weight: float | None
@@ -162,3 +167,5 @@ class SlopeState(NamedTuple):
     water_level: float | None = None  # measured, in metres above the toe
     road: Road | None = None
     rain: Rain = Rain()
+    solutions: Mapping[str, list[dict[str, Json]]] = {}  # what the solver found when it was last scored
+    is_soaked: bool = False  # it is judged as it would be in a storm

@@ -82,6 +82,13 @@ class SlopeAdmin(ScopedAdmin):
             {"fields": (("drains", "surface"), ("wall", "anchors"), ("datum_reset_on", "stabilised_on"))},
         ),
         (_("Benches"), {"classes": ["collapse"], "fields": (("benches", "berm_width"),)}),
+        (
+            _("In a storm"),
+            {
+                "classes": ["collapse"],
+                "fields": (("storm_ru", "saturated_unit_weight"), ("saturated_cohesion", "saturated_friction_angle")),
+            },
+        ),
         (_("Earthquake and firm base"), {"classes": ["collapse"], "fields": (("kh", "firm_base_depth"),)}),
         (
             _("Expansive soil"),

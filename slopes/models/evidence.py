@@ -22,7 +22,7 @@ from slopes.models.withdrawal import Withdrawable
 
 # What a cross-section stands in for, and what an assessment speaks for.
 SECTION_INPUTS = (
-    *(quantity.name for quantity in quantities.SIX_PARAMETERS),
+    *(quantity.name for quantity in (*quantities.SIX_PARAMETERS, *quantities.STORM_VALUES)),
     "firm_base_depth",
     "benches",
     "berm_width",

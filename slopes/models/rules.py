@@ -15,8 +15,8 @@ from slopeasset.common.records import Record
 from slopeasset.common.types import Words
 
 STARTER_NAME = gettext_noop("Starter rules")
+HIGHWAY_NAME = gettext_noop("Highway rules (JTG D30)")
 OURS = _("Ours: a starting value for an engineer to confirm.")
-GB_50330 = _("Quoted: GB 50330-2013, read second-hand.")
 JTG_D30 = _("Recalled: JTG D30, not checked against its text.")
 GB_32864 = _("Standard: GB/T 32864-2016, table 7.")
 
@@ -29,24 +29,17 @@ def rule(label: Words, starter: float, low: float, high: float, source: Words = 
 
 class RuleSet(Record):
     access = Access(add=ENGINEERS, change=ENGINEERS)
-    audited_parts = ("checklist_items", "screening_rules")
+    audited_parts = ("checklist_items", "screening_rules", "required_factors")
 
     name = models.CharField(_("name"), max_length=100, unique=True)
     notes = models.TextField(_("notes"), blank=True, max_length=10_000)
     # The latest to be put in use is the one in use. Once it has been, a rule set is frozen.
     put_in_use_at = models.DateTimeField(_("put in use"), null=True, editable=False)
 
-    permanent_1 = rule(_("permanent, class 1"), 1.35, 1, 3, GB_50330)
-    permanent_2 = rule(_("permanent, class 2"), 1.30, 1, 3, GB_50330)
-    permanent_3 = rule(_("permanent, class 3"), 1.25, 1, 3, GB_50330)
-    temporary_1 = rule(_("temporary, class 1"), 1.25, 1, 3, GB_50330)
-    temporary_2 = rule(_("temporary, class 2"), 1.20, 1, 3, GB_50330)
-    temporary_3 = rule(_("temporary, class 3"), 1.15, 1, 3, GB_50330)
-    seismic_1 = rule(_("seismic, class 1"), 1.15, 1, 3)
-    seismic_2 = rule(_("seismic, class 2"), 1.10, 1, 3)
-    seismic_3 = rule(_("seismic, class 3"), 1.05, 1, 3)
     basically_stable_from = rule(_("basically stable from"), 1.05, 1, 3, GB_32864)
     assumed_ru = rule(_("ru assumed when blank"), 0.25, 0, 1)
+    storm_ru_rise = rule(_("rise of ru in an assumed storm"), 0.15, 0, 1)
+    storm_ru_most = rule(_("most that an assumed storm raises ru to"), 0.5, 0, 1)
     assessment_years = rule(_("years that a favourable assessment lasts"), 5, 1, 50)
 
     shallow_depth = rule(_("depth of the weathered zone (m)"), 2.0, 0.1, 20)
@@ -94,7 +87,7 @@ class RuleSet(Record):
         verbose_name_plural = _("rule sets")
 
     def __str__(self) -> str:
-        return gettext(self.name) if self.name == STARTER_NAME else self.name
+        return gettext(self.name) if self.name in (STARTER_NAME, HIGHWAY_NAME) else self.name
 
     def clean(self) -> None:
         rising = [
@@ -105,7 +98,6 @@ class RuleSet(Record):
             ("busy_from", "very_busy_from"),
             ("grade_b_from", "grade_c_from", "grade_d_from"),
             ("visit_months_d", "visit_months_c", "visit_months_b", "visit_months_a"),
-            *((f"{case}_3", f"{case}_2", f"{case}_1") for case in ("permanent", "temporary", "seismic")),
         ]
         for names in rising:
             for lower, higher in zip(names, names[1:], strict=False):

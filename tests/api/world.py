@@ -25,7 +25,7 @@ from monitoring.models import (
     Storm,
 )
 from scoring.engine.learning.catalogue import STARTER_FILE
-from scoring.models import Case, Flag, Run, RunError, TrainedModel
+from scoring.models import Case, Flag, LongAnswer, Run, RunError, TrainedModel
 from scoring.services.backtests.jobs import backtest_in_job
 from scoring.services.rules import copy_as_draft, rule_set_in_use
 from scoring.services.sections import checked_joints
@@ -101,7 +101,8 @@ def add_district(name):
         RunError.objects.create(run=Run.objects.last(), slope=slope, message=name)
         Delivery.objects.create(notice=Notice.objects.last(), webhook=Webhook.objects.last(), status="sent")
         backtest_in_job(Job.objects.create(user=users["manager"], status="done"), "2020-01-01", "2020-12-31", None)
-        Job.objects.create(title=name, user=users["manager"], status="done")
+        job = Job.objects.create(title=name, user=users["manager"], status="done")
+        LongAnswer.objects.create(slope=slope, question="remedies", inputs=name, job=job)
         # Stored, so that it can be undone, though its one row is skipped.
         upload = SimpleUploadedFile(f"{name}.csv", f"code,height\n{name}/2,-1\n".encode())
         uploads.start(uploads.receive(users["manager"], SLOPES, upload), Options(skip_bad=True), store=True)

@@ -46,6 +46,12 @@ CHANGED_VALUES = {
         ("slopes_ruleset", f"rain_{name}"): lambda millimetres: MISSING
         for name in ("12h", "6h", "3h", "3h_extreme", "day", "day_extreme")
     },
+    # These are now rows of required factors.
+    **{
+        ("slopes_ruleset", f"{kind}_{safety_class}"): lambda factor: MISSING
+        for kind in ("permanent", "temporary", "seismic")
+        for safety_class in (1, 2, 3)
+    },
     ("slopes_assessment", "conditions"): Including,
     ("slopeasset_auditentry", "kind"): lambda kind: kind.replace("indicatorrule", "checklistitem"),
     ("django_content_type", "model"): lambda name: name.replace("indicatorrule", "checklistitem"),

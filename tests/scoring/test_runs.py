@@ -145,7 +145,7 @@ def test_the_sweep_takes_over_a_chunk_whose_worker_died(slope):
 
 def test_new_rules_re_score_every_slope_and_are_recorded(slope):
     strict = rules.copy_as_draft(rules.rule_set_in_use(), "Strict")
-    edit(strict, permanent_1=2.9)
+    edit(strict.required_factors.first(), factor=2.9)
     assert not score_of(slope).needs_measures
     rules.put_in_use(strict)
     assert (score_of(slope).needs_measures, score_of(slope).basis.rule_set) == (True, strict)

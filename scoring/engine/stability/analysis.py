@@ -41,7 +41,7 @@ def analyse(section: Section, seismic: bool = False) -> Analysis:
 def by_mechanism(
     section: Section, seismic: bool = False, methods: tuple[Method, ...] = METHODS
 ) -> dict[Mechanism, Analysis]:
-    """The lowest factor of each way in which the section can fail. Each has its own `method.required_of`."""
+    """The lowest factor of each way in which the section can fail."""
     found = _results(section, seismic, methods)
     mechanisms = dict.fromkeys(each.mechanism for each in found)
     return {mechanism: _lowest(each for each in found if each.mechanism == mechanism) for mechanism in mechanisms}

@@ -5,13 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from scoring.engine.stability.analysis import JOINT_AND_WALL_METHODS, SLIP_METHODS
-from scoring.engine.stability.load_cases import AssumedRain, LoadCase, Required, Way, cases_of
+from scoring.engine.stability.load_cases import MILDER, AssumedRain, LoadCase, Required, Way, cases_of
 from scoring.engine.stability.method import Analysis, Mechanism
 from scoring.engine.stability.section import Section
 from scoring.engine.stability.solutions import Solutions
-
-# A storm's factor is never above those of these milder cases, whatever the scatter of the search.
-MILDER = {LoadCase.STORM: (LoadCase.NORMAL,), LoadCase.ASSUMED_STORM: (LoadCase.NORMAL, LoadCase.STORM)}
 
 
 class Check(NamedTuple):

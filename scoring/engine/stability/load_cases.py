@@ -29,6 +29,27 @@ class Way(NamedTuple):
 Required = Mapping[Way, float]  # the factor that each way must reach
 
 
+NORMAL_SLIP = Way(Mechanism.SLIP, LoadCase.NORMAL)
+# A storm's factor is never above those of these milder cases, whatever its weight or the scatter of the search.
+MILDER = {LoadCase.STORM: (LoadCase.NORMAL,), LoadCase.ASSUMED_STORM: (LoadCase.NORMAL, LoadCase.STORM)}
+
+
+class StormValue(NamedTuple):
+    """A value of a layer or a slope, and the one that takes its place in a storm if it is worse."""
+
+    usual: str
+    stormy: str
+    rises: bool
+
+
+IN_STORM = (
+    StormValue("ru", "storm_ru", rises=True),
+    StormValue("unit_weight", "saturated_unit_weight", rises=True),
+    StormValue("cohesion", "saturated_cohesion", rises=False),
+    StormValue("friction_angle", "saturated_friction_angle", rises=False),
+)
+
+
 class AssumedRain(NamedTuple):
     """What a storm is taken to do to ru."""
 
@@ -62,18 +83,12 @@ def _as_usual(layer: Layer) -> Layer:
 
 
 def _in_storm(layer: Layer) -> Layer:
-    """A storm never dries, lightens or strengthens the ground."""
-
-    def weaker(usual: float, saturated: float | None) -> float:
-        return usual if saturated is None else min(usual, saturated)
-
-    return replace(
-        _as_usual(layer),
-        unit_weight=max(layer.unit_weight, layer.saturated_unit_weight or 0.0),
-        cohesion=weaker(layer.cohesion, layer.saturated_cohesion),
-        friction_angle=weaker(layer.friction_angle, layer.saturated_friction_angle),
-        ru=max(layer.ru, layer.storm_ru or 0.0),
-    )
+    values = {
+        value.usual: (max if value.rises else min)(getattr(layer, value.usual), stormy)
+        for value in IN_STORM
+        if (stormy := getattr(layer, value.stormy)) is not None
+    }
+    return replace(_as_usual(layer), **values)
 
 
 def _highest_water(section: Section) -> lines.Line | None:

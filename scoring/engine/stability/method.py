@@ -72,14 +72,8 @@ class Mechanism(StrEnum):
     BEARING = auto()
 
 
-# What a wall must reach, normally and in an earthquake. The other mechanisms must reach the slope's own factors.
-# Sliding and overturning are GB 50330's, recalled. Bearing is ours.
-WALL_REQUIRED = {Mechanism.SLIDING: (1.3, 1.1), Mechanism.OVERTURNING: (1.6, 1.3), Mechanism.BEARING: (2.0, 1.5)}
-
-
-def required_of(mechanism: Mechanism, seismic: bool, of_slope: float) -> float:
-    normal, shaken = WALL_REQUIRED.get(mechanism, (of_slope, of_slope))
-    return shaken if seismic else normal
+OF_JOINTS = (Mechanism.PLANAR, Mechanism.WEDGE)
+OF_WALLS = (Mechanism.SLIDING, Mechanism.OVERTURNING, Mechanism.BEARING)
 
 
 class Caveat(Enum):

@@ -1,4 +1,4 @@
-"""What would fix a slope: four measures, each sized so that it alone meets the required factor."""
+"""What would fix a slope: six measures, each sized so that it alone meets every required factor."""
 
 import math
 from collections.abc import Callable
@@ -8,14 +8,20 @@ from functools import cached_property, partial
 import numpy as np
 from scipy.optimize.elementwise import find_root
 
+from scoring.engine.progress import unwatched
 from scoring.engine.stability import works
-from scoring.engine.stability.analysis import by_mechanism, simple_fos
-from scoring.engine.stability.method import required_of
+from scoring.engine.stability.analysis import simple_fos
+from scoring.engine.stability.checks import Check, checks_of
+from scoring.engine.stability.load_cases import Required
+from scoring.engine.stability.method import OF_JOINTS, Mechanism
 from scoring.engine.stability.section import Section
 
 FLATTEST_ANGLE = 1.0
 LOWEST_HEIGHT = 0.1
 ANCHOR_ROWS = (3, 10)  # more rows are tried if slips between the fewer ones fall short
+PILE_PLACES = (1 / 2, 1 / 3, 2 / 3, 1 / 6)  # tried in turn, as shares of the way from a slip's exit to its entry
+# Far too much force can tip a wall backwards, so a support is first tried at these shares of the most.
+SHARES_OF_MOST_FORCE = (1 / 16, 1 / 4, 1)
 RU_DIGITS, ANGLE_DIGITS, HEIGHT_DIGITS = 3, 1, 2
 
 # From trial values, and the rows of the slopes that they are for, to each one's factor ÷ required factor.
@@ -26,22 +32,26 @@ Trial = Callable[[np.ndarray, np.ndarray], np.ndarray]
 class Remedies:
     """Each measure is worked out when first read, and is None if it cannot do the job alone.
 
-    If none is `needed`, they ask for no change. `seismic_required` must be met too, if the section has a kh.
+    If none is `needed`, they ask for no change. Every mechanism must pass in every load case but an assumed storm,
+    which flags no slope.
     """
 
     section: Section
-    required: float
-    seismic_required: float | None = None
+    required: Required
+    with_slips: bool = True
+    before_trial: Callable[[], None] = unwatched
+
+    @cached_property
+    def shortfalls(self) -> list[Check]:
+        return [check for check in self._checks(self.section) if check.falls_short]
 
     @property
     def needed(self) -> bool:
-        return not self._ratio(self.section) >= 1
+        return bool(self.shortfalls)
 
     @cached_property
     def ru(self) -> float | None:
-        wettest = (
-            1.0 if self.section.water_table or self.section.joints else max(layer.ru for layer in self.section.layers)
-        )
+        wettest = 1.0 if self.section.joints else works.wettest_ru(self.section, of_water_table=1.0)
         return self._sized(works.drained, 0.0, wettest, RU_DIGITS)
 
     @cached_property
@@ -70,23 +80,60 @@ class Remedies:
     def _anchoring(self) -> tuple[float | None, int]:
         if not self.needed:
             return 0.0, 0
-        # Twice what the soil would push with if it were a liquid. More would not be built.
-        most = math.ceil(max(layer.unit_weight for layer in self.section.layers) * self.section.height**2)
         for rows in ANCHOR_ROWS:
-            if (force := self._sized(partial(works.anchored, rows=rows), most, 0.0, 4 - len(str(most)))) is not None:
+            if (force := self._force(partial(works.anchored, rows=rows))) is not None:
                 return force, rows
         return None, 0
 
+    @property
+    def pile_force(self) -> float | None:
+        """In kN per metre run, of one row."""
+        force, _x = self._piling
+        return force
+
+    @property
+    def pile_x(self) -> float | None:
+        _force, x = self._piling
+        return x
+
+    @cached_property
+    def _piling(self) -> tuple[float | None, float | None]:
+        """Piles hold only the slips that cross them, so slips above and below the row must pass by themselves."""
+        if not self.needed:
+            return 0.0, None
+        worst = min(self.shortfalls, key=lambda check: check.analysis.fos / check.required)
+        if not (slip := worst.analysis.slip) or not self._falls_short_only_by(Mechanism.SLIP):
+            return None, None
+        (start, _), (end, _) = slip.exit, slip.entry
+        for x in (round(start + share * (end - start), 1) for share in PILE_PLACES):
+            if (force := self._force(partial(works.piled, x=x))) is not None:
+                return force, x
+        return None, None
+
+    @cached_property
+    def bolt_force(self) -> float | None:
+        """In kN per metre run, besides the bolts that it has. Bolts hold slabs and wedges alone."""
+        if not self.needed:
+            return 0.0
+        return self._force(works.bolted) if self._falls_short_only_by(*OF_JOINTS) else None
+
+    def _falls_short_only_by(self, *mechanisms: Mechanism) -> bool:
+        return all(check.analysis.mechanism in mechanisms for check in self.shortfalls)
+
+    def _force(self, work: Callable[[Section, float], Section]) -> float | None:
+        # Twice what the soil would push with if it were a liquid. More would not be built.
+        most = max(layer.unit_weight for layer in self.section.layers) * self.section.height**2
+        for utmost in (math.ceil(share * most) for share in SHARES_OF_MOST_FORCE):
+            if (force := self._sized(work, utmost, 0.0, 4 - len(str(math.ceil(most))))) is not None:
+                return force
+        return None
+
+    def _checks(self, section: Section) -> list[Check]:
+        self.before_trial()
+        return checks_of(section, self.required, with_slips=self.with_slips)
+
     def _ratio(self, section: Section) -> float:
-        cases = {False: self.required}
-        if self.seismic_required and section.kh:
-            cases[True] = self.seismic_required
-        ratios = [
-            found.fos / required_of(mechanism, seismic, required)
-            for seismic, required in cases.items()
-            for mechanism, found in by_mechanism(section, seismic).items()
-        ]
-        return float(np.min(ratios))
+        return float(np.min([check.analysis.fos / check.required for check in self._checks(section)], initial=np.inf))
 
     def _sized(
         self, work: Callable[[Section, float], Section], utmost: float, present: float, digits: int
@@ -100,7 +147,7 @@ class Remedies:
 
 @dataclass
 class SimpleRemedies:
-    """The same for many six-parameter slopes at once, as arrays in which NaN cannot do the job."""
+    """The same for many six-parameter slopes that have no storm values, as arrays in which NaN cannot do the job."""
 
     parameters: dict[str, np.ndarray]  # the six, in the solver's order
     kh: np.ndarray

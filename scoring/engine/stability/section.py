@@ -95,6 +95,12 @@ class Anchor:
     kind: str | None = None  # a passive bar of no kind adds no friction to the slip
     head_force: float | None = None  # what the head can hold; the whole force if absent
 
+    def pull(self, share_beyond: float) -> float:
+        """What it holds with this share of its length beyond a plane of sliding."""
+        bonded = share_beyond * math.dist(self.head, self.tip)
+        pull = self.force * min(bonded / self.bond_length, 1) if self.bond_length else self.force
+        return pull if self.head_force is None else min(pull, self.head_force)
+
 
 @dataclass(frozen=True)
 class Pile:

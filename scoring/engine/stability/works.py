@@ -1,6 +1,6 @@
-"""A section as it would be after works: drained, cut back, unloaded or anchored.
+"""A section as it would be after works: drained, cut back, unloaded, anchored, piled or bolted.
 
-Earthworks and anchors move the critical slip, so they drop a given one and the search runs afresh.
+Earthworks and supports move the critical slip, so they drop a given one and the search runs afresh.
 """
 
 import math
@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from scoring.engine.stability import lines
 from scoring.engine.stability.lines import Line
-from scoring.engine.stability.section import WATER_UNIT_WEIGHT, Anchor, Section
+from scoring.engine.stability.section import WATER_UNIT_WEIGHT, Anchor, Layer, Pile, Section
 
 ANCHOR_DIP = 15.0  # degrees below the horizontal
 
@@ -18,9 +18,20 @@ def drained(section: Section, ru: float) -> Section:
     """Pore pressure nowhere above `ru` times the soil's weight. That ratio takes a water table's place."""
     fullest = ru * max(layer.unit_weight for layer in section.layers) / WATER_UNIT_WEIGHT
     section = replace(section, joints=tuple(replace(each, water=min(each.water, fullest)) for each in section.joints))
-    if section.water_table:
-        return replace(section.with_layers(ru=ru), water_table=None, ponded=None)
-    return replace(section, layers=tuple(replace(layer, ru=min(layer.ru, ru)) for layer in section.layers))
+
+    def drier(layer: Layer) -> Layer:
+        in_storm = None if layer.storm_ru is None else min(layer.storm_ru, ru)
+        usual = ru if section.water_table else min(layer.ru, ru)
+        return replace(layer, ru=usual, storm_ru=ru if section.storm_water_table else in_storm)
+
+    layers = tuple(map(drier, section.layers))
+    return replace(section, layers=layers, water_table=None, storm_water_table=None, ponded=None)
+
+
+def wettest_ru(section: Section, of_water_table: float) -> float:
+    """The most that a drain could lower. A water table has no ratio of its own."""
+    ratios = [ru for layer in section.layers for ru in (layer.ru, layer.storm_ru or 0.0)]
+    return max(of_water_table, *ratios) if section.water_table or section.storm_water_table else max(ratios)
 
 
 def cut_back(section: Section, angle: float) -> Section:
@@ -55,6 +66,18 @@ def anchored(section: Section, force: float, rows: int) -> Section:
     for _ in range(2):
         section = replace(section, anchors=section.anchors + _rows(section, force, rows)).mirrored()
     return _searched_afresh(section)
+
+
+def piled(section: Section, force: float, x: float) -> Section:
+    """A row of piles at `x` that holds `force` per metre run, founded below every slip."""
+    if not force:
+        return section
+    return _searched_afresh(replace(section, piles=(*section.piles, Pile(x, section.base_level - 1, force))))
+
+
+def bolted(section: Section, force: float) -> Section:
+    """`force` per metre run more across every joint set, set like the bolts that it has."""
+    return replace(section, joints=tuple(replace(each, bolt_force=each.bolt_force + force) for each in section.joints))
 
 
 def earth_removed(before: Section, after: Section) -> float:

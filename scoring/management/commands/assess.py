@@ -5,7 +5,7 @@ from pathlib import Path
 import orjson
 from django.core.management.base import CommandError, CommandParser
 
-from scoring.services.assess import COLUMNS, RELIABILITY_COLUMNS, assess_slopes
+from scoring.services.assess import CASE_COLUMNS, COLUMNS, RELIABILITY_COLUMNS, assess_slopes
 from scoring.services.problems import assess_problems
 from scoring.services.training.in_use import starter_models
 from scoring.wording import as_text
@@ -50,7 +50,7 @@ class Command(commands.Command):
         if as_json:
             self.stdout.write(orjson.dumps(results, option=orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY).decode())
             return
-        headers = COLUMNS + RELIABILITY_COLUMNS * reliability
+        headers = COLUMNS + RELIABILITY_COLUMNS * reliability + CASE_COLUMNS
         for piece in csv_text(headers, (_row(result, headers) for result in results)):
             self.stdout.write(piece, ending="")
 

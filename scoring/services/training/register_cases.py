@@ -7,10 +7,11 @@ from django.db import transaction
 from django.db.models import Q
 
 from scoring.models import Case
+from scoring.services.roads import roads_of
 from scoring.services.rules import rule_set_in_use, stability_rules
 from scoring.services.state import assessment_facts
 from scoring.verdicts.stability import by_engineer
-from scoring.verdicts.state import SlopeFacts
+from scoring.verdicts.state import SlopeFacts, SlopeState
 from slopeasset.common import audit
 from slopeasset.common.bulk import among
 from slopeasset.common.models import AuditEntry
@@ -104,12 +105,12 @@ def _assessed(rules: RuleSet, which: Q) -> dict[int, KnownOutcome]:
     """A slope's latest assessment. One that stands by a wall or anchors says nothing of its six parameters."""
     standing = Assessment.objects.standing().filter(which)
     unsupported = standing.exclude(slope__wall=True).exclude(slope__anchors=True).select_related("slope")
-    findings = {}
-    for slope_id, assessment in {each.slope_id: each for each in unsupported.order_by("date", "pk")}.items():
+    latest = {each.slope_id: each for each in unsupported.order_by("date", "pk")}
+    findings, roads, limits = {}, roads_of(latest), stability_rules(rules)
+    for slope_id, assessment in latest.items():
         slope = SlopeFacts("", safety_class=assessment.slope.safety_class, temporary=assessment.slope.temporary)
-        status = OUTCOME_OF_STATE.get(
-            by_engineer(slope, assessment_facts(assessment), stability_rules(rules)).state, ""
-        )
+        state = SlopeState(slope, assessment.date, road=roads.get(slope_id))
+        status = OUTCOME_OF_STATE.get(by_engineer(state, assessment_facts(assessment), limits).state, "")
         if status or assessment.fos is not None:
             findings[slope_id] = KnownOutcome(assessment.recorded_at, status, assessment.fos)
     return findings

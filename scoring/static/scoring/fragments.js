@@ -6,7 +6,7 @@ async function showFragment(place, url, options = {}) {
     const words = place.closest("[data-failed]").dataset;
     place.request?.abort();
     const request = (place.request = new AbortController());
-    if (words.waiting) place.textContent = words.waiting;
+    if (words.waiting && !place.querySelector("[data-ask-again]")) place.textContent = words.waiting;
     place.setAttribute("aria-busy", "true");
     try {
         // A redirect is the sign-in page, which is no answer.
@@ -18,6 +18,9 @@ async function showFragment(place, url, options = {}) {
         place.textContent = words.failed;
     }
     place.removeAttribute("aria-busy");
+    if (place.querySelector("[data-ask-again]")) {
+        setTimeout(() => place.request === request && showFragment(place, url, options), 1500);
+    }
     return true;
 }
 

@@ -8,6 +8,7 @@ import pytest
 
 from scoring.engine.stability import lines
 from scoring.engine.stability.parser import parse_section
+from scoring.verdicts.required import Demand, RequiredFactors, Requirement
 
 PUBLISHED_FILE = Path(__file__).parents[4] / "shared" / "data" / "sections.json"
 PUBLISHED = json.loads(PUBLISHED_FILE.read_text()) if PUBLISHED_FILE.exists() else []
@@ -37,6 +38,12 @@ CLIFF = {
     "layers": [{"unit_weight": 26, "cohesion": 200, "friction_angle": 40}],
     "face_direction": 180,
 }
+
+
+def requiring(normal, seismic=1.15):
+    """The starter's required factors, with these for slips and joints."""
+    own = [Requirement("slip", "normal", normal, ""), Requirement("slip", "seismic", seismic, "")]
+    return RequiredFactors(own).of(Demand())
 
 
 def section(base=PLAIN, **changes):

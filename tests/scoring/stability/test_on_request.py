@@ -14,8 +14,16 @@ from scoring.engine.stability.parser import parse_section
 from scoring.engine.stability.reliability import reliability
 from scoring.engine.stability.remedies import Remedies, SimpleRemedies
 from scoring.engine.stability.section import simple_section
-from scoring.verdicts.factors import PARAMETERS
-from tests.scoring.stability.examples import EVERYTHING, PUBLISHED, SOIL, needs_published, random_section, section
+from scoring.verdicts.sections import PARAMETERS
+from tests.scoring.stability.examples import (
+    EVERYTHING,
+    PUBLISHED,
+    SOIL,
+    needs_published,
+    random_section,
+    requiring,
+    section,
+)
 
 WET = simple_section(19, 14, 28, 35, 12, 0.35)
 NO_SCATTER = {"unit_weight_sd": 0, "cohesion_sd": 0, "friction_angle_sd": 0, "ru_sd": 0}
@@ -58,7 +66,7 @@ def test_a_finely_surveyed_section_has_the_reliability_of_the_same_shape_drawn_s
 def test_each_remedy_entered_in_the_register_just_meets_the_required_factor():
     checked = 0
     for slope in random_slopes(60, seed=3):
-        found = Remedies(simple_section(*slope), 1.35)
+        found = Remedies(simple_section(*slope), requiring(1.35))
         for column, value, step in ((5, found.ru, 0.003), (3, found.angle, 0.3), (4, found.height, 0.03)):
             if found.needed and value is not None:
                 rows = np.array([slope, slope])
@@ -80,7 +88,7 @@ def test_each_remedy_entered_in_the_register_just_meets_the_required_factor():
     ids=["shaken", "vertical", "benched and mirrored", "embankment"],
 )
 def test_each_remedy_alone_meets_both_load_cases(weak):
-    found = Remedies(weak, 1.35, 1.15)
+    found = Remedies(weak, requiring(1.35, 1.15))
     mended = [
         works.cut_back(weak, found.angle),
         works.unloaded(weak, found.height),
@@ -93,19 +101,19 @@ def test_each_remedy_alone_meets_both_load_cases(weak):
 
 
 def test_a_measure_that_cannot_do_it_alone_says_so():
-    sand = Remedies(simple_section(19, 0, 30, 40, 12, 0), 1.35)
+    sand = Remedies(simple_section(19, 0, 30, 40, 12, 0), requiring(1.35))
     assert (sand.ru, sand.height, sand.anchor_force) == (None, None, None)
     assert sand.angle == pytest.approx(math.degrees(math.atan(math.tan(math.radians(30)) / 1.35)), abs=0.1)
 
 
 def test_draining_a_section_with_a_water_table_gives_an_ru():
     wet = section(water_table=[[0, 0], [20, 0], [35, 9], [60, 9]])
-    ru = Remedies(wet, 1.25).ru
+    ru = Remedies(wet, requiring(1.25)).ru
     assert solve(section(layers=[SOIL | {"ru": ru}])).fos == pytest.approx(1.25, abs=0.003)
 
 
 def test_a_slope_that_is_enough_needs_nothing():
-    found = Remedies(WET, 1.0)
+    found = Remedies(WET, requiring(1.0))
     assert (found.needed, found.ru, found.height, found.anchor_force) == (False, 0.35, 12, 0)
 
 
@@ -132,6 +140,8 @@ def test_a_batch_of_slopes_gets_the_remedies_that_each_gets_alone():
     rows = np.random.default_rng(3).uniform([17, 2, 15, 25, 5, 0], [21, 25, 32, 50, 20, 0.5], (12, 6))
     kh, same = np.tile([0, 0.1], 6), np.ones(12)
     batch = SimpleRemedies(dict(zip(PARAMETERS, rows.T, strict=True)), kh, 2 * rows[:, 4], 1.35 * same, 1.15 * same)
-    alone = [Remedies(simple_section(*row, shaking), 1.35, 1.15) for row, shaking in zip(rows, kh, strict=True)]
+    alone = [
+        Remedies(simple_section(*row, shaking), requiring(1.35, 1.15)) for row, shaking in zip(rows, kh, strict=True)
+    ]
     assert batch.angle(1) == pytest.approx(np.array([one.angle for one in alone], float), abs=0.21, nan_ok=True)
     assert batch.ru(0 * same) == pytest.approx(np.array([one.ru for one in alone], float), abs=0.003, nan_ok=True)

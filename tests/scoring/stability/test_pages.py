@@ -99,7 +99,7 @@ def test_only_engineers_edit_and_only_their_own_districts_are_answered(client, s
 def test_the_panel_draws_the_slip_and_says_what_is_assumed(desk, slope):
     edit(slope, ru=None, material="rock", kh=0.1, slope_angle=70)
     page = desk.get(slope.get_absolute_url()).text
-    assert page.count("Critical circle, F =") == 2
+    assert page.count("Critical circle, F =") == 3 and "In an assumed storm" in page
     assert "ru is blank, so 0.25 is assumed" in page and "rock fails along its joints" in page
     assert "this steep and wet" in page
 
@@ -116,13 +116,17 @@ def test_remedies_name_what_cannot_work(desk, slope):
     assert "already meets" in answer(desk, slope, "remedies").text
     edit(slope, **WEAK)
     text = answer(desk, slope, "remedies").text
-    assert text.count("Cannot do it alone") == 1 and "kN per metre run" in text
+    rows = answer(desk, slope, "remedies").context["rows"]
+    assert [name for name, _now, needed in rows if needed is None] == ["Drain", "Add piles"]
+    assert text.count("Cannot do it alone") == 2 and "kN per metre run" in text
 
 
 def test_reliability_uses_the_registers_scatter(desk, slope):
     edit(slope, cohesion_sd=4)
     response = answer(desk, slope, "reliability")
-    assert "4 kPa" in response.text and response.context["result"].defaulted == ("unit_weight", "friction_angle", "ru")
+    [result] = response.context["results"]
+    assumed = [each["parameter"] for each in result["scatter"] if each["defaulted"]]
+    assert "4 kPa" in response.text and assumed == ["unit_weight", "friction_angle", "ru"]
 
 
 def test_what_if_gives_the_score_that_the_change_would_and_stores_nothing(desk, slope):

@@ -17,7 +17,7 @@ from slopeasset.common.models import AuditEntry
 from slopes.models import Assessment, CrossSection, JointSurvey
 from tests.conftest import sign_in
 from tests.records import days_ago, edit, make_slope, open_causes, reason_codes, score_of
-from tests.scoring.stability.examples import BEDDING, CLIFF, PLAIN, SAND, WALL, WALLED, section
+from tests.scoring.stability.examples import BEDDING, CLIFF, PLAIN, SAND, WALL, WALLED, requiring, section
 from tests.scoring.stability.test_pages import answer, api
 
 ROCK = {"material": "rock", "unit_weight": 26, "cohesion": 400, "friction_angle": 40, "slope_angle": 70, "ru": 0}
@@ -120,7 +120,8 @@ def test_each_of_a_walls_mechanisms_has_its_own_required_factor(db):
     assert "below the required 1.60 (wall overturning)" in as_text(score_of(slope).reasons)
     # Sliding at 1.32 is short of this class's 1.35, but enough for a wall.
     edit(stored, geometry=FOUNDED | {"walls": [WALL | {"base_friction": 0.312}]})
-    assert verdict(slope) == ("stable", False, False) and not open_causes(slope)
+    assert verdict(slope) == ("stable", False, True) and not open_causes(slope)
+    assert reason_codes(slope)[0] == "assumed_storm_shortfall"
     assert (score_of(slope).fos, score_of(slope).required_fos) == (pytest.approx(1.32, abs=0.005), 1.3)
 
 
@@ -137,7 +138,7 @@ def test_earthworks_leave_a_wall_standing_and_remedies_meet_its_own_factors():
         assert works.earth_removed(hill, changed) > 0
     assert works.unloaded(hill, 1).height == 5
     slender = section(FOUNDED, walls=[SLENDER])
-    assert Remedies(slender, 1.0).needed and Remedies(slender, 1.0).angle is None
+    assert Remedies(slender, requiring(1.0)).needed and Remedies(slender, requiring(1.0)).angle is None
 
 
 def test_a_remedy_says_when_it_would_dig_a_wall_away(client, engineer, north):
@@ -163,7 +164,9 @@ def test_only_an_engineer_of_its_district_writes_joints_by_the_api(engineer, ins
     assert verdict(slope) == ("unstable", True, False)
     assert api(engineer).post(url, survey, format="json").status_code in (400, 409)
     found = api(engineer).get(f"/api/v1/slips/{slope.code}/").data["mechanisms"]
-    assert [each["mechanism"] for each in found["factors"]] == ["slip", "planar"] and "<svg" in found["stereonet"]
+    ways = [(each["load_case"], each["mechanism"]) for each in found["factors"]]
+    assert ways == [(case, name) for case in ("normal", "assumed_storm") for name in ("slip", "planar")]
+    assert "<svg" in found["stereonet"]
     api(engineer).patch(f"{url}{stored['id']}/", {"joints": [ROUGH]}, format="json")
     assert verdict(slope) == ("stable", False, False)
     assert AuditEntry.objects.filter(kind="slopes.jointsurvey", user=engineer).count() == 2

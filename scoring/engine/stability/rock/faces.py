@@ -10,6 +10,7 @@ import numpy as np
 from scoring.engine.stability import lines, probe
 from scoring.engine.stability.lines import Point
 from scoring.engine.stability.rock.kinematics import Freedom, freedom
+from scoring.engine.stability.rock.planar import Bolt
 from scoring.engine.stability.section import WATER_UNIT_WEIGHT, JointSet, Plane, Section
 
 
@@ -24,6 +25,17 @@ class Face(NamedTuple):
     def run_of(self, gradient: float) -> float:
         """How far into the slope a line from the toe runs, before it leaves the ground."""
         return float(probe.reach(self.section.ground, self.toe, np.array([gradient]))[0])
+
+    def anchors_across(self, gradient: float) -> Iterator[tuple[Point, Bolt]]:
+        """The head and the pull of each of the section's anchors that is bonded beneath a plane from the toe."""
+        for bar in self.section.anchors:
+            above, below = (y - self.toe[1] - gradient * (x - self.toe[0]) for x, y in (bar.head, bar.tip))
+            plunge = -_angle(bar.head, bar.tip)
+            # Sliding would shorten a bar that is steeper than this, so only one that is stressed pulls.
+            is_stretched = plunge + math.degrees(math.atan(gradient)) < 90
+            if bar.head[0] < self.toe[0] or not above > 0 > below or not (is_stretched or bar.active):
+                continue
+            yield bar.head, Bolt(bar.pull(share_beyond=below / (below - above)), plunge, bar.active)
 
 
 def faces_of(section: Section) -> Iterator[Face]:

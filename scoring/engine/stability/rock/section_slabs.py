@@ -52,5 +52,8 @@ def _worst_slab(face: Face, joints: JointSet, kh: float) -> float:
     # The bolts are spread evenly over the slope's height. Only those in the face below the crest are sure to count.
     bolted = min(face.crest[1] - toe_y, run * gradient) / section.height
     bolts = (Bolt(joints.bolt_force * bolted, joints.bolt_plunge, joints.bolts_active),)
-    factors = slab_fos(slabs, joints.cohesion, joints.friction_angle, kh, bolts)
-    return float(factors[ends >= min(face.crest[0] - toe_x, run) - 1e-9].min())
+    # An anchor counts only if its head is in front of every crack that is tried.
+    nearest_crack = min(face.crest[0] - toe_x, run)
+    anchors = (bolt for (x, _), bolt in face.anchors_across(gradient) if x - toe_x <= nearest_crack)
+    factors = slab_fos(slabs, joints.cohesion, joints.friction_angle, kh, (*bolts, *anchors))
+    return float(factors[ends >= nearest_crack - 1e-9].min())

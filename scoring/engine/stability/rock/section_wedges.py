@@ -59,10 +59,17 @@ def _factor(face: Face, sets: tuple[JointSet, JointSet], kh: float) -> float:
     # Only bolts that cross both sets hold a wedge. Its face is a triangle, as wide at the crest as the wedge.
     bolts = min(sets, key=lambda each: each.bolt_force)
     force = bolts.bolt_force * min(height / section.height, 1) * shape.width / 2
+    into_face = face.plane.dip_direction + 180
+    # A row of anchors holds it over the face's width at that level.
+    anchors = (
+        WedgeBolt(bolt.force * shape.width * (y - toe_y) / height, into_face, bolt.plunge, bolt.active)
+        for (x, y), bolt in face.anchors_across(gradient)
+        if x <= face.crest[0] and y - toe_y <= height
+    )
     dry = replace(
         dry,
         forces=(Load(float(load) * 3 * shape.volume / height, 0.0, 90.0),),
-        bolts=(WedgeBolt(force, face.plane.dip_direction + 180, bolts.bolt_plunge, bolts.bolts_active),),
+        bolts=(WedgeBolt(force, into_face, bolts.bolt_plunge, bolts.bolts_active), *anchors),
     )
     # Water on one joint can press the wedge harder onto the other, so it may be worst while the joints are filling.
     one, other = (np.arange(math.ceil(water_in(each, section) * WATER_STEPS - 1e-9) + 1) / WATER_STEPS for each in sets)

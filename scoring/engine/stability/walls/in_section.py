@@ -123,9 +123,6 @@ def _anchors(section: Section, outline: Outline, heel: Point, angle: float) -> l
         )
         if lines.nearest(faces, bar.head)[0] > HEAD_TOLERANCE or not head_side < 0 < tip_side:
             continue
-        length = math.dist(bar.head, bar.tip)
-        bonded = length * tip_side / (tip_side - head_side)
-        pull = bar.force * min(bonded / bar.bond_length, 1) if bar.bond_length else bar.force
-        pull = min(pull, math.inf if bar.head_force is None else bar.head_force) / length
+        pull = bar.pull(share_beyond=tip_side / (tip_side - head_side)) / math.dist(bar.head, bar.tip)
         pushes.append(Push(pull * (bar.head[0] - bar.tip[0]), pull * (bar.head[1] - bar.tip[1]), *bar.head, holds=True))
     return pushes

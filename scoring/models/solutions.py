@@ -1,0 +1,37 @@
+"""What the solver has found, kept because it is slow to find. A slope's new results replace its old ones."""
+
+from django.db import models
+
+from slopeasset.accounts.access import Access
+from slopeasset.common.models import Job
+from slopes.models import Slope
+
+
+class Solution(models.Model):
+    """The analyses that a slope's score rests on. A slope of six parameters alone is too quick to need one."""
+
+    access = Access(district="slope__district")
+
+    slope = models.OneToOneField(Slope, models.PROTECT, primary_key=True, related_name="+")
+    results = models.JSONField()  # by a digest of their inputs and of the solver's version
+
+    def __str__(self) -> str:
+        return str(self.slope)
+
+
+class LongAnswer(models.Model):
+    """A slope's remedies or reliability, where they took too long for a page and were left to a job."""
+
+    access = Access(district="slope__district")
+
+    slope = models.ForeignKey(Slope, models.PROTECT, related_name="+")
+    question = models.CharField(max_length=20)
+    inputs = models.CharField(max_length=40)  # a digest of all that the answer depends on
+    job = models.ForeignKey(Job, models.CASCADE, null=True, related_name="+")
+    figures = models.JSONField(null=True)  # once the job is done
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["slope", "question"], name="one_long_answer")]
+
+    def __str__(self) -> str:
+        return f"{self.slope} {self.question}"
