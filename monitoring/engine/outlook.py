@@ -45,7 +45,8 @@ def with_forecast(
     `edges` are the start of the forecast and the end of each of its periods.
     """
     start = min(times[0] - interval, edges[0]) if len(times) else edges[0]
-    hours = np.arange(start // HOUR, -(-edges[-1] // HOUR) + 1) * HOUR
+    # The hours are the forecast's own. Those of the clock could split its wettest hour in two.
+    hours = np.arange(edges[-1], start - HOUR, -HOUR)[::-1]
     measured_until = times[-1] if len(times) else start
     so_far = np.interp(np.maximum(hours, measured_until), edges, np.concatenate([[0], np.cumsum(forecast)]))
     if len(times):

@@ -72,7 +72,7 @@ class Outlook:
 
     @cached_property
     def ahead(self) -> Advice | None:
-        if self.forecast is None:
+        if self.forecast is None or self.forecast.ends_at <= self.at:
             return None
         edges, rain = np.array(self.forecast.edges), np.array(self.forecast.rain)
         hourly = outlook.with_forecast(*self._series, self.interval, edges, rain)

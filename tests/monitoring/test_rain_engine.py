@@ -82,3 +82,9 @@ def test_a_forecast_adds_to_measured_rain_and_never_counts_an_hour_twice():
     times, rain = outlook.with_forecast(*series([10] * 12), HOUR, np.array([9, 15, 21]) * HOUR, np.array([60, 60]))
     assert rain == pytest.approx([10] * 21)
     assert outlook.reached_ahead(times, rain, STARTER, 12 * HOUR) == (CONTINUOUS, 19 * HOUR)
+
+
+def test_a_forecast_burst_is_kept_whole_though_it_is_off_the_hour():
+    edges = np.array([2, 3, 4]) * HOUR + 1800
+    hourly = outlook.with_forecast(*series([0, 0]), HOUR, edges, np.array([45, 0]))
+    assert outlook.reached_ahead(*hourly, STARTER, 2 * HOUR) == (Trigger(PATROL, 1, 40), edges[1])
