@@ -38,12 +38,12 @@ def judge_slopes_wet() -> None:
 
 
 @app.task
-def size_measures() -> None:
+def size_measures(slope_ids: list[int] | None = None) -> None:
     """Have the solver's quantities ready before a manager asks for a programme. It yields its queue after a minute."""
     from maintenance.services import programme, proposals, quantities
 
     with suppress(quantities.TooSlow):
-        proposals.propose(programme.flagged(Slope.objects.all()), seconds=60, in_request=False)
+        proposals.propose(slope_ids or programme.flagged(Slope.objects.all()), seconds=60, in_request=False)
 
 
 app.add_periodic_task(settings.LEASE_SECONDS / 2, call_rain_rounds.s(), name="call-rain-rounds")

@@ -36,7 +36,7 @@ LEAST_SHARE_OF_HEIGHT = 0.5
 RU_OF_WATER_TABLE = 0.5  # of ground that is full of water
 BUILDABLE = (LEAST_SHARE_OF_RU, FLATTEST_ANGLE, LEAST_SHARE_OF_HEIGHT, RU_OF_WATER_TABLE)
 BATCH = 1000
-SECONDS_A_SLOPE = 3.0  # in a request. A slower slope is left to the background task
+SECONDS_A_SLOPE = 2.0  # in a request. A slower slope is left to the background task
 
 
 class TooSlow(ValidationError):
@@ -115,7 +115,7 @@ def sizes_of(
         except OutOfTime as error:
             from maintenance.tasks import size_measures
 
-            enqueue(size_measures)
+            enqueue(size_measures, [one.slope.id for one in slow[done : done + BATCH]])
             raise TooSlow(len(slow) - done) from error
     return {one.slope.id: {need: size for need, size in one.per_metre.items() if size} for one in shortfalls}
 

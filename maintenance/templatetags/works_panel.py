@@ -12,6 +12,7 @@ from maintenance.models import DueVisit, Visit, WorkOrder
 from maintenance.models.expressions import awaits_review
 from maintenance.models.measures import EACH_SLOPE
 from maintenance.services.catalogue import CostLine
+from maintenance.services.orders import SECONDS_TO_SIZE
 from scoring.models import Score
 from slopeasset.accounts.access import may, visible
 from slopeasset.common.types import Context
@@ -25,14 +26,20 @@ ORDERS_SHOWN = 15
 def works_panel(context: template.Context, slope: Slope) -> Context:
     # Imported late, as it loads the solver.
     from maintenance.services.proposals import propose
+    from maintenance.services.quantities import TooSlow
 
+    try:
+        proposals, is_sizing = [one for theirs in propose([slope.pk], SECONDS_TO_SIZE) for one in theirs], False
+    except TooSlow:
+        proposals, is_sizing = [], True
     user = context["request"].user
     orders = WorkOrder.objects.with_state().filter(slope=slope).select_related("measure", "flag")
     called = Visit.objects.open().with_holder().filter(slope=slope).select_related("round__storm")
     return {
         "slope": slope,
         "routine": Score.objects.filter(slope=slope).values("visit_due_on", awaits_review=awaits_review()).first(),
-        "proposals": [proposal for theirs in propose([slope.pk]) for proposal in theirs],
+        "proposals": proposals,
+        "is_sizing": is_sizing,
         "orders": orders.order_by("-pk")[:ORDERS_SHOWN],
         "visits": called.order_by("due_on"),
         "may_order": may(user, "add", WorkOrder),

@@ -24,6 +24,7 @@ from scoring.verdicts.state import SlopeFacts, SlopeState
 from scoring.verdicts.what_if import soaked
 from scoring.wording import as_text
 from slopes.models import Assessment, CrossSection, Route, RuleSet, Stretch
+from slopes.services.stretches import save_stretch
 from tests.records import edit, inspect, make_slope, open_causes, reason_codes, score_of
 from tests.scoring.stability.examples import WALL
 from tests.scoring.stability.test_pages import api
@@ -134,7 +135,7 @@ def test_a_missing_row_never_means_that_nothing_is_required():
     assert required[Way(Mechanism.PLANAR, LoadCase.ASSUMED_STORM)] == 1.05
 
 
-def test_the_highway_rules_are_offered_once_and_go_by_the_road(db, engineer):
+def test_the_highway_rules_are_offered_once_and_go_by_the_road(administrator, engineer):
     road = Route.objects.create(name="G1")
     stretch = Stretch.objects.create(route=road, road_class="expressway")
     beside, elsewhere = make_slope(**sand(1.27), route=road), make_slope("N-2", **sand(1.27))
@@ -143,7 +144,7 @@ def test_the_highway_rules_are_offered_once_and_go_by_the_road(db, engineer):
     put_in_use(RuleSet.objects.get(put_in_use_at=None))
     assert (score_of(beside).required_fos, open_causes(beside)) == (1.3, {"stability"})
     assert "an expressway or class 1 road" in as_text(score_of(elsewhere).reasons)
-    edit(stretch, road_class="class_3")
+    save_stretch(stretch.pk, {"road_class": "class_3"}, administrator)
     assert (score_of(beside).required_fos, reason_codes(beside)[0]) == (1.25, "stability_held")
     rules = api(engineer).get("/api/v1/rules/").data
     assert (rules["permanent_3"], rules["seismic_1"], len(rules["required_factors"])) == (1.2, 1.1, 23)

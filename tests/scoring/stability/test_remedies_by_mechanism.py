@@ -100,10 +100,12 @@ def test_slow_remedies_are_left_to_one_job_and_kept_until_the_slope_changes(clie
     assert asker.get(url).status_code == 202 and Job.objects.count() == 3
 
 
-def test_a_programme_page_leaves_a_slow_slope_to_the_background_task(db, monkeypatch):
-    slope, queued = make_slope(**WEAK, storm_ru=0.4), []
+def test_the_slope_page_leaves_slow_sizing_to_the_background_task(client, engineer, north, monkeypatch):
+    slope, queued = make_slope(district=north, **WEAK, storm_ru=0.4), []
     monkeypatch.setattr(quantities, "SECONDS_A_SLOPE", -1)
-    monkeypatch.setattr(quantities, "enqueue", queued.append)
-    with pytest.raises(quantities.TooSlow):
-        quantities.sizes_of([slope.pk], set(), 60)
-    assert queued and quantities.sizes_of([slope.pk], set(), 60, in_request=False)[slope.pk]["cut_back"]
+    monkeypatch.setattr(quantities, "enqueue", lambda *call: queued.append(call))
+    client.force_login(engineer)
+    assert "being sized in the background" in client.get(slope.get_absolute_url()).text
+    [(task, slope_ids)] = queued
+    task(slope_ids)
+    assert "Called for, and not yet ordered" in client.get(slope.get_absolute_url()).text
