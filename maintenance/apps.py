@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from inspections.signals import checklist_changed
 from monitoring.signals import forecast_changed, storm_changed
+from scoring.signals import slopes_scored
 from slopes.signals import slopes_changed
 
 logger = logging.getLogger(__name__)
@@ -22,6 +23,16 @@ def settle_visits(slope_ids: Collection[int] | None, **kwargs: object) -> None:
     except DatabaseError:
         # Scoring hears the same signal next, and must not be stopped. The periodic task settles them later.
         logger.exception("Visits could not be settled")
+
+
+def settle_orders(slope_ids: Collection[int], **kwargs: object) -> None:
+    from maintenance.services import order_upkeep
+
+    try:
+        order_upkeep.settle(slope_ids)
+    except DatabaseError:
+        # The scores are stored, so their run has not failed. The periodic task settles the orders later.
+        logger.exception("Work orders could not be settled")
 
 
 def follow_storm(storm_id: int, **kwargs: object) -> None:
@@ -74,6 +85,7 @@ class MaintenanceConfig(AppConfig):
         register_wording(Notice.Kind.PATROL, word_action)
         register_dependants(lambda: WorkOrder.objects.exclude(status=WorkOrder.Status.CANCELLED))
         slopes_changed.connect(settle_visits)
+        slopes_scored.connect(settle_orders)
         storm_changed.connect(follow_storm)
         forecast_changed.connect(follow_forecast)
         post_migrate.connect(stock_catalogue, sender=self)

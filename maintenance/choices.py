@@ -3,7 +3,7 @@ from django.utils.translation import gettext_lazy as _
 
 
 class Need(models.TextChoices):
-    """What a flagged slope can call for. A defect's need is not among them: it goes by its item's code."""
+    """What a slope on a list can call for. A defect's need is not among them: it goes by its item's code."""
 
     WORKS = "works", _("Repair the protection works")
     DRAIN = "drain", _("Drain the slope")
@@ -19,6 +19,13 @@ class Need(models.TextChoices):
     FAILURE = "failure", _("Close off, clear and rebuild")
     ALARM = "alarm", _("Investigate the instrument alarm")
     URGENT_REPORT = "urgent_report", _("Attend the urgent report")
+    MEASURE_UP = "measure_up", _("Measure the slope for the register")
+    SCREENING_VISIT = "screening_visit", _("Make a screening visit")
+    SOIL_TESTS = "soil_tests", _("Investigate the ground, and test the soil")
+    JOINT_MAPPING = "joint_mapping", _("Map the joints and loose blocks")
+    MIXED_GROUND = "mixed_ground", _("Investigate the ground, and map any rock")
+    WALL_SURVEY = "wall_survey", _("Survey the wall and what it holds up")
+    ASSESSMENT = "assessment", _("Have an engineer assess the slope")
 
 
 # Once one of these is finished, a slope's earlier failures no longer raise its likelihood. Clearing debris is not one.
@@ -35,6 +42,9 @@ STABILISING = frozenset(
         Need.ROCK,
     }
 )
+INVESTIGATIONS = (Need.SOIL_TESTS, Need.JOINT_MAPPING, Need.MIXED_GROUND, Need.WALL_SURVEY)
+# These answer a doubt and not a flag. They remove no risk.
+FINDING_OUT = (Need.MEASURE_UP, Need.SCREENING_VISIT, *INVESTIGATIONS, Need.ASSESSMENT)
 
 
 class Funding(models.TextChoices):
@@ -53,7 +63,7 @@ class Stage(models.TextChoices):
     UNFINISHED = "unfinished", _("Unfinished")
     OVERDUE = "overdue", _("Overdue")
     AWAITING = "awaiting", _("Awaiting evidence")
-    FLAG_GONE = "flag_gone", _("Its flag has gone")
+    FLAG_GONE = "flag_gone", _("No longer called for")
 
 
 class Whose(models.TextChoices):

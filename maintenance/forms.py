@@ -86,6 +86,11 @@ class CancelForm(forms.Form):
 
 class PlanForm(forms.Form):
     budget = money_field(_("Budget"))
+    set_aside = money_field(
+        _("Of which, to find out"),
+        required=False,
+        help_text=_("When blank, visits and investigations get what the works leave."),
+    )
     district = forms.ModelChoiceField(
         District.objects.none(),
         label=_("District"),

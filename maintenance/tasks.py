@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from django.conf import settings
 
-from maintenance.services import visit_upkeep
+from maintenance.services import order_upkeep, visit_upkeep
 from slopeasset.common.task_queue import app
 from slopes.models import Slope
 
@@ -12,6 +12,7 @@ from slopes.models import Slope
 @app.task
 def settle_visits() -> None:
     visit_upkeep.settle()
+    order_upkeep.settle()
 
 
 @app.task

@@ -39,13 +39,20 @@ def _chosen(slopes: QuerySet) -> str:
 def raise_work_orders(model_admin: ScopedAdmin, request: HttpRequest, slopes: QuerySet, back: str = "") -> HttpResponse:
     def act(owner: User, deadline: date | None) -> HttpResponse:
         if not (count := orders.raise_orders(slopes, owner, deadline)):
-            messages.warning(request, _("Nothing was ordered: no open flag here is without its work orders."))
+            messages.warning(request, _("Nothing was ordered: all that these slopes call for is in hand."))
             return redirect(back or request.get_full_path())
         text = ngettext("%(count)s work order was raised.", "%(count)s work orders were raised.", count)
         messages.success(request, text % {"count": count})
         return redirect(back or "admin:maintenance_workorder_changelist")
 
-    explanation = _chosen(slopes) + " " + gettext("Each measure that an open flag calls for gets a work order.")
+    explanation = (
+        _chosen(slopes)
+        + " "
+        + gettext(
+            "Each measure that an open flag calls for gets a work order. So does the visit, investigation or "
+            "assessment that a slope on the assessment list calls for."
+        )
+    )
     return model_admin.ask(request, _("Raise work orders"), act, partial(OrderForm, user=user_of(request)), explanation)
 
 

@@ -48,6 +48,7 @@ EXPORT = Export(
         "estimated_cost": ("estimated_cost", _as_number),
         "actual_cost": ("actual_cost", _as_number),
         **{name: name for name in ("deadline", "status", "finished_on", "notes")},
+        "is_example": "measure__is_example",
     },
     slope="slope__",
     labels={"unit": _("unit"), "owner": _("owner")},

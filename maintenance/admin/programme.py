@@ -94,11 +94,13 @@ class ProgrammeAdmin(ReadOnlyAdmin[Programme]):
 def _shown(plan: "Plan") -> Context:
     from maintenance.charts import risk_against_budget
 
-    def part(title: str, *outcomes: Funding) -> Context:
-        items = [item for item in plan.items if item.outcome in outcomes]
+    def part(title: str, *outcomes: Funding, finds_out: bool = False) -> Context:
+        items = [item for item in plan.items if item.outcome in outcomes and item.proposal.finds_out == finds_out]
         costs = [item.proposal.cost for item in items]
         return {
             "title": title,
+            "finds_out": finds_out,
+            "is_example": any(item.proposal.is_example for item in items),
             "count": len(items),
             "items": items[:ITEMS_SHOWN],
             "cost": None if None in costs else sum(filter(None, costs)),
@@ -106,13 +108,17 @@ def _shown(plan: "Plan") -> Context:
 
     return {
         "plan": plan,
+        "is_example": any(proposal.is_example for proposal in plan.funded),
+        "is_finding_out_example": any(proposal.is_example for proposal in plan.finding_out),
         "gain": plan.risk_reduction - plan.worst_first_reduction,
         "chart": risk_against_budget(plan),
         "parts": [
             part(gettext("Funded"), Funding.MUST_DO, Funding.FUNDED),
+            part(gettext("Funded, to find out"), Funding.MUST_DO, Funding.FUNDED, finds_out=True),
             part(gettext("Unfunded"), Funding.UNFUNDED),
             part(gettext("Unpriced"), Funding.UNPRICED),
             part(gettext("Deferred"), Funding.DEFERRED),
+            part(gettext("Next to find out, and not funded"), Funding.UNFUNDED, Funding.UNPRICED, finds_out=True),
         ],
     }
 

@@ -75,7 +75,8 @@ class MeasureSerializer(ModelSerializer):
 class WorkOrderSerializer(ModelSerializer):
     slope = SlopeField(read_only=True)
     owner = OwnerField(help_text="Null while the owner of an unfinished order cannot see to it.")
-    flag_gone = serializers.BooleanField(read_only=True, help_text="It is unfinished, and no flag calls for it now.")
+    flag_gone = serializers.BooleanField(read_only=True, help_text="It is unfinished, and nothing calls for it now.")
+    is_example = serializers.BooleanField(read_only=True, help_text="Its measure's price is not the agency's own.")
     title = serializers.CharField(read_only=True)
     unit = serializers.CharField(read_only=True)
 
@@ -83,7 +84,7 @@ class WorkOrderSerializer(ModelSerializer):
         model = WorkOrder
         read_only_fields = ["flag", "need", "measure", "status", "programme", "raised_at", "finished_on"]
         fields = ["id", "slope", "title", "quantity", "unit", "estimated_cost", "actual_cost", "owner", "deadline"]
-        fields += ["notes", "flag_gone", *read_only_fields]
+        fields += ["notes", "flag_gone", "is_example", *read_only_fields]
         validators = ()  # the slope and the need, which are unique together, cannot be written
 
     def update(self, order: WorkOrder, values: Values) -> WorkOrder:
@@ -107,6 +108,7 @@ class CancelOrderSerializer(Serializer):
 
 class BudgetSerializer(Serializer):
     budget = money_field()
+    set_aside = money_field(required=False, help_text="Of the budget, for finding out, ahead of optional works.")
     district = DistrictField(required=False)
     route = ScopedField(Route, "name", required=False)
     must_do = serializers.ListField(child=serializers.CharField(), max_length=1000, default=list)
@@ -123,6 +125,8 @@ class PlanItemSerializer(Serializer):
     measure = serializers.CharField(source="proposal.title")
     cost = total_field(source="proposal.cost", allow_null=True)
     risk_reduction = serializers.IntegerField(source="proposal.risk_reduction")
+    finds_out = serializers.BooleanField(source="proposal.finds_out", help_text="It answers a doubt, and not a flag.")
+    is_example = serializers.BooleanField(source="proposal.is_example", help_text="Its price is not the agency's own.")
     funded = serializers.BooleanField()
     outcome = serializers.CharField(help_text="must_do, funded, unfunded, unpriced or deferred")
 
@@ -133,6 +137,9 @@ class PlanSerializer(Serializer):
     risk_reduction = serializers.IntegerField()
     worst_first_reduction = serializers.IntegerField()
     bound = serializers.IntegerField()
+    finding_out_cost = total_field()
+    risk_in_doubt = serializers.IntegerField(help_text="Of the slopes to be looked at. None of it is removed.")
+    why_unspent = serializers.CharField()
     warnings = serializers.ListField(child=serializers.CharField())
     fingerprint = serializers.CharField()
     items = PlanItemSerializer(many=True)

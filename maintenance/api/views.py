@@ -39,7 +39,7 @@ class WorkOrderViewSet(WriteViewSet):
 
     @extend_schema(request=serializers.NewOrdersSerializer, responses={201: serializers.Counted})
     def create(self, request: Request) -> Response:
-        """Order each measure that these slopes' open flags call for. Repeating it orders nothing twice."""
+        """Order each measure that these slopes' flags and doubts call for. A repeat orders nothing twice."""
         count = orders.raise_orders(**validated(serializers.NewOrdersSerializer, request))
         return Response({"count": count}, status.HTTP_201_CREATED)
 

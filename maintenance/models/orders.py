@@ -13,11 +13,12 @@ from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
 from inspections.models import Inspection
-from maintenance.choices import Stage, Whose
+from maintenance.choices import Need, Stage, Whose
 from maintenance.models.expressions import holder, inspections_since
 from maintenance.models.measures import MOST_MONEY, Measure, label_of, money, unit_of
 from scoring.choices import Cause
 from scoring.models import Flag, Score
+from scoring.wording import Kind, Worded, word_stored
 from slopeasset.accounts.access import MANAGERS, OFFICE_STAFF, Access
 from slopeasset.accounts.models import User
 from slopeasset.common.quantities import validate_finite
@@ -32,6 +33,11 @@ EVIDENCE = {
         "The flag stays open until an engineer records the slope's new parameters, cross-section or assessment."
     ),
 }
+TO_FIND_OUT: dict[str, Words] = {
+    Need.MEASURE_UP: _("It is answered once the register has the slope's height and angle."),
+    Need.SCREENING_VISIT: _("It is answered once a visit that saw every item of the ground is approved."),
+}
+TO_INVESTIGATE = _("It is answered by an engineer's assessment, or by the values that an analysis needs.")
 
 
 def _is_flagged() -> Exists:
@@ -68,7 +74,7 @@ class WorkOrderQuerySet(models.QuerySet):
         return self.unfinished().filter(deadline__lt=timezone.localdate())
 
     def awaiting_evidence(self) -> "WorkOrderQuerySet":
-        """Finished, with the flag still open and nothing recorded since that could show whether the work served."""
+        """Finished, with its flag or doubt still there, and nothing recorded since to show whether the work served."""
         reinspected = inspections_since("finished_on", "closed_at").filter(status=Inspection.Status.APPROVED)
         assessed = Assessment.objects.standing().filter(slope=OuterRef("slope"), recorded_at__gt=OuterRef("closed_at"))
         new_factor = (
@@ -79,7 +85,9 @@ class WorkOrderQuerySet(models.QuerySet):
         return self.filter(
             Q(flag__cause__in=(Cause.HEALTH, Cause.GROUND)) & _is_flagged() & ~Exists(reinspected)
             | Q(flag__cause=Cause.STABILITY) & _is_flagged() & ~Exists(assessed) & ~Exists(new_factor)
-            | ~Q(flag__cause__in=EVIDENCE) & Q(flag__cleared_at=None),
+            | ~Q(flag__cause__in=EVIDENCE) & Q(flag__isnull=False, flag__cleared_at=None)
+            | Q(flag=None, is_called_for=True, need=Need.SCREENING_VISIT) & ~Exists(reinspected)
+            | Q(flag=None, is_called_for=True) & ~Q(need=Need.SCREENING_VISIT) & ~Exists(assessed),
             status=WorkOrder.Status.FINISHED,
         )
 
@@ -95,7 +103,8 @@ class WorkOrderQuerySet(models.QuerySet):
     def with_state(self) -> Self:
         """Adds `holder`, which is read in place of `owner`, and `flag_gone`."""
         unfinished = Q(status__in=WorkOrder.UNFINISHED)
-        flag_gone = ExpressionWrapper(unfinished & ~_is_flagged(), models.BooleanField())
+        is_gone = Q(flag__isnull=False) & ~_is_flagged() | Q(is_called_for=False)
+        flag_gone = ExpressionWrapper(unfinished & is_gone, models.BooleanField())
         return self.annotate(holder=holder("owner", ~unfinished), flag_gone=flag_gone)
 
     def ownerless(self) -> Self:
@@ -129,7 +138,11 @@ class WorkOrder(Record):
     access = Access(district="slope__district", add=OFFICE_STAFF, change=OFFICE_STAFF)
 
     slope = models.ForeignKey(Slope, models.PROTECT, related_name="work_orders", verbose_name=_("slope"))
-    flag = models.ForeignKey(Flag, models.PROTECT, related_name="work_orders", verbose_name=_("flag"))
+    # An order to find out has no flag. `order_upkeep` keeps note of whether its slope's reasons still call for it.
+    flag = models.ForeignKey(
+        Flag, models.PROTECT, null=True, blank=True, related_name="work_orders", verbose_name=_("flag")
+    )
+    is_called_for = models.BooleanField(default=True, editable=False)
     need = models.CharField(_("purpose"), max_length=20)  # see `need_choices`
     measure = models.ForeignKey(Measure, models.PROTECT, null=True, related_name="+", verbose_name=_("measure"))
     quantity = models.FloatField(
@@ -210,8 +223,17 @@ class WorkOrder(Record):
         return self.measure is not None and self.measure.is_example
 
     @property
+    def doubts(self) -> list[Worded]:
+        """Why its slope is on the assessment list now."""
+        reasons = Score.objects.filter(slope=self.slope_id).values_list("reasons", flat=True).first() or []
+        return [reason for reason in word_stored(reasons) if reason.kind == Kind.ASSESSMENT]
+
+    @property
     def next_step(self) -> Words:
-        """What a finished order still needs before its flag can clear."""
+        """What a finished order still needs before its flag can clear, or what would answer an order to find out."""
+        if self.flag is None:
+            is_waiting = self.is_called_for and self.status != self.Status.CANCELLED
+            return TO_FIND_OUT.get(self.need, TO_INVESTIGATE) if is_waiting else ""
         if self.status != self.Status.FINISHED:
             return ""
         if not WorkOrder.objects.filter(pk=self.pk).awaiting_evidence().exists():

@@ -70,6 +70,7 @@ class Visit(Record):
         ROUND = "round", _("Round")
         RAIN = "rain", _("After heavy rain")
         AFTER_WORKS = "after_works", _("Re-inspection after works")
+        SCREENING = "screening", _("Screening visit: see every item of the ground")
         ALARM = "alarm", _("Visit at once: instrument alarm")
         URGENT_REPORT = "urgent_report", _("Visit at once: urgent report")
         FAILURE = "failure", _("Visit at once: failure")

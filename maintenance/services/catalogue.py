@@ -9,8 +9,25 @@ from maintenance.models import Measure
 from maintenance.models.measures import label_of, need_choices, unit_of
 from slopeasset.common.types import Words
 
-URGENT_DAYS: dict[str, int] = {Need.FAILURE: 30, Need.DEBRIS: 7, Need.ALARM: 2, Need.URGENT_REPORT: 2}
+STARTER_DAYS: dict[str, int] = {
+    Need.FAILURE: 30,
+    Need.DEBRIS: 7,
+    Need.ALARM: 2,
+    Need.URGENT_REPORT: 2,
+    Need.MEASURE_UP: 30,
+    Need.SCREENING_VISIT: 30,
+}
 USUAL_DAYS = 90
+# Ours, of a believable size in yuan, so that a new agency's first programme can fund a look at its worst slopes.
+STARTER_PRICES: dict[str, int] = {
+    Need.MEASURE_UP: 500,
+    Need.SCREENING_VISIT: 1000,
+    Need.SOIL_TESTS: 40_000,
+    Need.JOINT_MAPPING: 15_000,
+    Need.MIXED_GROUND: 50_000,
+    Need.WALL_SURVEY: 20_000,
+    Need.ASSESSMENT: 10_000,
+}
 
 
 class CostLine(NamedTuple):
@@ -30,7 +47,7 @@ class CostLine(NamedTuple):
 
     @property
     def days(self) -> int:
-        return self.measure.days if self.measure else URGENT_DAYS.get(self.need, USUAL_DAYS)
+        return self.measure.days if self.measure else STARTER_DAYS.get(self.need, USUAL_DAYS)
 
     @property
     def is_example(self) -> bool:
@@ -60,10 +77,15 @@ class Catalogue:
 
 
 def add_starter_measures() -> None:
-    """Give each need one unpriced measure, for the agency to price. Runs after a migration or a new checklist."""
+    """Give each need one measure, for the agency to price. Runs after a migration or a new checklist."""
     listed = set(Measure.objects.values_list("need", flat=True))
     Measure.objects.bulk_create(
-        Measure(need=need, days=URGENT_DAYS.get(need, USUAL_DAYS))
+        Measure(
+            need=need,
+            days=STARTER_DAYS.get(need, USUAL_DAYS),
+            unit_cost=STARTER_PRICES.get(need),
+            is_example=need in STARTER_PRICES,
+        )
         for need, _label in need_choices()
         if need not in listed
     )

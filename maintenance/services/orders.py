@@ -1,8 +1,7 @@
-"""A work order's life: raised for a flag, started, and finished or cancelled. Scoring alone clears the flag."""
+"""A work order's life: raised, started, and finished or cancelled. Scoring alone clears its flag."""
 
 from datetime import date, timedelta
 from decimal import Decimal
-from typing import TYPE_CHECKING
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -10,9 +9,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from maintenance.choices import STABILISING
-from maintenance.models import Programme, WorkOrder
-from maintenance.services import selection, visits
+from maintenance.choices import STABILISING, Need
+from maintenance.models import Programme, Visit, WorkOrder
+from maintenance.services import finding_out, selection, visit_rows, visits
+from maintenance.services.sites import Proposal
 from scoring.choices import Cause
 from scoring.models import Score
 from scoring.services import flags
@@ -21,29 +21,28 @@ from slopeasset.accounts.models import User
 from slopeasset.common import audit, bulk
 from slopes.models import Slope
 
-if TYPE_CHECKING:
-    from maintenance.services.proposals import Proposal
-
 SECONDS_TO_SIZE = 8
 FIXED_ONCE_CLOSED = ("owner", "deadline", "quantity", "estimated_cost")
 COLUMNS = ("slope_id", "flag_id", "need", "measure_id", "quantity", "estimated_cost", "deadline")
 
 
 def raise_orders(slopes: QuerySet, owner: User, deadline: date | None = None) -> int:
-    """Order every measure that the open flags of these slopes (or scores) call for, and count the orders.
+    """Order every measure that the flags and doubts of these slopes (or scores) call for, and count the orders.
 
     A measure already in hand is not ordered again. With no deadline, each has the days that the catalogue allows.
     """
     # Imported late, as it loads the solver.
     from maintenance.services.proposals import propose
 
-    found = propose(selection.worst_first(slopes), SECONDS_TO_SIZE)
-    return order_proposals([proposal for theirs in found for proposal in theirs], owner, deadline)
+    ids = selection.worst_first(slopes)
+    found = [proposal for theirs in propose(ids, SECONDS_TO_SIZE) for proposal in theirs]
+    found += finding_out.propose(Slope.objects.filter(pk__in=bulk.among(ids)))
+    return order_proposals(found, owner, deadline)
 
 
 @transaction.atomic
 def order_proposals(
-    proposals: "list[Proposal]", owner: User, deadline: date | None = None, programme: Programme | None = None
+    proposals: list[Proposal], owner: User, deadline: date | None = None, programme: Programme | None = None
 ) -> int:
     today, now = timezone.localdate(), timezone.now()
     slope_ids = [proposal.site.id for proposal in proposals]
@@ -81,7 +80,8 @@ def order_proposals(
         )
     ]
     audit.log_many(WorkOrder, "created", entries)
-    flags.mark_acted_on({flag_id for _slope_id, flag_id, *_line in rows})
+    flags.mark_acted_on({flag_id for _slope_id, flag_id, *_line in rows if flag_id})
+    visits.call_screening_visits(unfinished.filter(raised_at=now, need=Need.SCREENING_VISIT))
     return len(rows)
 
 
@@ -96,6 +96,8 @@ def amend(order: WorkOrder, **values: object) -> WorkOrder:
     for name, value in values.items():
         setattr(order, name, value)
     order.save(update_fields=values)
+    if "deadline" in values:
+        visit_rows.change(_screening_visits(order), "due_on", order.deadline)
     return order
 
 
@@ -116,13 +118,13 @@ def finish(
     finished_on = finished_on or timezone.localdate()
     if finished_on > timezone.localdate():
         raise ValidationError({"finished_on": _("This date is in the future.")})
-    if finished_on < timezone.localdate(order.flag.opened_at):
+    if order.flag and finished_on < timezone.localdate(order.flag.opened_at):
         raise ValidationError({"finished_on": _("The work cannot have been finished before its flag was opened.")})
     order.finished_on = finished_on
     order.actual_cost = order.actual_cost if actual_cost is None else actual_cost
     order.fos_when_finished = Score.objects.filter(slope=order.slope_id).values_list("fos", flat=True).first() or 0
     _close(order, WorkOrder.Status.FINISHED, notes)
-    if order.flag.cause != Cause.STABILITY:
+    if order.flag and order.flag.cause != Cause.STABILITY:
         visits.call_reinspection(order, finished_on)
     if order.need in STABILISING:
         _record_stabilised(order.slope, finished_on)
@@ -142,9 +144,14 @@ def cancel(order: WorkOrder, reason: str) -> WorkOrder:
     if not reason.strip():
         raise ValidationError({"reason": _("Give a reason.")})
     _close(order, WorkOrder.Status.CANCELLED, reason)
-    if not WorkOrder.objects.filter(flag=order.flag_id).in_hand().exists():
+    visit_rows.cancel(_screening_visits(order))
+    if order.flag_id and not WorkOrder.objects.filter(flag=order.flag_id).in_hand().exists():
         flags.withdraw_action([order.flag_id])
     return order
+
+
+def _screening_visits(order: WorkOrder) -> QuerySet[Visit]:
+    return Visit.objects.open().filter(work_order=order, purpose=Visit.Purpose.SCREENING)
 
 
 def _lock_unfinished(order: WorkOrder) -> None:

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -19,8 +19,9 @@ from maintenance.choices import Funding
 from maintenance.engine import knapsack
 from maintenance.models import Programme, WorkOrder
 from maintenance.models.measures import MOST_MONEY
-from maintenance.services import orders, selection
-from maintenance.services.proposals import Proposal, propose
+from maintenance.services import finding_out, orders, selection
+from maintenance.services.proposals import propose
+from maintenance.services.sites import Proposal
 from scoring.models import Flag
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.districts import ids_within
@@ -35,6 +36,10 @@ COLUMNS = {
     "risk_reduction": gettext_lazy("risk removed"),
     "funded": gettext_lazy("funded"),
 }
+# The assessment list may hold the whole register, so it is read only until this many slopes have gone unfunded.
+MOST_PASSED_OVER = 1000
+# Of the budget. The rest is kept back while the cost of some must-do item is not known.
+SHARE_WHILE_MUST_DO_UNPRICED = Decimal("0.1")
 
 
 class PlanItem(NamedTuple):
@@ -50,12 +55,13 @@ class PlanItem(NamedTuple):
 @dataclass
 class Plan:
     budget: Decimal
-    items: list[PlanItem]  # in the risk list's order
+    items: list[PlanItem]  # the works and then the finding out, each in the risk list's order
     must_do_cost: Decimal
-    bound: int  # no programme within the budget, with the same must-do items, removes more risk
+    bound: int  # no programme within the budget, with the same must-do items and sum set aside, removes more risk
     worst_first_reduction: int
     pinned: list[knapsack.Chain]
     optional: list[knapsack.Chain]
+    is_cut_short: bool  # the assessment list goes on past the last item
 
     @cached_property
     def funded(self) -> list[Proposal]:
@@ -63,25 +69,69 @@ class Plan:
 
     @property
     def cost(self) -> Decimal:
-        return sum((proposal.cost or Decimal(0) for proposal in self.funded), Decimal(0))
+        return _cost_of(self.funded)
 
     @property
     def risk_reduction(self) -> int:
         return sum(proposal.risk_reduction for proposal in self.funded)
 
+    @cached_property
+    def finding_out(self) -> list[Proposal]:
+        """Those of the funded that answer a doubt."""
+        return [proposal for proposal in self.funded if proposal.finds_out]
+
+    @property
+    def finding_out_cost(self) -> Decimal:
+        return _cost_of(self.finding_out)
+
+    @property
+    def risk_in_doubt(self) -> int:
+        """The present risk of the slopes that would be looked at. Looking removes none of it."""
+        return sum(proposal.site.risk for proposal in self.finding_out)
+
     @property
     def fingerprint(self) -> str:
         """Changes if what would be ordered changes, so that nobody accepts a programme that they have not seen."""
-        funded = [(one.flag_id, [(line.need, str(line.cost)) for line in one.lines]) for one in self.funded]
+        funded = [
+            (one.site.id, one.flag_id, [(line.need, str(line.cost)) for line in one.lines]) for one in self.funded
+        ]
         return hashlib.sha256(repr(funded).encode()).hexdigest()[:16]
 
     def rows(self) -> list[tuple]:
         """The plan under `COLUMNS`."""
-        return [
-            (one.site.code, one.title, None if one.cost is None else float(one.cost), one.risk_reduction, item.funded)
-            for item in self.items
-            for one in [item.proposal]
-        ]
+        # Wording is slow, and most slopes call for the same few measures.
+        titles: dict[tuple[object, ...], str] = {}
+        rows = []
+        for item in self.items:
+            one = item.proposal
+            key = (one.is_example, *((line.need, line.measure) for line in one.lines))
+            if key not in titles:
+                titles[key] = _("%(measure)s (example price)") % {"measure": one.title} if one.is_example else one.title
+            cost = None if one.cost is None else float(one.cost)
+            rows.append((one.site.code, titles[key], cost, one.risk_reduction, item.funded))
+        return rows
+
+    @property
+    def why_unspent(self) -> str:
+        """Blank if all the money is spent, and buys something."""
+        if self.funded and self.cost == self.budget:
+            return ""
+        outcomes = {item.outcome for item in self.items}
+        if not self.items:
+            why = _("No slope here calls for anything that is not in hand or awaiting review.")
+        elif self.must_do_cost > self.budget:
+            why = _("It covers no further must-do item, and nothing else may go before those.")
+        elif _has_unpriced_must_do(self.items):
+            why = _("Some must-do work has no price yet, so finding out may take only a tenth of the budget.")
+        elif Funding.UNFUNDED in outcomes:
+            why = _("It does not cover the next item of any slope listed.")
+        elif outcomes & {Funding.UNPRICED, Funding.DEFERRED}:
+            why = _("Every item that is left is unpriced or deferred.")
+        elif self.finding_out:
+            why = _("All that is called for now is funded. What is found out may call for more, so plan again then.")
+        else:
+            why = _("All that is called for now is funded.")
+        return _("%(left)s is not spent. %(why)s") % {"left": f"{self.budget - self.cost:,.2f}", "why": why}
 
     @property
     def warnings(self) -> list[str]:
@@ -108,19 +158,35 @@ class Plan:
         if left:
             text = _("Slopes left with a cause at the highest likelihood: %(count)s. Consider making them must-do.")
             found.append(text % {"count": len(left)})
+        if self.is_cut_short:
+            found.append(_("The assessment list goes on past the last slope shown here. The rest of it is unfunded."))
         if any(line.is_example for item in self.items for line in item.proposal.lines):
             found.append(_("Some prices are examples, and not the agency's own."))
         return found
 
 
-def plan(slopes: QuerySet, budget: Decimal, must_do: Collection[str] = (), seconds: float = math.inf) -> Plan:
-    """Failures, alarms and urgent reports must be done, as must the slopes whose codes are in `must_do`."""
+def plan(
+    slopes: QuerySet,
+    budget: Decimal,
+    must_do: Collection[str] = (),
+    seconds: float = math.inf,
+    set_aside: Decimal = Decimal(0),
+) -> Plan:
+    """Failures, alarms and urgent reports must be done, as must the slopes whose codes are in `must_do`.
+
+    Finding out gets what the works leave. Up to `set_aside` goes to it before any works but those that must be done.
+    """
     if not budget.is_finite() or not 0 <= budget <= MOST_MONEY:
         raise ValidationError(_("The budget must be from 0 to %(most)s.") % {"most": f"{MOST_MONEY:,}"})
+    if not set_aside.is_finite() or not 0 <= set_aside <= budget:
+        raise ValidationError(_("The sum set aside must be from 0 to the budget."))
     must_do = set(must_do)
     if unknown := must_do - set(slopes.filter(code__in=must_do).values_list("code", flat=True)):
         raise ValidationError(_("There is no slope “%(code)s” in this programme's area.") % {"code": min(unknown)})
     by_slope = propose(flagged(slopes), seconds)
+    if must_do:
+        by_slope += [[one] for one in finding_out.propose(slopes.filter(code__in=must_do))]
+    others = slopes.exclude(code__in=must_do)
 
     def is_pinned(proposal: Proposal) -> bool:
         return proposal.site.code in must_do or (proposal.is_urgent and not proposal.deferred)
@@ -137,25 +203,57 @@ def plan(slopes: QuerySet, budget: Decimal, must_do: Collection[str] = (), secon
         bound = 0
     else:
         money -= must_do_cost
+        if set_aside:
+            ahead, _is_cut_short = _down_the_list(finding_out.propose(others), min(set_aside, Decimal(money) / 100))
+            money -= _cents(_cost_of(item.proposal for item in ahead if item.funded))
         solution, worst_first = knapsack.best(optional, money), knapsack.in_order(optional, money)
         # A flagged slope needs its measures even where another cause keeps its risk up, so spare money goes to them.
         rest, bound = knapsack.in_order(optional, money, solution.taken), solution.bound
 
-    funded = {one.flag_id for theirs, a, b in zip(fundable, first, rest, strict=True) for one in theirs[: a + b]}
+    funded = {id(one) for theirs, a, b in zip(fundable, first, rest, strict=True) for one in theirs[: a + b]}
+    items = [_item(one, id(one) in funded, is_pinned(one)) for theirs in by_slope for one in theirs]
+    left = budget - _cost_of(item.proposal for item in items if item.funded)
+    if must_do_cost > _cents(budget):
+        left = Decimal(0)
+    elif _has_unpriced_must_do(items):
+        left = min(left, max(set_aside, budget * SHARE_WHILE_MUST_DO_UNPRICED))
+    looks, is_cut_short = _down_the_list(finding_out.propose(others), left)
     pinned_gain = knapsack.total(pinned, first).gain
     return Plan(
         budget,
-        [_item(one, one.flag_id in funded, is_pinned(one)) for theirs in by_slope for one in theirs],
+        items + looks,
         Decimal(must_do_cost) / 100,
         pinned_gain + bound,
         pinned_gain + knapsack.total(optional, worst_first).gain,
         pinned,
         optional,
+        is_cut_short,
     )
 
 
+def _down_the_list(proposals: Iterable[Proposal], money: Decimal) -> tuple[list[PlanItem], bool]:
+    """Fund each that the money still covers. Also says whether it stopped before the end."""
+    items: list[PlanItem] = []
+    passed_over = 0
+    for proposal in proposals:
+        if passed_over == MOST_PASSED_OVER:
+            return items, True
+        if proposal.cost is not None and proposal.cost <= money:
+            money -= proposal.cost
+            items.append(_item(proposal, funded=True, pinned=False))
+        else:
+            passed_over += 1
+            items.append(_item(proposal, funded=False, pinned=False))
+    return items, False
+
+
 def plan_for(
-    user: User, budget: Decimal, must_do: Collection[str], district: District | None = None, route: Route | None = None
+    user: User,
+    budget: Decimal,
+    must_do: Collection[str],
+    district: District | None = None,
+    route: Route | None = None,
+    set_aside: Decimal | None = None,
 ) -> Plan:
     """A plan of the user's own slopes, for a page or the API, where the solver has only a few seconds."""
     slopes = visible(Slope.objects.all(), user)
@@ -163,7 +261,7 @@ def plan_for(
         slopes = slopes.filter(district__in=ids_within(district.pk))
     if route:
         slopes = slopes.filter(route=route)
-    return plan(slopes, budget, must_do, orders.SECONDS_TO_SIZE)
+    return plan(slopes, budget, must_do, orders.SECONDS_TO_SIZE, set_aside or Decimal(0))
 
 
 def flagged(slopes: QuerySet) -> list[int]:
@@ -187,6 +285,14 @@ def accept(planned: Plan, fingerprint: str, user: User, owner: User, deadline: d
     )
     orders.order_proposals(planned.funded, owner, deadline, accepted)
     return accepted
+
+
+def _has_unpriced_must_do(items: list[PlanItem]) -> bool:
+    return any(item.must_do and item.outcome == Funding.UNPRICED for item in items)
+
+
+def _cost_of(proposals: Iterable[Proposal]) -> Decimal:
+    return sum((proposal.cost or Decimal(0) for proposal in proposals), Decimal(0))
 
 
 def _cents(amount: Decimal) -> int:

@@ -3,9 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
-from decimal import Decimal
-from typing import NamedTuple
 
 from inspections.checklist import Answer, Item
 from inspections.choices import Extent
@@ -13,72 +10,19 @@ from inspections.models.checklist import known_items
 from maintenance.choices import Need
 from maintenance.models import WorkOrder
 from maintenance.services import quantities
-from maintenance.services.catalogue import Catalogue, CostLine
+from maintenance.services.catalogue import Catalogue
+from maintenance.services.sites import URGENT_CAUSES, Proposal, Site, sites_of
 from scoring.choices import Cause
 from scoring.models import Flag
 from scoring.services.state import open_flags
-from scoring.verdicts.reasons import Code, Reason, StoredReason
+from scoring.verdicts.reasons import Code, Reason
 from slopeasset.common.bulk import among
 from slopes.models import Slope
 
-URGENT_CAUSES = frozenset({Cause.FAILURE.value, Cause.ALARM.value, Cause.URGENT_REPORT.value})
 DEEP_SHORTFALLS = frozenset({Code.LOW_FOS, Code.LOW_STORM_FOS, Code.LOW_SEISMIC_FOS})
 # These are alternatives, so an order for one stands for them all.
 WAYS_TO_STRENGTHEN = frozenset({*quantities.REMEDIES, Need.STRENGTHEN.value})
 SURFACE_NEEDS = {Code.LOW_SHALLOW_FOS: Need.SHALLOW.value, Code.ROCK_LIKELIHOOD: Need.ROCK.value}
-
-
-class Site(NamedTuple):
-    """A flagged slope and its score."""
-
-    id: int
-    code: str
-    chainage_start: float | None
-    chainage_end: float | None
-    height: float | None
-    slope_angle: float | None
-    rank: float
-    likelihood_left: int
-    consequence: int
-    reasons: list[StoredReason]
-
-    @property
-    def length(self) -> float | None:
-        if self.chainage_start is None or self.chainage_end is None:
-            return None
-        return abs(self.chainage_end - self.chainage_start) or None
-
-    @property
-    def face_area(self) -> float | None:
-        if not (self.length and self.height and self.slope_angle):
-            return None
-        return self.length * self.height / math.sin(math.radians(self.slope_angle))
-
-
-@dataclass(slots=True)
-class Proposal:
-    """The measures, not yet ordered, that one flag calls for. They remove its cause only when all are done."""
-
-    site: Site
-    flag_id: int
-    cause: str
-    likelihood: int
-    deferred: bool
-    lines: list[CostLine]
-    cost: Decimal | None
-    risk_reduction: int = 0  # once the slope's earlier proposals, and its works in hand, are done too
-
-    @property
-    def title(self) -> str:
-        return "; ".join(map(str, self.lines))
-
-    @property
-    def is_urgent(self) -> bool:
-        return self.cause in URGENT_CAUSES
-
-    @property
-    def can_be_funded(self) -> bool:
-        return not self.deferred and self.cost is not None
 
 
 def propose(slope_ids: Collection[int], seconds: float = math.inf, in_request: bool = True) -> list[list[Proposal]]:
@@ -87,7 +31,8 @@ def propose(slope_ids: Collection[int], seconds: float = math.inf, in_request: b
     Raises `quantities.TooSlow` if the solver needs more than `seconds` for the slopes that it has not yet sized.
     """
     flags = open_flags(slope_ids)
-    in_hand, sites, catalogue = _in_hand(flags), _sites(flags), Catalogue()
+    sites = list(sites_of(Slope.objects.filter(pk__in=among(flags))))
+    in_hand, catalogue = _in_hand(flags), Catalogue()
     short = [site.id for site in sites if Need.STRENGTHEN not in in_hand[site.id] and _can_be_sized(site)]
     sizes = quantities.sizes_of(short, set(filter(catalogue.is_priced, quantities.REMEDIES)), seconds, in_request)
     found = []
@@ -96,10 +41,8 @@ def propose(slope_ids: Collection[int], seconds: float = math.inf, in_request: b
         for cause, flag in flags[site.id].items():
             lines = [catalogue.cheapest(choice) for choice in _needs(site, cause, flag.reasons, sizes.get(site.id))]
             if lines := [line for line in lines if line.need not in in_hand[site.id]]:
-                costs = [line.cost for line in lines if line.cost is not None]
-                cost = sum(costs, Decimal(0)) if len(costs) == len(lines) else None
                 deferred = flag.status == Flag.Status.DEFERRED
-                proposals.append(Proposal(site, flag.id, cause, flag.likelihood, deferred, lines, cost))
+                proposals.append(Proposal(site, lines, flag.id, cause, flag.likelihood, deferred))
         if proposals:
             proposals.sort(key=lambda one: (-one.likelihood, not one.is_urgent, one.cost or 0, one.cause))
             _credit_risk(proposals, site.likelihood_left)
@@ -114,13 +57,6 @@ def _in_hand(slope_ids: Collection[int]) -> dict[int, set[str]]:
         if need == Need.FAILURE:  # rebuilding includes clearing
             needs[slope_id].add(Need.DEBRIS)
     return needs
-
-
-def _sites(slope_ids: Collection[int]) -> list[Site]:
-    of_score = ("rank", "likelihood_left", "consequence", "reasons")
-    columns = [f"score__{name}" if name in of_score else name for name in Site._fields]
-    rows = Slope.objects.filter(pk__in=among(slope_ids), score__isnull=False).values_list(*columns)
-    return sorted(map(Site._make, rows), key=lambda site: (site.rank, site.code))
 
 
 def _can_be_sized(site: Site) -> bool:
@@ -150,7 +86,7 @@ def _needs(
         {need: _times(site.face_area, 1)} for code, need in SURFACE_NEEDS.items() if code in codes
     ]
     if per_metre:
-        needs.append({need: _times(site.length, amount) for need, amount in per_metre.items()})
+        needs.append({need: _times(site.run, amount) for need, amount in per_metre.items()})
     elif not needs or codes & DEEP_SHORTFALLS:
         needs.append({Need.STRENGTHEN.value: 1})
     return needs
@@ -165,7 +101,7 @@ def _defect_quantity(site: Site, item: Item, value: Answer) -> float | None:
         case Extent.FACE:
             return _times(site.face_area, 1)
         case Extent.LENGTH:
-            return _times(site.length, 1)
+            return _times(site.run, 1)
     return 1
 
 

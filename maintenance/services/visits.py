@@ -33,6 +33,7 @@ from maintenance.services import selection, urgent_notices, visit_rows
 from maintenance.services.visit_upkeep import settle
 from scoring.models import Score
 from slopeasset.accounts.access import FIELD_STAFF, visible
+from slopeasset.accounts.choices import Role
 from slopeasset.accounts.models import User
 from slopeasset.common import bulk
 
@@ -196,6 +197,17 @@ def call_reinspection(order: WorkOrder, finished_on: date) -> None:
     _call({order.slope_id: due_on}, Visit.Purpose.AFTER_WORKS, work_order_id=order.pk, since=finished_on)
     # The order may be recorded as finished after the re-inspection was made.
     settle([order.slope_id])
+
+
+def call_screening_visits(orders: QuerySet[WorkOrder]) -> None:
+    """Each goes to its order's owner if that is an inspector, and otherwise to anyone in the district."""
+    today, now = timezone.localdate(), timezone.now()
+    inspector = Case(When(owner__role=Role.INSPECTOR, then="owner"))
+    rows = orders.order_by("pk").values_list("pk", "slope", "deadline", inspector)
+    visit_rows.store(
+        visit_rows.NewVisit(slope_id, Visit.Purpose.SCREENING, deadline, today, now, assignee, place, work_order_id=pk)
+        for place, (pk, slope_id, deadline, assignee) in enumerate(rows, 1)
+    )
 
 
 @transaction.atomic

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from maintenance.models import DueVisit, Visit, WorkOrder
 from maintenance.models.expressions import awaits_review
 from maintenance.models.measures import EACH_SLOPE
+from maintenance.services import finding_out
 from maintenance.services.catalogue import CostLine
 from maintenance.services.orders import SECONDS_TO_SIZE
 from scoring.models import Score
@@ -38,7 +39,7 @@ def works_panel(context: template.Context, slope: Slope) -> Context:
     return {
         "slope": slope,
         "routine": Score.objects.filter(slope=slope).values("visit_due_on", awaits_review=awaits_review()).first(),
-        "proposals": proposals,
+        "proposals": [*proposals, *finding_out.propose(Slope.objects.filter(pk=slope.pk))],
         "is_sizing": is_sizing,
         "orders": orders.order_by("-pk")[:ORDERS_SHOWN],
         "visits": called.order_by("due_on"),

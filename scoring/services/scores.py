@@ -18,6 +18,7 @@ from scoring.services.history import SNAPSHOT_COLUMNS
 from scoring.services.rules import load_rules
 from scoring.services.state import load_state
 from scoring.services.training.in_use import models_in_use
+from scoring.signals import slopes_scored
 from scoring.verdicts.judge import judge
 from scoring.verdicts.reasons import Code, to_store
 from scoring.verdicts.state import SlopeFacts
@@ -74,6 +75,7 @@ def _score_once(slope_ids: Collection[int], outcome: Outcome) -> list[int]:
         writes.store(basis)
         if retired := [slope.id for slope in slopes if slope.retired and slope.id not in overtaken]:
             _withdraw(retired, now)
+    slopes_scored.send(sender=None, slope_ids=slope_ids)
     outcome.changed += len(writes.history)
     outcome.errors |= writes.errors
     return sorted(overtaken)

@@ -35,7 +35,7 @@ def test_a_manager_finds_and_mends_work_that_was_left(browser, live_server, new_
     expect(page.locator("#result_list .badge", has_text="No inspector")).to_have_count(2)
     page.go_back()
     page.get_by_text("Work orders with no owner: 1").click()
-    expect(page.locator("#result_list")).to_contain_text("Its flag has gone")
+    expect(page.locator("#result_list")).to_contain_text("No longer called for")
     page.get_by_text(str(WorkOrder.objects.get())).click()
     page.select_option("[name=owner]", str(manager.pk), force=True)
     for quantity, estimate in (("300", "3000"), ("30", "300")):

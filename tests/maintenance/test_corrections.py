@@ -125,7 +125,10 @@ def test_an_order_says_when_no_flag_calls_for_it_any_more(new_slope, api, client
 
     def says_so():
         listed = api(manager).get("/api/v1/work-orders/?stage=flag_gone").json()["results"]
-        shown = {bool(re.search(r'(badge level-3|banner)">Its flag has gone', client.get(url).text)) for url in pages}
+        shown = {
+            bool(re.search(r'level-3">No longer called for|banner">Its flag has gone', client.get(url).text))
+            for url in pages
+        }
         return shown | {any(r["flag_gone"] for r in listed)}
 
     assert says_so() == {False}

@@ -27,18 +27,19 @@ class Command(commands.Command):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--budget", required=True)
+        parser.add_argument("--set-aside", default="0", help="of the budget, for visits and investigations")
         parser.add_argument("--district", help="plan for this district and those in it")
         parser.add_argument("--route", help="plan for this route alone")
         parser.add_argument("--must-do", action="append", default=[], metavar="CODE", help="fund this slope first")
 
-    def handle(self, *args: object, budget: str, must_do: list[str], **options: str | None) -> None:
+    def handle(self, *args: object, budget: str, set_aside: str, must_do: list[str], **options: str | None) -> None:
         from maintenance.services import programme
         from slopeasset.tabular.writers import csv_text
 
         try:
-            amount = Decimal(budget)
+            amount, aside = Decimal(budget), Decimal(set_aside)
         except InvalidOperation:
-            raise CommandError("--budget must be a plain number, such as 500000.") from None
+            raise CommandError("--budget and --set-aside must be plain numbers, such as 500000.") from None
         slopes = commands.in_district(Slope.objects.all(), options["district"])
         if route := options["route"]:
             if not Route.objects.filter(name=route).exists():
@@ -46,14 +47,19 @@ class Command(commands.Command):
             slopes = slopes.filter(route__name=route)
 
         with _output_to_standard_error():
-            plan = programme.plan(slopes, amount, must_do)
+            plan = programme.plan(slopes, amount, must_do, set_aside=aside)
         for piece in csv_text(list(programme.COLUMNS), plan.rows()):
             self.stdout.write(piece, ending="")
         self.say(
             f"Funded {len(plan.funded)} of {len(plan.items)} items for {plan.cost:,.2f} of {plan.budget:,.2f}. "
             f"Risk removed: {plan.risk_reduction} (worst first: {plan.worst_first_reduction}; bound: {plan.bound})."
         )
-        for warning in plan.warnings:
+        if plan.finding_out:
+            self.say(
+                f"Of that, {plan.finding_out_cost:,.2f} is to find out about {len(plan.finding_out)} slopes, "
+                f"whose risk of {plan.risk_in_doubt} is in doubt. Finding out removes no risk."
+            )
+        for warning in filter(None, [plan.why_unspent, *plan.warnings]):
             self.say(warning)
         if out_of_date_slopes().exists():
             self.say("Some scores are out of date, so flags may be missing. Run `slopeasset score` first.")
