@@ -63,13 +63,14 @@ def _simulate_ground(slopes: pd.DataFrame, rng: np.random.Generator) -> Iterator
     codes, distinct = pd.factorize(pd.MultiIndex.from_frame(kinds))
     examples = [Slope(**dict(zip(kinds.columns, kind, strict=True))) for kind in distinct.tolist()]
     is_inspected = rng.random(len(slopes)) < 0.9
-    decay = 0.4 * rng.lognormal(0, 0.5, (len(slopes), 1)) * rng.lognormal(0, 0.4, (len(slopes), len(OF_GROUND)))
+    wear = np.asarray(slopes.get("wear", rng.lognormal(0, 0.5, len(slopes))))
+    decay = 0.4 * wear[:, None] * rng.lognormal(0, 0.4, (len(slopes), len(OF_GROUND)))
     while True:
         columns = {}
         for column, item in enumerate(OF_GROUND):
             is_asked = np.array([item.is_asked_of(slope) for slope in examples])[codes] & is_inspected
-            wear = decay[:, column] * (3 if item.role == Role.SCREENING else 1)
-            columns[item.code] = np.where(is_asked, _measured(wear, item).astype(object), np.nan).tolist()
+            worn = decay[:, column] * (3 if item.role == Role.SCREENING else 1)
+            columns[item.code] = np.where(is_asked, _measured(worn, item).astype(object), np.nan).tolist()
         yield columns
         decay *= rng.lognormal(0.05, 0.1, decay.shape)
 

@@ -1,4 +1,4 @@
-"""Simulated routes and slopes."""
+"""Simulated routes, and slopes that the solver can work on, for benchmarks and tests. The demo's are in `register`."""
 
 import numpy as np
 import pandas as pd
@@ -7,14 +7,15 @@ from django.db.models import Model
 from slopeasset.common import bulk
 from slopes.choices import Material, Side
 from slopes.models import District, Route, Slope
+from slopes.models.districts import SEPARATOR
 
 DISTRICTS = ("West", "Central", "East")
 ROUTES = pd.DataFrame(
     [
         ("Valley Highway", "VH", (110.20, 30.95), (111.45, 30.70)),
         ("Ridge Road", "RR", (110.35, 30.55), (111.20, 31.25)),
-        ("Hill Railway", "HR", (110.15, 31.20), (111.50, 31.05)),
-        ("Clay Canal", "CC", (110.85, 30.45), (111.55, 30.55)),
+        ("Hill Ring Road", "HR", (110.15, 31.20), (111.50, 31.05)),
+        ("Clay County Road", "CC", (110.85, 30.45), (111.55, 30.55)),
     ],
     columns=["name", "prefix", "start", "end"],  # each end is a longitude and a latitude
 )
@@ -23,8 +24,8 @@ METRES_A_DEGREE = 105_000
 
 
 def simulate_slopes(count: int, rng: np.random.Generator, complete: bool = False) -> pd.DataFrame:
-    """Slopes as a register holds them. Unless `complete`, many lack parameters, as real ones do."""
-    slopes = pd.concat([_places(count, rng), _ground(count, rng)], axis=1)
+    """Mostly of soil. Unless `complete`, some lack parameters."""
+    slopes = pd.concat([simulate_places(count, rng), _ground(count, rng)], axis=1)
     for name, share in (("drains", 0.85), ("surface", 0.7), ("wall", 0.22), ("anchors", 0.03)):
         slopes[name] = rng.random(count) < share
     slopes["safety_class"] = np.where(slopes.height > 20, 1, rng.choice([1, 2, 3], count, p=[0.2, 0.5, 0.3]))
@@ -39,12 +40,16 @@ def simulate_slopes(count: int, rng: np.random.Generator, complete: bool = False
 
 def store_slopes(slopes: pd.DataFrame) -> pd.DataFrame:
     """Store them, and return them with their ids."""
-    stored = slopes.drop(columns=["district", "route"])
-    for column, model in (("district", District), ("route", Route)):
-        ids = {name: model.objects.get_or_create(name=name)[0].pk for name in slopes[column].unique()}
-        stored[f"{column}_id"] = slopes[column].map(ids)
-    store_frame(Slope, stored)
+    districts = {path: _district_at(path).pk for path in slopes.district.unique()}
+    routes = {name: Route.objects.get_or_create(name=name)[0].pk for name in slopes.route.unique()}
+    slopes = slopes.assign(district_id=slopes.district.map(districts), route_id=slopes.route.map(routes))
+    store_frame(Slope, slopes.drop(columns=["district", "route"]))
     return slopes.assign(id=slopes.code.map(dict(Slope.objects.values_list("code", "pk"))))
+
+
+def _district_at(path: str) -> District:
+    above, _separator, name = path.rpartition(SEPARATOR)
+    return District.objects.get_or_create(name=name, parent=_district_at(above) if above else None)[0]
 
 
 def store_frame(model: type[Model], frame: pd.DataFrame, **constants: object) -> None:
@@ -54,7 +59,7 @@ def store_frame(model: type[Model], frame: pd.DataFrame, **constants: object) ->
         bulk.insert(model, list(frame.columns), rows, **constants)
 
 
-def _places(count: int, rng: np.random.Generator) -> pd.DataFrame:
+def simulate_places(count: int, rng: np.random.Generator) -> pd.DataFrame:
     # A large network repeats the four routes on a grid, with three districts in each cell.
     routes = max(len(ROUTES), count // SLOPES_A_ROUTE)
     route = np.sort(rng.integers(0, routes, count))

@@ -1,15 +1,19 @@
-"""Builds the demo: a register, three years of visits scored as they came, and some recent events."""
+"""Builds the demo: a register, ten years of failures, three of visits scored as they came, and some recent events."""
 
 from collections.abc import Callable
 from datetime import datetime, time, timedelta
 
 import numpy as np
+from django.db.models import Q
 from django.utils import timezone
 
+from demo.failures import add_failures
 from demo.inspections import DAYS_BETWEEN_VISITS, simulate_visits
 from demo.instruments import add_monitoring
-from demo.network import simulate_slopes, store_frame, store_slopes
+from demo.network import store_frame
 from demo.people import create_users
+from demo.register import add_register
+from demo.sections import add_studies
 from demo.works import add_works
 from inspections.models import Inspection, UrgentReport
 from scoring.models import Flag, Score, ScoreChange
@@ -21,15 +25,18 @@ from slopes.models import Assessment, Failure, Slope
 
 ROUNDS = 6
 MOST_ASSESSMENTS = 300
+SHARE_NEVER_VISITED = 0.1
 
 
 def build(count: int, say: Callable[[str], None]) -> None:
     rng = np.random.default_rng(2026)
     create_users()
     inspector, engineer = (User.objects.get(username=name) for name in ("inspector", "engineer"))
-    slopes = store_slopes(simulate_slopes(count, rng))
-    _assess_supported_slopes(rng)
-    for number, visits in enumerate(simulate_visits(slopes, ROUNDS, rng), start=1):
+    slopes = add_register(count, rng, engineer)
+    add_failures(slopes, rng)
+    _assess_some_slopes(rng)
+    visited = slopes.drop(slopes.sample(frac=SHARE_NEVER_VISITED, random_state=rng).index)
+    for number, visits in enumerate(simulate_visits(visited, ROUNDS, rng), start=1):
         say(f"Simulating and scoring inspections: round {number} of {ROUNDS}")
         awaiting = (rng.random(len(visits)) < 0.03) & (number == ROUNDS)
         approved = {"status": Inspection.Status.APPROVED, "reviewed_by": engineer}
@@ -38,14 +45,15 @@ def build(count: int, say: Callable[[str], None]) -> None:
         _score_as_of(slopes.id.tolist(), days_ago=3 + (ROUNDS - number) * DAYS_BETWEEN_VISITS)
     say("Simulating instruments")
     add_monitoring(rng)
+    add_studies()
     _report_events(slopes.id.sample(min(2, count), random_state=1).tolist(), inspector)
     add_works()
 
 
-def _assess_supported_slopes(rng: np.random.Generator) -> None:
-    beyond_the_solver = Slope.objects.filter(wall=True) | Slope.objects.filter(material=Material.ROCK)
-    for slope in beyond_the_solver.order_by("pk")[:MOST_ASSESSMENTS]:
-        if rng.random() < 0.75:
+def _assess_some_slopes(rng: np.random.Generator) -> None:
+    highest = Slope.objects.filter(Q(wall=True, height__gt=6) | Q(material=Material.ROCK, height__gt=22))
+    for slope in highest.order_by("pk")[:MOST_ASSESSMENTS]:
+        if rng.random() < 0.5:
             Assessment.objects.create(
                 slope=slope,
                 date=timezone.localdate() - timedelta(days=int(rng.integers(1100, 1900))),

@@ -74,6 +74,10 @@ def add_works() -> None:
             spent = order.estimated_cost and round(order.estimated_cost * Decimal("1.08"), 2)
             orders.finish(order, actual_cost=spent, notes="Simulated.")
 
+    doubtful = list(Score.objects.filter(tier=Tier.ASSESSMENT).values_list("pk", flat=True)[:12])
+    if doubtful:
+        orders.raise_orders(Score.objects.filter(pk__in=doubtful[::3]), engineer)
+
     first_due = list(Score.objects.order_by("visit_due_on", "code").values_list("pk", flat=True)[:8])
     visits.assign_visits(Score.objects.filter(pk__in=first_due), inspector)
 
