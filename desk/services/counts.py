@@ -27,10 +27,10 @@ def count_slopes(slopes: QuerySet[Slope]) -> ByDistrict:
     counts: ByDistrict = defaultdict(Counter)
     groups = slopes.filter(score__isnull=False).values_list(
         "district",
-        *(f"score__{name}" for name in ("tier", "needs_assessment", "likelihood", "consequence")),
+        *(f"score__{name}" for name in ("tier", "needs_assessment", "likelihood", "consequence", "evidence")),
         counted_grade("score__"),
     )
-    for district, tier, needs_assessment, likelihood, consequence, grade, number, overdue in groups.annotate(
+    for district, tier, needs_assessment, likelihood, consequence, basis, grade, number, overdue in groups.annotate(
         number=Count("pk"),
         overdue=Count("pk", filter=visits.overdue("score__")),
     ):
@@ -40,6 +40,7 @@ def count_slopes(slopes: QuerySet[Slope]) -> ByDistrict:
         tally["list=assessment"] += number * needs_assessment
         tally[f"likelihood={likelihood}&consequence={consequence}"] += number
         tally[f"grade={grade}"] += number
+        tally[f"basis={basis}"] += number
         tally["only=overdue"] += overdue
 
     for name, subset in (

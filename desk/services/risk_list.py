@@ -14,7 +14,8 @@ from desk.services.figures import are_few
 from scoring.models import Flag, Score
 from scoring.services.basis import out_of_date_among
 from scoring.services.history import Period, worsenings
-from scoring.wording import Kind, Worded
+from scoring.verdicts.outlook import NO_ANALYSIS
+from scoring.wording import Kind, Worded, word_stored
 from scoring.worsening import Change
 from slopeasset.common.pagination import after, first_rows
 from slopeasset.common.types import Context
@@ -35,7 +36,11 @@ class Row:
     @property
     def reasons(self) -> list[Worded]:
         """Those that put it on a list, or else what is assumed or missing."""
-        worded = self.score.worded_reasons if self.score else []
+        stored = self.score.reasons if self.score else []
+        if any("advice" in reason for reason in stored):
+            # The advice says what to do next. That there is no analysis is true of most rows, and would bury it.
+            stored = [reason for reason in stored if reason["code"] not in NO_ANALYSIS]
+        worded = word_stored(stored)
         pressing = [reason for reason in worded if reason.kind in (Kind.MEASURES, Kind.ASSESSMENT)]
         return pressing or [reason for reason in worded if reason.kind == Kind.GAP]
 

@@ -17,6 +17,7 @@ from inspections.choices import LEVEL_OF_GRADE, Grade
 from maintenance.models import WorkOrder
 from monitoring.choices import Kind
 from monitoring.models.instruments import Gauge, Instrument
+from scoring.choices import Evidence
 from scoring.levels import COUNTED_GRADES, NO_GRADE, SCALE, band_of
 from slopeasset.accounts.access import may, user_of, visible
 from slopeasset.accounts.models import User
@@ -44,6 +45,7 @@ def add_dashboard(request: HttpRequest, context: Context) -> Context:
         },
     ]
     worst = read_page(Selection({"list": List.MEASURES}, user), size=SLOPES_SHOWN).rows
+    doubtful = read_page(Selection({"list": List.ASSESSMENT}, user), size=2 * SLOPES_SHOWN).rows
     worsened = read_page(Selection({"only": [Only.WORSENED]}, user), size=2 * SLOPES_SHOWN).rows
     return context | {
         "title": _("Dashboard"),
@@ -52,6 +54,8 @@ def add_dashboard(request: HttpRequest, context: Context) -> Context:
         "scored": _figure(counts, "list=", ""),
         "tiles": tiles,
         "worst": worst,
+        "doubtful": [row for row in doubtful if row not in worst][:SLOPES_SHOWN],
+        "bases": [_figure(counts, f"basis={basis}", basis.label) for basis in Evidence],
         "worsened": worsened,
         "also_worsened": [row for row in worsened if row not in worst][:SLOPES_SHOWN],
         "works": visible(WorkOrder.objects.unfinished(), user).aggregate(

@@ -4,6 +4,7 @@ from unfold.admin import TabularInline
 
 from scoring.choices import ScreeningSource
 from scoring.models import ScreeningRule
+from scoring.models.screening import OF_REGISTER
 from slopeasset.common.types import Words
 
 
@@ -19,9 +20,12 @@ class ScreeningRuleInline(TabularInline):
     def meaning(self, rule: ScreeningRule) -> Words:
         if not rule.pk:
             return ""
+        if rule.source in OF_REGISTER:
+            return f"{OF_REGISTER[rule.source].label} ({OF_REGISTER[rule.source].unit})"
         if rule.source in ScreeningSource.values:
             return ScreeningSource(rule.source).label
         if (row := rule.rule_set.checklist_items.filter(code=rule.source, retired=False).first()) is None:
             return _("Not in this checklist, so it is never known")
         item = row.item
-        return ", ".join(f"{place} {item.text(option.word)}" for place, option in enumerate(item.options)) or str(row)
+        choices = ", ".join(f"{place} {item.text(option.word)}" for place, option in enumerate(item.options))
+        return f"{row}: {choices}" if choices else str(row)

@@ -10,7 +10,10 @@ from slopeasset.accounts.access import ENGINEERS, Access
 from slopeasset.common.quantities import validate_finite
 from slopeasset.common.records import Record
 from slopeasset.common.types import Words
+from slopes import quantities
 from slopes.models import RuleSet
+
+OF_REGISTER = {quantity.name: quantity for quantity in (quantities.HEIGHT, quantities.SLOPE_ANGLE, quantities.LENGTH)}
 
 
 def _limit(label: Words) -> "models.FloatField[float, float]":

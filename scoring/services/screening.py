@@ -10,15 +10,13 @@ from inspections.checklist import Checklist
 from inspections.models.checklist import checklist_of
 from scoring.choices import ScreeningSource
 from scoring.engine.screening.scale import Criterion, score_items
+from scoring.models.screening import OF_REGISTER
 from scoring.services.rules import history_rules, rule_set_in_use, screening_rules
 from scoring.services.state import load_state
 from scoring.verdicts.ground import judge_ground
 from scoring.verdicts.history import history_of
 from scoring.verdicts.screening import Screening, Seen, screen, values_of
-from slopes import quantities
 from slopes.models import Slope
-
-OF_REGISTER = {quantity.name: quantity for quantity in (quantities.HEIGHT, quantities.SLOPE_ANGLE, quantities.LENGTH)}
 
 
 class Line(NamedTuple):
@@ -59,7 +57,6 @@ def _seen(criterion: Criterion, value: float, checklist: Checklist) -> str:
         return _("%(rate).1f a year on record") % {"rate": value} if value else _("none on record")
     if source in OF_REGISTER:
         return OF_REGISTER[source].with_unit(value) if is_known else _("not in the register")
-    if not is_known:
-        return _("%(code)s not seen") % {"code": source}
     item = checklist[source]
-    return f"{source} {item.text(item.options[int(value)].word if item.options else value)}"
+    answer = item.text(item.options[int(value)].word if item.options else value) if is_known else _("not seen")
+    return _("%(code)s %(name)s: %(answer)s") % {"code": source, "name": item.label, "answer": answer}

@@ -189,6 +189,13 @@ class Slope(Record):
     def place(self) -> str:
         return " ".join(str(part) for part in (self.route, self.chainage, self.get_side_display()) if part)
 
+    @property
+    def in_brief(self) -> str:
+        """What it is, as far as the register says: its kind, material, height and angle."""
+        sizes = ((quantities.HEIGHT, self.height), (quantities.SLOPE_ANGLE, self.slope_angle))
+        known = [quantity.with_unit(value) for quantity, value in sizes if value is not None]
+        return " · ".join(filter(None, (self.get_slope_type_display(), self.get_material_display(), *known)))
+
 
 class SlopeRecord(Record):
     """A record that bears on a slope's score, so saving it re-scores the slope."""

@@ -42,9 +42,11 @@ def test_every_figure_is_the_length_of_the_list_that_it_links_to(
         else:
             length = client.get(figure["url"]).context["cl"].result_count
         assert length == figure["count"], figure
-    for figure in (*page["grades"], *sum(page["matrix"], [])):
+    for figure in (*page["grades"], *page["bases"], *sum(page["matrix"], [])):
         chosen = Selection(QueryDict(figure["url"].removeprefix(LIST + "?")), page["user"])
         assert chosen.is_narrowed and bounded_count(chosen) == figure["count"], figure
+    assert sum(basis["count"] for basis in page["bases"]) == page["scored"]["count"]
+    assert page["doubtful"] and all(row.score.needs_assessment for row in page["doubtful"])
     assert [part["count"] for part in page["quarters"][-1]["parts"]] == [grade["count"] for grade in page["grades"]]
 
 

@@ -261,7 +261,8 @@ def test_the_slope_page_shows_each_item(client, engineer, north):
     inspect(slope, K1=0.9)
     client.force_login(engineer)
     page = client.get(slope.get_absolute_url()).text
-    assert "K1 0.9 m" in page and "K3 not seen" in page and "Provisional: from" in page
+    assert "K1 largest loose block: 0.9 m" in page and "K3 ditch catchment: not seen" in page
+    assert "Provisional: from" in page
 
 
 def ranked(*arguments):
