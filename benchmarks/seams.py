@@ -1,6 +1,6 @@
 """The non-circular search beside a far longer one, on random layered sections with thin weak seams.
 
-The longer search surveys a finer mesh, races more starts for longer, and adds 4,000 drawn at random.
+The longer search surveys a finer mesh, races more starts for longer, and adds 20,000 drawn at random.
 Both use the same equations and the same rules for which slips are admissible.
 """
 
@@ -19,9 +19,15 @@ from scoring.engine.stability.section import Section
 from scoring.engine.stability.views import NO_CRACK, View
 from scoring.engine.stability.workspace import Equations, Workspace, build_workspace
 
-LONG = Effort(70, 8, 10, (Round(40, 5, 12), Round(20, 8, 16), Round(8, 12, 24), Round(3, 20, 40), Round(1, 24, 40)))
-RANDOM_STARTS = 4000
-RANDOM_ROUNDS = (Round(24, 6, 16), Round(8, 10, 20), Round(2, 18, 40))
+LONG = Effort(
+    stations=120,
+    wedges=((30, 45), (30, 62), (8, 55), (8, 68), (2, 38), (18, 50)),
+    wedges_each=16,
+    circles=20,
+    rounds=(Round(100, 5, 16), Round(50, 8, 24), Round(20, 12, 30), Round(6, 20, 50), Round(2, 24, 60)),
+)
+RANDOM_STARTS = 20_000
+RANDOM_ROUNDS = (Round(100, 6, 20), Round(30, 10, 24), Round(6, 18, 50))
 
 
 def seamed_section(seed: int) -> Section:
@@ -60,10 +66,15 @@ def far_longer_fos(section: Section) -> float:
     space = build_workspace(seen, Equations.SPENCER, seismic=False)
     solver.prepare_search(space, NO_CRACK, is_circle=True)
     circles = search.critical(seen, space.cells, space.ground, partial(search.run, general.search_from, space))
-    solver.prepare_search(space, NO_CRACK, is_circle=False)
-    found = noncircular.critical(seen, space, circles, LONG), noncircular.race(space, _random(space), RANDOM_ROUNDS)
-    bent = (solver.judge(view, space, view.bent_slip(each.vertices, 0.0), each.factor).fos for each in found if each)
-    return min(circles[0, search.FACTOR], *bent)
+    factors = [circles[0, search.FACTOR]]
+    for find in (
+        lambda: noncircular.searched(seen, space, circles, LONG),
+        lambda: noncircular.race(space, _random(space), RANDOM_ROUNDS),
+    ):
+        solver.prepare_search(space, NO_CRACK, is_circle=False)
+        if found := find():
+            factors.append(solver.confirmed(view, space, view.bent_slip(found.vertices, 0.0), found.factor).fos)
+    return min(factors)
 
 
 def _random(space: Workspace) -> list[Found]:
@@ -76,7 +87,7 @@ def _random(space: Workspace) -> list[Found]:
     trials[:, [0, -1], 0] = ends
     trials[:, 1:-1, 0], trials[:, 1:-1, 1] = x[:, :1] + shares * np.diff(x), y[:, :1] + shares * np.diff(y) - sags
     factors = noncircular.judge_all(space, trials)
-    return [Found(factors[index], trials[index]) for index in np.argsort(factors)[:100]]
+    return [Found(factors[index], trials[index]) for index in np.argsort(factors)[:400]]
 
 
 def spencer_fos(section: Section, kind: str) -> float:
@@ -86,7 +97,7 @@ def spencer_fos(section: Section, kind: str) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sections", type=int, default=300)
-    parser.add_argument("--first-seed", type=int, default=50_000, help="the search was tuned on seeds below 1,000")
+    parser.add_argument("--first-seed", type=int, default=60_000, help="the search was tuned on seeds below 1,400")
     options = parser.parse_args()
     solver.warm_up()
     sections = [seamed_section(options.first_seed + index) for index in range(options.sections)]

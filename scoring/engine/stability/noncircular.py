@@ -27,6 +27,8 @@ class Round(NamedTuple):
 
 class Effort(NamedTuple):
     stations: int = 30
+    # A wedge falls from its exit to a boundary, follows it, and rises to its entry, at these angles.
+    wedges: tuple[tuple[float, float], ...] = ((30, 45), (30, 62), (8, 55), (8, 68))
     wedges_each: int = 4  # starts from each boundary
     circles: int = 4
     rounds: tuple[Round, ...] = (Round(14, 4, 6), Round(6, 8, 8), Round(2, 12, 10), Round(1, 16, 14))
@@ -38,13 +40,28 @@ class Found(NamedTuple):
     vertices: Line = ()
 
 
-# A wedge falls from its exit to a boundary, follows it, and rises to its entry, at these gradients.
-WEDGES = np.tan(np.radians([(30, 45), (30, 62), (8, 55), (8, 68)]))
+# As λ nears 0 the equations have a solution on few slips, and one search can be stranded among those that have none.
+EDGE_OF_SOLUTIONS = 0.12
+SECOND_TRY = Effort(
+    stations=70,
+    wedges=(*Effort().wedges, (2, 38), (18, 50)),
+    wedges_each=8,
+    circles=10,
+    rounds=(Round(24, 5, 8), Round(8, 9, 10), Round(2, 14, 12), Round(1, 20, 20)),
+)
 MOST_GUIDE_POINTS = 12
 
 
-def critical(section: Section, space: Workspace, circles: Floats, effort: Effort = Effort()) -> Found | None:  # noqa: B008
+def critical(section: Section, space: Workspace, circles: Floats) -> Found | None:
     """The worst polyline to the left. `circles` are the circular search's rows, the worst first."""
+    found = searched(section, space, circles, Effort())
+    if found and not space.state[0]["interslice"] < EDGE_OF_SOLUTIONS:  # it is NaN in a method that has no λ
+        return found
+    tries = filter(None, (found, searched(section, space, circles, SECOND_TRY)))
+    return race(space, list(tries), ())
+
+
+def searched(section: Section, space: Workspace, circles: Floats, effort: Effort) -> Found | None:
     starts = _from_circles(space, circles, effort.circles) + _wedges(section, space, effort)
     return race(space, starts, effort.rounds)
 
@@ -145,8 +162,8 @@ def _wedges(section: Section, space: Workspace, effort: Effort) -> list[Found]:
     starts = []
     for guide in guides:
         guide_x, guide_y = np.array(lines.thinned(guide, MOST_GUIDE_POINTS)).T
-        trials = np.zeros((len(exits), len(WEDGES), len(guide_x) + 2, 2))
-        for shape, (fall, rise) in enumerate(WEDGES):
+        trials = np.zeros((len(exits), len(effort.wedges), len(guide_x) + 2, 2))
+        for shape, (fall, rise) in enumerate(np.tan(np.radians(effort.wedges))):
             foot = y - space.state[0]["crack_depth"]
             first = np.interp(y + fall * x, np.maximum.accumulate(guide_y + fall * guide_x), guide_x)[exits]
             last = np.interp(rise * x - foot, np.maximum.accumulate(rise * guide_x - guide_y), guide_x)[entries]

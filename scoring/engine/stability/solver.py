@@ -75,16 +75,16 @@ def _search(view: View, seismic: bool, equations: Equations) -> Iterator[Analysi
             circles = search.critical(section, space.cells, space.ground, run)
         if math.isfinite(factor := circles[0, search.FACTOR]):
             run(np.array([[section.base_level, *circles[0, search.EXIT : search.BULGE + 1], 0, 0]]))  # for its λ
-            yield _confirmed(view, space, view.circular_slip(circles[0, search.ARC :].tolist(), crack.depth), factor)
+            yield confirmed(view, space, view.circular_slip(circles[0, search.ARC :].tolist(), crack.depth), factor)
             if section.circle:
                 return  # a given circle ends in the crack if it can
         if section.searches_polylines and equations != Equations.BISHOP:
             prepare_search(space, crack, is_circle=False)
             if found := noncircular.critical(section, space, circles):
-                yield _confirmed(view, space, view.bent_slip(found.vertices, crack.depth), found.factor)
+                yield confirmed(view, space, view.bent_slip(found.vertices, crack.depth), found.factor)
 
 
-def _confirmed(view: View, space: Workspace, slip: Slip, factor: float) -> Analysis:
+def confirmed(view: View, space: Workspace, slip: Slip, factor: float) -> Analysis:
     """The search's slip with finer slices. At the very edge of where there is a solution they can lose it,
     and then the search's own factor stands."""
     interslice = float(space.state[0]["interslice"])
