@@ -14,6 +14,7 @@ class ScoringConfig(AppConfig):
         from scoring.services.backtests.jobs import backtest_in_job
         from scoring.services.computed_grade import compute
         from scoring.services.long_answers import answer_in_job
+        from scoring.services.sheets.signing import follow_assessment
         from scoring.services.training import jobs, registry, upkeep
         from scoring.tables import CASES
         from scoring.tasks import rescore
@@ -22,9 +23,10 @@ class ScoringConfig(AppConfig):
         from slopeasset.notices.wording import register_page
         from slopeasset.tabular.table import register_tables
         from slopes.models import Assessment, Failure
-        from slopes.signals import import_withdrawn, slopes_changed, standing_changed
+        from slopes.signals import assessment_recorded, import_withdrawn, slopes_changed, standing_changed
 
         slopes_changed.connect(rescore)
+        assessment_recorded.connect(follow_assessment)
         for evidence in (Assessment, Failure):
             standing_changed.connect(upkeep.follow_withdrawal, evidence)
             import_withdrawn.connect(upkeep.follow_undo, evidence)

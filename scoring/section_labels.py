@@ -74,6 +74,13 @@ LABELS: dict[str, Words] = {
     "spacing": _("spacing"),
     "polyline": _("Given slip"),
     "min_depth": _("least depth of a slip"),
+    "method": _("Method"),
+    "search": _("Slips to search"),
+    "ponded": _("Ponded water"),
+    "tension_crack": _("Tension crack"),
+    "hoek_brown": "Hoek–Brown",
+    "face_direction": _("dip direction of the face"),
+    "bolts_active": _("stressed (active)"),
     "x": "x",
     "y": "y",
 }
@@ -90,6 +97,24 @@ ROWS: dict[str, Words] = {
     "ground": _("Ground, point %(number)s"),
     "top": _("Top line, point %(number)s"),
     "water_table": _("Water table, point %(number)s"),
+}
+CHOICES: dict[str, Words] = {
+    "circular": _("Circles only"),
+    "noncircular": _("Circles and bent slips"),
+    "anchor": _("Anchor"),
+    "nail": _("Soil nail"),
+    "geosynthetic": _("Geosynthetic"),
+}
+UNITS = {
+    key: unit
+    for unit, keys in {
+        "m": "firm_base depth water_depth bond_length start end x y radius bottom diameter spacing min_depth",
+        "°": "friction_angle saturated_friction_angle wall_friction dip dip_direction bolt_plunge face_direction",
+        "kPa": "cohesion saturated_cohesion pressure pressure_end sigma_ci bearing_capacity base_adhesion",
+        "kN/m³": "unit_weight saturated_unit_weight",
+        "kN/m": "force head_force bolt_force",
+    }.items()
+    for key in keys.split()
 }
 
 

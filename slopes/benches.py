@@ -2,18 +2,19 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
-from slopeasset.tabular.values.columns import NO_VALUE, Source, Text
 from slopeasset.tabular.values.numbers import Marks, plain, read_measure
 from slopes import quantities
 
+HOW_TO_WRITE = gettext_lazy("Write each bench as height@face, from the toe up, such as 8@1:0.75/8@45°.")
 MOST_BENCHES = 30
 BENCH_HEIGHT = replace(quantities.HEIGHT, high=500)
 FLATTEST_BARE_ANGLE = 5  # a smaller number with no ° is more likely the n of 1:n
@@ -37,11 +38,11 @@ def read_benches(text: str) -> tuple[Bench, ...]:
     benches: list[Bench] = []
     for part in filter(None, map(str.strip, BETWEEN.split(plain(text)))):
         if not (found := BENCH.fullmatch(part)):
-            raise _how_to_write()
+            raise ValidationError(HOW_TO_WRITE)
         times, height, face = found.groups()
         benches += [read_bench(height, face, len(benches) + 1)] * int(times or 1)
     if not benches:
-        raise _how_to_write()
+        raise ValidationError(HOW_TO_WRITE)
     if len(benches) > MOST_BENCHES or height_of(benches) > quantities.HEIGHT.high:
         limits = {"most": MOST_BENCHES, "height": quantities.HEIGHT.high}
         raise ValidationError(_("Give at most %(most)s benches, and %(height)s m in all.") % limits)
@@ -58,10 +59,6 @@ def read_bench(height: str, face: str, number: int) -> Bench:
         words = {"number": number, "reason": refusal.messages[0]}
         raise ValidationError(_("Bench %(number)s: %(reason)s") % words) from refusal
     return Bench(metres, angle)
-
-
-def _how_to_write() -> ValidationError:
-    return ValidationError(_("Write each bench as height@face, from the toe up, such as 8@1:0.75/8@45°."))
 
 
 def validate_benches(text: str) -> None:
@@ -84,20 +81,3 @@ def overall_angle(benches: Sequence[Bench], berm_width: float | None) -> float:
     """From the toe to the crest. A berm width that is not known is taken at its worst, which is none."""
     run = sum(bench.run for bench in benches) + (berm_width or 0) * (len(benches) - 1)
     return round(math.degrees(math.atan2(height_of(benches), run)), 6)
-
-
-@dataclass(frozen=True)
-class BenchesColumn(Text):
-    """The text is kept as it was written."""
-
-    def parser(self, source: Source) -> Callable[[str], str | None]:
-        def parse(text: str) -> str | None:
-            if plain(text) in NO_VALUE:
-                return None
-            read_benches(text)
-            return text
-
-        return parse
-
-    def guide(self) -> str:
-        return _how_to_write().messages[0]

@@ -17,6 +17,8 @@ standing_changed = Signal()
 failures_moved = Signal()
 # Sent in its place, with `slope_ids`, inside the transaction that undoes an import of evidence.
 import_withdrawn = Signal()
+# Sent with the `assessment` and its `engineer`, when one is entered by the form or the API.
+assessment_recorded = Signal()
 
 
 def announce(slope_ids: Collection[int] | None) -> None:

@@ -13,7 +13,7 @@ from slopeasset.tabular.values.chainage import Chainage, Stretch
 from slopeasset.tabular.values.columns import Choice, Code, Day, Money, Number, Text, YesNo
 from slopeasset.tabular.values.positions import GRID_AND_OUTLINE, degree_columns, locate
 from slopes import quantities
-from slopes.benches import BenchesColumn
+from slopes.bench_column import BenchesColumn
 from slopes.choices import Material, Side, SlopeType
 from slopes.models import Failure, Slope
 from slopes.models.districts import LONGEST_PATH

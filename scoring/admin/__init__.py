@@ -1,3 +1,14 @@
-from scoring.admin import backtests, cases, checklist, flags, joints, rules, runs, sections, trained_models
+from scoring.admin import backtests, cases, checklist, flags, joints, rules, runs, sections, sheets, trained_models
 
-__all__ = ["backtests", "cases", "checklist", "flags", "joints", "rules", "runs", "sections", "trained_models"]
+__all__ = [
+    "backtests",
+    "cases",
+    "checklist",
+    "flags",
+    "joints",
+    "rules",
+    "runs",
+    "sections",
+    "sheets",
+    "trained_models",
+]

@@ -33,7 +33,7 @@ class TypedNumber(forms.FloatField):
     def of(cls, quantity: Quantity, required: bool = False) -> "TypedNumber":
         return cls(quantity.label, quantity.low, quantity.high, required)
 
-    def to_python(self, value: object) -> float | None:
+    def to_python(self, value: object) -> float | None:  # type: ignore[override]  # the stubs say int
         return super().to_python(plain(value) if isinstance(value, str) else value)
 
 

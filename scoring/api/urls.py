@@ -1,6 +1,6 @@
 from rest_framework.routers import SimpleRouter
 
-from scoring.api import back_analysis, backtests, views
+from scoring.api import back_analysis, backtests, sheets, views
 
 router = SimpleRouter()
 router.register("scores", views.ScoreViewSet)
@@ -19,3 +19,4 @@ router.register("slips", views.SlipViewSet, basename="slip")
 router.register("reliability", views.ReliabilityViewSet, basename="reliability")
 router.register("remedies", views.RemedyViewSet, basename="remedy")
 router.register("back-analysis", back_analysis.BackAnalysisViewSet, basename="back-analysis")
+router.register("sheets", sheets.SheetViewSet)

@@ -5,11 +5,13 @@ from scoring.models.required import RequiredFactor
 from scoring.models.runs import Run, RunChunk, RunError
 from scoring.models.scores import Basis, Score, ScoreChange
 from scoring.models.screening import ScreeningRule
+from scoring.models.sheets import CalculationSheet
 from scoring.models.solutions import LongAnswer, Solution
 
 __all__ = [
     "Backtest",
     "Basis",
+    "CalculationSheet",
     "Case",
     "Flag",
     "LongAnswer",

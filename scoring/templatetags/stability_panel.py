@@ -16,6 +16,7 @@ def stability_panel(context: template.Context, slope: Slope) -> Context:
 
     study = Study.of(slope)
     panel: Context = {
+        "request": context["request"],
         "slope": slope,
         "study": study,
         "section_id": CrossSection.objects.filter(slope=slope).values_list("pk", flat=True).first(),

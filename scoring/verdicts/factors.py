@@ -61,11 +61,8 @@ class Subject(NamedTuple):
 
 
 def factors_of(states: Sequence[SlopeState], rules: Rules) -> list[Factors]:
-    slopes = [at_its_worst(state.slope) for state in states]
-    columns = dict(zip(MEASURED, np.array(list(map(attrgetter(*MEASURED), slopes)), dtype=float).T, strict=True))
-    _refuse_impossible(columns)
-    columns["steepest_face"] = np.fmax(columns["slope_angle"], [_steepest_bench(slope) for slope in slopes])
-    factors = _six_parameter(columns, np.array([slope.material for slope in slopes]), rules)
+    slopes = [state.slope for state in states]
+    factors = _six_parameter(_columns_of(slopes), np.array([slope.material for slope in slopes]), rules)
     for state, result in zip(states, factors, strict=True):
         if state.section is not None or state.water_level is not None or state.joint_survey or state.slope.benches:
             _analyse_sections(result, state, rules.stability)
@@ -79,6 +76,18 @@ def subjects_of(state: SlopeState, rules: StabilityRules) -> list[Subject]:
     if sections := sections_of(state, rules):
         return [Subject(section, with_slips=True) for section in sections]
     return [Subject(shape, with_slips=False) for shape in shapes_of(state, rules) if shape.joints]
+
+
+def shallow_values(slope: SlopeFacts, rules: StabilityRules) -> list[float]:
+    """What `shallow_fos` is given for a slope, with NaN for any that is not known."""
+    return np.concatenate(_shallow_columns(_columns_of([slope]), np.array([0]), rules)).tolist()
+
+
+def _columns_of(recorded: Sequence[SlopeFacts]) -> Columns:
+    slopes = list(map(at_its_worst, recorded))
+    columns = dict(zip(MEASURED, np.array(list(map(attrgetter(*MEASURED), slopes)), dtype=float).T, strict=True))
+    _refuse_impossible(columns)
+    return columns | {"steepest_face": np.fmax(columns["slope_angle"], [_steepest_bench(slope) for slope in slopes])}
 
 
 def _steepest_bench(slope: SlopeFacts) -> float:
@@ -123,7 +132,8 @@ def _six_parameter(columns: Columns, materials: np.ndarray, rules: Rules) -> lis
         ):
             factors[row].likelihood, factors[row].in_training_range = likelihood, known
     expansive = np.flatnonzero(complete & (materials == Material.EXPANSIVE_SOIL))
-    for row, shallow in zip(expansive, _shallow(columns, expansive, rules.stability).tolist(), strict=True):
+    shallows = shallow_fos(*_shallow_columns(columns, expansive, rules.stability))
+    for row, shallow in zip(expansive, shallows.tolist(), strict=True):
         factors[row].shallow = shallow
     return factors
 
@@ -143,12 +153,12 @@ def _in_case(columns: Columns, case: LoadCase, rows: np.ndarray, rules: Stabilit
     return factors
 
 
-def _shallow(columns: Columns, rows: np.ndarray, rules: StabilityRules) -> np.ndarray:
+def _shallow_columns(columns: Columns, rows: np.ndarray, rules: StabilityRules) -> tuple[np.ndarray, ...]:
     def column(name: str, when_blank: float | np.ndarray = np.nan) -> np.ndarray:
         values = columns[name][rows]
         return np.where(np.isnan(values), when_blank, values)
 
-    return shallow_fos(
+    return (
         column("unit_weight"),
         column("softened_cohesion", rules.softened_share * column("cohesion")),
         column("softened_friction_angle", column("friction_angle")),

@@ -16,7 +16,7 @@ IS_WORSE: dict[str, Callable[..., bool]] = {
     **dict.fromkeys(("wall", "anchors", "drains", "safety_class", "temporary", "berm_width"), lt),
     **dict.fromkeys(("unit_weight", "material"), ne),
     **{value.stormy: gt if value.rises else lt for value in IN_STORM},
-    "benches": benches_are_worse,
+    **dict.fromkeys(("benches",), benches_are_worse),
 }
 # What a blank is compared as. Water or shaking that nobody had recorded is news.
 BLANK_AS: dict[str, Json] = {

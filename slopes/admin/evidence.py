@@ -22,6 +22,7 @@ from slopes.admin.withdrawal import OFFERED_WHILE, WithdrawableAdmin
 from slopes.assessment_table import ASSESSMENTS
 from slopes.models import Assessment, Incident, SlopeRecord
 from slopes.models.evidence import ASSESSED_INPUTS
+from slopes.signals import assessment_recorded
 
 
 class EvidenceAdmin(WithdrawableAdmin):
@@ -49,9 +50,13 @@ class AssessmentAdmin(VouchingAdmin, EvidenceAdmin):
     list_display = ("slope", "dated", "state", "fos", "expires_on", "reference")
     list_filter = (DistrictFilter, "state")
     fields = ("slope", "date", "state", "fos", "expires_on", "reference", "notes")
-    change_form_outer_after_template = "slopes/_documents_of_record.html"
+    change_form_outer_after_template = "scoring/sheets/_of_assessment.html"
     actions_list = ("import_file",)
     import_file = import_button(ASSESSMENTS)
+
+    def save_model(self, request: HttpRequest, obj: Assessment, form: forms.ModelForm, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        assessment_recorded.send(Assessment, assessment=obj, engineer=user_of(request))
 
 
 class ResolutionForm(forms.Form):

@@ -30,6 +30,7 @@ from slopes.field_forms import FieldFilterForm
 from slopes.models import Assessment, CustomField, District, Route, Slope, Stretch
 from slopes.services.register import RowsRefused, save_slopes_by_code
 from slopes.services.search import through_index
+from slopes.signals import assessment_recorded
 
 
 @contextmanager
@@ -112,3 +113,6 @@ class AssessmentViewSet(CreateModelMixin, WithdrawableViewSet):
     queryset = Assessment.objects.select_related("slope", "withdrawn_by").order_by("-pk")
     serializer_class = AssessmentSerializer
     filterset_class = AssessmentFilter
+
+    def perform_create(self, serializer: BaseSerializer[Assessment]) -> None:
+        assessment_recorded.send(Assessment, assessment=serializer.save(), engineer=user_of(self.request))

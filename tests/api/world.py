@@ -29,6 +29,7 @@ from scoring.models import Case, Flag, LongAnswer, Run, RunError, TrainedModel
 from scoring.services.backtests.jobs import backtest_in_job
 from scoring.services.rules import copy_as_draft, rule_set_in_use
 from scoring.services.sections import checked_joints
+from scoring.services.sheets.signing import prepare
 from scoring.services.training.registry import starter_card
 from slopeasset.accounts.models import Token
 from slopeasset.common import audit
@@ -114,6 +115,7 @@ def _add_evidence(name, slope, users):
     CrossSection.objects.create(slope=slope, geometry=SECTION)
     JointSurvey.objects.create(slope=slope, face_direction=180, joints=checked_joints([JOINT_SET]))
     assessment = Assessment.objects.create(slope=slope, state="unstable", notes=name)
+    prepare(assessment, users["engineer"])
     attach(assessment, SimpleUploadedFile(f"{name}.txt", name.encode()), users["engineer"])
     for kind in (Failure, UrgentReport):
         kind.objects.create(slope=slope, description=name, reported_by=users["inspector"])

@@ -24,6 +24,7 @@ class Residual(NamedTuple):
     driving: float
     resisting: float
     thrust: float
+    friction_angle: float  # at its top, where the thrust from above is turned
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,7 @@ def residuals(section: Section, slip: Slip, seismic: bool, form: Form, required:
             block.driving,
             block.resisting,
             thrust,
+            part[0].friction_angle,
         )
         for part, block, thrust in zip(parts, blocks, thrusts(blocks, form, required), strict=True)
     ]

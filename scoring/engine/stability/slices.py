@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from scoring.engine.stability import solver
-from scoring.engine.stability.method import Slice, Slip
+from scoring.engine.stability.method import Analysis, Slice, Slip
 from scoring.engine.stability.section import Section
 from scoring.engine.stability.views import View
 from scoring.engine.stability.walls.layers import built_in
@@ -23,10 +23,19 @@ def slices_of(
     `method` matters only in a Hoek–Brown layer, whose strength depends on the normal stress that the method finds.
     A method that is not the general solver's takes Janbu's.
     """
+    return solved_slices(section, slip, seismic, Analysis(method, 1.0), pieces)[1]
+
+
+def solved_slices(
+    section: Section, slip: Slip, seismic: bool, near: Analysis, pieces: int = PIECES
+) -> tuple[Analysis, list[Slice]]:
+    """The same slices, and what they give by the method of `near`. Its factor and λ are the first guess."""
     view = View.of(built_in(section), slip.sign)
-    space = build_workspace(view.section, Equations.__members__.get(method.upper(), Equations.JANBU), seismic)
-    solver.judge(view, space, slip, pieces=pieces, nodes=1)
-    return [_slice(view, space, row) for row in space.last_slices[::-1]]
+    space = build_workspace(view.section, Equations.__members__.get(near.method.upper(), Equations.JANBU), seismic)
+    if near.interslice is not None:
+        space.set(interslice=near.interslice)
+    found = solver.judge(view, space, slip, near.fos, pieces=pieces, nodes=1)
+    return found, [_slice(view, space, row) for row in space.last_slices[::-1]]
 
 
 def _slice(view: View, space: Workspace, row: np.void) -> Slice:

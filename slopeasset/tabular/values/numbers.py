@@ -4,13 +4,16 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from slopeasset.common.quantities import Quantity
-from slopeasset.tabular.readers.sheet import Origin
 from slopeasset.tabular.values import units
+
+if TYPE_CHECKING:
+    from slopeasset.tabular.readers.sheet import Origin
 
 
 class Ambiguous(ValidationError):
@@ -41,7 +44,7 @@ class Marks:
     typed: Collection[str] = ()
 
     @classmethod
-    def of(cls, columns: Iterable[Iterable[str]], chosen: str, origin: Origin, usual: str = "") -> "Marks":
+    def of(cls, columns: Iterable[Iterable[str]], chosen: str, origin: "Origin", usual: str = "") -> "Marks":
         """Settle it by the user's word, else by the file's numbers that read only one way, else as is `usual`."""
         if chosen:
             return cls(chosen == "point", chosen == "comma", origin.typed_decimals)

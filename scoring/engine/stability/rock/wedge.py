@@ -94,6 +94,17 @@ class WedgeResult(NamedTuple):
     slides_on: list[int]  # the joints that it stays on, counted from 1
 
 
+class Resolved(NamedTuple):
+    """All but the last have a row for each state of the water."""
+
+    fos: Vector
+    touches: NDArray[np.bool_]  # whether the wedge stays on each joint
+    pressing: Vector  # on each joint
+    forces: Vector  # all but the passive bolts'
+    motion: Vector
+    passive: Vector
+
+
 def wedge_shape(problem: WedgeProblem) -> Shape:
     one, other = problem.joints
     line = intersection(one, other)
@@ -154,12 +165,12 @@ def _cut_short(whole: Shape, first: Vector, second: Vector, apex: Vector, crack:
 
 def wedge_fos(problem: WedgeProblem) -> WedgeResult:
     shape = wedge_shape(problem)
-    [fos], [touches] = resolve(problem, shape, np.array([[joint.water_pressure for joint in problem.joints]]))
-    return WedgeResult(float(fos), shape.volume, (np.flatnonzero(touches) + 1).tolist())
+    found = resolve(problem, shape, np.array([[joint.water_pressure for joint in problem.joints]]))
+    return WedgeResult(found.fos.item(), shape.volume, (np.flatnonzero(found.touches) + 1).tolist())
 
 
-def resolve(problem: WedgeProblem, shape: Shape, pressures: Vector) -> tuple[Vector, NDArray[np.bool_]]:
-    """For each row of two water pressures: the factor, and whether the wedge stays on each joint."""
+def resolve(problem: WedgeProblem, shape: Shape, pressures: Vector) -> Resolved:
+    """For each row of two water pressures."""
     normals, areas = np.array([side.inward for side in shape.joints]), np.array([side.area for side in shape.joints])
     filled = problem.water_unit_weight * shape.filled_head if problem.water == "filled" else 0.0
     trend, _plunge = trend_and_plunge(shape.line)
@@ -177,7 +188,8 @@ def resolve(problem: WedgeProblem, shape: Shape, pressures: Vector) -> tuple[Vec
     friction = np.tan(np.radians([joint.friction_angle for joint in problem.joints]))
     resisting = (touches * (cohesion * areas + np.maximum(pressing, 0) * friction)).sum(axis=1) - motion @ passive
     driving = (forces * motion).sum(axis=1)
-    return np.where(driving > 0, np.maximum(resisting, 0) / np.where(driving > 0, driving, 1), np.inf), touches
+    fos = np.where(driving > 0, np.maximum(resisting, 0) / np.where(driving > 0, driving, 1), np.inf)
+    return Resolved(fos, touches, pressing, forces, motion, passive)
 
 
 def _total(loads: list[Load]) -> Vector:

@@ -23,10 +23,22 @@ HEAD_TOLERANCE = 0.2  # metres from a wall, within which an anchor's head bears 
 PULLS = (1.0, 0.75, 0.5, 0.25, 0.0)
 
 
+class Trial(NamedTuple):
+    result: WallResult
+    pushes: dict[str, list[Push]]  # by their cause
+
+
 class CheckedWall(NamedTuple):
     factors: dict[Mechanism, float]
     thrust: float  # horizontal, of soil and water together
-    base: WallResult  # as it stands when its base presses hardest
+    trials: dict[Mechanism, Trial]  # the loading that gave each factor
+    heel: Point
+    plane_angle: float  # of the worst wedge, in radians
+
+    @property
+    def base(self) -> WallResult:
+        """As it stands when its base presses hardest."""
+        return self.trials[Mechanism.BEARING].result
 
     @property
     def pressure(self) -> float:
@@ -67,27 +79,37 @@ def _check(section: Section, index: int, kh: float) -> CheckedWall:
     ground = built_in(replace(section, walls=section.walls[:index] + section.walls[index + 1 :]))
     thrusts, angle = thrusts_on(ground, outline.lower[1:], wall.wall_friction, kh)
     soil, surcharge = _carried(ground, outline.upper, kh)
-    weights, uplift = [weight_of(*outline, wall.unit_weight, kh), *soil], _uplift(ground, heel)
-    bars = _anchors(section, outline, heel, angle)
+    weights = {"wall": [weight_of(*outline, wall.unit_weight, kh)], "soil": soil}
+    uplift, bars = _uplift(ground, heel), _anchors(section, outline, heel, angle)
 
-    def at_each_pull(loads: list[Push]) -> list[WallResult]:
-        pulls = (
-            [bar._replace(outward=share * bar.outward, downward=share * bar.downward) for bar in bars]
-            for share in (PULLS if bars else (0.0,))
+    def trial(pull: float, **loads: list[Push]) -> Trial:
+        pulled = [bar._replace(outward=pull * bar.outward, downward=pull * bar.downward) for bar in bars]
+        pushes, leans_back = weights | loads | {"anchors": pulled}, len(outline.lower) > 2
+        return Trial(
+            check_wall([*chain(*pushes.values())], heel, wall.base_friction, wall.base_adhesion, leans_back), pushes
         )
-        friction, adhesion, leans_back = wall.base_friction, wall.base_adhesion, len(outline.lower) > 2
-        return [check_wall(weights + loads + pull, heel, friction, adhesion, leans_back) for pull in pulls]
 
-    unloaded = at_each_pull(thrusts + uplift)
+    def pressure(each: Trial) -> float:
+        return _peak(each.result)
+
+    pulls = PULLS if bars else (0.0,)
+    unloaded = [trial(pull, thrust=thrusts, uplift=uplift) for pull in pulls]
     # A surcharge may be taken away, water may drain, and a thrust may not arise. Each counts only where it harms.
-    loadings = ([*chain(*some)] for some in product((thrusts, []), (uplift, []), (surcharge, [])))
-    base = max((min(at_each_pull(loads), key=_peak) for loads in loadings), key=_peak)
-    factors = {
-        Mechanism.SLIDING: max(result.sliding for result in unloaded),
-        Mechanism.OVERTURNING: max(result.overturning for result in unloaded),
-        Mechanism.BEARING: wall.bearing_capacity / _peak(base),
+    loaded = (
+        min((trial(pull, thrust=thrust, uplift=water, surcharge=load) for pull in pulls), key=pressure)
+        for thrust, water, load in product((thrusts, []), (uplift, []), (surcharge, []))
+    )
+    trials = {
+        Mechanism.SLIDING: max(unloaded, key=lambda each: each.result.sliding),
+        Mechanism.OVERTURNING: max(unloaded, key=lambda each: each.result.overturning),
+        Mechanism.BEARING: max(loaded, key=pressure),
     }
-    return CheckedWall(factors, sum(push.outward for push in thrusts), base)
+    factors = {
+        Mechanism.SLIDING: trials[Mechanism.SLIDING].result.sliding,
+        Mechanism.OVERTURNING: trials[Mechanism.OVERTURNING].result.overturning,
+        Mechanism.BEARING: wall.bearing_capacity / pressure(trials[Mechanism.BEARING]),
+    }
+    return CheckedWall(factors, sum(push.outward for push in thrusts), trials, heel, angle)
 
 
 def _peak(result: WallResult) -> float:
