@@ -48,7 +48,7 @@ class FitForm(forms.Form):
     failures = forms.FileField(
         label=_("Daily counts of failures"),
         required=False,
-        help_text=_("A table with the columns date and count. With no file, the stored failures are counted."),
+        help_text=_("A table of dates and counts. With no file, the stored failures are counted."),
         widget=UnfoldAdminFileFieldWidget,
     )
     least_failures = forms.IntegerField(
