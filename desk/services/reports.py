@@ -49,7 +49,8 @@ def district_year(user: User, district: District | None, year: int) -> Context:
         "scored": _("Slopes with a score"),
         "measures": List.MEASURES.label,
         "assessment": List.ASSESSMENT.label,
-        **COUNTED_GRADES,
+        **{f"ground_{grade}": _("Ground: %(grade)s") % {"grade": label} for grade, label in COUNTED_GRADES.items()},
+        **{grade: _("Protection works: %(grade)s") % {"grade": label} for grade, label in COUNTED_GRADES.items()},
     }
     return {
         "district": district,
@@ -75,6 +76,7 @@ def _standing(slopes: QuerySet[Slope], moment: datetime) -> dict[str, int]:
         measures=Count("pk", filter=Q(needs_measures=True)),
         assessment=Count("pk", filter=Q(needs_assessment=True)),
         **{grade: Count("pk", filter=counts_as(grade)) for grade in COUNTED_GRADES},
+        **{f"ground_{grade}": Count("pk", filter=counts_as(grade, of_ground=True)) for grade in COUNTED_GRADES},
     )
 
 

@@ -120,8 +120,10 @@ def test_a_districts_year_counts_only_that_year_and_never_prices_the_unpriced(cl
     client.force_login(manager)
     year = client.get(LIST + "reports/", {"district": north.pk, "year": 2025}).context
 
-    standing = {str(label)[:7]: numbers for label, *numbers in year["standing"]}
-    assert (standing["Needs m"], standing["D – nee"], standing["A – sou"]) == ([2, 1, -1], [1, 0, -1], [0, 1, 1])
+    standing = {str(label): numbers for label, *numbers in year["standing"]}
+    assert standing["Needs measures"] == [2, 1, -1]
+    assert standing["Protection works: D – needs urgent work"] == [1, 0, -1]
+    assert standing["Protection works: A – sound"] == [0, 1, 1]
     flags = {row["cause"]: [row[name] for name in ("before", "opened", "cleared", "after")] for row in year["flags"]}
     assert flags == {"failure": [0, 1, 0, 1], "health": [1, 0, 1, 0], "stability": [1, 0, 0, 1]}
     assert (year["inspections"]["visits"], year["failure_count"]) == (1, 1)
