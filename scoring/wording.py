@@ -116,6 +116,10 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
         _("The register has worsened since the cross-section was saved, so the lower factor counts: %(fields)s"),
         _("have an engineer check the cross-section and save it again")),
     Code.GROUND_MOVED: (Kind.ASSESSMENT, _("The ground has moved: %(indicators)s"), ASSESS),
+    Code.RETIRED_DEFECT: (
+        Kind.ASSESSMENT,
+        _("%(indicator)s %(name)s %(value)s was grade %(grade)s on %(date)s, and has since left the checklist"),
+        _("make a complete visit, or have an engineer assess it")),
     Code.PROVISIONAL_SCREENING: (
         Kind.ASSESSMENT,
         _("Screening %(screening)s is provisional, and could be from %(best)s to %(worst)s. Find out first: %(item)s"),
@@ -287,7 +291,7 @@ def word(reason: Reason) -> Worded:
         item = known_items()[reason.values["indicator"]]
         value = item.text(reason.values["value"])
         values |= {"name": item.label, "value": f"“{value}”" if item.options else value}
-        measure = item.advice_label
+        measure = measure or item.advice_label
     if "debris" in reason.values:
         measure = gettext("clear %(volume)s m³ of debris and make the face good") % {
             "volume": f"{reason.values['debris']:g}"

@@ -13,10 +13,11 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from inspections.checklist import Checklist
+from inspections.checklist import Checklist, Item
+from inspections.choices import Role
 from inspections.engine.grades import A, B, C, D
 from inspections.models import ChecklistItem
-from inspections.models.checklist import checklist_of
+from inspections.models.checklist import checklist_of, known_items
 from inspections.signals import checklist_changed
 from inspections.starter import STARTER
 from scoring.choices import FactorSource
@@ -100,7 +101,13 @@ def load_rules(rule_set: RuleSet, models: "ModelsInUse") -> "Rules":
         history=history_rules(rule_set),
         failure_model=models.failures,
         chance_from=[percent / 100 for percent in (rule_set.chance_3, rule_set.chance_4, rule_set.chance_5)],
+        retired_items=_retired_items(checklist) if rule_set.pk else (),
     )
+
+
+def _retired_items(checklist: Checklist) -> list[Item]:
+    graded = known_items().with_role(Role.WEIGHTED, Role.SEVERE, Role.GROUND)
+    return [item for item in graded if item.code not in checklist and not item.is_of_site]
 
 
 def stability_rules(rule_set: RuleSet) -> "StabilityRules":

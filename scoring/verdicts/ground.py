@@ -22,6 +22,7 @@ from scoring.verdicts.condition import (
 )
 from scoring.verdicts.indicator_values import indicator_values
 from scoring.verdicts.reasons import Code, Reason
+from scoring.verdicts.retired_items import retired_defects
 from scoring.verdicts.state import SlopeState
 
 
@@ -31,9 +32,12 @@ class Ground(Condition):
     # What is not present is left out, and so is good news that no engineer has approved.
     values: dict[str, float] = field(default_factory=dict)
     completely_seen_on: date | None = None  # the last approved visit that saw every one of them that applies
+    retired: list[Reason] = field(default_factory=list)  # see `retired_defects`
 
 
-def judge_ground(states: Sequence[SlopeState], checklist: Checklist) -> list[Ground]:
+def judge_ground(
+    states: Sequence[SlopeState], checklist: Checklist, retired_items: Sequence[Item] = ()
+) -> list[Ground]:
     items = checklist.of_ground
     codes = {item.code for item in items}
     is_seen = [any(not codes.isdisjoint(one.answers) for one in state.inspections) for state in states]
@@ -41,7 +45,12 @@ def judge_ground(states: Sequence[SlopeState], checklist: Checklist) -> list[Gro
     grounds = _judge_seen(seen, items)
     find_unmended(seen, grounds, partial(_judge_seen, items=items))
     judged = iter(grounds)
-    return [next(judged) if yes else Ground(notes=[Reason(Code.GROUND_UNSEEN)]) for yes in is_seen]
+    grounds = [next(judged) if yes else Ground(notes=[Reason(Code.GROUND_UNSEEN)]) for yes in is_seen]
+    if retired_items:
+        retired = retired_defects(states, [ground.completely_seen_on for ground in grounds], retired_items)
+        for ground, defects in zip(grounds, retired, strict=True):
+            ground.retired = defects
+    return grounds
 
 
 def _judge_seen(states: Sequence[SlopeState], items: Sequence[Item]) -> list[Ground]:

@@ -152,7 +152,8 @@ def _note_gaps(
     if health.grade == NO_GRADE:
         health.uninspected = any(not checklist[code].is_of_site for code in missing)
         health.partial = False
-        if not awaiting:
+        # A checklist with no item of the works cannot tell that there are none.
+        if not awaiting and not all(item.is_of_site for item in checklist.of_health):
             health.notes.append(
                 Reason(Code.NEVER_INSPECTED if health.uninspected or has_unseen_works else Code.NO_WORKS)
             )

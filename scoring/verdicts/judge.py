@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import TypeVar
 
 from scoring.engine.stability.load_cases import NORMAL_SLIP
@@ -39,7 +40,8 @@ def judge(states: Sequence[SlopeState], rules: Rules) -> list[Verdict]:
 
 
 def judge_screening(states: Sequence[SlopeState], rules: Rules) -> tuple[list[Ground], list[History], list[Screening]]:
-    grounds = _isolated(judge_ground, states, rules.checklist, lambda error: Ground(unknown=[error]))
+    of_ground = partial(judge_ground, retired_items=rules.retired_items)
+    grounds = _isolated(of_ground, states, rules.checklist, lambda error: Ground(unknown=[error]))
     histories = [history_of(state, rules.history) for state in states]
     seen = zip(states, grounds, histories, strict=True)
     screenings = screen(

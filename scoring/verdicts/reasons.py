@@ -75,6 +75,7 @@ class Code(StrEnum):
     CHANCE = auto()
     GROUND_HELD = auto()
     GROUND_MOVED = auto()
+    RETIRED_DEFECT = auto()
     GROUND_UNSEEN = auto()
     GROUND_PARTIAL = auto()
     AWAITED = auto()

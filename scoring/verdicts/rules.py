@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from inspections.checklist import Checklist
+from inspections.checklist import Checklist, Item
 from scoring.choices import ScreeningSource
 from scoring.engine.health.grading import Grading
 from scoring.engine.learning.failure_model import FailureModel
@@ -62,3 +62,4 @@ class Rules:
     history: HistoryRules
     failure_model: FailureModel | None
     chance_from: Sequence[float]  # the yearly chances at which likelihoods 3 to 5 begin
+    retired_items: Sequence[Item] = ()  # once graded, and not on this checklist

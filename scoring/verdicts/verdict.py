@@ -97,7 +97,7 @@ def reach_verdict(
     consequence = judge_consequence(state, rules.consequence)
     outlook = outlook_of(state, stability, ground, screening, history, chance, consequence, rules.screening)
     findings = _events(state) if state.failures or state.alarms or state.urgent_reports else {}
-    unknown = outlook.unknown + health.unknown + ground.unknown
+    unknown = outlook.unknown + health.unknown + ground.unknown + ground.retired
     notes = stability.notes + outlook.notes + health.notes + ground.notes
     if state.warnings or state.silent:
         notes += [Reason(Code.INSTRUMENT_WARNING, {"instrument": code}) for code in state.warnings]
@@ -113,7 +113,7 @@ def reach_verdict(
     if finding := _condition_finding(ground, state.flags.get(Cause.GROUND), Code.GROUND_HELD):
         findings[Cause.GROUND] = finding
 
-    is_doubtful = health.unknown or ground.unknown or state.warnings
+    is_doubtful = health.unknown or ground.unknown or ground.retired or state.warnings
     doubt_level = DOUBTFUL if is_doubtful else 2 if health.partial or health.uninspected else 1
     worst_first = sorted(findings.values(), key=attrgetter("likelihood"), reverse=True)
     return Verdict(
@@ -126,7 +126,7 @@ def reach_verdict(
         chance,
         outlook.evidence,
         findings,
-        stability_state=_state_shown(stability.state, outlook, findings),
+        stability_state=_state_shown(stability.state, outlook, ground, findings),
         needs_assessment=bool(unknown),
         reasons=[reason for finding in worst_first for reason in finding.reasons] + unknown + notes,
         likelihood=max(
@@ -148,7 +148,7 @@ def reach_verdict(
         ),
         consequence=consequence.level,
         tier=min(tier, Tier.MEASURES) if findings else tier,
-        visit_due_on=_visit_due(state.slope, health, ground, bool(findings), rules),
+        visit_due_on=_visit_due(state.slope, health, ground, bool(findings or ground.retired), rules),
     )
 
 
@@ -177,12 +177,15 @@ def _condition_finding(condition: Condition, flag: OpenFlag | None, held: Code) 
     return None
 
 
-def _state_shown(calculated: StabilityState, outlook: Outlook, findings: dict[str, Finding]) -> StabilityState:
+def _state_shown(
+    calculated: StabilityState, outlook: Outlook, ground: Ground, findings: dict[str, Finding]
+) -> StabilityState:
     if Cause.FAILURE in findings:
         return StabilityState.UNSTABLE
-    # A slope whose flag is held, or that has failed, has not been shown to be stable, whatever its factor now is.
-    is_doubted = calculated == StabilityState.STABLE and (Cause.STABILITY in findings or outlook.is_refuted)
-    return StabilityState.NOT_ASSESSED if is_doubted else calculated
+    # A slope whose flag is held, or that has failed or moved, has not been shown to be stable, whatever its factor is.
+    has_moved = any(reason.code == Code.GROUND_MOVED for reason in ground.unknown)
+    is_doubted = Cause.STABILITY in findings or outlook.is_refuted or has_moved
+    return StabilityState.NOT_ASSESSED if calculated == StabilityState.STABLE and is_doubted else calculated
 
 
 def _events(state: SlopeState) -> dict[str, Finding]:

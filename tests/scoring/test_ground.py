@@ -121,3 +121,22 @@ def test_a_health_model_finds_its_items_by_code():
     arrays = ([1, 0], 1, [[1, 0], [4, 0]], [[1], [-1]], [0], [A, D], ["R4", "D1"])
     model = HealthModel.from_bytes(HealthModel(*map(np.array, arrays)).to_bytes())
     assert model.predict_by_code(np.array([[4, 1], [1, 4]]), ["X1", "R4"]).tolist() == [A, D]
+
+
+def test_ground_that_has_moved_is_not_called_stable_until_it_is_assessed():
+    crack = visit(20, **SOUND_SOIL | {"G1": 80})
+    verdicts = (verdict_on(visit(20, G4="muddy")), verdict_on(crack), verdict_on(crack, assessed_ago=10))
+    assert [verdict.stability_state for verdict in verdicts] == ["stable", "not_assessed", "stable"]
+
+
+def test_a_defect_whose_item_is_retired_needs_assessment_until_somebody_has_looked_again():
+    kept = Checklist(item for item in RULES.checklist if item.code != "G1")
+    rules = replace(RULES, checklist=kept, retired_items=[RULES.checklist["G1"]])
+    complete = {code: answer for code, answer in SOUND_SOIL.items() if code != "G1"} | {"F1": "every 5 years"}
+    crack = visit(20, G1=80, **complete)
+    verdict = verdict_on(crack, visit(10), rules=rules)
+    assert (verdict.findings, verdict.needs_assessment, codes(verdict)[0]) == ({}, True, "retired_defect")
+    assert verdict_on(crack, visit(10, approved=False, **complete), rules=rules).needs_assessment
+    assert not verdict_on(crack, visit(10, **complete), rules=rules).needs_assessment
+    assert not verdict_on(crack, assessed_ago=10, rules=rules).needs_assessment
+    assert not verdict_on(visit(20, G1=5), rules=rules).needs_assessment
