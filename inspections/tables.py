@@ -51,6 +51,8 @@ class Measurement(Number):
 
     def read_written(self, text: str, unit: str, marks: Marks) -> object:
         if plain(text) in ("na", "none", "nil", "无", "未见", "没有"):
+            if self.quantity.worse == "low":
+                raise ValidationError(gettext("Give a number, “n/a” for not present, or nothing for not seen."))
             raise ValidationError(gettext("Write 0 for no defect, n/a for not present, or nothing for not seen."))
         return super().read_written(text, unit, marks)
 
@@ -69,7 +71,7 @@ class Judgement(Choice):
 
     def parser(self, source: Source) -> Parser:
         def parse(text: str) -> Answer | None:
-            if option := self.item.option_for(text.removesuffix(".0")):
+            if option := self.item.option_for(text):
                 return option.word
             return None if plain(text) in NOT_SEEN else ABSENT.get(plain(text)) or self.item.parse(text)
 

@@ -7,8 +7,11 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.core.management import CommandError, call_command
 
+from desk.services.reports import district_year
+from inspections.checklist import Item
 from inspections.models import ChecklistItem, Inspection
 from inspections.models.checklist import checklist_of
+from inspections.starter import STARTER
 from maintenance.models import Measure
 from maintenance.services.proposals import propose
 from scoring.services.rules import copy_as_draft, put_in_use, rule_set_in_use
@@ -141,3 +144,37 @@ def test_a_file_changes_only_its_own_items_and_is_undone_item_by_item(slope, loa
     assert Inspection.objects.get().answers == {"G2": 2, "G4": "muddy", "G5": 9}
     call_command("undo_import", mistake.pk, "--yes")
     assert Inspection.objects.get().answers == {"G1": 1, "G2": 2, "G4": "damp", "G5": 9}
+
+
+def test_a_checklist_that_replaces_ours_hides_no_defect_and_denies_no_works(slope, load):
+    load("import_inspections", f"slope,date,G1\n{slope.code},{days_ago(9)},80\n")
+    load("import_checklist", "code,retired\n" + "".join(f"{item.code},yes\n" for item in STARTER))
+    draft = RuleSet.objects.latest("pk")
+    index = {"code": "X1", "name": "index", "high": 100, "worse": "low", "c_from": 60, "measure": "rebuild"}
+    ChecklistItem.objects.create(rule_set=draft, group="Ours", **index)
+    put_in_use(draft)
+    call_command("score")
+    [score] = exported("export_scores")
+    assert score["needs_assessment"] == "true" and "no protection works" not in score["reasons"]
+    assert "G1 widest ground crack 80 mm was grade D" in score["reasons"]
+    with pytest.raises(CommandError, match="Give a number"):  # and not "Write 0 for no defect"
+        load("import_inspections", f"slope,date,X1\n{slope.code},{days_ago(1)},none\n")
+
+
+def test_a_choice_may_be_given_as_its_grade_where_that_is_not_ambiguous(slope, load):
+    load("import_inspections", f"slope,date,G3,G4\n{slope.code},{days_ago(1)},C,d\n")
+    assert Inspection.objects.get().answers == {"G3": "fresh", "G4": "muddy"}
+    by_number = Item(code="X1", name="", choices="5 | 优 | A\n4 | 良 | A\n1 | 差 | D")
+    by_letter = Item(code="X2", name="", choices="A | 甲 | A\nB | 乙 | A\nE | 戊 | D")
+    assert (by_number.parse(4.0), by_number.parse("D"), by_letter.parse("b")) == ("4", "1", "B")
+    for item, letter in ((by_number, "A"), (by_number, "B"), (by_letter, "D")):
+        with pytest.raises(ValidationError):
+            item.parse(letter)
+
+
+def test_the_years_report_does_not_call_a_slope_sound_for_its_works(administrator, slope, load):
+    works = [item.code for item in STARTER.weighted if not item.is_of_site]
+    load("import_inspections", f"slope,date,{','.join(works)}\n{slope.code},{days_ago(0)}{',0' * len(works)}\n")
+    now = {label: count for label, _, count, _ in district_year(administrator, None, days_ago(0).year)["standing"]}
+    assert (now["Protection works: A – sound"], now["Ground: A – sound"]) == (1, 0)
+    assert now["Ground: No grade, or a partial A or B"] == 1
