@@ -1,14 +1,14 @@
 """Every rule set gets the whole starter checklist, and each inspection's 14 columns move into its answers."""
 
-from dataclasses import asdict
+from pathlib import Path
 
 import orjson
 from django.db import migrations
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.migrations.state import StateApps
 
-from inspections.starter import STARTER
-
+# The starter as it stood then. Later changes to it must not reach rule sets that are frozen.
+STARTER = Path(__file__).with_name("0007_starter_checklist.json")
 COLUMNS = ("D1", "D2", "S1", "S2", "S3", "S4", "R1", "R2", "R3", "R4", "R5", "C1", "C2", "C3")
 LIMITS = ("b_from", "c_from", "d_from")
 THE_AGENCYS = (*LIMITS, "importance", "weight")
@@ -16,12 +16,10 @@ THE_AGENCYS = (*LIMITS, "importance", "weight")
 
 def fill_checklists(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     model = apps.get_model("inspections", "ChecklistItem")
-    names = {field.name for field in model._meta.fields}
     for rule_set in apps.get_model("slopes", "RuleSet").objects.all():
         stored = {row.code: row for row in model.objects.filter(rule_set=rule_set)}
-        for place, item in enumerate(STARTER, start=1):
-            values = {name: value for name, value in asdict(item).items() if name in names}
-            if row := stored.get(item.code):
+        for place, values in enumerate(orjson.loads(STARTER.read_bytes()), start=1):
+            if row := stored.get(values["code"]):
                 if any(getattr(row, name) != values[name] for name in LIMITS):
                     values["source"] = ""
                 values |= {name: getattr(row, name) for name in THE_AGENCYS} | {"pk": row.pk}

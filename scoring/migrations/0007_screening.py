@@ -4,15 +4,29 @@ from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.migrations.state import StateApps
 
 import slopeasset.common.quantities
-from scoring.models.screening import starter_screening_rules
+
+# The starter as it stood then. Later changes to it must not reach rule sets that are frozen.
+FIELDS = ("item", "source", "at_3", "at_9", "at_27", "at_81", "on_soil", "on_rock", "on_walls")
+STARTER = (
+    ("height", "height", 7.6, 15.2, 22.9, 30.5, True, True, True),
+    ("slope angle", "slope_angle", 20, 27, 34, 45, True, False, False),
+    ("slope angle", "slope_angle", 45, 55, 65, 75, False, True, False),
+    ("drainage", "G4", 0, 1, 2, 3, True, True, True),
+    ("cracks and steps", "G1", 0, 25, 50, 100, True, False, True),
+    ("cracks and steps", "G2", 0, 25, 50, 100, True, False, True),
+    ("block size", "K1", 0.3, 0.6, 0.9, 1.2, False, True, True),
+    ("ditch", "K3", 0, 1, 2, 3, False, True, True),
+    ("joints", "K4", 0, 1, 2, 3, False, True, True),
+    ("how often it fails", "F1", 0, 1, 2, 3, True, True, True),
+    ("how often it fails", "failures", 0.1, 0.2, 0.5, 1, True, True, True),
+)
 
 
 def give_starter_rules(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     model = apps.get_model("scoring", "ScreeningRule")
-    names = [field.name for field in model._meta.fields if field.name not in ("id", "rule_set")]
     for rule_set in apps.get_model("slopes", "RuleSet").objects.all():
-        for rule in starter_screening_rules():
-            model.objects.create(rule_set=rule_set, **{name: getattr(rule, name) for name in names})
+        for rule in STARTER:
+            model.objects.create(rule_set=rule_set, **dict(zip(FIELDS, rule, strict=True)))
 
 
 class Migration(migrations.Migration):
