@@ -71,6 +71,7 @@ class MaintenanceConfig(AppConfig):
         from slopeasset.notices.escalation import register_dealt_with
         from slopeasset.notices.models import Notice
         from slopeasset.notices.wording import register_page, register_wording
+        from slopes.services.documents import register_work_orders
         from slopes.services.undo import register_dependants
 
         register_page(Notice.Kind.RAIN, "admin:maintenance_round_changelist")
@@ -83,6 +84,7 @@ class MaintenanceConfig(AppConfig):
         register_wording(Notice.Kind.ROAD_REOPENED, word_action)
         register_wording(Notice.Kind.CLOSURE_CORRECTED, word_action)
         register_wording(Notice.Kind.PATROL, word_action)
+        register_work_orders(WorkOrder)
         register_dependants(lambda: WorkOrder.objects.exclude(status=WorkOrder.Status.CANCELLED))
         slopes_changed.connect(settle_visits)
         slopes_scored.connect(settle_orders)

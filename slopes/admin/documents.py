@@ -34,8 +34,8 @@ class DocumentAdmin(WithdrawableAdmin[Document]):
     search_fields = ("slope__code", "title", "file_name")
     ordering = ("-pk",)
     view_on_site = False
-    fields = ("title", "kind", "version", "download", "slope", "assessment", "work_order", "sha256")
-    readonly_fields = ("version", "download", "sha256")
+    fields = ("title", "kind", "version", "download", "slope", "assessment", "order", "sha256")
+    readonly_fields = ("version", "download", "order", "sha256")
     change_form_outer_after_template = "slopes/_documents_of_record.html"
 
     def has_add_permission(self, request: HttpRequest) -> bool:
@@ -82,6 +82,11 @@ class DocumentAdmin(WithdrawableAdmin[Document]):
         if document.withdrawn_at:
             return format_html('<s>{}</s> <span class="badge">{}</span>', document.title, _("Withdrawn"))
         return document.title
+
+    @admin.display(description=_("work order"))
+    def order(self, document: Document) -> str:
+        order = SUBJECTS["work_order"]._default_manager.filter(pk=document.work_order).first()
+        return format_html('<a class="link" href="{}">{}</a>', _page_of(order), order) if order else "-"
 
     @admin.display(description=_("file"))
     def download(self, document: Document) -> str:

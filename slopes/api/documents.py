@@ -32,6 +32,7 @@ DOWNLOAD_HEADERS = {
 
 class DocumentSerializer(WithdrawableSerializer):
     slope = SlopeField(required=False)
+    work_order = ScopedIdField(queryset=SUBJECTS["work_order"]._default_manager.all(), required=False, allow_null=True)
     replaces = ScopedIdField(
         queryset=Document.objects.all(), required=False, write_only=True, help_text="Any version of a stored document."
     )
@@ -55,7 +56,7 @@ class DocumentSerializer(WithdrawableSerializer):
 
 class DocumentFilter(SlopeRecordFilter):
     assessment = NumberFilter("assessment__pk")
-    work_order = NumberFilter("work_order__pk")
+    work_order = NumberFilter()
 
     class Meta:
         model = Document

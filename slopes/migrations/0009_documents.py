@@ -8,7 +8,6 @@ import slopes.models.documents
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("maintenance", "0003_visits_at_once_and_lapses"),
         ("slopes", "0008_nested_districts"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
@@ -105,11 +104,11 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "work_order",
-                    models.ForeignKey(
+                    models.PositiveBigIntegerField(
                         blank=True,
+                        db_column="work_order_id",
+                        db_index=True,
                         null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        to="maintenance.workorder",
                         verbose_name="work order",
                     ),
                 ),

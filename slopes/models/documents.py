@@ -32,8 +32,9 @@ class Document(Withdrawable):
     assessment = models.ForeignKey(
         Assessment, models.PROTECT, null=True, blank=True, verbose_name=_("engineer's assessment")
     )
-    work_order = models.ForeignKey(
-        "maintenance.WorkOrder", models.PROTECT, null=True, blank=True, verbose_name=_("work order")
+    # A plain id, since orders belong to a higher app. They are never deleted.
+    work_order = models.PositiveBigIntegerField(
+        _("work order"), null=True, blank=True, db_index=True, db_column="work_order_id"
     )
     first_version = models.ForeignKey(
         "self",

@@ -15,12 +15,11 @@ from slopes.models import Assessment, Document, Slope
 
 MAX_MEGABYTES = 100
 # The fields that say what a file is for. With `replaces`, it is a new version of a stored document.
-SUBJECTS: dict[str, type[models.Model]] = {
-    "slope": Slope,
-    "assessment": Assessment,
-    "work_order": Document.work_order.field.related_model,  # it belongs to a higher app
-    "replaces": Document,
-}
+SUBJECTS: dict[str, type[models.Model]] = {"slope": Slope, "assessment": Assessment, "replaces": Document}
+
+
+def register_work_orders(model: type[models.Model]) -> None:
+    SUBJECTS["work_order"] = model
 
 
 class Attached(NamedTuple):
@@ -72,9 +71,9 @@ def current_versions(documents: Iterable[Document]) -> list[Document]:
 
 def _place_of(subject: models.Model) -> dict[str, int | None]:
     if isinstance(subject, Document):
-        return {name: getattr(subject, name) for name in ("slope_id", "assessment_id", "work_order_id")}
+        return {name: getattr(subject, name) for name in ("slope_id", "assessment_id", "work_order")}
     return {
         "slope_id": subject.pk if isinstance(subject, Slope) else subject.serializable_value("slope"),
         "assessment_id": subject.pk if isinstance(subject, Assessment) else None,
-        "work_order_id": None if isinstance(subject, Slope | Assessment) else subject.pk,
+        "work_order": None if isinstance(subject, Slope | Assessment) else subject.pk,
     }

@@ -16,7 +16,7 @@ def documents_panel(context: template.Context, subject: Model) -> Context:
     """A slope's list includes those of its assessments and orders. A document's list is of its versions."""
     user = context["request"].user
     name = next(name for name, model in SUBJECTS.items() if isinstance(subject, model))
-    found = subject.series() if isinstance(subject, Document) else Document.objects.filter(**{name: subject})
+    found = subject.series() if isinstance(subject, Document) else Document.objects.filter(**{name: subject.pk})
     documents = visible(found, user).select_related("added_by", "assessment")
     return {
         "documents": documents if isinstance(subject, Document) else current_versions(documents),

@@ -82,6 +82,7 @@ def test_documents_go_where_their_slope_goes(assessment, south, engineer, outsid
     sent = post(engineer, work_order=order.pk).data
     assert sent["slope"] == slope.code and sent["url"] in signed_in(viewer).get(order.get_absolute_url()).text
     assert [one["id"] for one in api(viewer).get(URL, {"work_order": order.pk}).data["results"]] == [sent["id"]]
+    assert order.get_absolute_url() in signed_in(viewer).get(Document.objects.get().get_absolute_url()).text
     assert post(viewer, slope=slope.code).status_code == 403
     for subject in ({"slope": slope.code}, {"work_order": order.pk}, {"replaces": sent["id"]}):
         assert post(outsider, **subject).status_code == 400
