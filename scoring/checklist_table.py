@@ -12,7 +12,6 @@ from slopeasset.accounts.access import may
 from slopeasset.accounts.models import User
 from slopeasset.common.quantities import Quantity
 from slopeasset.tabular.exporter import Export
-from slopeasset.tabular.reversal import Undoing
 from slopeasset.tabular.table import Rows, Table
 from slopeasset.tabular.values.columns import Choice, Column, Number, Text, YesNo
 from slopes.models import RuleSet
@@ -85,12 +84,6 @@ def _free_name() -> str:
     return next(name for name in names if name not in taken)
 
 
-def undo_checklist(undoing: Undoing) -> None:
-    raise ValidationError(
-        gettext("This import only made a draft rule set. Leave it unused, or put the earlier rule set back in use.")
-    )
-
-
 CHECKLIST = Table(
     "checklist",
     _("checklist items"),
@@ -98,7 +91,7 @@ CHECKLIST = Table(
     tuple(map(_column, FIELDS.values())),
     store_checklist,
     prepare_checklist,
-    undo=undo_checklist,
+    undo=None,
     keeps_other_columns=False,
 )
 CHECKLIST_EXPORT = Export("checklist", {name: (name, ", ".join) if name in LISTS else name for name in FIELDS})

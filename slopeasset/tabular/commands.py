@@ -149,7 +149,7 @@ class ImportCommand(Command):
             counts["left out"] = left_out
         summary = ", ".join(f"{count} {word}" for word, count in counts.items())
         self.stdout.write(f"{self.table.name}: {summary}" + (". Dry run: nothing was stored." if dry_run else ""))
-        if report.import_id:
+        if report.import_id and self.table.undo:
             self.say(f"To undo it: slopeasset undo_import {report.import_id}")
 
     def _remarks(self, report: Report) -> Iterator[str]:

@@ -112,7 +112,7 @@ class Table:
     # Changes the sheet before its columns are mapped. See reshape.py.
     reshape: Callable[[Sheet, Options], Sheet] = lambda sheet, options: sheet
     # Puts back what `store` changed, and retires or withdraws what it added. See reversal.py.
-    undo: Callable[["Undoing"], None] = field(kw_only=True)
+    undo: Callable[["Undoing"], None] | None = field(kw_only=True)  # None where an import only makes a draft
     template: tuple[str, ...] | Callable[[], tuple[str, ...]] = ()  # the columns of the blank workbook, if not all
     keeps_other_columns: bool = True
     fillable: tuple[str, ...] = ()  # columns for which the admin offers one value for the whole file

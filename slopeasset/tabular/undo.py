@@ -26,6 +26,8 @@ def obstacle(record: Import) -> str:
         return _("This import has already been undone. Nothing more was changed.")
     if record.stored_at is None:
         return _("This file was not imported, so there is nothing to undo.")
+    if all_tables()[record.table].undo is None:
+        return _("This import only made a draft rule set. Leave it unused, or put the earlier rule set back in use.")
     if record.last_entry_id is None:
         return _("This import was stored by an earlier version, which kept too little to undo it.")
     return ""
@@ -85,5 +87,6 @@ def _run(record: Import, user: User | None, write: bool) -> Undoing:
     _check(record, user)
     reason = _("The import of %(file)s was undone.") % {"file": record.file_name}
     undoing = Undoing(user, write, reason, record.entries(), record.later_entries(), record.journal)
-    all_tables()[record.table].undo(undoing)
+    if undo := all_tables()[record.table].undo:
+        undo(undoing)
     return undoing
