@@ -187,7 +187,7 @@ class Item:
         position = self._positions.get(spelling(word))
         return None if position is None else self.options[position]
 
-    def _option_of_grade(self, letter: str) -> Option | None:
+    def option_of_grade(self, letter: str) -> Option | None:
         """The only choice with this grade. Where choices are themselves named by letters, a letter is no grade."""
         fitting = [option for option in self.options if spelling(option.grade) == spelling(letter)]
         return fitting[0] if len(fitting) == 1 and not any(map(self.option_for, Grade.values)) else None
@@ -248,7 +248,7 @@ class Item:
         if self.options:
             # A choice that is named by a number may come as 3.0, from JSON or a spreadsheet.
             word = str(given).removesuffix(".0")
-            if option := self.option_for(str(given)) or self.option_for(word) or self._option_of_grade(word):
+            if option := self.option_for(str(given)) or self.option_for(word) or self.option_of_grade(word):
                 return option.word
             words = ", ".join(str(one.label) for one in self.options)
             raise ValidationError(_("Write one of: %(choices)s.") % {"choices": words})

@@ -31,6 +31,7 @@ from slopeasset.tabular.values.columns import (
     Column,
     Day,
     Identifier,
+    Interpreted,
     Number,
     Parser,
     Source,
@@ -70,9 +71,11 @@ class Judgement(Choice):
     item: Item
 
     def parser(self, source: Source) -> Parser:
-        def parse(text: str) -> Answer | None:
+        def parse(text: str) -> Answer | Interpreted | None:
             if option := self.item.option_for(text):
                 return option.word
+            if option := self.item.option_of_grade(text):
+                return Interpreted(option.word)  # in some agencies A is the worst
             return None if plain(text) in NOT_SEEN else ABSENT.get(plain(text)) or self.item.parse(text)
 
         return parse

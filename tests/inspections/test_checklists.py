@@ -178,3 +178,17 @@ def test_the_years_report_does_not_call_a_slope_sound_for_its_works(administrato
     now = {label: count for label, _, count, _ in district_year(administrator, None, days_ago(0).year)["standing"]}
     assert (now["Protection works: A – sound"], now["Ground: A – sound"]) == (1, 0)
     assert now["Ground: No grade, or a partial A or B"] == 1
+
+
+def test_no_undo_is_offered_for_an_import_that_only_made_a_draft(load, capsys):
+    load("import_checklist", "code,b_from\nG1,3\n")
+    assert "undo_import" not in capsys.readouterr().out
+    with pytest.raises(CommandError, match="only made a draft"):
+        call_command("undo_import", Import.objects.get().pk, "--yes")
+
+
+def test_an_agencys_own_meaning_for_a_letter_is_remembered(slope, load, tmp_path):
+    (path := tmp_path / "first.csv").write_text(f"slope,date,G4\n{slope.code},{days_ago(2)},A\n")
+    call_command("import_inspections", path, "--value", "G4:A=muddy")
+    load("import_inspections", f"slope,date,G4\n{slope.code},{days_ago(1)},A\n")
+    assert [one.answers for one in Inspection.objects.all()] == [{"G4": "muddy"}] * 2
