@@ -5,19 +5,43 @@ from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 from django.db.migrations.state import StateApps
 
 import slopeasset.common.quantities
-from scoring.verdicts.required import STARTER_FACTORS
+
+# The starter as it stood then. Later changes to it must not reach rule sets that are frozen.
+FIELDS = ("mechanism", "load_case", "factor", "source", "safety_class", "temporary", "roads")
+STARTER = (
+    ("slip", "normal", 1.35, "gb_50330_quoted", 1, False, ""),
+    ("slip", "normal", 1.3, "gb_50330_quoted", 2, False, ""),
+    ("slip", "normal", 1.25, "gb_50330_quoted", 3, False, ""),
+    ("slip", "normal", 1.25, "gb_50330_quoted", 1, True, ""),
+    ("slip", "normal", 1.2, "gb_50330_quoted", 2, True, ""),
+    ("slip", "normal", 1.15, "gb_50330_quoted", 3, True, ""),
+    ("slip", "storm", 1.05, "ours", None, None, ""),
+    ("slip", "seismic", 1.15, "ours", 1, None, ""),
+    ("slip", "seismic", 1.1, "ours", 2, None, ""),
+    ("slip", "seismic", 1.05, "ours", 3, None, ""),
+    ("sliding", "normal", 1.3, "gb_50330_recalled", None, None, ""),
+    ("sliding", "storm", 1.1, "ours", None, None, ""),
+    ("sliding", "seismic", 1.1, "gb_50330_recalled", None, None, ""),
+    ("overturning", "normal", 1.6, "gb_50330_recalled", None, None, ""),
+    ("overturning", "storm", 1.3, "ours", None, None, ""),
+    ("overturning", "seismic", 1.3, "gb_50330_recalled", None, None, ""),
+    ("bearing", "normal", 2.0, "ours", None, None, ""),
+    ("bearing", "storm", 1.5, "ours", None, None, ""),
+    ("bearing", "seismic", 1.5, "ours", None, None, ""),
+)
 
 
 def give_required_factors(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Each rule set keeps the figures of its own fields, and gains the starter's for storms and walls."""
     model = apps.get_model("scoring", "RequiredFactor")
     for rule_set in apps.get_model("slopes", "RuleSet").objects.all():
-        for row in STARTER_FACTORS:
+        for values in STARTER:
+            row = model(rule_set=rule_set, **dict(zip(FIELDS, values, strict=True)))
             if row.safety_class:
                 kind = "seismic" if row.load_case == "seismic" else "temporary" if row.temporary else "permanent"
                 if (factor := getattr(rule_set, f"{kind}_{row.safety_class}")) != row.factor:
-                    row = row._replace(factor=factor, source="agency")
-            model.objects.create(rule_set=rule_set, **row._asdict())
+                    row.factor, row.source = factor, "agency"
+            row.save()
 
 
 class Migration(migrations.Migration):
