@@ -4,6 +4,7 @@ from math import isnan
 from typing import NamedTuple
 
 from django.utils import timezone
+from django.utils.text import capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -35,7 +36,7 @@ LABELS: dict[str, Words] = {
     "wettest_day": _("wettest day in 5 years"),
 }
 LEAST_EFFECT = 1.05  # a smaller one, either way, is not shown
-INPUTS_SHOWN = 10
+LEAST_SHARE = 0.01
 
 
 class Driver(NamedTuple):
@@ -76,6 +77,7 @@ def label(name: str) -> str:
 
 
 def _text(name: str, value: float) -> str:
+    value = round(value, 3)  # a model holds its values in single precision
     if name.startswith(ITEM):
         item = known_items()[name.removeprefix(ITEM)]
         if item.options:
@@ -92,10 +94,10 @@ def card_context(card: Card) -> Context:
     """As scoring/learning/_failures_card.html takes it."""
     from scoring.services.training.plots import shown
 
-    strongest = sorted(card["importance"].items(), key=lambda pair: pair[1], reverse=True)[:INPUTS_SHOWN]
+    strongest = sorted(card["importance"].items(), key=lambda pair: pair[1], reverse=True)
     drivers = {
         "columns": [gettext("Input"), gettext("Share of what it learned")],
-        "rows": [[label(name), f"{100 * share:.0f} %"] for name, share in strongest],
+        "rows": [[capfirst(label(name)), f"{100 * share:.0f} %"] for name, share in strongest if share >= LEAST_SHARE],
     }
     calibration = {
         "columns": [
