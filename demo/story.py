@@ -4,10 +4,10 @@ from collections.abc import Callable
 from datetime import datetime, time, timedelta
 
 import numpy as np
-from django.db.models import Q
+import pandas as pd
 from django.utils import timezone
 
-from demo.failures import add_failures
+from demo.failures import add_failures, failures_a_year
 from demo.inspections import DAYS_BETWEEN_VISITS, simulate_visits
 from demo.instruments import add_monitoring
 from demo.network import store_frame
@@ -34,7 +34,7 @@ def build(count: int, say: Callable[[str], None]) -> None:
     inspector, engineer = (User.objects.get(username=name) for name in ("inspector", "engineer"))
     slopes = add_register(count, rng, engineer)
     add_failures(slopes, rng)
-    _assess_some_slopes(rng)
+    _assess_some_slopes(slopes, rng)
     visited = slopes.drop(slopes.sample(frac=SHARE_NEVER_VISITED, random_state=rng).index)
     for number, visits in enumerate(simulate_visits(visited, ROUNDS, rng), start=1):
         say(f"Simulating and scoring inspections: round {number} of {ROUNDS}")
@@ -50,9 +50,11 @@ def build(count: int, say: Callable[[str], None]) -> None:
     add_works()
 
 
-def _assess_some_slopes(rng: np.random.Generator) -> None:
-    highest = Slope.objects.filter(Q(wall=True, height__gt=6) | Q(material=Material.ROCK, height__gt=22))
-    for slope in highest.order_by("pk")[:MOST_ASSESSMENTS]:
+def _assess_some_slopes(slopes: pd.DataFrame, rng: np.random.Generator) -> None:
+    """The imagined engineer has passed some of the higher walls and rock cuts, and none that often fails."""
+    is_high = slopes.wall & (slopes.height > 6) | (slopes.material == Material.ROCK) & (slopes.height > 18)
+    passed = slopes.id[is_high & (failures_a_year(slopes) < 0.05)]
+    for slope in Slope.objects.filter(pk__in=passed[:MOST_ASSESSMENTS].tolist()).order_by("pk"):
         if rng.random() < 0.5:
             Assessment.objects.create(
                 slope=slope,
