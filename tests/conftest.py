@@ -34,6 +34,11 @@ def require(program):
     return path
 
 
+def chromium():
+    """The headless shell opens a page in a fifth of the time that the whole browser takes."""
+    return shutil.which("chromium-headless-shell") or shutil.which("chromium-browser") or require("chromium")
+
+
 @pytest.fixture(autouse=True)
 def own_media_folder(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "media"
@@ -160,7 +165,7 @@ def redis():
 def browser(monkeypatch):
     from playwright.sync_api import sync_playwright
 
-    path = shutil.which("chromium-browser") or require("chromium")
+    path = chromium()
     # Playwright keeps an event loop in this thread, which Django would take for async code.
     monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
     with sync_playwright() as playwright:

@@ -1,4 +1,3 @@
-import shutil
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -9,7 +8,7 @@ from playwright.sync_api import expect
 
 from inspections.models import Inspection, Photo, UrgentReport
 from slopes.models import Failure, Route
-from tests.conftest import member, require, sign_in
+from tests.conftest import chromium, member, sign_in
 from tests.inspections.phone import HERE, SIGN_IN, Phone
 from tests.inspections.posts import camera_exif, image, review, submit
 from tests.records import NO_DEFECTS, days_ago, edit, inspect, make_slope, score_of
@@ -305,9 +304,7 @@ def test_on_plain_http_with_a_wrong_clock_it_still_records_and_says_what_it_cann
     settings.ALLOWED_HOSTS = ["field.test"]
     link.url = link.url.replace("localhost", "field.test")
     flags = ["--host-resolver-rules=MAP field.test 127.0.0.1", "--no-proxy-server"]
-    plain = browser.browser_type.launch(
-        executable_path=shutil.which("chromium-browser") or require("chromium"), args=flags
-    )
+    plain = browser.browser_type.launch(executable_path=chromium(), args=flags)
     phone = Phone(plain, link)
     phone.page.clock.set_system_time(timezone.now() + timedelta(days=2))
     edit(slope, wall=False)
