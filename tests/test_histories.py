@@ -347,10 +347,15 @@ class History(RuleBasedStateMachine):
 
     @invariant()
     def called_work_is_on_an_active_persons_list(self):
-        lists = [whole_list(user) for user in User.objects.filter(is_active=True)]
-        to_visit = {stop.slope.pk for work in lists for stop in work.stops if stop.visit.pk}
-        assert set(Visit.objects.open().values_list("slope", flat=True)) <= to_visit
-        assert set(WorkOrder.objects.filter(closed_at=None)) <= {order for work in lists for order in work.orders}
+        slopes = set(Visit.objects.open().values_list("slope", flat=True))
+        orders = set(WorkOrder.objects.filter(closed_at=None))
+        for user in User.objects.filter(is_active=True).order_by("username"):
+            # A list is costly to read, so none is read once all the work has been found.
+            if slopes or orders:
+                work = whole_list(user)
+                slopes -= {stop.slope.pk for stop in work.stops if stop.visit.pk}
+                orders -= set(work.orders)
+        assert not slopes and not orders
 
     @precondition(lambda self: self.visits or self.readings)
     @rule(data=st.data())
