@@ -1,9 +1,11 @@
 PYTHON ?= python3
 BIN = .venv/bin
 
-.PHONY: install demo test test-postgresql check translations lock
+.PHONY: install install-dev demo solver test test-postgresql check translations lock
 
 install: .venv/installed
+
+install-dev: .venv/installed-dev
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -17,12 +19,16 @@ install: .venv/installed
 demo: .venv/installed
 	$(BIN)/slopeasset demo
 
-test: .venv/installed-dev
+# Compiled once here, and not by each of the tests' processes at the same time.
+solver: .venv/installed-dev
+	$(BIN)/python -c "from scoring.engine.stability.analysis import warm_up; warm_up()"
+
+test: solver
 	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 # The other tests use no database, or start their own, so they are not run twice.
-test-postgresql: .venv/installed-dev
-	$(BIN)/python -m tests.on_postgresql -n 2 --dist worksteal -m database $(ARGS)
+test-postgresql: solver
+	$(BIN)/python -m tests.on_postgresql -n 2 --dist worksteal -m "database and not any_database" $(ARGS)
 
 check: export SLOPEASSET_DATA_DIR = .venv/check-data
 check: .venv/installed-dev

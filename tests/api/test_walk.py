@@ -5,6 +5,7 @@ between the two answers is something given away, be it a name, a count, a total 
 """
 
 import difflib
+from functools import partial
 
 import pytest
 import time_machine
@@ -60,56 +61,76 @@ def faults_for_outsider(ask, answer, without_north):
         yield "tells of the North: " + " ".join(" ".join(line.split())[:200] for line in list(lines)[2:8])
 
 
-@pytest.fixture
-def stopped_clock():
-    with time_machine.travel(timezone.now(), tick=False):
-        yield
+class Walk:
+    """The North and the South, what to ask of them, and the faults that have been found."""
 
+    def __init__(self, administrator):
+        world.add_agency_records()
+        self.outsider = signed_in(world.add_district("South")["manager"])
+        self.without_north, self.before_north = world.records(), transaction.savepoint()
+        self.cast = world.add_district(NORTH)
+        self.records = world.newest_since(self.without_north)
+        self.found = addresses(self.records)
+        unmade = {it.model for it in self.found if it.model and not self.records[it.model]}
+        assert not unmade, "world.py must make one of each"
+        assert QUERIES.keys() <= {address.pattern for address in self.found}
+        self.plain = list(plain_asks(self.found))
+        self.probing = list(probing_asks(self.found, self.records, administrator))
+        self.posts = [ask for ask in self.probing if ask.method == "POST"]
+        self.faults = []
 
-def test_every_url_keeps_to_roles_and_districts(db, stopped_clock, settings, administrator):
-    settings.API_REQUESTS_PER_MINUTE = 10**6
-    world.add_agency_records()
-    outsider = signed_in(world.add_district("South")["manager"])
-    without_north, before_north = world.records(), transaction.savepoint()
-    cast = world.add_district(NORTH)
-    records = world.newest_since(without_north)
-    found = addresses(records)
-    assert not {it.model for it in found if it.model and not records[it.model]}, "world.py must make one of each"
-    plain, probing = list(plain_asks(found)), list(probing_asks(found, records, administrator))
-    assert QUERIES.keys() <= {address.pattern for address in found}
-    faults = []
-
-    def walk(who, client, asks, judge=lambda ask, answer: ()):
+    def ask(self, who, client, asks, judge=lambda ask, answer: ()):
         cache.clear()
         answers = {ask: send(client, ask) for ask in asks}
         for ask, answer in answers.items():
-            faults.extend(f"{who}: {ask} {it}" for it in (*faults_for_anybody(ask, answer), *judge(ask, answer)))
+            self.faults += [f"{who}: {ask} {it}" for it in (*faults_for_anybody(ask, answer), *judge(ask, answer))]
         return answers
 
-    walk("nobody", Client(raise_request_exception=False), plain, faults_for_nobody)
-    token, secret = Token.issue(cast["manager"], scope="readings")
+    def ask_as(self, role, asks):
+        return self.ask(role, signed_in(self.cast[role]), asks, partial(faults_for_role, self.cast[role]))
+
+
+@pytest.fixture
+def walk(db, settings, administrator):
+    settings.API_REQUESTS_PER_MINUTE = 10**6
+    with time_machine.travel(timezone.now(), tick=False):
+        yield Walk(administrator)
+
+
+def models_shown(answers):
+    return {ask.address.model for ask, answer in answers.items() if answer.status == 200}
+
+
+@pytest.mark.any_database
+def test_strangers_and_loggers_are_turned_away_and_each_role_keeps_to_its_rights(walk):
+    walk.ask("nobody", Client(raise_request_exception=False), walk.plain, faults_for_nobody)
+    token, secret = Token.issue(walk.cast["manager"], scope="readings")
     token.note_use()
     logger = Client(raise_request_exception=False, headers={"Authorization": f"Token {secret}"})
-    but_readings = [ask for ask in plain if (ask.method, ask.address.url) != ("POST", "/api/v1/readings/")]
-    walk("a logger", logger, but_readings, faults_for_nobody)
+    but_readings = [ask for ask in walk.plain if (ask.method, ask.address.url) != ("POST", "/api/v1/readings/")]
+    walk.ask("a logger", logger, but_readings, faults_for_nobody)
 
-    posts = [ask for ask in probing if ask.method == "POST"]
-    shown = set()
-    for user in cast.values():
-        asks = plain + posts if user.role in ("viewer", "manager") else plain
-        answers = walk(user.role, signed_in(user), asks, lambda *it, user=user: faults_for_role(user, *it))
-        shown |= {ask.address.model for ask, answer in answers.items() if answer.status == 200}
-    unseen = [ask for ask in plain + probing if ask.method == "GET" and ask.address.model not in shown]
-    answers = walk("administrator", signed_in(administrator), unseen)
-    shown |= {ask.address.model for ask, answer in answers.items() if answer.status == 200}
-    faults += [f"nobody could open a page of {model}" for model in {address.model for address in found} - shown]
+    walk.ask_as("viewer", walk.plain + walk.posts)
+    walk.ask_as("inspector", walk.plain)
+    walk.ask_as("engineer", walk.plain)
+    assert not walk.faults, "\n".join(walk.faults)
 
+
+def test_every_kind_of_record_opens_for_a_manager_or_an_administrator(walk, administrator):
+    shown = models_shown(walk.ask_as("manager", walk.plain + walk.posts))
+    unseen = [ask for ask in walk.plain + walk.probing if ask.method == "GET" and ask.address.model not in shown]
+    shown |= models_shown(walk.ask("administrator", signed_in(administrator), unseen))
+    assert not walk.faults, "\n".join(walk.faults)
+    assert {address.model for address in walk.found} <= shown
+
+
+def test_no_url_tells_an_outsider_of_another_district(walk):
     # The outsider's own pages, and the agency's, could tell of the North as well.
-    own = addresses({model: rows[:1] for model, rows in without_north.items()})
-    asks = plain + probing + [Ask(address) for address in own if address not in found]
-    asks += writes_naming_the_north(found, records)
-    answers = walk("outsider", outsider, asks)
-    transaction.savepoint_rollback(before_north)
-    walk("outsider", outsider, asks, lambda ask, answer: faults_for_outsider(ask, answers[ask], answer))
-    assert "South/1" in outsider.get("/api/v1/slopes/").text, "The outsider was signed out on the way"
-    assert not faults, "\n".join(faults)
+    own = addresses({model: rows[:1] for model, rows in walk.without_north.items()})
+    asks = walk.plain + walk.probing + [Ask(address) for address in own if address not in walk.found]
+    asks += writes_naming_the_north(walk.found, walk.records)
+    answers = walk.ask("outsider", walk.outsider, asks)
+    transaction.savepoint_rollback(walk.before_north)
+    walk.ask("outsider", walk.outsider, asks, lambda ask, answer: faults_for_outsider(ask, answers[ask], answer))
+    assert "South/1" in walk.outsider.get("/api/v1/slopes/").text, "The outsider was signed out on the way"
+    assert not walk.faults, "\n".join(walk.faults)

@@ -13,6 +13,8 @@ from tests.api.addresses import addresses
 from tests.conftest import sign_in
 from tests.records import edit, inspect
 
+pytestmark = pytest.mark.any_database
+
 # Units, formats, and names that Chinese engineers write this way too.
 KEPT_IN_ENGLISH = {
     *("mm", "cm", "km", "ft", "in", "min", "kN", "kPa", "ru", "kh"),
