@@ -17,14 +17,15 @@ pytestmark = pytest.mark.any_database
 
 # Units, formats, and names that Chinese engineers write this way too.
 KEPT_IN_ENGLISH = {
-    *("mm", "cm", "km", "ft", "in", "min", "kN", "kPa", "ru", "kh"),
-    *("GeoJSON", "GeoPackage", "Shapefile", "Webhook", "JavaScript", "Cookie", "XGBoost", "Bishop", "slopeasset"),
+    *("mm", "cm", "km", "ft", "in", "mi", "min", "kN", "kPa", "ru", "kh", "ci", "mb"),
+    *("Bishop", "Spencer", "Morgenstern", "Price", "Janbu", "Hoek", "Brown"),  # methods go by their authors' names
+    *("GeoJSON", "GeoPackage", "Shapefile", "Webhook", "JavaScript", "Cookie", "XGBoost", "Shift", "slopeasset"),
     *("Teams", "Slack", "Twilio"),
-    *("English", "en", "zh", "hans", "utf"),  # the names of languages and encodings
+    *("English", "en", "zh", "hans", "utf", "Asia", "Shanghai"),  # the names of languages, encodings and time zones
 }
 # What tests/api/world.py names after its agency and district; addresses; ids; versions; the authors of cases.
 NOT_OURS = re.compile(
-    r"(全局|北区)[ .-][a-z@.]+|http\S+|(starter-)?[0-9a-fA-F]{8}|[\w-]+ \d+\.\d+\.\d+|Sah 等.*Sensors"
+    r"(全局|北区)[ ._-][a-z@.]+|http\S+|(starter-)?[0-9a-fA-F]{8}|[\w-]+ \d+\.\d+\.\d+|Sah 等.*Sensors"
 )
 # Stored values and password hashes are shown there as they are.
 RAW_PAGES = re.compile(r"/auditentry/|/user/\d+/change/")
