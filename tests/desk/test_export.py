@@ -51,11 +51,12 @@ def test_an_export_gives_priority_urgency_age_and_place(register):
     assert [row["priority"] for row in rows] == ["1", "2", "3", ""]
     assert [row["urgent"] for row in rows] == ["true", "false", "false", ""]
     assert [row["out_of_date"] for row in rows] == ["false", "false", "true", "true"]
-    assert list(partial.items())[12:] == [
+    assert list(partial.items())[12:24] == [
         *{"priority": "2", "partial": "true", "urgent": "false", "likelihood": "2", "consequence": "5"}.items(),
         *{"name": "Long cutting", "district": "North", "route": "G1"}.items(),
         *{"chainage_start": "1200", "chainage_end": "1300", "side": "left", "out_of_date": "false"}.items(),
     ]
+    assert list(partial)[24:] == ["basis", "method", "storm_fos", "load_case", "screening", "ground_grade"]
     assert (new["needs_measures"], new["reasons"]) == ("", "This slope has not been scored yet.")
 
 
