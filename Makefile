@@ -26,7 +26,8 @@ solver: .venv/installed-dev
 test: solver
 	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
-# The other tests use no database, or start their own, so they are not run twice.
+# The other tests use no database, start their own, or cannot depend on it, so they are not run twice.
+test-postgresql: export HISTORIES ?= 10
 test-postgresql: solver
 	$(BIN)/python -m tests.on_postgresql -n 2 --dist worksteal -m "database and not any_database" $(ARGS)
 
