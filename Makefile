@@ -16,6 +16,11 @@ install-dev: .venv/installed-dev
 	$(BIN)/pip install --quiet -c requirements-dev.txt -e '.[dev]'
 	touch $@
 
+# The linters that keep the field app running on old phones, and the list of what those phones lack.
+node_modules/installed: package-lock.json
+	npm ci --silent --ignore-scripts --no-audit --no-fund
+	touch $@
+
 demo: .venv/installed
 	$(BIN)/slopeasset demo
 
@@ -23,20 +28,21 @@ demo: .venv/installed
 solver: .venv/installed-dev
 	$(BIN)/python -c "from scoring.engine.stability.analysis import warm_up; warm_up()"
 
-test: solver
+test: solver node_modules/installed
 	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 # The other tests use no database, start their own, or cannot depend on it, so they are not run twice.
 test-postgresql: export HISTORIES ?= 10
-test-postgresql: solver
+test-postgresql: solver node_modules/installed
 	$(BIN)/python -m tests.on_postgresql -n 2 --dist worksteal -m "database and not any_database" $(ARGS)
 
 check: export SLOPEASSET_DATA_DIR = .venv/check-data
-check: .venv/installed-dev
+check: .venv/installed-dev node_modules/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent check
 	$(BIN)/slopeasset makemigrations --check --dry-run
 
 translations: .venv/installed-dev

@@ -15,6 +15,7 @@ FIRM = {"unit_weight": 20, "cohesion": 25, "friction_angle": 30, "slope_angle": 
 WEAK = FIRM | {"cohesion": 8, "friction_angle": 20, "slope_angle": 40, "ru": 0.3}
 NO_DEFECTS = {item.code: 0 for item in STARTER.weighted if not item.is_of_site}
 SOUND_SOIL = {"G1": 0, "G2": 0, "G3": "none", "G4": "dry", "G5": 0, "G6": 0}
+SOUND_SUPPORTS = {"P2": 0, "P3": "sound"}
 
 
 def days_ago(days):

@@ -113,8 +113,8 @@ def left_out(selection: Selection) -> Context | None:
 
 
 def rows_of(ids: list[int], period: Period) -> list[Row]:
-    slopes = Slope.objects.select_related("score", "district", "route").defer("outline", "extra", "original_text")
-    by_id = slopes.in_bulk(ids)
+    slopes = Slope.objects.select_related("score", "district", "route", "new_slope")
+    by_id = slopes.defer("outline", "extra", "original_text").in_bulk(ids)
     out_of_date = out_of_date_among(ids)
     flags = defaultdict(list)
     for flag in Flag.objects.open().filter(slope__in=ids).defer("reasons", "grounds").order_by("pk"):

@@ -1,3 +1,3 @@
-from inspections.admin import inspections, urgent_reports
+from inspections.admin import inspections, new_slopes, urgent_reports
 
-__all__ = ["inspections", "urgent_reports"]
+__all__ = ["inspections", "new_slopes", "urgent_reports"]

@@ -11,7 +11,7 @@ from drf_spectacular.utils import Direction, extend_schema_field
 from rest_framework import serializers
 
 from inspections.checklist import NOT_PRESENT_TEXT, Answer, Item
-from inspections.models import Inspection
+from inspections.models import Inspection, NewSlope
 from inspections.models.checklist import known_items, versions_of
 from inspections.services.moved_slopes import last_day_theirs
 from slopeasset.accounts.access import user_of, visible
@@ -110,14 +110,18 @@ class LocalTime(serializers.TimeField):
 
 @extend_schema_field(str)
 class VisitedSlopeField(SlopeField):
-    """One of the user's slopes, or one that was theirs until it moved to another district."""
+    """One of the user's slopes, or one that was theirs until it moved to another district.
+
+    A new slope also answers to the provisional code that its phone gave it.
+    """
 
     def to_internal_value(self, data: Json) -> Model:
         try:
             return super().to_internal_value(data)
         except serializers.ValidationError:
-            slope = Slope.objects.filter(code=serializers.CharField().run_validation(data)).first()
-            if slope and last_day_theirs(slope, user_of(self.context["request"])):
+            code, user = serializers.CharField().run_validation(data), user_of(self.context["request"])
+            slope = Slope.objects.filter(code=code).first() or Slope.objects.filter(new_slope__code=code).first()
+            if slope and (self.get_queryset().filter(pk=slope.pk).exists() or last_day_theirs(slope, user)):
                 return slope
             raise
 
@@ -126,7 +130,7 @@ class VisitedSlopeField(SlopeField):
 class RecordField(serializers.RelatedField):
     """A record, named by the id that its client made, that the user may see or could before its slope moved."""
 
-    def __init__(self, model: type[Inspection | Incident], key: str = "id") -> None:
+    def __init__(self, model: type[Inspection | Incident | NewSlope], key: str = "id") -> None:
         self.model, self.key = model, key
         super().__init__(required=False, allow_null=True)
 
@@ -141,7 +145,8 @@ class RecordField(serializers.RelatedField):
         if record and (last_day := last_day_theirs(record.slope, user)):
             sender = record.inspector if isinstance(record, Inspection) else record.reported_by
             # A colleague's inspection from that time may be revised, but only its sender has photos left to send.
-            if sender == user or (self.field_name == "revises" and record.date <= last_day):
+            is_revised = self.field_name == "revises" and isinstance(record, Inspection) and record.date <= last_day
+            if sender == user or is_revised:
                 return record
         words = {"kind": self.model._meta.verbose_name, "name": named}
         raise serializers.ValidationError(_("There is no %(kind)s “%(name)s” in your districts.") % words)

@@ -3,7 +3,7 @@ from datetime import datetime
 import django_filters
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from inspections.models import Inspection
+from inspections.models import Inspection, NewSlope
 from inspections.models.checklist import known_items
 from slopeasset.common.api.filtersets import MomentFilter, SlopeRecordFilter
 
@@ -49,8 +49,18 @@ class InspectionFilter(DatedFilter):
         return rows.filter(~revised, status=Inspection.Status.RETURNED, inspector=self.request.user)
 
 
+class NewSlopeFilter(SlopeRecordFilter):
+    unconfirmed = django_filters.BooleanFilter(method="filter_unconfirmed", help_text="It awaits an engineer.")
+    reported_by = django_filters.CharFilter("reported_by__username")
+
+    def filter_unconfirmed(self, rows: QuerySet[NewSlope], name: str, wanted: bool) -> QuerySet[NewSlope]:
+        waiting = Q(pk__in=NewSlope.objects.unconfirmed())
+        return rows.filter(waiting if wanted else ~waiting)
+
+
 class PhotoFilter(SlopeRecordFilter):
     inspection = django_filters.UUIDFilter("inspection__uuid")
     urgent_report = django_filters.UUIDFilter()
     failure = django_filters.UUIDFilter()
+    new_slope = django_filters.UUIDFilter()
     indicator = django_filters.ChoiceFilter(choices=lambda: [(item.code, item.code) for item in known_items()])

@@ -14,7 +14,7 @@ from inspections.api.fields import (
     username,
 )
 from inspections.choices import Grade
-from inspections.models import Inspection, Photo, Receipt, UrgentReport
+from inspections.models import Inspection, NewSlope, Photo, Receipt, UrgentReport
 from inspections.services.moved_slopes import INCIDENTS_TAKEN_FOR, last_day_theirs
 from inspections.services.submissions import MAX_PHOTOS
 from slopeasset.accounts.access import user_of
@@ -162,6 +162,7 @@ class PhotoSerializer(FieldRecordSerializer):
     inspection = RecordField(Inspection, "uuid")
     urgent_report = RecordField(UrgentReport)
     failure = RecordField(Failure)
+    new_slope = RecordField(NewSlope)
     file = serializers.FileField(write_only=True, help_text="JPEG, PNG or WebP.")
     exif = serializers.FileField(
         write_only=True, required=False, help_text="The original's EXIF block, if the file is a copy without it."
@@ -173,7 +174,7 @@ class PhotoSerializer(FieldRecordSerializer):
     class Meta:
         model = Photo
         fields = (
-            *("id", "slope", "inspection", "urgent_report", "failure", "indicator", "file", "exif", "url"),
+            *("id", "slope", "inspection", "urgent_report", "failure", "new_slope", "indicator", "file", "exif", "url"),
             *("taken_at", "longitude", "latitude", "received_at", "sent_by"),
         )
 

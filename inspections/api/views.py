@@ -51,13 +51,15 @@ class PostOnceViewSet(ReadViewSet):
         return super().handle_exception(Conflict(str(exc)) if isinstance(exc, IdTaken) else exc)
 
 
-def posted_once(stored: type[serializers.Serializer]) -> Callable[[type], type]:
+def posted_once(
+    stored: type[serializers.Serializer], request: type[serializers.Serializer] | None = None
+) -> Callable[[type], type]:
     """Describes a viewset's POST in the schema."""
     responses = {
         201: OpenApiResponse(stored, "Stored."),
         200: OpenApiResponse(stored, "This id was posted before with the same content. Other content gives 409."),
     }
-    return extend_schema_view(create=extend_schema(responses=responses))
+    return extend_schema_view(create=extend_schema(request=request or stored, responses=responses))
 
 
 def _with_relations(rows: QuerySet) -> QuerySet:
@@ -183,11 +185,11 @@ class InspectionViewSet(PostOnceViewSet, WithdrawableViewSet):
 
 @posted_once(PhotoSerializer)
 class PhotoViewSet(PostOnceViewSet):
-    """Photos of inspections, urgent reports and failures. The camera's own time and place stand over those posted."""
+    """Photos of what is sent from the field. The camera's own time and place stand over those posted."""
 
-    queryset = Photo.objects.select_related("slope", "inspection", "urgent_report", "failure", "sent_by").order_by(
-        "-received_at"
-    )
+    queryset = Photo.objects.select_related(
+        "slope", "inspection", "urgent_report", "failure", "new_slope", "sent_by"
+    ).order_by("-received_at")
     serializer_class = PhotoSerializer
     filterset_class = PhotoFilter
     parser_classes = [parsers.MultiPartParser]

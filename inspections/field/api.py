@@ -62,6 +62,9 @@ class ShownValueSerializer(serializers.Serializer):
 class FieldSlopeSerializer(SlopeVersionSerializer):
     route = serializers.CharField(source="route.name", allow_null=True, read_only=True)
     place = serializers.CharField(read_only=True)
+    unconfirmed = serializers.SerializerMethodField(
+        help_text="An inspector registered it, and no engineer has decided."
+    )
     last = serializers.SerializerMethodField()
     custom_fields = serializers.SerializerMethodField(help_text="Those that have a value, in words.")
 
@@ -71,8 +74,11 @@ class FieldSlopeSerializer(SlopeVersionSerializer):
             *("code", "name", "place", "route", "chainage_start", "chainage_end", "side", "longitude", "latitude"),
             *("drains", "surface", "wall", "anchors", "slope_type", "material"),
             *("free_swell", "height", "slope_angle", "last", "version"),
-            "custom_fields",
+            *("custom_fields", "unconfirmed"),
         )
+
+    def get_unconfirmed(self, slope: Slope) -> bool:
+        return hasattr(slope, "new_slope") and slope.new_slope.is_unconfirmed
 
     @extend_schema_field(ShownValueSerializer(many=True))
     def get_custom_fields(self, slope: Slope) -> list[dict[str, str]]:
@@ -126,7 +132,7 @@ class FieldSlopeViewSet(ScopedViewSet):
     @extend_schema(parameters=[OpenApiParameter("code", str, many=True, description="Only these slopes.")])
     def list(self, request: Request) -> Response:
         """Slopes as the field app keeps them for use offline."""
-        slopes = self.filter_queryset(self.get_queryset()).select_related("route")
+        slopes = self.filter_queryset(self.get_queryset()).select_related("route", "new_slope")
         wanted = serializers.ListField(child=serializers.CharField(), max_length=MAX_CODES)
         if codes := wanted.run_validation(request.query_params.getlist("code")):
             slopes = slopes.filter(code__in=codes)

@@ -18,12 +18,14 @@ from django.views.decorators.http import require_safe
 
 from inspections.api.checklist import ChecklistItemSerializer
 from inspections.checklist import Checklist
-from inspections.choices import Direction, Grade
+from inspections.choices import Direction, Grade, Works
 from inspections.models import Inspection
-from inspections.models.checklist import checklist_in_use
+from inspections.models.checklist import checklist_in_use, known_items
 from inspections.services.submissions import MAX_PHOTOS
 from slopeasset.accounts.access import may, user_of
 from slopeasset.common.types import Context
+from slopes.choices import Material, Side, SlopeType
+from slopes.models import Slope
 
 APP_FILES = Path(__file__).parents[1] / "static" / "field"
 
@@ -45,10 +47,10 @@ def session(request: HttpRequest) -> HttpResponse:
 @never_cache
 def service_worker(request: HttpRequest) -> HttpResponse:
     # A browser installs a worker again only when its text changes, so the text holds a digest of the app.
-    files = sorted(path for path in APP_FILES.iterdir() if path.is_file())
+    files = sorted(path for path in APP_FILES.rglob("*") if path.is_file())
     build = {
         "version": hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:16],
-        "files": [static(f"field/{path.name}") for path in files],
+        "files": [static(f"field/{path.relative_to(APP_FILES).as_posix()}") for path in files],
         "pages": [reverse("field:app"), reverse("field:catalog")],
     }
     script = f"const BUILD = {json.dumps(build)};\n{(APP_FILES / 'worker.js').read_text('utf-8')}"
@@ -71,8 +73,21 @@ def manifest(request: HttpRequest) -> HttpResponse:
     return JsonResponse(content, content_type="application/manifest+json")
 
 
+def preview_form(request: HttpRequest, checklist: Checklist, slope: Slope, **context: object) -> HttpResponse:
+    """The app's own form for such a slope, under any checklist. Nothing entered on it is kept."""
+    kind = {name: getattr(slope, name) for name in ("slope_type", "material", *Works.values)}
+    config = {
+        "grades": Grade.labels,
+        "checklist": ChecklistItemSerializer(checklist, many=True).data,
+        "formerItems": [],
+        "slope": kind | {"last": {}},
+    }
+    return render(request, "field/preview.html", {"config": config, **context})
+
+
 def _config(request: HttpRequest) -> Context:
     user, checklist = user_of(request), checklist_in_use()
+    former = [item for item in known_items() if item.code not in checklist]
     return {
         # With the time of joining, since another installation at the same address reuses the numbers.
         "user": f"{user.pk}-{user.date_joined.timestamp():.0f}",
@@ -94,7 +109,13 @@ def _config(request: HttpRequest) -> Context:
         "maxPhotos": MAX_PHOTOS,
         "grades": Grade.labels,
         "weather": Inspection.Weather.choices,
+        "sides": Side.choices,
+        "slopeTypes": SlopeType.choices,
+        "materials": Material.choices,
+        "works": Works.choices,
         "checklist": ChecklistItemSerializer(checklist, many=True).data,
+        # A draft, or an inspection that is being corrected, may hold values of these.
+        "formerItems": ChecklistItemSerializer(former, many=True).data,
     } | _for_older_files(checklist)
 
 

@@ -9,19 +9,20 @@ from django.utils.translation import gettext_lazy as _
 
 from inspections.models.checklist import LONGEST_CODE, known_items
 from inspections.models.inspections import Inspection, UrgentReport
+from inspections.models.new_slopes import NewSlope
 from slopeasset.accounts.access import FIELD_STAFF, Access
 from slopeasset.common.records import Record
 from slopes import quantities
 from slopes.models import Failure, Slope
 
-# A photo belongs to exactly one of these.
-SUBJECTS = ("inspection", "urgent_report", "failure")
+WITHDRAWABLE_SUBJECTS = ("inspection", "urgent_report", "failure")
+SUBJECTS = (*WITHDRAWABLE_SUBJECTS, "new_slope")  # a photo belongs to exactly one of these
 
 
 class PhotoQuerySet(models.QuerySet):
     def standing(self) -> Self:
         """Those whose record is not withdrawn."""
-        return self.filter(**{f"{subject}__withdrawn_at": None for subject in SUBJECTS})
+        return self.filter(**{f"{subject}__withdrawn_at": None for subject in WITHDRAWABLE_SUBJECTS})
 
 
 class Photo(Record):
@@ -34,6 +35,7 @@ class Photo(Record):
         UrgentReport, models.PROTECT, null=True, blank=True, verbose_name=_("urgent report")
     )
     failure = models.ForeignKey(Failure, models.PROTECT, null=True, blank=True, verbose_name=_("failure"))
+    new_slope = models.ForeignKey(NewSlope, models.PROTECT, null=True, blank=True, verbose_name=_("new slope"))
     indicator = models.CharField(_("indicator"), max_length=LONGEST_CODE, blank=True)
     file = models.FileField(_("photo"), upload_to="photos/%Y/%m")
     taken_at = models.DateTimeField(_("taken"), null=True, blank=True)

@@ -5,6 +5,8 @@ from datetime import date, timedelta
 from django.db.models import Q
 from django.utils import timezone
 
+from inspections.models import NewSlope
+from slopeasset.accounts.access import visible
 from slopeasset.accounts.districts import SEPARATOR
 from slopeasset.accounts.models import User
 from slopeasset.common.models import AuditEntry
@@ -29,7 +31,9 @@ def last_day_theirs(slope: Slope, user: User) -> date | None:
         held_through = user.districts.filter(inner=left).values_list("name", flat=True) if left else ()
         if not all(_joined_after(user, name, move) for name in held_through):
             return timezone.localdate(move.at)
-    return None
+    # Or they registered it anew, and an engineer found it to be another district's.
+    duplicate = visible(NewSlope.objects.filter(same_as=slope), user).order_by("reviewed_at").last()
+    return timezone.localdate(duplicate.reviewed_at) if duplicate else None
 
 
 def _joined_after(user: User, district: str, move: AuditEntry) -> bool:

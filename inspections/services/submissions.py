@@ -12,16 +12,16 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import models, transaction
 from django.utils.translation import gettext as _
 
-from inspections.models import Inspection, Photo, Receipt
+from inspections.models import Inspection, NewSlope, Photo, Receipt
 from inspections.models.photos import SUBJECTS
-from inspections.services import images
+from inspections.services import images, new_slopes
 from inspections.services.versions import current_version
 from slopeasset.accounts.models import User
 from slopeasset.common import audit
 from slopeasset.common.models import AuditEntry
 from slopeasset.common.types import Values
 from slopeasset.tabular.merge import batches
-from slopes.models import Failure, Incident
+from slopes.models import Failure, Incident, Slope
 from slopes.models.register import touch
 from slopes.services.failures import record_failure
 
@@ -45,7 +45,8 @@ def submit_inspections(posts: Sequence[Post], inspector: User) -> list[Received]
     """Store all or none. Their slopes are re-scored together, after commit."""
     stored = _claim(Inspection, "uuid", posts)
     fresh = {post["uuid"]: post for post in posts if post["uuid"] not in stored}
-    new = {key: Inspection(**post, inspector=inspector) for key, post in fresh.items()}
+    slopes = new_slopes.receiving_slopes({key: post["slope"] for key, post in fresh.items()})
+    new = {key: Inspection(**post | {"slope": slopes[key]}, inspector=inspector) for key, post in fresh.items()}
     for inspection in new.values():
         # A revision keeps its original's place among the visits of the day.
         if inspection.time is None and inspection.revises and inspection.revises.date == inspection.date:
@@ -67,16 +68,26 @@ def submit_inspections(posts: Sequence[Post], inspector: User) -> list[Received]
 def report_incident(model: type[Incident], post: Post, reporter: User) -> Received:
     if stored := _claim(model, "id", [post]):
         return Received(stored[post["id"]], False)
+    if post.get("slope"):
+        [slope] = new_slopes.receiving_slopes({post["id"]: post["slope"]}).values()
+        post = post | {"slope": slope}
     if model is Failure:
         return Received(record_failure(post, reporter), True)
     return Received(model._default_manager.create(**post, reported_by=reporter), True)
+
+
+@transaction.atomic
+def submit_new_slope(post: Post, inspector: User) -> Received:
+    if stored := _claim(NewSlope, "id", [post]):
+        return Received(stored[post["id"]], False)
+    return Received(new_slopes.register(post, inspector), True)
 
 
 def attach_photo(post: Post, file: UploadedFile, sender: User, exif: bytes = b"") -> Received:
     """`exif` is the original's, where the file is a smaller copy that has lost it."""
     subjects = [post[name] for name in SUBJECTS if post.get(name)]
     if len(subjects) != 1:
-        raise ValidationError(_("Name the one inspection, urgent report or failure that this photo belongs to."))
+        raise ValidationError(_("Name the one inspection, report, failure or new slope that this photo belongs to."))
     [subject] = subjects
     image = images.examine(file, exif)
     with transaction.atomic():
@@ -84,14 +95,19 @@ def attach_photo(post: Post, file: UploadedFile, sender: User, exif: bytes = b""
             return Received(stored[post["id"]], False)
         if subject.photos.count() >= MAX_PHOTOS:
             raise ValidationError(_("A record can have at most %(limit)s photos.") % {"limit": MAX_PHOTOS})
-        # A revision may have moved the visit to another slope while its photos were on their way.
-        slope = current_version(subject).slope if isinstance(subject, Inspection) else subject.slope
-        photo = Photo(**post | image.time_and_place, slope=slope, sent_by=sender)
+        photo = Photo(**post | image.time_and_place, slope=_slope_now(subject), sent_by=sender)
         photo.file.save(f"{photo.pk}.{image.extension}", file)
         # The phone drops its copy on our reply, so ours must outlast a power cut.
         with photo.file.storage.open(photo.file.name, "rb+") as written:
             os.fsync(written.fileno())
     return Received(photo, True)
+
+
+def _slope_now(subject: Inspection | Incident | NewSlope) -> Slope | None:
+    """A revision or an engineer may have moved a record to another slope while its photos were on their way."""
+    if isinstance(subject, NewSlope):
+        return new_slopes.current_slope(subject)
+    return current_version(subject).slope if isinstance(subject, Inspection) else subject.slope
 
 
 def move_photos(ids: Sequence[UUID], **kwargs: object) -> None:

@@ -12,8 +12,8 @@ from unfold.admin import TabularInline
 from unfold.decorators import action
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
-from inspections.checklist import Checklist
 from inspections.choices import Works
+from inspections.field.views import preview_form
 from inspections.models import ChecklistItem
 from inspections.models.checklist import checklist_of
 from scoring.checklist_table import CHECKLIST, CHECKLIST_EXPORT
@@ -71,14 +71,10 @@ class KindOfSlopeForm(forms.Form):
         return Slope(**dict.fromkeys(given.pop("without", ()), False), **given)
 
 
-def preview_page(model_admin: ScopedAdmin, request: HttpRequest, rule_set: RuleSet) -> HttpResponse:
+def preview_page(request: HttpRequest, rule_set: RuleSet) -> HttpResponse:
     form = KindOfSlopeForm(request.GET)
-    slope = form.slope()
-    groups = Checklist(item for item in checklist_of(rule_set) if item.is_asked_of(slope)).groups()
     title = _("The phone's form under “%(name)s”") % {"name": rule_set}
-    return model_admin.page(
-        request, "scoring/checklist_preview.html", title, form=form, rule_set=rule_set, groups=groups.values()
-    )
+    return preview_form(request, checklist_of(rule_set), form.slope(), title=title, form=form, rule_set=rule_set)
 
 
 class ChecklistItemInline(TabularInline):

@@ -113,7 +113,7 @@ class RuleSetAdmin(ScopedAdmin[RuleSet]):
 
     @action(description=_("Preview the phone's form"), permissions=["view"], icon="smartphone")
     def preview(self, request: HttpRequest, object_id: str) -> HttpResponse:
-        return preview_page(self, request, self.visible_object(request, object_id))
+        return preview_page(request, self.visible_object(request, object_id))
 
     @action(description=_("Copy to edit"), permissions=["version"], icon="content_copy")
     def copy(self, request: HttpRequest, object_id: str) -> HttpResponse:

@@ -33,6 +33,7 @@ class Notice(models.Model):
         URGENT_REPORT = "urgent_report", _("Urgent report")
         FAILURE = "failure", _("Slope failure")
         REPORT_WITHDRAWN = "report_withdrawn", _("Report withdrawn")
+        NEW_SLOPE = "new_slope", _("New slope")
         ALARM = "alarm", _("Instrument alarm")
         ALARM_CORRECTED = "alarm_corrected", _("Alarm's reading corrected")
         SILENT_INSTRUMENT = "silent_instrument", _("Silent instrument")

@@ -29,6 +29,11 @@ LINES: dict[str, tuple[Words, ...]] = {
         OFF_SLOPE,
         "%(text)s",
     ),
+    Kind.NEW_SLOPE: (
+        _("An inspector has registered this slope. It is unconfirmed until an engineer decides on it."),
+        _("%(rejected)s was rejected, but more has arrived for it from the field."),
+        "%(text)s",
+    ),
     Kind.ALARM: ("%(alarm)s", _("Instrument %(instrument)s is in alarm. Visit the slope at once.")),
     Kind.ALARM_CORRECTED: (
         "%(alarm)s",

@@ -31,6 +31,12 @@ def register_dependants(records: Callable[[], QuerySet]) -> None:
     _dependants.append(records)
 
 
+def kinds_built_on(slope_id: int) -> list[str]:
+    """The names of the kinds of record that a slope has, and that retiring it would take off every list."""
+    held = (records() for records in _dependants)
+    return [str(rows.model._meta.verbose_name_plural) for rows in held if rows.filter(slope=slope_id).exists()]
+
+
 def undo_slopes(undoing: Undoing) -> None:
     reversal = Reversal(undoing, visible(Slope.objects.all(), undoing.actor))
     unused = reversal.removable(_built_on(list(reversal.added)))

@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from PIL import Image
 
-from inspections.models import Photo, UrgentReport
+from inspections.models import NewSlope, Photo, UrgentReport
 from maintenance.models import Closure, Measure, Patrol, Programme, Round, Visit, WorkOrder
 from monitoring.models import (
     Alarm,
@@ -121,6 +121,9 @@ def _add_evidence(name, slope, users):
         kind.objects.create(slope=slope, description=name, reported_by=users["inspector"])
     inspect(slope, ago=400, D1=20, notes=name, inspector=users["inspector"], reviewed_by=users["engineer"])
     waiting = inspect(slope, ago=200, status="submitted", D1=30, notes=name, inspector=users["inspector"])
+    NewSlope.objects.create(
+        code=f"NEW-{name.upper()}0001", slope=slope, description=name, reported_by=users["inspector"]
+    )
     picture = io.BytesIO()
     Image.new("RGB", (8, 8)).save(picture, "JPEG")
     file = ContentFile(picture.getvalue(), "photo.jpg")

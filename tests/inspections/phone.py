@@ -1,14 +1,24 @@
-"""The field app in Chromium at phone size, worked as an inspector works it."""
+"""The field app in Chromium, with an old phone's size and APIs, worked as an inspector works it."""
 
 import re
+import subprocess
+from functools import cache
+from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.conftest import sign_in
+from tests.conftest import require, sign_in
 
 HERE = {"longitude": 108.3, "latitude": 22.8}
 PATIENCE_MS = 30_000
 SIGN_IN = re.compile("/login/")
+
+
+@cache
+def removal_of_newer_apis():
+    """A script that takes away what iOS 15 or Chrome 80 lacks. It needs the packages that `make test` installs."""
+    script = Path(__file__).with_name("old_phone.mjs")
+    return subprocess.run([require("node"), script], stdout=subprocess.PIPE, text=True, check=True).stdout
 
 
 class Phone:
@@ -24,6 +34,7 @@ class Phone:
             # The first zone to reach each date.
             timezone_id="Pacific/Kiritimati",
         )
+        self.context.add_init_script(f"if (location.pathname === '/field/') {removal_of_newer_apis()}")
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.errors.append(error))
 
@@ -66,9 +77,13 @@ class Phone:
         self.page.get_by_role("button", name=what).click()
         self.sees("The draft is saved")
 
-    def no_defects(self, *groups):
-        for group in groups or ("drains", "surface", "wall"):
-            self.tap("No defects", f"[data-group={group}]")
+    def no_defects(self, but=None):
+        """A tap for each group that is asked."""
+        expect(self.page.locator("#worst")).to_be_visible()
+        for group in self.page.locator(f"[data-group]:not([data-group={but}])").all():
+            first_answer = group.locator(":scope > .row > button").first
+            if first_answer.count():
+                first_answer.click()
 
     def photograph(self, code, *contents):
         field = self.page.locator(f"[data-indicator={code}]")

@@ -11,7 +11,7 @@ from slopes.models import Failure, Route
 from tests.conftest import chromium, member, sign_in
 from tests.inspections.phone import HERE, SIGN_IN, Phone
 from tests.inspections.posts import camera_exif, image, review, submit
-from tests.records import NO_DEFECTS, days_ago, edit, inspect, make_slope, score_of
+from tests.records import NO_DEFECTS, SOUND_SOIL, SOUND_SUPPORTS, days_ago, edit, inspect, make_slope, score_of
 
 pytestmark = pytest.mark.browser
 
@@ -21,10 +21,9 @@ def test_wall_sliding_entered_on_a_phone_is_flagged_on_the_managers_list(phone, 
     phone.start(inspector)
     phone.tap("N-1")
     phone.tap("Inspect")
-    phone.no_defects("drains", "surface")
     phone.page.get_by_label("R4 wall sliding").fill("60")
     expect(phone.page.locator("[data-indicator=R4]")).to_contain_text("D – needs urgent work")
-    phone.no_defects("wall")
+    phone.no_defects()
     phone.tap("After rain")
     phone.sees("Position: 22.8")
     phone.tap("Send the inspection")
@@ -33,7 +32,7 @@ def test_wall_sliding_entered_on_a_phone_is_flagged_on_the_managers_list(phone, 
     phone.outbox_holds("sent")
 
     stored = Inspection.objects.get(inspector=inspector)
-    assert stored.indicators == NO_DEFECTS | {"R4": 60}
+    assert stored.indicators == NO_DEFECTS | SOUND_SOIL | SOUND_SUPPORTS | {"R4": 60}
     assert (stored.date, stored.weather, stored.longitude) == (timezone.localdate(), "after_rain", HERE["longitude"])
     desk = browser.new_page()
     sign_in(desk, f"{phone.link.url}/admin/scoring/score/", manager)
@@ -52,7 +51,7 @@ def test_three_inspections_entered_offline_arrive_once_with_every_photo(phone, i
         phone.page.get_by_label("D1 blocked drain length").fill(f"{number},5")
         phone.photograph("D1", image((3200, 2400), exif=camera_exif()), image(colour="red"))
         phone.page.reload()
-        phone.no_defects("drains", "surface")
+        phone.no_defects()
         phone.tap("Send the inspection")
         phone.outbox_holds("queued", number)
     phone.page.reload()
@@ -313,7 +312,7 @@ def test_on_plain_http_with_a_wrong_clock_it_still_records_and_says_what_it_cann
     phone.sees("Without HTTPS the app cannot open offline")
     phone.begin("N-1")
     phone.photograph("D1", image())
-    phone.no_defects("drains", "surface")
+    phone.no_defects(but="wall")
     phone.tap("Send the inspection")
     # The register lists no wall, but one was measured: it is asked about, not sent as absent.
     phone.sees("Left blank, and sent as not seen: R1, R2, R3, R4, R5.")

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from inspections.models import Inspection
 from tests.inspections.posts import review, submit
-from tests.records import NO_DEFECTS, edit, inspect, make_slope
+from tests.records import NO_DEFECTS, SOUND_SOIL, SOUND_SUPPORTS, edit, inspect, make_slope
 
 pytestmark = pytest.mark.browser
 
@@ -18,7 +18,7 @@ def test_an_inspection_sent_on_the_wrong_slope_is_moved_with_no_signal(phone, in
     phone.start(inspector)
     phone.signal(False)
     phone.begin("N-2")
-    phone.no_defects("drains", "surface")
+    phone.no_defects()
     phone.send()
     phone.tap("Change")
     phone.page.get_by_label("Notes").fill("Second thoughts")
@@ -36,14 +36,17 @@ def test_an_inspection_sent_on_the_wrong_slope_is_moved_with_no_signal(phone, in
     phone.move_to("N-1")
     phone.tap("Send the inspection")
     # N-2 has no wall, which says nothing of N-1's.
-    phone.sees("Left blank, and sent as not seen: R1, R2, R3, R4, R5.")
+    phone.sees("Left blank, and sent as not seen: R1, R2, R3, R4, R5, P3, F1.")
     phone.tap("Go back")
-    phone.no_defects("wall")
+    for group in ("wall", "support"):
+        phone.tap("No defects", f"[data-group={group}]")
+    phone.tap("Not seen", "[data-group=screening]")
     phone.send()
     phone.signal(True)
     phone.outbox_holds("sent", 2)
     original, revision = Inspection.objects.order_by("pk")
-    assert (revision.revises, revision.slope, revision.indicators) == (original, slope, NO_DEFECTS)
+    assert (revision.revises, revision.slope) == (original, slope)
+    assert revision.indicators == NO_DEFECTS | SOUND_SOIL | SOUND_SUPPORTS
     assert original.time and (revision.time, revision.notes) == (original.time, "Second thoughts")
 
 

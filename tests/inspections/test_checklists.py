@@ -49,12 +49,8 @@ def test_an_item_added_in_the_admin_reaches_the_phone_a_flag_a_price_and_an_expo
     draft = copy_as_draft(rule_set_in_use(), "With burrows")
     added = client.post("/admin/inspections/checklistitem/add/", BURROWS | {"rule_set": draft.pk})
     assert added.status_code == 302, added.context["errors"]
-    preview = f"/admin/slopes/ruleset/{draft.pk}/preview/"
-    assert ["animal burrows" in client.get(preview, {"slope_type": kind}).text for kind in ("fill", "", "cut")] == [
-        True,
-        True,
-        False,
-    ]
+    previewed = client.get(f"/admin/slopes/ruleset/{draft.pk}/preview/", {"slope_type": "cut"}).context["config"]
+    assert (previewed["checklist"][0]["slope_types"], previewed["slope"]["slope_type"]) == (["fill"], "cut")
     assert as_user(inspector).post(INSPECTIONS, body(X1=6)).status_code == 400
 
     client.post(f"/admin/slopes/ruleset/{draft.pk}/put_in_use/", {"confirmed": "1"})

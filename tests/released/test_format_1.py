@@ -333,7 +333,7 @@ def test_the_phones_outbox_is_delivered_once_and_its_draft_opens(site, browser):
         phone.tap("Continue")
         expect(phone.page.get_by_label("D1 blocked drain length")).to_have_value("4.5")
         expect(phone.page.locator("[data-indicator=D1] img")).to_have_js_property("naturalWidth", 48)
-        phone.no_defects("drains", "surface")
+        phone.no_defects()
         phone.tap("Send the inspection")
         phone.outbox_holds("sent", 5)
         phone.context.close()

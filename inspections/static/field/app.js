@@ -1,6 +1,6 @@
 // Starts the app, and shows the screen that the address names.
 import { config } from "./config.js";
-import { address, banner, fill, link } from "./dom.js";
+import { address, banner, closeDialogs, fill, link } from "./dom.js";
 import { draftScreen, moveScreen, reviseScreen } from "./draft-screen.js";
 import { findScreen } from "./find-screen.js";
 import { drawFault, drawFrame, health, redraw } from "./frame.js";
@@ -32,7 +32,7 @@ let latest = 0;
 
 function route() {
     const [, name, argument = ""] = location.hash.split("/");
-    return Object.hasOwn(SCREENS, name) ? [name, decodeURIComponent(argument)] : ["visits"];
+    return Object.keys(SCREENS).includes(name) ? [name, decodeURIComponent(argument)] : ["visits"];
 }
 
 async function draw() {
@@ -43,7 +43,10 @@ async function draw() {
     if (!isNew && !LIVE.includes(name)) return;
     drawn = location.hash;
     const turn = ++latest;
-    if (isNew) fill(screen);
+    if (isNew) {
+        closeDialogs();
+        fill(screen);
+    }
     const content = await SCREENS[name](argument);
     if (turn === latest) redraw(screen, content);
 }
@@ -53,7 +56,7 @@ function lock() {
     drawn = undefined;
     latest++;
     for (const part of document.querySelectorAll("#status, #tabs")) fill(part);
-    document.querySelector("dialog")?.close();
+    closeDialogs();
     const why = isSigningOut()
         ? gettext("You have signed out on this phone. The server is told as soon as there is signal. Nothing is lost.")
         : gettext(
@@ -71,6 +74,7 @@ async function prepareForOffline() {
         });
         await navigator.serviceWorker.ready;
         setOffline("ready");
+        // eslint-disable-next-line compat/compat -- It is asked for only where the browser has it.
         await navigator.storage?.persist?.();
     } catch {
         setOffline(navigator.serviceWorker?.controller ? "ready" : "impossible");

@@ -1,20 +1,25 @@
 // Opening a draft, beginning a revision, and moving a draft to another slope.
+import { movedEntries, startingEntries } from "./checklist.js";
 import { address, banner, el, go, link } from "./dom.js";
 import { slopeFinder } from "./find-screen.js";
 import { inspectionForm } from "./inspection-form.js";
-import { openDraft, saveDraft } from "./items.js";
+import { isNewSlope, openDraft, saveDraft } from "./items.js";
+import { newSlopeForm } from "./new-slope-form.js";
 import { reportForm } from "./report-form.js";
 import { inspectionById } from "./sent.js";
 import { downloadSlopes, slopeByCode } from "./slopes.js";
 import * as store from "./store.js";
-import { entriesOf, movedEntries } from "./values.js";
+import { entriesOf } from "./values.js";
 
 export async function draftScreen(id) {
     const draft = await store.get("items", id);
     if (draft?.state !== "draft") return go("outbox");
-    // Somebody may have seen the slope since the draft was begun.
-    draft.slope = await slopeByCode(draft.slope.code, draft.slope);
-    return draft.kind === "inspection" ? inspectionForm(draft) : reportForm(draft);
+    if (isNewSlope(draft)) return newSlopeForm(draft);
+    // Somebody may have seen the slope since the draft was begun, and the checklist may have grown.
+    if (draft.slope.code) draft.slope = await slopeByCode(draft.slope.code, draft.slope);
+    if (draft.kind !== "inspection") return reportForm(draft);
+    draft.entries = { ...startingEntries(draft.slope), ...draft.entries };
+    return inspectionForm(draft);
 }
 
 /** Begins a revision from a stored inspection's values. */
@@ -49,7 +54,7 @@ export async function moveScreen(id) {
 
     async function moveTo(code) {
         const slope = await slopeByCode(code);
-        await saveDraft(draft, { slope, entries: movedEntries(draft.entries, draft.slope, slope) });
+        await saveDraft(draft, { slope, entries: movedEntries(draft.entries ?? {}, draft.slope, slope) });
         go("draft", id);
     }
 

@@ -1,28 +1,39 @@
+import { config } from "./config.js";
 import { position } from "./device.js";
 import { address, banner, button, el, fill, format, labelled, quiet } from "./dom.js";
 import { redraw } from "./frame.js";
-import { askServer, best, byNearness, byText, codeOnMarker } from "./search.js";
-import { fileButton } from "./photo-picker.js";
-import * as store from "./store.js";
+import { NO_SLOPE, openDraft } from "./items.js";
+import { scanMarker } from "./scanner.js";
+import { askServer, best, byNearness, byText } from "./search.js";
+import { slopesOnPhone } from "./slopes.js";
 
 const TYPING_PAUSE_MS = 400;
 
-const canScan = "BarcodeDetector" in window;
 const distance = (metres) => (metres < 1000 ? `${Math.round(metres)} m` : `${(metres / 1000).toFixed(1)} km`);
 
 export async function findScreen() {
     const open = (code) => (location.hash = address("slope", code));
-    return [
-        el("h1", {}, gettext("Find a slope")),
-        await slopeFinder(open),
-        !canScan && quiet(gettext("To open a slope from its marker, point the phone's camera app at the QR code.")),
+    return [el("h1", {}, gettext("Find a slope")), await slopeFinder(open), offRegisterButtons()];
+}
+
+/** For what is on no registered slope. */
+export function offRegisterButtons() {
+    async function begin(kind) {
+        const draft = await openDraft(kind, NO_SLOPE, { isThere: true });
+        location.hash = address("draft", draft.id);
+    }
+
+    const buttons = [
+        button(gettext("New slope"), () => begin("new_slope")),
+        button(gettext("Log a fall"), () => begin("failure"), "danger"),
     ];
+    return config.mayInspect && el("div", { class: "row" }, buttons);
 }
 
 /** The ways to find a slope. `pick` takes the code of the one chosen. */
 export async function slopeFinder(pick) {
     const results = el("div", { class: "stack" });
-    let slopes = await store.all("slopes");
+    let slopes = await slopesOnPhone();
     let current, pause;
 
     function row(slope) {
@@ -31,7 +42,7 @@ export async function slopeFinder(pick) {
             "button",
             { type: "button", class: "card listed", onclick: () => pick(slope.code) },
             el("h3", {}, el("span", {}, slope.code), metres > 0 && distance(metres)),
-            quiet(slope.name, slope.place),
+            quiet(slope.name, slope.place, slope.unconfirmed && gettext("Unconfirmed")),
         );
     }
 
@@ -55,7 +66,7 @@ export async function slopeFinder(pick) {
         clearTimeout(pause);
         pause = setTimeout(async () => {
             await askServer(search);
-            slopes = await store.all("slopes");
+            slopes = await slopesOnPhone();
             show();
         }, TYPING_PAUSE_MS);
     }
@@ -71,10 +82,9 @@ export async function slopeFinder(pick) {
             );
     }
 
-    async function scan([file]) {
-        const code = await codeOnMarker(file);
+    async function scan() {
+        const code = await scanMarker();
         if (code) pick(code);
-        else fill(results, banner(gettext("No marker was found in that photo. Try again from closer."), "bad"));
     }
 
     const input = el("input", {
@@ -85,12 +95,7 @@ export async function slopeFinder(pick) {
     });
     return [
         labelled(gettext("Code, name, or route and chainage"), input),
-        el(
-            "div",
-            { class: "row" },
-            button(gettext("Near me"), nearMe),
-            canScan && fileButton(gettext("Scan a marker"), { capture: "environment" }, scan),
-        ),
+        el("div", { class: "row" }, button(gettext("Near me"), nearMe), button(gettext("Scan a marker"), scan)),
         results,
     ];
 }

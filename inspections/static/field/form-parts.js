@@ -1,20 +1,22 @@
-// What the inspection form and the report form share.
+// What the forms share.
 import { notInFuture, now, position, today } from "./device.js";
-import { address, ask, banner, button, el, fill, go, labelled, link, quiet } from "./dom.js";
-import { discard, isReport, kindOf, queue, saveDraft } from "./items.js";
+import { address, ask, banner, button, el, fill, go, labelled, link, press, quiet } from "./dom.js";
+import { discard, isNewSlope, isReport, kindOf, queue, saveDraft } from "./items.js";
 import * as store from "./store.js";
 import { sync } from "./sync.js";
 
 const STILL_ON_SITE_MS = 60 * 60 * 1000;
 
 const heading = (draft) => [
-    el("h1", {}, `${kindOf(draft)}: ${draft.slope.code}`),
-    el(
-        "div",
-        { class: "which-slope" },
-        quiet(draft.slope.name, draft.slope.place),
-        link(gettext("Wrong slope?"), address("move", draft.id), "plain"),
-    ),
+    el("h1", {}, [kindOf(draft), draft.slope.code].filter(Boolean).join(": ")),
+    draft.slope.code &&
+        !isNewSlope(draft) &&
+        el(
+            "div",
+            { class: "which-slope" },
+            quiet(draft.slope.name, draft.slope.place),
+            link(gettext("Wrong slope?"), address("move", draft.id), "plain"),
+        ),
     draft.problems?.map((problem) => banner(problem, "bad")),
 ];
 
@@ -23,6 +25,38 @@ export function textField(draft, name, label, attributes = {}) {
     area.addEventListener("input", () => saveDraft(draft, { [name]: area.value }));
     return labelled(label, area);
 }
+
+export const numberIn = (text) => (text ? Number(text) : undefined);
+
+export function numberField(draft, name, label, attributes = {}) {
+    const kind = { type: "number", inputmode: "decimal", min: 0, step: "any" };
+    const input = el("input", { ...kind, name, value: draft[name], ...attributes });
+    input.addEventListener("input", () => saveDraft(draft, { [name]: input.value }));
+    return labelled(label, input);
+}
+
+export const yesOrNo = () => [
+    [true, gettext("Yes")],
+    [false, gettext("No")],
+];
+
+/** A button for each `[value, text]`. A second tap takes the answer back. */
+export function choiceRow(draft, name, label, choices, onchange = () => {}) {
+    const show = () => toggles.forEach((toggle, index) => press(toggle, choices[index][0] === draft[name]));
+    const toggles = choices.map(([value, text]) =>
+        button(text, () => {
+            saveDraft(draft, { [name]: draft[name] === value ? undefined : value });
+            show();
+            onchange();
+        }),
+    );
+    show();
+    const style = choices.length > 3 ? "row pairs" : "row";
+    return [el("b", {}, label), el("div", { class: style, role: "group", "aria-label": label }, toggles)];
+}
+
+/** Which slope, when and where, as the API takes them. */
+export const visitOf = (draft) => ({ slope: draft.slope.code, date: draft.date, ...draft.position });
 
 export function dateField(draft) {
     Object.assign(draft, notInFuture(draft));
@@ -67,7 +101,7 @@ export const photoRow = (photos) => [
     photos.strip(""),
 ];
 
-/** `content` resolves to the rest of the body to post, or to undefined if the user is not ready. */
+/** `content` resolves to the body to post, or to undefined if the user is not ready. */
 export function draftForm(draft, sendLabel, content, ...children) {
     const send = el("button", { type: "submit", class: isReport(draft) ? "danger" : "primary" }, sendLabel);
 
@@ -78,7 +112,8 @@ export function draftForm(draft, sendLabel, content, ...children) {
             const ready = await content();
             if (!ready) return;
             await queue(draft, ready);
-            go("outbox");
+            if (isNewSlope(draft)) go("slope", draft.slope.code);
+            else go("outbox");
             sync();
         } finally {
             send.disabled = false;

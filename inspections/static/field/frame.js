@@ -1,7 +1,7 @@
 // What stands around every screen: warnings at the top, and the tabs.
 import { config } from "./config.js";
 import { address, badge, banner, el, fill, format, link } from "./dom.js";
-import { hasArrived, isReport, kindOf, listItems } from "./items.js";
+import { hasArrived, isReport, kindOf, listItems, subjectOf } from "./items.js";
 import { contact, isLocked } from "./server.js";
 
 /** `offline` is whether the app will open with no network: pending, ready or impossible. */
@@ -63,7 +63,7 @@ export async function drawFrame(current, argument) {
 
 function unfinishedReport(draft) {
     const text = gettext("%(kind)s on %(slope)s: begun but not sent. Nobody has been told. Tap to finish it.");
-    const words = { kind: kindOf(draft), slope: draft.slope.code };
+    const words = { kind: kindOf(draft), slope: subjectOf(draft) };
     return link(format(text, words), address("draft", draft.id), "danger");
 }
 

@@ -1,8 +1,9 @@
+import { checklistCards } from "./checklist-cards.js";
+import { itemsOn } from "./checklist.js";
 import { config } from "./config.js";
 import { isInFuture } from "./device.js";
-import { ask, banner, button, el, format, labelled, press, quiet } from "./dom.js";
-import { dateField, draftForm, photoRow, positionLine, textField } from "./form-parts.js";
-import { groupCard } from "./group-card.js";
+import { ask, banner, el, format, labelled, quiet } from "./dom.js";
+import { choiceRow, dateField, draftForm, photoRow, positionLine, textField, visitOf } from "./form-parts.js";
 import { jumpIn } from "./indicator-field.js";
 import { saveDraft } from "./items.js";
 import { photoPicker } from "./photo-picker.js";
@@ -10,19 +11,11 @@ import { parse } from "./values.js";
 
 export function inspectionForm(draft) {
     const photos = photoPicker(draft);
-    const cards = config.groups.map((group) => groupCard(group, draft, enter, photos));
-    const show = () => cards.forEach((card) => card.show());
-
-    function enter(entries) {
-        saveDraft(draft, { entries: { ...draft.entries, ...entries } });
-        show();
-    }
+    // Fixed while the form is open, so that what is sent is what was shown.
+    const items = itemsOn(draft);
 
     async function content() {
-        const read = config.indicators.map((indicator) => ({
-            ...indicator,
-            ...parse(indicator, draft.entries[indicator.code]),
-        }));
+        const read = items.map((item) => ({ code: item.code, ...parse(item, draft.entries[item.code]) }));
         const wrong = read.find(({ error }) => error);
         if (wrong) {
             const input = document.getElementById(wrong.code);
@@ -30,9 +23,10 @@ export function inspectionForm(draft) {
             input.focus();
             return undefined;
         }
-        const doubts = doubtsIn(draft);
+        const doubts = doubtsIn(items, draft);
         if (doubts.length && !(await ask(gettext("Is this right?"), doubts, gettext("Yes, send it")))) return undefined;
         return {
+            ...visitOf(draft),
             indicators: Object.fromEntries(read.map(({ code, value }) => [code, value])),
             time: draft.time || undefined,
             notes: draft.notes,
@@ -42,7 +36,6 @@ export function inspectionForm(draft) {
         };
     }
 
-    show();
     return draftForm(
         draft,
         gettext("Send the inspection"),
@@ -50,13 +43,12 @@ export function inspectionForm(draft) {
         draft.revised &&
             banner(gettext("This is a revision. It replaces the earlier version once an engineer approves it.")),
         draft.revised?.review_note && banner(format(gettext("The reviewer wrote: %(review_note)s"), draft.revised)),
-        cards.map((card) => card.element),
+        checklistCards(items, draft, (change) => saveDraft(draft, change), photos),
         el(
             "section",
             { class: "card" },
             el("h2", {}, gettext("The visit")),
-            el("b", {}, gettext("Weather")),
-            weatherRow(draft),
+            choiceRow(draft, "weather", gettext("Weather"), config.weather),
             photoRow(photos),
             textField(draft, "notes", gettext("Notes")),
             dateAndTime(draft),
@@ -65,9 +57,9 @@ export function inspectionForm(draft) {
     );
 }
 
-function doubtsIn(draft) {
-    const jumps = config.indicators.map((indicator) => jumpIn(indicator, draft)).filter(Boolean);
-    const blank = config.indicators.filter(({ code, registerField }) => !registerField && !draft.entries[code]?.trim());
+function doubtsIn(items, draft) {
+    const jumps = items.map((item) => jumpIn(item, draft)).filter(Boolean);
+    const blank = items.filter((item) => !item.register_field && !draft.entries[item.code]?.trim());
     const codes = blank.map(({ code }) => code).join(", ");
     return codes ? [...jumps, format(gettext("Left blank, and sent as not seen: %(codes)s."), { codes })] : jumps;
 }
@@ -94,16 +86,4 @@ function dateAndTime(draft) {
         input.value = draft.time?.slice(0, 5) ?? "";
     });
     return [date, labelled(gettext("Time of the visit"), input), quiet(gettext("Leave it blank if you do not know."))];
-}
-
-function weatherRow(draft) {
-    const show = () => toggles.forEach((toggle, index) => press(toggle, config.weather[index][0] === draft.weather));
-    const toggles = config.weather.map(([weather, label]) =>
-        button(label, () => {
-            saveDraft(draft, { weather: draft.weather === weather ? "" : weather });
-            show();
-        }),
-    );
-    show();
-    return el("div", { class: "row pairs", role: "group", "aria-label": gettext("Weather") }, toggles);
 }

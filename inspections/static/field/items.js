@@ -1,4 +1,4 @@
-// An item is an inspection, an urgent report or a failure. Its life on the phone:
+// An item is an inspection, an urgent report, a failure or a new slope. Its life on the phone:
 //   draft → queued → received (the server has it; photos follow) → sent (and every photo).
 // The server's refusal makes it `rejected`, and correcting it makes it a draft again.
 import { localClock, newId, now } from "./device.js";
@@ -8,18 +8,41 @@ export const KINDS = {
     inspection: { title: gettext("Inspection"), path: "inspections/" },
     urgent_report: { title: gettext("Urgent report"), path: "urgent-reports/" },
     failure: { title: gettext("Failure"), path: "failures/" },
+    new_slope: { title: gettext("New slope"), path: "new-slopes/" },
 };
 
-export const isReport = (item) => item.kind !== "inspection";
+export const isReport = (item) => ["urgent_report", "failure"].includes(item.kind);
+export const isNewSlope = (item) => item.kind === "new_slope";
 export const kindOf = (item) => (item.revises ? gettext("Revision") : KINDS[item.kind].title);
 export const hasArrived = (item) => ["received", "sent"].includes(item.state);
 
-/** All that the user has put something into, oldest first, each with its `photos`. */
+/** What a fall off the register, or a new slope's draft, has for its slope. */
+export const NO_SLOPE = { last: {} };
+export const subjectOf = (item) => item.slope.code ?? placeText(item.route, chainageOf(item));
+export const chainageOf = ({ km, metres }) => (km ? Number(km) * 1000 + Number(metres || 0) : undefined);
+
+export function placeText(route, chainage) {
+    const metres = Math.round(chainage ?? NaN);
+    const point = metres >= 0 && `K${Math.floor(metres / 1000)}+${String(metres % 1000).padStart(3, "0")}`;
+    return [route, point].filter(Boolean).join(" ") || gettext("(no chainage)");
+}
+
+/** All that the user has put something into, oldest first, each with its `photos`, and whether it `awaitsSlope`. */
 export async function listItems() {
     const [items, photos] = await Promise.all([store.all("items"), store.all("photos")]);
+    const unsentSlopes = items.filter((item) => isNewSlope(item) && !hasArrived(item)).map(({ slope }) => slope.code);
+    const awaitsSlope = (item) =>
+        item.state === "queued" &&
+        !isNewSlope(item) &&
+        Boolean(item.slope.code) &&
+        unsentSlopes.includes(item.slope.code);
     return items
         .filter((item) => item.begun)
-        .map((item) => ({ ...item, photos: photos.filter((photo) => photo.item === item.id) }))
+        .map((item) => ({
+            ...item,
+            photos: photos.filter((photo) => photo.item === item.id),
+            awaitsSlope: awaitsSlope(item),
+        }))
         .sort((a, b) => a.createdAt - b.createdAt);
 }
 
@@ -50,7 +73,7 @@ export async function saveDraft(draft, change) {
 
 /** From here on the body is fixed, so that every attempt posts the same content. */
 export function queue(draft, content) {
-    const body = { id: draft.id, slope: draft.slope.code, date: draft.date, ...draft.position, ...content };
+    const body = { id: draft.id, ...content };
     return saveDraft(draft, { state: "queued", body, problems: [], tried: false });
 }
 

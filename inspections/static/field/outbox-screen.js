@@ -1,5 +1,5 @@
 import { address, ask, badge, banner, button, el, format, link, quiet } from "./dom.js";
-import { discard, hasArrived, kindOf, listItems, reopen, takeBack } from "./items.js";
+import { discard, hasArrived, kindOf, listItems, reopen, subjectOf, takeBack } from "./items.js";
 import { thumbnail } from "./photo-picker.js";
 import { photoAddress, removePhoto } from "./photos.js";
 import * as store from "./store.js";
@@ -39,10 +39,11 @@ async function card(item) {
     return el(
         "section",
         { class: "card", "data-state": item.state },
-        el("h3", {}, el("span", {}, item.slope.code), badge(...STATES[item.state])),
+        el("h3", {}, el("span", {}, subjectOf(item)), badge(...STATES[item.state])),
         quiet(kindOf(item), item.body?.date ?? item.date),
         counts.taken > 0 && el("p", {}, format(gettext("%(received)s of %(taken)s photos received"), counts)),
         [...(item.problems ?? []), ...delays].map((problem) => banner(problem, "bad")),
+        item.awaitsSlope && quiet(gettext("It is sent once the server has its new slope.")),
         item.conflict && quiet(gettext("Sending it again after a correction stores it as a second record.")),
         item.state === "draft" && link(gettext("Continue"), address("draft", item.id)),
         item.state === "queued" && !item.tried && button(gettext("Change"), () => change(item)),

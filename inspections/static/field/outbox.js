@@ -2,7 +2,7 @@
 import { config } from "./config.js";
 import { notInFuture, now } from "./device.js";
 import { format } from "./dom.js";
-import { KINDS, discard, isReport, listItems } from "./items.js";
+import { KINDS, discard, isNewSlope, isReport, listItems } from "./items.js";
 import { photoForm } from "./photos.js";
 import { connect, post } from "./server.js";
 import * as store from "./store.js";
@@ -28,8 +28,9 @@ export async function sendAll() {
 }
 
 function jobs(items) {
-    items.sort((a, b) => isReport(b) - isReport(a));
-    const records = items.filter((item) => item.state === "queued");
+    // A report may be about a new slope, so those go first.
+    items.sort((a, b) => isNewSlope(b) - isNewSlope(a) || isReport(b) - isReport(a));
+    const records = items.filter((item) => item.state === "queued" && !item.awaitsSlope);
     const photos = items
         .filter((item) => item.state === "received")
         .flatMap((item) => item.photos.filter(isWaiting).map((photo) => [photo, item]));
@@ -40,7 +41,8 @@ function jobs(items) {
 }
 
 async function sendItem({ id }) {
-    const firstAttempt = (stored) => (stored.tried ? {} : { body: notInFuture(stored.body), tried: true });
+    const firstAttempt = ({ tried, body }) =>
+        tried ? {} : { body: body.date ? notInFuture(body) : body, tried: true };
     const item = await store.update("items", id, ["queued"], firstAttempt);
     return Boolean(item) && settle("items", id, await post(KINDS[item.kind].path, item.body));
 }

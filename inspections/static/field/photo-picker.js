@@ -24,8 +24,11 @@ export function photoPicker(draft) {
     const strips = {};
     let working = Promise.resolve();
 
+    // A photo of an item that is no longer on the form is shown with the general ones.
+    const stripOf = (photo) => (photo.indicator in strips ? photo.indicator : "");
+
     async function draw(indicator, problems = []) {
-        const photos = (await photosOf(draft)).filter((photo) => photo.indicator === indicator);
+        const photos = (await photosOf(draft)).filter((photo) => stripOf(photo) === indicator);
         const figure = async (photo) =>
             el(
                 "figure",
@@ -43,7 +46,7 @@ export function photoPicker(draft) {
     async function remove(photo) {
         if (!(await ask(gettext("Remove this photo?"), [], gettext("Remove")))) return;
         await removePhoto(photo);
-        await draw(photo.indicator);
+        await draw(stripOf(photo));
     }
 
     async function add(indicator, files) {

@@ -7,9 +7,21 @@ const LONGEST_SIDE = 1600;
 const QUALITY = 0.8;
 const JUST_TAKEN_MS = 5 * 60 * 1000;
 
+/** Resolves to undefined if the browser cannot read it. Unlike an old Safari's bitmap, an `<img>` is turned upright. */
+export async function imageOf(file) {
+    const image = new Image();
+    image.src = URL.createObjectURL(file);
+    const isRead = await new Promise((resolve) => {
+        image.onload = () => resolve(true);
+        image.onerror = () => resolve(false);
+    });
+    URL.revokeObjectURL(image.src);
+    return isRead ? image : undefined;
+}
+
 /** Resolves to false if the browser cannot read the file as an image. */
 export async function addPhoto(item, indicator, file) {
-    const image = await createImageBitmap(file).catch(() => null);
+    const image = await imageOf(file);
     if (!image) return false;
     const [bytes, exif] = await Promise.all([smaller(image), exifBlock(file)]);
     const takenAt = now(file.lastModified).toISOString();
@@ -40,8 +52,9 @@ async function smaller(image) {
     // Hairline cracks vanish under the default resampling.
     context.imageSmoothingQuality = "high";
     context.drawImage(image, 0, 0, canvas.width, canvas.height);
-    image.close();
     const blob = await new Promise((resolve) => canvas.toBlob(resolve, "image/jpeg", QUALITY));
+    // Safari holds a canvas's memory long after it is dropped, and then refuses new ones.
+    canvas.width = 0;
     return blob.arrayBuffer();
 }
 

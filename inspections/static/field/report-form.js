@@ -1,8 +1,11 @@
-// An urgent report or a failure. Nothing in it is required, so that it can be sent in a few taps.
-import { banner, button, el, labelled } from "./dom.js";
-import { dateField, draftForm, photoRow, positionLine, textField } from "./form-parts.js";
+// An urgent report or a failure. On a registered slope nothing is required, so that it can be sent in a few taps.
+import { banner, button, el, fill } from "./dom.js";
+import * as parts from "./form-parts.js";
 import { saveDraft } from "./items.js";
 import { photoPicker } from "./photo-picker.js";
+import { placeFields } from "./place-fields.js";
+
+const { choiceRow, numberField, numberIn, yesOrNo } = parts;
 
 const PHRASES = {
     urgent_report: [
@@ -14,9 +17,11 @@ const PHRASES = {
     failure: [gettext("Slip"), gettext("Rockfall"), gettext("Wall collapsed"), gettext("Route blocked")],
 };
 
-export function reportForm(draft) {
+export async function reportForm(draft) {
+    const isFailure = draft.kind === "failure";
+    const place = draft.slope.code ? undefined : await placeFields(draft);
     const photos = photoPicker(draft);
-    const description = textField(draft, "description", gettext("What do you see?"));
+    const description = parts.textField(draft, "description", gettext("What do you see?"));
 
     function say(phrase) {
         const area = description.control;
@@ -24,18 +29,13 @@ export function reportForm(draft) {
         saveDraft(draft, { description: area.value });
     }
 
-    const volume = el("input", { type: "number", name: "volume", min: 0, step: "any", value: draft.volume });
-    volume.addEventListener("input", () => saveDraft(draft, { volume: volume.value }));
-
     async function content() {
         await photos.count();
-        // However small, a fall that blocks the route is not minor.
-        const blocked = draft.kind === "failure" && draft.description?.includes(gettext("Route blocked"));
-        const size = draft.volume ? Number(draft.volume) : undefined;
-        return { description: draft.description, volume: size, reached_road: blocked || undefined };
+        const where = place ? place.read() : parts.visitOf(draft);
+        return where && { ...where, date: draft.date, description: draft.description, ...(isFailure && harmIn(draft)) };
     }
 
-    return draftForm(
+    return parts.draftForm(
         draft,
         gettext("Send the report"),
         content,
@@ -44,6 +44,7 @@ export function reportForm(draft) {
                 "If anybody is in danger, call the emergency services first. Managers hear of this report only once it has been sent.",
             ),
         ),
+        place?.element,
         el(
             "section",
             { class: "card" },
@@ -53,10 +54,34 @@ export function reportForm(draft) {
                 PHRASES[draft.kind].map((phrase) => button(phrase, () => say(phrase))),
             ),
             description,
-            photoRow(photos),
-            draft.kind === "failure" && labelled(gettext("Volume, roughly (m³)"), volume),
-            dateField(draft),
-            positionLine(draft),
+            parts.photoRow(photos),
+            isFailure && harmFields(draft),
+            parts.dateField(draft),
+            !place && parts.positionLine(draft),
         ),
     );
+}
+
+function harmFields(draft) {
+    const count = el("div");
+    const howMany = () => numberField(draft, "casualties", gettext("How many? Blank means one."), { min: 1, step: 1 });
+    const showCount = () => fill(count, draft.isAnybodyHurt && howMany());
+    showCount();
+    return [
+        numberField(draft, "volume", gettext("Volume, roughly (m³)")),
+        choiceRow(draft, "reachedRoad", gettext("Did it reach the road?"), yesOrNo()),
+        choiceRow(draft, "isAnybodyHurt", gettext("Was anybody hurt?"), yesOrNo(), showCount),
+        count,
+    ];
+}
+
+/** A question that was not answered stays unknown. */
+function harmIn({ volume, description, reachedRoad, isAnybodyHurt, casualties }) {
+    const hurt = isAnybodyHurt ? (numberIn(casualties) ?? 1) : 0;
+    return {
+        volume: numberIn(volume),
+        // However small, a fall that blocks the route is not minor.
+        reached_road: description?.includes(gettext("Route blocked")) || reachedRoad,
+        casualties: isAnybodyHurt === undefined ? undefined : hurt,
+    };
 }

@@ -96,9 +96,3 @@ function metresBetween(a, b) {
     const across = Math.cos(a.latitude * radians) * Math.cos(b.latitude * radians) * half(a.longitude - b.longitude);
     return 2 * EARTH_RADIUS * Math.asin(Math.sqrt(half(a.latitude - b.latitude) + across));
 }
-
-/** The slope code on a photographed marker, or undefined. Only some browsers have the detector. */
-export async function codeOnMarker(file) {
-    const found = await new BarcodeDetector({ formats: ["qr_code"] }).detect(await createImageBitmap(file));
-    return found.map(({ rawValue }) => new URLSearchParams(rawValue.split("?")[1]).get("slope")).find(Boolean);
-}

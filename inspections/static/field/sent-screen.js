@@ -1,9 +1,11 @@
 // The list of what I have sent, and one record of it.
+import { itemsAskedOf, knownItems } from "./checklist.js";
 import { config } from "./config.js";
 import { address, badge, banner, el, format, link, listed, quiet } from "./dom.js";
 import { hasArrived, isReport, kindOf, listItems } from "./items.js";
-import { listSent, remarkOn, stateOf } from "./sent.js";
+import { listSent, remarkOn, stateOf, subjectOfRecord } from "./sent.js";
 import { contact } from "./server.js";
+import { slopeByCode } from "./slopes.js";
 import { titleOf, worded } from "./values.js";
 
 const STATES = {
@@ -14,6 +16,10 @@ const STATES = {
     superseded: [gettext("Superseded"), ""],
     withdrawn: [gettext("Withdrawn"), "grade-3"],
     resolved: [gettext("Resolved"), "grade-0"],
+    unconfirmed: [gettext("Unconfirmed"), "grade-2"],
+    confirmed: [gettext("Confirmed"), "grade-0"],
+    merged: [gettext("Already registered"), ""],
+    rejected: [gettext("Not accepted"), "grade-3"],
 };
 
 export const stateBadge = (record) => badge(...STATES[stateOf(record)]);
@@ -22,7 +28,7 @@ export const summary = (record) => quiet(kindOf(record), record.date, record.tim
 
 export async function sentScreen() {
     const rows = (await listSent()).map((record) =>
-        listed(address("record", record.id), record.slope, stateBadge(record), summary(record)),
+        listed(address("record", record.id), subjectOfRecord(record), stateBadge(record), summary(record)),
     );
     return [
         el("h1", {}, gettext("Sent")),
@@ -35,15 +41,15 @@ export async function recordScreen(id) {
     const record = records.find((each) => each.id === id);
     if (!record) return sentScreen();
     return [
-        el("h1", {}, record.slope, " ", stateBadge(record)),
+        el("h1", {}, subjectOfRecord(record), " ", stateBadge(record)),
         summary(record),
         outcome(record),
-        !isReport(record) && correction(record, records, items),
+        record.kind === "inspection" && correction(record, records, items),
         isReport(record) &&
             stateOf(record) === "received" &&
             quiet(gettext("If this report is wrong, send the right one, and ask an engineer to withdraw this one.")),
-        contents(record),
-        link(gettext("Open the slope"), address("slope", record.slope)),
+        await contents(record),
+        record.slope && link(gettext("Open the slope"), address("slope", record.same_as ?? record.slope)),
     ];
 }
 
@@ -53,7 +59,9 @@ function outcome(record) {
         return banner(format(gettext("It was withdrawn, and counts for nothing: %(remark)s"), words), "bad");
     return [
         words.remark && banner(format(gettext("The engineer wrote: %(remark)s"), words)),
-        record.grade && el("p", {}, format(gettext("Grade confirmed by an engineer: %(grade)s"), record)),
+        record.grade && el("p", {}, format(gettext("An engineer graded the works: %(grade)s"), record)),
+        record.status === "merged" &&
+            banner(format(gettext("It is slope %(same_as)s, which has its records now."), record)),
     ];
 }
 
@@ -68,11 +76,15 @@ function correction(record, records, items) {
     return mayCorrect && link(gettext("Correct it"), address("revise", record.id), "primary");
 }
 
-function contents(record) {
+async function contents(record) {
+    const asked = record.indicators && itemsAskedOf(await slopeByCode(record.slope));
     const row = (label, value) => el("tr", {}, el("td", {}, label), el("td", {}, value));
     const indicatorRow = (indicator) => {
         const value = record.indicators[indicator.code];
-        if (value === undefined) return !indicator.registerField && row(titleOf(indicator), gettext("Not seen"));
+        if (value === undefined)
+            return (
+                asked.includes(indicator) && !indicator.register_field && row(titleOf(indicator), gettext("Not seen"))
+            );
         return row(titleOf(indicator), el("b", {}, worded(indicator, value)));
     };
     const weather = config.weather.find(([name]) => name === record.weather);
@@ -87,7 +99,7 @@ function contents(record) {
         el(
             "table",
             {},
-            record.indicators && config.indicators.map(indicatorRow),
+            record.indicators && knownItems().map(indicatorRow),
             weather && row(gettext("Weather"), weather[1]),
             record.volume > 0 && row(gettext("Volume, roughly (m³)"), String(record.volume)),
             record.photos && row(gettext("Photos"), String(photos.length)),

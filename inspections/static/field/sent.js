@@ -2,7 +2,7 @@
 // A record is a row as the API gives it, with `kind` set as on an item.
 import { config } from "./config.js";
 import { now } from "./device.js";
-import { KINDS, hasArrived, isReport, listItems } from "./items.js";
+import { KINDS, hasArrived, isReport, listItems, placeText } from "./items.js";
 import { read, readList } from "./server.js";
 import * as store from "./store.js";
 
@@ -11,7 +11,7 @@ const MOST_REPORTS = 20;
 const REMARKS_SHOWN_MS = 30 * 24 * 60 * 60 * 1000;
 
 const remarksBegin = () => new Date(now() - REMARKS_SHOWN_MS);
-const withKind = (kind, rows) => rows.map((row) => ({ ...row, kind }));
+const withKind = (kind, rows) => rows.map((row) => ({ date: row.recorded_at?.slice(0, 10), ...row, kind }));
 
 async function fetchRecords(kind, query, limit) {
     const list = await readList(KINDS[kind].path, { ...query, page_size: limit }, limit);
@@ -26,6 +26,7 @@ export async function refreshSent() {
         fetchRecords("inspection", { inspector, remarked_since: remarksBegin().toISOString() }, MOST_INSPECTIONS),
         fetchRecords("urgent_report", { reported_by: config.username }, MOST_REPORTS),
         fetchRecords("failure", { reported_by: config.username }, MOST_REPORTS),
+        fetchRecords("new_slope", { reported_by: config.username }, MOST_REPORTS),
     ]);
     if (!returned || !others.every(Boolean)) return;
     await store.write(["kept"], (kept) => {
@@ -41,7 +42,9 @@ export async function listSent() {
         store.kept("returned"),
         store.kept("sent"),
     ]);
-    const posted = items.filter(hasArrived).map((item) => ({ ...item.body, kind: item.kind }));
+    const posted = items
+        .filter(hasArrived)
+        .map(({ slope, date, body, kind }) => ({ slope: slope.code, date, ...body, kind }));
     const byId = new Map([...posted, ...withKind("inspection", returned), ...sent].map((row) => [row.id, row]));
     const when = (record) => `${record.date} ${record.time ?? ""}`;
     return [...byId.values()].sort((a, b) => when(b).localeCompare(when(a)));
@@ -52,7 +55,9 @@ export async function inspectionById(id) {
     return (await listSent()).find((record) => record.id === id) ?? read(`inspections/${encodeURIComponent(id)}/`);
 }
 
-/** The key to its badge: an inspection's status, or received, resolved or withdrawn. */
+export const subjectOfRecord = (record) => record.slope ?? placeText(record.route, record.chainage);
+
+/** The key to its badge: the status of an inspection or a new slope, or received, resolved or withdrawn. */
 export function stateOf(record) {
     if (record.withdrawal_reason) return "withdrawn";
     if (isReport(record)) return record.resolved_on ? "resolved" : "received";
@@ -73,7 +78,7 @@ export async function listNews() {
     const awaitsCorrection = ({ id }) =>
         toCorrect.some((row) => row.id === id) && !items.some((item) => item.revises === id);
     const isRecentRemark = (record) =>
-        ["approved", "withdrawn"].includes(stateOf(record)) &&
+        ["approved", "withdrawn", "rejected"].includes(stateOf(record)) &&
         remarkOn(record) &&
         new Date(record.withdrawn_at ?? record.reviewed_at) >= remarksBegin();
     return {

@@ -46,7 +46,7 @@ async function finishSignOut() {
 /** Resolves to whether the server is there and still knows us as this user. */
 export async function connect() {
     // Any request may have been the one that told the server, so this page remembers that it is to leave.
-    isLeaving ||= isSigningOut();
+    if (isSigningOut()) isLeaving = true;
     if (isLeaving) {
         await finishSignOut();
         return false;
@@ -57,6 +57,8 @@ export async function connect() {
     else if (reply.body.user !== config.user) contact.state = "other";
     else {
         contact.state = "online";
+        // The service worker keeps the page that this fetches, so the app next opens offline with the new checklist.
+        if (JSON.stringify(reply.body.checklist) !== JSON.stringify(config.checklist)) request(config.urls.app);
         Object.assign(config, reply.body);
         localStorage.setItem(MARK, config.signInMark);
         setClock(reply.body.now);
@@ -95,15 +97,15 @@ export function post(path, body) {
 
 /** Never rejects. A status of 0 means that no reply came, so the request may or may not have arrived. */
 async function request(url, options = {}, seconds = REPLY_SECONDS) {
+    const deadline = new AbortController();
+    const timer = setTimeout(() => deadline.abort(), seconds * 1000);
     try {
-        const response = await fetch(url, {
-            ...options,
-            redirect: "manual",
-            signal: AbortSignal.timeout(seconds * 1000),
-        });
+        const response = await fetch(url, { ...options, redirect: "manual", signal: deadline.signal });
         const body = await response.json().catch(() => undefined);
         return { status: response.status, redirected: response.type === "opaqueredirect", body };
     } catch {
         return { status: 0 };
+    } finally {
+        clearTimeout(timer);
     }
 }

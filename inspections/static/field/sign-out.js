@@ -1,6 +1,6 @@
 // Signing out. The app closes at once, and the server ends the session when it next hears from this browser.
 import { ask, banner, format } from "./dom.js";
-import { isReport, kindOf, listItems } from "./items.js";
+import { isReport, kindOf, listItems, subjectOf } from "./items.js";
 import { beginSignOut } from "./server.js";
 import { sync } from "./sync.js";
 
@@ -14,7 +14,7 @@ export async function signOut() {
 function agreesToLeave(unsent) {
     const untold = unsent.filter((item) => item.state !== "received");
     const lackingPhotos = unsent.filter((item) => item.state === "received");
-    const named = (text, items) => items.map((item) => format(text, { kind: kindOf(item), slope: item.slope.code }));
+    const named = (text, items) => items.map((item) => format(text, { kind: kindOf(item), slope: subjectOf(item) }));
     const reports = named(
         gettext("%(kind)s on %(slope)s: not sent. Nobody has been told. If it cannot wait, telephone your manager."),
         untold.filter(isReport),

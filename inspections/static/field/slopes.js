@@ -1,11 +1,12 @@
-// The phone's copy of my visits and slopes.
+// The phone's copy of my visits, slopes and routes.
 import { now } from "./device.js";
-import { listItems } from "./items.js";
+import { isNewSlope, listItems } from "./items.js";
 import { read, readList } from "./server.js";
 import * as store from "./store.js";
 
 const MOST_VISITS = 1000;
 const MOST_OTHER_SLOPES = 5000;
+const MOST_ROUTES = 5000;
 const CODES_A_REQUEST = 50;
 const SLOPES_A_PAGE = 500;
 const DOWNLOAD_EVERY_MS = 60 * 60 * 1000;
@@ -13,6 +14,12 @@ const DOWNLOAD_EVERY_MS = 60 * 60 * 1000;
 export async function refreshVisitsAndSlopes() {
     const visits = await readList("visits/", { page_size: 200 }, MOST_VISITS);
     if (visits) await store.keep("visits", { ...visits, at: now().getTime() });
+    const routes = await readList("routes/", { page_size: 1000 }, MOST_ROUTES);
+    if (routes)
+        await store.keep(
+            "routes",
+            routes.rows.map(({ name }) => name),
+        );
 
     const returned = (await store.kept("returned")) ?? [];
     const needed = [...(visits?.rows ?? []), ...returned].map((row) => row.slope);
@@ -66,12 +73,30 @@ async function keepFetched(fetchRows) {
 export const downloadSlopes = (codes) => keepFetched(() => fetchSlopes(codes));
 export const downloadMatches = (query) => keepFetched(async () => (await read("field-slopes/", query))?.results);
 
+/** Those registered on this phone since its copy was last replaced. The server may not have them yet. */
+async function registeredHere() {
+    const [items, download] = await Promise.all([listItems(), store.kept("download")]);
+    const isOlderThanCopy = (item) => item.receivedAt < download?.at;
+    return items
+        .filter((item) => isNewSlope(item) && item.slope.code && !isOlderThanCopy(item))
+        .map(({ slope }) => slope);
+}
+
+export async function slopesOnPhone() {
+    const slopes = [...(await registeredHere()), ...(await store.all("slopes"))];
+    return [...new Map(slopes.map((slope) => [slope.code, slope])).values()];
+}
+
+/** Undefined if the phone does not know it. */
+export const slopeOnPhone = async (code) =>
+    (await store.get("slopes", code)) ?? (await registeredHere()).find((slope) => slope.code === code);
+
 /** Known only by its code, which the server checks when the item arrives. */
 const unknownSlope = (code) => ({ code, last: {} });
 
 /** The phone's copy, or else `otherwise`. Its `last` values take in what was entered here since it was fetched. */
 export async function slopeByCode(code, otherwise = unknownSlope(code)) {
-    const slope = (await store.get("slopes", code)) ?? otherwise;
+    const slope = (await slopeOnPhone(code)) ?? otherwise;
     const isNewer = (item) => item.state === "queued" || item.receivedAt > (slope.fetchedAt ?? 0);
     const last = { ...slope.last };
     for (const item of await listItems()) {

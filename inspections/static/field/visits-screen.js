@@ -2,9 +2,10 @@
 import { config } from "./config.js";
 import { today } from "./device.js";
 import { address, badge, button, el, format, link, listed, quiet } from "./dom.js";
-import { kindOf, listItems } from "./items.js";
+import { offRegisterButtons } from "./find-screen.js";
+import { kindOf, listItems, subjectOf } from "./items.js";
 import { stateBadge, summary } from "./sent-screen.js";
-import { dismiss, listNews, remarkKey, remarkOn } from "./sent.js";
+import { dismiss, listNews, remarkKey, remarkOn, subjectOfRecord } from "./sent.js";
 import { signOut } from "./sign-out.js";
 import { kept } from "./store.js";
 
@@ -37,6 +38,7 @@ export async function visitsScreen() {
         part(gettext("Returned to you"), news.returned.map(newsCard)),
         part(gettext("From the engineer"), news.remarked.map(newsCard)),
         part(gettext("Drafts"), drafts.map(draftRow)),
+        offRegisterButtons(),
         el("h1", {}, gettext("My visits")),
         due.slice(0, VISITS_SHOWN).map((visit) => visitRow(visit, done(visit), day)),
         due.length > VISITS_SHOWN && quiet(gettext("More visits follow these. Use Find to open any slope.")),
@@ -69,7 +71,7 @@ const newsCard = (record) =>
     el(
         "section",
         { class: "card", "data-remark": remarkKey(record) },
-        el("h3", {}, el("span", {}, record.slope), stateBadge(record)),
+        el("h3", {}, el("span", {}, subjectOfRecord(record)), stateBadge(record)),
         summary(record),
         el("p", { class: "written" }, remarkOn(record)),
         el(
@@ -83,7 +85,7 @@ const newsCard = (record) =>
     );
 
 const draftRow = (draft) =>
-    listed(address("draft", draft.id), draft.slope.code, badge(kindOf(draft)), quiet(draft.date));
+    listed(address("draft", draft.id), subjectOf(draft), badge(kindOf(draft)), quiet(draft.date));
 
 const languageForm = () =>
     el(

@@ -1,0 +1,39 @@
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("slopeasset", "0009_notices_of_storm_nights"),
+    ]
+
+    operations = [
+        migrations.AlterField(
+            model_name="notice",
+            name="kind",
+            field=models.CharField(
+                choices=[
+                    ("urgent_report", "Urgent report"),
+                    ("failure", "Slope failure"),
+                    ("report_withdrawn", "Report withdrawn"),
+                    ("new_slope", "New slope"),
+                    ("alarm", "Instrument alarm"),
+                    ("alarm_corrected", "Alarm's reading corrected"),
+                    ("silent_instrument", "Silent instrument"),
+                    ("rain", "Heavy rain"),
+                    ("rain_corrected", "Rain corrected"),
+                    ("road_advice", "Storm advice"),
+                    ("road_closed", "Road closed"),
+                    ("road_reopened", "Road reopened"),
+                    ("closure_corrected", "Closure corrected"),
+                    ("patrol", "Patrol"),
+                    ("digest", "Morning digest"),
+                    ("run_failed", "Scoring run failed"),
+                    ("undelivered", "Notices are not getting through"),
+                    ("escalation", "Not acknowledged"),
+                    ("urgent_visit", "Urgent visit assigned"),
+                ],
+                max_length=20,
+                verbose_name="kind",
+            ),
+        ),
+    ]
