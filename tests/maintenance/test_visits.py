@@ -130,7 +130,7 @@ def test_the_api_calls_assigns_and_calls_off(slope, api, manager, inspector):
 def test_one_storm_makes_one_round_ordered_by_the_factor_when_wet(new_slope, api, inspector):
     near, far = {"longitude": 108, "latitude": 22}, {"longitude": 110, "latitude": 22}
     # Dry, the sand is the stronger of the two. Wet, it fails and the clay stands.
-    sand = {"cohesion": 2, "friction_angle": 38, "slope_angle": 22, "ru": 0}
+    sand = {"cohesion": 2, "friction_angle": 38, "slope_angle": 22, "ru": 0, "storm_ru": 0.5}
     clay = {"cohesion": 60, "friction_angle": 3, "ru": 0}
     for code, fields in {"clay": clay | near, "sand": sand | near, "unknown": {"cohesion": None} | far}.items():
         inspect(new_slope(code, **fields), ago=5)

@@ -17,7 +17,8 @@ pytestmark = pytest.mark.any_database
 
 # Units, formats, and names that Chinese engineers write this way too.
 KEPT_IN_ENGLISH = {
-    *("mm", "cm", "km", "ft", "in", "mi", "min", "kN", "kPa", "ru", "kh", "ci", "mb"),
+    *("mm", "cm", "km", "ft", "in", "mi", "min", "kN", "kPa"),
+    *("ru", "kh", "ci", "mb", "Fr", "Vp", "Hp", "Mp", "sin", "cos", "tan"),  # the symbols of equations
     *("Bishop", "Spencer", "Morgenstern", "Price", "Janbu", "Hoek", "Brown"),  # methods go by their authors' names
     *("GeoJSON", "GeoPackage", "Shapefile", "Webhook", "JavaScript", "Cookie", "XGBoost", "Shift", "slopeasset"),
     *("Teams", "Slack", "Twilio"),
@@ -25,7 +26,7 @@ KEPT_IN_ENGLISH = {
 }
 # What tests/api/world.py names after its agency and district; addresses; ids; versions; the authors of cases.
 NOT_OURS = re.compile(
-    r"(全局|北区)[ ._-][a-z@.]+|http\S+|(starter-)?[0-9a-fA-F]{8}|[\w-]+ \d+\.\d+\.\d+|Sah 等.*Sensors"
+    r"(全局|北区)[ ._-][a-z@.]+|http\S+|(starter-)?[0-9a-fA-F]{8,}|[\w-]+ \d+\.\d+\.\d+|Sah 等.*Sensors"
 )
 # Stored values and password hashes are shown there as they are.
 RAW_PAGES = re.compile(r"/auditentry/|/user/\d+/change/")
