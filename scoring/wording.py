@@ -170,7 +170,7 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
     Code.SECTION: (Kind.NOTE, _("Stability is from the cross-section"), ""),
     Code.MEASURED_WATER: (Kind.NOTE, _("Water measured %(level)s m above the toe lowers the factor of safety"), ""),
     Code.LESSER_DEFECT: (Kind.NOTE, _("%(indicator)s %(name)s %(value)s is grade %(grade)s"), ""),
-    Code.ENGINEERS_GRADE: (Kind.NOTE, _("An engineer confirmed grade %(grade)s"), ""),
+    Code.ENGINEERS_GRADE: (Kind.NOTE, _("An engineer confirmed grade %(grade)s for the protection works"), ""),
     Code.SCREENING: (Kind.NOTE, _("Screening %(screening)s gives likelihood %(rating)s"), ""),
     Code.CHANCE: (Kind.NOTE, _("The model of your own failures gives it a yearly chance of %(chance)s"), ""),
     Code.HISTORY_ENDED: (

@@ -78,7 +78,8 @@ def _joined(*parts: object) -> str:
 def _evidence(slope: Slope) -> Iterator[Event]:
     for visit in _newest(Inspection.objects.select_related("inspector", "withdrawn_by"), slope, "date"):
         made_at = timezone.make_aware(datetime.combine(visit.date, visit.time)) if visit.time else visit.received_at
-        detail = _joined(visit.get_status_display(), visit.inspector, visit.get_grade_display(), visit.notes)
+        grade = visit.grade and _("Protection works: %(grade)s") % {"grade": visit.get_grade_display()}
+        detail = _joined(visit.get_status_display(), visit.inspector, grade, visit.notes)
         yield from _with_withdrawal(visit, Event(visit.date, made_at, "fact_check", _("Inspection"), detail))
     for finding in _newest(Assessment.objects.select_related("withdrawn_by"), slope, "date"):
         factor = finding.fos is not None and _("factor of safety %(fos)s") % {"fos": factor_text(finding.fos)}

@@ -188,3 +188,10 @@ def test_an_agencys_own_meaning_for_a_letter_is_remembered(slope, load, tmp_path
     call_command("import_inspections", path, "--value", "G4:A=muddy")
     load("import_inspections", f"slope,date,G4\n{slope.code},{days_ago(1)},A\n")
     assert [one.answers for one in Inspection.objects.all()] == [{"G4": "muddy"}] * 2
+
+
+def test_a_confirmed_grade_is_shown_as_that_of_the_works(client, administrator, slope, load):
+    load("import_inspections", f"slope,date,D1,G1,grade\n{slope.code},{days_ago(1)},0,80,A\n")
+    client.force_login(administrator)
+    page = client.get(slope.get_absolute_url()).text
+    assert "confirmed grade A – sound for the protection works" in page and "Protection works: A – sound" in page
