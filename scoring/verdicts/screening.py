@@ -98,6 +98,6 @@ def _screen_as(kinds: Sequence[Kind], values: np.ndarray, rules: ScreeningRules)
             (kinds[number] for number in governing),
             worst_item,
             widest_item,
-            is_known.any(axis=1).tolist(),
+            (is_known.sum(axis=1) > 0).tolist(),
         )
     )

@@ -13,7 +13,7 @@ from tests.inspections.phone import HERE, SIGN_IN, Phone
 from tests.inspections.posts import camera_exif, image, review, submit
 from tests.records import NO_DEFECTS, SOUND_SOIL, SOUND_SUPPORTS, days_ago, edit, inspect, make_slope, score_of
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.any_database]
 
 
 def test_wall_sliding_entered_on_a_phone_is_flagged_on_the_managers_list(phone, browser, inspector, manager, slope):

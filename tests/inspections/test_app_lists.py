@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from slopes.models import Failure
 from tests.records import make_slope
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.any_database]
 
 
 def test_a_visit_to_make_at_once_stands_out_from_one_that_is_merely_due(phone, inspector, slope, north):

@@ -10,7 +10,7 @@ from inspections.models import Inspection
 from tests.inspections.posts import review, submit
 from tests.records import NO_DEFECTS, SOUND_SOIL, SOUND_SUPPORTS, edit, inspect, make_slope
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.any_database]
 
 
 def test_an_inspection_sent_on_the_wrong_slope_is_moved_with_no_signal(phone, inspector, slope, north):

@@ -49,7 +49,7 @@ def _to_store(analysis: Analysis) -> Stored:
 
 
 def _read(stored: Stored) -> Analysis:
-    revived = {
+    revived: Stored = {
         "fos": float(stored["fos"]),
         "slip": stored["slip"] and _read_slip(stored["slip"]),
         "warnings": frozenset(Caveat[name] for name in stored["warnings"]),
@@ -60,7 +60,7 @@ def _read(stored: Stored) -> Analysis:
 
 
 def _read_slip(stored: Stored) -> Slip:
-    revived = {
+    revived: Stored = {
         "circle": stored["circle"] and Circle(**stored["circle"]),
         "entry": tuple(stored["entry"]),
         "exit": tuple(stored["exit"]),
