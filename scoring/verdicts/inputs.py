@@ -16,8 +16,8 @@ IS_WORSE: dict[str, Callable[..., bool]] = {
     **dict.fromkeys(("wall", "anchors", "drains", "safety_class", "temporary", "berm_width"), lt),
     **dict.fromkeys(("unit_weight", "material"), ne),
     **{value.stormy: gt if value.rises else lt for value in IN_STORM},
-    **dict.fromkeys(("benches",), benches_are_worse),
 }
+IS_WORSE["benches"] = benches_are_worse
 # What a blank is compared as. Water or shaking that nobody had recorded is news.
 BLANK_AS: dict[str, Json] = {
     **{"ru": 0, "storm_ru": 0, "kh": 0, "material": "soil", "safety_class": 1, "berm_width": 0},

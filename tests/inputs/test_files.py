@@ -139,6 +139,7 @@ def name_of(case):
     return case[:40] if isinstance(case, str) else ""
 
 
+@pytest.mark.any_database
 @pytest.mark.parametrize(("content", "options", "right"), READINGS, ids=name_of)
 def test_a_file_of_readings_gives_its_right_result(load, content, options, right):
     if isinstance(right, str):
@@ -165,6 +166,7 @@ SLOPES = [
 ]
 
 
+@pytest.mark.any_database
 @pytest.mark.parametrize(("content", "names", "right"), SLOPES, ids=name_of)
 def test_a_file_of_slopes_gives_its_right_result(run, content, names, right):
     if content in ("19", "38", "43"):
