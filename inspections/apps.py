@@ -16,6 +16,7 @@ class InspectionsConfig(AppConfig):
         from inspections.signals import checklist_changed
         from inspections.tables import INSPECTIONS
         from slopeasset.tabular.table import register_tables
+        from slopes.services.retiring import register_open_incidents
         from slopes.services.undo import register_dependants
         from slopes.signals import failures_moved, standing_changed
 
@@ -26,3 +27,4 @@ class InspectionsConfig(AppConfig):
         register_tables(INSPECTIONS)
         register_dependants(Inspection.objects.standing)
         register_dependants(UrgentReport.objects.standing)
+        register_open_incidents(lambda: UrgentReport.objects.standing().filter(resolved_on=None))

@@ -1,7 +1,7 @@
 """Recording one failure, correcting its severity, and giving failures to slopes."""
 
 import copy
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
@@ -121,9 +121,3 @@ def match_to_register(user: User, by_name_only: bool = False) -> int:
     slope_of |= {pk: slope_id for pk, slope_id in by_place.items() if slope_id and slope_id in seen}
     attach(slope_of, user)
     return len(slope_of)
-
-
-def with_open_failures(slope_ids: Collection[int]) -> set[int]:
-    """Those of these slopes that may not be retired, since that would take a failure off every list."""
-    failures = Failure.objects.open().filter(slope__in=among(slope_ids), slope__retired=False)
-    return set(failures.values_list("slope", flat=True))

@@ -16,9 +16,9 @@ from slopes.models import Route, Slope
 from slopes.services.custom_fields import make_new_fields
 from slopes.services.district_imports import ask_for_own_district, district_ids, join_levels
 from slopes.services.duplicates import Place, likely_duplicates
-from slopes.services.failures import with_open_failures
 from slopes.services.import_names import MOST_NEW_NAMES, note_new_names, stop_for_too_many, warn_of_spelling
-from slopes.services.register import HAS_OPEN_FAILURE, needs_district, write_slopes
+from slopes.services.register import needs_district, write_slopes
+from slopes.services.retiring import HAS_OPEN_INCIDENT, with_open_incidents
 
 
 def slopes_of(user: User | None) -> models.QuerySet[Slope]:
@@ -80,8 +80,8 @@ def _refuse_retiring(rows: Rows, stored_ids: list[int | None]) -> None:
     retiring = {
         pk: index for index, retired in enumerate(rows.column("retired")) if retired and (pk := stored_ids[index])
     }
-    for pk in with_open_failures(retiring):
-        rows.refuse(retiring[pk], "retired", str(HAS_OPEN_FAILURE))
+    for pk in with_open_incidents(retiring):
+        rows.refuse(retiring[pk], "retired", str(HAS_OPEN_INCIDENT))
 
 
 def _doubt_duplicates(rows: Rows, stored_ids: list[int | None], routes: list[int | None], user: User | None) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
@@ -13,14 +12,11 @@ from slopeasset.tabular.edits import Edit, Fields, Writer, edit_stored
 from slopes.models import CustomField, Slope
 from slopes.models.register import new_revision
 from slopes.services.duplicates import Place, likely_duplicates
-from slopes.services.failures import with_open_failures
 from slopes.services.field_index import index_slopes
+from slopes.services.retiring import HAS_OPEN_INCIDENT, with_open_incidents
 from slopes.signals import announce
 
 FIELDS = [field.name for field in Slope._meta.fields if field.name not in ("id", "revision")]
-HAS_OPEN_FAILURE = gettext_lazy(
-    "This slope has an unresolved failure. An engineer must resolve or withdraw it before the slope is retired."
-)
 
 
 class RowsRefused(Exception):
@@ -105,8 +101,8 @@ def duplicate_warning(slope: Slope, given: Fields, user: User) -> str:
 
 
 def check_retiring(pk: int | None, given: Fields) -> None:
-    if pk and given.get("retired") and with_open_failures([pk]):
-        raise ValidationError({"retired": HAS_OPEN_FAILURE})
+    if pk and given.get("retired") and with_open_incidents([pk]):
+        raise ValidationError({"retired": HAS_OPEN_INCIDENT})
 
 
 def _duplicate_refusal(warning: str) -> ValidationError:

@@ -13,8 +13,8 @@ from slopeasset.tabular.reversal import Reversal, Undoing
 from slopes.models import Assessment, CrossSection, Document, Failure, JointSurvey, Slope
 from slopes.models.register import touch
 from slopes.models.withdrawal import Withdrawable
-from slopes.services.failures import with_open_failures
-from slopes.services.register import HAS_OPEN_FAILURE, write_slopes
+from slopes.services.register import write_slopes
+from slopes.services.retiring import HAS_OPEN_INCIDENT, with_open_incidents
 from slopes.signals import failures_moved, import_withdrawn
 
 _dependants: list[Callable[[], QuerySet]] = [
@@ -40,10 +40,10 @@ def kinds_built_on(slope_id: int) -> list[str]:
 def undo_slopes(undoing: Undoing) -> None:
     reversal = Reversal(undoing, visible(Slope.objects.all(), undoing.actor))
     unused = reversal.removable(_built_on(list(reversal.added)))
-    failed = with_open_failures([int(pk) for pk in reversal.changed])
+    failed = with_open_incidents([int(pk) for pk in reversal.changed])
 
     def objection(edit: Edit) -> str:
-        return str(HAS_OPEN_FAILURE) if edit.pk in failed and edit.values.get("retired") else ""
+        return str(HAS_OPEN_INCIDENT) if edit.pk in failed and edit.values.get("retired") else ""
 
     for edits in (reversal.retirements(unused), _within_districts(reversal.restorations(objection), undoing)):
         undoing.apply(edits, lambda edits: write_slopes(edits, undoing.user))

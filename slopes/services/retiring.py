@@ -1,0 +1,27 @@
+"""A retired slope is on no list, so one with unresolved bad news may not be retired."""
+
+from collections.abc import Callable, Collection
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext_lazy as _
+
+from slopeasset.common.bulk import among
+from slopes.models import Failure
+
+HAS_OPEN_INCIDENT = _(
+    "This slope has an unresolved failure or urgent report. "
+    "An engineer must resolve or withdraw it before the slope is retired."
+)
+
+_open_incidents: list[Callable[[], QuerySet]] = [Failure.objects.open]
+
+
+def register_open_incidents(records: Callable[[], QuerySet]) -> None:
+    """Name records that keep their slope from being retired. Call it in an app's `ready()`."""
+    _open_incidents.append(records)
+
+
+def with_open_incidents(slope_ids: Collection[int]) -> set[int]:
+    """Those of these slopes that may not be retired."""
+    theirs = (records().filter(slope__in=among(slope_ids), slope__retired=False) for records in _open_incidents)
+    return {pk for records in theirs for pk in records.values_list("slope", flat=True)}
