@@ -15,7 +15,10 @@ Kind = Notice.Kind
 OFF_SLOPE = _("It is at %(off_slope)s, where no slope is registered.")
 INCIDENT_LINES = (
     "%(text)s",
-    OFF_SLOPE,
+    _(
+        "It is at %(off_slope)s, where no slope is registered, so nobody has been sent. "
+        "To call a visit, open it and register a slope there."
+    ),
     _("Slope %(back_in_use)s was retired, and is now back in use."),
     _("This was withdrawn by mistake on %(withdrawn_on)s, and counts again."),
 )

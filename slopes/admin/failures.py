@@ -1,7 +1,6 @@
 from datetime import date
 from functools import partial
 from typing import Any
-from uuid import UUID
 
 from django import forms
 from django.contrib import admin, messages
@@ -59,10 +58,11 @@ class FailureAdmin(IncidentAdmin):
     view_on_site = False
     actions = ("attach_selected", *FAILURES_EXPORT.actions())
     actions_list = ("suggested_slopes", "import_file")
-    actions_detail = ("resolve", "correct_severity", "attach", "withdraw", "reinstate")
+    actions_detail = ("resolve", "correct_severity", "attach", "register_here", "withdraw", "reinstate")
     offered_while = {
         **IncidentAdmin.offered_while,
         **dict.fromkeys(("correct_severity", "attach"), lambda failure: not failure.withdrawn_at),
+        "register_here": lambda failure: not (failure.slope_id or failure.withdrawn_at),
     }
     import_file = import_button(FAILURES)
 
@@ -84,7 +84,6 @@ class FailureAdmin(IncidentAdmin):
         pages = (
             ("suggested/match/", self.match_again, "slopes_failure_match"),
             ("suggested/named/", self.register_named, "slopes_failure_register_named"),
-            ("suggested/<uuid:pk>/", self.register_cluster, "slopes_failure_register"),
         )
         return [
             path(url, self.admin_site.admin_view(view), name=name) for url, view, name in pages
@@ -150,9 +149,12 @@ class FailureAdmin(IncidentAdmin):
             may_register=may(request.user, "add", Slope),
         )
 
-    def register_cluster(self, request: HttpRequest, pk: UUID) -> HttpResponse:
-        require(request.user, "add", Slope)
-        user, failure = user_of(request), self.visible_object(request, str(pk))
+    def has_register_permission(self, request: HttpRequest, object_id: str | None = None) -> bool:
+        return may(request.user, "add", Slope)
+
+    @action(description=_("Register a slope"), permissions=["register"], icon="add_location_alt")
+    def register_here(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        user, failure = user_of(request), self.visible_object(request, object_id)
         if (cluster := suggestions.cluster_of(failure.pk, user)) is None:
             messages.info(request, _("This failure has a slope already, or is withdrawn."))
             return redirect(failure.slope or self.list_url)

@@ -4,10 +4,11 @@ from uuid import uuid4
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 from PIL import Image
 from playwright.sync_api import expect
 
-from inspections.models import Photo
+from inspections.models import Photo, UrgentReport
 from maintenance.models import Visit
 from maintenance.services.proposals import propose
 from slopeasset.accounts.access import visible
@@ -120,6 +121,25 @@ def test_a_manager_cannot_take_an_unresolved_failure_off_the_lists(api_of, load,
     assert open_causes(slope) == {"failure"}
     assert counts(load(f"{row}80,{days_ago(1)}\n", FAILURES, engineer)) == (0, 1, 0)
     assert api_of(manager).patch(**retire).status_code == 200
+
+
+def test_an_unresolved_urgent_report_keeps_its_slope_in_use(api_of, load, slope, manager, engineer):
+    report = UrgentReport.objects.create(slope=slope)
+    retire = {"path": "/api/v1/slopes/N-1/", "data": {"retired": True}, "format": "json"}
+    assert api_of(manager).patch(**retire).status_code == 400
+    assert not load("code,retired\nN-1,yes\n", SLOPES, manager).stored
+    report.resolve(engineer, "A false alarm")
+    assert api_of(manager).patch(**retire).status_code == 200
+
+
+def test_one_urgent_failure_off_the_register_can_be_given_a_slope_and_so_a_visit(client, engineer, north, road):
+    failure = record_failure({"route": road, "chainage": 7000, "volume": 300}, engineer)
+    register = reverse("admin:slopes_failure_register_here", args=[failure.pk])
+    client.force_login(engineer)
+    assert register in client.get(failure.get_absolute_url()).text
+    client.post(register, {"confirmed": "1", "code": "NEW", "district": north.pk})
+    assert Visit.objects.open().get().slope.code == "NEW"
+    assert register not in client.get(failure.get_absolute_url()).text
 
 
 @pytest.mark.browser
