@@ -209,6 +209,11 @@ class Item:
         return max(self.high - answer, 0) if self.worse == Direction.LOW and answer != NOT_PRESENT else answer
 
     @cached_property
+    def if_not_present(self) -> float:
+        """What screening reads for it: 0, or the position of the choice "none", which is the worst for a ditch."""
+        return self._positions.get("none", NOT_PRESENT) if self.options else 0
+
+    @cached_property
     def limits(self) -> tuple[float, float, float]:
         """The severities at which grades B, C and D begin. A grade that is skipped begins with the next."""
         starts = {Grade.B: self.b_from, Grade.C: self.c_from, Grade.D: self.d_from}

@@ -1,7 +1,7 @@
-"""Undoing later edits of records, from the audit log."""
+"""What records held before they were edited, from the audit log."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from copy import copy
 from datetime import date, datetime, time
 from typing import Any, NamedTuple, TypeVar
@@ -9,12 +9,16 @@ from typing import Any, NamedTuple, TypeVar
 from django.db.models import Q
 from django.utils import timezone
 
+from scoring.verdicts.state import SlopeFacts
 from slopeasset.common.audit import Changes
 from slopeasset.common.bulk import among
 from slopeasset.common.models import AuditEntry
 from slopeasset.common.records import Record
+from slopeasset.tabular.undo import UNDO_SOURCE
+from slopes.models import Slope
 
 R = TypeVar("R", bound=Record)
+SHAPE = ("height", "slope_angle")
 
 
 class Edit(NamedTuple):
@@ -25,6 +29,29 @@ class Edit(NamedTuple):
 
 def start_of(day: date) -> datetime:
     return timezone.make_aware(datetime.combine(day, time.min))
+
+
+def blanked_values(slopes: Sequence[SlopeFacts], before: date | None = None) -> dict[int, dict[str, float]]:
+    """By slope, the last height and angle that the register had, where it has none.
+
+    What an undone import gave was wrong, and is left out.
+    """
+    lacking = {slope.id: slope for slope in slopes if slope.height is None or slope.slope_angle is None}
+    if not lacking:
+        return {}
+    entries = AuditEntry.objects.filter(
+        slope__in=among(lacking), kind=Slope._meta.label_lower, action=AuditEntry.Action.CHANGED
+    )
+    entries = entries.filter(changes__has_any_keys=SHAPE).exclude(source__startswith=UNDO_SOURCE)
+    if before:
+        entries = entries.filter(at__lt=start_of(before))
+    found: dict[int, dict[str, float]] = defaultdict(dict)
+    for slope_id, changes in entries.order_by("pk").values_list("slope", "changes"):
+        for name in changes.keys() & SHAPE:
+            old, new = changes[name]
+            if new is None and getattr(lacking[slope_id], name) is None:
+                found[slope_id][name] = float(old)
+    return found
 
 
 class Edits:

@@ -16,7 +16,7 @@ from django.utils import timezone
 from inspections.checklist import Answer
 from inspections.models import Inspection, UrgentReport
 from monitoring.models import Alarm
-from scoring.services.edits import Edits, start_of
+from scoring.services.edits import Edits, blanked_values, start_of
 from scoring.services.rain import Rainfall
 from scoring.services.roads import roads_beside
 from scoring.services.state import assessment_facts, not_before_original
@@ -85,10 +85,10 @@ class Past:
             add(parts, day)
         for slope_id, rain in self.rainfall.before(day).items():
             parts[slope_id]["rain"] = rain
-        roads = self._roads(day)
-        return [
-            SlopeState(slope, day, road=roads.get(slope.id), **parts.get(slope.id, {})) for slope in self._slopes(day)
-        ]
+        slopes, roads = list(self._slopes(day)), self._roads(day)
+        for slope_id, values in blanked_values(slopes, before=day).items():
+            parts[slope_id]["blanked"] = values
+        return [SlopeState(slope, day, road=roads.get(slope.id), **parts.get(slope.id, {})) for slope in slopes]
 
     def _slopes(self, day: date) -> Iterator[SlopeFacts]:
         edits = self.edits[Slope]

@@ -6,16 +6,16 @@ from typing import NamedTuple
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from inspections.checklist import Checklist
+from inspections.checklist import NOT_PRESENT, Checklist
 from inspections.models.checklist import checklist_of
 from scoring.choices import ScreeningSource
-from scoring.engine.screening.scale import Criterion, score_items
+from scoring.engine.screening.scale import score_items
 from scoring.models.screening import OF_REGISTER
 from scoring.services.rules import history_rules, rule_set_in_use, screening_rules
 from scoring.services.state import load_state
 from scoring.verdicts.ground import judge_ground
 from scoring.verdicts.history import history_of
-from scoring.verdicts.screening import Screening, Seen, screen, values_of
+from scoring.verdicts.screening import Screening, Seen, blanked_of, screen, values_of
 from slopes.models import Slope
 
 
@@ -36,27 +36,28 @@ def working_of(slope: Slope) -> Working:
     checklist, rules = checklist_of(rule_set), screening_rules(rule_set)
     [state] = load_state([slope.pk], timezone.localdate())
     [ground] = judge_ground([state], checklist)
-    seen = [Seen(state.slope, ground.values, history_of(state, history_rules(rule_set)).failures_a_year)]
-    [screening], criteria = screen(seen, rules), rules.criteria
-    values = values_of(seen, criteria)
-    scores = score_items(criteria, values, screening.kind)
+    seen = Seen(state.slope, ground.values, history_of(state, history_rules(rule_set)).failures_a_year, state.blanked)
+    [screening], criteria = screen([seen], rules), rules.criteria
+    values = values_of([seen], criteria)
+    scores = score_items(criteria, values, blanked_of([seen], criteria), screening.kind)
     shown: dict[str, list[str]] = {item: [] for item in scores.items}
     for criterion, value in zip(criteria, values[0].tolist(), strict=True):
-        if (
-            screening.kind.takes(criterion)
-            and (text := _seen(criterion, value, checklist)) not in shown[criterion.item]
-        ):
+        text = _seen(criterion.source, value, seen, checklist)
+        if screening.kind.takes(criterion) and text not in shown[criterion.item]:
             shown[criterion.item].append(text)
     columns = zip(scores.items, scores.counted[0], scores.best[0], scores.worst[0], strict=True)
     return Working(screening, [Line(_(item), shown[item], score, best < worst) for item, score, best, worst in columns])
 
 
-def _seen(criterion: Criterion, value: float, checklist: Checklist) -> str:
-    source, is_known = criterion.source, not isnan(value)
+def _seen(source: str, value: float, seen: Seen, checklist: Checklist) -> str:
     if source == ScreeningSource.FAILURES:
         return _("%(rate).1f a year on record") % {"rate": value} if value else _("none on record")
+    if source in seen.blanked:
+        was = OF_REGISTER[source].with_unit(seen.blanked[source])
+        return _("blank in the register, which last had %(value)s") % {"value": was}
     if source in OF_REGISTER:
-        return OF_REGISTER[source].with_unit(value) if is_known else _("not in the register")
-    item = checklist[source]
-    answer = item.text(item.options[int(value)].word if item.options else value) if is_known else _("not seen")
+        return _("not in the register") if isnan(value) else OF_REGISTER[source].with_unit(value)
+    item, found = checklist[source], seen.checklist.get(source)
+    is_choice = item.options and found not in (None, NOT_PRESENT)
+    answer = item.text(item.options[int(value)].word if is_choice else found)
     return _("%(code)s %(name)s: %(answer)s") % {"code": source, "name": item.label, "answer": answer}

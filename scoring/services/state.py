@@ -14,6 +14,7 @@ from monitoring.services.conditions import conditions_of
 from scoring.choices import Cause
 from scoring.engine.learning.catalogue import FAILURES
 from scoring.models import Flag, Solution, TrainedModel
+from scoring.services.edits import blanked_values
 from scoring.services.rain import Rainfall
 from scoring.services.roads import roads_of
 from scoring.verdicts.reasons import Reason
@@ -47,6 +48,8 @@ def load_state(slope_ids: Collection[int], as_of: date, with_rain: bool = False)
     rare = _rare_records(slope_ids)
     for slope_id, flag in _lately_cleared(slope_ids, as_of).items():
         rare[slope_id]["lately_cleared"] = flag
+    for slope_id, values in blanked_values(slopes).items():
+        rare[slope_id]["blanked"] = values
     if with_rain or TrainedModel.objects.filter(task=FAILURES).exclude(promoted_at=None).exists():
         for slope_id, rain in Rainfall(slope_ids, as_of, as_of).before(as_of).items():
             rare[slope_id]["rain"] = rain

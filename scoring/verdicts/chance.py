@@ -9,6 +9,7 @@ from dateutil.relativedelta import relativedelta
 
 from inspections.checklist import Checklist, Item
 from inspections.engine.grades import C
+from scoring.verdicts.benches import at_its_worst
 from scoring.verdicts.condition import item_grades
 from scoring.verdicts.history import is_stabilised_since
 from scoring.verdicts.indicator_values import asked_of, indicator_values
@@ -77,7 +78,7 @@ def table_of(columns: dict[str, np.ndarray], inputs: Sequence[str]) -> np.ndarra
 
 def inputs_of(states: Sequence[SlopeState], checklist: Checklist) -> dict[str, np.ndarray]:
     """By name, a value for each slope that rises as things get worse, or NaN where it is not known."""
-    slopes = [state.slope for state in states]
+    slopes = [at_its_worst(state.slope) for state in states]
 
     def of_register(name: str) -> np.ndarray:
         return np.array([getattr(slope, name) for slope in slopes], dtype=float)
@@ -97,13 +98,14 @@ def inputs_of(states: Sequence[SlopeState], checklist: Checklist) -> dict[str, n
 
 
 def _seen(states: Sequence[SlopeState], items: Sequence[Item]) -> np.ndarray:
-    """What is not present, or does not apply, has no defect."""
+    """What does not apply has no defect. Nor has what is not present, unless "none" is a bad answer, as for a ditch."""
     table = np.where(asked_of([state.slope for state in states], items), np.nan, 0.0)
     if items and (rows := [row for row, state in enumerate(states) if state.inspections]):
         in_use = indicator_values([states[row] for row in rows], items)
         # Good news waits for approval.
         waiting = in_use.unapproved & ~(item_grades(in_use) >= C)
-        table[rows] = np.where(in_use.missing | in_use.awaited | waiting, np.nan, np.nan_to_num(in_use.values))
+        absent = in_use.not_present * np.array([max(item.if_not_present, 0) for item in items])
+        table[rows] = np.where(in_use.missing | in_use.awaited | waiting, np.nan, np.fmax(in_use.values, absent))
     return table
 
 

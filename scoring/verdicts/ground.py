@@ -1,6 +1,6 @@
 """The ground itself, as visits have shown it. Its grade is that of its worst item."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import partial
@@ -20,7 +20,7 @@ from scoring.verdicts.condition import (
     latest_visits,
     worsened_since,
 )
-from scoring.verdicts.indicator_values import indicator_values
+from scoring.verdicts.indicator_values import IndicatorValues, indicator_values
 from scoring.verdicts.reasons import Code, Reason
 from scoring.verdicts.retired_items import retired_defects
 from scoring.verdicts.state import SlopeState
@@ -29,21 +29,27 @@ from scoring.verdicts.state import SlopeState
 @dataclass(slots=True)
 class Ground(Condition):
     # Of the ground and screening items, by code. A choice is its position, where 0 is the soundest.
-    # What is not present is left out, and so is good news that no engineer has approved.
+    # Good news that no engineer has approved is left out. For what is not present, see `Item.if_not_present`.
     values: dict[str, float] = field(default_factory=dict)
     completely_seen_on: date | None = None  # the last approved visit that saw every one of them that applies
     retired: list[Reason] = field(default_factory=list)  # see `retired_defects`
 
 
 def judge_ground(
-    states: Sequence[SlopeState], checklist: Checklist, retired_items: Sequence[Item] = ()
+    states: Sequence[SlopeState],
+    checklist: Checklist,
+    retired_items: Sequence[Item] = (),
+    optional: Collection[str] = (),
 ) -> list[Ground]:
+    """A visit is complete without the `optional` items, unless they give a grade."""
     items = checklist.of_ground
     codes = {item.code for item in items}
     is_seen = [any(not codes.isdisjoint(one.answers) for one in state.inspections) for state in states]
     seen = [state for state, yes in zip(states, is_seen, strict=True) if yes]
-    grounds = _judge_seen(seen, items)
-    find_unmended(seen, grounds, partial(_judge_seen, items=items))
+    not_needed = {item.code for item in items if item.code in optional and item.role == Role.SCREENING}
+    judge_seen = partial(_judge_seen, items=items, not_needed=not_needed)
+    grounds = judge_seen(seen)
+    find_unmended(seen, grounds, judge_seen)
     judged = iter(grounds)
     grounds = [next(judged) if yes else Ground(notes=[Reason(Code.GROUND_UNSEEN)]) for yes in is_seen]
     if retired_items:
@@ -53,10 +59,10 @@ def judge_ground(
     return grounds
 
 
-def _judge_seen(states: Sequence[SlopeState], items: Sequence[Item]) -> list[Ground]:
+def _judge_seen(states: Sequence[SlopeState], items: Sequence[Item], not_needed: Collection[str]) -> list[Ground]:
     if not states:
         return []
-    in_use = indicator_values(states, items)
+    in_use = indicator_values(states, items, not_needed)
     is_graded = np.array([item.role == Role.GROUND for item in items])
     grades = item_grades(in_use)
     # Good news waits for approval, on a first inspection too.
@@ -67,7 +73,8 @@ def _judge_seen(states: Sequence[SlopeState], items: Sequence[Item]) -> list[Gro
     awaited = codes_by_row(in_use, is_graded & in_use.awaited)
     carried, defects = carried_by_row(in_use, is_graded & in_use.carried), defects_by_row(in_use, grades)
     ever_at_c = (is_graded & in_use.ever_at_c).any(axis=1)
-    values = _by_code(np.where(waiting, np.nan, in_use.values), items)
+    # Where nothing at all was present, nobody has looked at the ground.
+    values = _by_code(in_use, left_out=waiting | in_use.not_present & (worst == NO_GRADE)[:, None])
     moving = {item.code: item for item in items if item.shows_movement}
 
     judged = []
@@ -93,9 +100,12 @@ def _judge_seen(states: Sequence[SlopeState], items: Sequence[Item]) -> list[Gro
     return judged
 
 
-def _by_code(severities: np.ndarray, items: Sequence[Item]) -> list[dict[str, float]]:
+def _by_code(in_use: IndicatorValues, left_out: np.ndarray) -> list[dict[str, float]]:
+    items, severities = in_use.items, in_use.values
     is_reversed = np.array([item.worse == Direction.LOW and not item.options for item in items])
     values = np.where(is_reversed, [item.high for item in items] - severities, severities)
+    values = np.where(in_use.not_present, [item.if_not_present for item in items], values)
+    values[left_out] = np.nan
     codes = [item.code for item in items]
     # Only NaN differs from itself.
     return [{code: one for code, one in zip(codes, row, strict=True) if one == one} for row in values.tolist()]

@@ -1,6 +1,6 @@
 """The values in use of some checklist items, for a batch of slopes, from their inspections and the register."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from operator import attrgetter
@@ -22,6 +22,7 @@ class IndicatorValues:
 
     items: Sequence[Item]
     values: np.ndarray  # as severities; NaN where not present or never seen
+    not_present: np.ndarray
     seen_on: np.ndarray  # the date of each value as an ordinal, or 0 for one from the register
     missing: np.ndarray  # a grade without it is partial
     awaited: np.ndarray  # never seen and to be asked for, though no visit was incomplete for lack of it
@@ -68,8 +69,10 @@ def limits_of(items: Sequence[Item]) -> np.ndarray:
     return np.array([item.limits for item in items], dtype=float).reshape(-1, 3).T
 
 
-def indicator_values(states: Sequence[SlopeState], items: Sequence[Item]) -> IndicatorValues:
-    """Each of the slopes must have an inspection."""
+def indicator_values(
+    states: Sequence[SlopeState], items: Sequence[Item], not_needed: Collection[str] = ()
+) -> IndicatorValues:
+    """Each of the slopes must have an inspection. A visit is complete without the items `not_needed`."""
     inspected = [state.slope for state in states]
     inspections = [inspection for state in states for inspection in state.inspections]
     recorded = severities([inspection.answers for inspection in inspections], items)
@@ -109,12 +112,14 @@ def indicator_values(states: Sequence[SlopeState], items: Sequence[Item]) -> Ind
         values = np.where(from_register, register, values)
         seen_on[from_register] = 0
 
-    unseen = np.isnan(values)
-    values[values == NOT_PRESENT] = np.nan
-    is_complete = approved & (~np.isnan(recorded) | ~np.repeat(asked, counts, axis=0)).all(axis=1)
+    unseen, not_present = np.isnan(values), values == NOT_PRESENT
+    values[not_present] = np.nan
+    needed = asked & np.array([item.code not in not_needed for item in items], dtype=bool)
+    is_complete = approved & (~np.isnan(recorded) | ~np.repeat(needed, counts, axis=0)).all(axis=1)
     return IndicatorValues(
         items,
         values,
+        not_present,
         seen_on,
         missing=unseen & expected,
         awaited=unseen & asked & ~expected,

@@ -40,14 +40,14 @@ def judge(states: Sequence[SlopeState], rules: Rules) -> list[Verdict]:
 
 
 def judge_screening(states: Sequence[SlopeState], rules: Rules) -> tuple[list[Ground], list[History], list[Screening]]:
-    of_ground = partial(judge_ground, retired_items=rules.retired_items)
+    of_ground = partial(judge_ground, retired_items=rules.retired_items, optional=rules.screening.optional_codes)
     grounds = _isolated(of_ground, states, rules.checklist, lambda error: Ground(unknown=[error]))
     histories = [history_of(state, rules.history) for state in states]
-    seen = zip(states, grounds, histories, strict=True)
-    screenings = screen(
-        [Seen(one.slope, ground.values, past.failures_a_year) for one, ground, past in seen], rules.screening
-    )
-    return grounds, histories, screenings
+    seen = [
+        Seen(state.slope, ground.values, past.failures_a_year, state.blanked)
+        for state, ground, past in zip(states, grounds, histories, strict=True)
+    ]
+    return grounds, histories, screen(seen, rules.screening)
 
 
 def judge_stability(states: Sequence[SlopeState], rules: Rules) -> list[Stability]:

@@ -40,6 +40,16 @@ class ScreeningRules:
         sources = set(ScreeningSource.values) - {ScreeningSource.FAILURES}
         return {criterion.item for criterion in self.criteria if criterion.source in sources}
 
+    @cached_property
+    def items_of_record(self) -> set[str]:
+        """The record of failures answers these, so a visit need not."""
+        return {criterion.item for criterion in self.criteria if criterion.source == ScreeningSource.FAILURES}
+
+    @cached_property
+    def optional_codes(self) -> set[str]:
+        """The checklist's items that only add to that record."""
+        return {criterion.source for criterion in self.criteria if criterion.item in self.items_of_record}
+
 
 @dataclass(frozen=True)
 class HistoryRules:

@@ -165,6 +165,7 @@ class SlopeState(NamedTuple):
     silent: Sequence[str] = ()
     last_alarm: Moment | None = None  # cleared or not
     water_level: float | None = None  # measured, in metres above the toe
+    blanked: Mapping[str, float] = {}  # the last height and angle that the register had, where it now has none
     road: Road | None = None
     rain: Rain = Rain()
     solutions: Mapping[str, list[dict[str, Json]]] = {}  # what the solver found when it was last scored

@@ -8,17 +8,19 @@ import pytest
 from django.core.exceptions import ValidationError
 from django.core.management import call_command
 
+from inspections.checklist import NOT_PRESENT
 from maintenance.models import WorkOrder
 from maintenance.services import orders
 from scoring.models import Score, ScoreChange
 from scoring.services.rules import copy_as_draft, load_rules, put_in_use, rule_set_in_use
 from scoring.services.training.in_use import starter_models
+from scoring.verdicts.chance import inputs_of
 from scoring.verdicts.judge import judge
 from scoring.verdicts.screening import Seen, screen
 from scoring.verdicts.state import AssessmentFacts, IncidentFacts, InspectionFacts, Moment, SlopeFacts, SlopeState
 from scoring.wording import word
 from slopes.models import Failure, RuleSet, Slope
-from tests.records import FIRM, WEAK, days_ago, inspect, make_slope, reason_codes, score_of
+from tests.records import FIRM, WEAK, days_ago, edit, inspect, make_slope, reason_codes, score_of
 
 TODAY = date(2026, 6, 1)
 SOUND = dict.fromkeys(("G1", "G2", "G5", "G6", "K1"), 0)
@@ -125,7 +127,8 @@ def test_a_missing_value_is_never_better_than_a_sound_one_and_its_range_holds_ev
     for unknown, best, worst in zip(blank, sound, dire, strict=True):
         assert unknown.best <= best.score <= unknown.score and unknown.likelihood >= best.likelihood
         assert unknown.worst >= worst.score
-        assert unknown.is_provisional or unknown.score == worst.score
+        # The record of failures answers for F1.
+        assert unknown.is_provisional or unknown.score == worst.score or name == "F1"
 
 
 @pytest.mark.parametrize("name", ["material", "slope_type"])
@@ -166,6 +169,53 @@ def test_a_quiet_slope_leaves_the_assessment_list_once_its_visit_is_approved(rul
 def test_screening_alone_is_not_enough_for_every_slope(rules, slope, answers, failures, why):
     found = verdict(rules, LOW_CUT | slope, inspections=[visit(rules, **answers)], failures=failures)
     assert found.needs_assessment and why in codes(found)
+
+
+def test_a_visit_is_complete_without_the_crews_word_which_still_does_not_count_as_good(rules):
+    without = visit(rules)
+    del without.answers["F1"]
+    found = verdict(rules, LOW_CUT | {"prior_likelihood": 5}, inspections=[without])
+    assert (found.needs_assessment, found.likelihood) == (False, 2)
+    assert found.screening.score == verdict(rules, LOW_CUT, inspections=[visit(rules, F1="every 2")]).screening.score
+
+
+@pytest.mark.parametrize(("code", "meaning"), [("G1", 0), ("G4", "dry"), ("K1", 0), ("K3", "none"), ("K4", "adverse")])
+def test_not_present_is_an_answer_and_a_missing_ditch_is_the_worst(rules, code, meaning):
+    absent, plain, waiting = (
+        verdict(rules, LOW_CUT | {"material": "mixed"}, inspections=[one]).screening
+        for one in (
+            visit(rules, **{code: NOT_PRESENT}),
+            visit(rules, **{code: meaning}),
+            visit(rules, approved=False, **{code: NOT_PRESENT}),
+        )
+    )
+    assert absent == plain and not absent.is_provisional and waiting.is_provisional
+
+
+def test_a_visit_that_finds_nothing_present_lowers_nothing(rules):
+    nothing = visit(rules, **dict.fromkeys(soundest(rules), NOT_PRESENT))
+    assert verdict(rules, LOW_CUT, inspections=[nothing]).screening == verdict(rules, LOW_CUT).screening
+
+
+def test_the_learned_model_reads_benches_and_a_missing_ditch_as_screening_does(rules):
+    slope = SlopeFacts("S", material="rock", benches="8@1:0.75/8@1:1")
+    read = inputs_of([SlopeState(slope, TODAY, [visit(rules, K1=NOT_PRESENT, K3=NOT_PRESENT)])], rules.checklist)
+    assert [read[name][0] for name in ("height", "item:K1", "item:K3")] == [16, 0, 3]
+
+
+def test_blanking_a_height_does_not_lower_a_screening(client, engineer, north):
+    slope = Slope.objects.create(code="S", district=north, material="soil", slope_type="cut", height=50, slope_angle=50)
+    inspect(slope, F1="yearly", G1=0, G2=0, G4="damp")
+    before = score_of(slope)
+    edit(slope, height=None)
+    after = score_of(slope)
+    assert (after.screening, after.likelihood) == (before.screening, 5) and "provisional_screening" in reason_codes(
+        slope
+    )
+    client.force_login(engineer)
+    assert "which last had 50 m" in client.get(slope.get_absolute_url()).text
+    edit(slope, height=5)
+    assert score_of(slope).screening < before.screening
 
 
 def test_a_cliff_is_not_sent_for_a_soil_test(rules):

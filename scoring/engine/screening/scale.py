@@ -28,6 +28,12 @@ class Criterion:
         return np.minimum(3.0**steps, MOST)
 
     @property
+    def value_of_unknown(self) -> float:
+        """The value that scores as an unknown one does."""
+        _at_3, _at_9, at_27, _at_81 = self.limits
+        return at_27
+
+    @property
     def best(self) -> float:
         """No value is below zero."""
         return float(self.score(np.array(0.0))) if self.limits[0] < self.limits[-1] else LEAST
@@ -50,16 +56,20 @@ class ItemScores(NamedTuple):
     counted: np.ndarray
     best: np.ndarray
     worst: np.ndarray
+    shown: np.ndarray  # the least that the evidence shows: the best case, or a value that was blanked
 
 
-def score_items(criteria: Sequence[Criterion], values: np.ndarray, kind: Kind) -> ItemScores:
-    """`values` has a column for each criterion, with NaN where it is not known."""
+def score_items(criteria: Sequence[Criterion], values: np.ndarray, blanked: np.ndarray, kind: Kind) -> ItemScores:
+    """Both arrays have a column for each criterion, with NaN for no value.
+
+    Knowing less is no evidence, so a value that was blanked still counts where it is the worse.
+    """
     by_item: dict[str, list[np.ndarray]] = {}
-    for criterion, column in zip(criteria, values.T, strict=True):
+    for criterion, column, earlier in zip(criteria, values.T, blanked.T, strict=True):
         if kind.takes(criterion):
             if_unknown = np.array([[max(UNKNOWN, criterion.best)], [criterion.best], [MOST]])
-            by_item.setdefault(criterion.item, []).append(
-                np.where(np.isnan(column), if_unknown, criterion.score(column))
-            )
-    counted, best, worst = np.stack([np.max(scores, axis=0) for scores in by_item.values()], axis=-1)
-    return ItemScores(list(by_item), counted, best, worst)
+            counted, best, worst = np.where(np.isnan(column), if_unknown, criterion.score(column))
+            held = criterion.score(earlier)
+            scores = np.array([np.fmax(counted, held), best, np.fmax(worst, held), np.fmax(best, held)])
+            by_item.setdefault(criterion.item, []).append(scores)
+    return ItemScores(list(by_item), *np.stack([np.max(scores, axis=0) for scores in by_item.values()], axis=-1))
