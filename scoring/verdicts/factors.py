@@ -127,9 +127,8 @@ def _six_parameter(columns: Columns, materials: np.ndarray, rules: Rules) -> lis
 
     if (solved := np.flatnonzero(np.isfinite(by_case[LoadCase.NORMAL]))).size:
         likelihoods = model.likelihood(parameters[solved], by_case[LoadCase.NORMAL][solved]).tolist()
-        for row, likelihood, known in zip(
-            solved.tolist(), likelihoods, model.in_range(parameters[solved]).tolist(), strict=True
-        ):
+        in_range = model.in_range(parameters[solved]).tolist()
+        for row, likelihood, known in zip(solved.tolist(), likelihoods, in_range, strict=True):
             factors[row].likelihood, factors[row].in_training_range = likelihood, known
     expansive = np.flatnonzero(complete & (materials == Material.EXPANSIVE_SOIL))
     shallows = shallow_fos(*_shallow_columns(columns, expansive, rules.stability))

@@ -150,13 +150,14 @@ def test_the_highway_rules_are_offered_once_and_go_by_the_road(administrator, en
     assert (rules["permanent_3"], rules["seismic_1"], len(rules["required_factors"])) == (1.2, 1.1, 23)
 
 
-def test_an_upgrade_keeps_the_factors_that_an_agency_edited():
+def test_an_upgrade_keeps_the_factors_that_an_agency_edited(db):
+    old = RuleSet.objects.create(name="Released")
     fields = {"permanent": (1.5, 1.3, 1.25), "temporary": (1.25, 1.2, 1.1), "seismic": (1.15, 1.12, 1.05)}
-    old = SimpleNamespace(**{f"{kind}_{n}": one for kind, row in fields.items() for n, one in enumerate(row, 1)})
-    made = []
-    manager = SimpleNamespace(all=lambda: [old], create=lambda rule_set, **row: made.append(Requirement(**row)))
-    apps = SimpleNamespace(get_model=lambda *names: SimpleNamespace(objects=manager))
+    vars(old).update({f"{kind}_{n}": one for kind, row in fields.items() for n, one in enumerate(row, 1)})
+    models = {"RequiredFactor": RequiredFactor, "RuleSet": SimpleNamespace(objects=SimpleNamespace(all=lambda: [old]))}
+    apps = SimpleNamespace(get_model=lambda app, name: models[name])
     import_module("scoring.migrations.0009_load_cases").give_required_factors(apps, None)
+    made = [row.requirement for row in old.required_factors.all()]
     edited = [(row.factor, row.source) for row in made if row not in STARTER_FACTORS]
     assert edited == [(1.5, "agency"), (1.1, "agency"), (1.12, "agency")] and len(made) == len(STARTER_FACTORS)
 
