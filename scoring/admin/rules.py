@@ -11,6 +11,7 @@ from scoring.admin.required import RequiredFactorInline
 from scoring.admin.screening import ScreeningRuleInline
 from scoring.forms import DraftForm
 from scoring.services import rules
+from scoring.verdicts.required import HIGHWAY_FACTORS
 from slopeasset.accounts.access import may
 from slopeasset.common.admin.base import ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
@@ -23,7 +24,7 @@ class RuleSetAdmin(ScopedAdmin[RuleSet]):
     menu = (MenuItem(MenuGroup.SCORING, 20, "rule"),)
     list_display = ("__str__", "standing", "put_in_use_at")
     inlines = (RequiredFactorInline, ChecklistItemInline, ScreeningRuleInline)
-    actions_detail = ("checklist", "preview", "copy", "derive", "put_in_use")
+    actions_detail = ("checklist", "preview", "copy", "highway", "derive", "put_in_use")
     fieldsets = (
         (None, {"fields": ("name", "notes")}),
         (
@@ -87,8 +88,8 @@ class RuleSetAdmin(ScopedAdmin[RuleSet]):
     )
 
     def changelist_view(self, request: HttpRequest, extra_context: Context | None = None) -> HttpResponse:
-        # Before the first score, this also stores the starter rules.
-        rules.offer_highway_rules()
+        # Before the first score, this stores the starter rules.
+        rules.rule_set_in_use()
         return super().changelist_view(request, extra_context)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
@@ -124,6 +125,20 @@ class RuleSetAdmin(ScopedAdmin[RuleSet]):
 
         why = _("A rule set that has been in use is frozen, so that every score can be traced. Edit a copy instead.")
         return self.ask(request, _("Copy to edit"), act, DraftForm, why)
+
+    @action(description=_("Highway rules (JTG D30)"), permissions=["version"], icon="road")
+    def highway(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        source = self.visible_object(request, object_id)
+
+        def act(name: str) -> HttpResponse:
+            draft = rules.copy_as_draft(source, name, required=HIGHWAY_FACTORS)
+            return redirect("admin:slopes_ruleset_change", draft.pk)
+
+        why = _(
+            "A new draft is this rule set with the factors of safety that JTG D30 requires of cuttings. "
+            "They are recalled, so check them against its text before you put it in use."
+        )
+        return self.ask(request, _("Highway rules (JTG D30)"), act, DraftForm, why)
 
     @action(description=_("Derive weights"), permissions=["version"], icon="balance")
     def derive(self, request: HttpRequest, object_id: str) -> HttpResponse:

@@ -2,14 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING
 
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
-from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -20,17 +18,15 @@ from inspections.models import ChecklistItem
 from inspections.models.checklist import checklist_of, known_items
 from inspections.signals import checklist_changed
 from inspections.starter import STARTER
-from scoring.choices import FactorSource
 from scoring.engine.stability.load_cases import AssumedRain
 from scoring.models import RequiredFactor
 from scoring.models.screening import starter_screening_rules
 from scoring.verdicts.consequence import ConsequenceRules
-from scoring.verdicts.required import HIGHWAY_FACTORS, STARTER_FACTORS, RequiredFactors, Requirement
-from slopeasset.common import audit
+from scoring.verdicts.required import STARTER_FACTORS, RequiredFactors, Requirement
 from slopeasset.common.records import Record
 from slopes.choices import RoadClass
 from slopes.models import RuleSet
-from slopes.models.rules import HIGHWAY_NAME, STARTER_NAME
+from slopes.models.rules import STARTER_NAME
 from slopes.signals import announce
 
 if TYPE_CHECKING:
@@ -49,16 +45,6 @@ def rule_set_in_use() -> RuleSet:
     except IntegrityError:
         # Another process stored it first.
         return RuleSet.in_use()
-
-
-def offer_highway_rules() -> None:
-    """Once, make a draft that is the rule set in use with the highway standard's required factors."""
-    in_use = rule_set_in_use()
-    offered = Q(name=HIGHWAY_NAME) | Q(required_factors__source=FactorSource.JTG_D30_RECALLED)
-    if not RuleSet.objects.filter(offered).exists():
-        # If another process stores it first, its name is refused.
-        with suppress(IntegrityError, ValidationError), audit.acting(None, HIGHWAY_NAME):
-            copy_as_draft(in_use, HIGHWAY_NAME, required=HIGHWAY_FACTORS)
 
 
 def starter_items() -> list[ChecklistItem]:

@@ -15,7 +15,6 @@ from slopeasset.common.records import Record
 from slopeasset.common.types import Words
 
 STARTER_NAME = gettext_noop("Starter rules")
-HIGHWAY_NAME = gettext_noop("Highway rules (JTG D30)")
 OURS = _("Ours: a starting value for an engineer to confirm.")
 JTG_D30 = _("Recalled: JTG D30, not checked against its text.")
 GB_32864 = _("Standard: GB/T 32864-2016, table 7.")
@@ -87,7 +86,7 @@ class RuleSet(Record):
         verbose_name_plural = _("rule sets")
 
     def __str__(self) -> str:
-        return gettext(self.name) if self.name in (STARTER_NAME, HIGHWAY_NAME) else self.name
+        return gettext(self.name) if self.name == STARTER_NAME else self.name
 
     def clean(self) -> None:
         rising = [

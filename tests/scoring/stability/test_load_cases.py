@@ -14,7 +14,7 @@ from scoring.engine.stability.load_cases import NORMAL_SLIP, LoadCase, Way
 from scoring.engine.stability.method import Mechanism
 from scoring.engine.stability.section import simple_section
 from scoring.models import RequiredFactor, Solution
-from scoring.services.rules import copy_as_draft, load_rules, offer_highway_rules, put_in_use, rule_set_in_use
+from scoring.services.rules import copy_as_draft, load_rules, put_in_use, rule_set_in_use
 from scoring.services.state import load_state
 from scoring.services.training.in_use import starter_models
 from scoring.verdicts.judge import judge
@@ -135,12 +135,12 @@ def test_a_missing_row_never_means_that_nothing_is_required():
     assert required[Way(Mechanism.PLANAR, LoadCase.ASSUMED_STORM)] == 1.05
 
 
-def test_the_highway_rules_are_offered_once_and_go_by_the_road(administrator, engineer):
+def test_the_highway_rules_are_a_draft_away_and_go_by_the_road(client, administrator, engineer):
     road = Route.objects.create(name="G1")
     stretch = Stretch.objects.create(route=road, road_class="expressway")
     beside, elsewhere = make_slope(**sand(1.27), route=road), make_slope("N-2", **sand(1.27))
-    for _ in range(2):
-        offer_highway_rules()
+    client.force_login(administrator)
+    client.post(f"/admin/slopes/ruleset/{rule_set_in_use().pk}/highway/", {"name": "Highway", "confirmed": ""})
     put_in_use(RuleSet.objects.get(put_in_use_at=None))
     assert (score_of(beside).required_fos, open_causes(beside)) == (1.3, {"stability"})
     assert "an expressway or class 1 road" in as_text(score_of(elsewhere).reasons)
