@@ -14,7 +14,7 @@ from desk.services.figures import are_few
 from scoring.models import Flag, Score
 from scoring.services.basis import out_of_date_among
 from scoring.services.history import Period, worsenings
-from scoring.verdicts.outlook import NO_ANALYSIS
+from scoring.verdicts.reasons import NO_ANALYSIS
 from scoring.wording import Kind, Worded, word_stored
 from scoring.worsening import Change
 from slopeasset.common.pagination import after, first_rows

@@ -10,8 +10,7 @@ from maintenance.models import WorkOrder
 from maintenance.models.expressions import awaits_review
 from maintenance.services.catalogue import Catalogue
 from maintenance.services.sites import Proposal, sites_of
-from scoring.verdicts.outlook import NO_ANALYSIS
-from scoring.verdicts.reasons import Advice, Code, StoredReason
+from scoring.verdicts.reasons import NO_ANALYSIS, Advice, Code, StoredReason
 from scoring.wording import WORDING, Kind
 from slopes.models import Slope
 

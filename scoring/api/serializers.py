@@ -1,32 +1,23 @@
-import math
 from functools import cached_property
-from typing import Any
 
 from django.utils.translation import gettext as _
-from drf_spectacular.utils import extend_schema_field, extend_schema_serializer
 from rest_framework import serializers
 
-from inspections.api.checklist import ChecklistItemSerializer
-from inspections.models.checklist import checklist_of
-from monitoring.services.starters import agency_level
 from scoring.choices import Evidence
 from scoring.engine.learning.catalogue import TRAINABLE
-from scoring.engine.stability.load_cases import LoadCase, Way
-from scoring.engine.stability.method import Mechanism
-from scoring.models import Case, Flag, RequiredFactor, Run, RunError, Score, ScoreChange, ScreeningRule, TrainedModel
+from scoring.models import Case, Flag, Run, RunError, Score, ScoreChange, TrainedModel
 from scoring.services import flags
 from scoring.services.basis import out_of_date_among
 from scoring.services.sections import checked_joints, checked_section
 from scoring.services.training import registry
 from scoring.verdicts.reasons import Reason, StoredReason
-from scoring.verdicts.required import Demand
 from scoring.verdicts.state import SlopeFacts
 from scoring.wording import Kind, word
 from slopeasset.common.api.serializers import ModelSerializer, Serializer
 from slopeasset.common.types import Json, Values
 from slopes.api.fields import SlopeField
 from slopes.choices import StabilityState
-from slopes.models import CrossSection, JointSurvey, RuleSet, Slope
+from slopes.models import CrossSection, JointSurvey, Slope
 from slopes.quantities import SIX_PARAMETERS
 
 
@@ -159,98 +150,6 @@ class RunErrorSerializer(ModelSerializer):
         fields = ["id", "run", "slope", "message"]
 
 
-class IndicatorSerializer(serializers.Serializer):
-    """What is measured, and the values that an inspection may give it."""
-
-    name = serializers.CharField(source="label")
-    group = serializers.CharField()
-    unit = serializers.CharField(allow_blank=True)
-    how_to_measure = serializers.CharField(source="help_text")
-    low = serializers.FloatField()
-    high = serializers.FloatField()
-    whole = serializers.BooleanField()
-    structural = serializers.BooleanField(source="severe")
-
-
-class WeightedItemSerializer(serializers.Serializer):
-    code = serializers.CharField()
-    b_from = serializers.FloatField(allow_null=True)
-    c_from = serializers.FloatField(allow_null=True)
-    d_from = serializers.FloatField(allow_null=True)
-    weight = serializers.FloatField()
-    indicator = IndicatorSerializer(source="*")
-
-
-class ScreeningRuleSerializer(ModelSerializer):
-    class Meta:
-        model = ScreeningRule
-        exclude = ["id", "rule_set"]
-
-
-class RainLevelField(serializers.FloatField):
-    """Rain triggers were once fields of the rule set. Each such field answers with the agency's like trigger."""
-
-    def __init__(self) -> None:
-        super().__init__(read_only=True, allow_null=True, help_text="From /rain-triggers/. Null if it has none such.")
-
-    def get_attribute(self, instance: RuleSet) -> float | None:
-        return agency_level(str(self.field_name))
-
-
-@extend_schema_serializer(many=False)
-class RequiredFactorSerializer(ModelSerializer):
-    class Meta:
-        model = RequiredFactor
-        exclude = ["id", "rule_set"]
-
-
-class SlipFactorField(serializers.FloatField):
-    """What the rows require of a slip, on the road that asks most."""
-
-    def __init__(self, case: LoadCase, demand: Demand) -> None:
-        super().__init__(read_only=True)
-        self.way, self.demand = Way(Mechanism.SLIP, case), demand
-
-    def get_attribute(self, instance: RuleSet) -> float:
-        return self.context["required"].of(self.demand)[self.way]
-
-
-@extend_schema_serializer(many=False)
-class RuleSetSerializer(ModelSerializer):
-    rain_12h = RainLevelField()
-    rain_6h = RainLevelField()
-    rain_3h = RainLevelField()
-    rain_3h_extreme = RainLevelField()
-    rain_day = RainLevelField()
-    rain_day_extreme = RainLevelField()
-    indicators = serializers.SerializerMethodField(help_text="The items that make the weighted grade.")
-    checklist = serializers.SerializerMethodField(help_text="Every item, in the order of the form.")
-
-    @extend_schema_field(WeightedItemSerializer(many=True))
-    def get_indicators(self, rule_set: RuleSet) -> object:
-        return WeightedItemSerializer(checklist_of(rule_set).weighted, many=True).data
-
-    @extend_schema_field(ChecklistItemSerializer(many=True))
-    def get_checklist(self, rule_set: RuleSet) -> object:
-        return ChecklistItemSerializer(checklist_of(rule_set), many=True).data
-
-    screening_rules = ScreeningRuleSerializer(many=True)
-    required_factors = RequiredFactorSerializer(many=True)
-
-    def get_fields(self) -> dict[str, serializers.Field]:
-        cases = {"permanent": LoadCase.NORMAL, "temporary": LoadCase.NORMAL, "seismic": LoadCase.SEISMIC}
-        of_slips = {
-            f"{name}_{safety_class}": SlipFactorField(case, Demand(safety_class, temporary=name == "temporary"))
-            for name, case in cases.items()
-            for safety_class in (1, 2, 3)
-        }
-        return super().get_fields() | of_slips
-
-    class Meta:
-        model = RuleSet
-        exclude = ["id"]
-
-
 class CaseSerializer(ModelSerializer):
     class Meta:
         model = Case
@@ -362,126 +261,3 @@ class JointSurveySerializer(ModelSerializer):
 
     def validate_joints(self, joints: list[dict[str, Json]]) -> list[dict[str, Json]]:
         return checked_joints(joints)
-
-
-class FloatOrNull(serializers.FloatField):
-    """Null where a search failed."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(allow_null=True, **options)
-
-    def to_representation(self, value: float) -> float | None:  # type: ignore[override]
-        return value if math.isfinite(value) else None
-
-
-class CircleSerializer(serializers.Serializer):
-    x = serializers.FloatField()
-    y = serializers.FloatField()
-    radius = serializers.FloatField()
-
-
-class SlipSerializer(serializers.Serializer):
-    fos = FloatOrNull(source="analysis.fos")
-    method = serializers.CharField(source="analysis.method")
-    circle = CircleSerializer(source="analysis.slip.circle", allow_null=True)
-    polyline = serializers.ListField(
-        child=serializers.ListField(child=serializers.FloatField()), source="analysis.slip.polyline", allow_null=True
-    )
-    entry = serializers.ListField(child=serializers.FloatField(), source="analysis.slip.entry", allow_null=True)
-    exit = serializers.ListField(child=serializers.FloatField(), source="analysis.slip.exit", allow_null=True)
-    svg = serializers.CharField()
-
-
-class StudySerializer(serializers.Serializer):
-    slope = serializers.CharField(source="slope.code")
-    caveats = serializers.ListField(child=serializers.CharField())
-
-
-class MechanismSerializer(serializers.Serializer):
-    mechanism = serializers.CharField(help_text="slip, planar, wedge, sliding, overturning or bearing.")
-    load_case = serializers.CharField(source="case", help_text="normal, storm, assumed_storm or seismic.")
-    method = serializers.CharField()
-    seismic = serializers.BooleanField()
-    fos = FloatOrNull()
-    required_fos = serializers.FloatField(source="required")
-    parts = serializers.ListField(child=serializers.IntegerField(), help_text="Its wall or joint sets, from 1.")
-
-
-class MechanismsSerializer(serializers.Serializer):
-    factors = MechanismSerializer(many=True)
-    toppling = serializers.ListField(child=serializers.IntegerField(), help_text="The joint sets that can topple.")
-    stereonet = serializers.CharField(allow_null=True, help_text="SVG, if it has joint sets.")
-
-
-class ResidualSerializer(serializers.Serializer):
-    foot = serializers.FloatField(help_text="The x of the block's lower end.")
-    dip = serializers.FloatField()
-    weight = serializers.FloatField()
-    driving = serializers.FloatField()
-    resisting = serializers.FloatField()
-    thrust = serializers.FloatField(help_text="Left at its foot at the required factor, in kN per metre run.")
-
-
-class ThrustsSerializer(serializers.Serializer):
-    method = serializers.CharField(help_text="transfer_implicit or transfer_explicit.")
-    load_case = serializers.CharField(source="case")
-    seismic = serializers.BooleanField()
-    fos = FloatOrNull()
-    required_fos = serializers.FloatField(source="required")
-    blocks = ResidualSerializer(many=True)
-
-
-class SlipsSerializer(StudySerializer):
-    geometry = serializers.DictField(source="section.to_dict")
-    static = SlipSerializer()
-    storm = SlipSerializer()
-    storm_is_assumed = serializers.BooleanField()
-    seismic = SlipSerializer(allow_null=True)
-    thrusts = ThrustsSerializer(many=True, help_text="Empty unless a critical slip is bent.")
-    mechanisms = MechanismsSerializer(allow_null=True, help_text="Null unless it has walls or joint sets.")
-
-
-class ScatterSerializer(serializers.Serializer):
-    part_of = serializers.CharField(help_text="layers, joints or walls.")
-    layer = serializers.IntegerField(help_text="Or the joint set or the wall, counted from 1.")
-    parameter = serializers.CharField()
-    sd = serializers.FloatField()
-    defaulted = serializers.BooleanField()
-    effect = FloatOrNull(help_text="The change in the factor for one standard deviation more.")
-
-
-class ReliabilityFiguresSerializer(serializers.Serializer):
-    mechanism = serializers.CharField()
-    fos = FloatOrNull()
-    fos_sd = FloatOrNull()
-    index = FloatOrNull()
-    probability = FloatOrNull(help_text="That the factor of safety is below 1. It is not a yearly probability.")
-    scatter = ScatterSerializer(many=True)
-
-
-class ReliabilitySerializer(StudySerializer):
-    reliability = ReliabilityFiguresSerializer(allow_null=True, help_text="The least reliable mechanism's.")
-    mechanisms = ReliabilityFiguresSerializer(many=True)
-
-
-class WorkingSerializer(serializers.Serializer):
-    percent = serializers.IntegerField(help_text="How far its job has come. Ask again for the answer.")
-
-
-class RemedyFiguresSerializer(serializers.Serializer):
-    needed = serializers.BooleanField()
-    ru = serializers.FloatField(allow_null=True)
-    angle = serializers.FloatField(allow_null=True)
-    height = serializers.FloatField(allow_null=True)
-    anchor_force = serializers.FloatField(allow_null=True, help_text="kN per metre run, all rows together.")
-    anchor_rows = serializers.IntegerField()
-    pile_force = serializers.FloatField(allow_null=True, help_text="kN per metre run, of one row.")
-    pile_x = serializers.FloatField(allow_null=True)
-    bolt_force = serializers.FloatField(allow_null=True, help_text="kN per metre run more, across every joint set.")
-
-
-class RemediesSerializer(StudySerializer):
-    required_fos = serializers.FloatField()
-    required_seismic_fos = serializers.FloatField(allow_null=True)
-    remedies = RemedyFiguresSerializer()
-    earthworks_note = serializers.CharField(allow_blank=True, help_text="What `angle` and `height` do to its wall.")

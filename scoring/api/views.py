@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
-from scoring.api import filtersets, serializers
+from scoring.api import filtersets, rule_serializers, serializers, study_serializers
 from scoring.engine.progress import OutOfTime, time_limit
 from scoring.models import Case, Flag, Run, RunError, Score, ScoreChange, TrainedModel
 from scoring.services import flags, long_answers
@@ -109,10 +109,12 @@ class RunErrorViewSet(ReadViewSet):
 class RulesViewSet(viewsets.ViewSet):
     """The rule set in use, with the values at which each indicator's grades B, C and D begin."""
 
-    @extend_schema(responses=serializers.RuleSetSerializer)
+    @extend_schema(responses=rule_serializers.RuleSetSerializer)
     def list(self, request: Request) -> Response:
         rule_set = rule_set_in_use()
-        return Response(serializers.RuleSetSerializer(rule_set, context={"required": required_factors(rule_set)}).data)
+        return Response(
+            rule_serializers.RuleSetSerializer(rule_set, context={"required": required_factors(rule_set)}).data
+        )
 
 
 class CaseViewSet(WriteViewSet):
@@ -253,7 +255,7 @@ class StudyViewSet(mixins.RetrieveModelMixin, ScopedViewSet):
 class SlipViewSet(StudyViewSet):
     """A slope's critical circles, each with a drawing, from its cross-section or else its six parameters."""
 
-    serializer_class = serializers.SlipsSerializer
+    serializer_class = study_serializers.SlipsSerializer
 
 
 class LongStudyViewSet(StudyViewSet):
@@ -275,12 +277,14 @@ class LongStudyViewSet(StudyViewSet):
 
 
 @extend_schema_view(
-    retrieve=extend_schema(responses={200: serializers.ReliabilitySerializer, 202: serializers.WorkingSerializer})
+    retrieve=extend_schema(
+        responses={200: study_serializers.ReliabilitySerializer, 202: study_serializers.WorkingSerializer}
+    )
 )
 class ReliabilityViewSet(LongStudyViewSet):
     """How likely each mechanism's normal factor of safety is to be below 1, given its parameters' scatter."""
 
-    serializer_class = serializers.ReliabilitySerializer
+    serializer_class = study_serializers.ReliabilitySerializer
     question = "reliability"
 
     def described(self, study: "Study", figures: long_answers.Figures) -> dict[str, object]:
@@ -288,12 +292,14 @@ class ReliabilityViewSet(LongStudyViewSet):
 
 
 @extend_schema_view(
-    retrieve=extend_schema(responses={200: serializers.RemediesSerializer, 202: serializers.WorkingSerializer})
+    retrieve=extend_schema(
+        responses={200: study_serializers.RemediesSerializer, 202: study_serializers.WorkingSerializer}
+    )
 )
 class RemedyViewSet(LongStudyViewSet):
     """Measures that would each alone bring a slope to its required factors. Null is one that cannot."""
 
-    serializer_class = serializers.RemediesSerializer
+    serializer_class = study_serializers.RemediesSerializer
     question = "remedies"
 
     def described(self, study: "Study", figures: long_answers.Figures) -> dict[str, object]:

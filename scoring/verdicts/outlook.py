@@ -10,15 +10,13 @@ from scoring.verdicts.chance import Chance
 from scoring.verdicts.consequence import WORST, Consequence, Source
 from scoring.verdicts.ground import Ground
 from scoring.verdicts.history import History, is_assessed_since
-from scoring.verdicts.reasons import Advice, Code, Reason, ReasonValues
+from scoring.verdicts.reasons import NO_ANALYSIS, Advice, Code, Reason, ReasonValues
 from scoring.verdicts.rules import ScreeningRules
 from scoring.verdicts.screening import Screening
 from scoring.verdicts.stability import LIKELIHOOD_OF_STATE, Stability
 from scoring.verdicts.state import SlopeFacts, SlopeState
 from slopes.choices import Material, SlopeType, StabilityState
 
-# These say only that no analysis speaks, so the screening answers them.
-NO_ANALYSIS = frozenset({Code.MISSING_PARAMETERS, Code.ROCK, Code.SUPPORTED})
 MOST_WHEN_QUIET = 2
 DOUBTFUL = 3
 HIGH_RATING = 4

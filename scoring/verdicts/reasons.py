@@ -84,6 +84,10 @@ class Code(StrEnum):
     BERMS_ASSUMED = auto()
 
 
+# These say only that no analysis speaks, so the screening answers them.
+NO_ANALYSIS = frozenset({Code.MISSING_PARAMETERS, Code.ROCK, Code.SUPPORTED})
+
+
 class Advice(StrEnum):
     """How to find out more about a slope. Stored scores hold these names too."""
 
