@@ -24,7 +24,8 @@ def colour(points: Mapping[int, Context], field: CustomField) -> list[Context]:
     fills, labels = _shades(field, known) if field.is_ordered else _hues(field, known)
     for pk, value in values.items():
         points[pk]["fill"] = NOT_KNOWN if value is None else fills.get(value, OTHER)
-        points[pk]["value"] = f"{field.title}: {field.shown(value)[:100] or _('Not known')}"
+        shown = field.shown(value)[:100] or _("Not known")
+        points[pk]["value"] = f"{field.title}: {shown}"
     used = {point["fill"] for point in points.values()}
     labels |= {OTHER: _("Others"), NOT_KNOWN: _("Not known")}
     return [{"fill": fill, "label": label} for fill, label in labels.items() if fill in used]
