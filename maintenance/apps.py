@@ -7,6 +7,7 @@ from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
 
 from inspections.signals import checklist_changed
+from maintenance.signals import sizing_left
 from monitoring.signals import forecast_changed, storm_changed
 from scoring.signals import slopes_scored
 from slopes.signals import slopes_changed
@@ -50,6 +51,13 @@ def follow_forecast(**kwargs: object) -> None:
     enqueue(judge_slopes_wet)
 
 
+def finish_sizing(slope_ids: list[int], **kwargs: object) -> None:
+    from maintenance.tasks import size_measures
+    from slopeasset.common.task_queue import enqueue
+
+    enqueue(size_measures, slope_ids)
+
+
 def stock_catalogue(**kwargs: object) -> None:
     from inspections.models import ChecklistItem
     from maintenance import models
@@ -90,5 +98,6 @@ class MaintenanceConfig(AppConfig):
         slopes_scored.connect(settle_orders)
         storm_changed.connect(follow_storm)
         forecast_changed.connect(follow_forecast)
+        sizing_left.connect(finish_sizing)
         post_migrate.connect(stock_catalogue, sender=self)
         checklist_changed.connect(stock_catalogue)

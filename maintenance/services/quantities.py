@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 
 from maintenance.choices import Need
 from maintenance.models import Sizing
+from maintenance.signals import sizing_left
 from scoring.engine.progress import OutOfTime, time_limit, unwatched
 from scoring.engine.stability import works
 from scoring.engine.stability.load_cases import NORMAL_SLIP, LoadCase, Required, Way
@@ -26,7 +27,6 @@ from scoring.verdicts.sections import ESSENTIAL, section_of, shape_of
 from scoring.verdicts.stability import has_wall
 from scoring.verdicts.state import SlopeFacts
 from slopeasset.common import bulk
-from slopeasset.common.task_queue import enqueue
 
 REMEDIES = (Need.DRAIN, Need.CUT_BACK, Need.UNLOAD, Need.ANCHOR, Need.PILE, Need.BOLT)
 # What is taken to be buildable. The solver's own answers go down to a dry, flat or vanished slope.
@@ -113,9 +113,7 @@ def sizes_of(
                 shortfall, priced, time_limit(SECONDS_A_SLOPE) if in_request and seconds < math.inf else unwatched
             )
         except OutOfTime as error:
-            from maintenance.tasks import size_measures
-
-            enqueue(size_measures, [one.slope.id for one in slow[done : done + BATCH]])
+            sizing_left.send(sender=None, slope_ids=[one.slope.id for one in slow[done : done + BATCH]])
             raise TooSlow(len(slow) - done) from error
     return {one.slope.id: {need: size for need, size in one.per_metre.items() if size} for one in shortfalls}
 
