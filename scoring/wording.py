@@ -100,6 +100,11 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
         _("Its wall or anchors are not in a cross-section, so it has no factor of safety that counts"), ASSESS),
     Code.GIVEN_CIRCLE: (
         Kind.ASSESSMENT, _("Only the section's given slip was checked: another may be worse"), ASSESS),
+    Code.CIRCLES_ONLY: (
+        Kind.ASSESSMENT, _("Only circles were searched: a slip along a layer may be worse"),
+        _("search the section for slips of any shape")),
+    Code.DEEP_SLIPS_ONLY: (
+        Kind.ASSESSMENT, _("Slips under %(depth)s m deep were passed over: one of them may be worse"), ASSESS),
     Code.SEARCH_FAILED: (Kind.ASSESSMENT, _("No critical slip could be found"), ASSESS),
     Code.PAST_FAILURE: (Kind.ASSESSMENT, _("It failed on %(date)s and has not been assessed since"), ASSESS),
     Code.ASSESSMENT_LAPSED: (Kind.ASSESSMENT, _("The assessment of %(date)s has lapsed: %(lapse)s"), ASSESS),

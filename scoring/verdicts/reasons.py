@@ -35,6 +35,8 @@ class Code(StrEnum):
     TOPPLING = auto()
     SUPPORTED = auto()
     GIVEN_CIRCLE = auto()
+    CIRCLES_ONLY = auto()
+    DEEP_SLIPS_ONLY = auto()
     SEARCH_FAILED = auto()
     PAST_FAILURE = auto()
     ASSESSMENT_LAPSED = auto()

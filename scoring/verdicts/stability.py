@@ -29,6 +29,7 @@ LIKELIHOOD_OF_STATE: dict[str, int] = {
 }
 SHORTFALLS = {LoadCase.NORMAL: Code.LOW_FOS, LoadCase.STORM: Code.LOW_STORM_FOS, LoadCase.SEISMIC: Code.LOW_SEISMIC_FOS}
 SHALLOW_METHOD = "infinite_slope"
+DEEPEST_SKIN = 0.2  # of the height: a deeper slip is a slide, which no facing holds
 
 
 @dataclass(slots=True)
@@ -127,9 +128,19 @@ def _judge_every_way(
         result.notes.append(Reason(Code.JOINTS_UNCHECKED))
     result.is_analysed = result.state != StabilityState.NOT_ASSESSED
     result.passes = result.state == StabilityState.STABLE
-    if result.passes and factors.section and factors.section.has_given_slip:
-        result.unknown.append(Reason(Code.GIVEN_CIRCLE))
+    if result.passes and factors.section and (doubts := _slips_left_out(factors.section)):
+        result.unknown += doubts
         result.passes = False
+
+
+def _slips_left_out(section: Section) -> list[Reason]:
+    """A factor that is enough vouches only for the slips that were tried."""
+    if section.has_given_slip:
+        return [Reason(Code.GIVEN_CIRCLE)]
+    doubts = [Reason(Code.CIRCLES_ONLY)] if len(section.layers) > 1 and not section.searches_polylines else []
+    if section.min_depth and section.min_depth > DEEPEST_SKIN * section.height:
+        doubts.append(Reason(Code.DEEP_SLIPS_ONLY, {"depth": section.min_depth}))
+    return doubts
 
 
 def _indicate(result: Stability, slips: list[Found], required: Required) -> None:
@@ -183,7 +194,9 @@ def has_wall(slope: SlopeFacts) -> bool:
 
 def has_unseen_supports(state: SlopeState, section: Section | None) -> bool:
     """Whether the slope has a wall or anchors that the solver knows nothing of."""
-    wall_is_seen = state.section_includes_supports or (section and (section.walls or section.piles))
+    # The register's `wall` may mean piles, but a slope whose type is wall has one to check.
+    may_be_piles = state.slope.slope_type != SlopeType.WALL
+    wall_is_seen = state.section_includes_supports or (section and (section.walls or (may_be_piles and section.piles)))
     if has_wall(state.slope) and not wall_is_seen:
         return True
     if not state.slope.anchors or (section and (section.anchors or any(each.bolt_force for each in section.joints))):

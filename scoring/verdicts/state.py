@@ -132,6 +132,9 @@ class Grounds(TypedDict, total=False):
     safety_class: int
     temporary: bool
     roads: str
+    required: dict[str, float]  # the factors that it fell short of, by mechanism and load case
+    method: str  # that its section named
+    min_depth: float
     kh: float
     fos: float
     unit_weight: float | None

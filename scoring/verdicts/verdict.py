@@ -154,11 +154,15 @@ def reach_verdict(
 
 def _stability_finding(state: SlopeState, stability: Stability, level: int, rules: Rules) -> Finding | None:
     if (flag := flag_in_question(state, stability, rules.stability)) is None:
-        return Finding(level, stability.wrong, grounds(None, state, stability)) if stability.wrong else None
+        return (
+            Finding(level, stability.wrong, grounds(None, state, stability, rules.stability))
+            if stability.wrong
+            else None
+        )
     if stability.wrong:
         # A lesser cause that remains must not lower the risk of one that was merely left out.
         if level >= flag.likelihood or not leaves_out(flag.grounds, state, stability):
-            return Finding(level, stability.wrong, grounds(flag.grounds, state, stability))
+            return Finding(level, stability.wrong, grounds(flag.grounds, state, stability, rules.stability))
     elif clears(flag.grounds, state, stability, rules.stability):
         return None
     still_seen = {reason.code for reason in stability.wrong}
