@@ -103,7 +103,7 @@ def test_slow_remedies_are_left_to_one_job_and_kept_until_the_slope_changes(clie
 def test_the_slope_page_leaves_slow_sizing_to_the_background_task(client, engineer, north, monkeypatch):
     slope, queued = make_slope(district=north, **WEAK, storm_ru=0.4), []
     monkeypatch.setattr(quantities, "SECONDS_A_SLOPE", -1)
-    monkeypatch.setattr(quantities, "enqueue", lambda *call: queued.append(call))
+    monkeypatch.setattr("slopeasset.common.task_queue.enqueue", lambda *call: queued.append(call))
     client.force_login(engineer)
     assert "being sized in the background" in client.get(slope.get_absolute_url()).text
     [(task, slope_ids)] = queued
