@@ -317,6 +317,7 @@ FAILURES = Table(
     template=tuple(column.name for column in FAILURE_COLUMNS),
     fillable=("district", "route"),
     finds_nearest=True,
+    keeps_copies=True,
 )
 FAILURES_EXPORT = Export(
     "failures",

@@ -192,6 +192,9 @@ class OptionsForm(forms.Form):
             yield "crs", _text(_("Coordinate system"), _("EPSG:4546, GCJ-02…"))
         if table.finds_nearest:
             yield "within", forms.FloatField(label=_("Nearest slope within (m)"), min_value=0, max_value=MAX_DISTANCE)
+        if table.keeps_copies:
+            choices = [("", _("Keep each one")), ("drop", REPEATS["drop"])]
+            yield "repeats", forms.ChoiceField(label=_("Identical rows"), choices=choices, required=False)
         if any(isinstance(column, Time) for column in table.columns):
             yield "date_order", layout["date_order"]
         if table.holds_readings:

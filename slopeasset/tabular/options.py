@@ -34,7 +34,7 @@ class Options:
     missing: list[str] = field(default_factory=list)  # the file's own marks for a missing reading
     unit: str = ""  # of readings, such as in or 0.2mm
     rain: str = ""  # interval (since the row before) or total (a running total)
-    repeats: str = ""  # add or drop, for rows of rain that share a time
+    repeats: str = ""  # add or drop, for rows of rain that share a time; drop, for identical failures
     depth_from: str = ""  # the level from which depths to water are measured, or "none" for readings that are levels
     # A zone, date_order or decimal from earlier files. It holds only where this file does not show its own.
     usual: dict[str, str] = field(default_factory=dict)

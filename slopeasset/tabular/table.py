@@ -119,6 +119,7 @@ class Table:
     finds_duplicates: bool = False  # whether it uses the `allow_duplicates` option
     holds_readings: bool = False  # whether it uses the options from `zone` to `depth_from`
     finds_nearest: bool = False  # whether it uses the `within` option
+    keeps_copies: bool = False  # whether identical rows are separate records, unless the `repeats` option drops them
     # The columns of the agency's custom fields, by the header that each is kept under. See values/kept.py.
     find_custom: Callable[[Options], Mapping[str, Column]] | None = None
     custom: Mapping[str, Column] = field(default_factory=dict)  # set by `with_custom_fields`

@@ -158,8 +158,9 @@ def _marks(slope_id: int | None, code: str | None, place: Whereabouts) -> list[o
 
 def store_failures(rows: Rows, user: User | None, write: bool) -> None:
     actor, dates = user or User.command_line(), rows.values["date"]
-    # Two rows of one day and place are two failures, unless nothing at all tells them apart.
-    rows.refuse_repeats("date", zip(*rows.values.values(), *rows.extra.values(), strict=True), allow_copies=True)
+    # One storm brings down several falls at one place, and a ledger may say nothing that tells them apart.
+    if rows.options.repeats == "drop":
+        rows.refuse_repeats("date", zip(*rows.values.values(), *rows.extra.values(), strict=True), allow_copies=True)
     file = FileOfFailures(rows, user, write)
     stored = _stored_unless_withdrawn(file, actor)
     slope_ids, named = file.slope_ids, [""] * len(rows)
@@ -222,7 +223,8 @@ def _warn_of_pairs(file: FileOfFailures) -> None:
         warning = _(
             "Rows that repeat a day, place and type, taken as separate failures: %(count)s, such as row %(row)s."
         )
-        rows.report.warn(warning % {"count": len(later), "row": rows.numbers[later[0]]})
+        advice = "" if rows.options.repeats == "drop" else _("Exact copies can be left out (--repeats drop).")
+        rows.report.warn(f"{warning % {'count': len(later), 'row': rows.numbers[later[0]]}} {advice}".strip())
 
 
 def _note_those_off_slopes(rows: Rows, slope_ids: list[int | None], named: list[str]) -> None:

@@ -61,7 +61,9 @@ class ImportOptionsSerializer(Serializer):
     rain = serializers.ChoiceField(
         list(forms.RAIN), required=False, help_text="Since the row before, or a running total."
     )
-    repeats = serializers.ChoiceField(list(forms.REPEATS), required=False, help_text="For rain rows that share a time.")
+    repeats = serializers.ChoiceField(
+        list(forms.REPEATS), required=False, help_text="For rain rows that share a time, or identical failures."
+    )
     depth_from = serializers.CharField(
         required=False, max_length=100, help_text="The level that depths to water are below."
     )

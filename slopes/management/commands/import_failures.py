@@ -12,3 +12,4 @@ class Command(ImportCommand):
         super().add_arguments(parser)
         within = "how far a failure with no slope code may be from its slope (default 200)"
         parser.add_argument("--within", type=distance, metavar="METRES", help=within)
+        parser.add_argument("--repeats", choices=["drop"], help="count identical rows once, and not as a failure each")

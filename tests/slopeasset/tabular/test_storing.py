@@ -195,12 +195,19 @@ def test_failures_go_to_the_nearest_slope_and_the_rest_are_kept_or_listed(load):
         [None, None, day, "滑坡"],
     ]
     book = workbook(["纬度", "经度", "时间", "类型"], *rows, rows[0])
-    report = load(book, FAILURES)
+    report = load(book, FAILURES, repeats="drop")
     assert counts(report) == (3, 0, 0) and [one.row for one in report.left_out] == [5, 6]
     stored = set(Failure.objects.values_list("slope__code", "kind"))
     assert stored == {("point", "滑坡"), ("line", "崩塌"), (None, "滑坡")}
-    assert counts(load(book, FAILURES, within=400)) == (0, 1, 2)
+    assert counts(load(book, FAILURES, within=400, repeats="drop")) == (0, 1, 2)
     assert Failure.objects.filter(slope__code="point").count() == 2
+
+
+def test_identical_rows_are_a_failure_each_and_go_in_once(load, slope):
+    ledger = "slope,date\n" + "N-1,2008-06-07\n" * 3
+    report = load(ledger, FAILURES)
+    assert counts(report) == (3, 0, 0) and "--repeats drop" in report.warnings[0]
+    assert counts(load(ledger, FAILURES)) == (0, 0, 3)
 
 
 def test_a_neighbours_failure_is_not_given_to_ones_own_slope(load, manager, north, south):
