@@ -34,7 +34,16 @@ RU = Quantity(
     "",
     0,
     1,
-    ("pore pressure ratio", "pore water pressure ratio", "孔隙压力比", "孔隙水压力比", "孔压比"),
+    # A table that is copied from a paper loses the subscript of ru. Alone, r may as well be a unit weight.
+    (
+        "pore pressure ratio",
+        "pore water pressure ratio",
+        "孔隙压力比",
+        "孔隙水压力比",
+        "孔压比",
+        "孔隙压力比 r",
+        "孔隙水压力比 r",
+    ),
     help_text=_("When blank, the rule set's value is assumed."),
 )
 # In the order that the solver and the models take them.

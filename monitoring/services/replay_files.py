@@ -9,21 +9,20 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from monitoring.models import Instrument
-from monitoring.services.imports.layouts import blank_missing
+from monitoring.services.imports.layouts import to_one_series
 from monitoring.services.imports.rows import InstrumentRows, Part
 from monitoring.services.series import Series
 from monitoring.tables import READINGS
 from slopeasset.tabular.mapping import Mapper
 from slopeasset.tabular.options import Options
 from slopeasset.tabular.parser import parse
-from slopeasset.tabular.readers.sheet import Sheet
-from slopeasset.tabular.reshape import join_date_parts
 from slopeasset.tabular.table import Rows
 
 
 def read_one_series(path: Path, options: Options, kind: str, code: str = "") -> Series:
     """In that kind's unit and in order of time. `code` chooses among the instruments of a long file."""
-    rows = parse(SERIES, path, options)
+    table = replace(SERIES, reshape=lambda sheet, chosen: to_one_series(sheet, Mapper(SERIES, chosen), kind))
+    rows = parse(table, path, options)
     _stop_at_errors(rows)
     if absent := [name for name in ("time", "value") if name not in rows.values]:
         message = _("No header means this column. Map one (--map 'HEADER=%(name)s'). The headers are: %(headers)s.")
@@ -60,18 +59,6 @@ def _stop_at_errors(rows: Rows) -> None:
         raise ValidationError(rows.report.error_lines())
 
 
-def _with_time_and_value(sheet: Sheet, options: Options) -> Sheet:
-    """Join a date and a time of day. The only other column holds the values, whatever it is called."""
-    mapper = Mapper(SERIES, options)
-    if not any(target.startswith("time") for target in options.mapping.values()):
-        sheet = join_date_parts(sheet, "time")
-    others = [header for header in sheet.headers if not mapper.recognise(header) and header not in options.mapping]
-    if len(others) == 1 and "value" not in map(mapper.recognise, sheet.headers):
-        sheet.meanings[others[0]] = "value"
-    blank_missing(sheet, mapper)
-    return sheet
-
-
 SERIES = replace(
     READINGS,
     declared_columns=tuple(
@@ -80,5 +67,4 @@ SERIES = replace(
         if column.name in ("instrument", "time", "value", "unit")
     ),
     recall=lambda sheet, options, user: options,
-    reshape=_with_time_and_value,
 )

@@ -67,9 +67,17 @@ READINGS = [
     (hourly("PRCP (tenths of mm)", 125), RAIN, [12.5]),
     (hourly("value (0.1 mm)", 125), RAIN, [12.5]),
     (hourly("Rain (10 mm)", 2), RAIN, [20]),
+    (hourly("降水量0.1mm", 125), RAIN, [12.5]),
+    (hourly("位移厘米", 2), METER, [20]),
+    (hourly("rain_tenths_mm", 125), RAIN, "tenths.*--unit"),
+    (hourly("Rain (mm*10)", 125), f"{RAIN} --skip-bad", "--unit"),
+    (hourly("Rain (mm/10 min)", 2), RAIN, [2]),
+    (hourly("Disp_Hz", 2), METER, "hz.*--unit"),
     (hourly("Rain_in_Tot", 2), RAIN, [50.8]),
     (hourly("Rain in the gauge", 2), RAIN, [2]),
     (hourly("CM-1", 2), METER, [2]),
+    (hourly("CM_1", 2), METER, [2]),
+    (hourly("Level_ft_2", 10), WATER, [3.048]),
     (hourly("Movement at 5 m", 2), METER, "--unit"),
     (hourly("Level (m below casing)", 2), f"{WATER} --depth-from 5", [3]),
     (hourly("Level_ft_Avg", 10), WATER, [3.048]),
@@ -180,8 +188,9 @@ def test_an_ags_file_is_refused_by_name(run):
         run("import_slopes", "40")
 
 
-def test_assess_names_the_column_that_it_does_not_read(run):
-    assert "not read: 孔隙水压力比 r." in run("assess", "21")
+def test_assess_reads_a_papers_header_and_names_one_that_it_does_not_know(run):
+    assert float(run("assess", "21").splitlines()[1].split(",")[1]) == pytest.approx(1.02, abs=0.01)
+    assert "not read: wetness" in run("assess", "γ,c,φ,β,H,wetness\n19,15,28,33,12,0.45\n")
 
 
 def test_results_are_utf_8_whatever_standard_output_is():

@@ -109,3 +109,9 @@ def test_an_engineer_tries_a_level_on_an_accelerating_slope(live_server, browser
     page.wait_for_selector("text=its alarm level is 40 mm")
     chart = "Chart.getChart(document.querySelector('.readings-chart canvas'))"
     assert page.wait_for_function(f"() => {chart}?.data.datasets[1]?.data[0].y").json_value() == 40
+
+
+def test_a_loggers_file_is_read_as_an_import_reads_it(tmp_path):
+    file = written(tmp_path, "time,time zone,累计位移cm,温度\n2026-05-01 10:00,UTC+8,6,20\n")
+    (row,) = replayed(file, "--alarm", "50")
+    assert datetime.fromisoformat(row["time"]) == datetime.fromisoformat("2026-05-01T02:00Z")

@@ -35,13 +35,20 @@ def to_long(sheet: Sheet, mapper: Mapper) -> Sheet:
     if "time" not in header_of:
         return sheet
     if "instrument" in header_of or "instrument" in mapper.options.fill:
-        sheet = _with_value(sheet, mapper)
+        sheet = _with_value(sheet, mapper, _kinds_in(sheet, mapper))
     elif "value" in header_of:
         raise ValidationError(_("The file does not name its instrument. Give the code (--instrument CODE)."))
     else:
         sheet = _instruments_stacked(sheet, mapper)
-    blank_missing(sheet, mapper)
+    _blank_missing(sheet, mapper)
     _excuse_missing(sheet, mapper)
+    return sheet
+
+
+def to_one_series(sheet: Sheet, mapper: Mapper, kind: str) -> Sheet:
+    """Find the times and the values of an instrument of that kind, with no database."""
+    sheet = _with_value(_with_one_time(sheet, mapper), mapper, {kind})
+    _blank_missing(sheet, mapper)
     return sheet
 
 
@@ -52,6 +59,10 @@ def codes_in(sheet: Sheet, mapper: Mapper) -> list[str]:
         if mapper.recognise(header) == "instrument":
             named.update(cells)
     return sorted(named - {""} or set(_codes_of_headers(sheet.headers).values()))
+
+
+def _kinds_in(sheet: Sheet, mapper: Mapper) -> set[str]:
+    return {kind for _code, kind in look_up(Instrument.objects.all(), "code", codes_in(sheet, mapper), "kind")}
 
 
 def _by_column(sheet: Sheet, mapper: Mapper) -> dict[str | None, str]:
@@ -120,12 +131,11 @@ def _dates_stacked(sheet: Sheet, mapper: Mapper) -> Sheet:
     return replace(long, meanings={value: "value"})
 
 
-def _with_value(sheet: Sheet, mapper: Mapper) -> Sheet:
+def _with_value(sheet: Sheet, mapper: Mapper, kinds: set[str]) -> Sheet:
     """Find the one column of readings, by the words for what the file's instruments measure."""
     header_of = _by_column(sheet, mapper)
     if "value" in header_of and "depth" not in header_of:
         return sheet
-    kinds = {kind for _code, kind in look_up(Instrument.objects.all(), "code", codes_in(sheet, mapper), "kind")}
     unclaimed = _unclaimed(sheet, mapper)
     depth = header_of.get("depth")
     if depth and Kind.DISPLACEMENT not in kinds and not mapper.is_chosen(depth):
@@ -188,7 +198,7 @@ def _instruments_stacked(sheet: Sheet, mapper: Mapper) -> Sheet:
     return wide_to_long(sheet, series, "instrument", "value") if series else sheet
 
 
-def blank_missing(sheet: Sheet, mapper: Mapper) -> None:
+def _blank_missing(sheet: Sheet, mapper: Mapper) -> None:
     """Empty each value that is one of the usual words for missing, or one of the user's marks."""
     if header := _by_column(sheet, mapper).get("value"):
         values, marks = sheet.columns[sheet.headers.index(header)], SPELLINGS_OF_MISSING | set(mapper.options.missing)

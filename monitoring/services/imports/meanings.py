@@ -32,6 +32,11 @@ RUNNING_TOTAL = re.compile(
 PERIOD = re.compile(r"daily|hourly|\bday\b|\d ?(?:h|min)|[日时時分]")
 HOURS = re.compile(r"(?<![\d.:])(\d+) ?(?:h\b|hrs?\b|hours?\b|小时|時間)")
 RATE = re.compile(r"\b(?:mm|cm|in|inch|inches|m|ft)(?:/| per | )(?:h|hr|hour|d|day|min|s|yr?)\b")
+# "mm×10" may be tenths, or tens.
+MULTIPLE = re.compile(r"tenths?|hundredths?|(?:\bx|mm ?x?|[×*/]) ?10+\b(?! ?(?:min|h|s))|\b0 ?1 ?mm")
+RAW_UNIT = re.compile(r"\b(?:tips|counts|pulses|k?hz|mv|digits)\b")
+# Chinese puts no space before a unit.
+BEFORE_UNIT = re.compile(r"(?<=[一-鿿])(?=[a-z\d]|[毫厘微]米|英[寸尺])")
 TITLE_UNIT = re.compile(
     r"(?:\bunits?|单位|單位|単位)\s*[:=]\s*([\d./]* ?[^\s,;)]+)|\(((?:0\.\d+ ?)?(?:mm|cm|in|inches|ft|毫米))\)"
 )
@@ -76,14 +81,15 @@ def hours_named(header: str) -> int:
 
 def unit_stated(header: str, title: str) -> str:
     """The unit in a header, or else in the rows above it. Whatever stands in a unit's place is given, known or not."""
-    words = _words(header)
+    words = BEFORE_UNIT.sub(" ", _words(header))
     if rate := RATE.search(words):
         return rate[0]
     if depth := re.search(r"[\d.]+ (?:m|ft)$", words):
         return f"{depth[0]}?"  # in "Movement at 5 m" it is where the sensor is, and in "Sensor 2 m" it is the unit
     remarks = [unit_of(part) for part in (header, *header.split(GROUP_MARK))]
     # As in Level_ft_Avg. "In" is inches only where it cannot be a word of a sentence, and CM-1 is a code.
-    tokens = re.findall(r"\b(?:0\.\d+ ?)?[^\W\d]{2,}\b(?![- ]?\d)|(?<=[ (])m\b", re.sub(r" in (?=\w)", " ", words))
+    bare = re.sub(r" in (?=\w)|^\w+(?= \d)", " ", words)
+    tokens = re.findall(r"\b(?:0\.\d+ ?)?[^\W\d]{2,}\b(?!-?\d)|(?<=[ (])m\b", bare)
     tokens += ["in"] * ("_in_" in plain(header)) + ["in"] * words.endswith('"')
     lengths = [unit for unit in remarks + tokens if unit and units.converter(unit, "m")]
     after_comma = words.partition(",")[2].strip()
@@ -97,7 +103,8 @@ def unit_stated(header: str, title: str) -> str:
         else []
     )
     scaled = [remark for remark in others if remark[0].isdigit() and any(map(remark.endswith, lengths))]
-    return next(iter(scaled + lengths + others + titled), "")
+    unit = next(iter(scaled + lengths + others + RAW_UNIT.findall(words) + titled), "")
+    return words if MULTIPLE.search(words) and not units.is_part_of_unit(unit) else unit
 
 
 def zone_in_title(title: str) -> str:
