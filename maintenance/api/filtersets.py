@@ -1,10 +1,11 @@
 from django import forms
 from django.db.models import QuerySet
 from django_filters import ChoiceFilter, NumberFilter
+from django_filters.rest_framework import BooleanFilter, FilterSet
 from drf_spectacular.utils import extend_schema_field
 
 from maintenance.choices import Stage, Whose
-from maintenance.models import Visit, WorkOrder
+from maintenance.models import Patrol, Visit, WorkOrder
 from maintenance.models.measures import need_choices
 from maintenance.models.orders import WorkOrderQuerySet
 from slopeasset.accounts.access import user_of
@@ -39,3 +40,15 @@ class CalledVisitFilter(SlopeRecordFilter):
     class Meta:
         model = Visit
         fields = ["status", "purpose"]
+
+
+class PatrolFilter(FilterSet):
+    awaiting_me = BooleanFilter(method="awaiting", help_text="Those that are out, and that you were called to make.")
+
+    class Meta:
+        model = Patrol
+        fields = ["withdrawn"]
+
+    def awaiting(self, queryset: QuerySet, name: str, is_awaiting: bool) -> QuerySet:
+        theirs = Patrol.objects.out().filter(assignee=user_of(self.request))
+        return queryset.filter(pk__in=theirs) if is_awaiting else queryset.exclude(pk__in=theirs)

@@ -8,6 +8,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from maintenance.api.filtersets import PatrolFilter
 from maintenance.api.serializers import PersonField
 from maintenance.models import Closure, Patrol
 from maintenance.services import closures, patrols, storm_board
@@ -131,6 +132,7 @@ class ClosureViewSet(StretchLogViewSet):
 
 
 class PatrolSerializer(ModelSerializer):
+    stretch_name = serializers.CharField(source="stretch")
     assignee = _person()
     called_by = _person()
     reported_by = _person()
@@ -153,9 +155,9 @@ class PatrolReportSerializer(Serializer):
 class PatrolViewSet(StretchLogViewSet):
     """Patrols of stretches, newest first."""
 
-    queryset = Patrol.objects.select_related("assignee", "called_by", "reported_by").order_by("-pk")
+    queryset = Patrol.objects.select_related("stretch__route", "assignee", "called_by", "reported_by").order_by("-pk")
     serializer_class = PatrolSerializer
-    filterset_fields = ["withdrawn"]
+    filterset_class = PatrolFilter
     roles = {"report": FIELD_STAFF}
 
     @extend_schema(request=PatrolCallSerializer, responses={201: PatrolSerializer})

@@ -46,9 +46,8 @@ class Relay(StreamRequestHandler):
             server.sendall(head + b"Connection: close\r\n\r\n" + body)
             server.shutdown(socket.SHUT_WR)
             reply = server.makefile("rb").read()
-        if head.startswith(b"POST /api/"):
-            posted = POSTED_ID.search(body)[0]
-            link.posts[posted] += 1
-            if link.posts[posted] <= link.replies_to_drop:
+        if head.startswith(b"POST /api/") and (posted := POSTED_ID.search(body)):
+            link.posts[posted[0]] += 1
+            if link.posts[posted[0]] <= link.replies_to_drop:
                 return b""
         return reply.replace(b"\r\n", b"\r\nConnection: close\r\n", 1)

@@ -19,6 +19,9 @@ export function fill(element, ...children) {
 /** Puts values into the `%(name)s` places of a translated text. */
 export const format = (text, values) => interpolate(text, values, true);
 
+export const timeOf = (at) =>
+    new Date(at).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
+
 export const button = (label, onclick, style = "") => el("button", { type: "button", class: style, onclick }, label);
 export const link = (label, href, style = "") => el("a", { href, class: `button ${style}` }, label);
 export const banner = (text, style = "") => el("p", { class: `banner ${style}` }, text);

@@ -72,7 +72,7 @@ async function setback({ status, body }) {
 }
 
 /** The API's messages by field, as lines. */
-function messages(errors, field = "") {
+export function messages(errors, field = "") {
     if (typeof errors === "string")
         return [["", "detail", "non_field_errors"].includes(field) ? errors : `${field}: ${errors}`];
     return Object.entries(errors ?? {}).flatMap(([key, inner]) => messages(inner, Array.isArray(errors) ? field : key));

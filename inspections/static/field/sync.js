@@ -1,5 +1,6 @@
 // When the app talks to the server: on opening, on sending, on regaining signal, and again after a failure.
 import { sendAll } from "./outbox.js";
+import { refreshPatrols } from "./patrols.js";
 import { refreshSent } from "./sent.js";
 import { connect } from "./server.js";
 import { refreshVisitsAndSlopes } from "./slopes.js";
@@ -32,6 +33,7 @@ function oneAtATime(work) {
 
 // Apart from sending, so that a long download never holds up an urgent report.
 const refresh = oneAtATime(async () => {
+    await refreshPatrols();
     await refreshSent();
     await refreshVisitsAndSlopes();
 });

@@ -1,9 +1,10 @@
-// The first screen: what the office has said, drafts to finish, and visits due.
+// The first screen: patrols, what the office has said, drafts to finish, and visits due.
 import { config } from "./config.js";
 import { today } from "./device.js";
-import { address, badge, button, el, format, link, listed, quiet } from "./dom.js";
+import { address, badge, button, el, format, link, listed, quiet, timeOf } from "./dom.js";
 import { offRegisterButtons } from "./find-screen.js";
 import { kindOf, listItems, subjectOf } from "./items.js";
+import { patrolCard } from "./patrols.js";
 import { stateBadge, summary } from "./sent-screen.js";
 import { dismiss, listNews, remarkKey, remarkOn, subjectOfRecord } from "./sent.js";
 import { signOut } from "./sign-out.js";
@@ -13,15 +14,14 @@ const VISITS_SHOWN = 200;
 const AT_ONCE = ["alarm", "urgent_report", "failure"];
 
 const part = (title, rows) => rows.length > 0 && [el("h2", {}, title), rows];
-const timeOf = (at) =>
-    new Date(at).toLocaleString(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
 
 export async function visitsScreen() {
-    const [items, visits, news, download] = await Promise.all([
+    const [items, visits, news, download, patrols = []] = await Promise.all([
         listItems(),
         kept("visits"),
         listNews(),
         kept("download"),
+        kept("patrols"),
     ]);
     const inspections = items.filter((item) => item.kind === "inspection" && !item.revises);
     const drafts = items.filter((item) => item.state === "draft");
@@ -35,6 +35,7 @@ export async function visitsScreen() {
     const due = visits?.rows ?? [];
     const day = today();
     return [
+        part(gettext("Patrol the road"), patrols.map(patrolCard)),
         part(gettext("Returned to you"), news.returned.map(newsCard)),
         part(gettext("From the engineer"), news.remarked.map(newsCard)),
         part(gettext("Drafts"), drafts.map(draftRow)),
