@@ -5,7 +5,8 @@ from functools import partial
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
+from django.db.models.functions import Coalesce
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
@@ -16,6 +17,7 @@ from unfold.decorators import action
 
 from maintenance.forms import CancelForm
 from maintenance.models import Closure, Patrol, Round
+from maintenance.models.storms import in_hours
 from maintenance.notices import PAGE
 from maintenance.services import closures, patrols, storm_board, visits
 from maintenance.storm_forms import DecisionForm, PatrolForm, ReportForm, TimesForm
@@ -24,9 +26,37 @@ from slopeasset.accounts.access import may, require, user_of, visible
 from slopeasset.common.admin.base import M, ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.types import Context, Words
+from slopeasset.tabular.exporter import Export
 from slopes.models import Stretch
 
 QUIET_PLACES_SHOWN = 200
+
+
+def _shortfalls_in_words(codes: list[str]) -> str:
+    return " ".join(str(Closure.Shortfall(code).label) for code in codes)
+
+
+EXPORT = Export(
+    "road-closures",
+    {
+        "id": "pk",
+        "route": "stretch__route__name",
+        "chainage_start": "stretch__chainage_start",
+        "chainage_end": "stretch__chainage_end",
+        "closed_at": "closed_at",
+        "reopened_at": "reopened_at",
+        "hours": ("lasted", in_hours),
+        "closed_by": "closed_by__username",
+        "reopened_by": "reopened_by__username",
+        **{name: name for name in ("advice", "reason", "reopening_reason")},
+        "shortfalls": ("shortfalls", _shortfalls_in_words),
+        "correction": "correction",
+    },
+    narrow=lambda closures: closures.filter(withdrawn=False).annotate(
+        lasted=Coalesce("reopened_at", timezone.now()) - F("closed_at")
+    ),
+    labels={"route": _("route"), "hours": _("hours closed")},
+)
 
 
 class StretchLogAdmin(ReadOnlyAdmin[M]):
@@ -75,6 +105,7 @@ class ClosureAdmin(StretchLogAdmin[Closure]):
     date_hierarchy = "closed_at"
     ordering = ("-closed_at",)
     fields = (*list_display, "advice", "reason", "reopening_reason", "in_spite_of", "correction")
+    actions = tuple(EXPORT.actions())
     actions_detail = ("reopen", "correct", "withdraw")
     offered_while = {
         "reopen": lambda closure: closure.is_in_force,
@@ -109,7 +140,7 @@ class ClosureAdmin(StretchLogAdmin[Closure]):
             "maintenance/storm.html",
             _("Storm page"),
             at=now,
-            active=active,
+            active=sorted(active, key=lambda place: place.is_elsewhere),
             quiet=quiet[:shown],
             unlisted=len(quiet[shown:]),
             to_close=sum(place.awaits_closing for place in places),
@@ -153,7 +184,7 @@ class ClosureAdmin(StretchLogAdmin[Closure]):
 
     @admin.display(description=_("reopened in spite of"))
     def in_spite_of(self, closure: Closure) -> str:
-        return " ".join(str(Closure.Shortfall(code).label) for code in closure.shortfalls)
+        return _shortfalls_in_words(closure.shortfalls)
 
     @admin.display(description=_("status"))
     def standing(self, closure: Closure) -> Words:

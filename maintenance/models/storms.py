@@ -1,5 +1,6 @@
 """What people do about a stretch in a storm, and its slopes as they would be when wet."""
 
+from datetime import timedelta
 from typing import Self
 
 from django.conf import settings
@@ -21,6 +22,10 @@ ON_A_STRETCH = Access(add=OFFICE_STAFF, change=OFFICE_STAFF, changed_from_distri
 
 def _person(label: Words) -> models.ForeignKey:
     return models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", verbose_name=label)
+
+
+def in_hours(lasted: timedelta) -> float:
+    return round(lasted.total_seconds() / 3600, 2)
 
 
 class ClosureQuerySet(models.QuerySet):
@@ -78,8 +83,7 @@ class Closure(Record):
     @property
     def hours(self) -> float:
         """So far, while it is in force."""
-        lasted = (self.reopened_at or timezone.now()) - self.closed_at
-        return 0.0 if self.withdrawn else round(lasted.total_seconds() / 3600, 2)
+        return 0.0 if self.withdrawn else in_hours((self.reopened_at or timezone.now()) - self.closed_at)
 
 
 class PatrolQuerySet(models.QuerySet):

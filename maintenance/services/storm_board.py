@@ -1,6 +1,7 @@
 """The duty officer's view of a storm: each stretch, and each gauge that no stretch names. It solves nothing."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import timedelta
 from hashlib import sha256
@@ -52,6 +53,7 @@ class Place:
     worst: list[WetSlope] = field(default_factory=list)
     slope_count: int = 0
     not_judged: int = 0
+    is_elsewhere: bool = False  # it has slopes, and none is the user's
 
     def __str__(self) -> str:
         return str(self.stretch or (self.outlook and self.outlook.gauge))
@@ -123,14 +125,22 @@ def _pressing_first(place: Place) -> tuple[bool, bool, int, int, bool, bool]:
 
 
 def add_worst_slopes(active: list[Place], user: User) -> None:
-    along = Along((place.stretch.route_id, place.stretch.ends, place) for place in active if place.stretch)
-    for row in _worst_first(visible(_on_routes(active), user)):
-        for place in along.meeting(row["route"], Extent.between(row["chainage_start"], row["chainage_end"])):
-            place.add_slope(_wet_slope(row))
+    for place, row in _beside(active, _worst_first(visible(_on_routes(active), user))):
+        place.add_slope(_wet_slope(row))
+    without = [place for place in active if not place.slope_count]
+    for place, _row in _beside(without, _on_routes(without).values("route", "chainage_start", "chainage_end")):
+        place.is_elsewhere = True
     for place in active:
         if place.stretch is None and place.outlook:
             for row in _worst_first(visible(slopes_served(place.outlook.gauge), user)):
                 place.add_slope(_wet_slope(row))
+
+
+def _beside(group: list[Place], slopes: Iterable[Values]) -> Iterator[tuple[Place, Values]]:
+    along = Along((place.stretch.route_id, place.stretch.ends, place) for place in group if place.stretch)
+    for row in slopes:
+        for place in along.meeting(row["route"], Extent.between(row["chainage_start"], row["chainage_end"])):
+            yield place, row
 
 
 def _on_routes(active: list[Place]) -> QuerySet[Slope]:
@@ -167,7 +177,8 @@ def tell_advice() -> None:
         outlook = place.outlook
         if outlook is None:
             continue
-        if place.stretch and place.now and place.now.level != RainLevel.WATCH and not outlook.is_late:
+        # A late gauge counts too. Its last batch may have come just before the storm cut it off.
+        if place.stretch and place.now and place.now.level != RainLevel.WATCH:
             news[place.now, False].append(place)
         is_fresh = outlook.forecast is not None and not outlook.forecast.is_stale
         if is_fresh and place.ahead and _rank(place.ahead) > max(_rank(place.now), RainLevel.WATCH.rank):

@@ -5,6 +5,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from monitoring.models.instruments import Gauge
+from monitoring.models.triggers import trigger_text
 from slopeasset.accounts.access import Access
 
 
@@ -48,4 +49,4 @@ class Downpour(models.Model):
         verbose_name_plural = _("heavy rain")
 
     def __str__(self) -> str:
-        return gettext("%(total)s mm in %(hours)s hours") % {"total": f"{self.total:g}", "hours": self.hours}
+        return trigger_text(self.hours, self.total, None, None, None)

@@ -59,9 +59,14 @@ class Outlook:
         return bool(len(self._series.times)) and outlook.has_gap_in_last_day(self._series.times, self.interval)
 
     @property
+    def is_new(self) -> bool:
+        """With a single reading and no stated interval, nothing says whether its rain fell in an hour or a day."""
+        return not self.gauge.interval and len(self._series.times) == 1
+
+    @property
     def is_known(self) -> bool:
         """Whether reaching no trigger can be believed."""
-        return not self.is_late and self.has_triggers and not self.has_gap
+        return not self.is_late and self.has_triggers and not self.has_gap and not self.is_new
 
     @cached_property
     def now(self) -> Advice | None:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from django.urls import reverse
-from django.utils.translation import gettext
+from django.utils.translation import gettext, ngettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from slopeasset.accounts.models import User
@@ -21,6 +21,11 @@ INCIDENT_LINES = (
     ),
     _("Slope %(back_in_use)s was retired, and is now back in use."),
     _("This was withdrawn by mistake on %(withdrawn_on)s, and counts again."),
+)
+MEASURED_RAIN = ngettext_lazy(
+    "Gauge %(instrument)s measured %(total)s mm in %(hours)s hour.",
+    "Gauge %(instrument)s measured %(total)s mm in %(hours)s hours.",
+    "hours",
 )
 # A line is left out where the notice lacks one of its values.
 LINES: dict[str, tuple[Words, ...]] = {
@@ -44,10 +49,10 @@ LINES: dict[str, tuple[Words, ...]] = {
         _("The alarm stays until somebody clears it."),
     ),
     Kind.SILENT_INSTRUMENT: (_("Instrument %(instrument)s has stopped reporting."),),
-    Kind.RAIN: (_("Gauge %(instrument)s measured %(total)s mm in %(hours)s hours."), "%(visits)s"),
+    Kind.RAIN: (MEASURED_RAIN, "%(visits)s"),
     Kind.RAIN_CORRECTED: (
         _("The heavy rain that was reported at gauge %(corrected)s has been corrected."),
-        _("Gauge %(instrument)s measured %(total)s mm in %(hours)s hours."),
+        MEASURED_RAIN,
         "%(visits)s",
     ),
     Kind.RUN_FAILED: (_("Scores may be out of date. The cause: %(error)s"),),
@@ -93,7 +98,7 @@ def from_lines(notice: Notice, **more_values: str) -> Message:
     values, lines = notice.values | more_values, []
     for template in LINES[notice.kind]:
         try:
-            lines.append(str(template) % values)
+            lines.append(template % values)
         except KeyError:
             continue
     subject = notice.get_kind_display()

@@ -1,5 +1,6 @@
 """The storm page, patrols and closures."""
 
+import csv
 from datetime import timedelta
 
 import pytest
@@ -173,3 +174,36 @@ def test_with_no_stretches_each_gauge_is_shown_with_its_slopes(client, new_slope
     client.force_login(manager)
     page = client.get(PAGE).text
     assert all(words in page for words in ("40 mm in an hour", "N-1", "0 of 1 visited", "Add stretches"))
+
+
+@pytest.mark.parametrize("language", ["en", "zh-hans"])
+def test_closures_are_exported_with_their_hours(client, stretch, manager, language):
+    closures.withdraw(closures.close(stretch, manager), manager, "A drill")
+    closures.reopen(closures.close(stretch, manager, at=timezone.now() - timedelta(hours=5)), manager, "Police order")
+    closures.close(stretch, manager)
+    edit(manager, language=language)
+    client.force_login(manager)
+    chosen = {"action": "export_csv", "_selected_action": Closure.objects.values_list("pk", flat=True)}
+    file = client.post(reverse("admin:maintenance_closure_changelist"), chosen).getvalue().decode("utf-8-sig")
+    rows = list(csv.DictReader(file.splitlines()))
+    assert [row["hours" if language == "en" else "中断小时数"] for row in rows] == ["0", "5"]
+
+
+def test_a_lone_reading_is_not_taken_for_a_days_rain(api, north, manager):
+    send(make_instrument("RG-2", "rain", district=north, **IN_THE_RAIN), [48])
+    assert not api(manager).get("/api/v1/storm-advice/").json()["results"][0]["is_known"]
+
+
+def test_rain_that_comes_late_still_asks_for_a_closure(stretch, gauge, manager):
+    send(gauge, [0, 105], ago=5)
+    tasks.tell_storm_advice()
+    assert notices("road_advice").get().is_urgent
+    assert "in 1 hour." in word(notices("rain").get(), manager).lines[0]
+
+
+def test_another_districts_stretch_is_shown_with_no_buttons(client, new_slope, stretch, gauge, south, outsider):
+    new_slope("S-1", district=south, route=stretch.route, chainage_start=9000, chainage_end=9100)
+    send(gauge, [0, 105])
+    client.force_login(outsider)
+    page = client.get(PAGE).text
+    assert "Another district acts" in page and "Close the road" not in page and "N-weak" not in page

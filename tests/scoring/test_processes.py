@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from tests.servers import ROOT, wait_until
+from tests.slopeasset.notices.stand_ins import running, web_server
 
 pytestmark = pytest.mark.servers
 
@@ -16,6 +17,11 @@ ADD_WEAK_SLOPE = """
 from slopes.models import Slope
 from tests.records import WEAK
 Slope.objects.bulk_create([Slope(code="S-1", **WEAK)])
+"""
+TELL_A_WEBHOOK = """
+from slopeasset.notices import delivery, models
+models.Webhook.objects.create(name="Control room", url="{url}")
+delivery.notify("silent_instrument", 1, instrument="D-1")
 """
 # The clock stands a second before 03:10 in Kathmandu, until a signal moves it on.
 MANAGE_JUST_BEFORE_THE_NIGHT = f"""
@@ -50,12 +56,16 @@ def test_a_night_missed_is_made_up_at_start_and_the_schedule_starts_the_next(ins
     assert "ERROR" not in installation.log
 
 
-def test_a_worker_scores_through_redis_and_postgresql(installation, postgres, redis):
+def test_a_worker_scores_and_sends_notices_through_redis_and_postgresql(installation, postgres, redis):
     installation.env |= {"DATABASE_URL": postgres.migrated_database(), "REDIS_URL": redis.url}
-    installation.python(ADD_WEAK_SLOPE + "from scoring.tasks import score_nightly; score_nightly.delay()")
-    assert installation.rows("SELECT * FROM scoring_run") == []
-    installation.celery("worker", "--concurrency", "2")
-    assert wait_until(lambda: finished_runs(installation), "the run") == [("nightly", "done", 1)]
+    with running(web_server()) as receiver:
+        scoring = ADD_WEAK_SLOPE + "from scoring.tasks import score_nightly; score_nightly.delay()"
+        installation.python(scoring + TELL_A_WEBHOOK.format(url=receiver.url))
+        assert installation.rows("SELECT * FROM scoring_run") == [] and not receiver.heard
+        installation.celery("worker", "--concurrency", "2")
+        assert wait_until(lambda: finished_runs(installation), "the run") == [("nightly", "done", 1)]
+        wait_until(lambda: installation.rows("SELECT 1 FROM slopeasset_delivery WHERE status = 'sent'"), "the notice")
+        assert [heard.json["kind"] for heard in receiver.heard] == ["silent_instrument"]
     assert installation.rows("SELECT stability_state, needs_measures FROM scoring_score") == [("unstable", True)]
 
 
