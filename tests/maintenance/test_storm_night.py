@@ -174,6 +174,7 @@ def test_with_no_stretches_each_gauge_is_shown_with_its_slopes(client, new_slope
     client.force_login(manager)
     page = client.get(PAGE).text
     assert all(words in page for words in ("40 mm in an hour", "N-1", "0 of 1 visited", "Add stretches"))
+    assert "mm in 1 hour." in word(notices("rain").get(), manager).lines[0]
 
 
 @pytest.mark.parametrize("language", ["en", "zh-hans"])
@@ -194,11 +195,10 @@ def test_a_lone_reading_is_not_taken_for_a_days_rain(api, north, manager):
     assert not api(manager).get("/api/v1/storm-advice/").json()["results"][0]["is_known"]
 
 
-def test_rain_that_comes_late_still_asks_for_a_closure(stretch, gauge, manager):
+def test_rain_that_comes_late_still_asks_for_a_closure(stretch, gauge):
     send(gauge, [0, 105], ago=5)
     tasks.tell_storm_advice()
     assert notices("road_advice").get().is_urgent
-    assert "in 1 hour." in word(notices("rain").get(), manager).lines[0]
 
 
 def test_another_districts_stretch_is_shown_with_no_buttons(client, new_slope, stretch, gauge, south, outsider):
