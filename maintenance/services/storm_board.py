@@ -1,7 +1,7 @@
 """The duty officer's view of a storm: each stretch, and each gauge that no stretch names. It solves nothing."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import timedelta
 from hashlib import sha256
@@ -136,7 +136,7 @@ def add_worst_slopes(active: list[Place], user: User) -> None:
                 place.add_slope(_wet_slope(row))
 
 
-def _beside(group: list[Place], slopes: Iterable[Values]) -> Iterator[tuple[Place, Values]]:
+def _beside(group: list[Place], slopes: QuerySet) -> Iterator[tuple[Place, Values]]:
     along = Along((place.stretch.route_id, place.stretch.ends, place) for place in group if place.stretch)
     for row in slopes:
         for place in along.meeting(row["route"], Extent.between(row["chainage_start"], row["chainage_end"])):
