@@ -119,6 +119,7 @@ class ReasonValues(TypedDict, total=False):
     ru: float
     level: float
     height: float
+    depth: float
     angle: float
     state: str
     lapse: str

@@ -21,7 +21,7 @@ from scoring.engine.stability.remedies import Remedies
 from scoring.engine.stability.section import HoekBrown, Layer, Pile
 from scoring.engine.stability.slices import slices_of
 from scoring.engine.stability.workspace import Equations, ito_matsui
-from tests.scoring.stability.examples import EVERYTHING, PUBLISHED_FILE, SOIL, section
+from tests.scoring.stability.examples import EVERYTHING, PUBLISHED_FILE, SOIL, requiring, section
 
 GENERAL_FILE = PUBLISHED_FILE.with_name("general_sections.json")
 GENERAL = json.loads(GENERAL_FILE.read_text()) if GENERAL_FILE.exists() else []
@@ -213,7 +213,7 @@ def test_the_search_is_near_a_far_longer_one_and_not_above_the_circle(seed):
 
 def test_remedies_for_a_given_polyline_are_sized_by_a_non_circular_search():
     given = section(SLIDE, polyline=BEDROCK, method="spencer", piles=[{"x": 100, "bottom": 30, "force": 100}])
-    found = Remedies(given, 1.2)
+    found = Remedies(given, requiring(1.2))
     mended = parse_section(works.unloaded(given, found.height).to_dict())
     assert 1.2 <= analyse(mended).fos < 1.21 and analyse(mended).slip.polyline
 
