@@ -32,6 +32,8 @@ Import a table
   import_failures     Add slope failures
   import_instruments  Add or update rain gauges and instruments
   import_readings     Add readings, and check them for alarms
+  import_rain_forecasts
+                      Add forecast rain
   import_cases        Add cases to train on
   undo_import         List the latest imports, or undo one
 
@@ -39,6 +41,7 @@ Score and plan
   score               Score every slope, as the nightly task does
   assess              Print the stability of a file's slopes or sections
   replay_readings     Print the warnings and alarms that past readings would have raised
+  fit_rain_triggers   Fit rain triggers to past rain and failures
   plan                Print the works that remove the most risk within a budget
   train               Train models
   evaluate            Compare methods on the stored cases
