@@ -14,7 +14,7 @@ from desk.services.figures import are_few
 from scoring.models import Flag, Score
 from scoring.services.basis import out_of_date_among
 from scoring.services.history import Period, worsenings
-from scoring.verdicts.reasons import NO_ANALYSIS
+from scoring.verdicts.reasons import NO_ANALYSIS, Code
 from scoring.wording import Kind, Worded, word_stored
 from scoring.worsening import Change
 from slopeasset.common.pagination import after, first_rows
@@ -35,14 +35,16 @@ class Row:
 
     @property
     def reasons(self) -> list[Worded]:
-        """Those that put it on a list, or else what is assumed or missing."""
+        """Those that put it on a list, with its past failures, or else what is assumed or missing."""
         stored = self.score.reasons if self.score else []
         if any("advice" in reason for reason in stored):
             # The advice says what to do next. That there is no analysis is true of most rows, and would bury it.
             stored = [reason for reason in stored if reason["code"] not in NO_ANALYSIS]
         worded = word_stored(stored)
         pressing = [reason for reason in worded if reason.kind in (Kind.MEASURES, Kind.ASSESSMENT)]
-        return pressing or [reason for reason in worded if reason.kind == Kind.GAP]
+        if not pressing:
+            return [reason for reason in worded if reason.kind == Kind.GAP]
+        return pressing + word_stored(reason for reason in stored if reason["code"] == Code.HISTORY)
 
     def position(self, **more: int) -> str:
         return urlencode({"rank": str(self.score.rank) if self.score else "", "code": self.slope.code} | more)

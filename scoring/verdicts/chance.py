@@ -15,7 +15,7 @@ from scoring.verdicts.history import is_stabilised_since
 from scoring.verdicts.indicator_values import asked_of, indicator_values
 from scoring.verdicts.reasons import Reason
 from scoring.verdicts.rules import Rules
-from scoring.verdicts.state import Rain, SlopeState
+from scoring.verdicts.state import Rain, SlopeFacts, SlopeState
 from slopes.choices import Material, SlopeType
 
 # Stored models name their inputs, so none of these is renamed. A checklist item's input is ITEM and its code.
@@ -78,7 +78,7 @@ def table_of(columns: dict[str, np.ndarray], inputs: Sequence[str]) -> np.ndarra
 
 def inputs_of(states: Sequence[SlopeState], checklist: Checklist) -> dict[str, np.ndarray]:
     """By name, a value for each slope that rises as things get worse, or NaN where it is not known."""
-    slopes = [at_its_worst(state.slope) for state in states]
+    slopes = [at_its_worst(_as_last_known(state)) for state in states]
 
     def of_register(name: str) -> np.ndarray:
         return np.array([getattr(slope, name) for slope in slopes], dtype=float)
@@ -95,6 +95,12 @@ def inputs_of(states: Sequence[SlopeState], checklist: Checklist) -> dict[str, n
     columns |= zip(FAILURE_COUNTS, np.array(list(map(_failure_counts, states)), dtype=float).T, strict=True)
     columns |= zip(Rain._fields, np.array([state.rain for state in states], dtype=float).T, strict=True)
     return columns
+
+
+def _as_last_known(state: SlopeState) -> SlopeFacts:
+    """Blanking a height or an angle must not lower the chance."""
+    slope, last = state.slope, state.blanked.get
+    return slope._replace(height=last("height", slope.height), slope_angle=last("slope_angle", slope.slope_angle))
 
 
 def _seen(states: Sequence[SlopeState], items: Sequence[Item]) -> np.ndarray:

@@ -131,7 +131,7 @@ def _why_not_screened(
         values["advice"] = Advice.REGISTER if is_of_register else Advice.VISIT
         spread: ReasonValues = {"best": screening.best, "worst": screening.worst, "item": screening.widest_item}
         return Reason(Code.PROVISIONAL_SCREENING, values | spread)
-    if not ground.grade or ground.partial:
+    if not ground.grade or ground.partial or _prior(slope, ground) > MOST_WHEN_QUIET:
         return Reason(Code.GROUND_NOT_QUIET, values | {"advice": Advice.VISIT})
     values["advice"] = _investigation(slope)
     if screening.likelihood > MOST_WHEN_QUIET:

@@ -200,3 +200,12 @@ def test_the_list_foresees_hong_kongs_repeat_failures(shared_data):
     states = [SlopeState(SlopeFacts(code), date(2011, 1, 1), failures=its) for code, its in earlier.items()]
     verdicts = judge(states, load_rules(RuleSet(), starter_models()))
     assert roc_auc_score([code in again for code in earlier], [-verdict.rank for verdict in verdicts]) >= 0.67
+
+
+def test_a_blanked_height_is_remembered_from_then_on_unless_its_import_is_undone(db, tmp_path):
+    load(tmp_path, "slopes", "code,height\ncliff,50\ntypo,\n")
+    load(tmp_path, "slopes", "code,height\ncliff,\n")
+    load(tmp_path, "slopes", "code,height\ntypo,500\n")
+    undo_import(Import.objects.latest("pk"), None)
+    assert [state.blanked for state in states_on(days_ago(-1))] == [{"height": 50}, {}]
+    assert [state.blanked for state in states_on(days_ago(0))] == [{}, {}]

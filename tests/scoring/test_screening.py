@@ -197,10 +197,11 @@ def test_a_visit_that_finds_nothing_present_lowers_nothing(rules):
     assert verdict(rules, LOW_CUT, inspections=[nothing]).screening == verdict(rules, LOW_CUT).screening
 
 
-def test_the_learned_model_reads_benches_and_a_missing_ditch_as_screening_does(rules):
+def test_the_learned_model_reads_benches_blanks_and_a_missing_ditch_as_screening_does(rules):
     slope = SlopeFacts("S", material="rock", benches="8@1:0.75/8@1:1")
-    read = inputs_of([SlopeState(slope, TODAY, [visit(rules, K1=NOT_PRESENT, K3=NOT_PRESENT)])], rules.checklist)
-    assert [read[name][0] for name in ("height", "item:K1", "item:K3")] == [16, 0, 3]
+    state = SlopeState(slope, TODAY, [visit(rules, K1=NOT_PRESENT, K3=NOT_PRESENT)], blanked={"slope_angle": 80})
+    read = inputs_of([state], rules.checklist)
+    assert [read[name][0] for name in ("height", "slope_angle", "item:K1", "item:K3")] == [16, 80, 0, 3]
 
 
 def test_blanking_a_height_does_not_lower_a_screening(client, engineer, north):
@@ -233,6 +234,11 @@ def test_the_agencys_rating_counts_until_a_later_complete_visit_is_approved(rule
     assert verdict(rules, rated, inspections=[visit(rules)]).likelihood == 1
     assert verdict(rules, LOW_CUT | {"prior_likelihood": 1}).likelihood == verdict(rules, LOW_CUT).likelihood
     assert verdict(rules, FIRM | {"prior_likelihood": 4}).needs_assessment
+
+
+def test_a_rating_that_is_newer_than_the_last_visit_calls_for_a_visit_and_not_for_soil_tests(rules):
+    rated = LOW_CUT | {"prior_likelihood": 3, "prior_rated_on": moment(5).day}
+    assert verdict(rules, rated, inspections=[visit(rules)]).reasons[0].values["advice"] == "visit"
 
 
 def test_an_adverse_assessment_does_not_lower_what_screening_gives(rules):
@@ -313,6 +319,13 @@ def test_the_slope_page_shows_each_item(client, engineer, north):
     page = client.get(slope.get_absolute_url()).text
     assert "K1 largest loose block: 0.9 m" in page and "K3 ditch catchment: not seen" in page
     assert "Provisional: from" in page
+
+
+def test_the_list_counts_the_failures_behind_a_risk(client, engineer, slope):
+    for days in (30, 60):
+        Failure.objects.create(slope=slope, date=days_ago(days), resolved_on=days_ago(0))
+    client.force_login(engineer)
+    assert "Failures that raise its likelihood: 2" in client.get("/admin/scoring/score/").text
 
 
 def ranked(*arguments):
