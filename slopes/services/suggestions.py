@@ -138,8 +138,8 @@ def cluster_of(failure_id: UUID, user: User) -> Cluster | None:
 def register_cluster(cluster: Cluster, given: Fields, user: User) -> Slope:
     """Register a slope where these failures lie, and give them to it. `given` overrules what is suggested."""
     # Locked first, so that two people who take up one suggestion do not make two slopes.
-    free = off_slope(user).select_for_update(of=["self"])
-    if len(list(look_up(free, "pk", [fall.id for fall in cluster.falls]))) < len(cluster.falls):
+    free = off_slope(user).select_for_update(of=["self"]).only("pk")
+    if len(free.in_bulk([fall.id for fall in cluster.falls])) < len(cluster.falls):
         raise ValidationError(_("Somebody has just given these failures a slope."))
     if Slope.objects.filter(code=given.get("code", cluster.code)).exists():
         raise ValidationError(_("A slope already has this code. Give another, or attach the failures to that slope."))
