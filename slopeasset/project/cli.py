@@ -34,6 +34,7 @@ Import a table
   import_readings     Add readings, and check them for alarms
   import_rain_forecasts
                       Add forecast rain
+  import_checklist    Make a draft rule set with a changed checklist
   import_cases        Add cases to train on
   undo_import         List the latest imports, or undo one
 
@@ -42,6 +43,7 @@ Score and plan
   assess              Print the stability of a file's slopes or sections
   replay_readings     Print the warnings and alarms that past readings would have raised
   fit_rain_triggers   Fit rain triggers to past rain and failures
+  backtest            Print the list as it stood on a past date, and what failed later
   plan                Print the works that remove the most risk within a budget
   train               Train models
   evaluate            Compare methods on the stored cases
@@ -51,6 +53,7 @@ Export
   export_stretches    Write the stretches of road
   export_failures     Write the failures
   export_inspections  Write the inspections
+  export_checklist    Write the checklist
   export_scores       Write every slope's score, worst first
 
 `slopeasset help COMMAND` gives a command's options, and `slopeasset --version` the version.
