@@ -16,45 +16,44 @@ HELP = """\
 Usage: slopeasset COMMAND [OPTIONS]
 
 Set up and run
-  demo                Build a simulated network, and serve it
-  migrate             Create the database, or bring it up to date
-  createsuperuser     Add an administrator
-  create_token        Print a new API token
-  serve               Serve the site, with its tasks and their schedule
-  backup              Copy the database, photos and models into one file
-  restore             Restore a backup
+  demo                   Build a simulated network, and serve it
+  migrate                Create the database, or bring it up to date
+  createsuperuser        Add an administrator
+  create_token           Print a new API token
+  serve                  Serve the site, with its tasks and their schedule
+  backup                 Copy the database, photos and models into one file
+  restore                Restore a backup
 
 Import a table
-  import_slopes       Add or update slopes
-  import_stretches    Add or update stretches of road
-  import_inspections  Add inspections
-  import_assessments  Add engineers' assessments
-  import_failures     Add slope failures
-  import_instruments  Add or update rain gauges and instruments
-  import_readings     Add readings, and check them for alarms
-  import_rain_forecasts
-                      Add forecast rain
-  import_checklist    Make a draft rule set with a changed checklist
-  import_cases        Add cases to train on
-  undo_import         List the latest imports, or undo one
+  import_slopes          Add or update slopes
+  import_stretches       Add or update stretches of road
+  import_inspections     Add inspections
+  import_assessments     Add engineers' assessments
+  import_failures        Add slope failures
+  import_instruments     Add or update rain gauges and instruments
+  import_readings        Add readings, and check them for alarms
+  import_rain_forecasts  Add forecast rain
+  import_checklist       Make a draft rule set with a changed checklist
+  import_cases           Add cases to train on
+  undo_import            List the latest imports, or undo one
 
 Score and plan
-  score               Score every slope, as the nightly task does
-  assess              Print the stability of a file's slopes or sections
-  replay_readings     Print the warnings and alarms that past readings would have raised
-  fit_rain_triggers   Fit rain triggers to past rain and failures
-  backtest            Print the list as it stood on a past date, and what failed later
-  plan                Print the works that remove the most risk within a budget
-  train               Train models
-  evaluate            Compare methods on the stored cases
+  score                  Score every slope, as the nightly task does
+  assess                 Print the stability of a file's slopes or sections
+  replay_readings        Print the warnings and alarms that past readings would have raised
+  fit_rain_triggers      Fit rain triggers to past rain and failures
+  backtest               Print the list as it stood on a past date, and what failed later
+  plan                   Print the works that remove the most risk within a budget
+  train                  Train models
+  evaluate               Compare methods on the stored cases
 
 Export
-  export_slopes       Write the register
-  export_stretches    Write the stretches of road
-  export_failures     Write the failures
-  export_inspections  Write the inspections
-  export_checklist    Write the checklist
-  export_scores       Write every slope's score, worst first
+  export_slopes          Write the register
+  export_stretches       Write the stretches of road
+  export_failures        Write the failures
+  export_inspections     Write the inspections
+  export_checklist       Write the checklist
+  export_scores          Write every slope's score, worst first
 
 `slopeasset help COMMAND` gives a command's options, and `slopeasset --version` the version.
 Django's other commands also run. `slopeasset help --commands` lists them all.
