@@ -26,6 +26,7 @@ from slopeasset.accounts.access import may, user_of
 from slopeasset.common.types import Context
 from slopes.choices import Material, Side, SlopeType
 from slopes.models import Slope
+from slopes.models.incidents import MINOR_BELOW
 
 APP_FILES = Path(__file__).parents[1] / "static" / "field"
 
@@ -107,6 +108,7 @@ def _config(request: HttpRequest) -> Context:
             **{name: reverse(f"field:{name}") for name in ("app", "session", "worker")},
         },
         "maxPhotos": MAX_PHOTOS,
+        "minorBelow": MINOR_BELOW,
         "grades": Grade.labels,
         "weather": Inspection.Weather.choices,
         "sides": Side.choices,

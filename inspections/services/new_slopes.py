@@ -105,6 +105,9 @@ def reject(new: NewSlope, engineer: User, note: str) -> None:
     _lock_undecided(new)
     if UrgentReport.objects.standing().filter(slope=new.slope, resolved_on=None).exists():
         raise ValidationError(_("It has an unresolved urgent report. Resolve or withdraw that first."))
+    # It may have arrived after the engineer opened the page, and retiring the slope would clear its flags unread.
+    if Inspection.objects.filter(slope=new.slope, status=Inspection.Status.SUBMITTED).exists():
+        raise ValidationError(_("It has an inspection that awaits review. Review or withdraw that first."))
     save_slope(new.slope_id, {"retired": True}, engineer)
     _record_decision(new, engineer, note=note)
 

@@ -13,7 +13,7 @@ from scoring.services.rules import copy_as_draft, put_in_use, rule_set_in_use
 from slopes.models import CustomField
 from tests.conftest import sign_in
 from tests.inspections.posts import image
-from tests.records import edit, inspect, make_slope, open_causes, score_of
+from tests.records import NO_DEFECTS, edit, inspect, make_slope, open_causes, score_of
 
 
 def test_every_sketch_is_drawn():
@@ -28,6 +28,8 @@ def test_the_embankment_and_the_cliff_are_flagged_from_the_routine_form_offline(
     bank = make_slope("bank", slope_type="fill", anchors=False, **bare)
     cliff = make_slope("cliff", material="rock", height=50, anchors=True, **bare)
     inspect(cliff, ago=400, K3="limited", F1="yearly", **dict.fromkeys(("S1", "S2", "S3", "S4"), None))
+    twin = make_slope("twin", material="rock", **bare | {"drains": False})
+    inspect(twin, K4="favourable", P1=0, P2="n/a", **dict.fromkeys(NO_DEFECTS, "n/a"))
     worst = phone.page.locator("#worst")
     phone.start(inspector)
     phone.signal(False)
@@ -46,7 +48,16 @@ def test_the_embankment_and_the_cliff_are_flagged_from_the_routine_form_offline(
     phone.sees("Left blank, and sent as not seen: F1.")
     phone.tap("Yes, send it")
 
-    phone.begin("cliff")
+    phone.begin("twin")
+    expect(phone.page.locator("[data-group]").first).to_have_attribute("data-group", "ground")
+    expect(worst).to_contain_text("The worksNot seen")
+    phone.tap("No defects", "[data-group=support]")
+    phone.tap("As last time")
+    phone.move_to("cliff")
+    # Both were repeated from the twin's last visit, and say nothing of this cliff.
+    expect(phone.page.locator("[data-indicator=K4], [data-indicator=P2]").locator("[aria-pressed=true]")).to_have_count(
+        0
+    )
     phone.page.get_by_label("K1 largest loose block").fill("2")
     phone.page.get_by_label("P1 torn, corroded or full netting").fill("12")
     phone.page.get_by_label("P2 failed or loose anchor heads").fill("3")
@@ -59,7 +70,7 @@ def test_the_embankment_and_the_cliff_are_flagged_from_the_routine_form_offline(
     phone.sees("Still to answer: K4.")
     phone.tap("adverse", "[data-indicator=K4]")
     phone.send()
-    assert Inspection.objects.count() == 1
+    assert Inspection.objects.count() == 2
 
     phone.signal(True)
     phone.outbox_holds("sent", 2)

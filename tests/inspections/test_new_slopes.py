@@ -97,9 +97,12 @@ def test_no_decision_hides_bad_news(inspector, engineer, slope):
     for path in (f"urgent-reports/{urgent['id']}", f"assessments/{assessment.pk}"):
         as_user(engineer).post(f"/api/v1/{path}/withdraw/", {"reason": "A mistake"})
     assert decide(engineer, new, "reject", note="Not ours").data["status"] == "rejected"
-    submit(inspector, slope=new.code, G1=80)
+    cracked = submit(inspector, slope=new.code, G1=80)
+    assert "awaits review" in str(decide(engineer, new, "reject", note="Not ours").data)
     assert NewSlope.objects.get().is_unconfirmed and open_causes(new.slope) == {"ground"}
     assert Notice.objects.filter(kind="new_slope").count() == 2
+    review(engineer, cracked, "approve")
+    assert decide(engineer, new, "reject", note="The railway has been told").data["status"] == "rejected"
 
 
 @pytest.mark.browser
@@ -119,11 +122,18 @@ def test_a_slope_is_registered_and_inspected_and_a_fall_logged_with_no_signal(ph
     phone.start(inspector)
     phone.signal(False)
     phone.tap("New slope")
+    fill(Name="Left unfinished, miles back")
+    phone.tap("Find", "#tabs")
+    phone.tap("New slope")
+    expect(phone.page.get_by_label("Name")).to_be_empty()
     fill(Name="Below the quarry", Height="9")
     answer("Material", "Soil")
     answer("Retaining wall or piles", "No")
     add_photo()
     phone.sees("Position: 22.8")
+    phone.context.set_geolocation(HERE | {"latitude": 22.9})
+    phone.tap("Take the position again")
+    phone.sees("Position: 22.9")
     phone.tap("Register the slope")
     phone.sees("not yet confirmed by an engineer")
     phone.tap("Inspect")
@@ -139,6 +149,9 @@ def test_a_slope_is_registered_and_inspected_and_a_fall_logged_with_no_signal(ph
     phone.sees("Give the route and chainage")
     phone.page.get_by_label("Route").select_option("G72")
     fill(Kilometre="12", Volume="0.3", **{"+ metres": "300"})
+    phone.tap("Send the report")
+    phone.sees("nobody will be told")
+    phone.tap("Go back")
     answer("Did it reach the road?", "Yes")
     answer("Was anybody hurt?", "Yes")
     add_photo()
@@ -150,6 +163,7 @@ def test_a_slope_is_registered_and_inspected_and_a_fall_logged_with_no_signal(ph
     phone.outbox_holds("sent", 3)
     new, fall = NewSlope.objects.get(), Failure.objects.get()
     assert (new.slope.height, new.slope.wall, new.slope.drains, new.photos.count()) == (9, False, None, 1)
+    assert (new.slope.name, new.slope.latitude) == ("Below the quarry", 22.9)
     assert open_causes(new.slope) == {"ground"} and Inspection.objects.get().indicators["R4"] == "n/a"
     assert (fall.slope, fall.route, fall.chainage, fall.longitude, fall.photos.count()) == (
         None,
@@ -171,3 +185,6 @@ def test_a_slope_is_registered_and_inspected_and_a_fall_logged_with_no_signal(ph
     phone.page.reload()
     phone.tap("Sent", "#tabs")
     phone.sees("G72-017Confirmed")
+    phone.tap("Find", "#tabs")
+    phone.page.get_by_role("searchbox").fill("quarry")
+    expect(phone.page.locator(".listed h3")).to_have_text(["G72-017"])

@@ -8,7 +8,10 @@ import { GRADE_C, NOT_PRESENT, gradeOf, isObserved, parse } from "./values.js";
 export function checklistCards(items, draft, save, photos) {
     const groups = [...new Set(items.map((item) => item.group))];
     const inGroup = (group) => items.filter((item) => item.group === group);
-    const cards = [...groups.map((group) => groupCard(inGroup(group), draft, enter, photos)), worstCard(items, draft)];
+    const groupCards = groups.map((group) => groupCard(inGroup(group), draft, enter, photos));
+    // Otherwise a bare cliff's form would open on a screenful of works that it does not have.
+    groupCards.sort((a, b) => b.needsAnswer - a.needsAnswer);
+    const cards = [...groupCards, worstCard(items, draft)];
     const show = () => cards.forEach((card) => card.show());
 
     function enter(entries) {
@@ -34,9 +37,9 @@ function worstCard(items, draft) {
     /** Good news of a part must not look like good news of the whole. */
     function line(label, some) {
         const [worst, values] = [worstOf(some), some.map(valueOf)];
-        if (values.every((value) => value === undefined)) return gradeLine(label, gettext("Not seen"));
-        if (values.every((value) => value === NOT_PRESENT)) return gradeLine(label, gettext("Not present"));
-        if (worst < GRADE_C && values.includes(undefined)) return gradeLine(label, gettext("Seen only in part"));
+        const isWhole = values.length > 0 && !values.includes(undefined);
+        if (!values.some(isObserved)) return gradeLine(label, isWhole ? gettext("Not present") : gettext("Not seen"));
+        if (worst < GRADE_C && !isWhole) return gradeLine(label, gettext("Seen only in part"));
         return gradeLine(label, config.grades[worst], worst);
     }
 

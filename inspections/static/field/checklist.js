@@ -39,14 +39,24 @@ export function itemsOn({ slope, entries, enteredUnder = {} }) {
         .map((item) => (parse(item, entries[item.code]).error && enteredUnder[item.code]) || item);
 }
 
+/** The last value seen, as an entry. Undefined if there is none that the item still takes. */
+export const lastEntry = (item, slope) => parse(item, slope.last[item.code]?.value.toString()).value?.toString();
+
 export function startingEntries(slope) {
     const absent = itemsAskedOf(slope).filter((item) => lacks(slope, item));
     return Object.fromEntries(absent.map(({ code }) => [code, NOT_PRESENT]));
 }
 
-/** What was filled in because one slope lacks some works must not pass for an answer about another. */
-export function movedEntries(entries, from, to) {
+/**
+ * What came from one slope's records must not pass for an answer about another: works that it lacks, and what a tap
+ * repeated from its last visit. A revision's last visit is the inspector's own, so its entries stay.
+ */
+export function movedEntries({ slope: from, entries = {}, revises }, to) {
     const assumed = startingEntries(from);
+    for (const item of revises ? [] : knownItems()) {
+        const last = lastEntry(item, from);
+        if (last === NOT_PRESENT || (last && isScreening(item))) assumed[item.code] = last;
+    }
     const given = Object.entries(entries).filter(([code, entry]) => entry !== assumed[code]);
     return { ...startingEntries(to), ...Object.fromEntries(given) };
 }

@@ -54,7 +54,7 @@ export async function moveScreen(id) {
 
     async function moveTo(code) {
         const slope = await slopeByCode(code);
-        await saveDraft(draft, { slope, entries: movedEntries(draft.entries ?? {}, draft.slope, slope) });
+        await saveDraft(draft, { slope, entries: movedEntries(draft, slope) });
         go("draft", id);
     }
 

@@ -20,19 +20,21 @@ const heading = (draft) => [
     draft.problems?.map((problem) => banner(problem, "bad")),
 ];
 
-export function textField(draft, name, label, attributes = {}) {
-    const area = el("textarea", { name, rows: 3, maxlength: 10_000, ...attributes }, draft[name]);
-    area.addEventListener("input", () => saveDraft(draft, { [name]: area.value }));
-    return labelled(label, area);
+/** A labelled control that shows the draft's value under the control's name, and saves it as it is typed. */
+export function savedField(draft, label, control) {
+    control.value = draft[control.name] ?? "";
+    control.addEventListener("input", () => saveDraft(draft, { [control.name]: control.value }));
+    return labelled(label, control);
 }
+
+export const textField = (draft, name, label) =>
+    savedField(draft, label, el("textarea", { name, rows: 3, maxlength: 10_000 }));
 
 export const numberIn = (text) => (text ? Number(text) : undefined);
 
 export function numberField(draft, name, label, attributes = {}) {
     const kind = { type: "number", inputmode: "decimal", min: 0, step: "any" };
-    const input = el("input", { ...kind, name, value: draft[name], ...attributes });
-    input.addEventListener("input", () => saveDraft(draft, { [name]: input.value }));
-    return labelled(label, input);
+    return savedField(draft, label, el("input", { ...kind, name, ...attributes }));
 }
 
 export const yesOrNo = () => [
@@ -60,19 +62,15 @@ export const visitOf = (draft) => ({ slope: draft.slope.code, date: draft.date, 
 
 export function dateField(draft) {
     Object.assign(draft, notInFuture(draft));
-    const input = el("input", {
-        type: "date",
-        name: "date",
-        value: draft.date,
-        min: "1900-01-01",
-        max: today(),
-        required: true,
-    });
-    input.addEventListener("input", () => saveDraft(draft, { date: input.value }));
-    return labelled(gettext("Date"), input);
+    const input = el("input", { type: "date", name: "date", min: "1900-01-01", max: today(), required: true });
+    return savedField(draft, gettext("Date"), input);
 }
 
-export function positionLine(draft) {
+/** A draft finished at the office must not take the office's position. */
+const isOnSite = (draft) => !draft.revises && now() - draft.createdAt <= STILL_ON_SITE_MS;
+
+/** Shows the draft's position, and finds one if it has none and `mayFind`. */
+export function positionLine(draft, mayFind = isOnSite(draft)) {
     const line = quiet();
     const show = (otherwise) => {
         const { latitude, longitude } = draft.position ?? {};
@@ -82,8 +80,7 @@ export function positionLine(draft) {
         );
     };
     const none = gettext("No position was recorded.");
-    // A draft finished at the office must not take the office's position.
-    if (draft.position || draft.revises || now() - draft.createdAt > STILL_ON_SITE_MS) show(none);
+    if (draft.position || !mayFind) show(none);
     else {
         show(gettext("Finding the position…"));
         position().then(async (found) => {

@@ -1,8 +1,8 @@
 // One group of items on the form, with its one-tap answers.
-import { lacks, mayBeAbsent } from "./checklist.js";
+import { lacks, lastEntry, mayBeAbsent } from "./checklist.js";
 import { button, el, fill, format, press, quiet } from "./dom.js";
 import { indicatorField } from "./indicator-field.js";
-import { NOT_PRESENT, NOT_SEEN, isScreening, parse, soundEntry, titleOf, worded } from "./values.js";
+import { NOT_PRESENT, NOT_SEEN, isScreening, soundEntry, titleOf, worded } from "./values.js";
 
 export function groupCard(items, draft, enter, photos) {
     const { slope } = draft;
@@ -58,19 +58,19 @@ export function groupCard(items, draft, enter, photos) {
         present.length > 0 && oneTap,
         details,
     );
-    return { element, show };
+    return { element, show, needsAnswer: present.length > 0 };
 }
 
 /** Each has a `label`, and `entries` by code for the items that it can speak for. */
 function oneTapAnswers(items, slope) {
-    const wasAbsent = (item) => mayBeAbsent(item, slope) && slope.last[item.code]?.value === NOT_PRESENT;
+    const wasAbsent = (item) => mayBeAbsent(item, slope) && lastEntry(item, slope) === NOT_PRESENT;
     // A frame that was absent last time is not given a zero, unless the whole group is new.
     const sound = (item) =>
         soundEntry(item) && (wasAbsent(item) && !items.every(wasAbsent) ? NOT_PRESENT : soundEntry(item));
     const absent = () => items.every((item) => mayBeAbsent(item, slope)) && NOT_PRESENT;
     return [
         [gettext("No defects"), sound],
-        [gettext("As last time"), (item) => lastEntry(item, slope)],
+        [gettext("As last time"), (item) => repeatedEntry(item, slope)],
         [gettext("Not present"), absent],
         [gettext("Not seen"), () => NOT_SEEN],
     ]
@@ -82,13 +82,10 @@ function oneTapAnswers(items, slope) {
 }
 
 /** Only what seldom changes may be repeated with a tap. A defect must be looked at again. */
-function lastEntry(item, slope) {
-    const { value } = parse(item, slope.last[item.code]?.value.toString());
-    return isScreening(item) && value?.toString();
-}
+const repeatedEntry = (item, slope) => isScreening(item) && lastEntry(item, slope);
 
 /** So that nobody repeats answers that they have not read. */
 const lastAnswers = (items, slope) =>
     items
-        .filter((item) => lastEntry(item, slope))
+        .filter((item) => repeatedEntry(item, slope))
         .map((item) => quiet(titleOf(item), worded(item, slope.last[item.code].value)));

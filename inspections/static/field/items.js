@@ -48,15 +48,15 @@ export async function listItems() {
 
 /**
  * The draft already begun on this slope or of this revision, or else a new one.
- * A draft carries its slope, so it always opens.
+ * A draft carries its slope, so it always opens. One with no slope may be of another place, so it is left alone.
  */
 export async function openDraft(kind, slope, content = {}) {
     const { revises } = content;
     const drafts = (await store.all("items")).filter((item) => item.state === "draft" && item.kind === kind);
     const same = (draft) => draft.revises === revises && (revises || draft.slope.code === slope.code);
     const begun = drafts.find((draft) => draft.begun && same(draft));
-    if (begun) return begun;
-    for (const empty of drafts.filter(same)) await discard(empty);
+    if (begun && slope !== NO_SLOPE) return begun;
+    for (const empty of drafts.filter((draft) => !draft.begun && same(draft))) await discard(empty);
     const draft = { id: newId(), kind, slope, state: "draft", createdAt: now().getTime(), ...localClock(), ...content };
     // A report needs nothing filled in, so opening one is enough to be warned that it is unsent.
     draft.begun = isReport(draft);

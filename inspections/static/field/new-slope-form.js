@@ -1,7 +1,7 @@
 // A slope that the register lacks. Only its place is required.
 import { config } from "./config.js";
-import { el, labelled, quiet } from "./dom.js";
-import { choiceRow, draftForm, numberField, numberIn, photoRow, textField, yesOrNo } from "./form-parts.js";
+import { el, quiet } from "./dom.js";
+import { choiceRow, draftForm, numberField, numberIn, photoRow, savedField, textField, yesOrNo } from "./form-parts.js";
 import { placeText, saveDraft } from "./items.js";
 import { photoPicker } from "./photo-picker.js";
 import { placeFields } from "./place-fields.js";
@@ -13,8 +13,6 @@ const capitalised = (text) => text[0].toUpperCase() + text.slice(1);
 export async function newSlopeForm(draft) {
     const photos = photoPicker(draft);
     const place = await placeFields(draft);
-    const name = el("input", { name: "name", maxlength: 200, value: draft.name });
-    name.addEventListener("input", () => saveDraft(draft, { name: name.value }));
 
     async function content() {
         await photos.count();
@@ -43,7 +41,7 @@ export async function newSlopeForm(draft) {
             "section",
             { class: "card" },
             el("h2", {}, gettext("What is it like?")),
-            labelled(gettext("Name"), name),
+            savedField(draft, gettext("Name"), el("input", { name: "name", maxlength: 200 })),
             choiceRow(draft, "side", gettext("Side, facing rising chainage"), config.sides),
             choiceRow(draft, "slope_type", gettext("Kind of slope"), config.slopeTypes),
             choiceRow(draft, "material", gettext("Material"), config.materials),

@@ -1,6 +1,6 @@
 // Where a new slope or a fall is: by route and chainage, by the phone's position, or both.
-import { banner, el, fill, labelled } from "./dom.js";
-import { choiceRow, numberField, positionLine, yesOrNo } from "./form-parts.js";
+import { banner, button, el, fill } from "./dom.js";
+import { choiceRow, numberField, positionLine, savedField, yesOrNo } from "./form-parts.js";
 import { chainageOf, saveDraft } from "./items.js";
 import { kept } from "./store.js";
 
@@ -9,13 +9,20 @@ export async function placeFields(draft) {
     const routes = new Set([...((await kept("routes")) ?? []), draft.route].filter(Boolean));
     const route = el(
         "select",
-        { name: "route", onchange: () => saveDraft(draft, { route: route.value }) },
+        { name: "route" },
         el("option", { value: "" }, gettext("Not listed, or not known")),
-        [...routes].map((name) => el("option", { value: name, selected: name === draft.route }, name)),
+        [...routes].map((name) => el("option", { value: name }, name)),
     );
     const position = el("div");
-    const showPosition = () => fill(position, draft.isThere && positionLine(draft));
+    const again = button(gettext("Take the position again"), findAgain, "plain");
+    const showPosition = (mayFind) => fill(position, draft.isThere && [positionLine(draft, mayFind), again]);
     const problem = el("div", { role: "alert" });
+
+    /** The form may have been opened on the way there, or the phone may have had no fix. */
+    async function findAgain() {
+        await saveDraft(draft, { position: undefined });
+        showPosition(true);
+    }
 
     function refuse(text) {
         fill(problem, banner(text, "bad")).scrollIntoView({ block: "center" });
@@ -37,7 +44,7 @@ export async function placeFields(draft) {
         "section",
         { class: "card" },
         el("h2", {}, gettext("Where is it?")),
-        labelled(gettext("Route"), route),
+        savedField(draft, gettext("Route"), route),
         el(
             "div",
             { class: "row" },

@@ -1,5 +1,6 @@
 // An urgent report or a failure. On a registered slope nothing is required, so that it can be sent in a few taps.
-import { banner, button, el, fill } from "./dom.js";
+import { config } from "./config.js";
+import { ask, banner, button, el, fill, format } from "./dom.js";
 import * as parts from "./form-parts.js";
 import { saveDraft } from "./items.js";
 import { photoPicker } from "./photo-picker.js";
@@ -32,7 +33,9 @@ export async function reportForm(draft) {
     async function content() {
         await photos.count();
         const where = place ? place.read() : parts.visitOf(draft);
-        return where && { ...where, date: draft.date, description: draft.description, ...(isFailure && harmIn(draft)) };
+        const harm = isFailure ? harmIn(draft) : {};
+        if (!where || (isMinor(harm) && !(await confirmMinor()))) return undefined;
+        return { ...where, date: draft.date, description: draft.description, ...harm };
     }
 
     return parts.draftForm(
@@ -84,4 +87,15 @@ function harmIn({ volume, description, reachedRoad, isAnybodyHurt, casualties })
         reached_road: description?.includes(gettext("Route blocked")) || reachedRoad,
         casualties: isAnybodyHurt === undefined ? undefined : hurt,
     };
+}
+
+/** As the server judges it. A question that was passed over must not silence a report unnoticed. */
+const isMinor = ({ volume, reached_road, casualties }) =>
+    volume > 0 && volume < config.minorBelow && !reached_road && !casualties;
+
+function confirmMinor() {
+    const text = gettext(
+        "It is under %(minorBelow)s m³, and you have not said that it reached the road or hurt anybody. It will be recorded, but nobody will be told.",
+    );
+    return ask(gettext("Is this right?"), [format(text, config)], gettext("Yes, send it"));
 }

@@ -30,7 +30,10 @@ export async function refreshVisitsAndSlopes() {
     const versions = await readList("field-slopes/versions/", { page_size: 1000 }, MOST_OTHER_SLOPES);
     if (!versions) return undefined;
     const stale = versions.rows.filter(({ code, version }) => held.get(code) !== version).map(({ code }) => code);
-    if (stale.length > SLOPES_A_PAGE) return downloadAll(needed, held);
+    // A slope that was retired, or given another code, would otherwise be offered under its old one.
+    const listed = new Set(versions.rows.map(({ code }) => code));
+    const hasLost = versions.whole && [...held.keys()].some((code) => !listed.has(code));
+    if (hasLost || stale.length > SLOPES_A_PAGE) return downloadAll(needed, held);
     return downloadSlopes([...new Set([...stale, ...needed.filter((code) => !held.has(code))])]);
 }
 
