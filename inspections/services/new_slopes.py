@@ -10,7 +10,9 @@ from django.db.models.functions import Abs
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from inspections.choices import Grade
 from inspections.models import Inspection, NewSlope, UrgentReport
+from inspections.models.checklist import known_items
 from inspections.services.versions import settle_versions
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
@@ -147,6 +149,21 @@ def receiving_slopes(named: dict[UUID, Slope]) -> dict[UUID, Slope]:
             _record_decision(new, None)
             notify(Notice.Kind.NEW_SLOPE, f"{new.pk}:{keys[0]}", new.slope_id, rejected=new.code)
     return found
+
+
+def tell_of_serious_defects(inspections: Collection[Inspection]) -> None:
+    """The morning digest passes over what a slope came with, as already known. Nobody knew of these slopes."""
+    of_slopes = NewSlope.objects.filter(slope__in=among({inspection.slope_id for inspection in inspections}))
+    new_by_slope = {new.slope_id: new for new in of_slopes.select_related("slope")}
+    for inspection in inspections:
+        new = new_by_slope.get(inspection.slope_id)
+        if new is None or (new.is_confirmed and inspection.date > timezone.localdate(new.recorded_at)):
+            continue
+        grades = {
+            item.code: item.grade(inspection.answers.get(item.code)) for item in known_items() if not item.is_of_site
+        }
+        if serious := [f"{code} ({grade})" for code, grade in grades.items() if grade in (Grade.C, Grade.D)]:
+            notify(Notice.Kind.NEW_SLOPE, inspection.uuid, inspection.slope_id, serious=", ".join(serious))
 
 
 def current_slope(new: NewSlope) -> Slope:

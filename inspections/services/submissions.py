@@ -60,6 +60,7 @@ def submit_inspections(posts: Sequence[Post], inspector: User) -> list[Received]
             for key, record in new.items()
         )
         audit.log_many(Inspection, AuditEntry.Action.CREATED, entries)
+        new_slopes.tell_of_serious_defects(new.values())
     records = stored | new
     return [Received(records[post["uuid"]], post["uuid"] in new) for post in posts]
 

@@ -40,6 +40,7 @@ LINES: dict[str, tuple[Words, ...]] = {
     Kind.NEW_SLOPE: (
         _("An inspector has registered this slope. It is unconfirmed until an engineer decides on it."),
         _("%(rejected)s was rejected, but more has arrived for it from the field."),
+        _("An inspection has found serious defects. The items and their grades: %(serious)s"),
         "%(text)s",
     ),
     Kind.ALARM: ("%(alarm)s", _("Instrument %(instrument)s is in alarm. Visit the slope at once.")),

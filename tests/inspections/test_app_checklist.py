@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import inspections
+from inspections.checklist import NOT_PRESENT
 from inspections.choices import Sketch
 from inspections.models import ChecklistItem, Inspection
 from scoring.services.rules import copy_as_draft, put_in_use, rule_set_in_use
@@ -29,7 +30,7 @@ def test_the_embankment_and_the_cliff_are_flagged_from_the_routine_form_offline(
     cliff = make_slope("cliff", material="rock", height=50, anchors=True, **bare)
     inspect(cliff, ago=400, K3="limited", F1="yearly", **dict.fromkeys(("S1", "S2", "S3", "S4"), None))
     twin = make_slope("twin", material="rock", **bare | {"drains": False})
-    inspect(twin, K4="favourable", P1=0, P2="n/a", **dict.fromkeys(NO_DEFECTS, "n/a"))
+    inspect(twin, K4="favourable", P1=0, P2=NOT_PRESENT, **dict.fromkeys(NO_DEFECTS, NOT_PRESENT))
     worst = phone.page.locator("#worst")
     phone.start(inspector)
     phone.signal(False)

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from inspections.models import Inspection, NewSlope, Photo, UrgentReport
 from slopeasset.notices.models import Notice
+from slopeasset.notices.wording import word
 from slopes.models import Assessment, Failure, Route, Slope
 from tests.conftest import member, sign_in
 from tests.inspections.phone import HERE
@@ -36,13 +37,15 @@ def test_a_new_slope_counts_at_once_and_answers_to_its_first_code_once_confirmed
     new = register(inspector)
     submit(inspector, slope=new.code, G1=80)
     assert (new.slope.district, open_causes(new.slope)) == (slope.district, {"ground"})
-    assert Notice.objects.filter(kind="new_slope", slope=new.slope).count() == 1
+    submit(inspector, slope=new.code, G1=2, C2=30)
+    _registered, cracked = Notice.objects.filter(kind="new_slope", slope=new.slope).order_by("pk")
+    assert word(cracked, engineer).lines[1].endswith("their grades: G1 (D)")
     assert as_user(inspector).post(NEW_SLOPES, {"id": str(uuid4()), "code": "NEW-BBBBBB"}).status_code == 400
 
     tries = ((inspector, "N-2"), (engineer, "N-1"), (engineer, "n-1"), (engineer, "N-2"), (engineer, "N-3"))
     assert [decide(user, new, "confirm", code=code).status_code for user, code in tries] == [403, 400, 400, 200, 400]
     submit(inspector, slope=new.code)
-    assert Inspection.objects.filter(slope__code="N-2").count() == 2
+    assert Inspection.objects.filter(slope__code="N-2").count() == 3
     assert as_user(outsider).post(INSPECTIONS, body(new.code)).status_code == 400
 
 
@@ -100,7 +103,7 @@ def test_no_decision_hides_bad_news(inspector, engineer, slope):
     cracked = submit(inspector, slope=new.code, G1=80)
     assert "awaits review" in str(decide(engineer, new, "reject", note="Not ours").data)
     assert NewSlope.objects.get().is_unconfirmed and open_causes(new.slope) == {"ground"}
-    assert Notice.objects.filter(kind="new_slope").count() == 2
+    assert Notice.objects.filter(kind="new_slope").count() == 3  # registered, back, and cracked
     review(engineer, cracked, "approve")
     assert decide(engineer, new, "reject", note="The railway has been told").data["status"] == "rejected"
 
@@ -173,7 +176,7 @@ def test_a_slope_is_registered_and_inspected_and_a_fall_logged_with_no_signal(ph
         1,
     )
     assert (fall.volume, fall.reached_road, fall.casualties) == (0.3, True, 1)
-    assert sorted(Notice.objects.values_list("kind", flat=True)) == ["failure", "new_slope"]
+    assert sorted(Notice.objects.values_list("kind", flat=True)) == ["failure", "new_slope", "new_slope"]
 
     office = browser.new_page()
     sign_in(office, f"{phone.link.url}/admin/scoring/score/", engineer)

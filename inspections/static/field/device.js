@@ -34,13 +34,13 @@ export function notInFuture(visit) {
     return { ...visit, date: visit.date > today() ? today() : visit.date, time: undefined };
 }
 
-/** Resolves to a longitude and latitude, or to null where there is no fix or no permission. */
-export function position() {
+/** Resolves to a longitude and latitude, or to null where there is no fix or no permission. The age is in ms. */
+export function position(maximumAge = 30_000) {
     return new Promise((resolve) => {
         navigator.geolocation.getCurrentPosition(
             ({ coords }) => resolve({ longitude: coords.longitude, latitude: coords.latitude }),
             () => resolve(null),
-            { enableHighAccuracy: true, timeout: 60_000, maximumAge: 30_000 },
+            { enableHighAccuracy: true, timeout: 60_000, maximumAge },
         );
     });
 }

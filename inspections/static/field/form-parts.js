@@ -83,7 +83,8 @@ export function positionLine(draft, mayFind = isOnSite(draft)) {
     if (draft.position || !mayFind) show(none);
     else {
         show(gettext("Finding the position…"));
-        position().then(async (found) => {
+        // A fix from half a minute ago may be far down the road.
+        position(0).then(async (found) => {
             if (found && (await store.update("items", draft.id, ["draft"], { position: found })))
                 draft.position = found;
             show(none);
