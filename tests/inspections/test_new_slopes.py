@@ -1,5 +1,6 @@
 """Slopes and falls that the register lacks, sent from the field, and an engineer's decision on a new slope."""
 
+import re
 from uuid import uuid4
 
 import pytest
@@ -181,7 +182,7 @@ def test_a_slope_is_registered_and_inspected_and_a_fall_logged_with_no_signal(ph
     office = browser.new_page()
     sign_in(office, f"{phone.link.url}/admin/scoring/score/", engineer)
     office.get_by_role("link", name="Unconfirmed").click()
-    office.get_by_role("link", name="Confirm").click()
+    office.get_by_role("link", name=re.compile(r"\bConfirm\b")).click()
     office.get_by_label("Its code in the register").fill("G72-017")
     office.get_by_role("button", name="Confirm").click()
     expect(office.get_by_text("The slope is confirmed")).to_be_visible()

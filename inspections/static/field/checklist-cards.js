@@ -2,7 +2,7 @@
 import { config } from "./config.js";
 import { banner, el, fill, gradeLine } from "./dom.js";
 import { groupCard } from "./group-card.js";
-import { GRADE_C, NOT_PRESENT, gradeOf, isObserved, parse } from "./values.js";
+import { GRADE_C, gradeOf, isObserved, parse } from "./values.js";
 
 /** `save` takes a change to the draft. */
 export function checklistCards(items, draft, save, photos) {
