@@ -282,6 +282,7 @@ FORMATS: dict[str, Callable[[Any], object]] = {
     "indicators": _listed,
     "sets": _listed,
     "mechanism": MECHANISMS.get,
+    "load_case": LOAD_CASES.get,
     "fields": lambda names: _listed(map(_field_label, names)),
     "assumptions": lambda names: _listed(ASSUMPTIONS[name] for name in names),
 }
@@ -306,6 +307,8 @@ def word(reason: Reason) -> Worded:
     text = str(template) % values
     if "lapse" in values and "fields" in values:
         text = f"{text} ({values['fields']})"
+    if "load_case" in values:
+        text = f"{text} ({values['load_case']})"
     if "mechanism" in values:
         text = f"{text} ({values['mechanism']})"
         if measure == STRENGTHEN and reason.values["mechanism"] in OF_WALLS:

@@ -56,7 +56,7 @@ def _seen(source: str, value: float, seen: Seen, checklist: Checklist) -> str:
         was = OF_REGISTER[source].with_unit(seen.blanked[source])
         return _("blank in the register, which last had %(value)s") % {"value": was}
     if source in OF_REGISTER:
-        return _("not in the register") if isnan(value) else OF_REGISTER[source].with_unit(value)
+        return _("not in the register") if isnan(value) else OF_REGISTER[source].with_unit(round(value, 2))
     item, found = checklist[source], seen.checklist.get(source)
     is_choice = item.options and found not in (None, NOT_PRESENT)
     answer = item.text(item.options[int(value)].word if is_choice else found)

@@ -124,6 +124,7 @@ class ReasonValues(TypedDict, total=False):
     state: str
     lapse: str
     mechanism: str
+    load_case: str
     sets: list[str]
     fields: list[str]
     assumptions: list[str]

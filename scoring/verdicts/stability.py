@@ -261,6 +261,8 @@ def _fall_short(result: Stability, state: SlopeState, weighed: Weighed, rules: S
     elif found.dry_fos >= rules.required.of(least_demand_of(state))[found.way]:
         is_of_register = bool(found.method) and result.section is None
         fields = _blanks(state.slope, ("ru", "safety_class") if is_of_register else ("safety_class",))
+        if found.way.case != LoadCase.NORMAL:
+            values["load_case"] = found.way.case.value
         result.unknown.append(Reason(Code.ASSUMED_SHORTFALL, values | {"fields": fields + _assumed_road(state, rules)}))
     else:
         result.wrong.append(Reason(SHORTFALLS[found.way.case], values))

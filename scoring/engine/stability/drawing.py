@@ -18,6 +18,7 @@ from scoring.engine.stability.svg import element, stroke, text
 from scoring.engine.stability.walls.layers import over_walls
 
 WIDTH, TALLEST = 720, 380
+NEARLY_LEVEL = 0.1  # of the steepest face's angle
 LEFT, RIGHT, TOP, BELOW, LEGEND_ROW = 52, 20, 44, 40, 20
 SOILS = ("#d9a441", "#7fa65a", "#b5703c", "#8f86c9", "#5aa6a0", "#c97b9c")
 WATER = 'stroke="#2f8fe8" stroke-width="2" stroke-dasharray="7 4"'
@@ -31,12 +32,28 @@ POND = 'stroke="#2f8fe8" stroke-width="10" stroke-opacity="0.25"'
 BASE = 'stroke="currentColor" stroke-width="3" stroke-dasharray="2 3"'
 
 
+def _sloping(section: Section) -> list[float]:
+    """The x of both ends of each sloping part. Ground that runs out nearly level on either side is not one."""
+    parts = list(pairwise(section.ground))
+
+    def slopes(start: Point, end: Point) -> bool:
+        angle = math.degrees(math.atan2(abs(end[1] - start[1]), end[0] - start[0]))
+        return angle > (NEARLY_LEVEL * section.steepest_angle if (start, end) in (parts[0], parts[-1]) else 0)
+
+    return [x for part in parts if slopes(*part) for x, _ in part]
+
+
+def _levels_between(line: Line, left: float, right: float) -> list[float]:
+    inner = [y for x, y in line if left <= x <= right]
+    return inner + [lines.level(line, x) for x in (left, right) if line and lines.covers(line, x)]
+
+
 class Frame:
     """The part of the section that is shown, and how its metres become pixels."""
 
     def __init__(self, section: Section, slip: Slip | None) -> None:
         ground, height = section.ground, section.height
-        xs = [x for a, b in pairwise(ground) if a[1] != b[1] for x in (a[0], b[0])]
+        xs = _sloping(section)
         xs += [bar.tip[0] for bar in section.anchors]
         xs += [x for load in section.surcharges for x in (load.start, load.end)]
         ys = [section.lowest, *(bar.tip[1] for bar in section.anchors), *(y for _, y in _arc(slip))]
@@ -44,7 +61,7 @@ class Frame:
         ys += [pile.bottom for pile in section.piles]
         xs += [x for wall in section.walls for x, _ in wall.outline]
         ys += [y for wall in section.walls for _, y in wall.outline]
-        tops = [y for layer in section.layers for _, y in layer.top or ()]
+        tops = [y for layer in section.layers for y in _levels_between(layer.top or (), min(xs), max(xs))]
         self.bottom = max(section.base_level, min(ys + tops) - 0.5 * height)
         self.top = max(y for _, y in ground + (section.water_table or ()))
         # Level ground far from the slope is cropped, to no less than fills the picture.

@@ -13,7 +13,7 @@ document.addEventListener("DOMContentLoaded", () => {
     const ALWAYS_ONE_ROW = ["ground", "layers", "outline", "joints"];
     const undo = editor.querySelector("[data-undo]");
     const earlier = [];
-    let timer;
+    let timer, typedIn;
 
     const rowsOf = (list) => list.querySelector(":scope > [data-rows]");
     const ownerOf = (element) => element.parentElement.closest("[data-rows] > *, [data-tables]");
@@ -114,7 +114,8 @@ document.addEventListener("DOMContentLoaded", () => {
 
     function remember() {
         if (earlier.at(-1) !== text.value) earlier.push(text.value);
-        undo.disabled = false;
+        if (undo) undo.disabled = false;
+        typedIn = null;
     }
 
     editor.addEventListener("replace", (event) => {
@@ -130,10 +131,18 @@ document.addEventListener("DOMContentLoaded", () => {
     undo?.addEventListener("click", () => {
         text.value = earlier.pop();
         undo.disabled = !earlier.length;
+        typedIn = null;
         textChanged();
     });
 
-    tables.addEventListener("input", tablesChanged);
+    tables.addEventListener("input", (event) => {
+        // What is typed into one input is one step, so that undoing a build does not also lose the values typed since.
+        if (event.isTrusted && event.target !== typedIn) {
+            remember();
+            typedIn = event.target;
+        }
+        tablesChanged();
+    });
     text.addEventListener("input", textChanged);
     text.form.elements.face_direction?.addEventListener("input", redrawSoon);
 
@@ -141,6 +150,7 @@ document.addEventListener("DOMContentLoaded", () => {
         const button = event.target.closest("[data-add], [data-insert], [data-remove]");
         if (!button) return;
         const list = button.closest("[data-list]");
+        remember();
         if ("remove" in button.dataset) ownerOf(button).remove();
         else addRow(list, {}, "insert" in button.dataset ? ownerOf(button) : null).querySelector("input").focus();
         tablesChanged();

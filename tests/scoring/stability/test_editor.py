@@ -157,6 +157,9 @@ def test_an_engineer_builds_drags_and_back_analyses_a_cut(browser, live_server, 
     page.mouse.move(x + 3 * metre, y + metre)
     page.mouse.up()
     assert geometry()["ground"][4] == pytest.approx([19, 15], abs=0.2)
+    page.fill("[data-key=kh]", "0.05")
+    page.click("[data-undo]")
+    assert not geometry().get("kh") and geometry()["ground"][4] != [16, 16]
     page.click("[data-undo]")
     assert geometry()["ground"][4] == [16, 16]
     (x, y), touch = middle(5), page.context.new_cdp_session(page)

@@ -197,3 +197,8 @@ def test_a_failed_search_stays_one_when_it_is_stored(monkeypatch):
     monkeypatch.undo()
     [again] = stabilities([state_of(OVER_ROCK)._replace(solutions=found.solutions.used)])
     assert (again.state, again.fos, [one.code for one in again.unknown]) == ("not_assessed", None, ["search_failed"])
+
+
+def test_a_shortfall_that_rests_on_a_blank_names_its_load_case(db):
+    slope = make_slope(**sand(1.4) | {"kh": 0.11, "safety_class": None})
+    assert "only with assumed values for: safety class (in an earthquake)" in as_text(score_of(slope).reasons)
