@@ -24,7 +24,8 @@ def batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
 
 def look_up(records: models.QuerySet, name: str, wanted: Collection[Any], *fields: str) -> Iterator[Any]:
     """(`name`, *fields) of the records whose `name` is among the wanted values."""
-    if records.exists():
+    # The table is asked, since `records.exists()` would drop the OF of a `select_for_update`.
+    if records.model._base_manager.exists():
         for batch in batches([value for value in wanted if value is not None]):
             among = bulk.among(batch) if type(batch[0]) is int else batch
             yield from records.filter(**{f"{name}__in": among}).order_by().values_list(name, *fields)

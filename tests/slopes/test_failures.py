@@ -123,6 +123,12 @@ def test_a_manager_cannot_take_an_unresolved_failure_off_the_lists(api_of, load,
     assert api_of(manager).patch(**retire).status_code == 200
 
 
+def test_a_districts_engineer_undoes_an_import_of_failures(load, slope, engineer):
+    report = load(f"slope,date\nN-1,{days_ago(3)}\n", FAILURES, engineer)
+    undo_import(Import.objects.get(pk=report.import_id), engineer)
+    assert not Failure.objects.standing() and not open_causes(slope)
+
+
 def test_an_unresolved_urgent_report_keeps_its_slope_in_use(api_of, load, slope, manager, engineer):
     report = UrgentReport.objects.create(slope=slope)
     retire = {"path": "/api/v1/slopes/N-1/", "data": {"retired": True}, "format": "json"}
