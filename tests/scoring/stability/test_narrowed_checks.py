@@ -2,8 +2,9 @@
 
 import pytest
 
-from scoring.services.rules import copy_as_draft, offer_highway_rules, put_in_use, rule_set_in_use
-from slopes.models import CrossSection, RuleSet
+from scoring.services.rules import copy_as_draft, put_in_use, rule_set_in_use
+from scoring.verdicts.required import HIGHWAY_FACTORS
+from slopes.models import CrossSection
 from tests.records import edit, make_slope, open_causes, reason_codes, score_of
 from tests.scoring.test_stability_rules import sand
 
@@ -62,8 +63,8 @@ def test_piles_do_not_stand_for_the_wall_of_a_slope_that_is_one():
 
 def test_a_milder_rule_set_holds_the_flag_but_a_mistyped_one_can_be_put_right():
     short, sound = make_slope(**sand(1.32)), make_slope("N-2", **sand(1.5))
-    offer_highway_rules()
-    highway, mistyped = RuleSet.objects.get(put_in_use_at=None), copy_as_draft(rule_set_in_use(), "Mistyped")
+    highway = copy_as_draft(rule_set_in_use(), "Highway", required=HIGHWAY_FACTORS)
+    mistyped = copy_as_draft(rule_set_in_use(), "Mistyped")
     mistyped.required_factors.update(factor=2.35)
     put_in_use(mistyped)
     assert open_causes(sound)
