@@ -134,6 +134,9 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
     Code.GROUND_NOT_QUIET: (
         Kind.ASSESSMENT,
         _("Screening %(screening)s is not enough, as its ground or its record is not shown to be quiet"), ""),
+    Code.SUPPORTS_NOT_SOUND: (
+        Kind.ASSESSMENT,
+        _("Screening %(screening)s is not enough, as the works that hold it up have not been seen to be sound"), ""),
     Code.HIGH_SLOPE: (
         Kind.ASSESSMENT, _("Screening %(screening)s is not enough for a slope over %(limit)s m high"), ""),
     Code.HIGH_CONSEQUENCE: (Kind.ASSESSMENT, _("Screening %(screening)s is not enough at consequence 5"), ""),

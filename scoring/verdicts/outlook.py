@@ -9,6 +9,7 @@ from scoring.verdicts.benches import at_its_worst
 from scoring.verdicts.chance import Chance
 from scoring.verdicts.consequence import WORST, Consequence, Source
 from scoring.verdicts.ground import Ground
+from scoring.verdicts.health import Health
 from scoring.verdicts.history import History, is_assessed_since
 from scoring.verdicts.reasons import NO_ANALYSIS, Advice, Code, Reason, ReasonValues
 from scoring.verdicts.rules import ScreeningRules
@@ -36,6 +37,7 @@ class Outlook:
 def outlook_of(
     state: SlopeState,
     stability: Stability,
+    health: Health,
     ground: Ground,
     screening: Screening,
     history: History,
@@ -70,7 +72,7 @@ def outlook_of(
         notes.append(Reason(Code.PRIOR, {"rating": prior}))
     if unanalysed:
         if objection := _why_not_screened(
-            state.slope, screening, max(likelihood, by_chance), ground, consequence, rules
+            state.slope, screening, max(likelihood, by_chance), health, ground, consequence, rules
         ):
             doubts += [objection, *unanalysed]
         else:
@@ -120,6 +122,7 @@ def _why_not_screened(
     slope: SlopeFacts,
     screening: Screening,
     likelihood: int,
+    health: Health,
     ground: Ground,
     consequence: Consequence,
     rules: ScreeningRules,
@@ -133,11 +136,17 @@ def _why_not_screened(
         return Reason(Code.PROVISIONAL_SCREENING, values | spread)
     if not ground.grade or ground.partial or _prior(slope, ground) > MOST_WHEN_QUIET:
         return Reason(Code.GROUND_NOT_QUIET, values | {"advice": Advice.VISIT})
+    # No item of the screening looks at a wall or an anchor.
+    is_held_up = slope.wall or slope.anchors or slope.slope_type == SlopeType.WALL
+    if is_held_up and (not health.grade or health.partial):
+        return Reason(Code.SUPPORTS_NOT_SOUND, values | {"advice": Advice.VISIT})
     values["advice"] = _investigation(slope)
     if screening.likelihood > MOST_WHEN_QUIET:
         return Reason(Code.HIGH_SCREENING, values | {"rating": screening.likelihood, "item": screening.worst_item})
     if likelihood > MOST_WHEN_QUIET or ground.grade not in (A, B) or ground.unmended:
         return Reason(Code.GROUND_NOT_QUIET, values)
+    if is_held_up and (health.wrong or health.unmended):
+        return Reason(Code.SUPPORTS_NOT_SOUND, values)
     limit = rules.high_rock if slope.material == Material.ROCK else rules.high_soil
     if (height := at_its_worst(slope).height) is None or height > limit:
         return Reason(Code.HIGH_SLOPE, values | {"limit": limit})

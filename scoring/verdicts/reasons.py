@@ -65,6 +65,7 @@ class Code(StrEnum):
     PROVISIONAL_SCREENING = auto()
     HIGH_SCREENING = auto()
     GROUND_NOT_QUIET = auto()
+    SUPPORTS_NOT_SOUND = auto()
     HIGH_SLOPE = auto()
     HIGH_CONSEQUENCE = auto()
     SCREENED = auto()

@@ -95,7 +95,7 @@ def reach_verdict(
     chance: Chance,
 ) -> Verdict:
     consequence = judge_consequence(state, rules.consequence)
-    outlook = outlook_of(state, stability, ground, screening, history, chance, consequence, rules.screening)
+    outlook = outlook_of(state, stability, health, ground, screening, history, chance, consequence, rules.screening)
     findings = _events(state) if state.failures or state.alarms or state.urgent_reports else {}
     unknown = outlook.unknown + health.unknown + ground.unknown + ground.retired
     notes = stability.notes + outlook.notes + health.notes + ground.notes

@@ -219,6 +219,12 @@ def test_blanking_a_height_does_not_lower_a_screening(client, engineer, north):
     assert score_of(slope).screening < before.screening
 
 
+def test_a_wall_is_screened_only_once_it_has_been_seen_sound(rules):
+    wall, sound = LOW_CUT | {"slope_type": "wall", "wall": True}, dict.fromkeys(("R1", "R2", "R3", "R4", "R5"), 0)
+    for answers, needs_assessment in (({}, True), (sound | {"R4": 60}, True), (sound, False)):
+        assert verdict(rules, wall, inspections=[visit(rules, **answers)]).needs_assessment == needs_assessment
+
+
 def test_a_cliff_is_not_sent_for_a_soil_test(rules):
     cliff = {"material": "rock", "slope_type": "natural", "height": 50, "slope_angle": 85}
     for visits in ([], [visit(rules)]):
