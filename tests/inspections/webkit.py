@@ -6,7 +6,7 @@ import signal
 import subprocess
 import time
 from contextlib import contextmanager
-from urllib.error import URLError
+from urllib.error import HTTPError, URLError
 from urllib.request import ProxyHandler, Request, build_opener
 
 from tests.conftest import require
@@ -21,8 +21,12 @@ class WebKit:
 
     def post(self, path, **body):
         request = Request(f"{self.url}/{path}", json.dumps(body).encode())
-        with build_opener(ProxyHandler({})).open(request, timeout=90) as reply:
-            return json.load(reply)["value"]
+        try:
+            with build_opener(ProxyHandler({})).open(request, timeout=90) as reply:
+                return json.load(reply)["value"]
+        except HTTPError as error:
+            error.add_note(error.read().decode())  # the driver's own reason
+            raise
 
     def start(self):
         deadline = time.monotonic() + PATIENCE_MS / 1000
@@ -43,7 +47,11 @@ class WebKit:
 
     def find(self, xpath):
         """Waits for the element, and scrolls it clear of the tabs."""
-        found = self.post("elements", using="xpath", value=xpath)
+        try:
+            found = self.post("elements", using="xpath", value=xpath)
+        except HTTPError:
+            # A click does not wait for the next page, and the search ends with the page that it began on.
+            found = self.post("elements", using="xpath", value=xpath)
         assert found, f"{xpath} is not on this page: {self.run('return document.body.innerText')}"
         element = found[0]
         self.run("arguments[0].scrollIntoView({block: 'center'})", element)
