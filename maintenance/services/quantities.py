@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 from maintenance.choices import Need
 from maintenance.models import Sizing
 from maintenance.signals import sizing_left
-from scoring.engine.progress import OutOfTime, time_limit, unwatched
+from scoring.engine.progress import OutOfTime, time_limit
 from scoring.engine.stability import works
 from scoring.engine.stability.load_cases import NORMAL_SLIP, LoadCase, Required, Way
 from scoring.engine.stability.method import Mechanism
@@ -37,6 +37,7 @@ RU_OF_WATER_TABLE = 0.5  # of ground that is full of water
 BUILDABLE = (LEAST_SHARE_OF_RU, FLATTEST_ANGLE, LEAST_SHARE_OF_HEIGHT, RU_OF_WATER_TABLE)
 BATCH = 1000
 SECONDS_A_SLOPE = 2.0  # in a request. A slower slope is left to the background task
+SECONDS_A_TURN = 30.0  # in that task, which then queues again behind scoring. The solver remembers its trials
 
 
 class TooSlow(ValidationError):
@@ -105,13 +106,12 @@ def sizes_of(
             raise TooSlow(len(simple) - done)
         _size_simple(simple[done : done + BATCH])
     slow = [one for one in shortfalls if not one.per_metre or one.supports_to_size(priced)]
+    most = math.inf if seconds == math.inf else SECONDS_A_SLOPE if in_request else SECONDS_A_TURN
     for done, shortfall in enumerate(slow):
         if done and time.monotonic() > stop_at:
             raise TooSlow(len(slow) - done)
         try:
-            _size_section(
-                shortfall, priced, time_limit(SECONDS_A_SLOPE) if in_request and seconds < math.inf else unwatched
-            )
+            _size_section(shortfall, priced, time_limit(most))
         except OutOfTime as error:
             sizing_left.send(sender=None, slope_ids=[one.slope.id for one in slow[done : done + BATCH]])
             raise TooSlow(len(slow) - done) from error
@@ -142,9 +142,10 @@ def _size_section(shortfall: Shortfall, priced: set[str], before_trial: Callable
     found = Remedies(shortfall.section, shortfall.required, shortfall.with_slips, before_trial)
     if not shortfall.per_metre:
         shortfall.measure(found.ru if found.needed else None, found.angle, found.height)
+        _store([shortfall])
     for need in shortfall.supports_to_size(priced):
         shortfall.per_metre[need] = getattr(found, f"{need}_force")
-    _store([shortfall])
+        _store([shortfall])
 
 
 def _size_simple(shortfalls: list[Shortfall]) -> None:

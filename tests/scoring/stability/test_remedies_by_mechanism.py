@@ -107,5 +107,9 @@ def test_the_slope_page_leaves_slow_sizing_to_the_background_task(client, engine
     client.force_login(engineer)
     assert "being sized in the background" in client.get(slope.get_absolute_url()).text
     [(task, slope_ids)] = queued
+    with monkeypatch.context() as too_short:
+        too_short.setattr(quantities, "SECONDS_A_TURN", -1)
+        task(slope_ids)
+    assert queued == [(task, slope_ids)] * 2, "it gives up its turn, and queues again"
     task(slope_ids)
     assert "Called for, and not yet ordered" in client.get(slope.get_absolute_url()).text
