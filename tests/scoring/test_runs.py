@@ -193,7 +193,7 @@ def test_every_reason_can_be_worded(code):
     values = dict.fromkeys(("fos", "required", "likelihood", "threshold", "mean", "level", "value", "ru"), 1.349)
     values |= {"date": "2026-05-01", "instrument": "100%", "error": "e", "grade": "C", "state": "unstable"}
     values |= {"indicator": "S2", "indicators": ["D1"], "fields": ["ru"], "assumptions": ["ru"], "lapse": "wall"}
-    values |= dict.fromkeys(("screening", "best", "worst", "limit", "chance", "height", "angle"), 0.5)
+    values |= dict.fromkeys(("screening", "best", "worst", "limit", "chance", "height", "angle", "depth"), 0.5)
     values |= {"item": "height", "rating": 3, "count": 2, "minor": 1, "sets": ["J1"]}
     assert "%(" not in word(Reason(code, values)).text
 
