@@ -34,7 +34,7 @@ test: solver node_modules/installed
 # The other tests use no database, start their own, or cannot depend on it, so they are not run twice.
 test-postgresql: export HISTORIES ?= 10
 test-postgresql: solver node_modules/installed
-	$(BIN)/python -m tests.on_postgresql -n 2 --dist worksteal -m "database and not any_database" $(ARGS)
+	$(BIN)/python -m tests.on_postgresql -n 2 --dist worksteal -m "database and not any_database and not browser" $(ARGS)
 
 check: export SLOPEASSET_DATA_DIR = .venv/check-data
 check: .venv/installed-dev node_modules/installed

@@ -122,13 +122,18 @@ def test_a_slope_is_registered_and_inspected_and_a_fall_logged_with_no_signal(ph
     def add_photo():
         phone.page.get_by_label("From the gallery").set_input_files({"name": "p", "mimeType": "", "buffer": image()})
 
+    def open_new_slope():
+        phone.tap("New slope")
+        # Until the form is there, the search box's label also holds "name".
+        phone.sees("What is it like?")
+
     route = Route.objects.create(name="G72")
     phone.start(inspector)
     phone.signal(False)
-    phone.tap("New slope")
+    open_new_slope()
     fill(Name="Left unfinished, miles back")
     phone.tap("Find", "#tabs")
-    phone.tap("New slope")
+    open_new_slope()
     expect(phone.page.get_by_label("Name")).to_be_empty()
     fill(Name="Below the quarry", Height="9")
     answer("Material", "Soil")
