@@ -5,14 +5,14 @@ import shutil
 from pathlib import Path
 
 import pytest
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import translation
 from hypothesis import settings as hypothesis_settings
 
 from inspections.models.checklist import forget_known_items
 from slopeasset.accounts.models import User
 from slopes.models import District
-from tests.servers import Installation, Postgres, Redis, find_program
+from tests.servers import Installation, Postgres, Redis, find_program, migrated_sqlite
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -39,6 +39,15 @@ def chromium():
     return shutil.which("chromium-headless-shell") or shutil.which("chromium-browser") or require("chromium")
 
 
+@pytest.fixture(scope="session")
+def django_db_keepdb(django_db_modify_db_settings):
+    """On SQLite the suite starts from a migrated copy, which Django is told to keep."""
+    if connection.vendor != "sqlite":
+        return False
+    Path(connection.settings_dict["TEST"]["NAME"]).write_bytes(migrated_sqlite())
+    return True
+
+
 @pytest.fixture(autouse=True)
 def own_media_folder(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "media"
@@ -58,8 +67,6 @@ def own_checklist():
 @pytest.fixture
 def db(db, request, monkeypatch):
     """A test's transaction never commits, so run what waits for a commit when the outermost block in it ends."""
-    from django.db import connection
-
     if {"transactional_db", "live_server"} & set(request.fixturenames) or not connection.in_atomic_block:
         return
     depth, leave, register = len(connection.atomic_blocks), transaction.Atomic.__exit__, connection.on_commit

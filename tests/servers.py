@@ -11,6 +11,7 @@ import tempfile
 import time
 from contextlib import closing, suppress
 from functools import cache, cached_property
+from hashlib import sha256
 from pathlib import Path
 from uuid import uuid4
 
@@ -220,7 +221,14 @@ class Installation:
 
 @cache
 def migrated_sqlite():
-    with tempfile.TemporaryDirectory() as folder:
-        installation = Installation(folder)
-        installation.run("migrate")
-        return installation.sqlite_file.read_bytes()
+    """What `migrate` makes. It takes many seconds, so it is kept between runs until a migration changes."""
+    migrations = [path.read_bytes() for path in sorted(ROOT.glob("*/migrations/*.py"))]
+    digest = sha256(b"".join([(ROOT / "requirements.txt").read_bytes(), *migrations])).hexdigest()
+    kept = ROOT / ".pytest_cache" / f"{digest}.sqlite3"
+    if not kept.exists():
+        kept.parent.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=kept.parent) as folder:
+            installation = Installation(folder)
+            installation.run("migrate")
+            installation.sqlite_file.replace(kept)
+    return kept.read_bytes()
