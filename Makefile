@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN = .venv/bin
+# A worker takes a whole file, so that what its tests share is built once.
+IN_PARALLEL = -n 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: install install-dev demo solver test test-postgresql check translations lock
+.PHONY: install install-dev demo solver test test-servers check translations lock
 
 install: .venv/installed
 
@@ -29,12 +31,12 @@ solver: .venv/installed-dev
 	$(BIN)/python -c "from scoring.engine.stability.analysis import warm_up; warm_up()"
 
 test: solver node_modules/installed
-	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+	$(BIN)/pytest $(IN_PARALLEL) -m "not servers" $(ARGS)
 
-# The other tests use no database, start their own, or cannot depend on it, so they are not run twice.
-test-postgresql: export HISTORIES ?= 10
-test-postgresql: solver node_modules/installed
-	$(BIN)/python -m tests.on_postgresql -n 2 --dist worksteal -m "database and not any_database and not browser" $(ARGS)
+# The tests that start servers, and on PostgreSQL those others whose result could depend on the database.
+test-servers: export HISTORIES ?= 10
+test-servers: solver node_modules/installed
+	$(BIN)/python -m tests.on_postgresql $(IN_PARALLEL) -m "servers or (database and not any_database and not browser)" $(ARGS)
 
 check: export SLOPEASSET_DATA_DIR = .venv/check-data
 check: .venv/installed-dev node_modules/installed

@@ -18,6 +18,7 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 PASSWORD = "a test password"
+SLOW_MARKERS = {"servers", "browser", "slow"}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -25,6 +26,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"db", "transactional_db", "live_server"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
             item.add_marker("database")
+    # Workers take whole files in this order. With the slow ones first, they finish together.
+    slow_files = {item.path for item in items if SLOW_MARKERS & {marker.name for marker in item.iter_markers()}}
+    items.sort(key=lambda item: item.path not in slow_files)
 
 
 def require(program):

@@ -18,6 +18,12 @@ from uuid import uuid4
 import psycopg
 
 ROOT = Path(__file__).resolve().parent.parent
+# The libraries' own migrations, and the starter rows that are stored after migrating.
+ALSO_SHAPES_A_NEW_DATABASE = (
+    "requirements.txt",
+    "maintenance/services/catalogue.py",
+    "monitoring/services/starters.py",
+)
 
 
 def find_program(name):
@@ -222,8 +228,8 @@ class Installation:
 @cache
 def migrated_sqlite():
     """What `migrate` makes. It takes many seconds, so it is kept between runs until a migration changes."""
-    migrations = [path.read_bytes() for path in sorted(ROOT.glob("*/migrations/*.py"))]
-    digest = sha256(b"".join([(ROOT / "requirements.txt").read_bytes(), *migrations])).hexdigest()
+    sources = [*sorted(ROOT.glob("*/migrations/*.py")), *(ROOT / name for name in ALSO_SHAPES_A_NEW_DATABASE)]
+    digest = sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
     kept = ROOT / ".pytest_cache" / f"{digest}.sqlite3"
     if not kept.exists():
         kept.parent.mkdir(exist_ok=True)

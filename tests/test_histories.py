@@ -372,6 +372,7 @@ class History(RuleBasedStateMachine):
 
 
 @pytest.mark.usefixtures("db")
+@pytest.mark.slow
 def test_random_histories_keep_every_rule_of_evidence():
     examples = int(os.environ.get("HISTORIES", 30))
     # Shrinking a history takes minutes, and twenty steps can be read as they are.

@@ -94,6 +94,7 @@ def test_no_filter_fails_on_a_value_at_the_edge(administrator, settings):
     assert not faults, "\n".join(faults)
 
 
+@pytest.mark.servers  # so it runs once, on PostgreSQL, which refuses more than SQLite does
 def test_generated_requests_find_no_server_error_or_mismatch(administrator, monkeypatch, settings):
     # A real request closes the connection, and with it the test's transaction.
     monkeypatch.setattr(connection, "close_if_unusable_or_obsolete", lambda: None)

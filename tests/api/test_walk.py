@@ -20,6 +20,7 @@ from tests.api import world
 from tests.api.addresses import addresses
 from tests.api.asking import NORTH, QUERIES, Ask, plain_asks, probing_asks, send, signed_in, writes_naming_the_north
 
+pytestmark = pytest.mark.slow
 PUBLIC = {"/login/", "/admin/login/", "/logout/", "/language/", "/healthz", "/api/v1/<unknown>"}
 OWN_ACCOUNT = {"slopeasset_token", "slopeasset_auditentry"}
 
@@ -124,6 +125,7 @@ def test_every_kind_of_record_opens_for_a_manager_or_an_administrator(walk, admi
     assert {address.model for address in walk.found} <= shown
 
 
+@pytest.mark.any_database
 def test_no_url_tells_an_outsider_of_another_district(walk):
     # The outsider's own pages, and the agency's, could tell of the North as well.
     own = addresses({model: rows[:1] for model, rows in walk.without_north.items()})

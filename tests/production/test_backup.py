@@ -39,14 +39,13 @@ def source(tmp_path_factory):
 
 
 def test_a_backup_from_sqlite_restores_whole_into_postgresql_and_back(source, installation, postgres, tmp_path):
-    installation.env["DATABASE_URL"] = postgres.new_database()
-    installation.run("restore", source.backup)
+    installation.start_migrated(postgres)
+    installation.python("Slope.objects.create(code='overwritten')")
+    installation.run("restore", source.backup, "--overwrite")
     assert installation.python(CONTENTS) == source.contents
     installation.run("backup", tmp_path / "again.zip")
     # New rows must not be given ids that restored rows have.
     installation.python("Slope.objects.create(code='new')")
-    installation.run("restore", source.backup, "--overwrite")
-    assert installation.python(CONTENTS) == source.contents
 
     again = Installation(tmp_path / "again")
     again.run("restore", tmp_path / "again.zip")

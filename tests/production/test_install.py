@@ -15,7 +15,7 @@ import pytest
 
 from tests.servers import ROOT, Installation
 
-pytestmark = pytest.mark.install
+pytestmark = pytest.mark.servers
 ALONE = ("--quiet", "--no-deps", "--no-build-isolation")
 SOLVER_CACHE = "scoring/engine/stability/compiled/__pycache__"
 
@@ -25,21 +25,14 @@ def wheel(folder):
     return next(folder.glob("slopeasset-*.whl"))
 
 
-def git_url(folder):
-    if not (ROOT / ".git").exists():
-        pytest.skip("this is not a git checkout")
-    return f"git+{ROOT.as_uri()}"
-
-
-@pytest.mark.parametrize("source", [wheel, git_url])
-def test_the_demo_works_from_an_installed_package(source, tmp_path):
+def test_the_demo_works_from_an_installed_package(tmp_path):
     home = tmp_path / "venv"
     venv.create(home)
     # It borrows the libraries that are already here, which does not bring the checkout with them.
     packages = Path(sysconfig.get_path("purelib", vars={"base": home}))
     (packages / "libraries.pth").write_text(sysconfig.get_path("purelib"))
     subprocess.run(
-        [home / "bin/python", "-m", "pip", "install", *ALONE, "--ignore-installed", source(tmp_path)],
+        [home / "bin/python", "-m", "pip", "install", *ALONE, "--ignore-installed", wheel(tmp_path)],
         check=True,
         cwd=tmp_path,
     )

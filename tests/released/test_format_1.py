@@ -17,8 +17,10 @@ import subprocess
 import sys
 from contextlib import closing
 from datetime import datetime, timedelta
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 from urllib.request import Request, urlopen
 from zipfile import ZipFile
 
@@ -119,6 +121,12 @@ FILL_PHONE = """async (phone) => {
 }"""
 
 
+class Upgrade(NamedTuple):
+    installation: Installation
+    tables: dict
+    files: dict
+
+
 def install(folder, database, request):
     """An empty installation, with the released secret key, which a backup leaves out."""
     installation = Installation(
@@ -156,15 +164,26 @@ def restored(folder, database, request):
     return installation
 
 
+@pytest.fixture(scope="module")
+def upgrade_once(request, tmp_path_factory):
+    """Migrating takes seconds, so each way of upgrading is done once. Its rows and files are read before any use."""
+
+    @cache
+    def upgrade_by(upgrade, database):
+        installation = upgrade(tmp_path_factory.mktemp("upgraded"), database, request)
+        return Upgrade(installation, read_tables(installation), read_files(installation))
+
+    return upgrade_by
+
+
 # All four ways are shown to give the same values, so two are enough to show that those values work.
 @pytest.fixture(
     scope="module",
     params=[(migrated, "sqlite"), (restored, "postgresql")],
     ids=["migrated-sqlite", "restored-postgresql"],
 )
-def upgraded(request, tmp_path_factory):
-    upgrade, database = request.param
-    with upgrade(tmp_path_factory.mktemp("upgraded"), database, request) as installation:
+def upgraded(request, upgrade_once):
+    with upgrade_once(*request.param).installation as installation:
         yield installation
 
 
@@ -202,8 +221,8 @@ def settled(installation, query, unfinished):
 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 @pytest.mark.parametrize("upgrade", [migrated, restored])
-def test_every_value_and_file_is_kept(upgrade, database, tmp_path, request):
-    before, after = as_released(tmp_path / "before", database, request), upgrade(tmp_path / "after", database, request)
+def test_every_value_and_file_is_kept(upgrade, database, upgrade_once, tmp_path, request):
+    before, after = as_released(tmp_path, database, request), upgrade_once(upgrade, database)
     tables, files = read_tables(before), read_files(before)
     filled = [table for table, rows in tables.items() if rows]
     assert (len(tables), len(filled), len(files)) == (60, 60, 16)
@@ -211,8 +230,8 @@ def test_every_value_and_file_is_kept(upgrade, database, tmp_path, request):
     for row in tables["inspections_inspection"].values():
         columns = {name: row.pop(name) for name in list(row) if name.isupper()}
         row["answers"] = {code: value for code, value in columns.items() if value is not None}
-    assert list(differences(tables, read_tables(after), CHANGED_VALUES, TABLES_THAT_GROW)) == []
-    assert read_files(after) == files
+    assert list(differences(tables, after.tables, CHANGED_VALUES, TABLES_THAT_GROW)) == []
+    assert after.files == files
 
 
 def test_the_comparison_notices_each_kind_of_loss(tmp_path, request):
