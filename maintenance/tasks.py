@@ -47,6 +47,14 @@ def size_measures(slope_ids: list[int] | None = None) -> None:
         proposals.propose(slope_ids or programme.flagged(Slope.objects.all()), seconds=60, in_request=False)
 
 
+@app.task
+def count_failures() -> None:
+    from maintenance.services import failure_record
+
+    failure_record.keep_count()
+
+
+app.add_periodic_task(60, count_failures.s(), name="count-failures", expires=60)
 app.add_periodic_task(settings.LEASE_SECONDS / 2, call_rain_rounds.s(), name="call-rain-rounds")
 app.add_periodic_task(60, tell_storm_advice.s(), name="tell-storm-advice")
 app.add_periodic_task(300, judge_slopes_wet.s(), name="judge-slopes-wet")

@@ -1,3 +1,4 @@
+from maintenance.models.losses import FailureCount, LossRules
 from maintenance.models.measures import Measure, Sizing
 from maintenance.models.orders import Programme, WorkOrder
 from maintenance.models.storms import Closure, Patrol, WetVerdict
@@ -6,6 +7,8 @@ from maintenance.models.visits import DueVisit, Round, Visit
 __all__ = [
     "Closure",
     "DueVisit",
+    "FailureCount",
+    "LossRules",
     "Measure",
     "Patrol",
     "Programme",
