@@ -6,6 +6,7 @@ class Need(models.TextChoices):
     """What a slope on a list can call for. A defect's need is not among them: it goes by its item's code."""
 
     WORKS = "works", _("Repair the protection works")
+    UPKEEP = "upkeep", _("Upkeep of a slope at grade B")
     DRAIN = "drain", _("Drain the slope")
     CUT_BACK = "cut_back", _("Cut the face back")
     UNLOAD = "unload", _("Unload the crest")
@@ -45,6 +46,16 @@ STABILISING = frozenset(
 INVESTIGATIONS = (Need.SOIL_TESTS, Need.JOINT_MAPPING, Need.MIXED_GROUND, Need.WALL_SURVEY)
 # These answer a doubt and not a flag. They remove no risk.
 FINDING_OUT = (Need.MEASURE_UP, Need.SCREENING_VISIT, *INVESTIGATIONS, Need.ASSESSMENT)
+
+
+class Effect(models.TextChoices):
+    """What a measure does to a slope."""
+
+    GRADE_A = "grade_a", _("Brings it to grade A")
+    GRADE_B = "grade_b", _("Brings it to grade B")
+    STRENGTHENS = "strengthens", _("Mends its stability")
+    ATTENDS = "attends", _("Ends the emergency")
+    FINDS_OUT = "finds_out", _("Only finds out")
 
 
 class Funding(models.TextChoices):

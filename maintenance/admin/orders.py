@@ -17,7 +17,7 @@ from maintenance.admin import actions
 from maintenance.choices import Stage, Whose
 from maintenance.forms import CancelForm, FinishForm
 from maintenance.models import Measure, Visit, WorkOrder
-from maintenance.models.measures import label_of, need_choices, unit_of
+from maintenance.models.measures import effects_of, label_of, need_choices, unit_of
 from maintenance.models.orders import WorkOrderQuerySet
 from maintenance.services import orders
 from maintenance.templatetags.works_panel import dated, money, owned_by, quantity
@@ -57,10 +57,14 @@ EXPORT = Export(
 SLOPE_ACTIONS = {"order": (WorkOrder, actions.raise_work_orders), "assign": (Visit, actions.assign_visits)}
 
 
+def _marked(value: Words | int, is_ours: bool) -> str:
+    return format_html('{} <small class="quiet">{}</small>', value, _("ours, assumed") if is_ours else "")
+
+
 @admin.register(Measure)
 class MeasureAdmin(ScopedAdmin[Measure]):
     menu = (MenuItem(MenuGroup.WORKS, 30, "sell"),)
-    list_display = ("title", "price", "fixed", "days", "state")
+    list_display = ("title", "price", "fixed", "outcome", "life", "days", "state")
     list_filter = ("retired", "is_example")
     ordering = ("pk",)
 
@@ -73,7 +77,8 @@ class MeasureAdmin(ScopedAdmin[Measure]):
         return ("purpose", "unit") if obj else ("unit",)
 
     def get_fields(self, request: HttpRequest, obj: Measure | None = None) -> tuple[str, ...]:
-        return "purpose" if obj else "need", "name", "unit", "unit_cost", "fixed_cost", "is_example", "days", "retired"
+        price = ("unit", "unit_cost", "fixed_cost", "is_example")
+        return "purpose" if obj else "need", "name", *price, "effect", "service_life", "days", "retired"
 
     def formfield_for_dbfield(self, db_field: Field, request: HttpRequest, **options: object) -> forms.Field | None:
         if db_field.name == "need":
@@ -91,6 +96,15 @@ class MeasureAdmin(ScopedAdmin[Measure]):
     @admin.display(description=_("counted by"))
     def unit(self, measure: Measure) -> Words:
         return measure.unit if measure.need else "–"
+
+    @admin.display(description=_("effect"))
+    def outcome(self, measure: Measure) -> str:
+        is_ours = not measure.effect and len(effects_of(measure.need)) > 1
+        return _marked(measure.effect_in_use.label, is_ours)
+
+    @admin.display(description=_("service life (years)"))
+    def life(self, measure: Measure) -> str:
+        return _marked(years, is_ours=not measure.service_life) if (years := measure.service_life_in_use) else "–"
 
     @admin.display(description=_("fixed cost"), ordering="fixed_cost")
     def fixed(self, measure: Measure) -> str:

@@ -61,10 +61,15 @@ class Counted(Serializer):
 class MeasureSerializer(ModelSerializer):
     title = serializers.CharField(source="__str__", read_only=True)
     unit = serializers.CharField(read_only=True)
+    effect_in_use = serializers.CharField(read_only=True, help_text="Ours, where `effect` is blank.")
+    service_life_in_use = serializers.IntegerField(
+        read_only=True, allow_null=True, help_text="Ours, where `service_life` is null."
+    )
 
     class Meta:
         model = Measure
         fields = ["id", "need", "name", "title", "unit", "unit_cost", "fixed_cost", "days", "is_example", "retired"]
+        fields += ["effect", "effect_in_use", "service_life", "service_life_in_use"]
 
     def validate_need(self, need: str) -> str:
         if self.instance and need != self.instance.need:

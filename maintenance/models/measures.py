@@ -12,7 +12,7 @@ from django.utils.translation import pgettext_lazy
 
 from inspections.choices import Extent
 from inspections.models.checklist import known_items
-from maintenance.choices import Need
+from maintenance.choices import FINDING_OUT, STABILISING, Effect, Need
 from slopeasset.accounts.access import OFFICE_STAFF, Access
 from slopeasset.common.records import Record
 from slopeasset.common.types import Words
@@ -58,6 +58,36 @@ def unit_of(need: str) -> Words:
     return UNIT_OF_EXTENT.get(item.extent) or item.unit or pgettext_lazy("unit of a count", "each")
 
 
+# Ours: years of service. Repairs that are not listed, an agency's own items among them, last as long as `Need.WORKS`.
+STARTER_LIVES: dict[str, int] = {
+    Need.UPKEEP: 2,
+    Need.WORKS: 5,
+    **dict.fromkeys((Need.DRAIN, Need.ROCK), 15),
+    **dict.fromkeys((Need.SHALLOW, Need.BOLT), 25),
+    **dict.fromkeys((Need.ANCHOR, Need.STRENGTHEN), 30),
+    **dict.fromkeys((Need.CUT_BACK, Need.UNLOAD, Need.PILE), 50),
+}
+
+
+def effects_of(need: str) -> list[Effect]:
+    """Those that a measure for this need may have. The first is ours, for a measure that names none."""
+    if need in STABILISING:
+        return [Effect.STRENGTHENS]
+    if need in FINDING_OUT:
+        return [Effect.FINDS_OUT]
+    if need in (Need.DEBRIS, Need.FAILURE, Need.ALARM, Need.URGENT_REPORT):
+        return [Effect.ATTENDS]
+    # A repair mends the defects at C or D and leaves the lesser ones, which upkeep mends.
+    return [Effect.GRADE_A, Effect.GRADE_B] if need == Need.UPKEEP else [Effect.GRADE_B, Effect.GRADE_A]
+
+
+def starter_life(need: str) -> int | None:
+    """None for a measure that does not wear out."""
+    if {Effect.FINDS_OUT, Effect.ATTENDS}.intersection(effects_of(need)):
+        return None
+    return STARTER_LIVES.get(need, STARTER_LIVES[Need.WORKS])
+
+
 class Measure(Record):
     """One way to meet a need. Where several meet the same need, the cheapest for the quantity is proposed."""
 
@@ -80,6 +110,24 @@ class Measure(Record):
     is_example = models.BooleanField(
         _("example price"), default=False, help_text=_("Untick this once the price is the agency's own.")
     )
+    effect = models.CharField(
+        _("effect"),
+        max_length=12,
+        choices=Effect,
+        blank=True,
+        default="",
+        help_text=_("When blank, ours is assumed: upkeep brings a slope to grade A, and a repair to grade B."),
+    )
+    service_life = models.PositiveSmallIntegerField(
+        _("service life (years)"),
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(200)],
+        help_text=_(
+            "How long the slope keeps its new grade before it ages again, or how long strengthening lasts. "
+            "When blank, ours is assumed."
+        ),
+    )
     retired = models.BooleanField(_("retired"), default=False, help_text=_("A retired measure is not proposed."))
 
     class Meta:
@@ -92,6 +140,18 @@ class Measure(Record):
     def clean(self) -> None:
         if self._state.adding and self.need and self.need not in dict(need_choices()):
             raise ValidationError({"need": _("There is no such purpose.")})
+        if self.effect and self.effect not in effects_of(self.need):
+            raise ValidationError({"effect": _("A measure for this purpose cannot have that effect.")})
+        if self.service_life and starter_life(self.need) is None:
+            raise ValidationError({"service_life": _("A measure for this purpose has no service life.")})
+
+    @property
+    def effect_in_use(self) -> Effect:
+        return Effect(self.effect or effects_of(self.need)[0])
+
+    @property
+    def service_life_in_use(self) -> int | None:
+        return self.service_life or starter_life(self.need)
 
     @property
     def unit(self) -> Words:

@@ -103,6 +103,9 @@ class Score(BaseScore):
     visit_due_on = models.DateField(_("visit due"))
     # What would stay if every open flag were mended.
     likelihood_left = models.PositiveSmallIntegerField(default=1)
+    # As in Verdict. Both are null on a score that an earlier version made.
+    likelihood_if_sound = models.PositiveSmallIntegerField(null=True)
+    likelihood_if_strengthened = models.PositiveSmallIntegerField(null=True)
     # These two let the risk list be read in order from an index.
     rank = models.FloatField()
     code = models.CharField(_("code"), max_length=100)

@@ -32,7 +32,8 @@ TRIES = 3
 FIRST_IMPORT_LASTS = timedelta(days=7)
 PAST_FAILURES = (Code.PAST_FAILURE, Code.HISTORY)
 
-SCORE_COLUMNS = (*Snapshot._fields, "slope_revision", "recheck_on", "visit_due_on", "likelihood_left", "rank", "code")
+LIKELIHOODS_AHEAD = ("likelihood_left", "likelihood_if_sound", "likelihood_if_strengthened")
+SCORE_COLUMNS = (*Snapshot._fields, "slope_revision", "recheck_on", "visit_due_on", *LIKELIHOODS_AHEAD, "rank", "code")
 HISTORY_COLUMNS = (*Snapshot._fields, "is_first", "worsened", "declined", "occasion")
 
 
@@ -148,6 +149,8 @@ class _Writes:
                     recheck_on,
                     verdict.visit_due_on,
                     verdict.likelihood_left,
+                    verdict.likelihood_if_sound,
+                    verdict.likelihood_if_strengthened,
                     verdict.rank,
                     slope.code,
                 )

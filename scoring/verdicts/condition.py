@@ -34,6 +34,12 @@ class Condition:
     def is_undecided(self) -> bool:
         return self.ever_bad and not self.wrong and not self.passes
 
+    def suppose(self, grade: int) -> None:
+        """Put this grade in place of the one that was found. What has no grade gains none, and doubts stay."""
+        if self.grade or self.unmended:
+            self.grade, self.unmended = grade, None
+            self.wrong = [Reason(Code.CONFIRMED_GRADE, {"grade": LETTERS[grade]})] if grade >= C else []
+
     def note_carried(self, codes_by_day: dict[date, list[str]]) -> None:
         for day, codes in sorted(codes_by_day.items(), reverse=True):
             self.notes.append(Reason(Code.CARRIED, {"date": day.isoformat(), "indicators": codes}))

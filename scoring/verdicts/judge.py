@@ -33,6 +33,10 @@ def judge(states: Sequence[SlopeState], rules: Rules) -> list[Verdict]:
     healths = _isolated(judge_health, states, rules, lambda error: Health(unknown=[error]))
     grounds, histories, screenings = judge_screening(states, rules)
     chances = _isolated(judge_chance, states, rules, lambda error: Chance(unknown=[error]))
+    for state, health, ground in zip(states, healths, grounds, strict=True):
+        if state.supposed_grade is not None:
+            health.suppose(state.supposed_grade)
+            ground.suppose(state.supposed_grade)
     return [
         reach_verdict(rules, *parts)
         for parts in zip(states, stabilities, healths, grounds, screenings, histories, chances, strict=True)

@@ -173,3 +173,7 @@ class SlopeState(NamedTuple):
     rain: Rain = Rain()
     solutions: Mapping[str, list[dict[str, Json]]] = {}  # what the solver found when it was last scored
     is_soaked: bool = False  # it is judged as it would be in a storm
+    # These too are set only by what_if.py.
+    supposed_grade: int | None = None  # of the works and the ground, in place of what visits found
+    is_strengthened: bool = False
+    is_attended: bool = False  # its failures, alarms and urgent reports have been dealt with

@@ -28,6 +28,7 @@ from slopes.choices import StabilityState
 
 MAJOR_FROM = 50  # m³, as Hong Kong counts a major landslide (recalled)
 LIKELIHOOD_OF_GRADE = {NO_GRADE: 1, A: 1, B: 2, C: 3, D: 5}
+URGENT = 5  # the likelihood of a failure, alarm or urgent report that nobody has dealt with
 
 
 class Finding(NamedTuple):
@@ -54,6 +55,9 @@ class Verdict:
     reasons: list[Reason]
     likelihood: int
     likelihood_left: int  # once measures have removed every finding
+    # Both leave out what is urgent and what the grades say, so that `likelihood_at` can tell it at any grade.
+    likelihood_if_sound: int
+    likelihood_if_strengthened: int
     consequence: int
     tier: Tier
     visit_due_on: date
@@ -96,7 +100,9 @@ def reach_verdict(
 ) -> Verdict:
     consequence = judge_consequence(state, rules.consequence)
     outlook = outlook_of(state, stability, health, ground, screening, history, chance, consequence, rules.screening)
-    findings = _events(state) if state.failures or state.alarms or state.urgent_reports else {}
+    has_events = (state.failures or state.alarms or state.urgent_reports) and not state.is_attended
+    findings = _events(state) if has_events else {}
+    urgent_level = URGENT if findings else 1
     unknown = outlook.unknown + health.unknown + ground.unknown + ground.retired
     notes = stability.notes + outlook.notes + health.notes + ground.notes
     if state.warnings or state.silent:
@@ -106,15 +112,21 @@ def reach_verdict(
 
     stability_level = max(LIKELIHOOD_OF_STATE[stability.state], stability.model_level)
     health_level, ground_level = LIKELIHOOD_OF_GRADE[health.grade], LIKELIHOOD_OF_GRADE[ground.grade]
-    if finding := _stability_finding(state, stability, stability_level, rules):
-        findings[Cause.STABILITY] = finding
-    if finding := _condition_finding(health, state.flags.get(Cause.HEALTH), Code.HEALTH_HELD):
-        findings[Cause.HEALTH] = finding
-    if finding := _condition_finding(ground, state.flags.get(Cause.GROUND), Code.GROUND_HELD):
-        findings[Cause.GROUND] = finding
-
+    weakness = _stability_finding(state, stability, stability_level, rules)
     is_doubtful = health.unknown or ground.unknown or ground.retired or state.warnings
     doubt_level = DOUBTFUL if is_doubtful else 2 if health.partial or health.uninspected else 1
+    # No measure removes a doubt.
+    lasting = max(doubt_level, outlook.lasting_likelihood if weakness else outlook.likelihood)
+    if_sound = if_strengthened = max(lasting, outlook.by_chance)
+    if weakness and not state.is_strengthened:
+        findings[Cause.STABILITY] = weakness
+        if_sound = max(if_sound, outlook.likelihood, weakness.likelihood)
+
+    condition_level = max(health_level, ground_level)
+    if finding := _condition_finding(health, state.flags.get(Cause.HEALTH), Code.HEALTH_HELD):
+        findings[Cause.HEALTH], condition_level = finding, max(condition_level, finding.likelihood)
+    if finding := _condition_finding(ground, state.flags.get(Cause.GROUND), Code.GROUND_HELD):
+        findings[Cause.GROUND], condition_level = finding, max(condition_level, finding.likelihood)
     worst_first = sorted(findings.values(), key=attrgetter("likelihood"), reverse=True)
     return Verdict(
         state,
@@ -129,27 +141,31 @@ def reach_verdict(
         stability_state=_state_shown(stability.state, outlook, ground, findings),
         needs_assessment=bool(unknown),
         reasons=[reason for finding in worst_first for reason in finding.reasons] + unknown + notes,
-        likelihood=max(
-            doubt_level,
-            outlook.likelihood,
-            outlook.by_chance,
-            health_level,
-            ground_level,
-            worst_first[0].likelihood if findings else 1,
-        ),
-        # No measure removes a doubt. Repaired works are taken as grade B, which is enough to clear their flag.
+        likelihood=max(if_sound, condition_level, urgent_level),
+        # Repaired works are taken as grade B, which is enough to clear their flag.
         likelihood_left=max(
-            doubt_level,
+            lasting,
             # The model's chance may rest on the very defects that the measures remove.
             1 if findings else outlook.by_chance,
-            outlook.lasting_likelihood if Cause.STABILITY in findings else outlook.likelihood,
             LIKELIHOOD_OF_GRADE[B] if Cause.HEALTH in findings else health_level,
             LIKELIHOOD_OF_GRADE[B] if Cause.GROUND in findings else ground_level,
         ),
+        likelihood_if_sound=if_sound,
+        likelihood_if_strengthened=if_strengthened,
         consequence=consequence.level,
         tier=min(tier, Tier.MEASURES) if findings else tier,
         visit_due_on=_visit_due(state.slope, health, ground, bool(findings or ground.retired), rules),
     )
+
+
+def likelihood_at(grade: int, if_sound: int, is_urgent: bool = False) -> int:
+    """What `judge` gives for `what_if.at_grade`, from the part of a verdict that is stored with its score."""
+    return max(if_sound, LIKELIHOOD_OF_GRADE[grade], URGENT if is_urgent else 1)
+
+
+def grade_of_flag(likelihood: int) -> int:
+    """The grade that a flag of the works or the ground stands for. Until it clears, better news does not count."""
+    return D if likelihood > LIKELIHOOD_OF_GRADE[C] else C
 
 
 def _stability_finding(state: SlopeState, stability: Stability, level: int, rules: Rules) -> Finding | None:
@@ -199,7 +215,7 @@ def _events(state: SlopeState) -> dict[str, Finding]:
         Cause.ALARM: [Reason(Code.ALARM, {"instrument": code}) for code in state.alarms],
         Cause.URGENT_REPORT: [_dated(Code.URGENT_REPORT, report) for report in state.urgent_reports],
     }
-    return {cause: Finding(5, reasons, {}) for cause, reasons in by_cause.items() if reasons}
+    return {cause: Finding(URGENT, reasons, {}) for cause, reasons in by_cause.items() if reasons}
 
 
 def _unresolved(failure: IncidentFacts) -> Reason:
