@@ -10,6 +10,7 @@ from datetime import datetime
 from typing import Any
 
 import orjson
+from django.core.exceptions import EmptyResultSet
 from django.db import connection, models, transaction
 from django.db.backends.utils import CursorWrapper
 from django.db.models.expressions import RawSQL
@@ -32,8 +33,12 @@ def among(ids: Iterable[int]) -> RawSQL:
 
 def read(rows: models.QuerySet[Any], *columns: str) -> list[tuple[Any, ...]]:
     """As `values_list`, without Django's pass over each value. So not for JSON, UUIDs or datetimes."""
+    try:
+        sql, parameters = rows.values_list(*columns).query.sql_with_params()
+    except EmptyResultSet:
+        return []  # Django writes no SQL for what can match nothing, such as the slopes of a user with no district
     with connection.cursor() as cursor:
-        cursor.execute(*rows.values_list(*columns).query.sql_with_params())
+        cursor.execute(sql, parameters)
         return cursor.fetchall()
 
 
