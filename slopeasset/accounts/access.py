@@ -18,11 +18,13 @@ if TYPE_CHECKING:
 
 M = TypeVar("M", bound=models.Model)
 
-EVERYONE = frozenset(Role)
+# Everyone in the agency. A contractor is outside it, and sees a model only if its `Access` names that role.
+EVERYONE = frozenset({Role.VIEWER, Role.INSPECTOR, Role.ENGINEER, Role.MANAGER})
 FIELD_STAFF = frozenset({Role.INSPECTOR, Role.ENGINEER, Role.MANAGER})
 OFFICE_STAFF = frozenset({Role.ENGINEER, Role.MANAGER})
 ENGINEERS = frozenset({Role.ENGINEER})
 MANAGERS = frozenset({Role.MANAGER})
+ORDER_OWNERS = FIELD_STAFF | {Role.CONTRACTOR}
 READING_POSTERS = OFFICE_STAFF
 ADMINISTRATORS_ONLY: frozenset[Role] = frozenset()
 ACTIONS = ("view", "add", "change", "assign")
@@ -83,7 +85,7 @@ def visible(rows: models.QuerySet[M], user: "User | AnonymousUser", action: str 
         return rows.none()
     access: Access = rows.model.access  # type: ignore[attr-defined]
     if access.owner and not user.is_superuser:
-        return rows.filter(**{access.owner: user})
+        rows = rows.filter(**{access.owner: user})
     if access.shared and not user.has_role(access.shared.roles):
         rows = rows.exclude(access.shared.rows)
     if not access.district or user.sees_all_districts:

@@ -7,3 +7,4 @@ class Role(models.TextChoices):
     ENGINEER = "engineer", _("Engineer")
     MANAGER = "manager", _("Manager")
     VIEWER = "viewer", _("Viewer")
+    CONTRACTOR = "contractor", _("Contractor")

@@ -52,7 +52,7 @@ class User(Record, AbstractUser):
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         # The role alone decides who may open the admin.
-        self.is_staff = self.is_superuser or self.role != Role.INSPECTOR
+        self.is_staff = self.is_superuser or self.role not in (Role.INSPECTOR, Role.CONTRACTOR)
         if kwargs.get("update_fields") == ["password"] and self._password is None:
             # This is a sign-in, at which Django hashes the same password more strongly. Nobody changed anything.
             User.objects.filter(pk=self.pk).update(password=self.password)
@@ -79,6 +79,10 @@ class User(Record, AbstractUser):
     @property
     def sees_all_districts(self) -> bool:
         return self.is_superuser or self.all_districts
+
+    @property
+    def is_contractor(self) -> bool:
+        return self.role == Role.CONTRACTOR and not self.is_superuser
 
     @cached_property
     def district_ids(self) -> list[int]:

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import QuerySet
 
-from slopeasset.accounts.access import FIELD_STAFF, OFFICE_STAFF, visible
+from slopeasset.accounts.access import OFFICE_STAFF, ORDER_OWNERS
 from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
-from slopeasset.notices.models import Delivery, Notice, Webhook
+from slopeasset.notices.models import Delivery, Notice, NoticeQuerySet, Webhook
 
 Kind = Notice.Kind
 BATCH = 500
@@ -25,11 +24,11 @@ def address_new_notices() -> None:
             Delivery.objects.bulk_create(deliveries, ignore_conflicts=True)
 
 
-def _deliveries(notices: QuerySet[Notice]) -> Iterator[Delivery]:
+def _deliveries(notices: NoticeQuerySet) -> Iterator[Delivery]:
     by_id = notices.in_bulk()
 
     def seen_by(reader: User) -> list[Notice]:
-        return [by_id[pk] for pk in visible(notices, reader).order_by("pk").values_list("pk", flat=True)]
+        return [by_id[pk] for pk in notices.sendable_to(reader).order_by("pk").values_list("pk", flat=True)]
 
     gateways: dict[Webhook, set[Notice]] = {}
     for webhook in Webhook.objects.filter(is_active=True):
@@ -37,7 +36,7 @@ def _deliveries(notices: QuerySet[Notice]) -> Iterator[Delivery]:
             gateways[webhook] = {notice for notice in seen_by(webhook.reader) if _is_worth_an_sms(notice)}
         else:
             yield from (Delivery(notice=notice, webhook=webhook) for notice in seen_by(webhook.reader))
-    for user in User.with_role(FIELD_STAFF) if settings.EMAIL_URL or gateways else ():
+    for user in User.with_role(ORDER_OWNERS) if settings.EMAIL_URL or gateways else ():
         by_mail, their_gateways = settings.EMAIL_URL and user.email, gateways if user.mobile else {}
         if not (by_mail or their_gateways):
             continue
@@ -67,6 +66,7 @@ def _is_worth_an_sms(notice: Notice) -> bool:
     pressing = (
         Kind.ESCALATION,
         Kind.URGENT_VISIT,
+        Kind.OWN_ORDER,
         Kind.PATROL,
         Kind.ROAD_CLOSED,
         Kind.ROAD_REOPENED,

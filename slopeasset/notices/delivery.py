@@ -15,7 +15,7 @@ from django.urls import reverse
 from django.utils import timezone, translation
 from django.utils.crypto import salted_hmac
 
-from slopeasset.accounts.access import may, visible
+from slopeasset.accounts.access import may
 from slopeasset.common.claims import claim_due
 from slopeasset.common.task_queue import app, enqueue
 from slopeasset.notices import channels
@@ -185,7 +185,7 @@ def _is_still_wanted(delivery: Delivery) -> bool:
         has_address = user is None
     if not has_address or (original and original.acknowledged_at):
         return False
-    return visible(Notice.objects.filter(pk=delivery.notice_id), delivery.reader).exists()
+    return Notice.objects.filter(pk=delivery.notice_id).sendable_to(delivery.reader).exists()
 
 
 def _letter(delivery: Delivery) -> Letter:

@@ -11,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from slopeasset.accounts.access import ADMINISTRATORS_ONLY, MANAGERS, OFFICE_STAFF, Access, Shared
+from slopeasset.accounts.access import ADMINISTRATORS_ONLY, MANAGERS, OFFICE_STAFF, Access, Shared, visible
 from slopeasset.accounts.choices import Role
 from slopeasset.accounts.districts import ids_within
 from slopeasset.accounts.models import User, log_link_change
@@ -21,6 +21,12 @@ from slopeasset.common.records import Record
 class NoticeQuerySet(models.QuerySet["Notice"]):
     def for_wording(self) -> "NoticeQuerySet":
         return self.select_related("slope__route", "original__slope__route")
+
+    def sendable_to(self, reader: User) -> models.QuerySet["Notice"]:
+        """A contractor may read no notice, and is sent only the news of their own orders."""
+        if reader.is_contractor and reader.is_active:
+            return self.filter(kind=Notice.Kind.OWN_ORDER, values__to__0=reader.pk)
+        return visible(self, reader)
 
     def unacknowledged(self) -> "NoticeQuerySet":
         return self.filter(escalates_at__isnull=False)
@@ -49,6 +55,8 @@ class Notice(models.Model):
         UNDELIVERED = "undelivered", _("Notices are not getting through")
         ESCALATION = "escalation", _("Not acknowledged")
         URGENT_VISIT = "urgent_visit", _("Urgent visit assigned")
+        WORK_REPORTED = "work_reported", _("Work reported done")
+        OWN_ORDER = "own_order", _("News for an order's owner")
 
     access = Access(
         district="slope__district",
