@@ -18,7 +18,8 @@ install-dev: .venv/installed-dev
 	$(BIN)/pip install --quiet -c requirements-dev.txt -e '.[dev]'
 	touch $@
 
-# The linters that keep the field app running on old phones, and the list of what those phones lack.
+# The linters that keep the field app running on old phones, the list of what those phones lack, and a provider
+# of single sign-on for the tests.
 node_modules/installed: package-lock.json
 	npm ci --silent --ignore-scripts --no-audit --no-fund
 	touch $@

@@ -14,6 +14,7 @@ from scoring.choices import Tier
 from scoring.models import Run, Score
 from slopeasset.common.choices import Status
 from slopeasset.common.models import Job
+from slopeasset.notices.tokens import measure_tokens
 
 
 @login_not_required
@@ -37,6 +38,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
     slopes = gauge("slopes", "Scored slopes, by their part of the risk list.", "list")
     for tier in Tier:
         slopes.labels(tier.name.lower()).set(by_tier.get(tier, 0))
+    measure_tokens(gauge)
     by_status = dict(Job.objects.values_list("status").annotate(total=Count("*")))
     jobs = gauge("jobs", "Background jobs, by status.", "status")
     for status in Status.values:

@@ -14,7 +14,6 @@ from monitoring.models import Instrument
 from monitoring.quantities import DOUBTFUL_CODES, DOUBTFUL_RAIN_CODES, READING, TRACE_CODES
 from monitoring.services import missing, readings
 from monitoring.services.series import Series
-from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
 from slopeasset.common.api.serializers import Number
 from slopeasset.common.types import Json
@@ -27,7 +26,7 @@ def validated_batch(rows: list[Json], user: User) -> tuple[np.ndarray, np.ndarra
     """The instrument ids, times and values of rows such as `ReadingSerializer` describes, without those missing."""
     named = (row.get("instrument") for row in rows if isinstance(row, dict))
     codes = {code for code in named if isinstance(code, str) and code.isprintable()}
-    instruments = visible(Instrument.objects.all(), user, "change").in_bulk(codes, field_name="code")
+    instruments = readings.sent_for_by(user, Instrument.objects.all()).in_bulk(codes, field_name="code")
     zone, latest = timezone.get_current_timezone(), readings.latest_time_allowed()
     codes_for_missing = {one.pk: missing.codes_of(one) for one in instruments.values()}
     good, errors = [], {}

@@ -3,14 +3,14 @@
 from django.db.models import QuerySet
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema, extend_schema_field
-from rest_framework import exceptions, serializers, status
+from rest_framework import serializers, status
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from monitoring.models import Gauge, RainForecast, RainTrigger
 from monitoring.quantities import READING
-from monitoring.services import forecasts, readings, triggers
+from monitoring.services import forecasts, triggers
 from monitoring.services.series import moment
 from slopeasset.accounts.access import user_of
 from slopeasset.common.api.serializers import ModelSerializer, Moment, Number, ScopedField, Serializer, validated
@@ -47,8 +47,13 @@ class ForecastPeriodSerializer(Serializer):
     value = Number(validators=[READING["rain"].validate], help_text="Millimetres since the time before.")
 
 
+class OwnGaugeField(ScopedField):
+    def get_queryset(self) -> QuerySet[Gauge]:
+        return forecasts.gauges_of(user_of(self.context["request"]))
+
+
 class NewForecastSerializer(Serializer):
-    gauge = ScopedField(Gauge)
+    gauge = OwnGaugeField(Gauge)
     issued_at = Moment(required=False, help_text="Now, if it is not given.")
     periods = serializers.ListField(child=ForecastPeriodSerializer(), max_length=MOST_PERIODS)
 
@@ -73,6 +78,7 @@ class RainForecastViewSet(ReadViewSet):
 
     queryset = RainForecast.objects.select_related("gauge").order_by("-pk")
     serializer_class = RainForecastSerializer
+    logger_actions = ("create",)
 
     def filter_queryset(self, queryset: QuerySet) -> QuerySet:
         return super().filter_queryset(queryset if self.detail else queryset.filter(pk__in=forecasts.in_use()))
@@ -81,11 +87,8 @@ class RainForecastViewSet(ReadViewSet):
     def create(self, request: Request) -> Response:
         """Store one gauge's forecast. It replaces those issued before it. A repeat is harmless."""
         body = validated(NewForecastSerializer, request)
-        gauge = body["gauge"]
-        if not forecasts.gauges_of(user_of(request)).filter(pk=gauge.pk).exists():
-            raise exceptions.ValidationError({"gauge": [readings.UNKNOWN_INSTRUMENT % {"code": gauge.code}]})
         periods = [forecasts.Period(**period) for period in body["periods"]]
-        forecast = forecasts.checked(gauge, periods, body.get("issued_at"))
+        forecast = forecasts.checked(body["gauge"], periods, body.get("issued_at"))
         forecasts.store([forecast])
         return Response(self.get_serializer(forecast).data, status=status.HTTP_201_CREATED)
 

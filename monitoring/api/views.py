@@ -66,7 +66,7 @@ class InstrumentViewSet(WriteViewSet):
 class ReadingViewSet(ScopedViewSet):
     queryset = Reading.objects.all()
     serializer_class = ReadingSerializer
-    readings_token_actions = ("create",)
+    readings_token_actions = logger_actions = ("create",)
     pagination_class = None
     filter_backends = ()
 

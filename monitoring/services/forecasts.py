@@ -16,7 +16,6 @@ from monitoring.models import Gauge, RainForecast
 from monitoring.services import readings
 from monitoring.services.series import seconds
 from monitoring.signals import forecast_changed
-from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
 from slopeasset.tabular.reversal import Reversal, Undoing
 from slopeasset.tabular.table import Rows
@@ -37,7 +36,7 @@ def in_use() -> QuerySet[RainForecast]:
 
 
 def gauges_of(user: User) -> QuerySet[Gauge]:
-    return visible(Gauge.objects.filter(retired=False), user, "change")
+    return readings.sent_for_by(user, Gauge.objects.filter(retired=False))
 
 
 def checked(gauge: Gauge, periods: Sequence[Period], issued_at: datetime | None) -> RainForecast:

@@ -5,17 +5,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from itertools import repeat
+from typing import TypeVar
 
 import numpy as np
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from monitoring.models import Alarm, DiscardedReading, Instrument, Reading
 from monitoring.services.checks import Change, Check
 from monitoring.services.series import Series, add_series, moment, read_series, seconds
+from slopeasset.accounts.access import in_districts, visible
+from slopeasset.accounts.models import User
 from slopeasset.common import audit, bulk
 
+AnyInstrument = TypeVar("AnyInstrument", bound=Instrument)
 COLUMNS = ("instrument", "time", "value")
 # What storing one reading changed. `before` is NaN for a new one. Imports keep these on disk, so the layout is fixed.
 WRITTEN = np.dtype([("instrument", "<i8"), ("time", "<i8"), ("before", "<f8"), ("after", "<f8")])
@@ -34,6 +39,16 @@ class Intake:
     discarded: int = 0  # not stored, because a person had withdrawn or corrected these very values
     written: list[np.ndarray] = field(default_factory=list)  # of WRITTEN, an array for each instrument
     alarms: list[Alarm] = field(default_factory=list)
+
+
+def sent_for_by(user: User, instruments: QuerySet[AnyInstrument]) -> QuerySet[AnyInstrument]:
+    """Those for which a person or a logger may send readings and forecasts."""
+    if not user.is_logger:
+        return visible(instruments, user, "change")
+    if user.all_districts:
+        return instruments
+    own = user.instruments.values("pk")
+    return instruments.filter(Q(pk__in=own) | Q(borehole__in=own) | in_districts(Instrument, user.district_ids))
 
 
 def latest_time_allowed() -> int:

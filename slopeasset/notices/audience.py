@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from django.conf import settings
 from django.db import transaction
 
-from slopeasset.accounts.access import OFFICE_STAFF, ORDER_OWNERS
+from slopeasset.accounts.access import FIELD_STAFF, OFFICE_STAFF
 from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
 from slopeasset.notices.models import Delivery, Notice, NoticeQuerySet, Webhook
@@ -36,7 +36,9 @@ def _deliveries(notices: NoticeQuerySet) -> Iterator[Delivery]:
             gateways[webhook] = {notice for notice in seen_by(webhook.reader) if _is_worth_an_sms(notice)}
         else:
             yield from (Delivery(notice=notice, webhook=webhook) for notice in seen_by(webhook.reader))
-    for user in User.with_role(ORDER_OWNERS) if settings.EMAIL_URL or gateways else ():
+    named = {pk for notice in by_id.values() for pk in notice.values.get("to", ())}
+    people = User.with_role(FIELD_STAFF) | User.objects.filter(pk__in=named, is_active=True)
+    for user in people if settings.EMAIL_URL or gateways else ():
         by_mail, their_gateways = settings.EMAIL_URL and user.email, gateways if user.mobile else {}
         if not (by_mail or their_gateways):
             continue
@@ -50,6 +52,8 @@ def _deliveries(notices: NoticeQuerySet) -> Iterator[Delivery]:
 def _is_meant_for(user: User, notice: Notice) -> bool:
     if "to" in notice.values:
         return user.pk in notice.values["to"]
+    if not user.has_role(FIELD_STAFF):
+        return False
     is_named = user.pk in notice.values.get("also_to", ())
     return is_named or user.has_role(OFFICE_STAFF) or _bears_on_urgent_visits(notice)
 

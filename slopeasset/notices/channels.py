@@ -16,8 +16,8 @@ from django.utils.encoding import iri_to_uri
 from django.utils.translation import gettext as _
 
 from slopeasset.accounts.models import User
+from slopeasset.common import deadline
 from slopeasset.common.audit import HIDDEN
-from slopeasset.notices import deadline
 from slopeasset.notices.models import Webhook
 from slopeasset.notices.protocols import PROTOCOLS, Letter, Protocol, Reply
 
@@ -42,7 +42,7 @@ class Trouble(NamedTuple):
     pause: int = 0  # seconds for which the receiver wants nothing more
 
 
-def prepare(letter: Letter, webhook: Webhook | None, email: str) -> Callable[[], None]:
+def prepare(letter: Letter, webhook: Webhook | None, email: str) -> Callable[[], object]:
     """A function that sends it, by mail if there is no webhook, or raises. Any thread may call it."""
     return partial(deadline.within_deadline, _post(letter, webhook) if webhook else _mail(letter, email))
 

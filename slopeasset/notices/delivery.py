@@ -118,7 +118,7 @@ def _send_all(seconds: float) -> None:
     A receiver is a webhook's id, or None for the mail server. The pool's threads never touch the database.
     """
     stop_at = time.monotonic() + seconds
-    on_their_way: dict[Future[None], Delivery] = {}
+    on_their_way: dict[Future[object], Delivery] = {}
     with ThreadPoolExecutor(RECEIVERS_AT_ONCE) as pool:
         while True:
             address_new_notices()
@@ -144,7 +144,7 @@ def _receivers_with_news() -> set[int | None]:
     return set(_due().filter(is_free_soon).values_list("webhook", flat=True).distinct())
 
 
-def _start_next(receiver: int | None) -> tuple[Delivery, Callable[[], None]] | None:
+def _start_next(receiver: int | None) -> tuple[Delivery, Callable[[], object]] | None:
     """Claim the receiver's next delivery, if its rate limit allows one now."""
     if receiver is not None and not _take_turn(Webhook.objects.get(pk=receiver)):
         return None
@@ -214,7 +214,7 @@ def _link(path: str) -> str | None:
     return settings.SITE_URL + path if settings.SITE_URL else None
 
 
-def _note_outcome(delivery: Delivery, sending: Future[None]) -> None:
+def _note_outcome(delivery: Delivery, sending: Future[object]) -> None:
     try:
         sending.result()
     except Exception as error:

@@ -57,6 +57,8 @@ class Notice(models.Model):
         URGENT_VISIT = "urgent_visit", _("Urgent visit assigned")
         WORK_REPORTED = "work_reported", _("Work reported done")
         OWN_ORDER = "own_order", _("News for an order's owner")
+        TOKEN_EXPIRING = "token_expiring", _("A token will stop soon")
+        TOKEN_REFUSED = "token_refused", _("A token is being refused")
 
     access = Access(
         district="slope__district",
@@ -285,3 +287,14 @@ class Delivery(models.Model):
         reader = self.user or (self.webhook.reader if self.webhook else None)
         assert reader is not None  # each is addressed to one or both
         return reader
+
+
+class ResetRequest(models.Model):
+    """Somebody asked for a link to reset a password. It is kept for an hour, to limit how often they may."""
+
+    name_digest = models.CharField(max_length=64)  # of what they typed, which may be nobody's name
+    address = models.CharField(max_length=64)
+    at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name_digest

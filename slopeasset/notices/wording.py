@@ -27,6 +27,10 @@ MEASURED_RAIN = ngettext_lazy(
     "Gauge %(instrument)s measured %(total)s mm in %(hours)s hours.",
     "hours",
 )
+TOKEN_ADVICE = (
+    _("%(sender)s sends readings. Those that are refused are not stored, and raise no alarm."),
+    _("An administrator makes a new token on the page of %(logger)s, under Administration → Loggers."),
+)
 # A line is left out where the notice lacks one of its values.
 LINES: dict[str, tuple[Words, ...]] = {
     Kind.URGENT_REPORT: (_("Reported on %(date)s. Visit the slope at once."), *INCIDENT_LINES),
@@ -59,6 +63,15 @@ LINES: dict[str, tuple[Words, ...]] = {
     Kind.RUN_FAILED: (_("Scores may be out of date. The cause: %(error)s"),),
     Kind.UNDELIVERED: (_("Email or a webhook keeps failing. Read notices here until an administrator mends it."),),
     Kind.URGENT_VISIT: (_("%(person)s is to visit this slope at once."),),
+    Kind.TOKEN_EXPIRING: (
+        _("The token %(token)s of %(holder)s is in use, and expires on %(expires_on)s."),
+        _("The token %(token)s of %(holder)s is in use, and will be paused on %(paused_on)s unless they sign in."),
+        *TOKEN_ADVICE,
+    ),
+    Kind.TOKEN_REFUSED: (
+        _("The token %(token)s of %(holder)s is no longer accepted, but was still sent on %(date)s."),
+        *TOKEN_ADVICE,
+    ),
 }
 
 
@@ -71,7 +84,9 @@ class Message(NamedTuple):
 Districts = Collection[int] | None  # those of the reader; None is all of them
 Wording = Callable[[Notice, Districts], Message]
 _own_wordings: dict[str, Wording] = {}
-_own_pages: dict[str, str] = {}
+_own_pages: dict[str, str] = dict.fromkeys(
+    (Kind.TOKEN_EXPIRING, Kind.TOKEN_REFUSED), "admin:slopeasset_token_changelist"
+)
 
 
 def register_wording(kind: Kind, wording: Wording) -> None:

@@ -48,4 +48,6 @@ AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_CALLABLE = "slopeasset.accounts.views.locked_out"
+AXES_HANDLER = "slopeasset.accounts.lockout.Handler"
+AXES_CLIENT_IP_CALLABLE = "slopeasset.accounts.lockout.address_of"
 AXES_ENABLE_ADMIN = False

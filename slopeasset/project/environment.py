@@ -55,3 +55,17 @@ def time_of_day(variable: str, default: str) -> time:
         return time.fromisoformat(text)
     except ValueError as error:
         raise ImproperlyConfigured(f"{variable} is {text!r}. Use a time such as 02:00.") from error
+
+
+def single_sign_on() -> tuple[str, str, str]:
+    """The issuer, the client's id and its secret. All are blank where single sign-on is off."""
+    names = [f"SLOPEASSET_OIDC_{name}" for name in ("ISSUER", "CLIENT_ID", "CLIENT_SECRET")]
+    issuer, client_id, secret = (os.environ.get(name, "").strip() for name in names)
+    if any((issuer, client_id, secret)) and not all((issuer, client_id, secret)):
+        raise ImproperlyConfigured(f"single sign-on needs all of {', '.join(names)}. Set them all, or none.")
+    # Over plain HTTP, anybody on the network could answer in the provider's name.
+    if issuer and not re.fullmatch(r"https://\S+|http://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/\S*)?", issuer):
+        raise ImproperlyConfigured(
+            f"SLOPEASSET_OIDC_ISSUER is {issuer!r}. Use an address such as https://login.example.org/realms/roads."
+        )
+    return issuer, client_id, secret

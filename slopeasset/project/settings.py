@@ -46,6 +46,7 @@ TASK_MODULES = (
     "slopeasset.common.jobs",
     "slopeasset.notices.delivery",
     "slopeasset.notices.escalation",
+    "slopeasset.notices.tokens",
     "monitoring.tasks",
     "scoring.tasks",
     "maintenance.tasks",
@@ -108,6 +109,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "slopeasset.accounts.sign_on.signed_out.remember_sign_out",
     "inspections.field.sign_out.finish_sign_out",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "slopeasset.common.audit.attribute_changes",
@@ -174,8 +176,10 @@ AUTH_USER_MODEL = "slopeasset.User"
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "slopeasset.accounts.backends.RoleBackend"]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
-    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
-]
+    for name in ("UserAttributeSimilarity", "MinimumLength", "NumericPassword")
+] + [{"NAME": "slopeasset.accounts.passwords.GuessablePasswordValidator"}]
+PASSWORD_RESET_TIMEOUT = 3600
+OIDC_ISSUER, OIDC_CLIENT_ID, OIDC_CLIENT_SECRET = environment.single_sign_on()
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "login"

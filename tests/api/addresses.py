@@ -24,6 +24,8 @@ WORDS = {
     "name": ["slopes"],
     "question": list(ANSWERS),
     "tool": list(TOOLS),
+    "token": ["spent"],
+    "uidb64": ["MQ"],
     "unknown": ["nothing"],
     "url": ["nothing/"],
 }

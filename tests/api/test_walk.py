@@ -15,13 +15,14 @@ from django.test import Client
 from django.utils import timezone
 
 from slopeasset.accounts.access import may
-from slopeasset.accounts.models import Token
+from slopeasset.accounts.models import Logger, Token
 from tests.api import world
 from tests.api.addresses import addresses
 from tests.api.asking import NORTH, QUERIES, Ask, plain_asks, probing_asks, send, signed_in, writes_naming_the_north
 
 pytestmark = pytest.mark.slow
 PUBLIC = {"/login/", "/admin/login/", "/logout/", "/language/", "/healthz", "/api/v1/<unknown>"}
+PUBLIC |= {"/password/reset/", "/password/reset/<uidb64>/<token>/"}
 OWN_ACCOUNT = {"slopeasset_token", "slopeasset_auditentry"}
 
 
@@ -110,6 +111,12 @@ def test_strangers_and_loggers_are_turned_away_and_each_role_keeps_to_its_rights
     logger = Client(raise_request_exception=False, headers={"Authorization": f"Token {secret}"})
     but_readings = [ask for ask in walk.plain if (ask.method, ask.address.url) != ("POST", "/api/v1/readings/")]
     walk.ask("a logger", logger, but_readings, faults_for_nobody)
+    token, secret = Token.issue(Logger.objects.get())
+    token.note_use()
+    logger = Client(raise_request_exception=False, headers={"Authorization": f"Token {secret}"})
+    in_api = [ask for ask in but_readings if ask.address.is_api]
+    but_forecasts = [ask for ask in in_api if (ask.method, ask.address.url) != ("POST", "/api/v1/rain-forecasts/")]
+    walk.ask("a logger of its own", logger, but_forecasts, faults_for_nobody)
 
     walk.ask_as("viewer", walk.plain + walk.posts)
     walk.ask_as("inspector", walk.plain)

@@ -31,7 +31,8 @@ from scoring.services.rules import copy_as_draft, rule_set_in_use
 from scoring.services.sections import checked_joints
 from scoring.services.sheets.signing import prepare
 from scoring.services.training.registry import starter_card
-from slopeasset.accounts.models import Token
+from slopeasset.accounts.models import Logger, Token
+from slopeasset.accounts.sign_on.models import SignOnGroup
 from slopeasset.common import audit
 from slopeasset.common.models import Job
 from slopeasset.notices.models import Delivery, Escalation, Notice, Webhook
@@ -88,6 +89,8 @@ def add_agency_records(name="agency"):
     Webhook.objects.create(name=f"{name} hook", url="https://example.invalid/", is_active=False)
     Escalation.objects.get_or_create()
     LossRules.stored()
+    Logger.objects.create(username=f"{name}-logger").instruments.add(gauge)
+    SignOnGroup.objects.create(name=f"{name} staff", role="viewer")
 
 
 def add_district(name):

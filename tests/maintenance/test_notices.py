@@ -16,8 +16,9 @@ from desk.services.digest import store_digest
 from inspections.models import UrgentReport
 from scoring.models import ScoreChange
 from slopeasset.accounts.access import visible
+from slopeasset.common import deadline
 from slopeasset.common.models import AuditEntry
-from slopeasset.notices import deadline, delivery
+from slopeasset.notices import delivery
 from slopeasset.notices.delivery import notify
 from slopeasset.notices.models import Delivery, Notice, Webhook
 from slopeasset.notices.wording import word

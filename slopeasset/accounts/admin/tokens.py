@@ -1,6 +1,7 @@
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
@@ -15,7 +16,16 @@ from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 @admin.register(Token)
 class TokenAdmin(ReadOnlyAdmin):
     menu = (MenuItem(MenuGroup.ADMINISTRATION, 20, "key"),)
-    list_display = fields = ("starts_with", "name", "user", "scope", "state", "expires_at", "last_used_at")
+    list_display = fields = (
+        "starts_with",
+        "name",
+        "user",
+        "scope",
+        "state",
+        "expires_at",
+        "last_used_at",
+        "last_refused_at",
+    )
     list_select_related = ("user",)
     search_fields = ("starts_with", "name", "user__username")
     actions_list = ("new_token",)
@@ -48,4 +58,6 @@ class TokenAdmin(ReadOnlyAdmin):
     def state(self, token: Token) -> str:
         if token.revoked_at or token.has_expired:
             return format_html('<span class="badge">{}</span>', _("Revoked") if token.revoked_at else _("Expired"))
+        if token.stops_at <= timezone.now():
+            return format_html('<span class="badge">{}</span>', _("Paused until its user signs in"))
         return format_html('<span class="badge level-1">{}</span>', _("Active"))

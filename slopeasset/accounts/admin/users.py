@@ -1,5 +1,8 @@
 from functools import partial
+from typing import Any
 
+from django import forms
+from django.conf import settings
 from django.contrib import admin, messages
 from django.contrib.auth.admin import UserAdmin as DjangoUserAdmin
 from django.contrib.auth.models import Group
@@ -7,23 +10,29 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
-from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
+from unfold.forms import AdminPasswordChangeForm, UserCreationForm
 
+from slopeasset.accounts.forms import UserForm
 from slopeasset.accounts.models import User
 from slopeasset.common.admin.base import ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.admin.repeats import once
-from slopeasset.common.types import Words
+from slopeasset.common.types import Values, Words
 
 # Roles take the place of groups.
 admin.site.unregister(Group)
 
 
+def _tokens_sending_readings(user: User) -> str:
+    return ", ".join(map(str, user.tokens.in_use().filter(sends_readings=True)))
+
+
 @admin.register(User)
 class UserAdmin(DjangoUserAdmin, ScopedAdmin):  # type: ignore[misc]
     menu = (MenuItem(MenuGroup.ADMINISTRATION, 10, "group"),)
-    form, add_form, change_password_form = UserChangeForm, UserCreationForm, AdminPasswordChangeForm
+    form, add_form, change_password_form = UserForm, UserCreationForm, AdminPasswordChangeForm
     list_display = ("username", "get_full_name", "role_name", "reach", "is_active")
+    change_form_before_template = "slopeasset/_tokens_sending_readings.html"
     list_filter = ("role", "is_active")
     filter_horizontal = ()
     autocomplete_fields = ("districts",)
@@ -37,7 +46,26 @@ class UserAdmin(DjangoUserAdmin, ScopedAdmin):  # type: ignore[misc]
     )
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
-        return super().get_queryset(request).prefetch_related("districts")
+        return super().get_queryset(request).filter(is_logger=False).prefetch_related("districts")
+
+    def get_fieldsets(self, request: HttpRequest, obj: User | None = None) -> list:
+        sign_on = [(_("Single sign-on"), {"fields": ("sso_subject",)})] if obj and settings.OIDC_ISSUER else []
+        return [*super().get_fieldsets(request, obj), *sign_on]
+
+    def render_change_form(self, request: HttpRequest, context: Values, **options: Any) -> HttpResponse:
+        if user := options.get("obj"):
+            context["tokens_sending_readings"] = _tokens_sending_readings(user)
+        return super().render_change_form(request, context, **options)
+
+    def save_model(self, request: HttpRequest, obj: User, form: forms.ModelForm, change: bool) -> None:
+        sending = _tokens_sending_readings(obj) if change else ""
+        super().save_model(request, obj, form, change)
+        if sending and not obj.may_send_readings:
+            warning = _(
+                "Readings sent with %(name)s's tokens are now refused: %(tokens)s. "
+                "Add a logger under Administration → Loggers, and put its token on each device."
+            )
+            messages.warning(request, warning % {"name": obj, "tokens": sending})
 
     def user_change_password(self, request: HttpRequest, id: str, form_url: str = "") -> HttpResponse:
         view = partial(super().user_change_password, request, id, form_url)

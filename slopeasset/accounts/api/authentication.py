@@ -1,4 +1,4 @@
-from django.utils import translation
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from rest_framework import authentication
 from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
@@ -13,22 +13,38 @@ class TokenAuthentication(authentication.TokenAuthentication):
         if found is None:
             return None
         user, token = found
+        view = (request.parser_context or {}).get("view")
+        action = getattr(view, "action", None)
+        sends_readings = action in getattr(view, "readings_token_actions", ())
+        is_loggers_work = user.is_logger and action in getattr(view, "logger_actions", ())
         # Checked here, not in a permission class, which a view could replace.
-        if token.scope == Token.Scope.READINGS:
-            view = (request.parser_context or {}).get("view")
-            if getattr(view, "action", None) not in getattr(view, "readings_token_actions", ()):
-                raise PermissionDenied(_("This token can only post readings."))
+        if token.scope == Token.Scope.READINGS and not (sends_readings or is_loggers_work):
+            raise PermissionDenied(_("This token can only post readings."))
+        if sends_readings and token.sends_readings and not user.may_send_readings:
+            token.note_refusal()  # its user's role has changed, and the view will refuse it
+        else:
+            token.note_use(sends_readings and user.may_send_readings)
         return user, token
 
     def authenticate_credentials(self, key: str) -> tuple[User, Token]:
         token = Token.objects.select_related("user").filter(digest=digest_of(key)).first()
-        if token is None or not token.user.is_active:
+        if token is None:
             raise AuthenticationFailed(_("This token is not known."))
-        if token.revoked_at:
-            raise AuthenticationFailed(_("This token was revoked."))
-        if token.has_expired:
-            raise AuthenticationFailed(_("This token has expired."))
-        token.note_use()
+        if refusal := _refusal(token):
+            token.note_refusal()
+            raise AuthenticationFailed(refusal)
         if token.user.language:
             translation.activate(token.user.language)
         return token.user, token
+
+
+def _refusal(token: Token) -> str | None:
+    if not token.user.is_active:
+        return _("This token is not known.")
+    if token.revoked_at:
+        return _("This token was revoked.")
+    if token.has_expired:
+        return _("This token has expired.")
+    if token.stops_at <= timezone.now():
+        return _("This token is paused until its user signs in again.")
+    return None

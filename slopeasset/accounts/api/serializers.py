@@ -22,7 +22,7 @@ class TokenSerializer(ModelSerializer):
 
     class Meta:
         model = Token
-        exclude = ["digest"]
+        exclude = ["digest", "sends_readings", "refusals"]
 
 
 class NewTokenSerializer(TokenSerializer):

@@ -25,6 +25,8 @@ class RolePermission(permissions.BasePermission):
     def has_permission(self, request: Request, view: APIView) -> bool:
         if not isinstance(view, ScopedViewSet):
             return False
+        if user_of(request).is_logger:
+            return view.action in view.logger_actions
         model = view.queryset.model
         if not may(request.user, "view", model):
             return False
@@ -45,7 +47,8 @@ class ScopedViewSet(viewsets.GenericViewSet):
     permission_classes = [permissions.IsAuthenticated, RolePermission]
     roles: dict[str, frozenset[Role]] = {}  # who may take an action, where the model's rule does not fit
     other_parameters: tuple[str, ...] = ()  # what the list reads from the query, besides its filters
-    readings_token_actions: tuple[str, ...] = ()  # the actions open to a logger's token
+    readings_token_actions: tuple[str, ...] = ()  # the actions that post readings, which a `readings` token may take
+    logger_actions: tuple[str, ...] = ()  # the actions open to a logger
 
     def get_queryset(self) -> QuerySet:
         rows = super().get_queryset()

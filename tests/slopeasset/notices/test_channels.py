@@ -8,9 +8,10 @@ from django.core.exceptions import ValidationError
 from django.utils import timezone
 
 from inspections.models import UrgentReport
+from slopeasset.common import deadline
 from slopeasset.common.models import AuditEntry
 from slopeasset.common.task_queue import app
-from slopeasset.notices import deadline, delivery
+from slopeasset.notices import delivery
 from slopeasset.notices.delivery import notify
 from slopeasset.notices.models import Delivery, Notice, Webhook
 from slopeasset.notices.protocols import PROTOCOLS, alibaba_signature

@@ -11,7 +11,7 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
 from inspections.models import UrgentReport
-from slopeasset.notices import deadline
+from slopeasset.common import deadline
 from slopeasset.notices.models import Delivery
 from tests.conftest import require
 from tests.records import edit

@@ -9,10 +9,11 @@ from concurrent.futures import Future
 from contextlib import suppress
 from contextvars import ContextVar
 from threading import Thread
-from typing import Any
+from typing import Any, TypeVar
 
 from django.core.mail.backends import smtp
 
+T = TypeVar("T")
 SECONDS = 10  # for all of it: finding the host, connecting, sending, and reading the answer
 
 
@@ -39,10 +40,10 @@ class Call:
 _call: ContextVar[Call] = ContextVar("call")
 
 
-def within_deadline(work: Callable[[], object]) -> None:
-    """Do work that uses `open_url` or `MailBackend`. Raises what it raises, or TimeoutError."""
+def within_deadline(work: Callable[[], T]) -> T:
+    """Raises what the work raises, or TimeoutError. Connections by `open_url` or `MailBackend` are then cut."""
     call = Call()
-    outcome: Future[object] = Future()
+    outcome: Future[T] = Future()
 
     def run() -> None:
         _call.set(call)
@@ -54,7 +55,7 @@ def within_deadline(work: Callable[[], object]) -> None:
     # In a thread, because looking up a host name cannot be interrupted.
     Thread(target=run, daemon=True).start()
     try:
-        outcome.result(SECONDS)
+        return outcome.result(SECONDS)
     finally:
         call.hang_up()
 
