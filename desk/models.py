@@ -88,3 +88,30 @@ class MapCell(models.Model):
 
     def __str__(self) -> str:
         return f"cell {self.zoom}/{self.x}/{self.y}"
+
+
+class YearRecount(models.Model):
+    """The last count of one year for its report, with the whole agency's figures. It and its tallies are derived."""
+
+    year = models.PositiveSmallIntegerField(primary_key=True)
+    state = models.CharField(max_length=200, blank=True)  # of the records that were counted
+    counted_at = models.DateTimeField(null=True)
+    not_before = models.DateTimeField()
+    counts = models.JSONField(default=dict)
+
+    def __str__(self) -> str:
+        return f"recount of {self.year}"
+
+
+class YearTally(models.Model):
+    access = Access(district="district")
+
+    year = models.PositiveSmallIntegerField()
+    district = models.ForeignKey(District, models.CASCADE, related_name="+", db_index=False)
+    counts = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["year", "district"], name="one_tally_a_year")]
+
+    def __str__(self) -> str:
+        return f"tally of district {self.district_id} in {self.year}"

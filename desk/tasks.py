@@ -7,9 +7,11 @@ from django.db import transaction
 from django.utils import timezone
 
 from desk.models import DistrictTally, MapCell, Recount
-from desk.services import digest, map_cells
+from desk.services import digest, map_cells, year_tallies
 from desk.services.counts import count_grade_steps, count_slopes
 from desk.services.figures import are_few, state_of_records, total
+from maintenance.services.losses import Pricing
+from maintenance.services.yearly_losses import count_losses
 from slopeasset.common import bulk
 from slopeasset.common.claims import claim_due
 from slopeasset.common.task_queue import app
@@ -39,6 +41,8 @@ def recount_if_due() -> None:
 def recount() -> None:
     began, state = timezone.now(), state_of_records()
     counts, steps = count_slopes(Slope.objects.all()), count_grade_steps(Slope.objects.all())
+    for district, sums in count_losses(Slope.objects.all(), Pricing()).items():
+        counts[district].update(sums)
     squares = list(map_cells.cells_to_store())
     tallies = [(pk, bulk.as_json(counts[pk]), bulk.as_json(steps[pk])) for pk in counts if pk is not None]
     figures = {"counts": total(counts.values()), "grade_steps": total(steps.values())}
@@ -56,9 +60,16 @@ def recount() -> None:
 
 
 @app.task
+def recount_a_year() -> None:
+    if not are_few(Slope.objects.all()):
+        year_tallies.recount_next_year()
+
+
+@app.task
 def store_digest() -> None:
     digest.store_digest()
 
 
 app.add_periodic_task(settings.LEASE_SECONDS / 2, store_digest.s(), name="store-digest")
+app.add_periodic_task(60, recount_a_year.s(), name="recount-a-year", expires=60)
 app.add_periodic_task(60, recount_if_due.s(), name="recount", expires=60)

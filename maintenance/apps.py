@@ -68,6 +68,13 @@ def stock_catalogue(**kwargs: object) -> None:
         catalogue.add_starter_measures()
 
 
+def add_loss_rules(**kwargs: object) -> None:
+    from maintenance.models import LossRules
+
+    if LossRules._meta.db_table in connection.introspection.table_names():
+        LossRules.objects.get_or_create(pk=1)
+
+
 class MaintenanceConfig(AppConfig):
     name = "maintenance"
     verbose_name = _("Measures and visits")
@@ -76,6 +83,8 @@ class MaintenanceConfig(AppConfig):
         from maintenance.models import WorkOrder
         from maintenance.notices import closed_since, word_action, word_advice
         from maintenance.services.urgent_notices import DEALT_WITH
+        from maintenance.tables import LOSS_COLUMNS
+        from scoring.tables import SCORES_EXPORT
         from slopeasset.notices.escalation import register_dealt_with
         from slopeasset.notices.models import Notice
         from slopeasset.notices.wording import register_page, register_wording
@@ -92,6 +101,7 @@ class MaintenanceConfig(AppConfig):
         register_wording(Notice.Kind.ROAD_REOPENED, word_action)
         register_wording(Notice.Kind.CLOSURE_CORRECTED, word_action)
         register_wording(Notice.Kind.PATROL, word_action)
+        SCORES_EXPORT.computed.append(LOSS_COLUMNS)
         register_work_orders(WorkOrder)
         register_dependants(lambda: WorkOrder.objects.exclude(status=WorkOrder.Status.CANCELLED))
         slopes_changed.connect(settle_visits)
@@ -100,4 +110,5 @@ class MaintenanceConfig(AppConfig):
         forecast_changed.connect(follow_forecast)
         sizing_left.connect(finish_sizing)
         post_migrate.connect(stock_catalogue, sender=self)
+        post_migrate.connect(add_loss_rules, sender=self)
         checklist_changed.connect(stock_catalogue)

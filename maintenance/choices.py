@@ -82,3 +82,20 @@ class Whose(models.TextChoices):
 
     MINE = "mine", _("Mine, or nobody's")
     NOBODY = "nobody", _("Nobody's")
+
+
+class Gap(models.TextChoices):
+    """What a slope lacks for its yearly loss, and what is assumed in its place."""
+
+    NO_SCORE = "no_score", _("No score: likelihood 3 is assumed")
+    NO_STRETCH = "no_stretch", _("No stretch: traffic is assumed, with no way round")
+    NO_TRAFFIC = "no_traffic", _("No traffic recorded: it is assumed")
+    NO_DETOUR = "no_detour", _("No detour recorded: no way round is assumed")
+
+
+class Showing(models.TextChoices):
+    """What is known of the effect of a finished order."""
+
+    AWAITING = "awaiting_evidence", _("Awaiting evidence")
+    SHOWN = "shown", _("Shown by evidence")
+    FOUND_OUT = "found_out", _("Found out")

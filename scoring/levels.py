@@ -54,5 +54,5 @@ def counts_as(grade: str, prefix: str = "", of_ground: bool = False) -> Q:
     return Q((letter, grade), (partial, False)) if grade in good else Q((letter, grade))
 
 
-def counted_grade(prefix: str = "") -> Case:
-    return Case(*(When(counts_as(grade, prefix), then=Value(grade)) for grade in COUNTED_GRADES))
+def counted_grade(prefix: str = "", of_ground: bool = False) -> Case:
+    return Case(*(When(counts_as(grade, prefix, of_ground), then=Value(grade)) for grade in COUNTED_GRADES))

@@ -10,6 +10,8 @@ from django.utils import timezone
 
 from desk.models import DistrictTally, Recount
 from desk.services.counts import count_grade_steps, count_slopes
+from maintenance.services.losses import Pricing
+from maintenance.services.yearly_losses import TotalLoss, count_losses, total_loss
 from scoring.models import Run, ScoreChange
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.districts import ids_within
@@ -47,8 +49,8 @@ class Figures:
         self.district_id = district_id
         self.off_slope = off_slope(user, district_id)
         self.of_whole_agency = user.sees_all_districts and district_id is None
-        if district_id is not None:
-            inside = ids_within(district_id)
+        self.district_ids = inside = None if district_id is None else ids_within(district_id)
+        if inside is not None:
             self.slopes, self.tallies = self.slopes.filter(district__in=inside), self.tallies.filter(pk__in=inside)
 
     @cached_property
@@ -64,6 +66,11 @@ class Figures:
     @cached_property
     def grade_steps(self) -> Counter[str]:
         return self._stored("grade_steps") if self.recount else total(count_grade_steps(self.slopes).values())
+
+    @cached_property
+    def yearly_loss(self) -> TotalLoss | None:
+        pricing = Pricing()
+        return total_loss(self.counts if self.recount else total(count_losses(self.slopes, pricing).values()), pricing)
 
     @cached_property
     def are_behind(self) -> bool:

@@ -1,28 +1,31 @@
 """The figures of the printed reports."""
 
-from datetime import date, datetime, time
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from decimal import Decimal
 
-from django.db.models import Count, Max, Q, QuerySet, Sum
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from desk.choices import List
 from desk.forms import Selection
+from desk.services.figures import Figures, total
 from desk.services.risk_list import read_page
+from desk.services.year_counts import ROWS_PRINTED, bounds_of
+from desk.services.year_tallies import counts_for
 from inspections.models import Inspection
 from inspections.services.history import items_to_show
+from maintenance.choices import Showing
 from maintenance.models import WorkOrder
 from maintenance.models.measures import label_of
+from maintenance.services.outcomes import outcomes_by_order
 from scoring.choices import Cause
-from scoring.levels import COUNTED_GRADES, counts_as
-from scoring.models import Flag, ScoreChange
+from scoring.levels import COUNTED_GRADES
 from slopeasset.accounts.access import in_districts, visible
 from slopeasset.accounts.districts import ids_within
 from slopeasset.accounts.models import User
-from slopeasset.common.types import Context
-from slopes.models import District, Failure, Slope
-
-ROWS_PRINTED = 25
+from slopeasset.common.types import Context, Words
+from slopes.models import District, Failure
 
 
 def inspection_lines(inspection: Inspection) -> list[Context]:
@@ -35,16 +38,42 @@ def inspection_lines(inspection: Inspection) -> list[Context]:
 
 
 def district_year(user: User, district: District | None, year: int) -> Context:
-    slopes = visible(Slope.objects.all(), user)
-    if district:
-        slopes = slopes.filter(district__in=ids_within(district.pk))
-    zone = timezone.get_current_timezone()
-    start, end = (datetime.combine(date(number, 1, 1), time(), zone) for number in (year, year + 1))
-    inspections = Inspection.objects.standing().filter(slope__in=slopes, date__year=year)
+    figures = Figures(user, district.pk if district else None)
+    counts, counted_at = counts_for(user, figures, year)
     failures = visible(Failure.objects.standing(), user).filter(date__year=year)
     if district:
         failures = failures.filter(in_districts(Failure, ids_within(district.pk)))
-    before, after = (_standing(slopes, moment) for moment in (start, end))
+    _start, end = bounds_of(year)
+    return {
+        "district": district,
+        "year": year,
+        "figures": figures,
+        "counted_at": counted_at,
+        "is_running": timezone.now() < end,
+        "slopes": counts["slopes"],
+        "standing": _standing(counts),
+        "inspections": {"visits": counts["visits"], "slopes": counts["inspected"]},
+        "flags": [row | {"cause": cause, "label": Cause(cause).label} for cause, row in _rows(counts, "flags").items()],
+        "failure_count": failures.count(),
+        "failures": failures.select_related("slope", "route").order_by("-date")[:ROWS_PRINTED],
+        "worst": read_page(
+            Selection({"list": List.MEASURES, "district": district and district.pk}, user), size=ROWS_PRINTED
+        ),
+        "bought": _bought(counts, user),
+    } | _works(counts)
+
+
+def _rows(counts: Counter[str], table: str) -> dict[str, dict[str, int]]:
+    """The counts that are named "table column row"."""
+    rows: dict[str, dict[str, int]] = defaultdict(dict)
+    for name, number in counts.items():
+        if name.startswith(f"{table} "):
+            _table, column, row = name.split(" ", 2)
+            rows[row][column] = number
+    return dict(sorted(rows.items()))
+
+
+def _standing(counts: Counter[str]) -> list[tuple[Words, int, int, int]]:
     labels = {
         "scored": _("Slopes with a score"),
         "measures": List.MEASURES.label,
@@ -52,66 +81,49 @@ def district_year(user: User, district: District | None, year: int) -> Context:
         **{f"ground_{grade}": _("Ground: %(grade)s") % {"grade": label} for grade, label in COUNTED_GRADES.items()},
         **{grade: _("Protection works: %(grade)s") % {"grade": label} for grade, label in COUNTED_GRADES.items()},
     }
+    return [
+        (label, before, after, after - before)
+        for name, label in labels.items()
+        for before, after in [(counts[f"start {name}"], counts[f"end {name}"])]
+    ]
+
+
+def _works(counts: Counter[str]) -> Context:
+    rows = _rows(counts, "works")
+    all_works = total(rows.values())
     return {
-        "district": district,
-        "year": year,
-        "is_running": timezone.now() < end,
-        "slopes": slopes.filter(retired=False).count(),
-        "standing": [(label, before[name], after[name], after[name] - before[name]) for name, label in labels.items()],
-        "inspections": inspections.aggregate(visits=Count("pk"), slopes=Count("slope", distinct=True)),
-        "flags": _flags(slopes, start, end),
-        "failure_count": failures.count(),
-        "failures": failures.select_related("slope", "route").order_by("-date")[:ROWS_PRINTED],
-        "worst": read_page(
-            Selection({"list": List.MEASURES, "district": district and district.pk}, user), size=ROWS_PRINTED
-        ),
-    } | _works(slopes, year)
-
-
-def _standing(slopes: QuerySet[Slope], moment: datetime) -> dict[str, int]:
-    changes = ScoreChange.objects.filter(slope__in=slopes.filter(retired=False), scored_at__lt=moment)
-    latest = changes.values("slope").annotate(latest=Max("pk")).values("latest")
-    return ScoreChange.objects.filter(pk__in=latest).aggregate(
-        scored=Count("pk"),
-        measures=Count("pk", filter=Q(needs_measures=True)),
-        assessment=Count("pk", filter=Q(needs_assessment=True)),
-        **{grade: Count("pk", filter=counts_as(grade)) for grade in COUNTED_GRADES},
-        **{f"ground_{grade}": Count("pk", filter=counts_as(grade, of_ground=True)) for grade in COUNTED_GRADES},
-    )
-
-
-def _flags(slopes: QuerySet[Slope], start: datetime, end: datetime) -> list[Context]:
-    def open_at(moment: datetime) -> Count:
-        return Count("pk", filter=Q(opened_at__lt=moment) & (Q(cleared_at=None) | Q(cleared_at__gte=moment)))
-
-    ended = Q(cleared_at__gte=start, cleared_at__lt=end)
-    rows = (
-        Flag.objects.filter(slope__in=slopes, opened_at__lt=end)
-        .values("cause")
-        .annotate(
-            before=open_at(start),
-            opened=Count("pk", filter=Q(opened_at__gte=start)),
-            cleared=Count("pk", filter=ended & Q(status=Flag.Status.CLEARED)),
-            withdrawn=Count("pk", filter=ended & Q(status=Flag.Status.WITHDRAWN)),
-            after=open_at(end),
-        )
-    )
-    return [row | {"label": Cause(row["cause"]).label} for row in rows.order_by("cause")]
-
-
-def _works(slopes: QuerySet[Slope], year: int) -> Context:
-    finished = WorkOrder.objects.with_cost().filter(
-        slope__in=slopes, status=WorkOrder.Status.FINISHED, finished_on__year=year
-    )
-    sums = {
-        "orders": Count("pk"),
-        "spent": Sum("cost"),
-        "estimated": Count("pk", filter=Q(actual_cost=None, cost__isnull=False)),
-        "unpriced": Count("pk", filter=Q(cost=None)),
+        "works": [_spending(row) | {"label": label_of(need)} for need, row in rows.items()],
+        "works_total": _spending(all_works),
+        "example_prices": all_works["examples"] > 0,
     }
-    rows = finished.values("need").annotate(**sums).order_by("need")
+
+
+def _spending(row: Mapping[str, int]) -> Context:
+    spent = Decimal(row["cents"]) / 100 if row["orders"] > row["unpriced"] else None
+    return {"orders": row["orders"], "spent": spent, "estimated": row["estimated"], "unpriced": row["unpriced"]}
+
+
+def _bought(counts: Counter[str], user: User) -> Context:
+    kinds = {
+        "shown": Showing.SHOWN.label,
+        "awaiting": Showing.AWAITING.label,
+        "finding_out": _("Finding out, which removes no risk"),
+        "later": _("Counted with a later year's works on the same slope"),
+    }
+    rows = _rows(counts, "bought")
+    before, after = (
+        {name: counts[f"{when} {name}"] for name in ("risk", "poor", "loss")} for when in ("before", "after")
+    )
+    gains = Counter({int(pk): row["loss"] for pk, row in _rows(counts, "gain").items()})
+    order_ids = [pk for pk, _gain in gains.most_common(ROWS_PRINTED)]
+    orders = visible(WorkOrder.objects.all(), user).select_related("slope", "measure").in_bulk(order_ids)
+    outcomes = outcomes_by_order(orders.values())
     return {
-        "works": [row | {"label": label_of(row["need"])} for row in rows],
-        "works_total": finished.aggregate(**sums),
-        "example_prices": finished.filter(actual_cost=None, measure__is_example=True).exists(),
+        "spending": [_spending(rows[kind]) | {"label": label} for kind, label in kinds.items() if kind in rows],
+        "before": before,
+        "after": after,
+        "change": {name: after[name] - before[name] for name in before},
+        "assumed": counts["before assumed"] / (before["loss"] or 1),
+        "no_better": counts["no_better"],
+        "largest": [(orders[pk], outcomes[pk]) for pk in order_ids if pk in outcomes],
     }

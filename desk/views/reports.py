@@ -7,7 +7,6 @@ from django.utils.translation import gettext_lazy as _
 
 from desk.forms import YearForm
 from desk.services import reports
-from desk.services.figures import Figures
 from desk.services.health import newest_inspections
 from desk.views.slope import describe, visible_slope
 from inspections.models import Inspection
@@ -24,9 +23,8 @@ def reports_page(model_admin: ScopedAdmin, request: HttpRequest) -> HttpResponse
     if form.is_valid():
         district = form.cleaned_data["district"]
         year = reports.district_year(user_of(request), **form.cleaned_data)
-        figures = Figures(user_of(request), district and district.pk)
         title = _("%(district)s in %(year)s") % (year | {"district": district or _("All my districts")})
-        return model_admin.page(request, "desk/reports/year.html", title, figures=figures, **year)
+        return model_admin.page(request, "desk/reports/year.html", title, **year)
     code = request.GET.get("code", "").replace("\0", "").strip()
     found = visible(Slope.objects.filter(code__iexact=code), request.user) if code else ()
     slope = max(found, key=lambda one: one.code == code, default=None)  # of S1 and s1, the one that was typed

@@ -13,6 +13,7 @@ from desk.forms import Selection
 from desk.services import digest, risk_list
 from desk.services.figures import Figures
 from desk.services.run_state import state_of_runs
+from maintenance.services.yearly_losses import slope_losses
 from slopeasset.accounts.access import user_of, visible
 from slopeasset.common.admin.base import ScopedAdmin
 from slopeasset.common.types import Context
@@ -38,6 +39,8 @@ def list_page(model_admin: ScopedAdmin, request: HttpRequest) -> HttpResponse:
         count, is_exact = figures.counts[f"list={selection.listed}"], True
     if selection.chosen.keys() & {"q", "digest"} and selection.listed != List.OUT_OF_DATE:
         context["unlisted"] = risk_list.unlisted(selection)[:UNLISTED_SHOWN]
+    losses = slope_losses([row.slope.pk for row in page.rows])
+    context["rows"] = [(row, losses[row.slope.pk]) for row in page.rows]
     context["offered"] = [(name, label) for _function, name, label in model_admin.get_actions(request).values()]
     return model_admin.page(
         request, "desk/risk_list.html", _("Risk list"), page=page, count=count, is_exact=is_exact, **context

@@ -1,3 +1,3 @@
-from maintenance.admin import orders, programme, storms, visits
+from maintenance.admin import losses, orders, programme, storms, visits
 
-__all__ = ["orders", "programme", "storms", "visits"]
+__all__ = ["losses", "orders", "programme", "storms", "visits"]

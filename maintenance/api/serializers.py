@@ -5,6 +5,7 @@ from django.utils.translation import gettext as _
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from maintenance.api.losses import OutcomeField
 from maintenance.models import Measure, Programme, Round, Visit, WorkOrder
 from maintenance.models.measures import MOST_MONEY
 from maintenance.services import orders
@@ -84,12 +85,13 @@ class WorkOrderSerializer(ModelSerializer):
     is_example = serializers.BooleanField(read_only=True, help_text="Its measure's price is not the agency's own.")
     title = serializers.CharField(read_only=True)
     unit = serializers.CharField(read_only=True)
+    outcome = OutcomeField()
 
     class Meta:
         model = WorkOrder
         read_only_fields = ["flag", "need", "measure", "status", "programme", "raised_at", "finished_on"]
         fields = ["id", "slope", "title", "quantity", "unit", "estimated_cost", "actual_cost", "owner", "deadline"]
-        fields += ["notes", "flag_gone", "is_example", *read_only_fields]
+        fields += ["notes", "flag_gone", "is_example", "outcome", *read_only_fields]
         validators = ()  # the slope and the need, which are unique together, cannot be written
 
     def update(self, order: WorkOrder, values: Values) -> WorkOrder:

@@ -1,10 +1,12 @@
 from rest_framework.routers import SimpleRouter
 
-from maintenance.api import storms, views
+from maintenance.api import losses, storms, views
 
 router = SimpleRouter()
 router.register("measures", views.MeasureViewSet)
 router.register("work-orders", views.WorkOrderViewSet)
+router.register("losses", losses.LossViewSet, "loss")
+router.register("loss-rules", losses.LossRulesViewSet)
 router.register("programmes", views.ProgrammeViewSet)
 router.register("visits", views.MyVisitViewSet, "my-visit")
 router.register("called-visits", views.CalledVisitViewSet)

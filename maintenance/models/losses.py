@@ -82,11 +82,6 @@ class LossRules(Record):
     def in_force(cls) -> "LossRules":
         return cls.objects.first() or cls()
 
-    @classmethod
-    def stored(cls) -> "LossRules":
-        """The row to edit. It is made when first asked for, with every value blank."""
-        return cls.objects.first() or cls.objects.get_or_create(pk=1)[0]
-
     def value(self, name: str) -> float:
         return getattr(self, name) or STARTERS[name]
 

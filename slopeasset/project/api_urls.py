@@ -3,6 +3,7 @@ from django.urls import path, re_path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 from rest_framework.routers import DefaultRouter
 
+from desk.api import urls as desk
 from inspections.api import urls as inspections
 from maintenance.api import urls as maintenance
 from monitoring.api import urls as monitoring
@@ -17,7 +18,7 @@ from slopes.api import urls as slopes
 router = DefaultRouter()
 # A code may end in something like ".json".
 router.include_format_suffixes = False
-for app in (accounts, common, tabular, notices, slopes, inspections, monitoring, scoring, maintenance):
+for app in (accounts, common, tabular, notices, slopes, inspections, monitoring, scoring, maintenance, desk):
     router.registry.extend(app.router.registry)
 
 app_name = "api"

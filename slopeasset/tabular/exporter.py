@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, islice
 from tempfile import TemporaryFile
 from typing import IO, Any, NamedTuple
 
@@ -41,6 +41,14 @@ class KeptColumn(NamedTuple):
     cell: Callable[[Json], Cell] = lambda kept: kept
 
 
+class ComputedColumns(NamedTuple):
+    """Columns that no query can give, worked out for a batch of records at a time."""
+
+    labels: Mapping[str, Words]  # by header
+    # Called once for each file. What it returns is given records' ids, and gives each one's cells.
+    reader: Callable[[], Callable[[list[int]], Mapping[int, tuple[Cell, ...]]]]
+
+
 @dataclass(frozen=True)
 class Export:
     name: str
@@ -50,6 +58,7 @@ class Export:
     custom_of: Table | None = None  # if given, this table's custom fields follow, without its other columns
     narrow: Callable[[QuerySet], QuerySet] = lambda records: records
     labels: Mapping[str, Words] = field(default_factory=dict)  # for headers whose field's label would not do
+    computed: list[ComputedColumns] = field(default_factory=list)  # they follow `columns`. A higher app may add some
 
     @property
     def formats(self) -> list[str]:
@@ -69,14 +78,19 @@ class Export:
         # Scripts and GIS layers rely on the English names. A sheet in another language has labels, which import too.
         keeps_names = with_geometry or translation.get_language() == "en"
         headers = [name if keeps_names else self._label(name, columns[name][0], records.model) for name in columns]
+        headers += [name if keeps_names else str(label) for one in self.computed for name, label in one.labels.items()]
         others = self._kept_columns(records, keeps_names, headers)
         place = [f"{self.slope}{name}" for name in ("outline", "longitude", "latitude")] if with_geometry else []
 
         def rows() -> Generator[list[Cell]]:
-            for values in records.values_list(*lookups, *["extra"] * bool(others), *place).iterator(2000):
+            stored = records.values_list(
+                *lookups, *["extra"] * bool(others), *["pk"] * bool(self.computed), *place
+            ).iterator(2000)
+            for values, computed in self._with_computed(stored, pk_at=len(lookups) + bool(others)):
                 row = list(map(values.__getitem__, sources))
                 for position, word in wording:
                     row[position] = word(row[position])
+                row += computed
                 if others:
                     extra = values[len(lookups)]
                     kept = extra if isinstance(extra, dict) else {}
@@ -84,6 +98,13 @@ class Export:
                 yield [*row, _geometry(*values[-3:])] if place else row
 
         return [*headers, *(one.header for one in others)], rows()
+
+    def _with_computed(self, rows: Iterator[tuple], pk_at: int) -> Iterator[tuple[tuple, list[Cell]]]:
+        readers = [one.reader() for one in self.computed]
+        while batch := list(islice(rows, 2000)):
+            found = [read([row[pk_at] for row in batch]) for read in readers]
+            for row in batch:
+                yield row, [cell for cells in found for cell in cells[row[pk_at]]]
 
     def _label(self, name: str, lookup: str, model: type[Model]) -> str:
         if name in self.labels:

@@ -163,6 +163,7 @@ class Failure(Incident):
     objects = FailureQuerySet.as_manager()  # type: ignore[misc]
 
     class Meta:
+        indexes = [models.Index(fields=["date"], name="failures_by_date")]
         verbose_name = _("failure")
         verbose_name_plural = _("failures")
 

@@ -20,7 +20,7 @@ from schemathesis.core.control import SkipTest
 from schemathesis.errors import FailureGroup
 from schemathesis.specs.openapi import checks
 
-from maintenance.models import Visit
+from maintenance.models import LossRules, Visit
 from monitoring.models import Instrument, Reading
 from slopeasset.accounts.models import Token
 from tests.api import world
@@ -63,6 +63,7 @@ def test_no_list_makes_more_queries_for_more_rows(administrator):
             address.url: ask(address.url)
             for address in addresses(world.newest_since(world.records()))
             if getattr(address.view, "actions", {}).get("get") == "list" and address.model
+            if address.model is not LossRules  # there is only ever one row
         }
 
     def ask(url):

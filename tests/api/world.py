@@ -11,7 +11,7 @@ from django.utils import timezone
 from PIL import Image
 
 from inspections.models import NewSlope, Photo, UrgentReport
-from maintenance.models import Closure, LossRules, Measure, Patrol, Programme, Round, Visit, WorkOrder
+from maintenance.models import Closure, Measure, Patrol, Programme, Round, Visit, WorkOrder
 from monitoring.models import (
     Alarm,
     DiscardedReading,
@@ -88,7 +88,6 @@ def add_agency_records(name="agency"):
     Round.objects.create(name=f"{name} round", due_on=days_ago(-3))
     Webhook.objects.create(name=f"{name} hook", url="https://example.invalid/", is_active=False)
     Escalation.objects.get_or_create()
-    LossRules.stored()
     Logger.objects.create(username=f"{name}-logger").instruments.add(gauge)
     SignOnGroup.objects.create(name=f"{name} staff", role="viewer")
 

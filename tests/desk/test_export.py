@@ -56,7 +56,8 @@ def test_an_export_gives_priority_urgency_age_and_place(register):
         *{"name": "Long cutting", "district": "North", "route": "G1"}.items(),
         *{"chainage_start": "1200", "chainage_end": "1300", "side": "left", "out_of_date": "false"}.items(),
     ]
-    assert list(partial)[24:] == ["basis", "method", "storm_fos", "load_case", "screening", "ground_grade"]
+    assert list(partial)[24:30] == ["basis", "method", "storm_fos", "load_case", "screening", "ground_grade"]
+    assert list(partial)[30:] == ["expected_failures", "expected_loss", "loss_assumed"]
     assert (new["needs_measures"], new["reasons"]) == ("", "This slope has not been scored yet.")
 
 
