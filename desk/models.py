@@ -13,6 +13,8 @@ class Digest(models.Model):
     day = models.DateField(unique=True)
     since = models.DateTimeField()
     until = models.DateTimeField()
+    # The clock went back past it. Its day is then looked at again, when that really comes.
+    is_premature = models.BooleanField(default=False)
 
     def __str__(self) -> str:
         return f"digest of {self.day}"

@@ -13,7 +13,8 @@ from desk.services.figures import are_few, state_of_records, total
 from maintenance.services.losses import Pricing
 from maintenance.services.yearly_losses import count_losses
 from slopeasset.common import bulk
-from slopeasset.common.claims import claim_due
+from slopeasset.common.claims import bring_forward, claim_due
+from slopeasset.common.clock import happened_within
 from slopeasset.common.task_queue import app
 from slopes.models import Slope
 
@@ -23,6 +24,7 @@ CLAIM = timedelta(minutes=10)
 EVEN_IF_UNCHANGED = timedelta(hours=1)
 # It rests for this many times as long as it worked, to leave the database to others.
 REST = 9
+LONGEST_REST = timedelta(hours=1)
 
 
 @app.task
@@ -32,7 +34,8 @@ def recount_if_due() -> None:
     now = timezone.now()
     last, _ = Recount.objects.get_or_create(pk=1, defaults={"not_before": now})
     row = Recount.objects.filter(pk=1)
-    if last.counted_at and last.counted_at > now - EVEN_IF_UNCHANGED and last.state == state_of_records():
+    bring_forward(row, "not_before", LONGEST_REST)
+    if happened_within(last.counted_at, EVEN_IF_UNCHANGED) and last.state == state_of_records():
         row.update(checked_at=now)
     elif claim_due(row, "not_before", CLAIM):  # the last minute's task may still be counting
         recount()

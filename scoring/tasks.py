@@ -13,6 +13,7 @@ from scoring.services.basis import current_basis, out_of_date
 from slopeasset.accounts.models import User
 from slopeasset.common import claims
 from slopeasset.common.choices import Status
+from slopeasset.common.schedule import Daily
 from slopeasset.common.task_queue import app, enqueue
 
 logger = logging.getLogger(__name__)
@@ -90,8 +91,6 @@ def _has_work() -> bool:
     return (latest is not None and latest.status == Status.FAILED) or out_of_date(basis).exists()
 
 
-app.add_periodic_task(
-    crontab(settings.NIGHTLY_AT.minute, settings.NIGHTLY_AT.hour), score_nightly.s(), name="score-nightly"
-)
+app.add_periodic_task(Daily(settings.NIGHTLY_AT), score_nightly.s(), name="score-nightly")
 app.add_periodic_task(settings.LEASE_SECONDS / 2, sweep.s(), name="sweep")
 app.add_periodic_task(crontab(minute=17), refresh_models.s(), name="refresh-models")

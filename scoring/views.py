@@ -1,20 +1,19 @@
-"""Prometheus metrics. They are read from the database, so any web process gives the same answer."""
-
-import math
+"""Prometheus metrics. They are read from the database and the disk, so any web process gives the same answer."""
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse, HttpResponseForbidden
-from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Gauge, generate_latest
 
 from scoring.choices import Tier
 from scoring.models import Run, Score
 from slopeasset.common.choices import Status
+from slopeasset.common.clock import seconds_since
 from slopeasset.common.models import Job
 from slopeasset.notices.tokens import measure_tokens
+from slopeasset.operations.metrics import measure_system
 
 
 @login_not_required
@@ -28,8 +27,7 @@ def metrics(request: HttpRequest) -> HttpResponse:
         return Gauge(f"slopeasset_{name}", description, labels, registry=registry)
 
     good, last = Run.objects.filter(status=Status.DONE).first(), Run.objects.filter(active=None).first()
-    # With no good run the age is infinite, not absent, so that an alert on it fires.
-    age = (timezone.now() - good.finished_at).total_seconds() if good and good.finished_at else math.inf
+    age = seconds_since(good.finished_at if good else None)
     gauge("last_good_run_age_seconds", "Time since a scoring run last ended well.").set(age)
     gauge("last_run_failed", "1 if the latest scoring run failed.").set(bool(last and last.status == Status.FAILED))
     gauge("last_run_slope_errors", "Slopes that the latest run could not fully score.").set(last.failed if last else 0)
@@ -43,4 +41,5 @@ def metrics(request: HttpRequest) -> HttpResponse:
     jobs = gauge("jobs", "Background jobs, by status.", "status")
     for status in Status.values:
         jobs.labels(status).set(by_status.get(status, 0))
+    measure_system(gauge)
     return HttpResponse(generate_latest(registry), content_type=CONTENT_TYPE_LATEST)

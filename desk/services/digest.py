@@ -1,12 +1,13 @@
 """The morning digest of slopes that got worse."""
 
 from collections import defaultdict
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import NotRequired, TypedDict
 
 from django.conf import settings
 from django.db import transaction
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext, ngettext
 
 from desk.models import Digest, DigestEntry
@@ -19,7 +20,7 @@ from scoring.worsening import Change
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
 from slopeasset.common import bulk
-from slopeasset.common.schedule import last_time_it_was
+from slopeasset.common.clock import last_time_it_was, latest_believable
 from slopeasset.common.types import Context
 from slopeasset.notices.delivery import notify
 from slopeasset.notices.models import Notice
@@ -46,9 +47,12 @@ class DigestLine(TypedDict):
 def store_digest() -> None:
     """Tell what got worse since the last digest, once a day. After a missed morning, the next one covers the gap."""
     due_at = last_time_it_was(settings.DIGEST_AT)
-    day, until = due_at.date(), due_at - SETTLING
+    day, until = due_at.date(), timezone.localtime(due_at.astimezone(UTC) - SETTLING)
+    standing = Digest.objects.filter(is_premature=False)
+    if (ahead := standing.filter(until__gt=latest_believable())).exists():
+        ahead.update(is_premature=True)
     period = Period(_end_of_last_digest() or until - FIRST_DIGEST_COVERS, until)
-    if period.since >= until or Digest.objects.filter(day=day).exists():
+    if period.since >= until or standing.filter(day=day).exists():
         return
     worse = worsened_among(Slope.objects.filter(retired=False), period)
     # What has been put right since the period ended is no news either.
@@ -62,19 +66,20 @@ def store_digest() -> None:
         for district, ids in by_district.items()
     ]
     with transaction.atomic():
+        is_again, _ = Digest.objects.filter(day=day, is_premature=True).delete()
         # A second scheduler may be at work on the same morning. Only the one that stores the digest tells of it.
         digest, is_new = Digest.objects.get_or_create(day=day, defaults={"since": period.since, "until": until})
         if is_new and parts:
             bulk.insert(DigestEntry, ("slope_id", "district_id"), entries, digest_id=digest.pk)
             told = {"date": str(day), "since": period.since.isoformat(), "until": until.isoformat(), "parts": parts}
-            notify(Notice.Kind.DIGEST, day, None, by_district, **told)
+            notify(Notice.Kind.DIGEST, f"{day}:{digest.pk}" if is_again else day, None, by_district, **told)
 
 
 def _end_of_last_digest() -> datetime | None:
-    if last := Digest.objects.order_by("day").last():
+    if last := Digest.objects.filter(is_premature=False).order_by("day").last():
         return last.until
     # The first release kept only the notice.
-    notice = Notice.objects.filter(kind=Notice.Kind.DIGEST).order_by("pk").last()
+    notice = Notice.objects.filter(kind=Notice.Kind.DIGEST).exclude(values__has_key="since").order_by("pk").last()
     return datetime.fromisoformat(notice.values["until"]) if notice else None
 
 

@@ -16,6 +16,7 @@ from scoring.models import Run, ScoreChange
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.districts import ids_within
 from slopeasset.accounts.models import User
+from slopeasset.common.clock import happened_within
 from slopeasset.common.models import AuditEntry
 from slopes.models import Slope
 from slopes.models.incidents import URGENT
@@ -80,7 +81,7 @@ class Figures:
     def are_late(self) -> bool:
         """Whether they have been behind for so long that nothing seems to be recounting them."""
         checked_at = self.recount and self.recount.checked_at
-        return bool(checked_at and checked_at < timezone.now() - LATE_AFTER and self.are_behind)
+        return bool(checked_at and not happened_within(checked_at, LATE_AFTER) and self.are_behind)
 
     @property
     def out_of_date(self) -> int:

@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from scoring.models import Run
 from slopeasset.common.choices import Status
+from slopeasset.common.clock import latest_believable
 
 # A day, and time for the next night's run to finish.
 RUN_IS_OLD_AFTER = timedelta(hours=25)
@@ -23,6 +24,10 @@ class RunState(NamedTuple):
     @property
     def is_old(self) -> bool:
         return self.last is not None and self.last.started_at < timezone.now() - RUN_IS_OLD_AFTER
+
+    @property
+    def is_ahead_of_clock(self) -> bool:
+        return self.last is not None and self.last.started_at > latest_believable()
 
 
 def state_of_runs() -> RunState:

@@ -1,7 +1,6 @@
 """Storing what arrives from the field once, however often and however concurrently it is sent."""
 
 import hashlib
-import os
 from collections.abc import Sequence
 from typing import NamedTuple
 from uuid import UUID
@@ -98,9 +97,6 @@ def attach_photo(post: Post, file: UploadedFile, sender: User, exif: bytes = b""
             raise ValidationError(_("A record can have at most %(limit)s photos.") % {"limit": MAX_PHOTOS})
         photo = Photo(**post | image.time_and_place, slope=_slope_now(subject), sent_by=sender)
         photo.file.save(f"{photo.pk}.{image.extension}", file)
-        # The phone drops its copy on our reply, so ours must outlast a power cut.
-        with photo.file.storage.open(photo.file.name, "rb+") as written:
-            os.fsync(written.fileno())
     return Received(photo, True)
 
 

@@ -14,6 +14,7 @@ from scoring.verdicts.judge import judge
 from scoring.verdicts.verdict import Verdict
 from scoring.verdicts.what_if import soaked
 from slopeasset.common.bulk import among
+from slopeasset.common.clock import latest_believable
 from slopes.choices import StabilityState
 from slopes.models import Slope
 
@@ -52,7 +53,7 @@ def wet_fos(wet: Verdict) -> float | None:
 
 def bring_up_to_date(slopes: QuerySet[Slope]) -> None:
     since = max(timezone.now() - GOOD_FOR, rule_set_in_use().put_in_use_at or timezone.now())
-    fresh = Q(wet_verdict__slope_revision=F("revision"), wet_verdict__judged_at__gte=since)
+    fresh = Q(wet_verdict__slope_revision=F("revision"), wet_verdict__judged_at__range=(since, latest_believable()))
     ids = list(slopes.exclude(fresh).order_by("score__rank").values_list("pk", flat=True))
     for start in range(0, len(ids), BATCH):
         judge_wet(ids[start : start + BATCH])

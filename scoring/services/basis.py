@@ -16,6 +16,7 @@ from scoring.models import Basis, TrainedModel
 from scoring.services.rules import rule_set_in_use
 from scoring.services.training.model_files import DamagedModel, read_checked, starter_version
 from slopeasset.common.bulk import among
+from slopeasset.common.clock import latest_believable
 from slopes.models import Slope
 
 logger = logging.getLogger(__name__)
@@ -46,7 +47,10 @@ def out_of_date(basis: Basis, today: date | None = None) -> QuerySet[Slope]:
 
 def _stale(basis: Basis, today: date | None) -> Q:
     changed = Q(score=None) | ~Q(score__slope_revision=F("revision")) | ~Q(score__basis=basis)
-    return changed | Q(score__recheck_on__lte=today) if today else changed
+    if today is None:
+        return changed
+    # A score made while the clock was ahead has let failures fade that are still recent.
+    return changed | Q(score__recheck_on__lte=today) | Q(score__scored_at__gt=latest_believable())
 
 
 def is_out_of_date() -> Q:

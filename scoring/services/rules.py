@@ -23,6 +23,7 @@ from scoring.models import RequiredFactor
 from scoring.models.screening import starter_screening_rules
 from scoring.verdicts.consequence import ConsequenceRules
 from scoring.verdicts.required import STARTER_FACTORS, RequiredFactors, Requirement
+from slopeasset.common.clock import now_but_after
 from slopeasset.common.records import Record
 from slopes.choices import RoadClass
 from slopes.models import RuleSet
@@ -202,7 +203,7 @@ def put_in_use(rule_set: RuleSet) -> None:
         _check_items(rule_set)
         _check_screening(rule_set)
     _date_items(rule_set, outgoing=checklist_of(rule_set_in_use()))
-    rule_set.put_in_use_at = timezone.now()
+    rule_set.put_in_use_at = now_but_after(rule_set_in_use().put_in_use_at)
     rule_set.save()
     checklist_changed.send(sender=None)
     announce(None)

@@ -17,7 +17,8 @@ from scoring.services.basis import current_basis, out_of_date
 from slopeasset.accounts.models import User
 from slopeasset.common import bulk, claims
 from slopeasset.common.choices import UNFINISHED, Status
-from slopeasset.common.schedule import last_time_it_was
+from slopeasset.common.clock import happened_since, happened_within, last_time_it_was
+from slopeasset.common.installation import note_clock
 from slopeasset.notices.delivery import notify
 from slopeasset.notices.models import Notice
 from slopes.models import Slope
@@ -42,8 +43,9 @@ def plan(run_id: int) -> None:
     if (run := queued.first()) is None:
         return
     try:
-        # An install that only runs `slopeasset score` has no beat to notice a silent instrument.
+        # An install that only runs `slopeasset score` has no beat to notice a silent instrument, or a wrong clock.
         report_silence()
+        note_clock()
         basis = current_basis()
     except Exception as error:
         logger.exception("Run %s cannot start", run_id)
@@ -123,7 +125,8 @@ def _end(run_id: int, error: str) -> None:
 
 
 def night_was_missed() -> bool:
-    return not Run.objects.filter(started_at__gte=last_time_it_was(settings.NIGHTLY_AT)).exists()
+    started_at = Run.objects.values_list("started_at", flat=True).first()
+    return not happened_since(started_at, last_time_it_was(settings.NIGHTLY_AT))
 
 
 def failed_lately() -> bool:
@@ -132,5 +135,5 @@ def failed_lately() -> bool:
     return (
         latest is not None
         and latest.status == Status.FAILED
-        and latest.started_at > timezone.now() - timedelta(minutes=15)
+        and happened_within(latest.started_at, timedelta(minutes=15))
     )

@@ -1,7 +1,7 @@
 import hashlib
 import secrets
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -15,7 +15,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
-from django.db import models, transaction
+from django.db import OperationalError, models, transaction
 from django.db.models import Exists, F, OuterRef, Q
 from django.db.models.signals import m2m_changed
 from django.dispatch import receiver
@@ -356,7 +356,9 @@ class Token(Record):
         if sends_readings and not self.sends_readings:
             Token.objects.filter(pk=self.pk).update(sends_readings=True)
         if self.refusals or _is_worth_renewing(self.last_used_at):
-            Token.objects.filter(pk=self.pk).update(last_used_at=timezone.now(), refusals=0)
+            # Reading goes on when nothing can be written, as on a full disk.
+            with suppress(OperationalError):
+                Token.objects.filter(pk=self.pk).update(last_used_at=timezone.now(), refusals=0)
 
     def note_refusal(self) -> None:
         row = Token.objects.filter(pk=self.pk)

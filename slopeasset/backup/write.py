@@ -1,5 +1,5 @@
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from io import BufferedWriter
 from pathlib import Path
@@ -14,27 +14,36 @@ from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
 
 from slopeasset.backup import FILES, FORMAT, MANIFEST, Manifest, TableShape, models_at, table_entry
+from slopeasset.common.disk import DRAFT_SUFFIX
+
+ROWS_AT_ONCE = 5000
 
 
-def write_backup(path: Path) -> Manifest:
-    """Write the backup whole or not at all, readable by its owner alone, and return its manifest."""
+def write_backup(path: Path, require_room: Callable[[int], None] = lambda size: None) -> Manifest:
+    """Write the backup whole or not at all, readable by its owner alone, and return its manifest.
+
+    `require_room` is told, time and again, how many bytes at least are still to come. It may raise to stop the backup.
+    """
     loader = MigrationLoader(connection)
     migrations = sorted(key for key in loader.applied_migrations if key in loader.graph.nodes)
     if not migrations:
         raise ValidationError(f"There is nothing to back up in {settings.DATA_DIR}.")
     if len(migrations) < len([app for app, _name in loader.applied_migrations if app in loader.migrated_apps]):
         raise ValidationError("The database was made by a newer slopeasset. Back it up with that one.")
+    require_room(sum(file.stat().st_size for file in _stored_files()))
     with TemporaryDirectory(dir=path.parent, prefix=".backup-") as folder:
         draft = Path(folder, path.name)
         draft.touch(0o600)
         with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
             with _snapshot():
                 tables = {
-                    model._meta.label_lower: _write_table(archive, model) for model in models_at(loader, migrations)
+                    model._meta.label_lower: _write_table(archive, model, require_room)
+                    for model in models_at(loader, migrations)
                 }
             # Files are stored before their rows and never changed, so those copied now cover the snapshot.
-            files = sorted(file for file in Path(settings.MEDIA_ROOT).rglob("*") if file.is_file())
+            files = _stored_files()
             for file in files:
+                require_room(file.stat().st_size)
                 archive.write(file, Path(FILES, file.relative_to(settings.MEDIA_ROOT)), ZIP_STORED)
             manifest: Manifest = {
                 "format": FORMAT,
@@ -46,8 +55,16 @@ def write_backup(path: Path) -> Manifest:
             archive.writestr(MANIFEST, orjson.dumps(manifest, option=orjson.OPT_INDENT_2))
         with draft.open("r+b") as written:
             os.fsync(written)
+        with ZipFile(draft) as archive:
+            if damaged := archive.testzip():
+                raise ValidationError(f"The backup was not stored as it was written: {damaged} is damaged.")
         draft.replace(path)
     return manifest
+
+
+def _stored_files() -> list[Path]:
+    found = Path(settings.MEDIA_ROOT).rglob("*")
+    return sorted(file for file in found if file.suffix != DRAFT_SUFFIX and file.is_file())
 
 
 @contextmanager
@@ -67,11 +84,13 @@ def _snapshot() -> Iterator[None]:
                 cursor.execute("ROLLBACK")
 
 
-def _write_table(archive: ZipFile, model: type[models.Model]) -> TableShape:
+def _write_table(archive: ZipFile, model: type[models.Model], require_room: Callable[[int], None]) -> TableShape:
     columns = [field.attname for field in model._meta.concrete_fields]
     count = 0
     with archive.open(table_entry(model), "w", force_zip64=True) as entry, BufferedWriter(entry, 1 << 20) as lines:
-        for row in model._base_manager.order_by().values_list(*columns).iterator(chunk_size=5000):
+        for row in model._base_manager.order_by().values_list(*columns).iterator(chunk_size=ROWS_AT_ONCE):
+            if count % ROWS_AT_ONCE == 0:
+                require_room(0)
             lines.write(orjson.dumps(row, default=str, option=orjson.OPT_APPEND_NEWLINE))
             count += 1
     return {"columns": columns, "rows": count}

@@ -17,9 +17,12 @@ from django.db.models import F, Model, Q, QuerySet
 from django.utils import timezone
 
 from slopeasset.common.choices import Status
+from slopeasset.common.clock import latest_believable
 
 M = TypeVar("M", bound=Model)
 MAX_ATTEMPTS = 3
+# No work is put off for longer than this. A later time was set before the clock went back.
+LONGEST_DELAY = timedelta(hours=25)
 
 
 def claim_queued(row: QuerySet[M]) -> M | None:
@@ -31,7 +34,16 @@ def claim_queued(row: QuerySet[M]) -> M | None:
 def claim_due(row: QuerySet[M], due_field: str, hold: timedelta, **changes: object) -> M | None:
     """Take a row whose time has come, or return None. If this process dies, it falls due again after `hold`."""
     now = timezone.now()
-    return _claim(row, Q(**{f"{due_field}__lte": now}), **{due_field: now + hold}, **changes)
+    is_due = Q(**{f"{due_field}__lte": now}) | Q(**{f"{due_field}__gt": now + LONGEST_DELAY})
+    return _claim(row, is_due, **{due_field: now + hold}, **changes)
+
+
+def bring_forward(rows: QuerySet, due_field: str, longest_wait: timedelta) -> None:
+    """Make due at once the rows that are due later than any is ever put off. The clock has gone back since."""
+    too_late = rows.filter(**{f"{due_field}__gt": latest_believable() + longest_wait})
+    # Asked first, because on SQLite even an update of no rows waits for the one writer.
+    if too_late.exists():
+        too_late.update(**{due_field: timezone.now()})
 
 
 def _claim(row: QuerySet[M], is_free: Q, **mark: object) -> M | None:
@@ -64,8 +76,12 @@ def showing_life(row: QuerySet) -> Iterator[None]:
 
 
 def silent(rows: QuerySet[M]) -> QuerySet[M]:
-    """Those that have shown no sign of life for so long that their process is taken for dead."""
-    return rows.filter(alive_at__lt=timezone.now() - timedelta(seconds=settings.LEASE_SECONDS))
+    """Those that have shown no sign of life for so long that their process is taken for dead.
+
+    A sign that lies ahead of the clock counts for nothing. A living process soon gives another.
+    """
+    lease = timedelta(seconds=settings.LEASE_SECONDS)
+    return rows.filter(Q(alive_at__lt=timezone.now() - lease) | Q(alive_at__gt=latest_believable()))
 
 
 def release_dead(rows: QuerySet, **failure: object) -> int:

@@ -11,6 +11,7 @@ from slopeasset.accounts.access import in_districts
 from slopeasset.accounts.districts import ids_within_named
 from slopeasset.accounts.models import User
 from slopeasset.common import audit
+from slopeasset.common.installation import adopt_time_zone
 
 
 class Command(BaseCommand):
@@ -26,6 +27,7 @@ class Command(BaseCommand):
             with translation.override("en"), audit.acting(None, f"slopeasset {name}"):
                 if self.needs_database:
                     require_migrated_database()
+                    adopt_time_zone()
                 return super().execute(*args, **options)
         except ValidationError as refusal:
             raise CommandError("\n".join(refusal.messages)) from refusal

@@ -7,18 +7,24 @@ from django.conf import settings
 from django.db import transaction
 from kombu.exceptions import OperationalError
 
+from slopeasset.common.outages import Outage
+
 logger = logging.getLogger(__name__)
 
 # Slow work has a queue of its own, so that it never holds up a notice or an alarm.
 PROMPT_QUEUE = "prompt"
 LONG_QUEUE = "long"
+# A Redis that hangs keeps its connections open, so only a timeout ends the wait. A sender does not try twice.
+REDIS_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 2, "max_retries": 0}
+_broker_down = Outage(seconds=10)
 
 
 def create_app(**options: object) -> Celery:
     created = Celery("slopeasset", **options)
     created.conf.update(
         broker_url=settings.REDIS_URL or "memory://localhost/",
-        broker_transport_options={"socket_connect_timeout": 2} if settings.REDIS_URL else {"polling_interval": 0.1},
+        broker_transport_options=REDIS_OPTIONS if settings.REDIS_URL else {"polling_interval": 0.1},
+        broker_connection_max_retries=None,  # workers and beat wait for it, however long it is away
         task_always_eager=not settings.REDIS_URL,
         task_default_queue=PROMPT_QUEUE,
         task_queues={queue: {"exchange": queue, "routing_key": queue} for queue in (PROMPT_QUEUE, LONG_QUEUE)},
@@ -27,9 +33,7 @@ def create_app(**options: object) -> Celery:
         task_ignore_result=True,
         task_publish_retry=False,
         worker_prefetch_multiplier=1,
-        timezone=settings.TIME_ZONE,
-        # The database knows which nights were missed, so beat needs no file of its own.
-        beat_scheduler="celery.beat:Scheduler",
+        beat_scheduler="slopeasset.common.schedule:RestartingScheduler",
     )
     return created
 
@@ -37,13 +41,28 @@ def create_app(**options: object) -> Celery:
 app = create_app()
 
 
+def broker_answers() -> bool:
+    if _broker_down.is_recent:
+        return False
+    try:
+        with app.connection_for_write() as broker:
+            broker.connect()
+    except OperationalError:
+        _broker_down.note()
+        return False
+    return True
+
+
 def enqueue(task: Task, *arguments: object) -> None:
     """Queue a task after the commit. Its work must be a stored row that a periodic task also finds."""
 
     def send() -> None:
+        if _broker_down.is_recent:
+            return
         try:
             task.delay(*arguments)
         except OperationalError as error:
+            _broker_down.note()
             logger.warning("The broker is down, so %s will be started later: %s", task.name, error)
 
     transaction.on_commit(send)

@@ -16,7 +16,7 @@ from django.utils import timezone, translation
 from django.utils.crypto import salted_hmac
 
 from slopeasset.accounts.access import may
-from slopeasset.common.claims import claim_due
+from slopeasset.common.claims import bring_forward, claim_due
 from slopeasset.common.task_queue import app, enqueue
 from slopeasset.notices import channels
 from slopeasset.notices.audience import address_new_notices
@@ -36,7 +36,7 @@ WARN_AFTER_ATTEMPTS = 3
 MOST_ATTEMPTS = 78  # about three days
 STILL_NEWS = timedelta(days=3)
 # These go last. The rest keep their order, so that a correction follows what it corrects.
-CAN_WAIT = (Kind.SILENT_INSTRUMENT, Kind.DIGEST, Kind.RUN_FAILED, Kind.UNDELIVERED)
+CAN_WAIT = (Kind.SILENT_INSTRUMENT, Kind.DIGEST, Kind.RUN_FAILED, Kind.UNDELIVERED, Kind.SYSTEM)
 
 # In each process one thread sends, and at most one waits to follow it.
 _sending, _next_in_line = Lock(), Lock()
@@ -118,6 +118,7 @@ def _send_all(seconds: float) -> None:
     A receiver is a webhook's id, or None for the mail server. The pool's threads never touch the database.
     """
     stop_at = time.monotonic() + seconds
+    _forget_waits_set_by_a_wrong_clock()
     on_their_way: dict[Future[object], Delivery] = {}
     with ThreadPoolExecutor(RECEIVERS_AT_ONCE) as pool:
         while True:
@@ -133,6 +134,13 @@ def _send_all(seconds: float) -> None:
                 time.sleep(SECONDS_BETWEEN_LOOKS)  # for a rate limit
             for finished in wait(on_their_way, SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done:
                 _note_outcome(on_their_way.pop(finished), finished)
+
+
+def _forget_waits_set_by_a_wrong_clock() -> None:
+    waiting = Delivery.objects.filter(status=Status.WAITING)
+    bring_forward(waiting.filter(attempts=0), "next_try_at", FIRST_WAIT)
+    bring_forward(waiting, "next_try_at", LONGEST_WAIT)
+    bring_forward(Webhook.objects.all(), "next_send_at", timedelta(seconds=channels.LONGEST_PAUSE))
 
 
 def _due() -> QuerySet[Delivery]:

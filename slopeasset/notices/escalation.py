@@ -13,6 +13,7 @@ from slopeasset.accounts.access import MANAGERS, OFFICE_STAFF, visible
 from slopeasset.accounts.models import User
 from slopeasset.common import audit
 from slopeasset.common.bulk import among
+from slopeasset.common.claims import bring_forward
 from slopeasset.common.task_queue import app
 from slopeasset.notices.delivery import store
 from slopeasset.notices.models import Escalation, Notice, Webhook
@@ -54,13 +55,15 @@ def acknowledge(notice: Notice, user: User) -> Notice:
 
 @app.task
 def escalate_notices() -> None:
-    now, waiting = timezone.now(), Notice.objects.unacknowledged()
+    waiting, rule = Notice.objects.unacknowledged(), Escalation.in_force()
+    bring_forward(waiting.filter(escalations__lt=MOST_ESCALATIONS), "escalates_at", rule.wait)
+    bring_forward(waiting, "escalates_at", max(rule.wait, LOOK_AGAIN))
+    now = timezone.now()
     if not (due := set(waiting.filter(escalates_at__lte=now).prefetch_related("districts"))):
         return
     settled = dealt_with(due)
     waiting.filter(pk__in=among(notice.pk for notice in settled)).update(acknowledged_at=now, escalates_at=None)
     waiting.filter(escalates_at__lte=now, escalations__gte=MOST_ESCALATIONS).update(escalates_at=now + LOOK_AGAIN)
-    rule = Escalation.in_force()
     for notice, people in _people_to_tell({one for one in due - settled if one.escalations < MOST_ESCALATIONS}, rule):
         step = notice.escalations + 1
         with transaction.atomic():

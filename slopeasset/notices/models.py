@@ -53,6 +53,7 @@ class Notice(models.Model):
         DIGEST = "digest", _("Morning digest")
         RUN_FAILED = "run_failed", _("Scoring run failed")
         UNDELIVERED = "undelivered", _("Notices are not getting through")
+        SYSTEM = "system", _("The system needs attention")
         ESCALATION = "escalation", _("Not acknowledged")
         URGENT_VISIT = "urgent_visit", _("Urgent visit assigned")
         WORK_REPORTED = "work_reported", _("Work reported done")
@@ -63,7 +64,8 @@ class Notice(models.Model):
     access = Access(
         district="slope__district",
         district_without_slope="districts",
-        shared=Shared(Q(kind__in=(Kind.RUN_FAILED, Kind.UNDELIVERED)), MANAGERS),  # news of the system itself
+        # News of the system itself.
+        shared=Shared(Q(kind__in=(Kind.RUN_FAILED, Kind.UNDELIVERED, Kind.SYSTEM)), MANAGERS),
         change=OFFICE_STAFF,  # by acknowledging it
     )
 

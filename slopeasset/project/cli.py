@@ -23,6 +23,7 @@ Set up and run
   serve                  Serve the site, with its tasks and their schedule
   backup                 Copy the database, photos and models into one file
   restore                Restore a backup
+  set_time_zone          Print or change the time zone that is kept with the data
 
 Import a table
   import_slopes          Add or update slopes

@@ -5,6 +5,7 @@ from threading import Thread
 from celery.beat import EmbeddedService
 
 from slopeasset.common.task_queue import LONG_QUEUE, PROMPT_QUEUE, app, create_app
+from slopeasset.operations.pulses import WORKER_OF_QUEUE, keep_pulse
 
 
 def start_workers_and_beat() -> None:
@@ -21,9 +22,7 @@ def start_workers_and_beat() -> None:
             without_mingle=True,
             without_heartbeat=True,
         )
-        Thread(target=worker.start, name=f"worker-{queue}", daemon=True).start()
+        thread = Thread(target=worker.start, name=f"worker-{queue}", daemon=True)
+        thread.start()
+        keep_pulse(WORKER_OF_QUEUE[queue], thread.is_alive)
     EmbeddedService(app, thread=True, scheduler_cls=app.conf.beat_scheduler).start()
-    # Whatever fell due while the server was down is picked up now, not an interval from now.
-    for entry in app.conf.beat_schedule.values():
-        if isinstance(entry["schedule"], int | float):
-            app.tasks[entry["task"]].delay()

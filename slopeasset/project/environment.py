@@ -23,6 +23,20 @@ def data_folder(path: str) -> Path:
     return folder
 
 
+def backup_folder(path: str | Path, files: Path) -> Path:
+    folder = Path(path).expanduser().resolve()
+    if folder.is_relative_to(files.resolve()):
+        raise ImproperlyConfigured(f"SLOPEASSET_BACKUP_DIR is inside {files}, which is backed up. Choose another.")
+    return folder
+
+
+def count(variable: str, default: int) -> int:
+    text = os.environ.get(variable) or str(default)
+    if not text.isdecimal():
+        raise ImproperlyConfigured(f"{variable} is {text!r}. Use a whole number such as {default}.")
+    return int(text)
+
+
 def stored_secret_key(folder: Path) -> str:
     path = folder / "secret_key"
     if not path.exists():

@@ -34,6 +34,16 @@ if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
         "timeout": 60,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-65536",
     }
+else:
+    DATABASES["default"]["ENGINE"] = "slopeasset.project.postgresql"
+STORAGES = {
+    "default": {"BACKEND": "slopeasset.common.disk.WholeFileStorage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+BACKUP_DIR = environment.backup_folder(env.str("SLOPEASSET_BACKUP_DIR", "") or DATA_DIR / "backups", MEDIA_ROOT)
+BACKUP_AT = environment.time_of_day("SLOPEASSET_BACKUP_AT", "01:00")
+# In days. 0 turns scheduled backups off.
+BACKUPS_KEPT = environment.count("SLOPEASSET_BACKUPS_KEPT", 7)
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Tasks
@@ -47,6 +57,8 @@ TASK_MODULES = (
     "slopeasset.notices.delivery",
     "slopeasset.notices.escalation",
     "slopeasset.notices.tokens",
+    "slopeasset.operations.backups",
+    "slopeasset.operations.pulses",
     "monitoring.tasks",
     "scoring.tasks",
     "maintenance.tasks",
@@ -133,6 +145,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "slopeasset.common.context_processors.simulated",
+                "slopeasset.operations.watch.banner",
             ]
         },
     }
@@ -154,7 +167,9 @@ LANGUAGE_CODE = env.str("SLOPEASSET_LANGUAGE", "en")
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 LOCALE_PATHS = [PACKAGE_DIR / "locale"]
 FORMAT_MODULE_PATH = "slopeasset.project.formats"
-TIME_ZONE = environment.time_zone(env.str("SLOPEASSET_TIME_ZONE", "") or get_localzone_name() or "UTC")
+TIME_ZONE_ASKED_FOR = env.str("SLOPEASSET_TIME_ZONE", "")
+# This is for a new database. One that is in use keeps its own zone, which replaces this: see common/installation.py.
+TIME_ZONE = environment.time_zone(TIME_ZONE_ASKED_FOR or get_localzone_name() or "UTC")
 
 # Security
 

@@ -8,8 +8,9 @@ from slopeasset.accounts import views
 from slopeasset.accounts.language import choose_language
 from slopeasset.accounts.sign_on import views as sign_on
 from slopeasset.notices.password_reset import AskForReset
-from slopeasset.project.views import healthz, home, view_on_site
+from slopeasset.project.views import healthz, home, server_error, view_on_site
 
+handler500 = server_error
 urlpatterns = [
     path("", home, name="home"),
     path("login/", views.SignIn.as_view(), name="login"),

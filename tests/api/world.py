@@ -34,6 +34,7 @@ from scoring.services.training.registry import starter_card
 from slopeasset.accounts.models import Logger, Token
 from slopeasset.accounts.sign_on.models import SignOnGroup
 from slopeasset.common import audit
+from slopeasset.common.installation import Installation
 from slopeasset.common.models import Job
 from slopeasset.notices.models import Delivery, Escalation, Notice, Webhook
 from slopeasset.tabular import uploads
@@ -90,6 +91,7 @@ def add_agency_records(name="agency"):
     Escalation.objects.get_or_create()
     Logger.objects.create(username=f"{name}-logger").instruments.add(gauge)
     SignOnGroup.objects.create(name=f"{name} staff", role="viewer")
+    Installation.get()
 
 
 def add_district(name):

@@ -121,7 +121,7 @@ def test_stored_totals_say_when_they_are_behind_until_they_are_recounted(client,
 
 
 def test_unchanged_records_are_recounted_only_hourly(manager, slope, north, large_register):
-    with time_machine.travel("2026-05-01 12:00Z") as clock:
+    with time_machine.travel(timezone.localtime().replace(hour=12) + timedelta(days=1)) as clock:
         large_register()
         counted_at = Recount.objects.get().counted_at
         unscored_slope("unlogged", north)

@@ -30,7 +30,7 @@ def results(installation, but_for=0):
         "flags": installation.rows(
             f"SELECT slope_id, cause, status FROM scoring_flag WHERE slope_id != {but_for} ORDER BY 1, 2"
         ),
-        "notices": installation.rows("SELECT kind FROM slopeasset_notice WHERE kind != 'digest'"),
+        "notices": installation.rows("SELECT kind FROM slopeasset_notice WHERE kind NOT IN ('digest', 'system')"),
     }
 
 

@@ -68,6 +68,7 @@ async function setback({ status, body }) {
         [400, 409, 413].includes(status) || (status === 403 && (await connect()) && mark === config.signInMark);
     const answer = format(gettext("The server answered with error %(status)s."), { status });
     if (refused) return { state: "rejected", conflict: status === 409, problems: body ? messages(body) : [answer] };
+    if (status >= 500 && body?.detail) return { problems: [answer, body.detail] };
     return { problems: status >= 404 ? [answer] : [] };
 }
 

@@ -20,6 +20,7 @@ from scoring.services.runs import CHUNK_SIZE
 from scoring.services.training.wording import by_family
 from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
+from slopeasset.common.clock import now_but_after
 from slopeasset.common.jobs import start_job
 from slopeasset.common.models import Job
 from slopes.signals import announce
@@ -106,7 +107,7 @@ def promote(model: TrainedModel) -> None:
 
 def promote_if_automatic(model: TrainedModel) -> None:
     """After an engineer rolls a model back, its successors wait until an engineer promotes one."""
-    last = TrainedModel.objects.filter(task=model.task).aggregate(on=Max("promoted_at"), off=Max("rolled_back_at"))
+    last = _last_changes(model)
     paused = last["off"] and (last["on"] is None or last["on"] < last["off"])
     if model.task in (FOS, HEALTH) and not paused and not objection(model):
         _put_in_use(model)
@@ -116,7 +117,7 @@ def roll_back(model: TrainedModel) -> None:
     """The model that was in use before it takes its place."""
     if not is_in_use(model):
         raise ValidationError(_("This model is not in use."))
-    model.promoted_at, model.rolled_back_at = None, timezone.now()
+    model.promoted_at, model.rolled_back_at = None, now_but_after(*_last_changes(model).values())
     _save_and_rescore(model)
 
 
@@ -139,8 +140,13 @@ def _require_promotable(model: TrainedModel) -> None:
 
 
 def _put_in_use(model: TrainedModel) -> None:
-    model.promoted_at, model.rolled_back_at = timezone.now(), None
+    model.promoted_at, model.rolled_back_at = now_but_after(*_last_changes(model).values()), None
     _save_and_rescore(model)
+
+
+def _last_changes(model: TrainedModel) -> dict[str, datetime | None]:
+    """When a model of its task was last put in use (`on`), and last rolled back (`off`)."""
+    return TrainedModel.objects.filter(task=model.task).aggregate(on=Max("promoted_at"), off=Max("rolled_back_at"))
 
 
 def _save_and_rescore(model: TrainedModel) -> None:

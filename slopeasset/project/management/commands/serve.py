@@ -11,6 +11,8 @@ from waitress import create_server
 from scoring.engine.stability.analysis import warm_up
 from slopeasset.accounts.models import User
 from slopeasset.common import commands
+from slopeasset.common.installation import adopt_time_zone
+from slopeasset.operations.watch import watch
 from slopeasset.project.embedded import start_workers_and_beat
 from slopes.models import CrossSection
 
@@ -26,6 +28,7 @@ class Command(commands.Command):
     def handle(self, host: str, port: int, **options: object) -> None:
         self.check()
         call_command("migrate", verbosity=0, interactive=False)
+        adopt_time_zone()
         translation.deactivate()
         proxy = {"trusted_proxy": settings.TRUSTED_PROXY, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
         try:
@@ -38,6 +41,7 @@ class Command(commands.Command):
         warm_up(general=CrossSection.objects.exists())
         if not settings.REDIS_URL:
             start_workers_and_beat()
+        watch.start()
         if not User.objects.exists():
             self.say("Nobody can sign in yet. Run `slopeasset createsuperuser`.")
         self.say(f"Serving on http://{host}:{port}/ with data in {settings.DATA_DIR}. Stop with Ctrl-C.")

@@ -1,0 +1,74 @@
+"""The folder of scheduled backups. Its files, and not the database, say which backups there are."""
+
+import re
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
+
+from slopeasset.backup.write import write_backup
+from slopeasset.common.disk import Space
+
+TIME_FORMAT = "%Y%m%dT%H%M%SZ"
+
+
+class Kept(NamedTuple):
+    number: int  # counts up, so the order of backups does not depend on the clock
+    made_at: datetime
+    path: Path
+
+
+def kept_backups() -> list[Kept]:
+    """This installation's own, newest first."""
+    own = re.compile(rf"{_prefix()}-(?P<number>\d+)-(?P<time>\d{{8}}T\d{{6}}Z)\.zip")
+    found = [
+        Kept(int(name["number"]), datetime.strptime(name["time"], TIME_FORMAT).replace(tzinfo=UTC), path)
+        for path in settings.BACKUP_DIR.glob("*.zip")
+        if (name := own.fullmatch(path.name))
+    ]
+    return sorted(found, reverse=True)
+
+
+def add_backup() -> None:
+    """Older backups are deleted only once the new one is whole, and has been read back."""
+    folder: Path = settings.BACKUP_DIR
+    folder.mkdir(mode=0o700, exist_ok=True)
+    number = max((one.number for one in kept_backups()), default=0) + 1
+    name = f"{_prefix()}-{number:05}-{timezone.now():{TIME_FORMAT}}.zip"
+    drafts = folder / f".{_prefix()}-unfinished"
+    shutil.rmtree(drafts, ignore_errors=True)  # left by a process that was killed
+    drafts.mkdir()
+    try:
+        write_backup(drafts / name, _require_room)
+        (drafts / name).replace(folder / name)
+    finally:
+        shutil.rmtree(drafts, ignore_errors=True)
+    _delete_old()
+
+
+def _prefix() -> str:
+    """Marks our own files. A copy restored elsewhere has another secret key, so it may share the folder."""
+    return f"slopeasset-{salted_hmac('backups', '', algorithm='sha256').hexdigest()[:8]}"
+
+
+def _require_room(size: int) -> None:
+    if size > Space.at(settings.BACKUP_DIR).room_for_backups:
+        message = _("A backup would leave too little space in %(folder)s. Free some, or set SLOPEASSET_BACKUP_DIR.")
+        raise ValidationError(message % {"folder": settings.BACKUP_DIR})
+
+
+def _delete_old() -> None:
+    """Keep the newest, and the first of each of the last few days that have one. None is deleted for its age alone.
+
+    So a backup made in haste after a mistake does not replace that morning's.
+    """
+    newest, *older = kept_backups()
+    first_of_day = {timezone.localdate(backup.made_at): backup for backup in (newest, *older)}
+    for backup in set(older).difference(list(first_of_day.values())[: settings.BACKUPS_KEPT]):
+        backup.path.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Keeping watch on the installation itself: its disks, processes, clock and backups."""

@@ -1,0 +1,89 @@
+"""Compose's processes, while Redis and PostgreSQL hang as after a failover, and when beat and the worker die."""
+
+import os
+import signal
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+
+import psycopg
+import pytest
+
+from tests.production.site import Site
+from tests.servers import wait_until
+
+pytestmark = pytest.mark.servers
+
+
+@contextmanager
+def frozen(*process_ids):
+    def send(number):
+        for process_id in process_ids:
+            with suppress(ProcessLookupError):
+                os.kill(process_id, number)
+
+    send(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        send(signal.SIGCONT)
+
+
+def processes_of(postgres, installation):
+    main = int((postgres.folder / "data" / "postmaster.pid").read_text().split()[0])
+    return [main, *(pid for (pid,) in installation.rows("SELECT pid FROM pg_stat_activity"))]
+
+
+def wait_for_periodic_tasks(installation):
+    """One sent from now on has gone from beat, through Redis, to the worker and the database."""
+    [(now,)] = installation.rows("SELECT now()")
+    pulse = f"SELECT 1 FROM slopeasset_pulse WHERE part = 'periodic_tasks' AND at > '{now}'::timestamptz + '1s'"
+    wait_until(lambda: installation.rows(pulse), "beat and the worker", pause=0.3)
+
+
+def test_hung_services_hang_no_request_and_dead_ones_are_announced(installation, postgres, redis):
+    installation.start_migrated(postgres)
+    installation.env["DATABASE_URL"] += "?connect_timeout=2"
+    site = Site(installation)
+    installation.env["REDIS_URL"] = redis.url
+    beat = installation.celery("beat")
+    worker = installation.celery("worker", "--concurrency", "1", "--without-mingle")
+    site.serve()
+    wait_for_periodic_tasks(installation)
+    wait_until(lambda: not site.troubles(), "every part to be heard from")
+
+    with frozen(redis.process.pid), ThreadPoolExecutor(24) as pool:
+        began = time.monotonic()
+        posts = [pool.submit(site.report_a_crack) for _ in range(24)]
+        assert site.ask("/healthz")[0] == 200
+        assert [post.result()[0] for post in posts] == [201] * 24
+        assert time.monotonic() - began < 12
+        assert "broker" in site.troubles()
+    wait_for_periodic_tasks(installation)
+
+    with frozen(*processes_of(postgres, installation)), ThreadPoolExecutor(24) as pool:
+        posts = [pool.submit(site.report_a_crack) for _ in range(24)]
+        assert site.ask("/healthz") == (503, '{"status": "the database does not answer"}')
+        assert {(post.result()[0], *post.result()[1]) for post in posts} == {(503, "detail")}
+    wait_until(lambda: site.ask("/healthz")[0] == 200, "the database to be used again")
+    wait_for_periodic_tasks(installation)
+
+    with psycopg.connect(installation.env["DATABASE_URL"]) as database, ThreadPoolExecutor(1) as pool:
+        database.execute("UPDATE slopeasset_installation SET backup_not_before = now()")
+        database.commit()
+        # A query that only waits for a lock is not taken for a hang.
+        database.execute("SELECT 1 FROM slopes_slope FOR UPDATE")
+        slow = pool.submit(site.report_a_crack)
+        time.sleep(4)
+        assert not slow.done()
+        database.commit()
+        assert slow.result()[0] == 201
+    wait_until(lambda: site.metrics()["last_backup_age_seconds"] < 90, "the scheduled backup", pause=0.5)
+
+    for process in (beat, worker):
+        installation.kill(process)
+    # A notice of each is mailed although nothing but the web server is left.
+    for part in ("Scheduler (beat)", "Worker for scoring"):
+        wait_until(lambda part=part: f"needs attention: {part}" in installation.log, f"mail about {part}")
+    assert "Not heard from since" in site.page()
+    assert {"beat", "long_worker"} <= site.troubles()

@@ -1,0 +1,74 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+import time_machine
+
+from slopeasset.backup import folder
+from slopeasset.common.models import Job
+from slopeasset.operations.backups import back_up_if_due
+from slopeasset.operations.status import SystemStatus
+
+DAY = timedelta(days=1)
+
+
+@pytest.fixture
+def clock(db, settings, tmp_path, monkeypatch):
+    """It is noon in Shanghai. A backup is a stand-in here: the tests with real processes make real ones."""
+    settings.BACKUP_DIR, settings.BACKUPS_KEPT = tmp_path / "backups", 3
+    monkeypatch.setattr(folder, "write_backup", lambda path, require_room: path.write_text("whole"))
+    with time_machine.travel(datetime(2030, 5, 1, 4, tzinfo=UTC)) as traveller:
+        back_up_if_due()
+        yield traveller
+
+
+def after(clock, span):
+    """The numbers of the backups that are kept, once two schedulers have looked."""
+    clock.shift(span)
+    back_up_if_due()
+    back_up_if_due()
+    return [backup.number for backup in folder.kept_backups()]
+
+
+def finding():
+    return next(one.code for one in SystemStatus().findings if one.part == "backup")
+
+
+def test_one_is_made_each_night_and_only_its_own_old_ones_are_deleted(clock, settings):
+    assert (folder.kept_backups(), finding()) == ([], "first_backup")
+    settings.BACKUP_DIR.mkdir()
+    others = [settings.BACKUP_DIR / name for name in ("mine.zip", "slopeasset-00000000-00001-20200101T000000Z.zip")]
+    for other in others:
+        other.touch()
+    assert [after(clock, DAY) for _ in range(4)] == [[1], [2, 1], [3, 2, 1], [4, 3, 2]]
+    assert all(other.exists() for other in others) and finding() == "backed_up"
+    for _ in range(3):
+        folder.add_backup()
+    assert after(clock, timedelta(0)) == [7, 4, 3, 2]
+
+
+def test_a_wrong_clock_neither_empties_the_folder_nor_stops_backups(clock):
+    after(clock, DAY), after(clock, DAY)
+    assert after(clock, 365 * DAY) == [3, 2, 1]
+    clock.shift(-364 * DAY)
+    assert finding() == "backup_old"
+    assert [after(clock, span) for span in (timedelta(0), DAY, DAY)] == [[4, 3, 2], [5, 4, 3], [6, 5, 4]]
+
+
+def test_a_failed_backup_displaces_none_and_is_tried_again(clock, settings, monkeypatch):
+    def fail_half_way(path, require_room):
+        path.write_text("half")
+        raise OSError("The share has gone")
+
+    after(clock, DAY)
+    with monkeypatch.context() as patched:
+        patched.setattr(folder, "write_backup", fail_half_way)
+        assert [after(clock, DAY) for _ in range(4)] == [[1]] * 4
+    assert (finding(), Job.objects.count(), len(list(settings.BACKUP_DIR.iterdir()))) == ("backup_failed", 5, 1)
+    assert (after(clock, timedelta(hours=4)), finding()) == ([2, 1], "backed_up")
+
+
+@pytest.mark.any_database
+def test_only_an_administrator_sees_the_status_or_starts_a_backup(client, manager):
+    client.force_login(manager)
+    page = "/admin/slopeasset/installation/"
+    assert (client.get(page).status_code, client.post(page, {"back_up": ""}).status_code) == (403, 403)
