@@ -14,15 +14,24 @@ def transition_matrix(rates: ArrayLike, years: ArrayLike) -> np.ndarray:
 
     The last axis of `rates` has the three steps. Its other axes are broadcast against those of `years`.
     """
+    return exponential(generator(rates) * np.asarray(years, dtype=float)[..., None, None])
+
+
+def generator(rates: ArrayLike) -> np.ndarray:
+    """Entry [..., i, j] is the yearly rate from grade i to grade j, and each row sums to zero."""
+    yearly, step = np.asarray(rates, dtype=float), np.arange(STEPS)
+    matrix = np.zeros((*yearly.shape[:-1], GRADES, GRADES))
+    matrix[..., step, step + 1], matrix[..., step, step] = yearly, -yearly
+    return matrix
+
+
+def exponential(exponents: np.ndarray) -> np.ndarray:
+    """Of each matrix, by scaling and squaring."""
     # The closed form divides by the difference of two rates, and SciPy's expm is slow to import and to batch.
-    exponents = np.asarray(rates, dtype=float) * np.asarray(years, dtype=float)[..., None]
     halvings = int(np.ceil(np.log2(exponents.max(initial=SMALL_EXPONENT) / SMALL_EXPONENT)))
-    generator, step = np.zeros((*exponents.shape[:-1], GRADES, GRADES)), np.arange(STEPS)
-    generator[..., step, step + 1] = exponents / 2**halvings
-    generator[..., step, step] = -exponents / 2**halvings
-    matrix = np.eye(GRADES)
+    small, matrix = exponents / 2**halvings, np.eye(GRADES)
     for term in range(TERMS, 0, -1):
-        matrix = np.eye(GRADES) + generator @ matrix / term
+        matrix = np.eye(GRADES) + small @ matrix / term
     for _ in range(halvings):
         matrix = matrix @ matrix
     return matrix

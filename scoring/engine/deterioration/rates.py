@@ -13,6 +13,7 @@ STARTER_RATES = np.log(2) / np.array(STARTER_YEARS)
 # kinds share, and what sets one kind apart. Together they allow a factor of 3.3 either way, nine times in ten.
 AGENCY_SPREAD, KIND_SPREAD = 0.6, 0.4
 DRAWS = 200
+RANGE = (0.05, 0.95)  # the quantiles between which a range lies
 
 
 class Rates(NamedTuple):
@@ -23,14 +24,8 @@ class Rates(NamedTuple):
     assumed: float  # the share that rests on the starter rates and not on the agency's visits, from 0 to 1
 
 
-def starter_covariance(kinds: int) -> np.ndarray:
-    """Of the logarithms of the rates, kind after kind, before any visit is seen."""
-    return np.kron(AGENCY_SPREAD**2 + KIND_SPREAD**2 * np.eye(kinds), np.eye(STEPS))
-
-
 def starter_rates(kinds: int) -> list[Rates]:
+    covariance = np.kron(AGENCY_SPREAD**2 + KIND_SPREAD**2 * np.eye(kinds), np.eye(STEPS))
     logarithms = np.tile(np.log(STARTER_RATES), kinds)
-    draws = np.random.default_rng(0).multivariate_normal(
-        logarithms, starter_covariance(kinds), DRAWS, method="cholesky"
-    )
+    draws = np.random.default_rng(0).multivariate_normal(logarithms, covariance, DRAWS, method="cholesky")
     return [Rates(STARTER_RATES, np.exp(its), 1.0) for its in np.split(draws, kinds, axis=1)]
