@@ -19,6 +19,7 @@ from inspections.models import Inspection, UrgentReport
 from scoring.models import Flag, Score, ScoreChange
 from scoring.services.runs import CHUNK_SIZE
 from scoring.services.scores import score_slopes
+from scoring.services.training.upkeep import refresh_deterioration_model
 from slopeasset.accounts.models import User
 from slopes.choices import Material, StabilityState
 from slopes.models import Assessment, Failure, Slope
@@ -48,6 +49,8 @@ def build(count: int, say: Callable[[str], None]) -> None:
     add_studies()
     _report_events(slopes.id.sample(min(2, count), random_state=1).tolist(), inspector)
     add_works()
+    say("Fitting deterioration to the visits")
+    refresh_deterioration_model()
 
 
 def _assess_some_slopes(slopes: pd.DataFrame, rng: np.random.Generator) -> None:

@@ -84,6 +84,7 @@ class MaintenanceConfig(AppConfig):
         from maintenance.notices import closed_since, word_action, word_advice
         from maintenance.services.urgent_notices import DEALT_WITH
         from maintenance.tables import LOSS_COLUMNS
+        from scoring.services.deterioration import register_works
         from scoring.tables import SCORES_EXPORT
         from slopeasset.notices.escalation import register_dealt_with
         from slopeasset.notices.models import Notice
@@ -103,6 +104,7 @@ class MaintenanceConfig(AppConfig):
         register_wording(Notice.Kind.PATROL, word_action)
         SCORES_EXPORT.computed.append(LOSS_COLUMNS)
         register_work_orders(WorkOrder)
+        register_works(WorkOrder.objects.days_of_works)
         register_dependants(lambda: WorkOrder.objects.exclude(status=WorkOrder.Status.CANCELLED))
         slopes_changed.connect(settle_visits)
         slopes_scored.connect(settle_orders)

@@ -81,6 +81,13 @@ def refresh_models() -> None:
     refresh_health_model()
 
 
+@app.task
+def refresh_deterioration() -> None:
+    from scoring.services.training.upkeep import refresh_deterioration_model
+
+    refresh_deterioration_model()
+
+
 def _has_work() -> bool:
     try:
         basis = current_basis()
@@ -94,3 +101,4 @@ def _has_work() -> bool:
 app.add_periodic_task(Daily(settings.NIGHTLY_AT), score_nightly.s(), name="score-nightly")
 app.add_periodic_task(settings.LEASE_SECONDS / 2, sweep.s(), name="sweep")
 app.add_periodic_task(crontab(minute=17), refresh_models.s(), name="refresh-models")
+app.add_periodic_task(crontab(minute=47), refresh_deterioration.s(), name="refresh-deterioration")

@@ -1,3 +1,5 @@
+from collections.abc import Collection
+from datetime import date
 from decimal import Decimal
 from typing import Self
 
@@ -13,7 +15,7 @@ from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
 from inspections.models import Inspection
-from maintenance.choices import Need, Stage, Whose
+from maintenance.choices import FINDING_OUT, Need, Stage, Whose
 from maintenance.models.expressions import holder, inspections_since
 from maintenance.models.measures import MOST_MONEY, Measure, label_of, money, unit_of
 from scoring.choices import Cause
@@ -21,6 +23,7 @@ from scoring.models import Flag, Score
 from scoring.wording import Kind, Worded, word_stored
 from slopeasset.accounts.access import MANAGERS, OFFICE_STAFF, Access
 from slopeasset.accounts.models import User
+from slopeasset.common.bulk import among, read
 from slopeasset.common.quantities import validate_finite
 from slopeasset.common.records import Record
 from slopeasset.common.types import Words
@@ -121,6 +124,11 @@ class WorkOrderQuerySet(models.QuerySet):
     def in_hand(self) -> "WorkOrderQuerySet":
         """Those whose need must not be proposed again."""
         return self.unfinished() | self.awaiting_evidence()
+
+    def days_of_works(self, slope_ids: Collection[int]) -> list[tuple[int, date]]:
+        """A slope's id and a day for each order that changed it. One to find something out does not."""
+        done = self.filter(slope__in=among(slope_ids), finished_on__isnull=False).exclude(need__in=FINDING_OUT)
+        return read(done.exclude(status=WorkOrder.Status.CANCELLED), "slope", "finished_on")
 
     def with_cost(self) -> "WorkOrderQuerySet":
         """Adds `cost`: the actual one where it is known, else the estimate."""

@@ -7,7 +7,7 @@ from django.urls import URLPattern, path
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 
-from scoring.engine.learning.catalogue import FAILURES, STABILITY, Card
+from scoring.engine.learning.catalogue import DETERIORATION, FAILURES, SCORING_TASKS, STABILITY, Card
 from scoring.forms import TrainingForm
 from scoring.models import TrainedModel
 from scoring.services.training import registry, wording
@@ -60,6 +60,7 @@ class TrainedModelAdmin(ReadOnlyAdmin[TrainedModel]):
             standing=self.standing(model),
             is_in_use=registry.is_in_use(model),
             objection=registry.objection(model),
+            needs_preview=model.task in SCORING_TASKS,
             may_promote=may(request.user, "change", TrainedModel),
         )
 
@@ -78,7 +79,7 @@ class TrainedModelAdmin(ReadOnlyAdmin[TrainedModel]):
             "The method is judged on slopes that it was not trained on, then fitted to all the data. Health methods "
             "learn from confirmed grades, and the others from the cases. The model of your own failures learns from "
             "earlier years, and is judged on later ones. It, or a stability model, changes nothing until you "
-            "promote it."
+            "promote it. The Markov chain learns from approved visits how fast grades worsen, and changes no score."
         )
         return self.ask(
             request,
@@ -118,15 +119,22 @@ class TrainedModelAdmin(ReadOnlyAdmin[TrainedModel]):
             "What was in use before it takes its place, and slopes are scored again. No later model for this purpose "
             "goes into use until an engineer promotes one."
         )
+        if model.task not in SCORING_TASKS:
+            why = _(
+                "What was in use before it takes its place. No later model for this purpose goes into use until an "
+                "engineer promotes one."
+            )
         return self.ask(request, _("Roll back “%(model)s”") % {"model": model}, act, explanation=why)
 
     def _card(self, request: HttpRequest, title: Words, card: Card, **context: object) -> HttpResponse:
-        from scoring.services.training.chances import card_context
+        from scoring.services.training import chances, rates_card
         from scoring.services.training.plots import shown
 
         first = card["results"][0]
         if first["task"] == FAILURES:
-            context |= card_context(card)
+            context |= chances.card_context(card)
+        elif first["task"] == DETERIORATION:
+            context |= rates_card.card_context(card)
         else:
             rows = card["results"] + ([card["rival"]] if "rival" in card else [])
             context |= {"results": wording.results_table(rows, first["task"]), "exhibits": shown(card["exhibits"])}

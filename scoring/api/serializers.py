@@ -165,11 +165,16 @@ class TrainedModelSerializer(ModelSerializer):
     in_use = serializers.SerializerMethodField()
     objection = serializers.SerializerMethodField(help_text="Why it may not be put in use; empty if it may.")
     results = serializers.JSONField(source="card.results")
+    rates = serializers.JSONField(
+        source="card.rates",
+        allow_null=True,
+        help_text="Of deterioration alone: each kind's yearly rates from A, B and C, with their 90 % ranges.",
+    )
 
     class Meta:
         model = TrainedModel
         fields = [
-            *("id", "method", "task", "trained_at", "checksum", "libraries", "results"),
+            *("id", "method", "task", "trained_at", "checksum", "libraries", "results", "rates"),
             *("in_use", "objection", "preview", "promoted_at", "rolled_back_at"),
         ]
 

@@ -1,6 +1,6 @@
 from rest_framework.routers import SimpleRouter
 
-from scoring.api import back_analysis, backtests, sheets, views
+from scoring.api import back_analysis, backtests, deterioration, sheets, views
 
 router = SimpleRouter()
 router.register("scores", views.ScoreViewSet)
@@ -12,6 +12,7 @@ router.register("rules", views.RulesViewSet, basename="rules")
 router.register("cases", views.CaseViewSet)
 router.register("models", views.TrainedModelViewSet)
 router.register("backtests", backtests.BacktestViewSet)
+router.register("deterioration", deterioration.DeteriorationViewSet, basename="deterioration")
 router.register("assess", views.AssessViewSet, basename="assess")
 router.register("sections", views.CrossSectionViewSet)
 router.register("joint-surveys", views.JointSurveyViewSet)

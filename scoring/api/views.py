@@ -158,7 +158,7 @@ class TrainedModelViewSet(ReadViewSet):
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def promote(self, request: Request, pk: str) -> Response:
-        """Put the model in use. It must have been previewed within a day."""
+        """Put the model in use. One that changes scores must have been previewed within a day."""
         registry.promote(self.get_object())
         return self.retrieve(request)
 

@@ -59,12 +59,13 @@ class TrainedModel(Record):
         FOS = catalogue.FOS, _("Second opinion on the factor of safety")
         HEALTH = catalogue.HEALTH, _("Health grade")
         FAILURES = catalogue.FAILURES, _("Yearly chance of failure")
+        DETERIORATION = catalogue.DETERIORATION, _("Deterioration")
 
     access = Access(add=ENGINEERS, change=ENGINEERS)
     unaudited_fields = ("card", "preview")
 
     method = models.CharField(_("method"), max_length=30)
-    task = models.CharField(_("purpose"), max_length=10, choices=Task)
+    task = models.CharField(_("purpose"), max_length=20, choices=Task)
     trained_at = models.DateTimeField(_("trained"), default=timezone.now)
     trained_by = models.ForeignKey(
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", verbose_name=_("trained by")

@@ -69,6 +69,12 @@ def load_state(slope_ids: Collection[int], as_of: date, with_rain: bool = False)
     ]
 
 
+def visited_state(slope: Slope, as_of: date) -> SlopeState:
+    """With its inspections alone, which is enough to grade its works and its ground."""
+    facts = SlopeFacts._make(getattr(slope, name) for name in SlopeFacts._fields)
+    return SlopeState(facts, as_of, _inspections([slope.pk], assessed=()).get(slope.pk, ()))
+
+
 def assessment_facts(assessment: Assessment, has_document: bool = False) -> AssessmentFacts:
     made = Moment(assessment.date, assessment.recorded_at)
     return AssessmentFacts(

@@ -9,9 +9,9 @@ from scoring.engine.deterioration.fit import STARTERS, fit
 from scoring.engine.deterioration.hidden_chain import next_readings
 from scoring.engine.deterioration.rates import RANGE
 from scoring.engine.deterioration.visits import Visits
+from scoring.engine.learning.catalogue import FEWEST_PAIRS
 
 FITTED, NO_CHANGE, COUNTED, STARTER = "fitted", "no_change", "counted", "starter"
-FEWEST_PAIRS = 30  # to learn from, and to test on
 EARLIER_SHARE = 0.7
 RESAMPLES = 400
 

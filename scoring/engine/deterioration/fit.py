@@ -18,7 +18,7 @@ STARTERS, SHARED_SPREADS, OWN_SPREADS = np.empty((3, PARAMETERS))
 # All ours. The spreads are as AGENCY_SPREAD and KIND_SPREAD.
 for part, starter, shared, own in (
     (WORSENING, STARTER_RATES, AGENCY_SPREAD, KIND_SPREAD),
-    (hidden_chain.RENEWAL, 0.01, 1.5, 0.5),
+    (hidden_chain.MENDING, 0.01, 1.5, 0.5),
     (hidden_chain.READ_WORSE, 0.05, 1.0, 0.3),
     (hidden_chain.READ_BETTER, 0.05, 1.0, 0.3),
     (hidden_chain.AT_FIRST, (0.7, 0.3, 0.1), 1.5, 0.7),

@@ -1,4 +1,4 @@
-"""The chain as visits show it. A visit may misread the true grade, and works that nobody recorded may renew a slope.
+"""The chain as visits show it. A visit may misread the true grade, and works that nobody recorded may mend a slope.
 
 Without those two, every rating that rises would have to be dropped, and every one that falls taken as ageing.
 One kind of slope has a vector of parameters, each a logarithm. Functions take any number of such vectors.
@@ -6,17 +6,17 @@ One kind of slope has a vector of parameters, each a logarithm. Functions take a
 
 import numpy as np
 
-from scoring.engine.deterioration.chain import GRADES, STEPS, exponential, generator
+from scoring.engine.deterioration.chain import GRADES, exponential, generator
 from scoring.engine.deterioration.visits import DAYS_A_YEAR, Link, Visits
 
-# The parts of a vector, with three entries each.
+# The parts of a vector.
 WORSENING = slice(0, 3)  # the yearly rates from A to B, B to C and C to D
-RENEWAL = slice(3, 6)  # the yearly rates at which unrecorded works bring B, C and D back to A
-READ_WORSE = slice(6, 9)  # the odds that A, B and C are read one grade too bad
-READ_BETTER = slice(9, 12)  # the odds that B, C and D are read one grade too good
-AT_FIRST = slice(12, 15)  # the odds of B, C and D against A at a slope's first visit
-AFTER_WORKS = slice(15, 18)  # the same, at the first visit after recorded works
-PARAMETERS = 18
+MENDING = slice(3, 9)  # the yearly rates at which unrecorded works bring each grade to each better one
+READ_WORSE = slice(9, 12)  # the odds that A, B and C are read one grade too bad
+READ_BETTER = slice(12, 15)  # the odds that B, C and D are read one grade too good
+AT_FIRST = slice(15, 18)  # the odds of B, C and D against A at a slope's first visit
+AFTER_WORKS = slice(18, 21)  # the same, at the first visit after recorded works
+PARAMETERS = 21
 # The time between visits is counted in weeks, so that one table of matrices serves them all.
 WEEK, MOST_WEEKS = 7, 5200
 
@@ -35,10 +35,10 @@ def true_grades(parameters: np.ndarray, read: int) -> np.ndarray:
 
 def moves(parameters: np.ndarray, years: np.ndarray | float) -> np.ndarray:
     """As `transition_matrix`, but with unrecorded works."""
-    rates, renewal = generator(np.exp(parameters[..., WORSENING])), np.exp(parameters[..., RENEWAL])
-    worn = np.arange(STEPS) + 1
-    rates[..., worn, 0] += renewal
-    rates[..., worn, worn] -= renewal
+    worsening = generator(np.exp(parameters[..., WORSENING]))
+    mending, (worse, better) = np.zeros_like(worsening), np.tril_indices(GRADES, -1)
+    mending[..., worse, better] = np.exp(parameters[..., MENDING])
+    rates = worsening + mending - mending.sum(axis=-1, keepdims=True) * np.eye(GRADES)
     return exponential(rates * np.asarray(years)[..., None, None])
 
 

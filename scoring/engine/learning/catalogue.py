@@ -6,7 +6,10 @@ from typing import Any, NamedTuple
 from scoring.engine.errors import gettext_noop
 
 STABILITY, FOS, HEALTH, FAILURES = "stability", "fos", "health", "failures"
+DETERIORATION = "deterioration"
+SCORING_TASKS = (STABILITY, HEALTH, FAILURES)  # the models of the others change no score
 FEWEST_CASES = 30  # to train any method
+FEWEST_PAIRS = 30  # of visits, to fit deterioration to or to test it on
 WU, JIANG, MEA, WANG, HU = "Wu 2022", "Jiang", "MEA-BP", "Wang", "Hu 2015"
 STARTER_FILE = Path(__file__).with_name("starter.json")
 STARTER_CARD_FILE = Path(__file__).with_name("starter_card.json")
@@ -51,8 +54,17 @@ METHODS = {
     "gs_svm_minmax": Method(HEALTH, gettext_noop("GS-SVM, min-max input"), WANG),
     "weighted_grade": Method(HEALTH, gettext_noop("The weighted grade")),
 }
-# The papers' methods are compared with one another on cases or grades. This one is tested on later years instead.
-TRAINABLE = METHODS | {"failures": Method(FAILURES, gettext_noop("Monotone XGBoost on your own failures"))}
+# The papers' methods are compared with one another on cases or grades. These are tested on later years instead.
+TRAINABLE = METHODS | {
+    "failures": Method(FAILURES, gettext_noop("Monotone XGBoost on your own failures")),
+    "deterioration": Method(DETERIORATION, gettext_noop("Markov chain on your own visits")),
+}
 
 # The one method of each task that may be put in use. The others are for comparison.
-USABLE = {STABILITY: "default", FOS: "forest_fos", HEALTH: "gs_svm", FAILURES: "failures"}
+USABLE = {
+    STABILITY: "default",
+    FOS: "forest_fos",
+    HEALTH: "gs_svm",
+    FAILURES: "failures",
+    DETERIORATION: "deterioration",
+}

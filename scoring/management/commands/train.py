@@ -3,7 +3,7 @@ from collections.abc import Collection
 from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError, CommandParser
 
-from scoring.engine.learning.catalogue import FAILURES, TRAINABLE, USABLE
+from scoring.engine.learning.catalogue import METHODS, TRAINABLE, USABLE
 from scoring.models import TrainedModel
 from scoring.services.training import registry
 from scoring.services.training.wording import headline
@@ -48,7 +48,7 @@ class Command(commands.Command):
                 self.say(f"  Not trained. {refusal.message}")
                 refused.append(method)
                 continue
-            split = "on later years" if model.task == FAILURES else "split by family"
+            split = "split by family" if method in METHODS else "on later years"
             self.stdout.write(f"{model.version}: {headline(model.card)}, {split}")
             if promote and not registry.is_in_use(model):
                 self.promote(model)

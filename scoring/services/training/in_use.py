@@ -5,7 +5,8 @@ from functools import cache, lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from scoring.engine.learning.catalogue import FAILURES, HEALTH, STABILITY, STARTER_FILE, USABLE
+from scoring.engine.deterioration.model import DeteriorationModel
+from scoring.engine.learning.catalogue import DETERIORATION, FAILURES, HEALTH, STABILITY, STARTER_FILE, USABLE
 from scoring.engine.learning.failure_model import FailureModel
 from scoring.engine.learning.health_model import HealthModel
 from scoring.engine.learning.stability_model import StabilityModel
@@ -63,6 +64,8 @@ def _parsed(method: str, data: bytes) -> Any:
         return HealthModel.from_bytes(data)
     if method == USABLE[FAILURES]:
         return FailureModel.from_bytes(data)
+    if method == USABLE[DETERIORATION]:
+        return DeteriorationModel.from_bytes(data)
     from scoring.engine.learning import storage
 
     return storage.loads(data)

@@ -2,7 +2,8 @@
 
 from django.utils.translation import gettext_noop
 
-from scoring.engine.learning.catalogue import FAILURES, TRAINABLE
+from scoring.engine.learning.catalogue import DETERIORATION, FAILURES, TRAINABLE
+from scoring.services.deterioration import require_visits
 from scoring.services.rules import grading_of, rule_set_in_use
 from slopeasset.accounts.models import User
 from slopeasset.common.jobs import start_job
@@ -16,6 +17,8 @@ def start_training(method: str, user: User) -> Job:
 
     if (task := TRAINABLE[method].task) == FAILURES:
         years_for(failed_years())
+    elif task == DETERIORATION:
+        require_visits()
     else:
         samples_for(task, grading_of(rule_set_in_use()))
     return start_job(gettext_noop("Train a model"), "train_model", user, method=method)

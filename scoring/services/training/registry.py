@@ -12,7 +12,17 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from scoring.engine.learning.catalogue import FAILURES, FOS, HEALTH, STABILITY, STARTER_CARD_FILE, USABLE, Card
+from scoring.engine.learning.catalogue import (
+    DETERIORATION,
+    FAILURES,
+    FOS,
+    HEALTH,
+    SCORING_TASKS,
+    STABILITY,
+    STARTER_CARD_FILE,
+    USABLE,
+    Card,
+)
 from scoring.models import Score, TrainedModel
 from scoring.services.backtests.results import MODEL, SCREENING
 from scoring.services.rules import load_rules, rule_set_in_use
@@ -39,12 +49,20 @@ def objection(model: TrainedModel) -> str:
         return _("On slopes that it was not trained on, it agrees with engineers no better than the weighted grade.")
     if model.task == FAILURES and not _beats_screening(model.card):
         return _("On the later years it does not beat screening, and a random order, by more than luck could.")
+    if model.task == DETERIORATION and _loses_to_starter_rates(model.card):
+        return _("On the later visits it does worse than the starter rates, by more than luck could.")
     return ""
 
 
 def _beats_screening(card: Card) -> bool:
     orders = card["orders"]
     return orders[SCREENING]["behind"]["low"] > 0 and orders[MODEL]["figures"]["auc"]["low"] > 0.5
+
+
+def _loses_to_starter_rates(card: Card) -> bool:
+    """They, and not the simpler forecasts on its card, are what would be used in its place."""
+    [result] = card["results"]
+    return result["rps"] is not None and result["behind"]["starter"]["high"] < 0
 
 
 def start_preview(model: TrainedModel, user: User) -> Job:
@@ -89,7 +107,7 @@ def preview(
 
 
 def needs_preview(model: TrainedModel) -> bool:
-    if model.task == FOS:  # it flags nothing
+    if model.task not in SCORING_TASKS:
         return False
     return (
         model.preview is None
@@ -109,7 +127,7 @@ def promote_if_automatic(model: TrainedModel) -> None:
     """After an engineer rolls a model back, its successors wait until an engineer promotes one."""
     last = _last_changes(model)
     paused = last["off"] and (last["on"] is None or last["on"] < last["off"])
-    if model.task in (FOS, HEALTH) and not paused and not objection(model):
+    if model.task in (FOS, HEALTH, DETERIORATION) and not paused and not objection(model):
         _put_in_use(model)
 
 
@@ -151,10 +169,11 @@ def _last_changes(model: TrainedModel) -> dict[str, datetime | None]:
 
 def _save_and_rescore(model: TrainedModel) -> None:
     model.save(update_fields=["promoted_at", "rolled_back_at"])
-    if model.task != FOS:
+    if model.task in SCORING_TASKS:
         announce(None)
 
 
 def _circumstances() -> list[int]:
     """The rules and models that a preview was counted against."""
-    return [rule_set_in_use().pk, *sorted(model.pk for model in TrainedModel.in_use().values() if model.task != FOS)]
+    scoring = (model.pk for model in TrainedModel.in_use().values() if model.task in SCORING_TASKS)
+    return [rule_set_in_use().pk, *sorted(scoring)]

@@ -10,6 +10,7 @@ from django.core.files.base import ContentFile
 from inspections.services.review import confirmed_inspections
 from scoring.engine.learning import exhibits, storage
 from scoring.engine.learning.catalogue import (
+    DETERIORATION,
     FAILURES,
     HEALTH,
     METHODS,
@@ -24,7 +25,7 @@ from scoring.engine.learning.catalogue import (
 from scoring.engine.learning.evaluation import FAMILY, FOLDS, RANDOM, Evaluator
 from scoring.models import TrainedModel
 from scoring.services.rules import grading_of, rule_set_in_use
-from scoring.services.training import own_failures, registry
+from scoring.services.training import own_failures, own_visits, registry
 from scoring.services.training.samples import samples_for
 from slopeasset.accounts.models import User
 from slopeasset.common.models import DemoMark
@@ -36,9 +37,11 @@ STARTER_REPEATS = 5
 def train(
     method: str, user: User | None = None, seed: int = 0, progress: Progress = lambda done, total: None
 ) -> TrainedModel:
-    """The forest goes into use at once, as does GS-SVM if it earns it. Any other waits to be promoted."""
+    """The forest goes into use at once, as do GS-SVM and deterioration if they earn it. Others wait to be promoted."""
     if (task := TRAINABLE[method].task) == FAILURES:
         (card, data), extension = own_failures.learn(seed, progress), "json"
+    elif task == DETERIORATION:
+        (card, data), extension = own_visits.learn(seed, progress), "json"
     else:
         card, extension, data = _fit(method, seed, 1, progress)
     checksum = sha256(data).hexdigest()

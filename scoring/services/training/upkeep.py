@@ -1,12 +1,13 @@
-"""What is done unasked: GS-SVM is trained as confirmed grades grow, and cases follow their evidence."""
+"""What is done unasked: GS-SVM and deterioration are trained as visits accumulate, and cases follow their evidence."""
 
 from collections.abc import Collection
 
 from django.core.exceptions import ValidationError
 
 from inspections.services.review import confirmed_inspections
-from scoring.engine.learning.catalogue import FEWEST_CASES, HEALTH, USABLE
+from scoring.engine.learning.catalogue import DETERIORATION, FEWEST_CASES, HEALTH, USABLE
 from scoring.models import Case, TrainedModel
+from scoring.services.deterioration import TooFewVisits, approved_inspections, require_visits
 from scoring.services.rules import grading_of, rule_set_in_use
 from slopes.models import SlopeRecord
 
@@ -32,6 +33,23 @@ def refresh_health_model() -> TrainedModel | None:
     from scoring.services.training.train import train
 
     return train(USABLE[HEALTH])
+
+
+def refresh_deterioration_model() -> TrainedModel | None:
+    """Fit the rates again if the rule set has changed, or the approved visits have grown or shrunk by a tenth."""
+    approved = approved_inspections().count()
+    last = TrainedModel.objects.filter(method=USABLE[DETERIORATION]).last()
+    if last and last.card["rule_set"] == rule_set_in_use().pk:
+        fewer, more = sorted([approved, last.card["approved"]])
+        if more < GROWTH_BEFORE_RETRAINING * fewer:
+            return None
+    try:
+        require_visits()
+        from scoring.services.training.train import train
+
+        return train(USABLE[DETERIORATION])
+    except TooFewVisits:
+        return None
 
 
 def follow_withdrawal(record: SlopeRecord, **kwargs: object) -> None:

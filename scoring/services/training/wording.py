@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from scoring.engine.learning.catalogue import FAILURES, FOS, HEALTH, METHODS, STABILITY, Card, ResultRow
+from scoring.engine.learning.catalogue import DETERIORATION, FAILURES, FOS, HEALTH, METHODS, STABILITY, Card, ResultRow
 from slopeasset.common.types import Context
 from slopes import quantities
 
@@ -17,6 +17,7 @@ LABELS = {quantity.name: quantity.label for quantity in (*quantities.SIX_PARAMET
     "false_alarms": _("False alarms"),
     # xgettext:no-python-format
     "missed_at_30": _("Failures missed at 30 % false alarms"),
+    "rps": _("Ranked probability score"),
     "r2": _("R²"),
     "rmse": _("RMS error"),
     "mae": _("Mean absolute error"),
@@ -28,6 +29,7 @@ FIGURES = {
     STABILITY: ("auc", "accuracy", "precision", "recall", "false_alarms", "missed_at_30"),
     FOS: ("r2", "rmse", "mae"),
     FAILURES: ("auc",),
+    DETERIORATION: ("rps",),
     HEALTH: ("accuracy", "precision", "recall"),
 }
 
