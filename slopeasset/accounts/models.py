@@ -48,7 +48,7 @@ class Users(UserManager["User"]):
     ) -> "User":
         # `createsuperuser` offers to skip this check, and never makes it of a password in the environment.
         if password is not None:
-            validate_password(password, self.model(username=username, email=email))
+            validate_password(password, self.model(username=username, email=email or ""))
         return super().create_superuser(username, email, password, **fields)
 
 
@@ -149,6 +149,10 @@ class User(Record, AbstractUser):
     @property
     def may_send_readings(self) -> bool:
         return (self.is_logger and self.is_active) or self.has_role(READING_POSTERS)
+
+    def tokens_sending_readings(self) -> str:
+        """Their names, for a warning."""
+        return ", ".join(map(str, self.tokens.in_use().filter(sends_readings=True)))
 
     @property
     def sees_all_districts(self) -> bool:

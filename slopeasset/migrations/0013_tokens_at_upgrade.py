@@ -1,13 +1,15 @@
 from django.contrib.sessions.backends.db import SessionStore
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
+from django.db.migrations.state import StateApps
 from django.utils import timezone
 
 
-def mark_tokens_for_readings(apps, schema_editor):
+def mark_tokens_for_readings(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     apps.get_model("slopeasset", "Token").objects.filter(scope="readings").update(sends_readings=True)
 
 
-def end_access_of_disabled_users(apps, schema_editor):
+def end_access_of_disabled_users(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     disabled = apps.get_model("slopeasset", "User").objects.filter(is_active=False)
     tokens = apps.get_model("slopeasset", "Token").objects.filter(user__in=disabled, revoked_at=None)
     tokens.update(revoked_at=timezone.now())

@@ -52,7 +52,9 @@ def _warn_if_stopping(token: Token) -> None:
 
 def _tell(kind: Notice.Kind, token: Token, occasion: str, **when: str) -> None:
     """Readings concern the districts' engineers and managers. Another token concerns its user, and administrators."""
-    holder = token.user
+    event, holder = f"{token.pk}:{occasion}", token.user
+    if Notice.objects.filter(key=f"{kind}:{event}").exists():
+        return  # as for most, on most passes, and `notify` would wait for SQLite's one writer to find that out
     values: dict[str, object] = {"token": str(token), "holder": str(holder), **when}
     if token.sends_readings:
         values["sender"] = str(token)
@@ -62,7 +64,7 @@ def _tell(kind: Notice.Kind, token: Token, occasion: str, **when: str) -> None:
         values["logger"] = str(holder)
     homes = holder.instruments.values_list("slope__district", "district")
     districts = [*holder.district_ids, *(of_slope or own for of_slope, own in homes)]
-    notify(kind, f"{token.pk}:{occasion}", None, districts, **values)
+    notify(kind, event, None, districts, **values)
 
 
 app.add_periodic_task(300, warn_of_tokens.s(), name="warn-of-tokens")

@@ -28,7 +28,10 @@ MEASURED_RAIN = ngettext_lazy(
     "hours",
 )
 TOKEN_ADVICE = (
-    _("%(sender)s sends readings. Those that are refused are not stored, and raise no alarm."),
+    _(
+        "Readings arrive with %(sender)s. Any that are refused are not stored and raise no alarm, "
+        "so the device needs a new token."
+    ),
     _("An administrator makes a new token on the page of %(logger)s, under Administration → Loggers."),
 )
 # A line is left out where the notice lacks one of its values.

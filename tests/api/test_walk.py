@@ -22,7 +22,7 @@ from tests.api.asking import NORTH, QUERIES, Ask, plain_asks, probing_asks, send
 
 pytestmark = pytest.mark.slow
 PUBLIC = {"/login/", "/admin/login/", "/logout/", "/language/", "/healthz", "/api/v1/<unknown>"}
-PUBLIC |= {"/password/reset/", "/password/reset/<uidb64>/<token>/"}
+PUBLIC |= {"/login/sso/", "/login/sso/callback/", "/password/reset/", "/password/reset/<uidb64>/<token>/"}
 OWN_ACCOUNT = {"slopeasset_token", "slopeasset_auditentry"}
 
 

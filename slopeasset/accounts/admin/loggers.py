@@ -5,9 +5,10 @@ from django.contrib import admin
 from django.db.models import Max, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.utils.text import Truncator
+from django.utils.text import Truncator, capfirst
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
+from unfold.widgets import UnfoldAdminSelect2MultipleWidget
 
 from slopeasset.accounts.access import may
 from slopeasset.accounts.forms import RenewalForm
@@ -18,6 +19,15 @@ from slopeasset.common.types import Values, Words
 
 
 class LoggerForm(forms.ModelForm):
+    # The admin's own search of instruments leaves out rain gauges. Only administrators, who see them all, get here.
+    instruments = forms.ModelMultipleChoiceField(
+        Logger.instruments.field.related_model._default_manager.order_by("code"),
+        required=False,
+        label=capfirst(_("instruments")),
+        help_text=_("It may send for these too, wherever they are. An inclinometer includes its depths."),
+        widget=UnfoldAdminSelect2MultipleWidget,
+    )
+
     class Meta:
         model = Logger
         fields = ("username", "districts", "all_districts", "instruments", "is_active")
@@ -26,7 +36,6 @@ class LoggerForm(forms.ModelForm):
             "username": _("As the audit log will show it, such as cut-7-logger. No spaces."),
             "districts": _("It may send for every instrument and gauge that these districts look after."),
             "all_districts": _("It may send for every instrument and gauge."),
-            "instruments": _("It may send for these too, wherever they are. An inclinometer includes its depths."),
             "is_active": _("Unticking this revokes its tokens for good, and its readings are then refused."),
         }
 
@@ -45,7 +54,6 @@ class LoggerAdmin(ScopedAdmin[Logger]):
     list_before_template = "slopeasset/_about_loggers.html"
     ordering = search_fields = ("username",)
     autocomplete_fields = ("districts",)
-    filter_horizontal = ("instruments",)
     actions_detail = ("new_token",)
     offered_while = {"new_token": lambda logger: logger.is_active}
 

@@ -1,5 +1,4 @@
 from functools import partial
-from typing import Any
 
 from django import forms
 from django.conf import settings
@@ -17,14 +16,10 @@ from slopeasset.accounts.models import User
 from slopeasset.common.admin.base import ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.admin.repeats import once
-from slopeasset.common.types import Values, Words
+from slopeasset.common.types import Words
 
 # Roles take the place of groups.
 admin.site.unregister(Group)
-
-
-def _tokens_sending_readings(user: User) -> str:
-    return ", ".join(map(str, user.tokens.in_use().filter(sends_readings=True)))
 
 
 @admin.register(User)
@@ -52,13 +47,8 @@ class UserAdmin(DjangoUserAdmin, ScopedAdmin):  # type: ignore[misc]
         sign_on = [(_("Single sign-on"), {"fields": ("sso_subject",)})] if obj and settings.OIDC_ISSUER else []
         return [*super().get_fieldsets(request, obj), *sign_on]
 
-    def render_change_form(self, request: HttpRequest, context: Values, **options: Any) -> HttpResponse:
-        if user := options.get("obj"):
-            context["tokens_sending_readings"] = _tokens_sending_readings(user)
-        return super().render_change_form(request, context, **options)
-
     def save_model(self, request: HttpRequest, obj: User, form: forms.ModelForm, change: bool) -> None:
-        sending = _tokens_sending_readings(obj) if change else ""
+        sending = obj.tokens_sending_readings() if change else ""
         super().save_model(request, obj, form, change)
         if sending and not obj.may_send_readings:
             warning = _(
