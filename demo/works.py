@@ -1,15 +1,20 @@
-"""The demo's example prices, work orders, assigned visits and a round."""
+"""The demo's example prices, work orders, recurring upkeep, assigned visits and a round."""
 
+import io
 from datetime import timedelta
 from decimal import Decimal
+from uuid import uuid4
 
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
+from PIL import Image, ImageDraw
 
-from maintenance.models import Measure, Visit, WorkOrder
-from maintenance.services import orders, visit_upkeep, visits
+from maintenance.models import Measure, UpkeepSchedule, Visit, WorkOrder
+from maintenance.services import acceptance, ordering, orders, schedules, visit_upkeep, visits
 from scoring.choices import Tier
 from scoring.models import Score
 from slopeasset.accounts.models import User
+from slopes.models import Slope
 
 # Made up, to be of a believable size in yuan: a unit cost and a fixed cost.
 EXAMPLE_PRICES = {
@@ -66,7 +71,7 @@ def add_works() -> None:
 
     flagged = list(Score.objects.filter(tier=Tier.MEASURES).values_list("pk", flat=True)[:24])
     if flagged:
-        orders.raise_orders(Score.objects.filter(pk__in=flagged[::4]), engineer)
+        ordering.raise_orders(Score.objects.filter(pk__in=flagged[::4]), engineer)
     for number, order in enumerate(WorkOrder.objects.order_by("pk")):
         if number % 4 == 0:
             orders.start(order)
@@ -77,7 +82,9 @@ def add_works() -> None:
 
     doubtful = list(Score.objects.filter(tier=Tier.ASSESSMENT).values_list("pk", flat=True)[:12])
     if doubtful:
-        orders.raise_orders(Score.objects.filter(pk__in=doubtful[::3]), engineer)
+        ordering.raise_orders(Score.objects.filter(pk__in=doubtful[::3]), engineer)
+
+    _add_upkeep()
 
     first_due = list(Score.objects.order_by("visit_due_on", "code").values_list("pk", flat=True)[:8])
     visits.assign_visits(Score.objects.filter(pk__in=first_due), inspector)
@@ -91,3 +98,24 @@ def add_works() -> None:
     called.called_at = began
     called.save()
     visit_upkeep.settle(worst)
+
+
+def _add_upkeep() -> None:
+    """A contractor clears some drains each year, and has just reported the first of them done."""
+    contractor = User.objects.get(username="contractor")
+    schedule = UpkeepSchedule.objects.create(
+        name="Drains before the wet season (simulated)",
+        measure=Measure.objects.filter(need="D1").earliest("pk"),
+        quantity=60,
+        next_due_on=timezone.localdate() + timedelta(days=18),
+        owner=contractor,
+        instructions="Clear the crest and toe drains, and take the spoil away.",
+    )
+    schedule.slopes.set(Slope.objects.filter(retired=False).exclude(drains=False).order_by("code")[:6])
+    schedules.raise_due(schedule)
+    if order := WorkOrder.objects.filter(owner=contractor).order_by("pk").first():
+        picture, file = Image.new("RGB", (480, 360), "slategray"), io.BytesIO()
+        ImageDraw.Draw(picture).text((240, 180), "Simulated photo", anchor="mm", font_size=36)
+        picture.save(file, "JPEG")
+        photo = acceptance.SentPhoto(SimpleUploadedFile("drain.jpg", file.getvalue()))
+        acceptance.report_done(order, contractor, uuid4(), 64, "Both drains run clear (simulated).", photos=[photo])

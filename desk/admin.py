@@ -24,7 +24,7 @@ class RiskAdmin(actions.SlopeActionsAdmin[Score]):
         MenuItem(MenuGroup.RISK, 30, "map", _("Map"), "admin:desk_map"),
         MenuItem(MenuGroup.RISK, 50, "print", _("Reports"), "admin:desk_reports"),
     )
-    actions = (actions.raise_work_orders, actions.assign_visits, actions.call_round)
+    actions = (actions.raise_work_orders, actions.assign_visits, actions.call_round, actions.schedule_upkeep)
 
     def get_actions(self, request: HttpRequest) -> dict[str, tuple]:
         exports = SCORES_EXPORT.actions(partial(risk_list.exported_slopes, request))

@@ -81,7 +81,7 @@ class MaintenanceConfig(AppConfig):
 
     def ready(self) -> None:
         from maintenance.models import WorkOrder
-        from maintenance.notices import closed_since, word_action, word_advice
+        from maintenance.notices import closed_since, word_action, word_advice, word_order
         from maintenance.services.urgent_notices import DEALT_WITH
         from maintenance.tables import LOSS_COLUMNS
         from scoring.services.deterioration import register_works
@@ -103,6 +103,8 @@ class MaintenanceConfig(AppConfig):
         register_wording(Notice.Kind.CLOSURE_CORRECTED, word_action)
         register_wording(Notice.Kind.PATROL, word_action)
         SCORES_EXPORT.computed.append(LOSS_COLUMNS)
+        register_wording(Notice.Kind.WORK_REPORTED, word_order)
+        register_wording(Notice.Kind.OWN_ORDER, word_order)
         register_work_orders(WorkOrder)
         register_works(WorkOrder.objects.days_of_works)
         register_dependants(lambda: WorkOrder.objects.exclude(status=WorkOrder.Status.CANCELLED))

@@ -73,8 +73,39 @@ class Stage(models.TextChoices):
 
     UNFINISHED = "unfinished", _("Unfinished")
     OVERDUE = "overdue", _("Overdue")
+    REPORTED = "reported", _("Awaiting acceptance")
     AWAITING = "awaiting", _("Awaiting evidence")
     FLAG_GONE = "flag_gone", _("No longer called for")
+
+
+class Origin(models.TextChoices):
+    """Why a work order was raised."""
+
+    CALLED_FOR = "called_for", _("A flag or a doubt called for it")
+    CHOSEN = "chosen", _("Ordered by choice")
+    UPKEEP = "upkeep", _("Recurring upkeep")
+
+
+class Decision(models.TextChoices):
+    """What became of a report that work is done."""
+
+    WAITING = "waiting", _("Awaiting acceptance")
+    ACCEPTED = "accepted", _("Accepted")
+    RETURNED = "returned", _("Returned")
+    LAPSED = "lapsed", _("Order cancelled")
+
+
+class OrderNews(models.TextChoices):
+    """What an order's owner is told."""
+
+    GIVEN = "given", _("New work order")
+    CHANGED = "changed", _("Work order changed")
+    TAKEN_AWAY = "taken_away", _("Work order given to somebody else")
+    ACCEPTED = "accepted", _("Report accepted")
+    RETURNED = "returned", _("Report returned")
+    FINISHED = "finished", _("Work order finished")
+    REOPENED = "reopened", _("Work order reopened")
+    CANCELLED = "cancelled", _("Order cancelled")
 
 
 class Whose(models.TextChoices):

@@ -13,8 +13,10 @@ from unfold.widgets import (
     UnfoldAdminTextInputWidget,
 )
 
+from maintenance.models import Measure
 from maintenance.models.measures import MOST_MONEY
-from slopeasset.accounts.access import FIELD_STAFF, user_of, visible
+from maintenance.models.orders import MOST_QUANTITY
+from slopeasset.accounts.access import FIELD_STAFF, ORDER_OWNERS, user_of, visible
 from slopeasset.accounts.models import User
 from slopeasset.common.forms import date_field
 from slopeasset.common.types import Words
@@ -35,13 +37,25 @@ def money_field(label: Words, **options: Any) -> forms.DecimalField:
     )
 
 
+class MeasureField(forms.ModelChoiceField):
+    """A measure in use, shown with the unit that it is counted in."""
+
+    def __init__(self, **options: Any) -> None:
+        measures = Measure.objects.filter(retired=False).order_by("pk")
+        super().__init__(measures, label=_("Measure"), widget=UnfoldAdminSelectWidget, **options)
+
+    def label_from_instance(self, measure: Measure) -> str:  # type: ignore[override]
+        return f"{measure} ({measure.unit})"
+
+
 class PeopleForm(forms.Form):
-    """Offers the user's colleagues in its `owner` or `assignee` field."""
+    """Offers the user's colleagues in its `owner` or `assignee` field, and contractors too as owners."""
 
     def __init__(self, data: QueryDict | None, user: User) -> None:
         super().__init__(data, initial={"owner": user})
         for name in self.fields.keys() & {"owner", "assignee"}:
-            self.fields[name].queryset = visible(User.with_role(FIELD_STAFF), user, "assign")  # type: ignore[attr-defined]
+            people = User.with_role(ORDER_OWNERS if name == "owner" else FIELD_STAFF)
+            self.fields[name].queryset = visible(people, user, "assign")  # type: ignore[attr-defined]
 
 
 class OrderForm(PeopleForm):
@@ -49,6 +63,22 @@ class OrderForm(PeopleForm):
     deadline = date_field(
         _("Deadline"), required=False, help_text=_("When blank, each measure has the days that the catalogue allows.")
     )
+
+
+class MeasureOrderForm(OrderForm):
+    measure = MeasureField(required=False, empty_label=_("All that the flags and doubts call for"))
+    quantity = forms.FloatField(
+        label=_("Quantity on each slope"),
+        required=False,
+        min_value=0,
+        max_value=MOST_QUANTITY,
+        widget=UnfoldAdminDecimalFieldWidget,
+        help_text=_("In the measure's unit. When blank, it is worked out for each slope where that can be done."),
+    )
+    instructions = forms.CharField(
+        label=_("Instructions"), required=False, max_length=2000, widget=UnfoldAdminTextareaWidget({"rows": 3})
+    )
+    field_order = ["measure", "quantity"]
 
 
 class AssignForm(PeopleForm):
@@ -80,7 +110,11 @@ class FinishForm(forms.Form):
     notes = forms.CharField(label=_("Notes"), required=False, max_length=2000, widget=UnfoldAdminTextareaWidget)
 
 
-class CancelForm(forms.Form):
+class AcceptReportForm(FinishForm):
+    finished_on = None  # type: ignore[assignment]  # the report gives it
+
+
+class ReasonForm(forms.Form):
     reason = forms.CharField(label=_("Reason"), max_length=2000, widget=UnfoldAdminTextareaWidget)
 
 

@@ -1,4 +1,4 @@
-"""Stored news of storm advice, patrols and closures in the reader's language."""
+"""Stored news of storm advice, patrols, closures and work orders in the reader's language."""
 
 from datetime import datetime
 
@@ -7,7 +7,9 @@ from django.urls import reverse
 from django.utils import formats, timezone
 from django.utils.translation import gettext_lazy as _
 
+from maintenance.choices import OrderNews
 from maintenance.models import Closure, Patrol
+from maintenance.models.measures import label_of
 from monitoring.choices import RainLevel
 from slopeasset.notices.models import Notice
 from slopeasset.notices.wording import Districts, Message
@@ -43,6 +45,23 @@ def word_advice(notice: Notice, districts: Districts) -> Message:
         subject = _("Advice “%(level)s”: %(instrument)s")
         line = _("Measured rain at gauge %(instrument)s reached this level at %(at)s. A person must decide.")
     return Message(subject % facts, [line % facts, *facts["stretches"]], reverse(PAGE))
+
+
+def word_order(notice: Notice, districts: Districts) -> Message:
+    """It may go to a contractor, so of the slope it says only where that is."""
+    facts = notice.values
+    if notice.slope is None:
+        line = _("New work orders for %(person)s: %(count)s. The first is due on %(deadline)s.") % facts
+        return Message(str(OrderNews.GIVEN.label), [line], reverse("admin:maintenance_workorder_changelist"))
+    kind = OrderNews(facts["news"]).label if "news" in facts else notice.get_kind_display()
+    subject = _("%(kind)s: %(about)s") % {"kind": kind, "about": f"W-{facts['order']} {notice.slope.code}"}
+    lines = [facts["name"] or label_of(facts["need"]), notice.slope.place, facts["text"]]
+    if notice.kind == Notice.Kind.WORK_REPORTED:
+        lines.append(_("%(person)s reports it done. Accept the report, or return it.") % facts)
+    elif facts["news"] in (OrderNews.GIVEN, OrderNews.CHANGED, OrderNews.RETURNED):
+        lines.append(_("It is due on %(deadline)s.") % facts)
+    path = reverse("admin:maintenance_workorder_change", args=[facts["order"]])
+    return Message(subject, list(filter(None, lines)), path)
 
 
 def closed_since(notices: list[Notice]) -> list[Notice]:

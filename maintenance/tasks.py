@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from django.conf import settings
 
-from maintenance.services import order_upkeep, visit_upkeep
+from maintenance.services import order_upkeep, schedules, visit_upkeep
 from slopeasset.common.task_queue import app
 from slopes.models import Slope
 
@@ -13,6 +13,11 @@ from slopes.models import Slope
 def settle_visits() -> None:
     visit_upkeep.settle()
     order_upkeep.settle()
+
+
+@app.task
+def raise_upkeep() -> None:
+    schedules.raise_all_due()
 
 
 @app.task
@@ -60,3 +65,4 @@ app.add_periodic_task(60, tell_storm_advice.s(), name="tell-storm-advice")
 app.add_periodic_task(300, judge_slopes_wet.s(), name="judge-slopes-wet")
 app.add_periodic_task(3600, size_measures.s(), name="size-measures")
 app.add_periodic_task(settings.LEASE_SECONDS * 5, settle_visits.s(), name="settle-visits")
+app.add_periodic_task(600, raise_upkeep.s(), name="raise-upkeep", expires=600)

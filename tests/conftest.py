@@ -128,6 +128,11 @@ def viewer(north):
 
 
 @pytest.fixture
+def contractor(north):
+    return member("contractor", "contractor", north)
+
+
+@pytest.fixture
 def outsider(south):
     return member("outsider", "manager", south)
 

@@ -3,6 +3,7 @@ from collections.abc import Callable
 from pathlib import PurePath
 
 from django.db.models import Prefetch, QuerySet
+from django.db.models.fields.files import FieldFile
 from django.http import FileResponse
 from django.utils.translation import gettext as _
 from drf_spectacular.types import OpenApiTypes
@@ -202,11 +203,14 @@ class PhotoViewSet(PostOnceViewSet):
     @extend_schema(responses={(200, kind): OpenApiTypes.BINARY for kind in CONTENT_TYPES.values()})
     @action(detail=True, content_negotiation_class=AnyAccept)
     def file(self, request: Request, pk: str) -> FileResponse:
-        stored = self.get_object().file
-        try:
-            content = stored.open("rb")
-        except FileNotFoundError as error:
-            raise NotFound(_("This photo's file is missing from the data folder. Restore it from a backup.")) from error
-        kind = CONTENT_TYPES[PurePath(stored.name).suffix[1:]]
-        # Not kept by the browser, where the next user of a shared computer could find it.
-        return FileResponse(content, content_type=kind, headers={"Cache-Control": "private, no-store"})
+        return photo_response(self.get_object().file)
+
+
+def photo_response(stored: FieldFile) -> FileResponse:
+    try:
+        content = stored.open("rb")
+    except FileNotFoundError as error:
+        raise NotFound(_("This photo's file is missing from the data folder. Restore it from a backup.")) from error
+    kind = CONTENT_TYPES[PurePath(stored.name).suffix[1:]]
+    # Not kept by the browser, where the next user of a shared computer could find it.
+    return FileResponse(content, content_type=kind, headers={"Cache-Control": "private, no-store"})

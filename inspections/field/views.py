@@ -8,7 +8,7 @@ from pathlib import Path
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.middleware.csrf import get_token
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import timezone
@@ -22,7 +22,7 @@ from inspections.choices import Direction, Grade, Works
 from inspections.models import Inspection
 from inspections.models.checklist import checklist_in_use, known_items
 from inspections.services.submissions import MAX_PHOTOS
-from slopeasset.accounts.access import may, user_of
+from slopeasset.accounts.access import may, require, user_of
 from slopeasset.common.types import Context
 from slopes.choices import Material, Side, SlopeType
 from slopes.models import Slope
@@ -34,6 +34,8 @@ APP_FILES = Path(__file__).parents[1] / "static" / "field"
 @require_safe
 @never_cache
 def page(request: HttpRequest) -> HttpResponse:
+    if user_of(request).is_contractor:
+        return redirect("home")
     return render(request, "field/app.html", {"config": _config(request)})
 
 
@@ -41,6 +43,7 @@ def page(request: HttpRequest) -> HttpResponse:
 @never_cache
 def session(request: HttpRequest) -> HttpResponse:
     """The app asks before it sends anything: it must still be the same user, and the clock may be off."""
+    require(request.user, "view", Inspection)
     return JsonResponse(_config(request) | {"now": timezone.now()})
 
 

@@ -8,13 +8,15 @@ from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.http import urlencode
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
-from maintenance.forms import AssignForm, OrderForm, RoundForm
-from maintenance.models import Visit, WorkOrder
+from maintenance.forms import AssignForm, MeasureOrderForm, RoundForm
+from maintenance.models import Measure, Visit, WorkOrder
 from maintenance.models.visits import VisitQuerySet
-from maintenance.services import orders, selection, visits
+from maintenance.services import ordering, schedules, selection, visits
 from slopeasset.accounts.access import may, user_of
 from slopeasset.accounts.models import User
 from slopeasset.common.admin.base import M, ReadOnlyAdmin, ScopedAdmin
@@ -37,9 +39,13 @@ def _chosen(slopes: QuerySet) -> str:
 
 @admin.action(description=_("Raise work orders"), permissions=["order"])
 def raise_work_orders(model_admin: ScopedAdmin, request: HttpRequest, slopes: QuerySet, back: str = "") -> HttpResponse:
-    def act(owner: User, deadline: date | None) -> HttpResponse:
-        if not (count := orders.raise_orders(slopes, owner, deadline)):
-            messages.warning(request, _("Nothing was ordered: all that these slopes call for is in hand."))
+    def act(
+        owner: User, deadline: date | None, measure: Measure | None, quantity: float | None, instructions: str
+    ) -> HttpResponse:
+        count, left_out = ordering.order_on_slopes(slopes, owner, deadline, measure, quantity, instructions)
+        if left_out:
+            messages.warning(request, left_out)
+        if not count:
             return redirect(back or request.get_full_path())
         text = ngettext("%(count)s work order was raised.", "%(count)s work orders were raised.", count)
         messages.success(request, text % {"count": count})
@@ -49,11 +55,24 @@ def raise_work_orders(model_admin: ScopedAdmin, request: HttpRequest, slopes: Qu
         _chosen(slopes)
         + " "
         + gettext(
-            "Each measure that an open flag calls for gets a work order. So does the visit, investigation or "
-            "assessment that a slope on the assessment list calls for."
+            "Choose a measure to order it on each, flagged or not. Otherwise each measure that an open flag calls for "
+            "gets a work order, and so does the visit, investigation or assessment that a doubt calls for."
         )
     )
-    return model_admin.ask(request, _("Raise work orders"), act, partial(OrderForm, user=user_of(request)), explanation)
+    return model_admin.ask(
+        request, _("Raise work orders"), act, partial(MeasureOrderForm, user=user_of(request)), explanation
+    )
+
+
+@admin.action(description=_("Schedule upkeep"), permissions=["order"])
+def schedule_upkeep(model_admin: ScopedAdmin, request: HttpRequest, slopes: QuerySet) -> HttpResponse:
+    """Opens a new schedule with these slopes filled in."""
+    ids = list(slopes.order_by().values_list("pk", flat=True)[: schedules.MOST_CHOSEN + 1])
+    if len(ids) > schedules.MOST_CHOSEN:
+        messages.error(request, _("Choose at most %(most)s slopes at a time.") % {"most": schedules.MOST_CHOSEN})
+        return redirect(request.get_full_path())
+    query = urlencode({"slopes": ",".join(map(str, ids))})
+    return redirect(f"{reverse('admin:maintenance_upkeepschedule_add')}?{query}")
 
 
 @admin.action(description=_("Assign visits"), permissions=["assign"])

@@ -1,5 +1,6 @@
 from collections.abc import Callable
 from decimal import Decimal
+from uuid import UUID
 
 from django import forms
 from django.contrib import admin, messages
@@ -15,13 +16,13 @@ from unfold.widgets import UnfoldAdminSelectWidget
 
 from maintenance.admin import actions
 from maintenance.choices import Stage, Whose
-from maintenance.forms import CancelForm, FinishForm
-from maintenance.models import Measure, Visit, WorkOrder
+from maintenance.forms import AcceptReportForm, FinishForm, ReasonForm
+from maintenance.models import Measure, Visit, WorkOrder, WorkReport
 from maintenance.models.measures import effects_of, label_of, need_choices, unit_of
 from maintenance.models.orders import WorkOrderQuerySet
-from maintenance.services import orders
+from maintenance.services import acceptance, orders
 from maintenance.templatetags.works_panel import dated, money, owned_by, quantity
-from slopeasset.accounts.access import FIELD_STAFF, may, require, user_of, visible
+from slopeasset.accounts.access import ORDER_OWNERS, may, require, user_of, visible
 from slopeasset.accounts.models import User
 from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
@@ -156,21 +157,22 @@ class OwnerFilter(admin.SimpleListFilter):
 class WorkOrderAdmin(ScopedAdmin[WorkOrder]):
     menu = (MenuItem(MenuGroup.WORKS, 20, "construction"),)
     list_display = ("__str__", "work", "amount", "estimate", "spent", "held_by", "due", "state")
-    list_filter = (StageFilter, OwnerFilter, "status", DistrictFilter, NeedFilter)
+    list_filter = (StageFilter, OwnerFilter, "status", "origin", DistrictFilter, NeedFilter)
     list_select_related = ("slope", "measure")
     search_fields = ("slope__code", "holder")
     ordering = ("-pk",)
     view_on_site = False
     actions = tuple(EXPORT.actions())
-    actions_detail = ("start", "finish", "cancel")
+    actions_detail = ("start", "finish", "cancel", "reopen")
     offered_while = {
         "start": lambda order: order.status == WorkOrder.Status.OPEN,
-        "finish": lambda order: order.is_unfinished,
+        "finish": lambda order: order.is_unfinished and not order.is_reported,
+        "reopen": lambda order: order.status == WorkOrder.Status.FINISHED,
         "cancel": lambda order: order.is_unfinished,
     }
     change_form_outer_before_template = "maintenance/_order.html"
     change_form_outer_after_template = "slopes/_documents_of_record.html"
-    fields = ("owner", "deadline", "quantity", "estimated_cost", "actual_cost", "notes")
+    fields = ("owner", "deadline", "quantity", "estimated_cost", "actual_cost", "instructions", "notes")
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -182,7 +184,7 @@ class WorkOrderAdmin(ScopedAdmin[WorkOrder]):
         return () if obj is None or obj.is_unfinished else orders.FIXED_ONCE_CLOSED
 
     def get_field_queryset(self, db: str | None, db_field: RelatedField, request: HttpRequest) -> QuerySet:
-        return visible(User.with_role(FIELD_STAFF), user_of(request), "assign")
+        return visible(User.with_role(ORDER_OWNERS), user_of(request), "assign")
 
     def formfield_for_dbfield(self, db_field: Field, request: HttpRequest, **kwargs: object) -> forms.Field | None:
         if db_field.name == "deadline":
@@ -201,7 +203,20 @@ class WorkOrderAdmin(ScopedAdmin[WorkOrder]):
             path(f"slope/<int:slope_id>/{name}/", view, {"name": name}, f"maintenance_slope_{name}")
             for name in SLOPE_ACTIONS
         ]
+        decide = self.admin_site.admin_view(self.decide)
+        ours += [
+            path(
+                f"<str:object_id>/report/<uuid:report_id>/{name}/",
+                decide,
+                {"accepts": accepts},
+                f"maintenance_report_{name}",
+            )
+            for name, accepts in (("accept", True), ("return", False))
+        ]
         return ours + super().get_urls()
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        return lookup == "upkeep_rounds" or super().lookup_allowed(lookup, value, request)
 
     def act_on_slope(self, request: HttpRequest, slope_id: int, name: str) -> HttpResponse:
         added, act = SLOPE_ACTIONS[name]
@@ -223,7 +238,27 @@ class WorkOrderAdmin(ScopedAdmin[WorkOrder]):
 
     @action(description=_("Cancel order"), permissions=["step"], icon="close")
     def cancel(self, request: HttpRequest, object_id: str) -> HttpResponse:
-        return self._step(request, object_id, _("Cancel order"), orders.cancel, CancelForm)
+        return self._step(request, object_id, _("Cancel order"), orders.cancel, ReasonForm)
+
+    @action(description=_("Reopen order"), permissions=["step"], icon="undo")
+    def reopen(self, request: HttpRequest, object_id: str) -> HttpResponse:
+        return self._step(request, object_id, _("Reopen order"), orders.reopen, ReasonForm)
+
+    def decide(self, request: HttpRequest, object_id: str, report_id: UUID, accepts: bool) -> HttpResponse:
+        """The address names the report, so that an old page cannot decide on a later one."""
+        require(request.user, "change", WorkReport)
+        order = self.visible_object(request, object_id)
+        report = get_object_or_404(order.reports, pk=report_id)
+        step: Callable[..., WorkReport] = acceptance.accept if accepts else acceptance.send_back
+        title, form = (_("Accept the report"), AcceptReportForm) if accepts else (_("Return the report"), ReasonForm)
+
+        def act(**values: object) -> HttpResponse:
+            step(report, user_of(request), **values)
+            messages.success(request, f"{order}: {report.get_status_display()}")
+            return redirect(order)
+
+        about = f"{order}: {order.title} {quantity(order)}"
+        return self.ask(request, title, act, form, about, "maintenance/decide.html", reports=[report])
 
     def _step(
         self, request: HttpRequest, object_id: str, title: Words, step: Callable[..., WorkOrder], form: type[forms.Form]
@@ -243,10 +278,9 @@ class WorkOrderAdmin(ScopedAdmin[WorkOrder]):
 
     @admin.display(description=_("status"), ordering="status")
     def state(self, order: WorkOrder) -> str:
-        if order.flag_gone:
-            return format_html(
-                '{} <span class="badge level-3">{}</span>', order.get_status_display(), Stage.FLAG_GONE.label
-            )
+        if order.is_reported or order.flag_gone:
+            stage = Stage.REPORTED if order.is_reported else Stage.FLAG_GONE
+            return format_html('{} <span class="badge level-3">{}</span>', order.get_status_display(), stage.label)
         return order.get_status_display()
 
     @admin.display(description=_("measure"))

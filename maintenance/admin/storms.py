@@ -15,7 +15,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 
-from maintenance.forms import CancelForm
+from maintenance.forms import ReasonForm
 from maintenance.models import Closure, Patrol, Round
 from maintenance.models.storms import in_hours
 from maintenance.notices import PAGE
@@ -176,7 +176,7 @@ class ClosureAdmin(StretchLogAdmin[Closure]):
     def withdraw(self, request: HttpRequest, object_id: str) -> HttpResponse:
         closure = self.visible_object(request, object_id)
         explanation = _("Only for a closure that never happened. It stays in the list, and counts no hours.")
-        return self.decide(request, _("Withdraw"), closure, closures.withdraw, CancelForm, explanation)
+        return self.decide(request, _("Withdraw"), closure, closures.withdraw, ReasonForm, explanation)
 
     @admin.display(description=_("hours closed"))
     def hours(self, closure: Closure) -> str:
@@ -222,7 +222,7 @@ class PatrolAdmin(StretchLogAdmin[Patrol]):
     def withdraw(self, request: HttpRequest, object_id: str) -> HttpResponse:
         patrol = self.visible_object(request, object_id)
         explanation = _("This calls the patrol off, or takes back its report.")
-        return self.decide(request, _("Withdraw"), patrol, patrols.withdraw, CancelForm, explanation)
+        return self.decide(request, _("Withdraw"), patrol, patrols.withdraw, ReasonForm, explanation)
 
     @admin.display(description=_("status"))
     def standing(self, patrol: Patrol) -> Words:

@@ -19,6 +19,7 @@ class IdFilter(NumberFilter):
 
 class WorkOrderFilter(SlopeRecordFilter):
     programme = IdFilter("programme__id")
+    upkeep_round = IdFilter("upkeep_rounds__id")
     need = ChoiceFilter(choices=need_choices)
     stage = ChoiceFilter(choices=Stage.choices, method="at_stage")
     whose = ChoiceFilter(choices=Whose.choices, method="held")

@@ -8,10 +8,11 @@ from rest_framework import serializers
 from maintenance.api.losses import OutcomeField
 from maintenance.models import Measure, Programme, Round, Visit, WorkOrder
 from maintenance.models.measures import MOST_MONEY
+from maintenance.models.orders import MOST_QUANTITY
 from maintenance.services import orders
-from slopeasset.accounts.access import FIELD_STAFF, visible
+from slopeasset.accounts.access import FIELD_STAFF, ORDER_OWNERS, visible
 from slopeasset.accounts.models import User
-from slopeasset.common.api.serializers import ModelSerializer, ScopedField, Serializer
+from slopeasset.common.api.serializers import ModelSerializer, Number, ScopedField, ScopedIdField, Serializer
 from slopeasset.common.types import Values
 from slopes.api.fields import DistrictField, SlopeField
 from slopes.models import Route, Slope
@@ -22,21 +23,33 @@ MOST_CODES = 10_000
 class PersonField(ScopedField):
     """A colleague, by username."""
 
+    roles = FIELD_STAFF
+
     def __init__(self, **options: Any) -> None:
         super().__init__(User, "username", **options)
 
     def get_queryset(self) -> QuerySet[User]:
-        return visible(User.with_role(FIELD_STAFF), self.context["request"].user, "assign")
+        return visible(User.with_role(self.roles), self.context["request"].user, "assign")
+
+
+class OrderOwnerField(PersonField):
+    """A colleague or a contractor, by username."""
+
+    roles = ORDER_OWNERS
 
 
 @extend_schema_field({"type": "string", "nullable": True})
-class OwnerField(PersonField):
+class OwnerField(OrderOwnerField):
     def get_attribute(self, order: WorkOrder) -> User | None:
         return order.owner if order.holder else None
 
 
 def money_field(**options: Any) -> serializers.DecimalField:
     return serializers.DecimalField(16, 2, min_value=0, max_value=MOST_MONEY, **options)
+
+
+def quantity_field(**options: Any) -> Number:
+    return Number(min_value=0, max_value=MOST_QUANTITY, **options)
 
 
 def total_field(**options: Any) -> serializers.DecimalField:
@@ -82,6 +95,7 @@ class WorkOrderSerializer(ModelSerializer):
     slope = SlopeField(read_only=True)
     owner = OwnerField(help_text="Null while the owner of an unfinished order cannot see to it.")
     flag_gone = serializers.BooleanField(read_only=True, help_text="It is unfinished, and nothing calls for it now.")
+    is_reported = serializers.BooleanField(read_only=True, help_text="A report of it awaits acceptance.")
     is_example = serializers.BooleanField(read_only=True, help_text="Its measure's price is not the agency's own.")
     title = serializers.CharField(read_only=True)
     unit = serializers.CharField(read_only=True)
@@ -91,7 +105,16 @@ class WorkOrderSerializer(ModelSerializer):
         model = WorkOrder
         read_only_fields = ["flag", "need", "measure", "status", "programme", "raised_at", "finished_on"]
         fields = ["id", "slope", "title", "quantity", "unit", "estimated_cost", "actual_cost", "owner", "deadline"]
-        fields += ["notes", "flag_gone", "is_example", "outcome", *read_only_fields]
+        fields += [
+            "instructions",
+            "notes",
+            "origin",
+            "is_reported",
+            "flag_gone",
+            "is_example",
+            "outcome",
+            *read_only_fields,
+        ]
         validators = ()  # the slope and the need, which are unique together, cannot be written
 
     def update(self, order: WorkOrder, values: Values) -> WorkOrder:
@@ -99,8 +122,17 @@ class WorkOrderSerializer(ModelSerializer):
 
 
 class NewOrdersSerializer(SlopesRequest):
-    owner = PersonField()
+    owner = OrderOwnerField()
     deadline = serializers.DateField(required=False)
+    measure = ScopedIdField(
+        queryset=Measure.objects.all(), required=False, help_text="Without it, all that the slopes call for is ordered."
+    )
+    quantity = quantity_field(required=False, help_text="Of `measure`, on each slope.")
+    instructions = serializers.CharField(required=False, allow_blank=True, max_length=2000)
+
+
+class OrderedSerializer(Counted):
+    detail = serializers.CharField(required=False, help_text="Which slopes got no order, and why.")
 
 
 class FinishSerializer(Serializer):
@@ -109,7 +141,7 @@ class FinishSerializer(Serializer):
     notes = serializers.CharField(required=False, allow_blank=True, max_length=2000)
 
 
-class CancelOrderSerializer(Serializer):
+class ReasonSerializer(Serializer):
     reason = serializers.CharField(max_length=2000)
 
 
@@ -123,7 +155,7 @@ class BudgetSerializer(Serializer):
 
 class AcceptanceSerializer(BudgetSerializer):
     fingerprint = serializers.CharField(help_text="That of the plan which is accepted.")
-    owner = PersonField()
+    owner = OrderOwnerField()
     deadline = serializers.DateField(required=False)
 
 

@@ -1,12 +1,16 @@
 from rest_framework.routers import SimpleRouter
 
-from maintenance.api import losses, storms, views
+from maintenance.api import losses, reports, schedules, storms, views
 
 router = SimpleRouter()
 router.register("measures", views.MeasureViewSet)
 router.register("work-orders", views.WorkOrderViewSet)
 router.register("losses", losses.LossViewSet, "loss")
 router.register("loss-rules", losses.LossRulesViewSet)
+router.register("my-orders", reports.OwnOrderViewSet, "my-order")
+router.register("work-reports", reports.WorkReportViewSet)
+router.register("work-photos", reports.WorkPhotoViewSet)
+router.register("upkeep-schedules", schedules.ScheduleViewSet)
 router.register("programmes", views.ProgrammeViewSet)
 router.register("visits", views.MyVisitViewSet, "my-visit")
 router.register("called-visits", views.CalledVisitViewSet)

@@ -10,7 +10,7 @@ from rest_framework.utils.urls import replace_query_param
 
 from maintenance.api import filtersets, serializers
 from maintenance.models import Measure, Programme, Round, Visit, WorkOrder
-from maintenance.services import agenda, orders, visits
+from maintenance.services import agenda, ordering, orders, visits
 from slopeasset.accounts.access import OFFICE_STAFF, require, user_of
 from slopeasset.common.api.pagination import PageRequest
 from slopeasset.common.api.serializers import validated
@@ -37,11 +37,14 @@ class WorkOrderViewSet(WriteViewSet):
     serializer_class = serializers.WorkOrderSerializer
     filterset_class = filtersets.WorkOrderFilter
 
-    @extend_schema(request=serializers.NewOrdersSerializer, responses={201: serializers.Counted})
+    @extend_schema(
+        request=serializers.NewOrdersSerializer, responses=dict.fromkeys((200, 201), serializers.OrderedSerializer)
+    )
     def create(self, request: Request) -> Response:
-        """Order each measure that these slopes' flags and doubts call for. A repeat orders nothing twice."""
-        count = orders.raise_orders(**validated(serializers.NewOrdersSerializer, request))
-        return Response({"count": count}, status.HTTP_201_CREATED)
+        """Order one measure on these slopes, or all that they call for. A repeat answers 200, and says so."""
+        count, left_out = ordering.order_on_slopes(**validated(serializers.NewOrdersSerializer, request))
+        answer = {"count": count, "detail": left_out} if left_out else {"count": count}
+        return Response(answer, status.HTTP_201_CREATED if count else status.HTTP_200_OK)
 
     @extend_schema(request=None)
     @action(["post"], detail=True)
@@ -53,10 +56,16 @@ class WorkOrderViewSet(WriteViewSet):
     def finish(self, request: Request, pk: str) -> Response:
         return self._shown(orders.finish(self.get_object(), **validated(serializers.FinishSerializer, request)))
 
-    @extend_schema(request=serializers.CancelOrderSerializer)
+    @extend_schema(request=serializers.ReasonSerializer)
     @action(["post"], detail=True)
     def cancel(self, request: Request, pk: str) -> Response:
-        return self._shown(orders.cancel(self.get_object(), **validated(serializers.CancelOrderSerializer, request)))
+        return self._shown(orders.cancel(self.get_object(), **validated(serializers.ReasonSerializer, request)))
+
+    @extend_schema(request=serializers.ReasonSerializer)
+    @action(["post"], detail=True)
+    def reopen(self, request: Request, pk: str) -> Response:
+        """Undo a mistaken finish or acceptance, with its re-inspection and the slope's `stabilised_on`."""
+        return self._shown(orders.reopen(self.get_object(), **validated(serializers.ReasonSerializer, request)))
 
     def _shown(self, order: WorkOrder) -> Response:
         return Response(self.get_serializer(self.get_queryset().get(pk=order.pk)).data)

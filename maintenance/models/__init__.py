@@ -1,6 +1,8 @@
 from maintenance.models.losses import FailureCount, LossRules
 from maintenance.models.measures import Measure, Sizing
-from maintenance.models.orders import Programme, WorkOrder
+from maintenance.models.orders import OwnOrder, Programme, WorkOrder
+from maintenance.models.reports import WorkPhoto, WorkReport
+from maintenance.models.schedules import UpkeepRound, UpkeepSchedule
 from maintenance.models.storms import Closure, Patrol, WetVerdict
 from maintenance.models.visits import DueVisit, Round, Visit
 
@@ -10,11 +12,16 @@ __all__ = [
     "FailureCount",
     "LossRules",
     "Measure",
+    "OwnOrder",
     "Patrol",
     "Programme",
     "Round",
     "Sizing",
+    "UpkeepRound",
+    "UpkeepSchedule",
     "Visit",
     "WetVerdict",
     "WorkOrder",
+    "WorkPhoto",
+    "WorkReport",
 ]

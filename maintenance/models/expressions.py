@@ -9,19 +9,19 @@ from slopeasset.accounts.choices import Role
 from slopeasset.accounts.models import User
 
 
-def holder(person: str, is_closed: Q) -> Case:
+def holder(person: str, is_closed: Q, roles: frozenset[Role] = FIELD_STAFF) -> Case:
     """The username in the field `person`, or NULL where that person cannot now do the work.
 
     Nothing is rewritten when somebody leaves or a slope moves, so work returns to its person if that is undone.
     Closed work keeps its name.
     """
-    return Case(When(is_closed | is_able(person), then=f"{person}__username"))
+    return Case(When(is_closed | is_able(person, roles), then=f"{person}__username"))
 
 
-def is_able(person: str) -> Exists:
+def is_able(person: str, roles: frozenset[Role] = FIELD_STAFF) -> Exists:
     """Whether the user in the field `person` can now work on the row's slope."""
     works_there = Q(is_superuser=True) | Q(all_districts=True) | Q(districts__inner=OuterRef("slope__district"))
-    return Exists(User.with_role(FIELD_STAFF).filter(works_there, pk=OuterRef(person)))
+    return Exists(User.with_role(roles).filter(works_there, pk=OuterRef(person)))
 
 
 def has_inspector() -> Q:

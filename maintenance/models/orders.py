@@ -1,10 +1,11 @@
 from collections.abc import Collection
 from datetime import date
 from decimal import Decimal
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.core.serializers.json import DjangoJSONEncoder
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Exists, ExpressionWrapper, F, OuterRef, Q, Value
@@ -15,13 +16,13 @@ from django.utils.text import format_lazy
 from django.utils.translation import gettext_lazy as _
 
 from inspections.models import Inspection
-from maintenance.choices import FINDING_OUT, Need, Stage, Whose
+from maintenance.choices import FINDING_OUT, STABILISING, Decision, Need, Origin, Stage, Whose
 from maintenance.models.expressions import holder, inspections_since
 from maintenance.models.measures import MOST_MONEY, Measure, label_of, money, unit_of
 from scoring.choices import Cause
 from scoring.models import Flag, Score
 from scoring.wording import Kind, Worded, word_stored
-from slopeasset.accounts.access import MANAGERS, OFFICE_STAFF, Access
+from slopeasset.accounts.access import MANAGERS, OFFICE_STAFF, ORDER_OWNERS, Access
 from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among, read
 from slopeasset.common.quantities import validate_finite
@@ -29,6 +30,10 @@ from slopeasset.common.records import Record
 from slopeasset.common.types import Words
 from slopes.models import Assessment, Slope
 
+if TYPE_CHECKING:
+    from maintenance.models.reports import WorkReport
+
+MOST_QUANTITY = 1e9
 EVIDENCE = {
     Cause.HEALTH.value: _("The flag stays open until a complete re-inspection is approved."),
     Cause.GROUND.value: _("The flag stays open until a complete re-inspection is approved."),
@@ -77,6 +82,18 @@ class WorkOrderQuerySet(models.QuerySet):
     def overdue(self) -> "WorkOrderQuerySet":
         return self.unfinished().filter(deadline__lt=timezone.localdate())
 
+    def reported(self) -> "WorkOrderQuerySet":
+        return self.filter(self._has_waiting_report())
+
+    def _has_waiting_report(self) -> Exists:
+        reports = self.model._meta.get_field("reports").related_model._default_manager
+        return Exists(reports.filter(order=OuterRef("pk"), status=Decision.WAITING))
+
+    def for_owner(self) -> Self:
+        """With what an owner's pages show, and `is_reported`."""
+        rows = self.select_related("slope__route", "measure").prefetch_related("reports__photos")
+        return rows.annotate(is_reported=self._has_waiting_report())
+
     def awaiting_evidence(self) -> "WorkOrderQuerySet":
         """Finished, with its flag or doubt still there, and nothing recorded since to show whether the work served."""
         reinspected = inspections_since("finished_on", "closed_at").filter(status=Inspection.Status.APPROVED)
@@ -86,12 +103,14 @@ class WorkOrderQuerySet(models.QuerySet):
             .alias(factor=Coalesce("fos", Value(0.0)))
             .exclude(factor=OuterRef("fos_when_finished"))
         )
+        in_doubt = Q(origin=Origin.CALLED_FOR, flag=None, is_called_for=True)
         return self.filter(
             Q(flag__cause__in=(Cause.HEALTH, Cause.GROUND)) & _is_flagged() & ~Exists(reinspected)
             | Q(flag__cause=Cause.STABILITY) & _is_flagged() & ~Exists(assessed) & ~Exists(new_factor)
             | ~Q(flag__cause__in=EVIDENCE) & Q(flag__isnull=False, flag__cleared_at=None)
-            | Q(flag=None, is_called_for=True, need=Need.SCREENING_VISIT) & ~Exists(reinspected)
-            | Q(flag=None, is_called_for=True) & ~Q(need=Need.SCREENING_VISIT) & ~Exists(assessed),
+            | in_doubt & Q(need=Need.SCREENING_VISIT) & ~Exists(reinspected)
+            | in_doubt & ~Q(need=Need.SCREENING_VISIT) & ~Exists(assessed)
+            | Q(origin=Origin.CHOSEN) & ~Q(need__in=FINDING_OUT) & ~Exists(reinspected),
             status=WorkOrder.Status.FINISHED,
         )
 
@@ -99,17 +118,22 @@ class WorkOrderQuerySet(models.QuerySet):
         stages = {
             Stage.UNFINISHED: self.unfinished,
             Stage.OVERDUE: self.overdue,
+            Stage.REPORTED: self.reported,
             Stage.AWAITING: self.awaiting_evidence,
             Stage.FLAG_GONE: lambda: self.with_state().filter(flag_gone=True),
         }
         return stages[Stage(stage)]() if stage in Stage.values else self
 
     def with_state(self) -> Self:
-        """Adds `holder`, which is read in place of `owner`, and `flag_gone`."""
+        """Adds `holder`, which is read in place of `owner`, `flag_gone` and `is_reported`."""
         unfinished = Q(status__in=WorkOrder.UNFINISHED)
         is_gone = Q(flag__isnull=False) & ~_is_flagged() | Q(is_called_for=False)
         flag_gone = ExpressionWrapper(unfinished & is_gone, models.BooleanField())
-        return self.annotate(holder=holder("owner", ~unfinished), flag_gone=flag_gone)
+        return self.annotate(
+            holder=holder("owner", ~unfinished, ORDER_OWNERS),
+            flag_gone=flag_gone,
+            is_reported=self._has_waiting_report(),
+        )
 
     def ownerless(self) -> Self:
         return self.with_state().filter(holder=None)
@@ -122,8 +146,8 @@ class WorkOrderQuerySet(models.QuerySet):
         return self.ownerless() if whose == Whose.NOBODY else self
 
     def in_hand(self) -> "WorkOrderQuerySet":
-        """Those whose need must not be proposed again."""
-        return self.unfinished() | self.awaiting_evidence()
+        """Those whose need must not be proposed again. Finished work that no flag called for answers no later flag."""
+        return self.unfinished() | self.awaiting_evidence().filter(origin=Origin.CALLED_FOR)
 
     def days_of_works(self, slope_ids: Collection[int]) -> list[tuple[int, date]]:
         """A slope's id and a day for each order that changed it. One to find something out does not."""
@@ -144,9 +168,12 @@ class WorkOrder(Record):
 
     UNFINISHED = (Status.OPEN, Status.STARTED)
     locked_after = ("slope",)
+    unaudited_fields = ("before_finishing",)
+    audited_parts = ("reports",)
     access = Access(district="slope__district", add=OFFICE_STAFF, change=OFFICE_STAFF)
 
     slope = models.ForeignKey(Slope, models.PROTECT, related_name="work_orders", verbose_name=_("slope"))
+    origin = models.CharField(_("origin"), max_length=10, choices=Origin, default=Origin.CALLED_FOR, editable=False)
     # An order to find out has no flag. `order_upkeep` keeps note of whether its slope's reasons still call for it.
     flag = models.ForeignKey(
         Flag, models.PROTECT, null=True, blank=True, related_name="work_orders", verbose_name=_("flag")
@@ -158,7 +185,7 @@ class WorkOrder(Record):
         _("quantity"),
         null=True,
         blank=True,
-        validators=[validate_finite, MinValueValidator(0), MaxValueValidator(1e9)],
+        validators=[validate_finite, MinValueValidator(0), MaxValueValidator(MOST_QUANTITY)],
     )
     estimated_cost = money(_("estimated cost"), null=True, blank=True, help_text=_("Blank means unpriced."))
     actual_cost = money(_("actual cost"), null=True, blank=True)
@@ -168,13 +195,18 @@ class WorkOrder(Record):
     programme = models.ForeignKey(
         Programme, models.PROTECT, null=True, blank=True, related_name="work_orders", verbose_name=_("programme")
     )
+    instructions = models.TextField(
+        _("instructions"), blank=True, max_length=2000, help_text=_("A contractor sees these, but no notes or costs.")
+    )
     notes = models.TextField(_("notes"), blank=True, max_length=10_000)
     raised_at = models.DateTimeField(_("raised"), default=timezone.now)
     finished_on = models.DateField(_("finished on"), null=True, blank=True)
     closed_at = models.DateTimeField(null=True, editable=False)  # when it was recorded as finished or cancelled
     fos_when_finished = models.FloatField(default=0, editable=False)  # 0 where the slope had no factor
-    holder: str | None  # this and `flag_gone` are added by `with_state`
+    before_finishing = models.JSONField(null=True, editable=False, encoder=DjangoJSONEncoder)  # for reopening it
+    holder: str | None  # these are added by `with_state`
     flag_gone: bool
+    is_reported: bool
 
     objects = WorkOrderQuerySet.as_manager()
 
@@ -228,6 +260,17 @@ class WorkOrder(Record):
         return self.is_unfinished and self.deadline < timezone.localdate()
 
     @property
+    def stabilises(self) -> bool:
+        """Whether finishing it discounts the slope's earlier failures. Work that no flag called for never does."""
+        return self.need in STABILISING and self.flag_id is not None
+
+    @property
+    def calls_reinspection(self) -> bool:
+        if self.flag:
+            return self.flag.cause != Cause.STABILITY
+        return self.origin == Origin.CHOSEN and self.need not in FINDING_OUT
+
+    @property
     def is_example(self) -> bool:
         return self.measure is not None and self.measure.is_example
 
@@ -240,6 +283,13 @@ class WorkOrder(Record):
     @property
     def next_step(self) -> Words:
         """What a finished order still needs before its flag can clear, or what would answer an order to find out."""
+        if self.origin != Origin.CALLED_FOR:
+            is_shown = self.status == self.Status.FINISHED and self.need not in FINDING_OUT
+            return (
+                _("The work changes no score by itself. An inspection or an assessment must show it.")
+                if is_shown
+                else ""
+            )
         if self.flag is None:
             is_waiting = self.is_called_for and self.status != self.Status.CANCELLED
             return TO_FIND_OUT.get(self.need, TO_INVESTIGATE) if is_waiting else ""
@@ -255,3 +305,19 @@ class WorkOrder(Record):
                 "{} {}", _("Its re-inspection was called off, so the slope's next visit will serve."), wanted
             )
         return wanted
+
+
+class OwnOrder(WorkOrder):
+    """A work order as its owner sees it. It is the one thing that a contractor may see."""
+
+    access = Access(owner="owner", district="slope__district", view=ORDER_OWNERS)
+
+    class Meta:
+        proxy = True
+        verbose_name = _("work order")
+        verbose_name_plural = _("work orders")
+
+    @property
+    def own_reports(self) -> list["WorkReport"]:
+        """Newest first, without those of an earlier owner."""
+        return [report for report in self.reports.all() if report.reported_by_id == self.owner_id]

@@ -7,7 +7,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from inspections.models import Inspection
-from maintenance.choices import INVESTIGATIONS, Need
+from maintenance.choices import INVESTIGATIONS, Decision, Need, Origin
 from maintenance.models import Visit, WorkOrder
 from maintenance.models.expressions import awaits_review
 from maintenance.services import selection, visits
@@ -19,7 +19,7 @@ from slopes.models import Assessment
 
 Status = WorkOrder.Status
 UNFINISHED = Q(status__in=WorkOrder.UNFINISHED)
-FOLLOWED = Q(flag=None) & (UNFINISHED | Q(status=Status.FINISHED, is_called_for=True))
+FOLLOWED = Q(flag=None, origin=Origin.CALLED_FOR) & (UNFINISHED | Q(status=Status.FINISHED, is_called_for=True))
 SCORE_IS_CURRENT = Q(slope__score__slope_revision=F("slope__revision"))
 
 _ITS_VISITS = Visit.objects.filter(work_order=OuterRef("pk"))
@@ -70,7 +70,8 @@ def _wrongly_marked(followed: QuerySet[WorkOrder]) -> list[int]:
 
 
 def _answered(followed: QuerySet[WorkOrder]) -> QuerySet[WorkOrder]:
-    return followed.filter(UNFINISHED, SHOWN_DONE, is_called_for=False, slope__retired=False)
+    answered = followed.filter(UNFINISHED, SHOWN_DONE, is_called_for=False, slope__retired=False)
+    return answered.exclude(reports__status=Decision.WAITING)  # a person decides on a report
 
 
 def _to_visit_again(followed: QuerySet[WorkOrder]) -> QuerySet[WorkOrder]:

@@ -1,6 +1,6 @@
-"""A work order's life: raised, started, and finished or cancelled. Scoring alone clears its flag."""
+"""A work order's life: started, finished or cancelled, and reopened. Scoring alone clears its flag."""
 
-from datetime import date, timedelta
+from datetime import date
 from decimal import Decimal
 
 from django.core.exceptions import ValidationError
@@ -9,86 +9,24 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from maintenance.choices import STABILISING, Need
-from maintenance.models import Programme, Visit, WorkOrder
-from maintenance.services import finding_out, selection, visit_rows, visits
-from maintenance.services.sites import Proposal
-from scoring.choices import Cause
+from maintenance.choices import STABILISING, Decision, OrderNews, Origin
+from maintenance.models import Visit, WorkOrder
+from maintenance.services import order_notices, selection, visit_rows, visits
 from scoring.models import Score
 from scoring.services import flags
-from slopeasset.accounts.access import FIELD_STAFF
-from slopeasset.accounts.models import User
-from slopeasset.common import audit, bulk
 from slopes.models import Slope
 
-SECONDS_TO_SIZE = 8
-FIXED_ONCE_CLOSED = ("owner", "deadline", "quantity", "estimated_cost")
-COLUMNS = ("slope_id", "flag_id", "need", "measure_id", "quantity", "estimated_cost", "deadline")
-
-
-def raise_orders(slopes: QuerySet, owner: User, deadline: date | None = None) -> int:
-    """Order every measure that the flags and doubts of these slopes (or scores) call for, and count the orders.
-
-    A measure already in hand is not ordered again. With no deadline, each has the days that the catalogue allows.
-    """
-    # Imported late, as it loads the solver.
-    from maintenance.services.proposals import propose
-
-    ids = selection.worst_first(slopes)
-    found = [proposal for theirs in propose(ids, SECONDS_TO_SIZE) for proposal in theirs]
-    found += finding_out.propose(Slope.objects.filter(pk__in=bulk.among(ids)))
-    return order_proposals(found, owner, deadline)
-
-
-@transaction.atomic
-def order_proposals(
-    proposals: list[Proposal], owner: User, deadline: date | None = None, programme: Programme | None = None
-) -> int:
-    today, now = timezone.localdate(), timezone.now()
-    slope_ids = [proposal.site.id for proposal in proposals]
-    if deadline and deadline < today:
-        raise ValidationError(_("This date has passed."))
-    if not owner.has_role(FIELD_STAFF):
-        raise ValidationError(_("%(person)s cannot own a work order.") % {"person": owner})
-    selection.require_in_districts(owner, slope_ids)
-    selection.lock(slope_ids)
-    unfinished = WorkOrder.objects.filter(slope__in=bulk.among(slope_ids)).unfinished()
-    ordered_meanwhile = set(unfinished.values_list("slope", "need"))
-    rows = [
-        (
-            proposal.site.id,
-            proposal.flag_id,
-            line.need,
-            line.measure and line.measure.pk,
-            line.quantity,
-            None if line.cost is None else str(line.cost),
-            # A deadline for a whole list must not put off the answer to an alarm.
-            min(deadline or date.max, today + timedelta(days=line.days))
-            if proposal.is_urgent or not deadline
-            else deadline,
-        )
-        for proposal in proposals
-        for line in proposal.lines
-        if (proposal.site.id, line.need) not in ordered_meanwhile
-    ]
-    bulk.insert(WorkOrder, COLUMNS, rows, owner_id=owner.pk, raised_at=now, programme_id=programme and programme.pk)
-    logged = ("need", "quantity", "estimated_cost", "owner", "deadline")
-    entries = [
-        (pk, f"W-{pk} {code}", slope_id, {name: [None, value] for name, value in zip(logged, values, strict=True)})
-        for pk, code, slope_id, *values in unfinished.filter(raised_at=now).values_list(
-            "pk", "slope__code", "slope", *logged
-        )
-    ]
-    audit.log_many(WorkOrder, "created", entries)
-    flags.mark_acted_on({flag_id for _slope_id, flag_id, *_line in rows if flag_id})
-    visits.call_screening_visits(unfinished.filter(raised_at=now, need=Need.SCREENING_VISIT))
-    return len(rows)
+FIXED_ONCE_CLOSED = ("owner", "deadline", "quantity", "estimated_cost", "instructions")
+PUT_BACK_ON_REOPENING = ("status", "quantity", "estimated_cost", "actual_cost")
 
 
 @transaction.atomic
 def amend(order: WorkOrder, **values: object) -> WorkOrder:
-    if any(getattr(order, name) != values[name] for name in values.keys() & FIXED_ONCE_CLOSED):
-        _lock_unfinished(order)
+    changed = {name for name in values.keys() & FIXED_ONCE_CLOSED if getattr(order, name) != values[name]}
+    if changed:
+        lock_unfinished(order)
+    if "owner" in changed:
+        order_notices.tell_contractor(OrderNews.TAKEN_AWAY, order)
     is_estimate_given = values.get("estimated_cost", order.estimated_cost) != order.estimated_cost
     quantity = values.get("quantity")
     if isinstance(quantity, int | float) and quantity != order.quantity and not is_estimate_given:
@@ -97,13 +35,15 @@ def amend(order: WorkOrder, **values: object) -> WorkOrder:
         setattr(order, name, value)
     order.save(update_fields=values)
     if "deadline" in values:
-        visit_rows.change(_screening_visits(order), "due_on", order.deadline)
+        visit_rows.change(_open_visits(order, Visit.Purpose.SCREENING), "due_on", order.deadline)
+    if changed - {"estimated_cost"}:
+        order_notices.tell_contractor(OrderNews.GIVEN if "owner" in changed else OrderNews.CHANGED, order)
     return order
 
 
 @transaction.atomic
 def start(order: WorkOrder) -> WorkOrder:
-    _lock_unfinished(order)
+    lock_unfinished(order)
     order.status = WorkOrder.Status.STARTED
     order.save()
     return order
@@ -111,50 +51,123 @@ def start(order: WorkOrder) -> WorkOrder:
 
 @transaction.atomic
 def finish(
-    order: WorkOrder, finished_on: date | None = None, actual_cost: Decimal | None = None, notes: str = ""
+    order: WorkOrder,
+    finished_on: date | None = None,
+    actual_cost: Decimal | None = None,
+    notes: str = "",
+    quantity: float | None = None,
 ) -> WorkOrder:
     """Record the work as done, and call for the re-inspection that shows whether it served."""
-    _lock_unfinished(order)
+    lock_unfinished(order)
+    if order.reports.filter(status=Decision.WAITING).exists():
+        raise ValidationError(_("A report of this work awaits acceptance. Accept it or return it."))
     finished_on = finished_on or timezone.localdate()
-    if finished_on > timezone.localdate():
-        raise ValidationError({"finished_on": _("This date is in the future.")})
-    if order.flag and finished_on < timezone.localdate(order.flag.opened_at):
-        raise ValidationError({"finished_on": _("The work cannot have been finished before its flag was opened.")})
+    check_finishing_date(order, finished_on)
+    order.before_finishing = {name: getattr(order, name) for name in PUT_BACK_ON_REOPENING}
+    if order.stabilises:
+        _record_stabilised(order, finished_on)
+    if quantity is not None and quantity != order.quantity:
+        order.estimated_cost, order.quantity = order.estimate_for(quantity), quantity
     order.finished_on = finished_on
     order.actual_cost = order.actual_cost if actual_cost is None else actual_cost
     order.fos_when_finished = Score.objects.filter(slope=order.slope_id).values_list("fos", flat=True).first() or 0
     _close(order, WorkOrder.Status.FINISHED, notes)
-    if order.flag and order.flag.cause != Cause.STABILITY:
+    if order.calls_reinspection:
         visits.call_reinspection(order, finished_on)
-    if order.need in STABILISING:
-        _record_stabilised(order.slope, finished_on)
+    if not order.reports.filter(status=Decision.ACCEPTED, reported_by=order.owner_id).exists():
+        order_notices.tell_contractor(OrderNews.FINISHED, order)
     return order
 
 
-def _record_stabilised(slope: Slope, finished_on: date) -> None:
-    slope.refresh_from_db()
+def check_finishing_date(order: WorkOrder, finished_on: date) -> None:
+    if finished_on > timezone.localdate():
+        raise ValidationError({"finished_on": _("This date is in the future.")})
+    if order.flag and finished_on < timezone.localdate(order.flag.opened_at):
+        raise ValidationError({"finished_on": _("The work cannot have been finished before its flag was opened.")})
+
+
+@transaction.atomic
+def reopen(order: WorkOrder, reason: str) -> WorkOrder:
+    """Undo a mistaken finish or acceptance. An accepted report awaits acceptance again."""
+    selection.lock([order.slope_id])
+    order.refresh_from_db()
+    require_reason(reason)
+    if order.status != WorkOrder.Status.FINISHED:
+        raise ValidationError(_("Only a finished work order can be reopened."))
+    if order.origin == Origin.CALLED_FOR and not (order.flag_id or order.is_called_for or order.before_finishing):
+        raise ValidationError(_("This order finished when its answer was recorded. Withdraw that record instead."))
+    if later := WorkOrder.objects.filter(slope=order.slope_id, need=order.need).unfinished().first():
+        raise ValidationError(_("%(order)s is now open for the same work. Cancel it first.") % {"order": later})
+    if order.stabilises:
+        _take_back_stabilised(order)
+    before = {"status": WorkOrder.Status.STARTED} | (order.before_finishing or {})
+    for name in before.keys() & PUT_BACK_ON_REOPENING:
+        setattr(order, name, before[name])
+    order.finished_on = order.closed_at = order.before_finishing = None
+    order.fos_when_finished = 0
+    _add_note(order, reason)
+    order.save()
+    order.refresh_from_db()  # the costs were kept as text
+    visit_rows.cancel(_open_visits(order, Visit.Purpose.AFTER_WORKS), Visit.Lapse.NO_CAUSE)
+    if report := order.reports.filter(status=Decision.ACCEPTED).first():
+        report.status, report.decided_by = Decision.WAITING, None
+        report.save()
+        order_notices.tell(report.reported_by, OrderNews.REOPENED, order)
+    else:
+        order_notices.tell_contractor(OrderNews.REOPENED, order)
+    return order
+
+
+def _record_stabilised(order: WorkOrder, finished_on: date) -> None:
+    slope = Slope.objects.get(pk=order.slope_id)
+    # What is kept is the register's own date, and never another order's, since that one may be reopened too.
+    setter = _other_stabilising(order).filter(finished_on=slope.stabilised_on).first()
+    own_date = _registers_own_date(setter) if setter else slope.stabilised_on
+    order.before_finishing = (order.before_finishing or {}) | {"stabilised_on": own_date}
     if finished_on > (slope.stabilised_on or date.min):
         slope.stabilised_on = finished_on
         slope.save(update_fields=["stabilised_on"])
 
 
+def _take_back_stabilised(order: WorkOrder) -> None:
+    slope = Slope.objects.get(pk=order.slope_id)
+    if slope.stabilised_on == order.finished_on:
+        standing = [_registers_own_date(order), *_other_stabilising(order).values_list("finished_on", flat=True)]
+        slope.stabilised_on = max(filter(None, standing), default=None)
+        slope.save(update_fields=["stabilised_on"])
+
+
+def _other_stabilising(order: WorkOrder) -> QuerySet[WorkOrder]:
+    finished = WorkOrder.objects.filter(slope=order.slope_id, status=WorkOrder.Status.FINISHED)
+    return finished.filter(need__in=STABILISING, flag__isnull=False).exclude(pk=order.pk)
+
+
+def _registers_own_date(order: WorkOrder) -> date | None:
+    day = (order.before_finishing or {}).get("stabilised_on")
+    return date.fromisoformat(day) if day else None
+
+
 @transaction.atomic
 def cancel(order: WorkOrder, reason: str) -> WorkOrder:
-    _lock_unfinished(order)
-    if not reason.strip():
-        raise ValidationError({"reason": _("Give a reason.")})
+    lock_unfinished(order)
+    require_reason(reason)
     _close(order, WorkOrder.Status.CANCELLED, reason)
-    visit_rows.cancel(_screening_visits(order))
+    for report in order.reports.filter(status=Decision.WAITING):
+        report.status = Decision.LAPSED
+        report.save()
+    visit_rows.cancel(_open_visits(order, Visit.Purpose.SCREENING))
     if order.flag_id and not WorkOrder.objects.filter(flag=order.flag_id).in_hand().exists():
         flags.withdraw_action([order.flag_id])
+    order_notices.tell_contractor(OrderNews.CANCELLED, order)
     return order
 
 
-def _screening_visits(order: WorkOrder) -> QuerySet[Visit]:
-    return Visit.objects.open().filter(work_order=order, purpose=Visit.Purpose.SCREENING)
+def require_reason(reason: str) -> None:
+    if not reason.strip():
+        raise ValidationError({"reason": _("Give a reason.")})
 
 
-def _lock_unfinished(order: WorkOrder) -> None:
+def lock_unfinished(order: WorkOrder) -> None:
     selection.lock([order.slope_id])
     order.refresh_from_db()
     if not order.is_unfinished:
@@ -164,7 +177,15 @@ def _lock_unfinished(order: WorkOrder) -> None:
         )
 
 
+def _open_visits(order: WorkOrder, purpose: str) -> QuerySet[Visit]:
+    return Visit.objects.open().filter(work_order=order, purpose=purpose)
+
+
 def _close(order: WorkOrder, status: str, notes: str) -> None:
     order.status, order.closed_at = status, timezone.now()
-    order.notes = "\n".join(filter(None, (order.notes, notes.strip())))
+    _add_note(order, notes)
     order.save()
+
+
+def _add_note(order: WorkOrder, note: str) -> None:
+    order.notes = "\n".join(filter(None, (order.notes, note.strip())))

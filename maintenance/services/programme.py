@@ -19,7 +19,7 @@ from maintenance.choices import Funding
 from maintenance.engine import knapsack
 from maintenance.models import Programme, WorkOrder
 from maintenance.models.measures import MOST_MONEY
-from maintenance.services import finding_out, orders, selection
+from maintenance.services import finding_out, ordering, orders, selection
 from maintenance.services.proposals import propose
 from maintenance.services.sites import Proposal
 from scoring.models import Flag
@@ -283,7 +283,7 @@ def accept(planned: Plan, fingerprint: str, user: User, owner: User, deadline: d
     accepted = Programme.objects.create(
         budget=planned.budget, cost=planned.cost, risk_reduction=planned.risk_reduction, accepted_by=user
     )
-    orders.order_proposals(planned.funded, owner, deadline, accepted)
+    ordering.order_proposals(planned.funded, owner, deadline, accepted)
     return accepted
 
 

@@ -39,7 +39,9 @@ def propose(slope_ids: Collection[int], seconds: float = math.inf, in_request: b
     for site in sites:
         proposals = []
         for cause, flag in flags[site.id].items():
-            lines = [catalogue.cheapest(choice) for choice in _needs(site, cause, flag.reasons, sizes.get(site.id))]
+            lines = [
+                catalogue.cheapest(choice) for choice in needs_of_flag(site, cause, flag.reasons, sizes.get(site.id))
+            ]
             if lines := [line for line in lines if line.need not in in_hand[site.id]]:
                 deferred = flag.status == Flag.Status.DEFERRED
                 proposals.append(Proposal(site, lines, flag.id, cause, flag.likelihood, deferred))
@@ -52,8 +54,10 @@ def propose(slope_ids: Collection[int], seconds: float = math.inf, in_request: b
 
 def _in_hand(slope_ids: Collection[int]) -> dict[int, set[str]]:
     needs: dict[int, set[str]] = defaultdict(set)
-    for slope_id, need in WorkOrder.objects.filter(slope__in=among(slope_ids)).in_hand().values_list("slope", "need"):
-        needs[slope_id] |= WAYS_TO_STRENGTHEN if need in WAYS_TO_STRENGTHEN else {need}
+    ordered = WorkOrder.objects.filter(slope__in=among(slope_ids)).in_hand()
+    for slope_id, need, flag_id in ordered.values_list("slope", "need", "flag"):
+        # Work that was ordered with no flag was not sized to mend one.
+        needs[slope_id] |= WAYS_TO_STRENGTHEN if flag_id and need in WAYS_TO_STRENGTHEN else {need}
         if need == Need.FAILURE:  # rebuilding includes clearing
             needs[slope_id].add(Need.DEBRIS)
     return needs
@@ -65,7 +69,7 @@ def _can_be_sized(site: Site) -> bool:
     return Code.ASSESSMENT not in codes and bool(codes & DEEP_SHORTFALLS)
 
 
-def _needs(
+def needs_of_flag(
     site: Site, cause: str, reasons: list[Reason], per_metre: dict[str, float] | None
 ) -> list[dict[str, float | None]]:
     """Each entry must be met, by any one of the needs in it. The values are quantities."""

@@ -5,7 +5,6 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from scoring.models import Score
-from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
 from slopes.models import Slope
@@ -35,7 +34,7 @@ def require_in_districts(person: User, slope_ids: list[int]) -> None:
     if person.sees_all_districts:
         return
     chosen = Slope.objects.filter(pk__in=among(slope_ids))
-    outside = chosen.exclude(pk__in=visible(chosen, person))
+    outside = chosen.exclude(district__in=person.district_ids)
     if slope := outside.first():
         raise ValidationError(
             _("%(person)s does not work in the district of slope %(slope)s.") % {"person": person, "slope": slope}

@@ -45,6 +45,9 @@ class Site(NamedTuple):
         return self.run * self.height / math.sin(math.radians(self.slope_angle))
 
 
+COLUMNS = [f"score__{name}" if name in OF_SCORE else name for name in Site._fields]
+
+
 @dataclass(slots=True)
 class Proposal:
     """The measures, not yet ordered, that one flag calls for. They remove its cause only when all are done.
@@ -88,6 +91,10 @@ class Proposal:
 
 def sites_of(slopes: QuerySet[Slope]) -> Iterator[Site]:
     """Those that have a score, in the risk list's order. They are read only as far as they are asked for."""
-    columns = [f"score__{name}" if name in OF_SCORE else name for name in Site._fields]
-    rows = slopes.filter(score__isnull=False).order_by("score__rank", "score__code").values_list(*columns)
+    rows = slopes.filter(score__isnull=False).order_by("score__rank", "score__code").values_list(*COLUMNS)
     return map(Site._make, rows.iterator())
+
+
+def any_sites_of(slopes: QuerySet[Slope]) -> Iterator[Site]:
+    """In no order, and with those that are not yet scored, which have None for all that a score gives."""
+    return map(Site._make, slopes.order_by().values_list(*COLUMNS).iterator())

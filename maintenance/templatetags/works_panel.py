@@ -8,12 +8,13 @@ from django.utils import formats, timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
-from maintenance.models import DueVisit, Visit, WorkOrder
+from maintenance.choices import Decision
+from maintenance.models import DueVisit, UpkeepSchedule, Visit, WorkOrder, WorkReport
 from maintenance.models.expressions import awaits_review
 from maintenance.models.measures import EACH_SLOPE
-from maintenance.services import finding_out
+from maintenance.services import finding_out, schedules
 from maintenance.services.catalogue import CostLine
-from maintenance.services.orders import SECONDS_TO_SIZE
+from maintenance.services.ordering import SECONDS_TO_SIZE
 from scoring.models import Score
 from slopeasset.accounts.access import may, visible
 from slopeasset.common.types import Context
@@ -43,7 +44,7 @@ def works_panel(context: template.Context, slope: Slope) -> Context:
         "is_sizing": is_sizing,
         "orders": orders.order_by("-pk")[:ORDERS_SHOWN],
         "visits": called.order_by("due_on"),
-        "may_order": may(user, "add", WorkOrder),
+        "may_order": may(user, "add", WorkOrder) and not slope.retired,
         "may_assign": may(user, "add", Visit) and not slope.retired,
     }
 
@@ -55,7 +56,14 @@ def unheld_work(context: template.Context) -> Context:
     return {
         "visits": visible(Visit.objects.with_no_inspector(), user, "change").count(),
         "orders": visible(WorkOrder.objects.ownerless(), user, "change").count(),
+        "reports": visible(WorkReport.objects.filter(status=Decision.WAITING), user, "change").count(),
+        "schedules": visible(UpkeepSchedule.objects.with_state().filter(is_behind=True), user, "change").count(),
     }
+
+
+@register.filter
+def slopes_covered(schedule: UpkeepSchedule) -> int:
+    return schedules.slopes_of(schedule).count()
 
 
 @register.filter
@@ -81,8 +89,8 @@ def money(amount: Decimal | None, is_example: bool = False) -> str:
 
 
 @register.filter
-def quantity(line: CostLine | WorkOrder) -> str:
-    """Of a proposed line or a work order. Blank for a measure that is priced by the slope."""
+def quantity(line: CostLine | WorkOrder | WorkReport) -> str:
+    """Of a proposed line, a work order or its report. Blank for a measure that is priced by the slope."""
     if line.quantity is None:
         return _("quantity unknown")
     return f"{line.quantity:,.10g} {line.unit}" if line.unit is not EACH_SLOPE or line.quantity != 1 else ""

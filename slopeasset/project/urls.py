@@ -27,5 +27,6 @@ urlpatterns = [
     path("admin/r/<int:content_type_id>/<path:object_id>/", view_on_site),
     path("admin/", admin.site.urls),
     path("field/", include("inspections.field.urls")),
+    path("work/", include("maintenance.own_orders")),
     path("api/v1/", include("slopeasset.project.api_urls")),
 ]

@@ -12,7 +12,7 @@ from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
-from slopeasset.accounts.access import visible
+from slopeasset.accounts.access import user_of, visible
 from slopeasset.common import disk
 from slopeasset.common.models import Job
 
@@ -59,4 +59,6 @@ def view_on_site(request: HttpRequest, content_type_id: int, object_id: str) -> 
 
 
 def home(request: HttpRequest) -> HttpResponse:
+    if user_of(request).is_contractor:
+        return redirect("own_orders:list")
     return redirect("admin:index" if request.user.is_staff else "/field/")

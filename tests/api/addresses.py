@@ -13,6 +13,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.urls import get_resolver
 
 from inspections.models import Inspection
+from maintenance.models import OwnOrder, WorkReport
 from scoring.admin.section_tools import TOOLS
 from scoring.admin.sections import ANSWERS
 from slopes.models import Slope
@@ -55,6 +56,8 @@ def patterns(entries=None, prefix=""):
 def model_behind(pattern, view):
     if (queryset := getattr(getattr(view, "cls", None), "queryset", None)) is not None:
         return queryset.model
+    if pattern.startswith("/work/"):
+        return OwnOrder
     if pattern.endswith("/inspection/<int:pk>/"):
         return Inspection
     if found := re.match(r"/admin/(\w+)/(\w+)/", pattern):
@@ -80,6 +83,8 @@ def _values(name, pattern, view, model, records):
         return WORDS[name]
     if name == "content_type_id":
         return [ContentType.objects.get_for_model(Slope).pk]
+    if name == "report_id":
+        return [report.pk for report in records[WorkReport]]
     if name == "slope_id":
         return [slope.pk for slope in records[Slope]]
     assert name in ("object_id", "id", "pk", "code"), f"Say in WORDS what fills <{name}> in {pattern}"

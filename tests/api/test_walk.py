@@ -14,8 +14,9 @@ from django.db import transaction
 from django.test import Client
 from django.utils import timezone
 
+from maintenance.models import OwnOrder
 from slopeasset.accounts.access import may
-from slopeasset.accounts.models import Logger, Token
+from slopeasset.accounts.models import Logger, Token, User
 from tests.api import world
 from tests.api.addresses import addresses
 from tests.api.asking import NORTH, QUERIES, Ask, plain_asks, probing_asks, send, signed_in, writes_naming_the_north
@@ -23,6 +24,9 @@ from tests.api.asking import NORTH, QUERIES, Ask, plain_asks, probing_asks, send
 pytestmark = pytest.mark.slow
 PUBLIC = {"/login/", "/admin/login/", "/logout/", "/language/", "/healthz", "/api/v1/<unknown>"}
 PUBLIC |= {"/login/sso/", "/login/sso/callback/", "/password/reset/", "/password/reset/<uidb64>/<token>/"}
+# All that answers a contractor, but for their own orders. None of it holds a record.
+OPEN_TO_CONTRACTORS = PUBLIC | {"/password/", "/api/v1/", "/api/v1/docs/", "/api/v1/schema/"}
+OPEN_TO_CONTRACTORS |= {f"/field/{name}" for name in ("worker.js", "manifest.json", "catalog.js")}
 OWN_ACCOUNT = {"slopeasset_token", "slopeasset_auditentry"}
 
 
@@ -50,6 +54,15 @@ def faults_for_role(user, ask, answer):
         yield "opens the admin"
     if user.role in ("viewer", "inspector") and answer.written - OWN_ACCOUNT:
         yield f"writes to {answer.written}"
+
+
+def faults_for_contractor(ask, answer):
+    """Of one who works in every district, and has no order."""
+    is_own_list = ask.address.model is OwnOrder and not ask.address.keys
+    if answer.status < 300 and not is_own_list and ask.address.pattern not in OPEN_TO_CONTRACTORS:
+        yield f"answers {answer.status}"
+    if answer.written or NORTH in answer.text.replace(ask.address.url, ""):
+        yield "reaches the records"
 
 
 def faults_for_outsider(ask, answer, without_north):
@@ -118,6 +131,10 @@ def test_strangers_and_loggers_are_turned_away_and_each_role_keeps_to_its_rights
     but_forecasts = [ask for ask in in_api if (ask.method, ask.address.url) != ("POST", "/api/v1/rain-forecasts/")]
     walk.ask("a logger of its own", logger, but_forecasts, faults_for_nobody)
 
+    rival = User.objects.create_user("rival", role="contractor", all_districts=True)
+    assert [model for model in walk.records if may(rival, "view", model)] == [OwnOrder]
+    walk.ask("a contractor", signed_in(rival), walk.plain, faults_for_contractor)
+
     walk.ask_as("viewer", walk.plain + walk.posts)
     walk.ask_as("inspector", walk.plain)
     walk.ask_as("engineer", walk.plain)
@@ -126,6 +143,7 @@ def test_strangers_and_loggers_are_turned_away_and_each_role_keeps_to_its_rights
 
 def test_every_kind_of_record_opens_for_a_manager_or_an_administrator(walk, administrator):
     shown = models_shown(walk.ask_as("manager", walk.plain + walk.posts))
+    shown |= models_shown(walk.ask_as("contractor", [ask for ask in walk.plain if ask.address.model is OwnOrder]))
     unseen = [ask for ask in walk.plain + walk.probing if ask.method == "GET" and ask.address.model not in shown]
     shown |= models_shown(walk.ask("administrator", signed_in(administrator), unseen))
     assert not walk.faults, "\n".join(walk.faults)

@@ -11,7 +11,18 @@ from django.utils import timezone
 from PIL import Image
 
 from inspections.models import NewSlope, Photo, UrgentReport
-from maintenance.models import Closure, Measure, Patrol, Programme, Round, Visit, WorkOrder
+from maintenance.models import (
+    Closure,
+    Measure,
+    Patrol,
+    Programme,
+    Round,
+    UpkeepSchedule,
+    Visit,
+    WorkOrder,
+    WorkPhoto,
+    WorkReport,
+)
 from monitoring.models import (
     Alarm,
     DiscardedReading,
@@ -55,7 +66,7 @@ from slopes.tables import SLOPES
 from tests.conftest import member
 from tests.records import FIRM, WEAK, days_ago, inspect, make_slope
 
-ROLES = ("inspector", "engineer", "manager", "viewer")
+ROLES = ("inspector", "engineer", "manager", "viewer", "contractor")
 JOINT_SET = {"dip": 10, "dip_direction": 90, "cohesion": 50, "friction_angle": 35, "water": 0}
 SECTION = {
     "ground": [[0, 0], [20, 0], [40, 10], [70, 10]],
@@ -151,7 +162,16 @@ def _add_works(name, slope, users):
     programme = Programme.objects.create(budget=900, cost=300, risk_reduction=5, accepted_by=manager)
     order = {"need": "D1", "measure": Measure.objects.last(), "estimated_cost": 300, "deadline": days_ago(1)}
     flag = Flag.objects.get(slope=slope, cause="health")
-    WorkOrder.objects.create(slope=slope, flag=flag, owner=manager, programme=programme, notes=name, **order)
+    contractor = users["contractor"]
+    made = WorkOrder.objects.create(slope=slope, flag=flag, owner=contractor, programme=programme, notes=name, **order)
+    report = WorkReport.objects.create(
+        order=made, finished_on=days_ago(0), quantity=5, note=name, reported_by=contractor
+    )
+    WorkPhoto.objects.create(report=report, file=Photo.objects.filter(slope=slope).get().file.name)
+    upkeep = {"measure": made.measure, "owner": contractor, "next_due_on": days_ago(-300)}
+    schedule = UpkeepSchedule.objects.create(name=f"{name} upkeep", district=slope.district, **upkeep)
+    schedule.slopes.add(slope)
+    schedule.rounds.create(due_on=days_ago(1)).orders.add(made)
     own_round = Round.objects.create(name=f"{name} round", due_on=days_ago(1), called_by=manager)
     for called in (own_round, Round.objects.filter(called_by=None).last()):
         Visit.objects.create(

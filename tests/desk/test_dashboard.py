@@ -10,7 +10,7 @@ from desk.models import Recount
 from desk.services.figures import Figures
 from desk.services.risk_list import bounded_count
 from desk.tasks import recount_if_due
-from maintenance.services.orders import raise_orders
+from maintenance.services.ordering import raise_orders
 from monitoring.models.instruments import Instrument
 from scoring.models import Run, Score
 from scoring.tasks import start_run

@@ -9,7 +9,7 @@ from django.utils.html import strip_tags
 
 from inspections.models import Photo, UrgentReport
 from maintenance.models import WorkOrder
-from maintenance.services.orders import raise_orders
+from maintenance.services.ordering import raise_orders
 from scoring.models import Flag
 from scoring.services.flags import acknowledge, defer
 from scoring.services.training.upkeep import refresh_health_model

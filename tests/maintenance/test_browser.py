@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from inspections.models import UrgentReport
 from maintenance import tasks
 from maintenance.models import Round, WorkOrder
-from maintenance.services import orders, visits
+from maintenance.services import ordering, visits
 from monitoring.models import Storm
 from tests.conftest import sign_in
 from tests.maintenance.conftest import IN_THE_RAIN, coded, pour, price
@@ -19,7 +19,7 @@ def test_a_manager_finds_and_mends_work_that_was_left(browser, live_server, new_
     inspect(new_slope("N-2"), status="submitted")
     UrgentReport.objects.create(slope=new_slope("N-3"))
     price(D1=10)
-    orders.raise_orders(coded("N-1"), engineer)
+    ordering.raise_orders(coded("N-1"), engineer)
     visits.assign_visits(coded("N-3"), inspector)
     storm = Storm.objects.create(started_at=timezone.now())
     downpour = pour(storm)

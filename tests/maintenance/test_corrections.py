@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from maintenance import tasks
 from maintenance.models import Round, Visit, WorkOrder
-from maintenance.services import orders, visits
+from maintenance.services import ordering, orders, visits
 from maintenance.services.proposals import propose
 from monitoring.models import Storm
 from slopes.models import Assessment, Slope
@@ -119,7 +119,7 @@ def test_real_rain_calls_again_what_a_typo_called_though_another_gauge_kept_the_
 
 def test_an_order_says_when_no_flag_calls_for_it_any_more(new_slope, api, client, manager):
     slope = new_slope("A", **WEAK)
-    orders.raise_orders(Slope.objects.all(), manager)
+    ordering.raise_orders(Slope.objects.all(), manager)
     client.force_login(manager)
     pages = (WorkOrder.objects.get().get_absolute_url(), slope.get_absolute_url(), "/admin/maintenance/workorder/")
 
@@ -140,7 +140,7 @@ def test_an_order_says_when_no_flag_calls_for_it_any_more(new_slope, api, client
 
 def test_an_order_awaits_evidence_again_when_its_reinspection_is_withdrawn(slope, engineer):
     inspect(slope, ago=3, D1=20)
-    orders.raise_orders(Slope.objects.all(), engineer)
+    ordering.raise_orders(Slope.objects.all(), engineer)
     order = orders.finish(WorkOrder.objects.get())
     edit(inspect(slope), status="withdrawn")
     assert (list(WorkOrder.objects.awaiting_evidence()), Visit.objects.get().status) == ([order], "open")
@@ -149,7 +149,7 @@ def test_an_order_awaits_evidence_again_when_its_reinspection_is_withdrawn(slope
 
 def test_a_withdrawn_assessment_is_no_evidence_for_an_order(new_slope, engineer):
     slope = new_slope("A", **WEAK)
-    orders.raise_orders(Slope.objects.all(), engineer)
+    ordering.raise_orders(Slope.objects.all(), engineer)
     order = orders.finish(WorkOrder.objects.get())
     assessment = Assessment.objects.create(slope=slope, state="unstable")
     assert not WorkOrder.objects.awaiting_evidence()

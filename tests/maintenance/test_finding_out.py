@@ -8,7 +8,7 @@ from django.core.management import call_command
 
 from inspections.models import UrgentReport
 from maintenance.models import Visit, WorkOrder
-from maintenance.services import orders, programme
+from maintenance.services import ordering, orders, programme
 from maintenance.services.finding_out import needs_of
 from scoring.models import Score
 from slopes.models import Assessment, Slope
@@ -111,7 +111,7 @@ def test_a_screening_visit_is_on_the_phone_until_a_complete_one_is_approved(new_
     edit(complete, status="approved")
     assert (order_of("screening_visit").status, Visit.objects.open().count()) == ("finished", 0)
 
-    assert orders.raise_orders(Score.objects.all(), manager) == 1
+    assert ordering.raise_orders(Score.objects.all(), manager) == 1
     Assessment.objects.create(slope=slope, state="stable", reference="Report 7")
     assert order_of("joint_mapping").status == "finished" and not score_of(slope).needs_assessment
 
@@ -119,7 +119,7 @@ def test_a_screening_visit_is_on_the_phone_until_a_complete_one_is_approved(new_
 def test_an_investigation_is_in_hand_until_its_results_are_recorded(new_slope, manager, client):
     for code in "AB":
         inspect(new_slope(code, **UNTESTED | {"height": 22}), **QUIET_SOIL)
-    assert orders.raise_orders(Slope.objects.all(), manager) == 2
+    assert ordering.raise_orders(Slope.objects.all(), manager) == 2
     first, second = WorkOrder.objects.filter(need="soil_tests").order_by("slope__code")
     orders.finish(first)
     assert list(WorkOrder.objects.awaiting_evidence()) == [first] and not planned(10**6).items
@@ -133,7 +133,7 @@ def test_an_investigation_is_in_hand_until_its_results_are_recorded(new_slope, m
 
 def test_an_order_that_nothing_calls_for_is_marked_and_cancelling_it_calls_off_its_visit(new_slope, inspector):
     slope = new_slope("A", **UNTESTED)
-    orders.raise_orders(coded("A"), inspector)
+    ordering.raise_orders(coded("A"), inspector)
     assert Visit.objects.open().get().assignee == inspector
     edit(slope, **FIRM)
     assert (order_of("screening_visit").status, order_of("screening_visit").flag_gone) == ("open", True)

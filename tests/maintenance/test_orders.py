@@ -5,7 +5,7 @@ from django.core.exceptions import ValidationError
 
 from inspections.models import UrgentReport
 from maintenance.models import Visit, WorkOrder
-from maintenance.services import orders, visits
+from maintenance.services import ordering, orders, visits
 from maintenance.services.proposals import propose
 from scoring.models import Flag
 from slopeasset.common.models import AuditEntry
@@ -18,7 +18,7 @@ from tests.records import FIRM, WEAK, days_ago, edit, inspect, open_causes
 def order(slope, engineer):
     inspect(slope, ago=3, D1=20)
     price(D1=10)
-    assert orders.raise_orders(Slope.objects.all(), engineer) == 1
+    assert ordering.raise_orders(Slope.objects.all(), engineer) == 1
     return WorkOrder.objects.get()
 
 
@@ -26,7 +26,7 @@ def test_an_order_has_an_owner_a_deadline_and_an_estimate_and_is_raised_once(ord
     assert (order.owner, order.deadline, order.estimated_cost) == (engineer, days_ago(-90), 200)
     assert Flag.objects.get().status == "acted_on"
     assert AuditEntry.objects.filter(kind="maintenance.workorder", slope=order.slope).count() == 1
-    assert orders.raise_orders(Slope.objects.all(), engineer) == 0
+    assert ordering.raise_orders(Slope.objects.all(), engineer) == 0
 
 
 def test_finishing_calls_a_reinspection_and_only_its_approval_clears_the_flag(order, slope):
@@ -43,13 +43,13 @@ def test_work_that_did_not_serve_is_proposed_again(order, slope, engineer):
     orders.finish(order)
     inspect(slope, D1=16)
     assert "has not cleared" in WorkOrder.objects.get().next_step
-    assert orders.raise_orders(Slope.objects.all(), engineer) == 1
+    assert ordering.raise_orders(Slope.objects.all(), engineer) == 1
 
 
 @pytest.mark.parametrize(("after", "causes"), [(FIRM, set()), ({"slope_angle": 39}, {"stability"})])
 def test_finished_strengthening_waits_for_new_parameters(new_slope, engineer, after, causes):
     slope = new_slope("A", **WEAK)
-    orders.raise_orders(Slope.objects.all(), engineer)
+    ordering.raise_orders(Slope.objects.all(), engineer)
     order = orders.finish(WorkOrder.objects.get())
     assert "new parameters" in order.next_step
     assert (open_causes(slope), propose([slope.pk])) == ({"stability"}, [])
@@ -74,14 +74,14 @@ def test_an_impossible_finishing_date_is_refused(order, ago):
 
 def test_a_lists_deadline_does_not_put_off_an_urgent_report(slope, engineer):
     UrgentReport.objects.create(slope=slope)
-    orders.raise_orders(Slope.objects.all(), engineer, days_ago(-200))
+    ordering.raise_orders(Slope.objects.all(), engineer, days_ago(-200))
     assert WorkOrder.objects.get().deadline == days_ago(-2)
 
 
 def test_an_owner_must_work_in_the_district(slope, outsider):
     inspect(slope, D1=20)
     with pytest.raises(ValidationError, match="does not work"):
-        orders.raise_orders(Slope.objects.all(), outsider)
+        ordering.raise_orders(Slope.objects.all(), outsider)
 
 
 def test_an_order_is_edited_finished_and_listed_in_the_admin(order, client, manager):

@@ -10,7 +10,7 @@ from desk.services import figures
 from desk.services.reports import district_year
 from desk.tasks import recount_a_year
 from maintenance.models import WorkOrder
-from maintenance.services import orders
+from maintenance.services import ordering, orders
 from maintenance.services.outcomes import outcomes_by_order
 from slopes.models import Failure, Slope
 from slopes.services.withdrawal import withdraw
@@ -25,7 +25,7 @@ def go_to():
 
 
 def finish_all(slope, manager, cost=1000, **options):
-    orders.raise_orders(Slope.objects.filter(pk=slope.pk), manager)
+    ordering.raise_orders(Slope.objects.filter(pk=slope.pk), manager)
     unfinished = list(WorkOrder.objects.unfinished().filter(slope=slope))
     return [orders.finish(order, actual_cost=cost, **options) for order in unfinished]
 
@@ -105,7 +105,7 @@ def test_a_year_counts_each_gain_once_whether_counted_now_or_before(
     inspect(waiting, R4=60)
     inspect(outside, R4=60)
     go_to("2025-04-01")
-    orders.raise_orders(Slope.objects.filter(pk=slope.pk), manager)
+    ordering.raise_orders(Slope.objects.filter(pk=slope.pk), manager)
     go_to("2025-04-09")
     inspect(slope)
     mended = score_of(slope).risk

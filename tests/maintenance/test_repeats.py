@@ -5,7 +5,7 @@ from decimal import Decimal
 import pytest
 
 from maintenance.models import Programme, Round, Visit, WorkOrder
-from maintenance.services import orders, programme, visits
+from maintenance.services import ordering, orders, programme, visits
 from slopeasset.common.models import AuditEntry
 from slopes.models import Slope
 from tests.maintenance.conftest import price
@@ -36,7 +36,7 @@ def post(slope, client, manager):
     ],
 )
 def test_a_step_of_an_order_is_taken_once(post, manager, step, values, said):
-    orders.raise_orders(Slope.objects.all(), manager)
+    ordering.raise_orders(Slope.objects.all(), manager)
     order = WorkOrder.objects.get()
     post(url := f"/admin/maintenance/workorder/{order.pk}/{step}/", **values)
     page = post(url, **values)
@@ -46,7 +46,7 @@ def test_a_step_of_an_order_is_taken_once(post, manager, step, values, said):
 
 
 def test_an_old_page_is_told_what_became_of_the_order(post, manager):
-    orders.raise_orders(Slope.objects.all(), manager)
+    ordering.raise_orders(Slope.objects.all(), manager)
     order = orders.cancel(WorkOrder.objects.get(), "Wrong slope")
     assert "already cancelled" in post(f"/admin/maintenance/workorder/{order.pk}/finish/", finished_on=days_ago(0))
 

@@ -6,7 +6,7 @@ from django.utils import timezone
 from inspections.models import UrgentReport
 from maintenance import tasks
 from maintenance.models import Round, Visit, WorkOrder
-from maintenance.services import orders, visits
+from maintenance.services import ordering, orders, visits
 from monitoring.models import Alarm, Instrument, Storm
 from slopes.models import Failure, Slope
 from slopes.models.register import touch
@@ -117,7 +117,7 @@ def test_work_that_reaches_no_inspector_is_on_the_offices_list_and_dashboard(
 @pytest.mark.parametrize("lose", WAYS_TO_LOSE_WORK.values(), ids=WAYS_TO_LOSE_WORK)
 def test_an_order_whose_owner_cannot_see_to_it_falls_to_the_office(slope, api, client, engineer, manager, lose):
     inspect(slope, D1=20)
-    orders.raise_orders(Slope.objects.all(), engineer)
+    ordering.raise_orders(Slope.objects.all(), engineer)
     client.force_login(manager)
     ownerless = "/admin/maintenance/workorder/?whose=nobody"
     assert ownerless not in client.get("/admin/").text
@@ -136,7 +136,7 @@ def test_an_order_whose_owner_cannot_see_to_it_falls_to_the_office(slope, api, c
 
 def test_a_finished_order_keeps_its_owner_and_takes_its_cost_after_they_leave(slope, api, engineer, manager):
     inspect(slope, D1=20)
-    orders.raise_orders(Slope.objects.all(), engineer)
+    ordering.raise_orders(Slope.objects.all(), engineer)
     order = orders.finish(WorkOrder.objects.get())
     engineer.districts.clear()
     row = api(manager).patch(f"/api/v1/work-orders/{order.pk}/", {"actual_cost": 7}).json()

@@ -10,7 +10,7 @@ from django.core.management import call_command
 
 from inspections.checklist import NOT_PRESENT
 from maintenance.models import WorkOrder
-from maintenance.services import orders
+from maintenance.services import ordering, orders
 from scoring.models import Score, ScoreChange
 from scoring.services.rules import copy_as_draft, load_rules, put_in_use, rule_set_in_use
 from scoring.services.training.in_use import starter_models
@@ -306,7 +306,7 @@ def test_finished_stabilising_works_end_the_history(north, manager):
     slope = make_slope(district=north, **WEAK)
     Failure.objects.create(slope=slope, date=days_ago(30), resolved_on=days_ago(29))
     assert "history" in reason_codes(slope)
-    orders.raise_orders(Slope.objects.all(), manager)
+    ordering.raise_orders(Slope.objects.all(), manager)
     orders.finish(WorkOrder.objects.get())
     assert "history_ended" in reason_codes(slope)
 

@@ -1,7 +1,7 @@
 // Reading a slope's marker inside the app. An iPhone's camera app would open a second copy, without the drafts.
 import { banner, button, el, fill, modal, quiet } from "./dom.js";
 import { fileButton } from "./photo-picker.js";
-import { imageOf } from "./photos.js";
+import { imageOf } from "./shrink.js";
 
 const DECODER = new URL("vendor/jsQR-1.4.0.js", import.meta.url);
 const FRAME_PAUSE_MS = 150;
