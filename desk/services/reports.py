@@ -124,6 +124,7 @@ def _bought(counts: Counter[str], user: User) -> Context:
         "after": after,
         "change": {name: after[name] - before[name] for name in before},
         "assumed": counts["before assumed"] / (before["loss"] or 1),
+        "road_assumed": counts["road_assumed"],
         "no_better": counts["no_better"],
         "largest": [(orders[pk], outcomes[pk]) for pk in order_ids if pk in outcomes],
     }

@@ -133,5 +133,6 @@ def _figures_of(outcome: Outcome, year: int) -> dict[str, int]:
                 f"{when} assumed": round(standing.loss * standing.loss_assumed),
                 f"{when} poor": int(standing.is_poor),
             }
+        named["road_assumed"] = int(before.is_road_assumed)
         named["no_better"] = int(after.risk >= before.risk)
     return named

@@ -82,7 +82,7 @@ def failure_losses(slopes: QuerySet[Slope], pricing: Pricing | None = None) -> F
 
     gives_up = traffic.vehicle_cost == rules.value("trip_price")
     has_own_price = np.where(gives_up, rules.trip_price is not None, rules.detour_price is not None)
-    knows_closure = has_own_price & ~traffic.no_traffic & ~np.isnan(traffic.detour_km)
+    knows_closure = has_own_price & ~traffic.is_road_assumed
     knows_harm = (rules.casualty_price is not None) & ~traffic.no_traffic & (traffic.endangered == traffic.vehicles)
     known = (
         repair * (1 - pricing.repair.assumed)

@@ -22,6 +22,7 @@ from maintenance.models import WorkOrder
 from maintenance.models.expressions import inspections_since
 from maintenance.services.losses import Pricing, failure_losses
 from scoring.choices import Cause
+from scoring.levels import Band, band_of
 from scoring.models import Score, ScoreChange
 from scoring.services.state import MISTAKES_FOUND_WITHIN
 from slopeasset.common.bulk import among
@@ -78,6 +79,11 @@ class Standing(NamedTuple):
     ground_partial: bool
     loss: float  # a year, at today's rates, prices and traffic
     loss_assumed: float
+    is_road_assumed: bool  # its traffic or detour
+
+    @property
+    def band(self) -> Band:
+        return band_of(self.risk)
 
     @property
     def is_poor(self) -> bool:
@@ -129,6 +135,7 @@ class _Past:
     slope_id: int
     scores: list[PastScore]
     losses: list[tuple[float, float]]  # from likelihood 1 to 5: the yearly loss, and the share of it that is assumed
+    is_road_assumed: bool
 
     def score_at(self, moment: datetime) -> PastScore | None:
         return next((score for score in reversed(self.scores) if score.scored_at <= moment), None)
@@ -147,7 +154,7 @@ class _Past:
             return None
         risk = score.likelihood * (consequence or score.consequence)
         grades = (score.health_grade, score.partial, score.ground_grade, score.ground_partial)
-        return Standing(risk, score.likelihood, *grades, *self.losses[score.likelihood - 1])
+        return Standing(risk, score.likelihood, *grades, *self.losses[score.likelihood - 1], self.is_road_assumed)
 
 
 def outcomes_by_order(orders: Collection[WorkOrder]) -> dict[int, Outcome]:
@@ -163,11 +170,10 @@ def outcomes_of(slope_ids: Collection[int], pricing: Pricing) -> list[Outcome]:
     losses, rates = failure_losses(Slope.objects.filter(pk__in=among(orders)), pricing), pricing.rates
     at_each_likelihood = list(zip(rates.rates.tolist(), rates.assumed.tolist(), strict=True))
     outcomes: list[Outcome] = []
-    for pk, cost, assumed in zip(
-        losses.slope_ids.tolist(), losses.total.tolist(), losses.assumed.tolist(), strict=True
-    ):
+    columns = (losses.slope_ids, losses.total, losses.assumed, losses.traffic.is_road_assumed)
+    for pk, cost, assumed, is_road_assumed in zip(*(column.tolist() for column in columns), strict=True):
         yearly = [(rate * cost, 1 - (1 - of_rate) * (1 - assumed)) for rate, of_rate in at_each_likelihood]
-        past = _Past(pk, scores[pk], yearly)
+        past = _Past(pk, scores[pk], yearly, is_road_assumed)
         outcomes += (_found_out(order, past) for order in orders[pk] if order.need in TO_FIND_OUT)
         outcomes += _of_works([order for order in orders[pk] if order.need not in TO_FIND_OUT], past)
     return outcomes

@@ -31,6 +31,10 @@ class Traffic(NamedTuple):
     no_stretch: np.ndarray
     no_traffic: np.ndarray  # `vehicles` is assumed
 
+    @property
+    def is_road_assumed(self) -> np.ndarray:
+        return self.no_traffic | np.isnan(self.detour_km)
+
 
 def traffic_below(slopes: QuerySet[Slope], rules: LossRules) -> Traffic:
     place = ("pk", "route", "chainage_start", "chainage_end")

@@ -152,8 +152,7 @@ def _gaps(losses: FailureLosses) -> dict[Gap, np.ndarray]:
 
 
 def _parts(losses: FailureLosses) -> Parts:
-    no_traffic = losses.traffic.no_traffic
-    no_road = no_traffic | np.isnan(losses.traffic.detour_km)
+    no_traffic, no_road = losses.traffic.no_traffic, losses.traffic.is_road_assumed
     closure, harm = losses.closure, losses.harm
     return Parts(losses.repair, closure * ~no_road, harm * ~no_traffic, closure * no_road, harm * no_traffic)
 

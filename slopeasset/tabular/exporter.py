@@ -29,6 +29,7 @@ from slopeasset.tabular.values.kept import Kept, kept_reader
 
 FORMAT_ACTIONS = {"xlsx": _("Export as XLSX"), "csv": _("Export as CSV"), "geojson": _("Export as GeoJSON")}
 BYTE_ORDER_MARK = "\ufeff"
+COMPUTED_AT_ONCE = 10_000  # rows
 
 Action = Callable[[ModelAdmin, HttpRequest, QuerySet], HttpResponseBase | None]
 # Header → a lookup such as "slope__code", or a lookup and a function that words its value.
@@ -101,7 +102,7 @@ class Export:
 
     def _with_computed(self, rows: Iterator[tuple], pk_at: int) -> Iterator[tuple[tuple, list[Cell]]]:
         readers = [one.reader() for one in self.computed]
-        while batch := list(islice(rows, 2000)):
+        while batch := list(islice(rows, COMPUTED_AT_ONCE)):
             found = [read([row[pk_at] for row in batch]) for read in readers]
             for row in batch:
                 yield row, [cell for cells in found for cell in cells[row[pk_at]]]

@@ -124,6 +124,7 @@ def test_a_year_counts_each_gain_once_whether_counted_now_or_before(
     bought = live["bought"]
     assert [(row["orders"], row["spent"]) for row in bought["spending"]] == [(3, 2500), (1, 70)]
     assert (bought["change"]["risk"], bought["change"]["poor"], bought["no_better"]) == (mended - 25, -1, 1)
+    assert (bought["road_assumed"], bought["assumed"]) == (2, 1)
     assert [order for order, _outcome in bought["largest"]] == [first, third]
 
     monkeypatch.setattr(figures, "MOST_COUNTED_LIVE", 0)
