@@ -74,7 +74,7 @@ def _rows(counts: Counter[str], table: str) -> dict[str, dict[str, int]]:
 
 
 def _standing(counts: Counter[str]) -> list[tuple[Words, int, int, int]]:
-    labels = {
+    labels: dict[str, Words] = {
         "scored": _("Slopes with a score"),
         "measures": List.MEASURES.label,
         "assessment": List.ASSESSMENT.label,

@@ -1,9 +1,10 @@
 """Counting a year for its report, district by district. Every figure is a whole number, so that districts add up."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from datetime import date, datetime, time
 
-from django.db.models import Count, Max, Q, QuerySet, Sum
+from django.db.models import Aggregate, Count, F, Max, Q, QuerySet, Sum
 from django.utils import timezone
 
 from desk.services.counts import ByDistrict
@@ -32,7 +33,7 @@ def count_year(slopes: QuerySet[Slope], year: int) -> ByDistrict:
         counts[district]["slopes"] = number
     inspections = Inspection.objects.standing().filter(slope__in=slopes, date__year=year).values("slope__district")
     for row in inspections.annotate(visits=Count("pk"), inspected=Count("slope", distinct=True)):
-        counts[row.pop("slope__district")].update(row)
+        counts[row["slope__district"]].update(visits=row["visits"], inspected=row["inspected"])
     _add_standing(counts, slopes, "start", start)
     _add_standing(counts, slopes, "end", end)
     _add_flags(counts, slopes, start, end)
@@ -64,34 +65,35 @@ def _add_flags(counts: ByDistrict, slopes: QuerySet[Slope], start: datetime, end
         return Count("pk", filter=Q(opened_at__lt=moment) & (Q(cleared_at=None) | Q(cleared_at__gte=moment)))
 
     ended = Q(cleared_at__gte=start, cleared_at__lt=end)
-    rows = (
-        Flag.objects.filter(slope__in=slopes, opened_at__lt=end)
-        .values("slope__district", "cause")
-        .annotate(
-            before=open_at(start),
-            opened=Count("pk", filter=Q(opened_at__gte=start)),
-            cleared=Count("pk", filter=ended & Q(status=Flag.Status.CLEARED)),
-            withdrawn=Count("pk", filter=ended & Q(status=Flag.Status.WITHDRAWN)),
-            after=open_at(end),
-        )
-    )
-    for row in rows:
-        district, cause = row.pop("slope__district"), row.pop("cause")
-        counts[district].update({f"flags {name} {cause}": number for name, number in row.items()})
+    columns = {
+        "before": open_at(start),
+        "opened": Count("pk", filter=Q(opened_at__gte=start)),
+        "cleared": Count("pk", filter=ended & Q(status=Flag.Status.CLEARED)),
+        "withdrawn": Count("pk", filter=ended & Q(status=Flag.Status.WITHDRAWN)),
+        "after": open_at(end),
+    }
+    _add_table(counts, "flags", Flag.objects.filter(slope__in=slopes, opened_at__lt=end), "cause", columns)
 
 
 def _add_works(counts: ByDistrict, finished: QuerySet[WorkOrder]) -> None:
-    rows = finished.values("slope__district", "need").annotate(
-        orders=Count("pk"),
-        spent=Sum("cost"),
-        estimated=Count("pk", filter=Q(actual_cost=None, cost__isnull=False)),
-        unpriced=Count("pk", filter=Q(cost=None)),
-        examples=Count("pk", filter=Q(actual_cost=None, measure__is_example=True)),
-    )
-    for row in rows:
-        district, need = row.pop("slope__district"), row.pop("need")
-        row["cents"] = round(100 * (row.pop("spent") or 0))
-        counts[district].update({f"works {name} {need}": number for name, number in row.items()})
+    columns = {
+        "orders": Count("pk"),
+        "cents": Sum(F("cost") * 100),
+        "estimated": Count("pk", filter=Q(actual_cost=None, cost__isnull=False)),
+        "unpriced": Count("pk", filter=Q(cost=None)),
+        "examples": Count("pk", filter=Q(actual_cost=None, measure__is_example=True)),
+    }
+    _add_table(counts, "works", finished, "need", columns)
+
+
+def _add_table(
+    counts: ByDistrict, table: str, records: QuerySet, row_by: str, columns: Mapping[str, Aggregate]
+) -> None:
+    """Each count is named "table column row"."""
+    for row in records.values("slope__district", row_by).annotate(**columns):
+        counts[row["slope__district"]].update(
+            {f"{table} {name} {row[row_by]}": round(row[name] or 0) for name in columns}
+        )
 
 
 def _add_outcomes(counts: ByDistrict, districts: dict[int, int | None], year: int) -> None:

@@ -105,7 +105,7 @@ class StandingSerializer(serializers.Serializer):
     risk = serializers.IntegerField()
     likelihood = serializers.IntegerField()
     health_grade = serializers.CharField(allow_blank=True)
-    partial = serializers.BooleanField()
+    partial = serializers.BooleanField()  # type: ignore[assignment]  # named as in a score
     ground_grade = serializers.CharField(allow_blank=True)
     ground_partial = serializers.BooleanField()
     loss = serializers.FloatField(help_text="A year, at today's rates, prices and traffic.")

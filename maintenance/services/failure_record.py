@@ -102,7 +102,7 @@ def _add_rates(
     for district in days_recorded.keys() & mixes.keys():
         watched = watched_days(np.array(days_recorded[district]), days, mixes[district] @ rules.rates)
         slopes = _slopes_each_day(steps[district], days)
-        is_earlier = ~slopes.any(axis=1)
+        is_earlier = slopes.sum(axis=1) == 0
         record.slope_years = (record.slope_years + slopes[watched].sum(axis=0) / YEAR).tolist()
         earlier_years = (watched & is_earlier).sum() / YEAR
         record.earlier_slope_years = (record.earlier_slope_years + mixes[district] * earlier_years).tolist()

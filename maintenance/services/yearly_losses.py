@@ -100,7 +100,8 @@ def count_losses(slopes: QuerySet[Slope], pricing: Pricing) -> dict[int | None, 
     for losses in _in_batches(slopes.filter(retired=False), pricing):
         known = losses.total * (1 - losses.assumed) * (losses.traffic.likelihood > 0)
         districts, place = np.unique(losses.traffic.district_ids, return_inverse=True)
-        amounts = {"slopes": np.ones(len(place)), "known": known, **_parts(losses)._asdict(), **_gaps(losses)}
+        amounts = {"slopes": np.ones(len(place)), "known": known, **_parts(losses)._asdict()}
+        amounts |= {gap.value: has for gap, has in _gaps(losses).items()}
         group = place * len(SCALE) + losses.likelihood - 1
         for name, values in amounts.items():
             table = np.bincount(group, values, len(districts) * len(SCALE)).reshape(-1, len(SCALE))
