@@ -1,7 +1,7 @@
 """Graded visits as arrays, cut into runs: the visits to one slope with no recorded works between them."""
 
 from enum import IntEnum
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,9 +25,9 @@ class Visits(NamedTuple):
     grades: np.ndarray
     links: np.ndarray
 
-    def where(self, kept: np.ndarray) -> Self:
+    def where(self, kept: np.ndarray) -> "Visits":
         """A run may lose its later visits, but not its first alone."""
-        return self._make(column[kept] for column in self)
+        return Visits(*(column[kept] for column in self))
 
     @property
     def pairs(self) -> np.ndarray:
