@@ -55,6 +55,9 @@ def report_done(
         if order.reports.filter(status=Decision.WAITING).exists():
             raise ValidationError(_("This work is already reported, and awaits acceptance."))
         finished_on = finished_on or timezone.localdate()
+        # An earlier date would let an inspection from before the work pass for its evidence.
+        if finished_on < timezone.localdate(order.raised_at):
+            raise ValidationError({"finished_on": _("The work cannot have been finished before it was ordered.")})
         orders.check_finishing_date(order, finished_on)
         orders.start(order)
         report = WorkReport.objects.create(

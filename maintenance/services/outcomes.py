@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from inspections.choices import Grade
 from inspections.models import Inspection
-from maintenance.choices import INVESTIGATIONS, Need, Showing
+from maintenance.choices import INVESTIGATIONS, Need, Origin, Showing
 from maintenance.models import WorkOrder
 from maintenance.models.expressions import inspections_since
 from maintenance.services.losses import Pricing, failure_losses
@@ -54,6 +54,7 @@ class FinishedOrder(NamedTuple):
     raised_at: datetime
     finished_on: date
     closed_at: datetime | None
+    origin: str
     is_called_for: bool
     cause: str | None
     cleared_at: datetime | None
@@ -182,7 +183,7 @@ def outcomes_of(slope_ids: Collection[int], pricing: Pricing) -> list[Outcome]:
 def _found_out(order: FinishedOrder, past: _Past) -> Outcome:
     """The slope is as it was, and only better known. So a change here is no gain, and is in no total."""
     before = past.standing(past.score_at(order.raised_at))
-    if order.is_called_for:
+    if order.origin == Origin.CALLED_FOR and order.is_called_for:
         return Outcome(past.slope_id, Showing.AWAITING, [order], before)
     recorded = (order.closed_at or order.done_at, _first_change_since(order.raised_at, past))
     known_at = max(filter(None, recorded))

@@ -19,7 +19,7 @@ from maintenance.choices import Funding
 from maintenance.engine import knapsack
 from maintenance.models import Programme, WorkOrder
 from maintenance.models.measures import MOST_MONEY
-from maintenance.services import finding_out, ordering, orders, selection
+from maintenance.services import finding_out, ordering, selection
 from maintenance.services.proposals import propose
 from maintenance.services.sites import Proposal
 from scoring.models import Flag
@@ -261,7 +261,7 @@ def plan_for(
         slopes = slopes.filter(district__in=ids_within(district.pk))
     if route:
         slopes = slopes.filter(route=route)
-    return plan(slopes, budget, must_do, orders.SECONDS_TO_SIZE, set_aside or Decimal(0))
+    return plan(slopes, budget, must_do, ordering.SECONDS_TO_SIZE, set_aside or Decimal(0))
 
 
 def flagged(slopes: QuerySet) -> list[int]:

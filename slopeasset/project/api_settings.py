@@ -7,7 +7,7 @@ REST_FRAMEWORK = {
         "slopeasset.accounts.api.authentication.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PERMISSION_CLASSES": ["slopeasset.accounts.api.permissions.IsOfTheAgency"],
     "DEFAULT_THROTTLE_CLASSES": ["slopeasset.common.api.limits.UserThrottle"],
     "DEFAULT_PARSER_CLASSES": ["slopeasset.common.api.limits.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],

@@ -20,7 +20,7 @@ from schemathesis.core.control import SkipTest
 from schemathesis.errors import FailureGroup
 from schemathesis.specs.openapi import checks
 
-from maintenance.models import LossRules, Visit
+from maintenance.models import LossRules, Visit, WorkOrder
 from monitoring.models import Instrument, Reading
 from slopeasset.accounts.models import Token
 from tests.api import world
@@ -58,6 +58,7 @@ def test_no_list_makes_more_queries_for_more_rows(administrator):
         world.add_agency_records(f"{name} agency")
         world.add_district(name)
         Visit.objects.update(assignee=administrator)
+        WorkOrder.objects.update(owner=administrator)
         Reading.objects.create(instrument=Instrument.objects.get(code="North meter"), time=ord(name[0]), value=1)
         return {
             address.url: ask(address.url)

@@ -50,7 +50,7 @@ def test_sign_in_never_leads_to_another_site(manager):
     assert try_password("manager", PASSWORD, url="/login/?next=https://example.org/").url == "/"
 
 
-@pytest.mark.parametrize("role", ["inspector", "engineer", "manager", "viewer"])
+@pytest.mark.parametrize("role", ["inspector", "engineer", "manager", "viewer", "contractor"])
 def test_every_role_changes_its_password_which_signs_other_devices_out(role, request):
     here, elsewhere, new = Client(), Client(), "loess over mudstone"
     for client in (here, elsewhere):

@@ -16,7 +16,7 @@ from slopeasset.notices.wording import word
 from slopes.models import Slope
 from tests.conftest import member, sign_in
 from tests.maintenance.conftest import price
-from tests.records import edit, inspect, open_causes
+from tests.records import days_ago, edit, inspect, open_causes
 
 OWN = "/api/v1/my-orders/"
 
@@ -64,6 +64,7 @@ def test_a_report_is_stored_whole_and_once(order, contractor, api):
         return api(contractor).post(f"{OWN}{order.pk}/report/", report | changes | {"photos": photos}, "multipart")
 
     assert send(jpeg(), b"text").json() == {"photos": ["1.jpg: This is not a whole JPEG, PNG or WebP image."]}
+    assert "before it was ordered" in send(finished_on=days_ago(1)).text
     assert not WorkReport.objects.exists()
     answers = [send(jpeg()), send(jpeg()), send(jpeg(), quantity=30), send(id=uuid4())]
     assert [answer.status_code for answer in answers] == [201, 200, 400, 400]
@@ -106,7 +107,7 @@ def test_nobody_accepts_their_own_report_even_by_finishing(order, engineer):
 
 
 def test_each_side_is_told_and_a_contractor_hears_nothing_else(
-    settings, mailoutbox, order, contractor, engineer, north
+    settings, order, contractor, engineer, north, mailoutbox
 ):
     settings.EMAIL_URL = "memorymail://"
     rival = member("rival", "contractor", north)

@@ -3,6 +3,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import status, viewsets
 from rest_framework.decorators import action
 from rest_framework.exceptions import PermissionDenied
+from rest_framework.permissions import IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -15,6 +16,8 @@ from slopeasset.common.api.views import ReadViewSet
 
 class MeViewSet(viewsets.ViewSet):
     """Who you are signed in as."""
+
+    permission_classes = [IsAuthenticated]
 
     @extend_schema(responses=MeSerializer)
     def list(self, request: Request) -> Response:
