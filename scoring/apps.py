@@ -14,7 +14,7 @@ class ScoringConfig(AppConfig):
         from scoring.services.backtests.jobs import backtest_in_job
         from scoring.services.computed_grade import compute
         from scoring.services.long_answers import answer_in_job
-        from scoring.services.sheets.signing import follow_assessment
+        from scoring.services.sheets.signing import follow_assessment, prepare_in_job
         from scoring.services.training import jobs, registry, upkeep
         from scoring.tables import CASES
         from scoring.tasks import rescore
@@ -34,6 +34,7 @@ class ScoringConfig(AppConfig):
         register_tables(CASES, CHECKLIST)
         register_page(Notice.Kind.RUN_FAILED, "admin:scoring_run_changelist")
         register_work("study_slope", answer_in_job)
+        register_work("prepare_sheet", prepare_in_job)
         register_work("train_model", jobs.train_in_job)
         register_work("backtest", backtest_in_job)
         register_work("preview_model", registry.preview_in_job)

@@ -7,8 +7,9 @@ from celery.schedules import crontab
 from django.conf import settings
 from django.utils import timezone
 
+from scoring.engine.progress import OutOfTime, time_limit
 from scoring.models import Run
-from scoring.services import runs
+from scoring.services import long_answers, runs
 from scoring.services.basis import current_basis, out_of_date
 from slopeasset.accounts.models import User
 from slopeasset.common import claims
@@ -33,8 +34,11 @@ def rescore(slope_ids: Collection[int] | None, **signal: object) -> None:
         try:
             from scoring.services.scores import score_slopes
 
-            score_slopes(slope_ids)
+            with time_limit(long_answers.SECONDS_IN_A_REQUEST):
+                score_slopes(slope_ids)
             return
+        except OutOfTime:
+            pass  # A large section is left to a run. Until then its score shows as out of date.
         except Exception:
             # The record is already saved. A run tries again, and fails where people can see it.
             logger.exception("Re-scoring failed")

@@ -10,7 +10,9 @@ from desk.services import reports
 from desk.services.health import newest_inspections
 from desk.views.slope import describe, visible_slope
 from inspections.models import Inspection
+from scoring.services.long_answers import StillWorking
 from slopeasset.accounts.access import user_of, visible
+from slopeasset.accounts.models import User
 from slopeasset.common.admin.base import ScopedAdmin
 from slopeasset.common.types import Context
 from slopes.models import RuleSet, Slope
@@ -37,7 +39,7 @@ def reports_page(model_admin: ScopedAdmin, request: HttpRequest) -> HttpResponse
 def slope_report(model_admin: ScopedAdmin, request: HttpRequest, pk: int) -> HttpResponse:
     slope = visible_slope(request, pk)
     title = _("Record of slope %(code)s") % {"code": slope.code}
-    content = describe(slope) | _section_drawing(slope)
+    content = describe(slope) | _section_drawing(slope, user_of(request))
     return model_admin.page(request, "desk/reports/slope.html", title, **content)
 
 
@@ -55,12 +57,17 @@ def inspection_report(model_admin: ScopedAdmin, request: HttpRequest, pk: int) -
     )
 
 
-def _section_drawing(slope: Slope) -> Context:
+def _section_drawing(slope: Slope, user: User) -> Context:
     """The section with its critical circle, for print. A slope that lacks parameters has none."""
+    from scoring.services.questions import solved
     from scoring.services.study import Study
 
     try:
-        study = Study.of(slope)
+        study = solved(Study.of(slope), user)
         return {"drawing": study.static.svg, "caveats": study.caveats()}
     except ValidationError as refusal:
         return {"caveats": refusal.messages}
+    except StillWorking:
+        return {
+            "caveats": [_("The cross-section is still being solved. Reload this page in a minute to have its drawing.")]
+        }

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -111,7 +111,8 @@ def sizes_of(
         if done and time.monotonic() > stop_at:
             raise TooSlow(len(slow) - done)
         try:
-            _size_section(shortfall, priced, time_limit(most))
+            with time_limit(most):
+                _size_section(shortfall, priced)
         except OutOfTime as error:
             sizing_left.send(sender=None, slope_ids=[one.slope.id for one in slow[done : done + BATCH]])
             raise TooSlow(len(slow) - done) from error
@@ -136,10 +137,10 @@ def _shortfalls(slope_ids: Collection[int]) -> Iterator[Shortfall]:
         yield found
 
 
-def _size_section(shortfall: Shortfall, priced: set[str], before_trial: Callable[[], None]) -> None:
+def _size_section(shortfall: Shortfall, priced: set[str]) -> None:
     from scoring.engine.stability.remedies import Remedies
 
-    found = Remedies(shortfall.section, shortfall.required, shortfall.with_slips, before_trial)
+    found = Remedies(shortfall.section, shortfall.required, shortfall.with_slips)
     if not shortfall.per_metre:
         shortfall.measure(found.ru if found.needed else None, found.angle, found.height)
         _store([shortfall])

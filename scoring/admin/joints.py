@@ -1,21 +1,28 @@
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from scoring.admin.sections import refusal_page
+from scoring.admin.sections import fragment, refusal_page
 from scoring.forms import JointsPreviewForm, JointSurveyForm
-from slopeasset.accounts.access import visible
+from scoring.verdicts.state import JointSurveyFacts
+from slopeasset.accounts.access import user_of, visible
 from slopeasset.common.admin import navigation
 from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
 from slopeasset.common.types import Context
 from slopes.models import JointSurvey, Slope
+
+if TYPE_CHECKING:
+    from scoring.services.study import Study
 
 
 @admin.register(JointSurvey)
@@ -67,8 +74,13 @@ class JointSurveyAdmin(ScopedAdmin[JointSurvey]):
             ask = ValidationError(_("Choose the slope, and give the dip direction of its face, from 0° to 360°."))
             return refusal_page(request, errors["joints"][0] if errors.keys() == {"joints"} else ask)
         study = Study.of(form.cleaned_data["slope"])
-        try:
-            mechanisms = replace(study, state=study.state._replace(joint_survey=form.survey)).mechanisms
-        except ValidationError as refusal:
-            return refusal_page(request, refusal)
-        return render(request, "scoring/sections/_mechanisms.html", {"mechanisms": mechanisms})
+        return fragment(request, "_mechanisms", partial(_with_joints, study, form.survey))
+
+
+def _with_joints(study: "Study", survey: JointSurveyFacts, request: HttpRequest) -> Context:
+    """Joints are quick to check, and leave the slips as they are."""
+    from scoring.services.questions import solved
+
+    with suppress(ValidationError):  # it may have nothing to solve until it has joints
+        study = solved(study, user_of(request))
+    return {"mechanisms": replace(study, state=study.state._replace(joint_survey=survey)).mechanisms}

@@ -4,13 +4,14 @@ from typing import TYPE_CHECKING
 
 from django import forms
 from django.core.exceptions import ValidationError
-from django.http import QueryDict
+from django.http import HttpRequest, QueryDict
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from scoring.engine.stability.benched import GravityWall, Step, benched_ground, rockhead
 from scoring.engine.stability.section import DEFAULT_BASE_HEIGHTS, LEVEL_GROUND_DEPTHS
 from scoring.forms import GeometryField
+from slopeasset.accounts.access import user_of
 from slopeasset.common.quantities import Quantity
 from slopeasset.common.types import Context, Values, Words
 from slopeasset.tabular.values.numbers import plain
@@ -81,9 +82,9 @@ def bench_rows(slope: Slope | None) -> list[dict[str, str]]:
     return rows
 
 
-def built(posted: QueryDict) -> Context:
+def built(request: HttpRequest) -> Context:
     """The lines that the editor lays over its section."""
-    asked, steps = _cleaned(TemplatesForm(posted)), _steps(posted)
+    asked, steps = _cleaned(TemplatesForm(request.POST)), _steps(request.POST)
     wall = None
     if asked["wall_height"]:
         wall = GravityWall(asked["wall_height"], asked["top_width"], asked["base_width"], asked["embedment"] or 0.0)
@@ -112,13 +113,14 @@ def _steps(posted: QueryDict) -> list[Step]:
     return steps
 
 
-def strengths(posted: QueryDict) -> Context:
+def strengths(request: HttpRequest) -> Context:
     from scoring.services.back_analysis import back_analyse
     from scoring.services.sections import checked_section
 
+    posted = request.POST
     asked = _cleaned(BackAnalysisForm(posted))
     section = checked_section(GeometryField().clean(posted.get("geometry")))
-    found = back_analyse(section, slope=posted.get("code", "")[:100], **asked)
+    found = back_analyse(section, user_of(request), slope=posted.get("code", "")[:100], **asked)
     answers = (
         (_("Cohesion for this friction angle"), found.for_friction_angle),
         (_("Friction angle for this cohesion"), found.for_cohesion),

@@ -1,5 +1,7 @@
 import json
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied, ValidationError
@@ -10,11 +12,12 @@ from django.urls import URLPattern, path
 from django.views.decorators.http import require_GET, require_POST
 
 from scoring.admin.section_tools import TOOLS, TemplatesForm, bench_rows
-from scoring.admin.study_panel import ANSWERS, LONG_ANSWERS
 from scoring.engine.stability import lines
+from scoring.engine.stability.load_cases import LoadCase
 from scoring.engine.stability.parser import parse_section
 from scoring.forms import GeometryField, SectionForm
-from scoring.services import long_answers
+from scoring.services.long_answers import StillWorking
+from scoring.study_panel import ANSWERS
 from scoring.verdicts.inputs import changed_since
 from slopeasset.accounts.access import user_of, visible
 from slopeasset.common.admin import navigation
@@ -103,50 +106,55 @@ class CrossSectionAdmin(VouchingAdmin[CrossSection]):
 
     def preview(self, request: HttpRequest) -> HttpResponse:
         """The editor's drawing, or the reason that there can be none."""
-        from scoring.engine.stability.drawing import Frame
-        from scoring.engine.stability.walls.layers import over_walls
-        from scoring.services.mechanisms import Mechanisms
-        from scoring.services.study import picture
-
         if not self.has_change_permission(request):
             raise PermissionDenied
-        try:
-            section = parse_section(GeometryField().clean(request.POST.get("geometry")))
-        except ValidationError as refusal:
-            return refusal_page(request, refusal)
-        static = picture(section)
-        pictures = {"static": static, "seismic": picture(section, seismic=True) if section.kh else None}
-        walls = {"mechanisms": Mechanisms.in_editor(section)} if section.walls else {}
-        frame = {"frame": json.dumps(Frame(over_walls(section), static.analysis.slip).placement)}
-        return render(request, "scoring/sections/_preview.html", pictures | walls | frame)
+        return fragment(request, "_preview", _preview)
 
     def tool(self, request: HttpRequest, tool: str) -> HttpResponse:
         if not self.has_change_permission(request):
             raise PermissionDenied
         if tool not in TOOLS:
             raise Http404
-        try:
-            return render(request, f"scoring/sections/_{tool}.html", TOOLS[tool](request.POST))
-        except ValidationError as refusal:
-            return refusal_page(request, refusal)
+        return fragment(request, f"_{tool}", TOOLS[tool])
 
     def answer(self, request: HttpRequest, slope_id: int, question: str) -> HttpResponse:
         """A piece of the slope page's stability panel."""
         from scoring.services.study import Study
 
-        if question not in ANSWERS and question not in LONG_ANSWERS:
+        if question not in ANSWERS:
             raise Http404
         slope = get_object_or_404(visible(Slope.objects.all(), request.user), pk=slope_id)
-        study, template = Study.of(slope), f"scoring/sections/_{question}.html"
-        try:
-            if question in ANSWERS:
-                return render(request, template, ANSWERS[question](study, request.GET))
-            figures, percent = long_answers.answer(study, question, user_of(request))
-            if figures is None:
-                return render(request, "scoring/sections/_working.html", {"percent": percent})
-            return render(request, template, LONG_ANSWERS[question](study, figures))
-        except ValidationError as refusal:
-            return render(request, "scoring/sections/_refusals.html", {"refusals": refusal.messages})
+        return fragment(request, f"_{question}", partial(ANSWERS[question], Study.of(slope)))
+
+
+def fragment(request: HttpRequest, template: str, context_for: Callable[[HttpRequest], Context]) -> HttpResponse:
+    """A piece of a page, or else the reason that there is none, or how far its job has come."""
+    try:
+        return render(request, f"scoring/sections/{template}.html", context_for(request))
+    except ValidationError as refusal:
+        return refusal_page(request, refusal)
+    except StillWorking as working:
+        return render(request, "scoring/sections/_working.html", {"percent": working.percent})
+
+
+def _preview(request: HttpRequest) -> Context:
+    from scoring.engine.stability.checks import slips_among
+    from scoring.engine.stability.drawing import Frame
+    from scoring.engine.stability.walls.layers import over_walls
+    from scoring.services.mechanisms import Mechanisms
+    from scoring.services.questions import draft_checks
+    from scoring.services.study import drawn
+
+    section = parse_section(GeometryField().clean(request.POST.get("geometry")))
+    checks = draft_checks(section, user_of(request))
+    pictures = {case: drawn(section, check.analysis) for case, check in slips_among(checks).items()}
+    static = pictures[LoadCase.NORMAL]
+    return {
+        "static": static,
+        "seismic": pictures.get(LoadCase.SEISMIC),
+        "mechanisms": Mechanisms(section, checks) if section.walls else None,
+        "frame": json.dumps(Frame(over_walls(section), static.analysis.slip).placement),
+    }
 
 
 def _slope_asked_for(request: HttpRequest) -> Slope | None:

@@ -3,7 +3,10 @@ from rest_framework import serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from scoring.api.studies import AnswersLater
+from scoring.api.study_serializers import WorkingSerializer
 from scoring.services.sections import checked_section
+from slopeasset.accounts.access import user_of
 from slopeasset.common.api.serializers import Number, Serializer, validated
 from slopes import quantities
 
@@ -32,8 +35,8 @@ class StrengthsSerializer(serializers.Serializer):
     curve = FoundStrengthSerializer(many=True)
 
 
-class BackAnalysisViewSet(viewsets.ViewSet):
-    @extend_schema(request=BackAnalysisSerializer, responses={200: StrengthsSerializer})
+class BackAnalysisViewSet(AnswersLater, viewsets.ViewSet):
+    @extend_schema(request=BackAnalysisSerializer, responses={200: StrengthsSerializer, 202: WorkingSerializer})
     def create(self, request: Request) -> Response:
         """The strength of one layer that gives a known slip a chosen factor. Nothing is stored.
 
@@ -44,4 +47,4 @@ class BackAnalysisViewSet(viewsets.ViewSet):
 
         asked = validated(BackAnalysisSerializer, request)
         section = checked_section(asked.pop("geometry"))
-        return Response(StrengthsSerializer(back_analyse(section, **asked)).data)
+        return Response(StrengthsSerializer(back_analyse(section, user_of(request), **asked)).data)

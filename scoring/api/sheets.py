@@ -7,8 +7,10 @@ from rest_framework.response import Response
 from scoring.models import CalculationSheet
 from scoring.services.sheets import signing
 from slopeasset.accounts.access import user_of
+from slopeasset.common.api.jobs import JobSerializer
 from slopeasset.common.api.serializers import ModelSerializer, ScopedIdField, Serializer, validated
 from slopeasset.common.api.views import ReadViewSet
+from slopeasset.common.models import Job
 from slopes.models import Assessment
 
 
@@ -50,11 +52,13 @@ class SheetViewSet(ReadViewSet):
     def get_serializer_class(self) -> type[SheetSerializer]:
         return WholeSheetSerializer if self.action == "retrieve" else SheetSerializer
 
-    @extend_schema(request=PreparingSerializer, responses={201: SheetSerializer})
+    @extend_schema(request=PreparingSerializer, responses={201: SheetSerializer, 202: JobSerializer})
     def create(self, request: Request) -> Response:
         """Prepare the sheet of an assessment that has none. The slope must still be as it was assessed."""
-        sheet = signing.prepare(validated(PreparingSerializer, request)["assessment"], user_of(request))
-        return Response(SheetSerializer(sheet).data, status.HTTP_201_CREATED)
+        made = signing.prepare(validated(PreparingSerializer, request)["assessment"], user_of(request))
+        if isinstance(made, Job):
+            return Response(JobSerializer(made).data, status.HTTP_202_ACCEPTED)
+        return Response(SheetSerializer(made).data, status.HTTP_201_CREATED)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])

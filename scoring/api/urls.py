@@ -1,6 +1,6 @@
 from rest_framework.routers import SimpleRouter
 
-from scoring.api import back_analysis, backtests, deterioration, sheets, views
+from scoring.api import back_analysis, backtests, deterioration, sheets, studies, views
 
 router = SimpleRouter()
 router.register("scores", views.ScoreViewSet)
@@ -16,8 +16,8 @@ router.register("deterioration", deterioration.DeteriorationViewSet, basename="d
 router.register("assess", views.AssessViewSet, basename="assess")
 router.register("sections", views.CrossSectionViewSet)
 router.register("joint-surveys", views.JointSurveyViewSet)
-router.register("slips", views.SlipViewSet, basename="slip")
-router.register("reliability", views.ReliabilityViewSet, basename="reliability")
-router.register("remedies", views.RemedyViewSet, basename="remedy")
+router.register("slips", studies.SlipViewSet, basename="slip")
+router.register("reliability", studies.ReliabilityViewSet, basename="reliability")
+router.register("remedies", studies.RemedyViewSet, basename="remedy")
 router.register("back-analysis", back_analysis.BackAnalysisViewSet, basename="back-analysis")
 router.register("sheets", sheets.SheetViewSet)

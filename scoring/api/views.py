@@ -1,21 +1,18 @@
 from collections.abc import Callable
-from functools import partial
-from typing import TYPE_CHECKING
 
-from django.core.exceptions import ValidationError
 from django.db import IntegrityError
 from django.utils.translation import gettext as _
-from drf_spectacular.utils import extend_schema, extend_schema_view
-from rest_framework import exceptions, mixins, status, viewsets
+from drf_spectacular.utils import extend_schema
+from rest_framework import exceptions, status, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
-from scoring.api import filtersets, rule_serializers, serializers, study_serializers
+from scoring.api import filtersets, rule_serializers, serializers
 from scoring.engine.progress import OutOfTime, time_limit
 from scoring.models import Case, Flag, Run, RunError, Score, ScoreChange, TrainedModel
-from scoring.services import flags, long_answers
+from scoring.services import flags
 from scoring.services.rules import required_factors, rule_set_in_use
 from scoring.services.training import registry
 from scoring.services.training.jobs import start_training
@@ -24,12 +21,8 @@ from slopeasset.accounts.access import ENGINEERS, require, user_of
 from slopeasset.common.api.errors import Conflict
 from slopeasset.common.api.jobs import JobSerializer
 from slopeasset.common.api.serializers import validated, validated_rows
-from slopeasset.common.api.views import ANY_CODE, ReadViewSet, ScopedViewSet, WriteViewSet
-from slopes.models import CrossSection, JointSurvey, RuleSet, Slope
-
-if TYPE_CHECKING:
-    from scoring.services.study import Study
-
+from slopeasset.common.api.views import ANY_CODE, ReadViewSet, WriteViewSet
+from slopes.models import CrossSection, JointSurvey, RuleSet
 
 # Each keeps a request to a few seconds. The `assess` command takes more.
 MOST_SLOPES = 10_000
@@ -194,7 +187,8 @@ class AssessViewSet(viewsets.ViewSet):
         if isinstance(request.data, list) and len(request.data) > MOST_SECTIONS:
             raise exceptions.ValidationError(_("Give at most %(limit)s sections at a time.") % {"limit": MOST_SECTIONS})
         try:
-            return _answer(partial(assess_sections, progress=time_limit(SECONDS_FOR_SECTIONS)), request.data)
+            with time_limit(SECONDS_FOR_SECTIONS):
+                return _answer(assess_sections, request.data)
         except OutOfTime as error:
             message = _("These sections take too long for one request. Send fewer, or use the assess command.")
             raise exceptions.ValidationError(message) from error
@@ -232,80 +226,3 @@ class JointSurveyViewSet(WriteViewSet):
             serializer.save()
         except IntegrityError as error:
             raise Conflict(_("This slope already has a joint survey. Change that one.")) from error
-
-
-class StudyViewSet(mixins.RetrieveModelMixin, ScopedViewSet):
-    queryset = Slope.objects.all()
-    lookup_field, lookup_value_regex = "code", ANY_CODE
-
-    def get_object(self) -> "Study":
-        from scoring.services.study import Study
-
-        study = Study.of(super().get_object())
-        try:
-            self.require_inputs(study)
-        except ValidationError as refusal:
-            raise Conflict(refusal.messages[0]) from refusal
-        return study
-
-    def require_inputs(self, study: "Study") -> object:
-        return study.section
-
-
-class SlipViewSet(StudyViewSet):
-    """A slope's critical circles, each with a drawing, from its cross-section or else its six parameters."""
-
-    serializer_class = study_serializers.SlipsSerializer
-
-
-class LongStudyViewSet(StudyViewSet):
-    question: str
-
-    def require_inputs(self, study: "Study") -> object:
-        return study.subject
-
-    def described(self, study: "Study", figures: long_answers.Figures) -> dict[str, object]:
-        raise NotImplementedError
-
-    def retrieve(self, request: Request, *args: object, **kwargs: object) -> Response:
-        study = self.get_object()
-        figures, percent = long_answers.answer(study, self.question, user_of(request))
-        if figures is None:
-            return Response({"percent": percent}, status.HTTP_202_ACCEPTED, headers={"Retry-After": "2"})
-        about = {"slope": study.slope, "caveats": study.caveats()}
-        return Response(self.get_serializer(about | self.described(study, figures)).data)
-
-
-@extend_schema_view(
-    retrieve=extend_schema(
-        responses={200: study_serializers.ReliabilitySerializer, 202: study_serializers.WorkingSerializer}
-    )
-)
-class ReliabilityViewSet(LongStudyViewSet):
-    """How likely each mechanism's normal factor of safety is to be below 1, given its parameters' scatter."""
-
-    serializer_class = study_serializers.ReliabilitySerializer
-    question = "reliability"
-
-    def described(self, study: "Study", figures: long_answers.Figures) -> dict[str, object]:
-        return {"reliability": next(iter(figures["mechanisms"]), None), **figures}
-
-
-@extend_schema_view(
-    retrieve=extend_schema(
-        responses={200: study_serializers.RemediesSerializer, 202: study_serializers.WorkingSerializer}
-    )
-)
-class RemedyViewSet(LongStudyViewSet):
-    """Measures that would each alone bring a slope to its required factors. Null is one that cannot."""
-
-    serializer_class = study_serializers.RemediesSerializer
-    question = "remedies"
-
-    def described(self, study: "Study", figures: long_answers.Figures) -> dict[str, object]:
-        return {
-            "required_fos": study.required,
-            "required_seismic_fos": study.seismic_required,
-            "remedies": figures,
-            "earthworks_note": study.earthworks_note,
-        }

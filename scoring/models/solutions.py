@@ -20,18 +20,17 @@ class Solution(models.Model):
 
 
 class LongAnswer(models.Model):
-    """A slope's remedies or reliability, where they took too long for a page and were left to a job."""
+    """The solver's answer to a question that took too long for a request, and was left to a job."""
 
-    access = Access(district="slope__district")
+    access = Access(owner="job__user")
 
-    slope = models.ForeignKey(Slope, models.PROTECT, related_name="+")
     question = models.CharField(max_length=20)
     inputs = models.CharField(max_length=40)  # a digest of all that the answer depends on
-    job = models.ForeignKey(Job, models.CASCADE, null=True, related_name="+")
+    job = models.ForeignKey(Job, models.CASCADE, null=True)
     figures = models.JSONField(null=True)  # once the job is done
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["slope", "question"], name="one_long_answer")]
+        constraints = [models.UniqueConstraint(fields=["question", "inputs"], name="one_long_answer")]
 
     def __str__(self) -> str:
-        return f"{self.slope} {self.question}"
+        return self.question

@@ -9,7 +9,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from scoring.engine.errors import EngineError
-from scoring.engine.progress import Progress, unwatched
 from scoring.engine.stability.parser import parse_section
 from scoring.engine.stability.reliability import DEFAULT_VARIATION, reliability
 from scoring.services.rules import load_rules
@@ -53,13 +52,7 @@ def assess_slopes(
     return _results(states, load_rules(rule_set, models), scatters)
 
 
-def assess_sections(
-    sections: Json,
-    rule_set: RuleSet,
-    models: ModelsInUse,
-    with_reliability: bool = False,
-    progress: Progress = unwatched,
-) -> Results:
+def assess_sections(sections: Json, rule_set: RuleSet, models: ModelsInUse, with_reliability: bool = False) -> Results:
     """`sections` is as yet unchecked. Every impossible section is refused, with its reason."""
     states, refusals = [], []
     for section in coded(sections):
@@ -72,8 +65,7 @@ def assess_sections(
     if refusals:
         raise ValidationError(refusals)
     rules, results = load_rules(rule_set, models), Results()
-    for done, state in enumerate(states):
-        progress(done, len(states))
+    for state in states:
         results += _results([state], rules, [{}] if with_reliability else None)
     return results
 

@@ -1,14 +1,17 @@
-"""Back analysis, for the editor and the API. Nothing is stored. This loads the solver."""
+"""Back analysis, for the editor and the API. This loads the solver."""
 
 from typing import NamedTuple
 
+from django.core.exceptions import ValidationError
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from scoring.engine.stability.back_analysis import BackAnalysis, Strength
+from scoring.engine.stability.back_analysis import Strength
 from scoring.engine.stability.section import Section
-from scoring.services.sections import in_readers_language
+from scoring.services import questions
+from scoring.services.long_answers import answer
 from scoring.wording import METHODS
+from slopeasset.accounts.models import User
 
 
 class Found(NamedTuple):
@@ -28,6 +31,7 @@ class Strengths(NamedTuple):
 
 def back_analyse(
     section: Section,
+    user: User,
     layer: int,
     fos: float,
     seismic: bool = False,
@@ -36,9 +40,13 @@ def back_analyse(
     slope: str = "",
 ) -> Strengths:
     """A strength that is not given is the layer's own. `slope` is a code, for the wording of the source."""
-    with in_readers_language():
-        analysis = BackAnalysis(section, layer, fos, seismic)
+    if not 1 <= layer <= len(section.layers):
+        raise ValidationError(_("The slip does not pass through layer %(number)s.") % {"number": layer})
     present = section.layers[layer - 1]
+    angle = present.friction_angle if friction_angle is None else friction_angle
+    cohesion = present.cohesion if cohesion is None else cohesion
+    figures = answer(questions.strengths(section.to_dict(), layer, fos, seismic, angle, cohesion), user)
+    one, other, *curve = (each and Strength(**each) for each in figures["strengths"])
 
     def found(strength: Strength) -> Found:
         source = _("Back analysis for F = %(fos)s, %(method)s, %(date)s") % {
@@ -49,6 +57,4 @@ def back_analyse(
         source = f"{slope}: {source}" if slope else source
         return Found(present.unit_weight, strength.cohesion, strength.friction_angle, source)
 
-    one = analysis.cohesion_for(present.friction_angle if friction_angle is None else friction_angle)
-    other = analysis.friction_for(present.cohesion if cohesion is None else cohesion)
-    return Strengths(found(one) if one else None, found(other) if other else None, list(map(found, analysis.curve)))
+    return Strengths(found(one) if one else None, found(other) if other else None, list(map(found, curve)))

@@ -1,95 +1,83 @@
-"""A slope's remedies and reliability: at once where they are quick, and by a job where they are not."""
+"""What the solver is asked by a page or the API: answered at once where that is quick, and by a job where it is not."""
 
 from collections.abc import Callable
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, NamedTuple
+from datetime import timedelta
+from typing import Any, NamedTuple
 
 import orjson
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.utils.translation import gettext_noop
+from django.utils import timezone
 
-from scoring.engine.progress import OutOfTime, Progress, time_limit
+from scoring.engine.progress import OutOfTime, Progress, time_limit, unwatched
 from scoring.models import LongAnswer
 from slopeasset.accounts.models import User
 from slopeasset.common import bulk
 from slopeasset.common.choices import Status
 from slopeasset.common.jobs import start_job
 from slopeasset.common.models import Job
-from slopes.models import Slope
-
-if TYPE_CHECKING:
-    from scoring.services.study import Study
 
 SECONDS_IN_A_REQUEST = 2.0
-REMEDY_FIGURES = ("ru", "angle", "height", "anchor_force", "anchor_rows", "pile_force", "pile_x", "bolt_force")
+KEPT_FOR = timedelta(days=30)
 
 Figures = dict[str, Any]  # as JSON, in which a failed search is null
 
 
-class Answer(NamedTuple):
-    figures: Figures | None  # None while its job is at work
-    percent: int = 100
-
-
-def _remedies(study: "Study", progress: Progress) -> Figures:
-    figures: Figures = {}
-    remedies = study.remedies(lambda: progress(len(figures), len(REMEDY_FIGURES)))
-    for name in REMEDY_FIGURES:
-        figures[name] = getattr(remedies, name)
-    return figures | {"needed": remedies.needed}
-
-
-def _reliability(study: "Study", progress: Progress) -> Figures:
-    return {"mechanisms": list(map(asdict, study.reliabilities(progress)))}
-
-
 class Question(NamedTuple):
+    name: str  # of the function in `questions` that made it
+    arguments: Figures  # from which a job makes it again
     title: str
-    work: Callable[["Study", Progress], Figures]
+    inputs: str  # a digest of all that the answer depends on
+    work: Callable[[Progress], Figures]
+    is_passing: bool = False  # asked of a draft, so that the asker's next one makes it needless
 
 
-QUESTIONS = {
-    "remedies": Question(gettext_noop("What would fix it"), _remedies),
-    "reliability": Question(gettext_noop("Reliability"), _reliability),
-}
+class StillWorking(Exception):
+    def __init__(self, percent: int) -> None:
+        self.percent = percent
 
 
-def answer(study: "Study", question: str, user: User) -> Answer:
-    """Raises ValidationError if its job failed. Asking again then starts another."""
-    asked = LongAnswer.objects.filter(slope=study.slope, question=question, inputs=study.digest).exclude(job=None)
-    if not asked.exists():
+def answer(question: Question, user: User) -> Figures:
+    """Raises StillWorking while a job is at it. If that failed it raises ValidationError, and asking again retries."""
+    if (row := _row_of(question)) is None:
         try:
-            return Answer(_work_out(study, question, time_limit(SECONDS_IN_A_REQUEST)))
+            with time_limit(SECONDS_IN_A_REQUEST):
+                return _work_out(question, unwatched)
         except OutOfTime:
-            _start(study, question, user)
-    # The row is gone if the slope has just changed, and somebody else has asked of it as it now is.
-    if (row := asked.select_related("job").first()) is None or row.job is None:
-        return Answer(None, 0)
-    if row.job.status == Status.FAILED:
-        asked.delete()
+            _start(question, user)
+        row = _row_of(question)
+    if row and row.figures is not None:
+        return row.figures
+    if row and row.job and row.job.status == Status.FAILED:
+        row.delete()
         raise ValidationError(row.job.error)
-    return Answer(row.figures, row.job.percent)
+    raise StillWorking(row.job.percent if row and row.job else 0)
 
 
-def answer_in_job(job: Job, slope_id: int, question: str) -> str:
-    from scoring.services.study import Study
+def answer_in_job(job: Job, question: str, **arguments: object) -> None:
+    from scoring.services.questions import made_again
 
-    study = Study.of(Slope.objects.get(pk=slope_id))
-    figures = _work_out(study, question, job.report)
-    LongAnswer.objects.filter(job=job).update(figures=figures, inputs=study.digest)
-    return study.slope.get_absolute_url()
+    asked, rows = made_again(question, arguments), LongAnswer.objects.filter(job=job)
+    if rows.filter(inputs=asked.inputs).exists():
+        rows.update(figures=_work_out(asked, job.report))
+    else:
+        rows.delete()  # The slope has changed since, so whoever still waits is now asking something else.
 
 
-def _work_out(study: "Study", question: str, progress: Progress) -> Figures:
-    return orjson.loads(bulk.as_json(QUESTIONS[question].work(study, progress)))
+def _row_of(question: Question) -> LongAnswer | None:
+    return LongAnswer.objects.filter(question=question.name, inputs=question.inputs).select_related("job").first()
+
+
+def _work_out(question: Question, progress: Progress) -> Figures:
+    return orjson.loads(bulk.as_json(question.work(progress)))
 
 
 @transaction.atomic
-def _start(study: "Study", question: str, user: User) -> None:
-    """Of two people who ask at once, only the first starts a job."""
-    row, _is_new = LongAnswer.objects.select_for_update().get_or_create(slope=study.slope, question=question)
-    if row.inputs != study.digest:
-        row.job = start_job(QUESTIONS[question].title, "study_slope", user, slope_id=study.slope.pk, question=question)
-        row.inputs, row.figures = study.digest, None
+def _start(question: Question, user: User) -> None:
+    LongAnswer.objects.filter(job__finished_at__lt=timezone.now() - KEPT_FOR).delete()
+    if question.is_passing:
+        Job.objects.filter(user=user, status=Status.QUEUED, longanswer__question=question.name).delete()
+    row, is_new = LongAnswer.objects.get_or_create(question=question.name, inputs=question.inputs)
+    if is_new:  # of two people who ask at once, only the first starts a job
+        row.job = start_job(question.title, "study_slope", user, question=question.name, **question.arguments)
         row.save()

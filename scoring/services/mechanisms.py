@@ -1,6 +1,5 @@
 """Every way in which a section with joints or walls could fail, for its page, its editors and the API."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from math import isfinite, isnan
@@ -9,7 +8,7 @@ from typing import NamedTuple, Self
 from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 
-from scoring.engine.stability.checks import Check, checks_of
+from scoring.engine.stability.checks import Check
 from scoring.engine.stability.load_cases import LoadCase
 from scoring.engine.stability.method import OF_WALLS, Mechanism
 from scoring.engine.stability.rock.faces import freedom_of, water_in
@@ -74,11 +73,6 @@ class JointFigures(NamedTuple):
 class Mechanisms:
     section: Section
     checked: list[Check]
-
-    @classmethod
-    def in_editor(cls, section: Section) -> Self:
-        """An editor knows no slope, and so gives no required factors."""
-        return cls(section, checks_of(section, defaultdict(float)))
 
     @property
     def factors(self) -> list[Factor]:

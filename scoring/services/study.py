@@ -15,7 +15,6 @@ from django.utils.translation import gettext as _
 
 from scoring.engine.progress import Progress, unwatched
 from scoring.engine.stability import works
-from scoring.engine.stability.analysis import critical_slip
 from scoring.engine.stability.checks import Check, checks_of, slips_among
 from scoring.engine.stability.drawing import draw
 from scoring.engine.stability.load_cases import NORMAL_SLIP, LoadCase, Required, Way
@@ -24,7 +23,7 @@ from scoring.engine.stability.reliability import DEFAULT_VARIATION, Reliability,
 from scoring.engine.stability.remedies import Remedies
 from scoring.engine.stability.section import Section, with_water_level
 from scoring.engine.stability.section_transfer import Residual, fos_on, residuals
-from scoring.engine.stability.solutions import Solutions, digest_of
+from scoring.engine.stability.solutions import Solutions, Stored, digest_of
 from scoring.engine.stability.transfer import FORMS, Form
 from scoring.services.mechanisms import Mechanisms
 from scoring.services.rules import load_rules, stability_rules
@@ -56,11 +55,7 @@ class Picture:
         return Caveat.REACHES_END in self.analysis.warnings
 
 
-def picture(section: Section, seismic: bool = False) -> Picture:
-    return _drawn(section, critical_slip(section, seismic))
-
-
-def _drawn(section: Section, analysis: Analysis) -> Picture:
+def drawn(section: Section, analysis: Analysis) -> Picture:
     return Picture(analysis, mark_safe(draw(section, analysis, translate=_)))  # `draw` escapes all of its text
 
 
@@ -146,8 +141,22 @@ class Study:
     @cached_property
     def checks(self) -> list[Check]:
         """Every mechanism in every load case, with its analysis and its required factor."""
+        return self._checked(Solutions(self.state.solutions))
+
+    def _checked(self, solutions: Solutions, progress: Progress = unwatched) -> list[Check]:
         section, with_slips = self.subject
-        return checks_of(section, self.requirements, self.rules.rain, Solutions(self.state.solutions), with_slips)
+        return checks_of(section, self.requirements, self.rules.rain, solutions, with_slips, progress)
+
+    def solutions_of_checks(self, progress: Progress) -> dict[str, list[Stored]]:
+        solutions = Solutions(self.state.solutions)
+        self._checked(solutions, progress)
+        return solutions.used
+
+    def solutions_of_verdict(self) -> dict[str, list[Stored]]:
+        return solutions.used if (solutions := self.verdict().solutions) else {}
+
+    def with_solutions(self, found: dict[str, list[Stored]]) -> Self:
+        return replace(self, state=self.state._replace(solutions={**self.state.solutions, **found}))
 
     @cached_property
     def slips(self) -> dict[LoadCase, Check]:
@@ -155,13 +164,13 @@ class Study:
 
     @cached_property
     def static(self) -> Picture:
-        return _drawn(self.section, self.slips[LoadCase.NORMAL].analysis)
+        return drawn(self.section, self.slips[LoadCase.NORMAL].analysis)
 
     @cached_property
     def storm(self) -> Picture | None:
         """The assumed storm, unless the slope has storm water of its own."""
         storms = [self.slips[case] for case in STORMS if case in self.slips]
-        return _drawn(storms[-1].section, storms[-1].analysis) if storms else None
+        return drawn(storms[-1].section, storms[-1].analysis) if storms else None
 
     @property
     def storm_is_assumed(self) -> bool:
@@ -169,7 +178,7 @@ class Study:
 
     @cached_property
     def seismic(self) -> Picture | None:
-        return _drawn(self.section, self.slips[LoadCase.SEISMIC].analysis) if self.section.kh else None
+        return drawn(self.section, self.slips[LoadCase.SEISMIC].analysis) if self.section.kh else None
 
     @cached_property
     def mechanisms(self) -> Mechanisms | None:

@@ -1,11 +1,9 @@
 from django import template
-from django.core.exceptions import ValidationError
 
-from scoring.forms import WhatIfForm
-from slopeasset.accounts.access import may
+from scoring.services.long_answers import StillWorking
+from scoring.study_panel import panel
 from slopeasset.common.types import Context
-from slopes.choices import WITH_ROCK
-from slopes.models import CrossSection, JointSurvey, Slope
+from slopes.models import Slope
 
 register = template.Library()
 
@@ -14,25 +12,7 @@ register = template.Library()
 def stability_panel(context: template.Context, slope: Slope) -> Context:
     from scoring.services.study import Study
 
-    study = Study.of(slope)
-    panel: Context = {
-        "request": context["request"],
-        "slope": slope,
-        "study": study,
-        "section_id": CrossSection.objects.filter(slope=slope).values_list("pk", flat=True).first(),
-        "may_edit": may(context["request"].user, "change", CrossSection),
-        "survey_id": JointSurvey.objects.filter(slope=slope).values_list("pk", flat=True).first(),
-        "may_edit_joints": may(context["request"].user, "change", JointSurvey),
-        "has_rock": slope.material in WITH_ROCK,
-        "what_if": WhatIfForm(stored=study.stored, slope=slope),
-    }
     try:
-        panel["mechanisms"] = study.mechanisms
-        return panel | {
-            "static": study.static,
-            "storm": study.storm,
-            "seismic": study.seismic,
-            "caveats": study.caveats(),
-        }
-    except ValidationError as refusal:
-        return panel | {"refusals": refusal.messages}
+        return panel(Study.of(slope), context["request"])
+    except StillWorking as working:
+        return {"slope": slope, "is_working": True, "percent": working.percent}

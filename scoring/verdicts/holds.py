@@ -14,7 +14,7 @@ from scoring.verdicts.required import (
     demand_of,
 )
 from scoring.verdicts.rules import StabilityRules
-from scoring.verdicts.stability import Stability
+from scoring.verdicts.stability import SHALLOW_METHOD, Stability
 from scoring.verdicts.state import Grounds, OpenFlag, SlopeState
 
 # Blanking one of these could lift a factor, or drop a load case, without the slope being any better.
@@ -22,6 +22,7 @@ OPTIONAL_INPUTS = ("ru", "kh", "firm_base_depth", "softened_cohesion", "softened
 SHAPE_INPUTS = ("benches", "berm_width", "height", "slope_angle")
 # No flag is held to more than the standards ask, so that a mistyped rule set can be put right.
 STANDARDS = RequiredFactors((*STARTER_FACTORS, *HIGHWAY_FACTORS))
+SHALLOW_STANDARD = 1.10
 
 
 def grounds(earlier: Grounds | None, state: SlopeState, result: Stability, rules: StabilityRules) -> Grounds:
@@ -89,6 +90,8 @@ def _meets_earlier_demands(was: Grounds, state: SlopeState, result: Stability, r
         was.get("safety_class", now.safety_class), was.get("temporary", now.temporary), was.get("roads", now.roads)
     )
     required, missed = rules.required.of(demand), was.get("required", {})
+    if result.shallow_fos is not None and result.shallow_fos < missed.get(SHALLOW_METHOD, 0):
+        return False
     counted = (one for one in result.found if one.way.case != LoadCase.ASSUMED_STORM)
     return not any(one.fos < max(required[one.way], missed.get(_name(one.way), 0)) for one in counted)
 
@@ -99,6 +102,9 @@ def _missed(was: Grounds, demand: Demand, result: Stability, rules: StabilityRul
     for one in result.found:
         if one.fos < (factor := min(required[one.way], most[one.way])) and one.way.case != LoadCase.ASSUMED_STORM:
             missed[_name(one.way)] = max(factor, missed.get(_name(one.way), 0))
+    shallow = min(rules.shallow_required, SHALLOW_STANDARD)
+    if result.shallow_fos is not None and result.shallow_fos < shallow:
+        missed[SHALLOW_METHOD] = max(shallow, missed.get(SHALLOW_METHOD, 0))
     return missed
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
+from scoring.engine.progress import OutOfTime
 from scoring.engine.stability.load_cases import NORMAL_SLIP
 from scoring.verdicts.assessments import with_assessment
 from scoring.verdicts.benches import notes_on_benches
@@ -74,7 +75,7 @@ def _isolated(
     """Halve a batch that raises until the slopes at fault stand alone, so that they never stop the rest."""
     try:
         return work(states, rules) if states else []
-    except MemoryError:
+    except (MemoryError, OutOfTime):
         raise
     except Exception as error:
         if len(states) == 1:

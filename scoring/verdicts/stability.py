@@ -56,6 +56,7 @@ class Stability:
     lapsed_assessment_id: int | None = None
     recheck_on: date | None = None
     found: Sequence[Found] = ()
+    shallow_fos: float | None = None  # of expansive soil whose softened strength was measured
     lacks_joints: bool = False  # it is of rock, and so has no slip that counts
     solutions: Solutions | None = None
 
@@ -120,6 +121,7 @@ def _judge_every_way(
     slope, found = state.slope, factors.found
     result.state = StabilityState.NOT_ASSESSED if factors.toppling else StabilityState.STABLE
     if factors.shallow is not None and slope.softened_cohesion is not None:
+        result.shallow_fos = factors.shallow
         found = [*found, Found(NORMAL_SLIP, SHALLOW_METHOD, factors.shallow, factors.shallow)]
     _weigh(result, state, found, required, rules)
     if slope.material == Material.EXPANSIVE_SOIL:

@@ -119,7 +119,7 @@ def add_district(name):
         Delivery.objects.create(notice=Notice.objects.last(), webhook=Webhook.objects.last(), status="sent")
         backtest_in_job(Job.objects.create(user=users["manager"], status="done"), "2020-01-01", "2020-12-31", None)
         job = Job.objects.create(title=name, user=users["manager"], status="done")
-        LongAnswer.objects.create(slope=slope, question="remedies", inputs=name, job=job)
+        LongAnswer.objects.create(question="remedies", inputs=name, job=job)
         # Stored, so that it can be undone, though its one row is skipped.
         upload = SimpleUploadedFile(f"{name}.csv", f"code,height\n{name}/2,-1\n".encode())
         uploads.start(uploads.receive(users["manager"], SLOPES, upload), Options(skip_bad=True), store=True)

@@ -135,6 +135,20 @@ def test_expansive_soil_is_flagged_only_on_measured_softened_strength():
     assert (score_of(slope).stability_state, reason_codes(slope)[0]) == ("unstable", "low_shallow_fos")
 
 
+def test_asking_less_of_the_shallow_check_clears_no_flag():
+    clay = FIRM | {"material": "expansive_soil", "cohesion": 20, "friction_angle": 16, "slope_angle": 25, "height": 6}
+    slope = make_slope(**clay, softened_cohesion=5)
+    cohesions = (tenths / 10 for tenths in range(50, 200, 5))
+    while score_of(slope).stability_state == "unstable":
+        edit(slope, softened_cohesion=next(cohesions))
+    assert reason_codes(slope)[0] == "low_shallow_fos"
+    RuleSet.objects.update(shallow_required=1)
+    edit(slope, name="scored again")
+    assert (open_causes(slope), reason_codes(slope)[0]) == ({"stability"}, "stability_held")
+    edit(slope, softened_cohesion=19)
+    assert open_causes(slope) == set()
+
+
 def test_a_section_speaks_before_the_six_parameters():
     slope = make_slope()
     layers = [{"unit_weight": 20, "cohesion": 3, "friction_angle": 19.6}]

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 
+from scoring.engine.progress import check_time
 from scoring.engine.stability import bishop, interslice, solver
 
 # A slope of one soil and one face is Bishop's alone, and he takes them in batches.
@@ -66,6 +67,7 @@ def by_each_method(section: Section, seismic: bool = False) -> dict[str, float]:
 
 def _results(section: Section, seismic: bool, methods: tuple[Method, ...]) -> list[Analysis]:
     """A mechanism that nothing drives, or that the joints do not leave free, has no result."""
+    check_time()
     ground = built_in(replace(section, joints=(), face_direction=None))
     tasks = ((method, ground if method in SLIP_METHODS else section) for method in methods)
     found = (_solve(method, seen, seismic) for method, seen in tasks if method.applies(seen))

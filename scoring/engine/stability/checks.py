@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
+from scoring.engine.progress import Progress, unwatched
 from scoring.engine.stability.analysis import JOINT_AND_WALL_METHODS, SLIP_METHODS
 from scoring.engine.stability.load_cases import MILDER, AssumedRain, LoadCase, Required, Way, cases_of
 from scoring.engine.stability.method import Analysis, Mechanism
@@ -37,10 +38,13 @@ def checks_of(
     rain: AssumedRain | None = None,
     solutions: Solutions | None = None,
     with_slips: bool = True,
+    progress: Progress = unwatched,
 ) -> list[Check]:
     """With no `rain`, no storm is assumed. Rock whose mass has no known strength is checked without slips."""
     solutions, checks = solutions or Solutions(), dict[Way, Check]()
-    for case, loaded in cases_of(section, rain).items():
+    cases = cases_of(section, rain)
+    for done, (case, loaded) in enumerate(cases.items()):
+        progress(done, len(cases))
         found = solutions.solve(replace(loaded, joints=(), face_direction=None), SLIP_METHODS) if with_slips else []
         if loaded.joints or loaded.walls:
             found += solutions.solve(loaded, JOINT_AND_WALL_METHODS)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from scoring.engine.progress import check_time
 from scoring.engine.stability import lines, search
 from scoring.engine.stability.compiled import general
 from scoring.engine.stability.compiled.polylines import MOVES
@@ -84,6 +85,7 @@ def improved(space: Workspace, trial: Floats, sweeps: int) -> Found:
 
 def judge_all(space: Workspace, trials: Floats, sweeps: int = 0) -> Floats:
     factors, count = np.empty(len(trials)), trials.shape[1]
+    check_time()
     general.improve(space, trials, sweeps, factors, np.empty((2, count, 2)), np.empty((MOVES + 1, count)))
     return factors
 

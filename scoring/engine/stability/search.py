@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from scoring.engine.progress import check_time
 from scoring.engine.stability import lines
 from scoring.engine.stability.cells import FAR_BELOW
 from scoring.engine.stability.section import Section
@@ -47,6 +48,7 @@ QUICK = Effort(neighbours=0, partners=10, lowest=300, descents=6, contender=1.25
 
 
 def run(search_from: Callable[..., None], model: tuple, starts: Floats, within: float = 0.0) -> Floats:
+    check_time()
     found = np.empty((len(starts), FOUND_COLUMNS))
     search_from(model, np.ascontiguousarray(starts, dtype=float), within, found)
     return found

@@ -8,17 +8,39 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
+from scoring.engine.progress import OutOfTime, time_limit
 from scoring.models import CalculationSheet
+from scoring.services import long_answers
 from scoring.services.basis import program_digest
 from scoring.verdicts.inputs import NOT_YET_RECORDED
 from scoring.verdicts.state import SlopeState
 from slopeasset.accounts.models import User
+from slopeasset.common.jobs import start_job
+from slopeasset.common.models import Job
 from slopes.models import Assessment
 
 
-def prepare(assessment: Assessment, engineer: User) -> CalculationSheet:
-    """Raises ValidationError if the slope has no calculation, or is no longer as it was assessed."""
+def prepare(assessment: Assessment, engineer: User) -> CalculationSheet | Job:
+    """A large section's sheet is left to a job.
+
+    Raises ValidationError if the slope has no calculation, or is no longer as it was assessed.
+    """
+    try:
+        with time_limit(long_answers.SECONDS_IN_A_REQUEST):
+            return _prepare_now(assessment, engineer)
+    except OutOfTime:
+        return start_job(
+            gettext_noop("Prepare a calculation sheet"), "prepare_sheet", engineer, assessment_id=assessment.pk
+        )
+
+
+def prepare_in_job(job: Job, assessment_id: int) -> str:
+    return _prepare_now(Assessment.objects.get(pk=assessment_id), User.objects.get(job=job)).get_absolute_url()
+
+
+def _prepare_now(assessment: Assessment, engineer: User) -> CalculationSheet:
     from scoring.services.sheets.pages import pages_of
     from scoring.services.study import Study
 

@@ -18,21 +18,25 @@ async function showFragment(place, url, options = {}) {
         place.textContent = words.failed;
     }
     place.removeAttribute("aria-busy");
-    if (place.querySelector("[data-ask-again]")) {
-        setTimeout(() => place.request === request && showFragment(place, url, options), 1500);
-    }
-    return true;
+    if (!place.querySelector("[data-ask-again]")) return true;
+    await new Promise((resolve) => setTimeout(resolve, 1500));
+    return place.request === request && showFragment(place, url, options);
 }
 
-for (const fold of document.querySelectorAll("details[data-load]")) {
-    fold.addEventListener("toggle", () => {
-        if (fold.open) showFragment(fold.querySelector("[data-answer]"), fold.dataset.load);
-    });
-}
+for (const place of document.querySelectorAll("[data-await]")) showFragment(place, place.dataset.await);
 
-for (const form of document.querySelectorAll("form[data-ask]")) {
-    form.addEventListener("submit", (event) => {
-        event.preventDefault();
-        showFragment(form.querySelector("[data-answer]"), `${form.action}?${new URLSearchParams(new FormData(form))}`);
-    });
-}
+// These listen on the document, since a fragment may bring folds and forms of its own. A toggle does not bubble.
+document.addEventListener(
+    "toggle",
+    ({ target }) => {
+        if (target.open && target.dataset.load) showFragment(target.querySelector("[data-answer]"), target.dataset.load);
+    },
+    { capture: true },
+);
+
+document.addEventListener("submit", (event) => {
+    const form = event.target;
+    if (!form.matches("[data-ask]")) return;
+    event.preventDefault();
+    showFragment(form.querySelector("[data-answer]"), `${form.action}?${new URLSearchParams(new FormData(form))}`);
+});

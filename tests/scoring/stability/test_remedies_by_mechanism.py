@@ -1,4 +1,4 @@
-"""Remedies and reliability of slips, joints and walls, and the job that takes over when they are slow."""
+"""Remedies and reliability of slips, joints and walls."""
 
 import pytest
 
@@ -10,11 +10,7 @@ from scoring.engine.stability.method import Mechanism
 from scoring.engine.stability.reliability import reliabilities
 from scoring.engine.stability.remedies import Remedies
 from scoring.engine.stability.section import simple_section
-from scoring.models import LongAnswer
-from scoring.services import long_answers
-from slopeasset.common import jobs
-from slopeasset.common.models import Job
-from tests.records import WEAK, edit, make_slope
+from tests.records import WEAK, make_slope
 from tests.scoring.stability.examples import BEDDING, CLIFF, WALL, requiring, section
 from tests.scoring.stability.test_pages import answer, api
 from tests.scoring.stability.test_rock_and_wall_verdicts import FOUNDED, SLENDER, SLICK, jointed
@@ -79,25 +75,6 @@ def test_bolts_are_sized_on_the_page_and_in_the_programme_before_the_rock_mass_i
     assert f"{force:g} kN per metre run, across every joint set" in answer(client, slope, "remedies").text
     assert "Joint set 1: friction angle" in answer(client, slope, "reliability").text
     assert quantities.sizes_of([slope.pk], {"bolt"}, 60)[slope.pk]["bolt"] == force
-
-
-def test_slow_remedies_are_left_to_one_job_and_kept_until_the_slope_changes(client, engineer, north, monkeypatch):
-    slope, asker = make_slope(district=north, **WEAK), api(engineer)
-    url = f"/api/v1/reliability/{slope.code}/"
-    at_once = asker.get(url).data
-    assert not Job.objects.exists()
-    monkeypatch.setattr(long_answers, "SECONDS_IN_A_REQUEST", -1)
-    monkeypatch.setattr(jobs, "enqueue", lambda *task: None)
-    client.force_login(engineer)
-    assert asker.get(url).status_code == 202 and "0 % done" in answer(client, slope, "reliability").text
-    jobs.run_job(Job.objects.get().pk)
-    assert asker.get(url).data == at_once
-
-    edit(slope, cohesion=9)
-    assert asker.get(url).status_code == 202 and LongAnswer.objects.count() == 1
-    Job.objects.update(status="failed", error="It broke")
-    assert "It broke" in answer(client, slope, "reliability").text
-    assert asker.get(url).status_code == 202 and Job.objects.count() == 3
 
 
 def test_the_slope_page_leaves_slow_sizing_to_the_background_task(client, engineer, north, monkeypatch):

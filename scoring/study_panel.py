@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from django.core.exceptions import ValidationError
-from django.http import QueryDict
+from django.http import HttpRequest
 from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
@@ -13,10 +13,12 @@ from scoring.engine.stability import works
 from scoring.engine.stability.load_cases import LoadCase
 from scoring.forms import WhatIfForm
 from scoring.section_labels import LABELS, in_words
-from scoring.services.long_answers import Figures
+from scoring.services.long_answers import Figures, answer
 from scoring.wording import MECHANISMS, factor_text, word
+from slopeasset.accounts.access import may, user_of
 from slopeasset.common.types import Context, Words
-from slopes.choices import StabilityState
+from slopes.choices import WITH_ROCK, StabilityState
+from slopes.models import CrossSection, JointSurvey
 
 if TYPE_CHECKING:
     from scoring.services.study import Study
@@ -28,7 +30,39 @@ UNITS = {
 }
 
 
-def reliability(study: "Study", figures: Figures) -> Context:
+def panel(study: "Study", request: HttpRequest) -> Context:
+    """The whole of it, which the slope's page asks for again while the solver is at work."""
+    from scoring.services.questions import solved
+
+    slope = study.slope
+    context: Context = {
+        "request": request,
+        "slope": slope,
+        "study": study,
+        "section_id": CrossSection.objects.filter(slope=slope).values_list("pk", flat=True).first(),
+        "may_edit": may(request.user, "change", CrossSection),
+        "survey_id": JointSurvey.objects.filter(slope=slope).values_list("pk", flat=True).first(),
+        "may_edit_joints": may(request.user, "change", JointSurvey),
+        "has_rock": slope.material in WITH_ROCK,
+        "what_if": WhatIfForm(stored=study.stored, slope=slope),
+    }
+    try:
+        study = solved(study, user_of(request))
+        context |= {"study": study, "mechanisms": study.mechanisms}
+        return context | {
+            "static": study.static,
+            "storm": study.storm,
+            "seismic": study.seismic,
+            "caveats": study.caveats(),
+        }
+    except ValidationError as refusal:
+        return context | {"refusals": refusal.messages}
+
+
+def reliability(study: "Study", request: HttpRequest) -> Context:
+    from scoring.services import questions
+
+    figures = answer(questions.reliability(study), user_of(request))
     if any(result["index"] is None for result in figures["mechanisms"]):
         raise ValidationError(_("The search for a slip circle failed."))
     is_one_soil = len(study.subject.section.layers) == 1
@@ -54,9 +88,12 @@ def reliability(study: "Study", figures: Figures) -> Context:
     return {"results": list(map(worded, figures["mechanisms"])), "names_mechanisms": bool(study.mechanisms)}
 
 
-def remedies(study: "Study", figures: Figures) -> Context:
+def remedies(study: "Study", request: HttpRequest) -> Context:
+    from scoring.services import questions
     from scoring.services.mechanisms import Factor
 
+    figures = answer(questions.remedies(study), user_of(request))
+    study = questions.solved(study, user_of(request))
     section, short = study.subject.section, [Factor.of(check) for check in study.checks if check.falls_short]
     shortfalls = [factor for factor in short if factor.case != LoadCase.ASSUMED_STORM]
     context: Context = {"shortfalls": shortfalls, "leaves_storm": len(short) > len(shortfalls)}
@@ -80,10 +117,13 @@ def remedies(study: "Study", figures: Figures) -> Context:
     return context | {"rows": rows, "earthworks_note": study.earthworks_note}
 
 
-def what_if(study: "Study", query: QueryDict) -> Context:
-    form = WhatIfForm(query, stored=study.stored, slope=study.slope)
+def what_if(study: "Study", request: HttpRequest) -> Context:
+    from scoring.services.questions import changed_solutions
+
+    form = WhatIfForm(request.GET, stored=study.stored, slope=study.slope)
     if not form.is_valid():
         raise ValidationError([f"{capfirst(field.label)}: {error}" for field in form for error in field.errors])
+    study = study.with_solutions(answer(changed_solutions(study, form.changes), user_of(request)))
     changed = study.what_if(**form.changes)
     picture, before, after = changed.static, study.verdict(), changed.verdict()
 
@@ -107,10 +147,12 @@ def what_if(study: "Study", query: QueryDict) -> Context:
     }
 
 
-def thrusts(study: "Study", query: QueryDict) -> Context:
-    return {"cases": [(case, factor_text(case.fos) if math.isfinite(case.fos) else "–") for case in study.thrusts()]}
+def thrusts(study: "Study", request: HttpRequest) -> Context:
+    from scoring.services.questions import solved
+
+    cases = solved(study, user_of(request)).thrusts()
+    return {"cases": [(case, factor_text(case.fos) if math.isfinite(case.fos) else "–") for case in cases]}
 
 
-ANSWERS = {"thrusts": thrusts, "what_if": what_if}
-# These word the figures that `long_answers` finds.
-LONG_ANSWERS = {"reliability": reliability, "remedies": remedies}
+# Each is shown by the template of its name.
+ANSWERS = {"panel": panel, "reliability": reliability, "remedies": remedies, "what_if": what_if, "thrusts": thrusts}
