@@ -9,10 +9,10 @@ from django.utils import timezone
 
 from desk.services.counts import ByDistrict
 from inspections.models import Inspection
-from maintenance.choices import Showing
+from maintenance.choices import FINDING_OUT, Showing
 from maintenance.models import WorkOrder
 from maintenance.services.losses import Pricing
-from maintenance.services.outcomes import TO_FIND_OUT, Outcome, outcomes_of
+from maintenance.services.outcomes import Outcome, outcomes_of
 from scoring.levels import counted_grade
 from scoring.models import Flag, ScoreChange
 from slopes.models import Slope
@@ -116,7 +116,7 @@ def _figures_of(outcome: Outcome, year: int) -> dict[str, int]:
     if outcome.year != year:
         # Its gain is counted once, in the year of its last order.
         kind, orders = "later", [order for order in orders if order.finished_on.year == year]
-    elif orders[0].need in TO_FIND_OUT:
+    elif orders[0].need in FINDING_OUT:
         kind = "finding_out"
     else:
         kind = "shown" if before and after else "awaiting"

@@ -17,7 +17,7 @@ from django.utils import timezone
 
 from inspections.choices import Grade
 from inspections.models import Inspection
-from maintenance.choices import INVESTIGATIONS, Need, Origin, Showing
+from maintenance.choices import FINDING_OUT, Origin, Showing
 from maintenance.models import WorkOrder
 from maintenance.models.expressions import inspections_since
 from maintenance.services.losses import Pricing, failure_losses
@@ -30,7 +30,6 @@ from slopes.models import Assessment, Slope
 
 # Scoring follows a record within seconds. This also takes in the other records of the same day's work.
 SCORED_WITHIN = timedelta(days=1)
-TO_FIND_OUT = {*INVESTIGATIONS, Need.MEASURE_UP, Need.SCREENING_VISIT, Need.ASSESSMENT}
 
 
 class PastScore(NamedTuple):
@@ -175,18 +174,24 @@ def outcomes_of(slope_ids: Collection[int], pricing: Pricing) -> list[Outcome]:
     for pk, cost, assumed, is_road_assumed in zip(*(column.tolist() for column in columns), strict=True):
         yearly = [(rate * cost, 1 - (1 - of_rate) * (1 - assumed)) for rate, of_rate in at_each_likelihood]
         past = _Past(pk, scores[pk], yearly, is_road_assumed)
-        outcomes += (_found_out(order, past) for order in orders[pk] if order.need in TO_FIND_OUT)
-        outcomes += _of_works([order for order in orders[pk] if order.need not in TO_FIND_OUT], past)
+        outcomes += (_found_out(order, past) for order in orders[pk] if order.need in FINDING_OUT)
+        outcomes += _of_works([order for order in orders[pk] if order.need not in FINDING_OUT], past)
     return outcomes
 
 
 def _found_out(order: FinishedOrder, past: _Past) -> Outcome:
     """The slope is as it was, and only better known. So a change here is no gain, and is in no total."""
     before = past.standing(past.score_at(order.raised_at))
-    if order.origin == Origin.CALLED_FOR and order.is_called_for:
+    found_at = _first_change_since(order.raised_at, past)
+    if order.origin == Origin.CALLED_FOR:
+        is_answered = not order.is_called_for
+    else:
+        # No doubt called for it, so any finding answers it.
+        found_at = min(filter(None, (order.approved_at, order.assessed_at, found_at)), default=None)
+        is_answered = found_at is not None
+    if not is_answered:
         return Outcome(past.slope_id, Showing.AWAITING, [order], before)
-    recorded = (order.closed_at or order.done_at, _first_change_since(order.raised_at, past))
-    known_at = max(filter(None, recorded))
+    known_at = max(filter(None, (order.closed_at or order.done_at, found_at)))
     after = past.standing(past.score_at(known_at + SCORED_WITHIN))
     return Outcome(past.slope_id, Showing.FOUND_OUT, [order], before, after, timezone.localdate(known_at))
 

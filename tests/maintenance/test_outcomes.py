@@ -97,6 +97,18 @@ def test_work_on_a_failure_needs_both_the_visit_and_the_resolution(go_to, new_sl
     assert outcome_of(order).after.risk == score_of(slope).risk < outcome_of(order).before.risk
 
 
+def test_orders_that_no_flag_called_for_await_evidence_too_and_finding_out_is_no_gain(go_to, new_slope, manager):
+    inspect(slope := new_slope("N-1"))
+    chosen = {"slope": slope, "origin": "chosen", "owner": manager, "deadline": date(2025, 4, 1)}
+    work, survey = (orders.finish(WorkOrder.objects.create(need=need, **chosen)) for need in ("D1", "wall_survey"))
+    assert outcome_of(work).after is outcome_of(survey).after is None
+    go_to("2025-03-09")
+    inspect(slope)
+    assert (outcome_of(work).showing, outcome_of(survey).showing) == ("shown", "found_out")
+    assert outcome_of(work).after == outcome_of(work).before
+    assert [row["orders"] for row in district_year(manager, None, 2025)["bought"]["spending"]] == [1, 1]
+
+
 def test_a_year_counts_each_gain_once_whether_counted_now_or_before(
     go_to, new_slope, manager, south, client, monkeypatch
 ):
