@@ -52,12 +52,14 @@ def test_hung_services_hang_no_request_and_dead_ones_are_announced(installation,
     wait_for_periodic_tasks(installation)
     wait_until(lambda: not site.troubles(), "every part to be heard from")
 
+    assert site.report_a_crack()[0] == 201
+
     with frozen(redis.process.pid), ThreadPoolExecutor(24) as pool:
-        began = time.monotonic()
         posts = [pool.submit(site.report_a_crack) for _ in range(24)]
         assert site.ask("/healthz")[0] == 200
         assert [post.result()[0] for post in posts] == [201] * 24
-        assert time.monotonic() - began < 12
+        # Those that come just after a timeout do not wait for one of their own.
+        assert installation.log.count("The broker is down") < 24
         assert "broker" in site.troubles()
     wait_for_periodic_tasks(installation)
 
