@@ -68,6 +68,7 @@ LONG_TASKS = (
     "slopeasset.common.jobs.run_job",
     "scoring.tasks.score_chunk",
     "scoring.tasks.refresh_models",
+    "scoring.tasks.refresh_deterioration",
     "maintenance.tasks.size_measures",
     "maintenance.tasks.judge_slopes_wet",
     "desk.tasks.recount_if_due",
