@@ -1,8 +1,5 @@
 """The forms for rain triggers and their fitting."""
 
-from pathlib import Path
-from tempfile import NamedTemporaryFile
-
 from django import forms
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
@@ -23,6 +20,7 @@ from slopeasset.accounts.models import User
 from slopeasset.common.forms import date_field
 from slopeasset.common.types import Values
 from slopeasset.tabular.options import Options
+from slopeasset.tabular.readers.copies import temporary_copy
 
 
 class TriggerForm(forms.ModelForm):
@@ -76,10 +74,8 @@ class FitForm(forms.Form):
     def clean_failures(self) -> fitting.Counts | None:
         if not (upload := self.cleaned_data["failures"]):
             return None
-        with NamedTemporaryFile() as copy:
-            copy.writelines(upload.chunks())
-            copy.flush()
-            return fitting.read_counts(Path(copy.name), Options())
+        with temporary_copy(upload) as path:
+            return fitting.read_counts(path, Options())
 
     def fit(self, counts: fitting.Counts | None) -> fitting.Fit:
         given = {name: self.cleaned_data[name] for name in ("until", "gauge", "least_failures", "false_days")}

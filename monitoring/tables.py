@@ -23,6 +23,7 @@ from slopeasset.tabular.table import Table
 from slopeasset.tabular.values.columns import Choice, Code, Number, Text, Time, YesNo
 from slopeasset.tabular.values.positions import GRID_AND_OUTLINE, degree_columns
 from slopes.quantities import LATITUDE, LONGITUDE
+from slopes.tables import SLOPE_COLUMN
 
 INSTRUMENT_HEADERS = (
     *(
@@ -74,6 +75,7 @@ INSTRUMENTS = Table(
         Text("name", _("name"), ("名称",)),
         Choice("kind", _("kind"), ("type", "类型", "仪器类型", "监测类型"), required=True, spellings=KINDS),
         Code("slope", _("slope"), ("slope code", "边坡编号")),
+        SLOPE_COLUMN["district"],
         *degree_columns(LONGITUDE, LATITUDE),
         *GRID_AND_OUTLINE,
         *map(Number.of, SETTINGS),
@@ -82,7 +84,8 @@ INSTRUMENTS = Table(
     store_instruments,
     prepare_instruments,
     undo=undo_instruments,
-    template=("code", "name", "kind", "slope", "longitude", "latitude", *(quantity.name for quantity in SETTINGS)),
+    template=("code", "name", "kind", "slope", "district", "longitude", "latitude", *(one.name for one in SETTINGS)),
+    fillable=("district",),
     keeps_other_columns=False,
 )
 READINGS: Table = Table(

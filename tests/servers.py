@@ -29,7 +29,7 @@ ALSO_SHAPES_A_NEW_DATABASE = (
 def find_program(name):
     # Debian keeps PostgreSQL's server programs off the PATH.
     debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))
-    return str(debian[-1]) if debian else shutil.which(name)
+    return str(debian[-1]) if debian else shutil.which(name) or shutil.which(name, path="/usr/sbin")
 
 
 def free_port():
@@ -114,6 +114,32 @@ class Postgres:
     def __exit__(self, *error):
         self.stop()
         shutil.rmtree(self.folder)
+
+
+class PgBouncer:
+    """In transaction mode. It wipes a session after each transaction, as a busy pool would seem to."""
+
+    def __init__(self, postgres):
+        self.postgres, self.port = postgres, free_port()
+
+    def url(self, direct_url):
+        return direct_url.replace(f":{self.postgres.port}/", f":{self.port}/")
+
+    def __enter__(self):
+        folder = self.postgres.folder
+        (folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.postgres.port} user=slopeasset\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\nauth_type = any\n"
+            "pool_mode = transaction\nserver_reset_query = DISCARD ALL\nserver_reset_query_always = 1\n"
+        )
+        command = [find_program("pgbouncer"), "--quiet", "pgbouncer.ini"]
+        self.process = subprocess.Popen(command, cwd=folder, user=self.postgres.user)
+        wait_until(lambda: is_listening(self.port), "PgBouncer")
+        return self
+
+    def __exit__(self, *error):
+        self.process.kill()
+        self.process.wait()
 
 
 class Redis:

@@ -1,10 +1,11 @@
 """Checking that an upload is a whole image of a bounded size, and reading when and where it was taken."""
 
 import hashlib
+import io
 import struct
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from typing import NamedTuple
 
 from django.core.exceptions import ValidationError
@@ -13,12 +14,16 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from PIL import ExifTags, Image
 
+from slopeasset.common import confined
+
 MAX_MEGABYTES = 10
 MAX_MEGAPIXELS = 52  # a "50 MP" phone camera gives a little over 50
+MAX_WEBP_MEGAPIXELS = 25  # decoding takes up to 16 bytes a pixel
+ALLOWANCE = confined.Allowance(megabytes=500, seconds=60)
 CONTENT_TYPES = {"jpg": "image/jpeg", "png": "image/png", "webp": "image/webp"}
 # Pillow calls a JPEG that carries a second picture, as many phones' do, MPO.
 EXTENSIONS = {"JPEG": "jpg", "MPO": "jpg", "PNG": "png", "WEBP": "webp"}
-DAMAGED = (OSError, SyntaxError, ValueError, TypeError, KeyError, ArithmeticError, struct.error)
+DAMAGED = (OSError, EOFError, SyntaxError, ValueError, TypeError, KeyError, ArithmeticError, struct.error)
 
 
 class Examined(NamedTuple):
@@ -30,10 +35,25 @@ class Examined(NamedTuple):
 def examine(file: File, exif: bytes = b"") -> Examined:
     if file.size > MAX_MEGABYTES * 2**20:
         raise _refusal(_("A photo can be at most %(limit)s MB.") % {"limit": MAX_MEGABYTES})
-    too_many_pixels = _refusal(_("A photo can have at most %(limit)s megapixels.") % {"limit": MAX_MEGAPIXELS})
+    file.seek(0)
+    content = file.read()
     try:
-        with Image.open(file, formats=["JPEG", "PNG", "WEBP"]) as image:
-            if image.width * image.height > MAX_MEGAPIXELS * 10**6:
+        extension, found = confined.call(ALLOWANCE, _decode, content, exif, timezone.get_current_timezone())
+    except ValidationError as error:
+        raise _refusal(error.messages[0]) from error
+    return Examined(extension, hashlib.sha256(content).hexdigest(), found)
+
+
+def _decode(content: bytes, exif: bytes, zone: tzinfo) -> tuple[str, dict[str, datetime | float]]:
+    """The extension, and the time and place. This runs in a child process."""
+    too_many_pixels = ValidationError(
+        _("A photo can have at most %(limit)s megapixels, or %(webp)s as WebP.")
+        % {"limit": MAX_MEGAPIXELS, "webp": MAX_WEBP_MEGAPIXELS}
+    )
+    Image.MAX_IMAGE_PIXELS = MAX_MEGAPIXELS * 10**6  # merely opening a WebP allocates its canvas
+    try:
+        with Image.open(io.BytesIO(content), formats=["JPEG", "PNG", "WEBP"]) as image:
+            if image.width * image.height > (MAX_WEBP_MEGAPIXELS if image.format == "WEBP" else MAX_MEGAPIXELS) * 10**6:
                 raise too_many_pixels
             # Only decoding finds a file that was cut short. A JPEG decodes at an eighth of its size.
             image.draft(None, (1, 1))
@@ -42,9 +62,9 @@ def examine(file: File, exif: bytes = b"") -> Examined:
     except Image.DecompressionBombError as error:
         raise too_many_pixels from error
     except DAMAGED as error:
-        raise _refusal(_("This is not a whole JPEG, PNG or WebP image.")) from error
-    file.seek(0)
-    return Examined(extension, hashlib.sha256(file.read()).hexdigest(), _time_and_place(exif))
+        raise ValidationError(_("This is not a whole JPEG, PNG or WebP image.")) from error
+    with timezone.override(zone):
+        return extension, _time_and_place(exif)
 
 
 def _refusal(message: str) -> ValidationError:

@@ -41,10 +41,11 @@ def stored_secret_key(folder: Path) -> str:
     path = folder / "secret_key"
     if not path.exists():
         # Linked into place whole, so processes that start together all read the same key.
-        with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
-            draft.write(secrets.token_urlsafe(50))
-            draft.flush()
-            path.hardlink_to(draft.name)
+        with tempfile.TemporaryDirectory(dir=folder) as drafts, suppress(FileExistsError):
+            draft = Path(drafts, path.name)
+            draft.touch(0o600)
+            draft.write_text(secrets.token_urlsafe(50))
+            path.hardlink_to(draft)
     return path.read_text().strip()
 
 

@@ -7,19 +7,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
-from tempfile import NamedTemporaryFile, TemporaryFile
+from tempfile import TemporaryFile
 from typing import Any
 
 from django.core.management.base import CommandError
 from django.db.models import QuerySet
 
 from slopeasset.common.commands import Command, in_district
-from slopeasset.tabular import limits, writers
+from slopeasset.tabular import writers
 from slopeasset.tabular.exporter import Export
 from slopeasset.tabular.glossary import combined
 from slopeasset.tabular.importer import import_file
 from slopeasset.tabular.options import MAX_DISTANCE, FieldType, Meanings, Options, split_headers
 from slopeasset.tabular.readers import formats
+from slopeasset.tabular.readers.copies import temporary_copy
 from slopeasset.tabular.readers.delimited import SEPARATORS
 from slopeasset.tabular.report import Report
 from slopeasset.tabular.table import Table
@@ -38,6 +39,11 @@ def add_reading_arguments(parser: ArgumentParser) -> None:
     fill_help = "a value for the rows that have none, as 'district=North'"
     add("--set", dest="fill", action="append", type=_filled, metavar="COLUMN=VALUE", help=fill_help)
     add("--crs", help="the coordinate system of positions, as EPSG:4546 or GCJ-02")
+    shift_help = (
+        "from an older datum to WGS 84: --datum-shift=X,Y,Z in metres; or X,Y,Z,RX,RY,RZ,PPM,CONVENTION with "
+        "arc-seconds and position-vector or coordinate-frame; or none, to accept the error"
+    )
+    add("--datum-shift", metavar="SHIFT", help=shift_help)
     add("--sheet", help="the sheet or layer to read")
     add("--encoding", help="the text's encoding, as gbk")
     add("--separator", choices=SEPARATORS)
@@ -102,10 +108,8 @@ def readable_file(name: str) -> Iterator[Path]:
     if name != "-" and Path(name).is_file():
         yield Path(name)
         return
-    with NamedTemporaryFile() as copy, sys.stdin.buffer if name == "-" else Path(name).open("rb") as source:
-        copy.write(source.read(limits.MAX_FILE_BYTES + 1))
-        copy.flush()
-        yield Path(copy.name)
+    with sys.stdin.buffer if name == "-" else Path(name).open("rb") as source, temporary_copy(source) as path:
+        yield path
 
 
 class ImportCommand(Command):

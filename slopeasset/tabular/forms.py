@@ -67,9 +67,9 @@ def _choice(label: Words, choices: Mapping[str, Words]) -> forms.ChoiceField:
     return forms.ChoiceField(label=label, choices=[WORKED_OUT, *choices.items()], required=False)
 
 
-def _text(label: Words, placeholder: Words = "") -> forms.CharField:
+def _text(label: Words, placeholder: Words = "", longest: int = 100) -> forms.CharField:
     return forms.CharField(
-        label=label, required=False, max_length=100, widget=forms.TextInput({"placeholder": placeholder})
+        label=label, required=False, max_length=longest, widget=forms.TextInput({"placeholder": placeholder})
     )
 
 
@@ -190,6 +190,7 @@ class OptionsForm(forms.Form):
             yield f"fill_{column.name}", _text(_("%(column)s, for rows with none") % {"column": column_title(column)})
         if table.column("longitude"):
             yield "crs", _text(_("Coordinate system"), _("EPSG:4546, GCJ-02…"))
+            yield "datum_shift", _text(_("Datum shift to WGS 84"), _("X,Y,Z in metres, or none"), longest=200)
         if table.finds_nearest:
             yield "within", forms.FloatField(label=_("Nearest slope within (m)"), min_value=0, max_value=MAX_DISTANCE)
         if table.keeps_copies:

@@ -29,6 +29,7 @@ class Options:
     decimal: str = ""  # point or comma
     percent: str = ""  # whole (25) or fraction (0.25)
     crs: str = ""  # such as EPSG:4546, or GCJ-02
+    datum_shift: str = ""  # from that system to WGS 84: three or seven numbers, or "none"
     columns: list[str] = field(default_factory=list)  # the headers, of a file that has none or has others
     zone: str = ""  # of times that name none, such as UTC+8 or Asia/Shanghai
     missing: list[str] = field(default_factory=list)  # the file's own marks for a missing reading

@@ -6,7 +6,7 @@ from pathlib import Path
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.utils.translation import gettext_noop
+from django.utils.translation import gettext, gettext_noop
 
 from slopeasset.accounts.models import User
 from slopeasset.common.jobs import start_job
@@ -74,6 +74,13 @@ def _lock_idle(record: Import) -> None:
 def work(job: Job | None, import_id: int, store: bool, recall_choices: bool = False) -> str:
     record = Import.objects.select_related("user").get(pk=import_id)
     if record.stored_at is None:
+        # A job shows no progress until its file has been read.
+        if job and job.attempts > 1 and not job.percent:
+            message = gettext(
+                "The server stopped while this file was being read, perhaps for lack of memory. "
+                "It was not tried again. Check it again, or split it."
+            )
+            raise ValidationError(message)
         if recall_choices:
             recall.recall(record)
             record.save(update_fields=["options", "carried", "carried_from", "offered_from"])

@@ -177,8 +177,6 @@ SLOPES = [
 @pytest.mark.any_database
 @pytest.mark.parametrize(("content", "names", "right"), SLOPES, ids=name_of)
 def test_a_file_of_slopes_gives_its_right_result(run, content, names, right):
-    if content in ("19", "38", "43"):
-        pytest.importorskip("pyogrio")
     run("import_slopes", content, "--set district=North")
     assert list(Slope.objects.order_by("code").values_list(*names.split())) == right
 

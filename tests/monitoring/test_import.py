@@ -11,6 +11,8 @@ from monitoring.services.series import moment, read_series
 from monitoring.tables import INSTRUMENTS, READINGS
 from slopeasset.notices.models import Notice
 from slopeasset.tabular.importer import import_file
+from slopeasset.tabular.models import Import
+from slopeasset.tabular.options import Options
 from tests.monitoring.records import make_instrument, send, stored_values
 from tests.records import edit, open_causes
 
@@ -177,3 +179,24 @@ def test_lamosano_imports_and_its_eleven_day_rain_supports_no_trigger(load, slop
     table = pd.read_csv(path)
     assert stored_values(point) == pytest.approx(table.p5) and stored_values(rain) == pytest.approx(table.rain)
     assert table.rain.max() > 100 and not Downpour.objects.exists() and not open_causes(slope)
+
+
+def test_a_gauge_on_no_slope_takes_its_district_from_the_file(load, slope, south, manager, tmp_path):
+    def districts():
+        return dict(Instrument.objects.values_list("code", "district__name"))
+
+    load("instruments", "code,kind,slope,district\nA,rain,,South\nB,rain,,\nC,crack,N-1,Elsewhere\n")
+    assert districts() == {"A": "South", "B": None, "C": None}
+    assert "1 changed, 1 unchanged" in load("instruments", "code,kind,district\nA,rain,\nB,rain,North\n")
+    call_command("undo_import", Import.objects.latest("pk").pk, "--yes", stdout=StringIO())
+    (path := tmp_path / "own.csv").write_text("code,kind,district\nD,rain,South\nE,rain,\n")
+    report = import_file(INSTRUMENTS, path, Options(skip_bad=True), manager)
+    assert [(problem.row, problem.column) for problem in report.errors] == [(2, "district")]
+    assert districts() == {"A": "South", "B": None, "C": None, "E": "North"}
+
+
+def test_a_unit_in_a_readings_cell_is_not_taken_for_a_missing_mark(load, slope):
+    load("instruments", "code,kind,slope\nD-1,crack,N-1\n")
+    with pytest.raises(CommandError, match="Put its unit, “cm”, in the header") as refusal:
+        load("readings", "instrument,time,value\nD-1,2025-05-13 08:00,1.5 cm\n")
+    assert "missing" not in str(refusal.value)

@@ -13,8 +13,9 @@ from monitoring.engine import DAY
 from monitoring.quantities import TRACE_CODES
 from slopeasset.tabular.options import Options
 from slopeasset.tabular.table import Rows
+from slopeasset.tabular.values import units
 from slopeasset.tabular.values.columns import NO_VALUE, Number, Parser, Source, Time
-from slopeasset.tabular.values.numbers import Ambiguous, Marks, plain
+from slopeasset.tabular.values.numbers import MEASURE, Ambiguous, Marks, plain
 from slopeasset.tabular.values.zones import chosen_zone, read_zone, unknown_zone
 
 MISSING_MARKS = NO_VALUE | {
@@ -53,6 +54,9 @@ class Values(Number):
         except Ambiguous:
             raise
         except ValidationError as error:
+            if (measure := MEASURE.fullmatch(plain(text))) and measure[2] and units.is_unit(measure[2]):
+                message = _("Write the number alone. Put its unit, “%(unit)s”, in the header or in a column “unit”.")
+                raise ValidationError(message % {"unit": measure[2]}) from error
             advice = _("If it means missing, name it as a missing mark (--missing MARK).")
             raise ValidationError(f"{error.messages[0]} {advice}") from error
 

@@ -15,6 +15,7 @@ from slopeasset.tabular.edits import Writer
 from slopeasset.tabular.merge import Merge, look_up
 from slopeasset.tabular.table import Rows
 from slopeasset.tabular.values.positions import locate
+from slopes.services.district_imports import district_ids
 from slopes.services.imports import find_slopes
 
 
@@ -36,16 +37,30 @@ def store_instruments(rows: Rows, user: User | None, write: bool) -> None:
             rows.refuse(index, "code", _("Another district has an instrument with this code."))
         else:
             _check(rows, index, copy(stored.get(codes[index])) or Instrument(), values)
-    merge = Merge(rows, Instrument, values, list(map(id_of.get, codes)), codes.__getitem__, kept_if_blank=("retired",))
-    writer = Writer(Instrument, "code", new_constants={"district_id": Instrument.keeper_for(user)})
+    stored_ids, keeper, names = list(map(id_of.get, codes)), Instrument.keeper_for(user), {}
+    if "district" in values:
+        districts, names["district"] = _districts_of_lone_gauges(rows, user, write)
+        values["district"] = [one or (None if pk else keeper) for one, pk in zip(districts, stored_ids, strict=True)]
+    merge = Merge(rows, Instrument, values, stored_ids, codes.__getitem__, ("retired", "district"), names=names)
+    writer = Writer(Instrument, "code", new_constants={"district_id": keeper})
     if written := dict(writer.write(merge.edits(write))):
         former = [stored[codes[index]] for index in written if codes[index] in stored]
         settings_changed(list(written.values()), former)
 
 
+def _districts_of_lone_gauges(rows: Rows, user: User | None, write: bool) -> tuple[list[int | None], dict[int, str]]:
+    """An instrument on a slope is in that slope's district, whatever its row says."""
+    places = list(zip(rows.column("slope"), rows.values["district"], strict=True))
+    if any(slope and district for slope, district in places):
+        rows.report.notes.append(_("The district is read only for gauges on no slope. The others take their slope's."))
+    rows.values["district"] = [None if slope else district for slope, district in places]
+    return district_ids(rows, user or User.command_line(), write)
+
+
 def _check(rows: Rows, index: int, instrument: Instrument, values: Mapping[str, Sequence[object]]) -> None:
     for name, column in values.items():
-        setattr(instrument, "slope_id" if name == "slope" else name, column[index])
+        if name != "district":  # still a name, which is looked up once the row is known to be good
+            setattr(instrument, "slope_id" if name == "slope" else name, column[index])
     try:
         instrument.clean()
     except ValidationError as error:

@@ -41,7 +41,7 @@ def undo_instruments(undoing: Undoing) -> None:
         """Earlier values may not fit with what has been changed since, such as a lower alarm level."""
         instrument = copy(stored[edit.pk])
         for name in edit.changes:
-            setattr(instrument, "slope_id" if name == "slope" else name, edit.values[name])
+            setattr(instrument, f"{name}_id" if name in ("slope", "district") else name, edit.values[name])
         if (
             "slope" in edit.changes
             and instrument.slope_id

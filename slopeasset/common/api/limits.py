@@ -1,4 +1,4 @@
-"""How deep and how often a client may send."""
+"""How much, how deep and how often a client may send."""
 
 import time
 from collections.abc import Mapping
@@ -16,6 +16,9 @@ from rest_framework.request import Request
 from slopeasset.common.types import Json
 
 MAX_NESTING = 20
+MAX_VALUES = 1_500_000  # 10 MB of outlines has about 1,200,000
+MAX_KEYS = 2000  # in one object
+MAX_ITEMS = 100_000  # in one list
 
 
 class JSONParser(parsers.JSONParser):
@@ -24,8 +27,13 @@ class JSONParser(parsers.JSONParser):
     def parse(
         self, stream: IO[bytes], media_type: str | None = None, parser_context: Mapping[str, object] | None = None
     ) -> Any:
+        body = stream.read()
+        # Counted before parsing, since three bytes of JSON can become a hundred in memory.
+        if sum(map(body.count, (b",", b"[", b"{"))) > MAX_VALUES:
+            message = _("The JSON has more than the limit of %(limit)s values. Send it in parts.")
+            raise ParseError(message % {"limit": f"{MAX_VALUES:,}"})
         try:
-            data = orjson.loads(stream.read().decode("utf-8-sig"))
+            data = orjson.loads(body.decode("utf-8-sig"))
         except ValueError as error:
             raise ParseError(_("The body is not JSON in UTF-8: %(cause)s") % {"cause": error}) from error
         level = [data]
@@ -42,10 +50,17 @@ def _contents(values: list[Json]) -> list[Json]:
         if isinstance(value, str):
             if "\0" in value:
                 raise ParseError(_("Text may not hold a NUL character."))
-        elif isinstance(value, list | dict):
+        elif isinstance(value, list):
+            if len(value) > MAX_ITEMS:
+                message = _("A list in the JSON has more than the limit of %(limit)s items. Send it in parts.")
+                raise ParseError(message % {"limit": f"{MAX_ITEMS:,}"})
             inner += value
-            if isinstance(value, dict):
-                inner += value.values()
+        elif isinstance(value, dict):
+            if len(value) > MAX_KEYS:
+                message = _("An object in the JSON has more than the limit of %(limit)s keys.")
+                raise ParseError(message % {"limit": f"{MAX_KEYS:,}"})
+            inner += value
+            inner += value.values()
     return inner
 
 

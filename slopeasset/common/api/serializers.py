@@ -8,12 +8,14 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
+from rest_framework.exceptions import ParseError
 from rest_framework.request import Request
 
 from slopeasset.accounts.access import visible
 from slopeasset.common.types import Json, Values
 
 MAX_BULK_ROWS = 1000
+MAX_MESSAGES = 20_000  # in the refusal of a list of rows
 
 
 class Number(serializers.FloatField):
@@ -88,10 +90,29 @@ class ScopedIdField(serializers.PrimaryKeyRelatedField):
 class Serializer(serializers.Serializer):
     """Refuses fields that it does not know, so that a typing mistake cannot silently drop data."""
 
+    message_count = 0  # one serializer checks every row of a list
+
+    def run_validation(self, data: object = serializers.empty) -> Values:
+        try:
+            return super().run_validation(data)
+        except serializers.ValidationError as refusal:
+            self.message_count += _count_messages(refusal.detail)
+            if self.message_count > MAX_MESSAGES:
+                # Each message takes far more memory than the mistake that caused it, so checking stops here.
+                message = _("The request has more than the limit of %(limit)s errors. Send a few rows to see them.")
+                raise ParseError(message % {"limit": f"{MAX_MESSAGES:,}"}) from None
+            raise
+
     def to_internal_value(self, data: Json) -> Values:
         if isinstance(data, Mapping) and (unknown := data.keys() - self.fields.keys()):
             raise serializers.ValidationError({name: [_("Unknown field.")] for name in sorted(unknown)})
         return super().to_internal_value(data)
+
+
+def _count_messages(detail: object) -> int:
+    if isinstance(detail, dict):
+        detail = list(detail.values())
+    return sum(map(_count_messages, detail)) if isinstance(detail, list) else 1
 
 
 class ModelSerializer(Serializer, serializers.ModelSerializer):

@@ -8,10 +8,12 @@ from typing import Any, TypeVar
 
 import psycopg
 from django.db.backends.postgresql import base
+from django.db.backends.utils import CursorWrapper
 from psycopg.abc import PQGen
 from psycopg.errors import ConnectionTimeout
 
 from slopeasset.common.outages import Outage
+from slopeasset.project.postgresql.cursors import SpooledCursor
 
 T = TypeVar("T")
 SECONDS_BEFORE_ASKING = 3
@@ -68,3 +70,6 @@ class DatabaseWrapper(base.DatabaseWrapper):
         # Django has no setting for the class of its connections.
         connection.__class__, connection.parameters = WatchfulConnection, parameters
         return connection
+
+    def chunked_cursor(self) -> CursorWrapper | SpooledCursor:  # type: ignore[override]
+        return super().chunked_cursor() if self.in_atomic_block else SpooledCursor(self.alias, super().chunked_cursor)

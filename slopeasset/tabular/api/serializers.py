@@ -9,8 +9,19 @@ from slopeasset.tabular.models import Import
 from slopeasset.tabular.options import MAX_DISTANCE, Meanings, split_headers
 from slopeasset.tabular.table import all_tables
 
+LONGEST_OPTION = 200_000
 
-class TextMap(serializers.JSONField):
+
+class JSONOption(serializers.JSONField):
+    """In a form it comes as text, which the limits on a JSON body do not reach."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, str):
+            serializers.CharField(max_length=LONGEST_OPTION, allow_blank=True).run_validation(data)
+        return super().to_internal_value(data)
+
+
+class TextMap(JSONOption):
     def to_internal_value(self, data: Any) -> dict[str, str]:
         texts = serializers.DictField(child=serializers.CharField(allow_blank=True, max_length=200))
         mapping = texts.run_validation(super().to_internal_value(data))
@@ -19,7 +30,7 @@ class TextMap(serializers.JSONField):
         return mapping
 
 
-class WordsByColumn(serializers.JSONField):
+class WordsByColumn(JSONOption):
     def to_internal_value(self, data: Any) -> Meanings:
         by_column = serializers.DictField(child=TextMap()).run_validation(super().to_internal_value(data))
         return {serializers.CharField(max_length=200).run_validation(name): words for name, words in by_column.items()}
@@ -47,6 +58,12 @@ class ImportOptionsSerializer(Serializer):
     new_fields = TextMap(required=False, help_text='Custom fields to make from columns, as {"Owner": "text"}.')
     fill = TextMap(required=False, help_text='Values for rows that have none, as {"district": "North"}.')
     crs = serializers.CharField(required=False, max_length=100, help_text="Such as EPSG:4546, or GCJ-02.")
+    datum_shift = serializers.CharField(
+        required=False,
+        max_length=200,
+        help_text="From an older datum to WGS 84: `X,Y,Z` in metres; or `X,Y,Z,RX,RY,RZ,PPM,CONVENTION` with "
+        "arc-seconds and `position-vector` or `coordinate-frame`; or `none`, to accept the error.",
+    )
     sheet = serializers.CharField(required=False, max_length=200)
     encoding = serializers.CharField(required=False, max_length=100)
     separator = serializers.ChoiceField(list(forms.SEPARATORS), required=False)

@@ -7,9 +7,11 @@ from collections.abc import Iterable, Iterator
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from slopeasset.tabular import limits
+
 SEPARATORS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|", "space": " "}
 
-csv.field_size_limit(10_000_000)  # a cell may hold an outline
+csv.field_size_limit(limits.MAX_ROW_CHARACTERS)
 
 
 def find_separator(start: str) -> str:
@@ -33,10 +35,22 @@ def _is_spaced(start: str) -> bool:
 
 
 def read_rows(text: Iterable[str], separator: str) -> Iterator[list[str]]:
-    rows_read = 0
+    rows_read = row_length = 0
+
+    def measured_lines() -> Iterator[str]:
+        nonlocal row_length
+        for line in text:
+            row_length += len(line)  # quoted cells may carry one row over many lines
+            if row_length > limits.MAX_ROW_CHARACTERS:
+                message = _("Row %(row)s is longer than the limit of %(limit)s characters, or has an unclosed quote.")
+                raise ValidationError(message % {"row": rows_read + 1, "limit": f"{limits.MAX_ROW_CHARACTERS:,}"})
+            yield line
+
     try:
-        for row in csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True):
-            rows_read += 1
+        for row in csv.reader(measured_lines(), delimiter=separator, skipinitialspace=True, strict=True):
+            if len(row) > limits.MAX_COLUMNS and "".join(row).strip():
+                limits.check_reach(1, len(row), rows_read, len(row) - 1)
+            rows_read, row_length = rows_read + 1, 0
             yield row
     except csv.Error as error:
         message = _("Row %(row)s has a quotation mark that is not closed, or text after a closing one.")

@@ -13,7 +13,7 @@ from django.utils.translation import gettext as _
 from slopeasset.tabular import limits
 from slopeasset.tabular.headers import GROUP_MARK, REPEAT_MARK, unit_of
 from slopeasset.tabular.options import Options
-from slopeasset.tabular.readers import formats
+from slopeasset.tabular.readers.confinement import open_pages
 from slopeasset.tabular.readers.sheet import Line, Origin, Page, Sheet, SheetNeeded, to_columns, unguarded
 from slopeasset.tabular.values import units
 
@@ -54,8 +54,7 @@ class Header:
 
 
 def find_sheet(path: Path, options: Options, recognise: Recognise) -> Sheet:
-    with formats.damage_reported():
-        page_names, pages = formats.read_pages(path, options)
+    with open_pages(path, options) as (page_names, pages):
         found = [header for page in pages if (header := _find_header(page, options, recognise))]
         if not found:
             raise ValidationError(_("The file is empty."))
@@ -232,12 +231,15 @@ def _is_remark(sheet: Sheet, index: int) -> bool:
     cells = [cell for cell in sheet.row(index) if cell]
     if REMARK.match(cells[0]) and not any(map(NUMERIC.fullmatch, cells)):
         return True
+    after_gap = sheet.numbers[index] > sheet.numbers[index - 1] + 1
+    under_headers = [cell for header, cell in zip(sheet.headers, sheet.row(index), strict=False) if header]
+    if after_gap and len(cells) == 1 and under_headers and not any(under_headers):
+        return True  # a stray cell, below the table and beside it
     # A slope may have only its code, so a lone cell must read as a sentence, under a row that is fuller.
     if len(cells) > 1 or sum(map(bool, sheet.row(0))) < 2:
         return False
     if not any(map(str.isalnum, cells[0])):
         return True
-    after_gap = sheet.numbers[index] > sheet.numbers[index - 1] + 1
     return bool(re.search("[:：，。；]|^[#*]+ ", cells[0])) or len(cells[0].split()) > (1 if after_gap else 2)
 
 

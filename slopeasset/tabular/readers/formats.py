@@ -14,7 +14,7 @@ from django.utils.translation import gettext as _
 
 from slopeasset.tabular import limits
 from slopeasset.tabular.options import Options
-from slopeasset.tabular.readers import maps, workbooks, xlsx
+from slopeasset.tabular.readers import maps, ods, workbooks, xlsx
 from slopeasset.tabular.readers.delimited import SEPARATORS, find_separator, read_rows
 from slopeasset.tabular.readers.encodings import encoding_of, is_guess
 from slopeasset.tabular.readers.sheet import Origin, Page, Pages, filled_lines
@@ -35,12 +35,22 @@ EXTENSIONS = [
     ".gpkg",
     ".zip",
 ]
+MAP_TEXTS = (".kml", ".geojson", ".json")
 AGS_STARTS = ('"GROUP","', '"**')  # of versions 4 and 3
 ZIP, OLD_EXCEL, SQLITE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"SQLite format 3\x00"
 
 
+def is_plain_text(path: Path) -> bool:
+    """Whether it is neither a workbook, an archive nor a map."""
+    with path.open("rb") as file:
+        start = file.read(100_000)
+    # In UTF-16 and UTF-32, a byte-order mark and null bytes come before the brace.
+    is_json = start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{")
+    return not (is_json or start.startswith((OLD_EXCEL, ZIP, SQLITE)) or path.suffix.lower() in MAP_TEXTS)
+
+
 def read_pages(path: Path, options: Options) -> Pages:
-    limits.check_bytes(path.stat().st_size, limits.MAX_FILE_BYTES)
+    """Call it through `confinement.open_pages`, which bounds its memory."""
     with path.open("rb") as file:
         start = file.read(16)
     # The contents decide, because old systems save text as .xls.
@@ -75,10 +85,11 @@ def _read_archive(path: Path, options: Options) -> Pages:
         if "xl/workbook.xml" in names:
             return xlsx.read_xlsx(path, options.sheet)
         if "content.xml" in names:
-            return workbooks.read_ods(path, options.sheet)
+            return ods.read_ods(path, options.sheet)
         if shapefiles := [name for name in names if name.lower().endswith(".shp")]:
             return maps.read_shapefile(archive, shapefiles, options)
         if drawings := [name for name in names if name.lower().endswith(".kml")]:
+            limits.check_bytes(archive.getinfo(drawings[0]).file_size, limits.MAX_MAP_BYTES)
             return [], iter([_read_text(archive.read(drawings[0]), ".kml", options)])
     raise ValidationError(_("This archive holds no workbook, shapefile or KML. Unpack it first."))
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from types import ModuleType
 from typing import Any
 from xml.etree import ElementTree
 from zipfile import BadZipFile, ZipFile
@@ -123,7 +122,8 @@ class _TableRows(HTMLParser):
 
 
 def read_geopackage(path: Path, options: Options) -> Pages:
-    pyogrio = _pyogrio()
+    import pyogrio
+
     try:
         names = [str(name) for name, shape in pyogrio.list_layers(path) if shape]
     except pyogrio.errors.DataSourceError as error:
@@ -162,7 +162,9 @@ def _text_of_unnamed_encoding(shapefile: Path) -> bytes:
 
 
 def _layer(path: Path, name: str, **choices: str | None) -> Page:
-    pyogrio, converted = _pyogrio(), io.BytesIO()
+    import pyogrio.raw
+
+    converted = io.BytesIO()
     try:
         info = pyogrio.read_info(path, **choices)
         limits.check_extent(info["features"], len(info["fields"]))
@@ -173,12 +175,3 @@ def _layer(path: Path, name: str, **choices: str | None) -> Page:
         raise BadZipFile(name) from error
     page = read_geojson(converted.getvalue())
     return Page(replace(page.origin, page=name, crs=meta["crs"] or ""), page.lines)
-
-
-def _pyogrio() -> ModuleType:
-    try:
-        import pyogrio.raw
-    except ImportError:
-        message = _("Shapefiles and GeoPackages need an extra: pip install 'slopeasset[gis]'. GeoJSON does not.")
-        raise ValidationError(message) from None
-    return pyogrio

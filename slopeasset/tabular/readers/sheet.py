@@ -27,6 +27,9 @@ class SheetNeeded(ValidationError):
         super().__init__(message)
         self.names = names
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return SheetNeeded, (self.message, self.names)
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -133,9 +136,12 @@ def to_columns(lines: Iterator[Line], width: int) -> tuple[list[int], list[list[
     """The lines' numbers, and their trimmed cells in at least `width` columns."""
     numbers: list[int] = []
     columns: list[list[str]] = [[] for _column in range(width)]
+    given = 0
     while batch := dict(islice(lines, 500)):
-        width = max(width, *map(len, batch.values()))
+        widths = list(map(len, batch.values()))
+        width, given = max(width, *widths), given + sum(widths)
         limits.check_extent(len(numbers) + len(batch), width)
+        limits.check_padding((len(numbers) + len(batch)) * width, given)
         columns += [[""] * len(numbers) for _column in range(len(columns), width)]
         for column, cells in zip_longest(columns, zip_longest(*batch.values(), fillvalue="")):
             column += _trimmed(cells) if cells else [""] * len(batch)

@@ -1,24 +1,22 @@
-"""What all workbooks share, and the readers of XLS and ODS. A format can change what a cell means: 25%, 007."""
+"""What all workbooks share, and the reader of XLS. A format can change what a cell means: 25%, 007."""
 
 import io
 import re
 import struct
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import lru_cache, partial
-from itertools import product
 from pathlib import Path
-from xml.etree import ElementTree
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import xlrd
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
-from slopeasset.tabular import limits
 from slopeasset.tabular.readers.sheet import Cell, Origin, Page, Pages, cell_text, filled_lines, named_page
 
 Grid = list[list[Cell]]
+# Calamine allocates every cell up to the farthest. So a run of empty rows this long is cut from what it is given.
+LONG_GAP = 1000
 
 
 def pages(readers: Mapping[str, Callable[[], Grid]], shown: Iterable[str], chosen: str) -> Pages:
@@ -29,7 +27,8 @@ def pages(readers: Mapping[str, Callable[[], Grid]], shown: Iterable[str], chose
             grid = readers[name]()
         origin = Origin(page=name)
         grid.reverse()  # rows are then popped, which frees each as soon as it is read
-        return Page(origin, filled_lines(origin.as_text(grid.pop()) for _row in range(len(grid))))
+        rows = (grid.pop() for _row in range(len(grid)))
+        return Page(origin, filled_lines(origin.as_text(row) if row else [] for row in rows))
 
     names = list(readers)
     return names, map(page, [named_page(names, chosen)] if chosen else shown)
@@ -46,9 +45,22 @@ def damage_as_bad_zip() -> Iterator[None]:
         raise BadZipFile(error) from error
 
 
-def calamine_grid(sheet: CalamineSheet) -> Grid:
+def calamine_grid(sheet: CalamineSheet, gaps: Iterable[range]) -> Grid:
+    """`gaps` are the empty rows that were cut from the sheet, in order. They are put back."""
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True) if sheet.end else []
-    return [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows]
+    grid: Grid = [[cell.value if isinstance(cell, CellError) else cell for cell in row] for row in rows]
+    for gap in gaps:
+        grid[gap.start : gap.start] = ([] for _row in gap)
+    return grid
+
+
+def book_with(archive: ZipFile, part: str, xml: bytes) -> CalamineWorkbook:
+    """The workbook with one of its parts replaced."""
+    with ZipFile(copy := io.BytesIO(), "w", ZIP_DEFLATED, compresslevel=1) as altered:
+        for name in archive.namelist():
+            altered.writestr(name, xml if name == part else archive.read(name))
+    copy.seek(0)
+    return CalamineWorkbook.from_filelike(copy)
 
 
 def shown_sheets(book: CalamineWorkbook) -> list[str]:
@@ -107,56 +119,3 @@ def _xls_grid(sheet: xlrd.sheet.Sheet) -> Grid:
     for top, below, left, _right in sheet.merged_cells:
         fill_down(grid, range(top, below), left)
     return grid
-
-
-@damage_as_bad_zip()
-def read_ods(path: Path, chosen: str) -> Pages:
-    marks = _ods_marks(path)
-    book = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes()))
-
-    def grid_of(name: str) -> Grid:
-        grid = calamine_grid(book.get_sheet_by_name(name, load_merged_cells=False))
-        for row, column in marks[name].percentages:
-            if isinstance(number := grid[row][column], int | float):
-                grid[row][column] = as_shown(number, "0%")
-        for merged_rows, column in marks[name].merged:
-            fill_down(grid, merged_rows, column)
-        return grid
-
-    return pages({name: partial(grid_of, name) for name in book.sheet_names}, shown_sheets(book), chosen)
-
-
-@dataclass
-class OdsMarks:
-    """What calamine leaves out of an ODS sheet. Rows and columns count from 0."""
-
-    percentages: list[tuple[int, int]] = field(default_factory=list)
-    merged: list[tuple[range, int]] = field(default_factory=list)
-
-
-def _ods_marks(path: Path) -> dict[str, OdsMarks]:
-    """This also checks each sheet's size, because calamine allocates all that a repeated row stands for."""
-    table = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-    value_type = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value-type"
-    by_sheet, marks, row, width = {}, OdsMarks(), 0, 0
-    with ZipFile(path) as archive, archive.open("content.xml") as content:
-        for _event, element in ElementTree.iterparse(content):
-            if element.tag == f"{table}table":
-                by_sheet[element.get(f"{table}name", "")] = marks
-                marks, row, width = OdsMarks(), 0, 0
-            elif element.tag == f"{table}table-row":
-                rows = range(row, row + int(element.get(f"{table}number-rows-repeated", 1)))
-                column = 0
-                for cell in element:
-                    columns = range(column, column + int(cell.get(f"{table}number-columns-repeated", 1)))
-                    if len(cell) or cell.get(value_type):
-                        width = max(width, columns.stop)
-                        limits.check_extent(rows.stop, width)
-                    if cell.get(value_type) == "percentage":
-                        marks.percentages += product(rows, columns)
-                    if span := cell.get(f"{table}number-rows-spanned"):
-                        marks.merged.append((range(row, row + int(span)), column))
-                    column = columns.stop
-                row = rows.stop
-                element.clear()
-    return by_sheet

@@ -11,6 +11,8 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
+from slopeasset.tabular.options import NONE
+from slopeasset.tabular.values import datums
 from slopeasset.tabular.values.numbers import plain
 
 Point = tuple[float, float]
@@ -75,16 +77,21 @@ def gcj02_to_wgs84(longitude: float, latitude: float) -> Point:
 class System:
     """A coordinate system that a user or a file has named."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, datum_shift: str = "") -> None:
         self.name = name
+        self.shift = [] if plain(datum_shift) in ("", NONE) else datums.read_shift(datum_shift)
+        self.lacks_shift = False  # true once a point has been located where no shift of the datum is known
+        self._shift_is_known: Callable[[float, float], bool] = lambda east, north: True
         self.is_projected = self.is_north_first = False
         self._bounds = (-180.0, -90.0, 180.0, 90.0)
         self._convert: Callable[[float, float], Point] | None = None
         short = re.sub(r"[\s_-]", "", plain(name))
-        if short == "gcj02":
-            self._convert = gcj02_to_wgs84
-        elif short not in ("", "wgs84", "4326", "epsg:4326") and not short.endswith("crs84"):
+        if short not in ("", "gcj02", "wgs84", "4326", "epsg:4326") and not short.endswith("crs84"):
             self._look_up(name)
+        elif self.shift:
+            raise ValidationError(_("A datum shift needs the coordinate system (--crs) that it starts from."))
+        elif short == "gcj02":
+            self._convert = gcj02_to_wgs84
 
     def _look_up(self, name: str) -> None:
         import pyproj
@@ -94,11 +101,14 @@ class System:
         try:
             # Not from_user_input, which would take PROJ strings that name files.
             crs = pyproj.CRS.from_epsg(code[1]) if code else pyproj.CRS.from_wkt(name)
-            self._convert = pyproj.Transformer.from_crs(crs, "EPSG:4326", always_xy=True).transform
+            source = datums.with_shift(crs, self.shift) if self.shift else crs
+            self._convert = pyproj.Transformer.from_crs(source, datums.WGS84, always_xy=True).transform
         except pyproj.exceptions.ProjError:
             raise ValidationError(unknown % {"name": name[:100]}) from None
         if not (crs.is_projected or crs.is_geographic):
             raise ValidationError(unknown % {"name": name[:100]})
+        if not self.shift:
+            self._shift_is_known = datums.shift_is_known(crs)
         self.name, self.is_projected = crs.name, crs.is_projected
         self.is_north_first = crs.is_projected and crs.axis_info[0].direction == "north"
         if crs.is_projected and (area := crs.area_of_use) and area.west < area.east:
@@ -110,7 +120,10 @@ class System:
         if self._convert:
             east, north = (round(value, 8) for value in self._convert(east, north))
         west_edge, south_edge, east_edge, north_edge = self._bounds
-        return (east, north) if west_edge <= east <= east_edge and south_edge <= north <= north_edge else None
+        if not (west_edge <= east <= east_edge and south_edge <= north <= north_edge):
+            return None
+        self.lacks_shift = self.lacks_shift or not self._shift_is_known(east, north)
+        return east, north
 
 
 def map_shape(shape: object, move: Callable[[float, float], Point]) -> Geometry:

@@ -98,7 +98,7 @@ GRID_AND_OUTLINE = (
 def locate(rows: Rows) -> None:
     """Leave `longitude` and `latitude` in the rows if they give any position, and `outline` for lines and polygons."""
     try:
-        system = System(rows.options.crs or rows.origin.crs)
+        system = System(rows.options.crs or rows.origin.crs, rows.options.datum_shift)
     except ValidationError as error:
         rows.stop("", error.messages[0])
         return
@@ -112,12 +112,27 @@ def locate(rows: Rows) -> None:
         _from_grid(rows, grid, system)
     if "outline" in rows.values:
         _from_shapes(rows, system)
+    if system.lacks_shift:
+        _ask_for_shift(rows, system)
     placed = (index for index, east in enumerate(rows.column("longitude")) if east is not None)
-    if rows.options.crs and (first := next(placed, None)) is not None:
+    if (rows.options.crs or system.shift) and (first := next(placed, None)) is not None:
         # The next zone's code gives positions that are just as valid, so the user must see one.
         note = _("Positions were read as %(system)s. Row %(row)s then lies at %(place)s: check that this is right.")
         place = f"{rows.values['longitude'][first]:.5f}, {rows.values['latitude'][first]:.5f}"
         rows.report.notes.append(note % {"system": system.name, "row": rows.numbers[first], "place": place})
+
+
+def _ask_for_shift(rows: Rows, system: System) -> None:
+    if rows.options.datum_shift:
+        message = _("No datum shift was applied to %(system)s, so positions may be 100 m or more off.")
+        rows.report.warn(message % {"system": system.name})
+        return
+    message = _(
+        "%(system)s measures from another origin (datum) than GPS does, and the shift between them is not known "
+        "here. Without it, positions may be 100 m or more off. Give the surveyor's 3 or 7 numbers as the datum "
+        "shift (--datum-shift=X,Y,Z), or give “none” to accept the error."
+    )
+    rows.stop("", message % {"system": system.name})
 
 
 def _place(rows: Rows, index: int, point: Point | tuple[None, None]) -> None:

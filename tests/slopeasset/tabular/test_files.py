@@ -12,6 +12,7 @@ import pytest
 import xlsxwriter
 import xlwt
 from django.core.exceptions import ValidationError
+from pyogrio import raw
 
 from inspections.tables import INSPECTIONS
 from slopeasset.tabular import limits
@@ -210,7 +211,7 @@ def test_a_formula_is_read_as_its_saved_result(read):
 def test_files_past_a_limit_are_refused(read, monkeypatch):
     parts = zipfile.ZipFile(io.BytesIO(workbook(["code"], ["A"])))
     far = {name: parts.read(name).replace(b'r="A2"', b'r="RA999999"') for name in parts.namelist()}
-    with pytest.raises(ValidationError, match="40,000,000 cells"):
+    with pytest.raises(ValidationError, match="40,000,000 cells.*RA999999"):
         read(archive(**far))
     with pytest.raises(ValidationError, match="2,000,000 rows"):
         read(ods(repeats=10**9))
@@ -218,9 +219,10 @@ def test_files_past_a_limit_are_refused(read, monkeypatch):
         read("code\n" + "A\n" * 2_000_001)
     with pytest.raises(ValidationError, match="500 columns"):
         read("code" + ",x" * 500 + "\nA\n")
-    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1000)
-    with pytest.raises(ValidationError, match="unpacks"):
-        read(workbook(["code"], ["A"]))
+    small = archive(**{"content.xml": "x"})
+    size_at = small.index(b"PK\x01\x02") + 24  # where the archive's directory gives the member's unpacked size
+    with pytest.raises(ValidationError, match="unpacks to more than the limit of 500 MB"):
+        read(small[:size_at] + struct.pack("<I", 600_000_000) + small[size_at + 4 :])
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", 10)
     with pytest.raises(ValidationError, match="larger than"):
         read(LEDGER)
@@ -282,7 +284,6 @@ def test_kml_is_read_plain_or_zipped(read, file):
 
 @pytest.mark.parametrize("name", ["layer.shp", "layer.gpkg"])
 def test_gis_files_are_read_in_their_own_coordinate_system(read, tmp_path, name):
-    raw = pytest.importorskip("pyogrio.raw", reason="needs the gis extra")
     line = struct.pack("<BII4d", 1, 2, 2, 500000, 3320013.4, 500000, 3320213.4)
     columns = [np.array([5318000077]), np.array(["北山"], object), np.array([np.nan])]
     path = tmp_path / name
