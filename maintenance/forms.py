@@ -44,7 +44,7 @@ class MeasureField(forms.ModelChoiceField):
         measures = Measure.objects.filter(retired=False).order_by("pk")
         super().__init__(measures, label=_("Measure"), widget=UnfoldAdminSelectWidget, **options)
 
-    def label_from_instance(self, measure: Measure) -> str:  # type: ignore[override]
+    def label_from_instance(self, measure: Measure) -> str:
         return f"{measure} ({measure.unit})"
 
 

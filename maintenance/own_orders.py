@@ -33,7 +33,7 @@ def order_list(request: HttpRequest) -> HttpResponse:
     if shows_closed:
         own = own.exclude(status__in=OwnOrder.UNFINISHED).order_by("-closed_at", "-pk")
     else:
-        own = own.filter(status__in=OwnOrder.UNFINISHED).order_by("is_reported", "deadline", "pk")
+        own = own.filter(status__in=OwnOrder.UNFINISHED)
     page = Paginator(own, PAGE_SIZE).get_page(request.GET.get("page"))
     return render(request, "maintenance/own/list.html", {"page": page, "shows_closed": shows_closed})
 

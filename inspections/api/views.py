@@ -211,6 +211,6 @@ def photo_response(stored: FieldFile) -> FileResponse:
         content = stored.open("rb")
     except FileNotFoundError as error:
         raise NotFound(_("This photo's file is missing from the data folder. Restore it from a backup.")) from error
-    kind = CONTENT_TYPES[PurePath(stored.name).suffix[1:]]
+    kind = CONTENT_TYPES[PurePath(str(stored.name)).suffix[1:]]
     # Not kept by the browser, where the next user of a shared computer could find it.
     return FileResponse(content, content_type=kind, headers={"Cache-Control": "private, no-store"})

@@ -73,7 +73,7 @@ class NewReportSerializer(Serializer):
 class OwnOrderViewSet(ReadViewSet):
     """The work orders that you own. It is all that a contractor can reach."""
 
-    queryset = OwnOrder.objects.for_owner()
+    queryset = OwnOrder.objects.for_owner().order_by("pk")
     serializer_class = OwnOrderSerializer
     filterset_fields = ["status"]
     roles = {"start": ORDER_OWNERS, "report": ORDER_OWNERS}

@@ -3,6 +3,7 @@ from datetime import date
 from decimal import Decimal
 from typing import TYPE_CHECKING, Self
 
+from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.serializers.json import DjangoJSONEncoder
@@ -86,13 +87,13 @@ class WorkOrderQuerySet(models.QuerySet):
         return self.filter(self._has_waiting_report())
 
     def _has_waiting_report(self) -> Exists:
-        reports = self.model._meta.get_field("reports").related_model._default_manager
+        reports = apps.get_model("maintenance", "WorkReport").objects  # by name, as its module imports this one
         return Exists(reports.filter(order=OuterRef("pk"), status=Decision.WAITING))
 
     def for_owner(self) -> Self:
-        """With what an owner's pages show, and `is_reported`."""
+        """With what an owner's pages show, and `is_reported`. What there is still to do comes first."""
         rows = self.select_related("slope__route", "measure").prefetch_related("reports__photos")
-        return rows.annotate(is_reported=self._has_waiting_report())
+        return rows.annotate(is_reported=self._has_waiting_report()).order_by("is_reported", "deadline", "pk")
 
     def awaiting_evidence(self) -> "WorkOrderQuerySet":
         """Finished, with its flag or doubt still there, and nothing recorded since to show whether the work served."""

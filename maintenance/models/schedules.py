@@ -39,6 +39,9 @@ class ScheduleQuerySet(models.QuerySet):
         is_behind = Exists(undone) | is_active & (Exists(never_raised) | Q(next_due_on__lt=today))
         return self.annotate(is_behind=ExpressionWrapper(is_behind, models.BooleanField()))
 
+    def behind(self) -> Self:
+        return self.with_state().filter(Q(is_behind=True))
+
 
 class UpkeepSchedule(Record):
     class Status(models.TextChoices):
@@ -125,12 +128,14 @@ class UpkeepSchedule(Record):
     def counted_rounds(self) -> models.QuerySet["UpkeepRound"]:
         """Newest first, with the counts that `UpkeepRound` declares."""
         finished = Q(orders__status=WorkOrder.Status.FINISHED)
-        return self.rounds.order_by("-due_on").annotate(
-            total=Count("orders"),
-            unfinished=Count("orders", filter=Q(orders__status__in=WorkOrder.UNFINISHED)),
-            finished=Count("orders", filter=finished),
-            late=Count("orders", filter=finished & Q(orders__finished_on__gt=F("due_on"))),
-        )
+        counted = {
+            "total": Q(),
+            "unfinished": Q(orders__status__in=WorkOrder.UNFINISHED),
+            "finished": finished,
+            "late": finished & Q(orders__finished_on__gt=F("due_on")),
+        }
+        counts = {name: Count("orders", filter=which) for name, which in counted.items()}
+        return self.rounds.order_by("-due_on").annotate(**counts)
 
 
 models.signals.m2m_changed.connect(log_link_change, UpkeepSchedule.slopes.through)

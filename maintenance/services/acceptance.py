@@ -115,5 +115,5 @@ def _lock_waiting(report: WorkReport) -> None:
     selection.lock([report.order.slope_id])
     report.refresh_from_db()
     if report.status != Decision.WAITING:
-        decision = " ".join(filter(None, (report.get_status_display(), report.decided_by and f"({report.decided_by})")))
+        decision = report.get_status_display() + (f" ({report.decided_by})" if report.decided_by else "")
         raise ValidationError(_("This report no longer awaits acceptance: %(decision)s") % {"decision": decision})

@@ -57,7 +57,7 @@ def unheld_work(context: template.Context) -> Context:
         "visits": visible(Visit.objects.with_no_inspector(), user, "change").count(),
         "orders": visible(WorkOrder.objects.ownerless(), user, "change").count(),
         "reports": visible(WorkReport.objects.filter(status=Decision.WAITING), user, "change").count(),
-        "schedules": visible(UpkeepSchedule.objects.with_state().filter(is_behind=True), user, "change").count(),
+        "schedules": visible(UpkeepSchedule.objects.behind(), user, "change").count(),
     }
 
 

@@ -1,9 +1,12 @@
 import io
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
 from uuid import uuid4
 
 import pytest
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -127,6 +130,34 @@ def test_each_side_is_told_and_a_contractor_hears_nothing_else(
     assert ("still blocked" in str(heard(contractor)), "Office only" in str(heard(contractor))) == (True, False)
     assert (heard(rival), str(heard(engineer)).count("Work reported done")) == ([], 2)
     assert len([mail for mail in mailoutbox if mail.to == [contractor.email]]) >= 3
+
+
+def at_once(*steps):
+    """What each returned, or None where it was refused."""
+    barrier = Barrier(len(steps))
+
+    def take(step):
+        barrier.wait()
+        try:
+            return step()
+        except ValidationError:
+            return None
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(steps)) as pool:
+        return list(pool.map(take, steps))
+
+
+def test_two_at_the_same_moment_make_one_report_and_one_acceptance(
+    transactional_db, order, contractor, engineer, manager
+):
+    report_id = uuid4()
+    sent = at_once(*[lambda: acceptance.report_done(WorkOrder.objects.get(), contractor, report_id, 20)] * 2)
+    assert sorted(is_new for _report, is_new in sent) == [False, True]
+    first, second = WorkReport.objects.get(), WorkReport.objects.get()
+    accepted = at_once(lambda: acceptance.accept(first, engineer), lambda: acceptance.accept(second, manager))
+    assert (accepted.count(None), Visit.objects.count()) == (1, 1)
 
 
 @pytest.mark.browser
