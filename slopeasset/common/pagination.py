@@ -7,7 +7,7 @@ from django.contrib.postgres.expressions import ArraySubquery
 from django.db import connection
 from django.db.models import BooleanField, ForeignKey, Func, Model, Q, QuerySet
 
-from slopeasset.accounts.access import visible
+from slopeasset.accounts.access import in_districts
 from slopeasset.accounts.models import User
 
 FEW_SLOPES = 20_000
@@ -45,7 +45,8 @@ def read_by_slope(rows: QuerySet[M], user: User) -> QuerySet[M]:
     field = next((field for field in rows.model._meta.fields if field.name == "slope" and not field.null), None)
     if connection.vendor != "postgresql" or user.sees_all_districts or not isinstance(field, ForeignKey):
         return rows
-    own = visible(field.related_model._default_manager.all(), user).values("pk")
+    # Not `visible`: a contractor sees no slope, and yet has orders on them.
+    own = field.related_model._default_manager.filter(in_districts(field.related_model, user.district_ids)).values("pk")
     if own[FEW_SLOPES:].exists():
         return rows
     any_of_them = Func(ArraySubquery(own), function="ANY")
