@@ -1,5 +1,6 @@
 """Simulated inspections: works that decay at their own pace and are sometimes repaired."""
 
+import itertools
 from collections.abc import Iterator
 from datetime import date
 
@@ -19,15 +20,23 @@ OF_GROUND = STARTER.with_role(Role.GROUND, Role.SEVERE, Role.SCREENING)
 ROUNDS_WITH_GROUND = 2  # as in an agency that began with its works alone
 LIMITS = np.array([indicator.limits for indicator in WORKS])
 DAYS_BETWEEN_VISITS = 182
+ROUNDS_BETWEEN_MENDING = 6  # of the ground
 
 
-def simulate_visits(slopes: pd.DataFrame, rounds: int, rng: np.random.Generator) -> Iterator[pd.DataFrame]:
-    """A table of inspections for each half-yearly round, oldest first."""
+def simulate_visits(
+    slopes: pd.DataFrame,
+    rounds: int,
+    rng: np.random.Generator,
+    days_between: int = DAYS_BETWEEN_VISITS,
+    rounds_with_ground: int = ROUNDS_WITH_GROUND,
+) -> Iterator[pd.DataFrame]:
+    """A table of inspections for each round, oldest first."""
     count = len(slopes)
     groups = pd.factorize(np.array([indicator.works for indicator in WORKS]))[0]
     present = np.column_stack([slopes[indicator.works] for indicator in WORKS])
     # Decay of 1, 2 and 3 is where grades B, C and D begin. Defects in one group of works go together.
     pace = 0.10 * rng.lognormal(0, 0.55, (count, 1)) * rng.lognormal(0, 0.45, (count, 3))[:, groups]
+    pace *= days_between / DAYS_BETWEEN_VISITS
     decay = pace * rng.gamma(max(1, 7 - rounds), 1, present.shape)
     last_visit = timezone.localdate().toordinal() - rng.integers(3, 200, count)
     # The ground has its own generator, so that the works do not depend on it.
@@ -41,14 +50,14 @@ def simulate_visits(slopes: pd.DataFrame, rounds: int, rng: np.random.Generator)
         columns = dict(
             zip((item.code for item in WORKS), np.where(present, values, NOT_PRESENT).T.tolist(), strict=True)
         )
-        columns |= next(ground) if rounds_left < ROUNDS_WITH_GROUND else {}
+        columns |= next(ground) if rounds_left < rounds_with_ground else {}
         # Only NaN, which is not seen, differs from itself.
         answers = (
             {code: one for code, one in zip(columns, row, strict=True) if one == one}
             for row in zip(*columns.values(), strict=True)
         )
         visits = pd.DataFrame({"answers": list(map(as_json, answers))})
-        days = last_visit - rounds_left * DAYS_BETWEEN_VISITS - rng.integers(0, 20, count) * (rounds_left > 0)
+        days = last_visit - rounds_left * days_between - rng.integers(0, 20, count) * (rounds_left > 0)
         yield visits.assign(
             slope_id=slopes.id.to_numpy(),
             uuid=[rng.bytes(16).hex() for _ in range(count)],
@@ -64,15 +73,15 @@ def _simulate_ground(slopes: pd.DataFrame, rng: np.random.Generator) -> Iterator
     examples = [Slope(**dict(zip(kinds.columns, kind, strict=True))) for kind in distinct.tolist()]
     is_inspected = rng.random(len(slopes)) < 0.9
     wear = np.asarray(slopes.get("wear", rng.lognormal(0, 0.5, len(slopes))))
-    decay = 0.4 * wear[:, None] * rng.lognormal(0, 0.4, (len(slopes), len(OF_GROUND)))
-    while True:
+    decay = mended = 0.4 * wear[:, None] * rng.lognormal(0, 0.4, (len(slopes), len(OF_GROUND)))
+    for number in itertools.count(1):
         columns = {}
         for column, item in enumerate(OF_GROUND):
             is_asked = np.array([item.is_asked_of(slope) for slope in examples])[codes] & is_inspected
             worn = decay[:, column] * (3 if item.role == Role.SCREENING else 1)
             columns[item.code] = np.where(is_asked, _measured(worn, item).astype(object), np.nan).tolist()
         yield columns
-        decay *= rng.lognormal(0.05, 0.1, decay.shape)
+        decay = decay * rng.lognormal(0.05, 0.1, decay.shape) if number % ROUNDS_BETWEEN_MENDING else mended
 
 
 def _measured(decay: np.ndarray, item: Item) -> np.ndarray:

@@ -55,7 +55,7 @@ def add_register(count: int, rng: np.random.Generator, author: User) -> pd.DataF
     slopes["extra"] = [as_json({"Bedrock": name}) for name in unrecorded["bedrock"].tolist()]
     slopes = store_slopes(slopes.join(_earlier_ratings(slopes.assign(**unrecorded), rng)))
     save_field(CustomField(label="Bedrock", header="Bedrock", type=FieldType.CHOICE), author)
-    store_frame(Stretch, _stretches(slopes, rng))
+    store_frame(Stretch, simulate_stretches(slopes, rng))
     return slopes.assign(**unrecorded)
 
 
@@ -98,7 +98,7 @@ def _earlier_ratings(slopes: pd.DataFrame, rng: np.random.Generator) -> pd.DataF
     return ratings.assign(prior_rated_on=rated_on)[rng.random(len(slopes)) < 1 / 3]
 
 
-def _stretches(slopes: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+def simulate_stretches(slopes: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     rows = []
     for (route_id, name), end in slopes.groupby(["route_id", "route"]).chainage_end.max().items():
         traffic = next(one for first, one in zip(ROUTES["name"], TRAFFIC, strict=True) if name.startswith(first))
