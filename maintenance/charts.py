@@ -23,10 +23,10 @@ def risk_against_budget(plan: Plan) -> Context | None:
         return None
     # Far beyond the budget, the curve would squeeze the part that matters into a corner.
     widest = max(min(best[-1].money, 4 * float(plan.budget)) or best[-1].money, float(plan.budget), 1)
-    money_step = _round_step(widest)
+    money_step = round_step(widest)
     widest = 4 * money_step
     best, worst_first = _clipped(best, widest), _clipped(_worst_first(plan, _line(pinned), widest), widest)
-    risk_step = max(1, _round_step(max(best[-1].risk, plan.risk_reduction, 1)))
+    risk_step = max(1, round_step(max(best[-1].risk, plan.risk_reduction, 1)))
 
     def x(money: float) -> str:
         return f"{LEFT + (RIGHT - LEFT) * money / widest:.1f}"
@@ -72,7 +72,7 @@ def _clipped(line: list[ChartPoint], widest: float) -> list[ChartPoint]:
     return [*inside, ChartPoint(widest, y0 + (y1 - y0) * (widest - x0) / (x1 - x0))]
 
 
-def _round_step(most: float) -> float:
+def round_step(most: float) -> float:
     """The least round number of which four reach `most`."""
     return next(
         step for power in range(20) for digit in (1, 2, 3, 4, 5, 6, 8) if 4 * (step := digit * 10**power) >= most

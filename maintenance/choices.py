@@ -58,6 +58,14 @@ class Effect(models.TextChoices):
     FINDS_OUT = "finds_out", _("Only finds out")
 
 
+class Approach(models.TextChoices):
+    """How a forecast spends a budget."""
+
+    NOTHING = "nothing", _("Do nothing")
+    BEST_VALUE = "best_value", _("Best value first")
+    WORST_FIRST = "worst_first", _("Worst first")
+
+
 class Funding(models.TextChoices):
     """What a programme does with a proposal."""
 

@@ -29,6 +29,7 @@ class Course(NamedTuple):
     b: np.ndarray
     c: np.ndarray
     d: np.ndarray
+    poor: np.ndarray  # at C or D
     ungraded: np.ndarray
     spent: np.ndarray
     expected_failures: np.ndarray
@@ -36,10 +37,6 @@ class Course(NamedTuple):
     closure_days: np.ndarray
     backlog: np.ndarray  # the cost of the priced repairs, strengthening and urgent works that wait
     unpriced: np.ndarray  # how many more of them wait with no price
-
-    @property
-    def poor(self) -> np.ndarray:
-        return self.c + self.d
 
 
 @dataclass(frozen=True)
@@ -135,7 +132,7 @@ def follow(policy: Policy, assumptions: Assumptions, budget: float, years: int) 
     for year in range(years):
         called = chances.called_for() * is_funded
         asked = np.bincount(place, (called * chances.costs).ravel())
-        left = (budget - np.concatenate([[0], asked.cumsum()[:-1]])).clip(min=0)
+        left = (budget - np.append(0, asked.cumsum())[:-1]).clip(min=0)
         share = np.divide(left, asked, out=(left > 0).astype(float), where=asked > left)
         chances.do(called * share[place].reshape(called.shape), year)
         chances.age()
@@ -186,22 +183,21 @@ class _Chances:
         self.held -= self.released[year]
         self.weak += self.weak_again[year]
 
-    def figures(self, spent: float) -> list[float]:
-        """In the order of `Course`."""
+    def figures(self, spent: float) -> Course:
+        """Those of one year."""
         network, grades = self.network, (self.ageing + self.held).clip(min=0)
         urgent, weak, strong = np.einsum("gr,sgr->sr", grades, self.rates)
         attended = self.weak * weak + (1 - self.weak) * strong
         failures = (self.urgent * urgent + (1 - self.urgent) * attended) * network.count
         waiting = self.called_for()
         waiting[B] = 0
-        ungraded, *graded = grades @ network.count
-        return [
-            *graded,
-            ungraded,
-            spent,
-            failures.sum(),
-            failures @ network.loss,
-            failures @ network.closure_days,
-            (waiting * self.costs).sum(),
-            ((waiting * self.is_unpriced) @ network.count).sum(),
-        ]
+        ungraded, a, b, c, d = grades @ network.count
+        return Course(
+            *(a, b, c, d, c + d, ungraded),
+            spent=np.array(spent),
+            expected_failures=failures.sum(),
+            expected_loss=failures @ network.loss,
+            closure_days=failures @ network.closure_days,
+            backlog=(waiting * self.costs).sum(),
+            unpriced=((waiting * self.is_unpriced) @ network.count).sum(),
+        )

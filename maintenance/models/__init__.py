@@ -1,3 +1,4 @@
+from maintenance.models.forecasts import Forecast
 from maintenance.models.losses import FailureCount, LossRules
 from maintenance.models.measures import Measure, Sizing
 from maintenance.models.orders import OwnOrder, Programme, WorkOrder
@@ -9,6 +10,7 @@ from maintenance.models.visits import DueVisit, Round, Visit
 __all__ = [
     "Closure",
     "DueVisit",
+    "Forecast",
     "FailureCount",
     "LossRules",
     "Measure",

@@ -23,11 +23,9 @@ from maintenance.services import finding_out, ordering, selection
 from maintenance.services.proposals import propose
 from maintenance.services.sites import Proposal
 from scoring.models import Flag
-from slopeasset.accounts.access import visible
-from slopeasset.accounts.districts import ids_within
 from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
-from slopes.models import District, Route, Slope
+from slopes.models import District, Route
 
 COLUMNS = {
     "code": gettext_lazy("code"),
@@ -256,11 +254,7 @@ def plan_for(
     set_aside: Decimal | None = None,
 ) -> Plan:
     """A plan of the user's own slopes, for a page or the API, where the solver has only a few seconds."""
-    slopes = visible(Slope.objects.all(), user)
-    if district:
-        slopes = slopes.filter(district__in=ids_within(district.pk))
-    if route:
-        slopes = slopes.filter(route=route)
+    slopes = selection.in_area(user, district, route)
     return plan(slopes, budget, must_do, ordering.SECONDS_TO_SIZE, set_aside or Decimal(0))
 
 

@@ -5,9 +5,11 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from scoring.models import Score
+from slopeasset.accounts.access import visible
+from slopeasset.accounts.districts import ids_within
 from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
-from slopes.models import Slope
+from slopes.models import District, Route, Slope
 
 MOST_SLOPES = 50_000
 
@@ -39,3 +41,18 @@ def require_in_districts(person: User, slope_ids: list[int]) -> None:
         raise ValidationError(
             _("%(person)s does not work in the district of slope %(slope)s.") % {"person": person, "slope": slope}
         )
+
+
+def in_area(user: User, district: District | None, route: Route | None) -> QuerySet[Slope]:
+    """The user's own slopes, in this district and those within it, and on this route."""
+    slopes = visible(Slope.objects.all(), user)
+    if district:
+        slopes = slopes.filter(district__in=ids_within(district.pk))
+    return slopes.filter(route=route) if route else slopes
+
+
+def on_route(slopes: QuerySet[Slope], name: str | None) -> QuerySet[Slope]:
+    """The slopes that a `--route` option asks for: all of them, if it is not given."""
+    if name and not Route.objects.filter(name=name).exists():
+        raise ValidationError(_("There is no route “%(name)s”.") % {"name": name})
+    return slopes.filter(route__name=name) if name else slopes

@@ -45,6 +45,7 @@ Score and plan
   fit_rain_triggers      Fit rain triggers to past rain and failures
   backtest               Print the list as it stood on a past date, and what failed later
   plan                   Print the works that remove the most risk within a budget
+  forecast               Print what the network would come to at each yearly budget
   train                  Train models
   evaluate               Compare methods on the stored cases
 

@@ -23,6 +23,7 @@ from maintenance.models import (
     WorkPhoto,
     WorkReport,
 )
+from maintenance.services.forecasts import forecast_in_job
 from monitoring.models import (
     Alarm,
     DiscardedReading,
@@ -118,6 +119,7 @@ def add_district(name):
         RunError.objects.create(run=Run.objects.last(), slope=slope, message=name)
         Delivery.objects.create(notice=Notice.objects.last(), webhook=Webhook.objects.last(), status="sent")
         backtest_in_job(Job.objects.create(user=users["manager"], status="done"), "2020-01-01", "2020-12-31", None)
+        forecast_in_job(Job.objects.create(user=users["manager"], status="done"), budgets=[], years=1)
         job = Job.objects.create(title=name, user=users["manager"], status="done")
         LongAnswer.objects.create(question="remedies", inputs=name, job=job)
         # Stored, so that it can be undone, though its one row is skipped.

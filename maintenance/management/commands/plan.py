@@ -5,9 +5,10 @@ from decimal import Decimal, InvalidOperation
 
 from django.core.management.base import CommandError, CommandParser
 
+from maintenance.services import selection
 from scoring.services.basis import out_of_date_slopes
 from slopeasset.common import commands
-from slopes.models import Route, Slope
+from slopes.models import Slope
 
 
 @contextmanager
@@ -40,11 +41,7 @@ class Command(commands.Command):
             amount, aside = Decimal(budget), Decimal(set_aside)
         except InvalidOperation:
             raise CommandError("--budget and --set-aside must be plain numbers, such as 500000.") from None
-        slopes = commands.in_district(Slope.objects.all(), options["district"])
-        if route := options["route"]:
-            if not Route.objects.filter(name=route).exists():
-                raise CommandError(f"There is no route “{route}”.")
-            slopes = slopes.filter(route__name=route)
+        slopes = selection.on_route(commands.in_district(Slope.objects.all(), options["district"]), options["route"])
 
         with _output_to_standard_error():
             plan = programme.plan(slopes, amount, must_do, set_aside=aside)
