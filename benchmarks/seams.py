@@ -24,10 +24,19 @@ LONG = Effort(
     wedges=((30, 45), (30, 62), (8, 55), (8, 68), (2, 38), (18, 50)),
     wedges_each=16,
     circles=20,
-    rounds=(Round(100, 5, 16), Round(50, 8, 24), Round(20, 12, 30), Round(6, 20, 50), Round(2, 24, 60)),
+    heats=(
+        (
+            Round(100, 5, 16, 3),
+            Round(50, 8, 24, 10, cuts=(0.2, 0.35, 0.5, 0.65, 0.8)),
+            Round(20, 12, 30, 25),
+            Round(6, 20, 50, 50),
+        ),
+        (Round(24, 6, 12, 15), Round(6, 10, 24, 40, cuts=(0.25, 0.45, 0.65, 0.85))),
+    ),
+    final=Round(2, 24, 60, 50),
 )
 RANDOM_STARTS = 20_000
-RANDOM_ROUNDS = (Round(100, 6, 20), Round(30, 10, 24), Round(6, 18, 50))
+RANDOM_ROUNDS = (Round(100, 6, 20, 10), Round(30, 10, 24, 25), Round(6, 18, 50, 50))
 
 
 def seamed_section(seed: int) -> Section:
@@ -68,7 +77,7 @@ def far_longer_fos(section: Section) -> float:
     circles = search.critical(seen, space.cells, space.ground, partial(search.run, general.search_from, space))
     factors = [circles[0, search.FACTOR]]
     for find in (
-        lambda: noncircular.searched(seen, space, circles, LONG),
+        lambda: noncircular.critical(seen, space, circles, LONG),
         lambda: noncircular.race(space, _random(space), RANDOM_ROUNDS),
     ):
         solver.prepare_search(space, NO_CRACK, is_circle=False)
@@ -86,8 +95,8 @@ def _random(space: Workspace) -> list[Found]:
     trials = np.zeros((RANDOM_STARTS, 5, 2))
     trials[:, [0, -1], 0] = ends
     trials[:, 1:-1, 0], trials[:, 1:-1, 1] = x[:, :1] + shares * np.diff(x), y[:, :1] + shares * np.diff(y) - sags
-    factors = noncircular.judge_all(space, trials)
-    return [Found(factors[index], trials[index]) for index in np.argsort(factors)[:400]]
+    rows = noncircular.judge_all(space, trials)
+    return [Found(trials[index], *rows[index]) for index in np.argsort(rows[:, 0])[:400]]
 
 
 def spencer_fos(section: Section, kind: str) -> float:
@@ -97,7 +106,7 @@ def spencer_fos(section: Section, kind: str) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sections", type=int, default=300)
-    parser.add_argument("--first-seed", type=int, default=60_000, help="the search was tuned on seeds below 1,400")
+    parser.add_argument("--first-seed", type=int, default=70_000, help="the search was tuned on lower seeds")
     options = parser.parse_args()
     solver.warm_up()
     sections = [seamed_section(options.first_seed + index) for index in range(options.sections)]

@@ -66,7 +66,7 @@ def simple_fos(parameters: ArrayLike, kh: ArrayLike | None = None, firm_base_dep
 
 def warm_up() -> None:
     _search_faces(np.empty(0, FACE))
-    search.run(plain.search_from, blank_model(), np.empty((0, 6)))
+    search.run(plain.search_from, blank_model(), np.empty((0, search.START_COLUMNS)))
 
 
 def _search_faces(faces: NDArray[np.void]) -> Floats:

@@ -1,9 +1,13 @@
 """Where to look for the critical polyline. It needs no seed: it starts from circles, and from wedges on each boundary.
 
 The starts race. Each round improves them all a little, keeps the best, and gives those more vertices.
+
+Where a seam lies under cohesive soil, the lowest slips are on the edge of those that have a solution, often in a narrow
+band. So slips whose moments do not balance race too, under a penalty that grows until they do.
 """
 
 import math
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +16,7 @@ from numpy.typing import NDArray
 from scoring.engine.progress import check_time
 from scoring.engine.stability import lines, search
 from scoring.engine.stability.compiled import general
+from scoring.engine.stability.compiled.equilibrium import BALANCED
 from scoring.engine.stability.compiled.polylines import MOVES
 from scoring.engine.stability.lines import Line
 from scoring.engine.stability.section import Section
@@ -19,103 +24,146 @@ from scoring.engine.stability.workspace import Workspace
 
 Floats = NDArray[np.float64]
 
+FIRST_PENALTY, FULL_PENALTY = 3.0, 50.0  # as in `general.penalised`
+MOST_GUIDE_POINTS = 12
+SCARP = math.tan(math.radians(60))  # the gradient at which a slip that is cut short rises to the ground
+AS_GOOD = 1.002  # ranks within this ratio of each other
+CONTENDER = 1.25  # a slip cut short races if its factor is under this many times the whole slip's
+
 
 class Round(NamedTuple):
     starts: int
     vertices: int
     sweeps: int
+    penalty: float
+    least_gain: float = 0.0  # as in `general.improve`
+    cuts: tuple[float, ...] = ()  # the leader is also tried cut short, at these shares of its width
 
 
 class Effort(NamedTuple):
     stations: int = 30
     # A wedge falls from its exit to a boundary, follows it, and rises to its entry, at these angles.
-    wedges: tuple[tuple[float, float], ...] = ((30, 45), (30, 62), (8, 55), (8, 68))
-    wedges_each: int = 4  # starts from each boundary
+    wedges: tuple[tuple[float, float], ...] = ((30, 45), (20, 58), (8, 68))
+    wedges_each: int = 3  # starts of each shape from each boundary
     circles: int = 4
-    rounds: tuple[Round, ...] = (Round(14, 4, 6), Round(6, 8, 8), Round(2, 12, 10), Round(1, 16, 14))
+    # A mild penalty lets slips cross to a far edge of those with a solution, and a stern one finds the nearest.
+    heats: tuple[tuple[Round, ...], ...] = (
+        (
+            Round(16, 4, 6, FIRST_PENALTY),
+            Round(8, 7, 9, 10, 3e-3, cuts=(0.35, 0.55, 0.75)),
+            Round(4, 10, 15, 25, 1e-3),
+            Round(2, 13, 15, FULL_PENALTY, 1e-3),
+        ),
+        (Round(6, 6, 6, 15), Round(2, 10, 15, 40, 1e-3, cuts=(0.45, 0.65))),
+    )
+    final: Round = Round(1, 18, 24, FULL_PENALTY, 1e-4)
 
 
 class Found(NamedTuple):
-    factor: float  # as `general.improve` ranks it
     trial: Floats  # as `compiled.polylines` describes it
+    rank: float  # these four are its `general.Standing`
+    factor: float = math.inf
+    interslice: float = math.nan
+    unbalanced: float = 0.0
     vertices: Line = ()
 
-
-# As λ nears 0 the equations have a solution on few slips, and one search can be stranded among those that have none.
-EDGE_OF_SOLUTIONS = 0.12
-SECOND_TRY = Effort(
-    stations=70,
-    wedges=(*Effort().wedges, (2, 38), (18, 50)),
-    wedges_each=8,
-    circles=10,
-    rounds=(Round(24, 5, 8), Round(8, 9, 10), Round(2, 14, 12), Round(1, 20, 20)),
-)
-MOST_GUIDE_POINTS = 12
+    @property
+    def final_rank(self) -> float:
+        """By which the answer is chosen. Only a slip whose moments balance can be the answer."""
+        if self.unbalanced > BALANCED:
+            return math.inf
+        return general.penalised(self.factor, self.interslice, self.unbalanced, FULL_PENALTY)
 
 
-def critical(section: Section, space: Workspace, circles: Floats) -> Found | None:
+USUAL = Effort()
+NO_SWEEPS = Round(0, 0, 0, FIRST_PENALTY)
+
+
+def critical(section: Section, space: Workspace, circles: Floats, effort: Effort = USUAL) -> Found | None:
     """The worst polyline to the left. `circles` are the circular search's rows, the worst first."""
-    found = searched(section, space, circles, Effort())
-    if found and not space.state[0]["interslice"] < EDGE_OF_SOLUTIONS:  # it is NaN in a method that has no λ
-        return found
-    tries = filter(None, (found, searched(section, space, circles, SECOND_TRY)))
-    return race(space, list(tries), ())
-
-
-def searched(section: Section, space: Workspace, circles: Floats, effort: Effort) -> Found | None:
     starts = _from_circles(space, circles, effort.circles) + _wedges(section, space, effort)
-    return race(space, starts, effort.rounds)
+    winners = [race(space, starts, rounds) for rounds in effort.heats]
+    return race(space, [one for one in winners if one], (effort.final,))
 
 
 def race(space: Workspace, field: list[Found], rounds: tuple[Round, ...]) -> Found | None:
+    """The lowest slip whose moments balance. Its λ is left in the workspace."""
+    best = _soundest(field)
     for each in rounds:
-        leaders = _leaders(field, each.starts)
-        field = [improved(space, _recut(space, one.trial, each.vertices), each.sweeps) for one in leaders]
-        field = [new if new.factor <= old.factor else old for new, old in zip(field, leaders, strict=True)]
-    if not (field := _leaders(field, 1)):
+        if not (leaders := _leaders(field, each.starts)):
+            break
+        # Leaders that do not balance may never do so, and must not crowd out the best that does.
+        if AS_GOOD * best.final_rank < _soundest(leaders).final_rank:
+            leaders.append(best)
+        shorter = (_cut_short(space, leaders[0], share) for share in each.cuts)
+        leaders += [one for one in shorter if one.factor < CONTENDER * leaders[0].rank]
+        field = [_improved(space, _recut(space, one, each.vertices), each) for one in leaders]
+        best = _soundest([best, *field])
+    if best.final_rank == math.inf:
         return None
-    best = improved(space, field[0].trial, 0)
-    return field[0]._replace(vertices=tuple(map(tuple, _last_hull(space, best.trial).tolist())))
+    return best._replace(vertices=tuple(map(tuple, _hull(space, best).tolist())))
 
 
-def improved(space: Workspace, trial: Floats, sweeps: int) -> Found:
-    trials = np.array([trial])
-    return Found(float(judge_all(space, trials, sweeps)[0]), trials[0])
-
-
-def judge_all(space: Workspace, trials: Floats, sweeps: int = 0) -> Floats:
-    factors, count = np.empty(len(trials)), trials.shape[1]
+def judge_all(space: Workspace, trials: Floats, each: Round = NO_SWEEPS) -> Floats:
+    """A row for each trial, which is its `general.Standing`."""
+    found, count = np.empty((len(trials), 4)), trials.shape[1]
+    room = np.empty((2, count, 2)), np.empty((MOVES + 1, count))
     check_time()
-    general.improve(space, trials, sweeps, factors, np.empty((2, count, 2)), np.empty((MOVES + 1, count)))
-    return factors
+    general.improve(space, trials, each.sweeps, float(each.least_gain), float(each.penalty), found, *room)
+    return found
+
+
+def _improved(space: Workspace, start: Found, each: Round = NO_SWEEPS) -> Found:
+    space.set(interslice=start.interslice)
+    trials = np.array([start.trial])
+    [standing] = judge_all(space, trials, each).tolist()
+    return Found(trials[0], *standing)
+
+
+def _soundest(field: list[Found]) -> Found:
+    return min(field, key=attrgetter("final_rank"), default=Found(np.empty((0, 2)), math.inf))
+
+
+def _cut_short(space: Workspace, one: Found, share: float) -> Found:
+    """The slip as far as this share of its width, and then up a scarp.
+
+    A slip along a seam has a minimum at the seam's far end and others short of it, and moves do not cross between them.
+    """
+    hull, (along, xs, ys) = _hull(space, one), space.ground.T
+    x = hull[0, 0] + share * (hull[-1, 0] - hull[0, 0])
+    y = np.interp(x, *hull.T)
+    entry = np.interp(SCARP * x - y, np.maximum.accumulate(SCARP * xs - ys), along)
+    kept = [vertex for vertex in hull[1:] if vertex[0] < x]
+    return _improved(space, one._replace(trial=np.array([one.trial[0], *kept, (x, y), (entry, 0)])))
 
 
 def _leaders(field: list[Found], count: int) -> list[Found]:
     """The best few that differ. Two that have come to the same place would only crowd out another."""
     kept: list[Found] = []
-    for one in sorted(field, key=lambda each: each.factor):
+    for one in sorted(field, key=attrgetter("rank")):
+        if len(kept) == count or one.rank == math.inf:
+            break
         ends = one.trial[0, 0], one.trial[-1, 0]
         near = 0.03 * (ends[1] - ends[0])
         is_twin = any(
-            one.factor < 1.02 * other.factor and math.dist(ends, (other.trial[0, 0], other.trial[-1, 0])) < near
+            one.rank < 1.02 * other.rank and math.dist(ends, (other.trial[0, 0], other.trial[-1, 0])) < near
             for other in kept
         )
-        if math.isfinite(one.factor) and not is_twin and len(kept) < count:
+        if not is_twin:
             kept.append(one)
     return kept
 
 
-def _last_hull(space: Workspace, trial: Floats) -> Floats:
-    """The vertices of the trial that was judged last."""
-    end = np.interp(trial[-1, 0], space.ground[:, 0], space.ground[:, 1])
-    return space.vertices[: np.argmax(space.vertices[: len(trial), 0] >= end - 1e-7) + 1]
+def _hull(space: Workspace, one: Found) -> Floats:
+    """The vertices of its slip, whose slices are left in the workspace."""
+    _improved(space, one)
+    end = np.interp(one.trial[-1, 0], space.ground[:, 0], space.ground[:, 1])
+    return space.vertices[: np.argmax(space.vertices[: len(one.trial), 0] >= end - 1e-7) + 1]
 
 
-def _recut(space: Workspace, trial: Floats, count: int) -> Floats:
+def _recut(space: Workspace, one: Found, count: int) -> Found:
     """The same slip with vertices where it bends or changes soil, and then in its longest parts, up to `count`."""
-    if not math.isfinite(improved(space, trial, 0).factor):
-        return trial
-    hull, slices = _last_hull(space, trial), space.last_slices
+    trial, hull, slices = one.trial, _hull(space, one), space.last_slices
     points = list(lines.simplified(map(tuple, hull.tolist())))
     places, span = [x for x, _ in points], hull[-1, 0] - hull[0, 0]
     layers = space.cells["layer"][slices["cell"].astype(int)]
@@ -126,12 +174,14 @@ def _recut(space: Workspace, trial: Floats, count: int) -> Floats:
     vertices = list(zip(places, np.interp(places, hull[:, 0], hull[:, 1]).tolist(), strict=True))
     while len(vertices) < count:
         lengths = list(map(math.dist, vertices, vertices[1:]))
-        after = lengths.index(max(lengths)) + 1
+        # Two halves are equally long, and rounding must not choose between them, or a mirror image would differ.
+        longest = (1 - 1e-6) * max(lengths)
+        after = next(index for index, length in enumerate(lengths, 1) if length >= longest)
         (x0, y0), (x1, y1) = vertices[after - 1 : after + 1]
         vertices.insert(after, ((x0 + x1) / 2, (y0 + y1) / 2))
     recut = np.array(vertices)
     recut[0, 0], recut[-1, 0] = trial[0, 0], trial[-1, 0]
-    return recut
+    return one._replace(trial=recut)
 
 
 def _from_circles(space: Workspace, circles: Floats, count: int) -> list[Found]:
@@ -139,19 +189,11 @@ def _from_circles(space: Workspace, circles: Floats, count: int) -> list[Found]:
     for row in circles[np.isfinite(circles[:, search.FACTOR])]:
         x, y, radius, exit_x, _, end_x, _ = row[search.ARC :]
         first, last = np.arcsin(np.clip([(exit_x - x) / radius, (end_x - x) / radius], -1, 1))
-        angles = np.linspace(first, last, 6)
+        angles = first + (last - first) / 5 * np.arange(6)
         trial = np.column_stack([x + radius * np.sin(angles), y - radius * np.cos(angles)])
         trial[0, 0], trial[-1, 0] = row[search.EXIT], row[search.ENTRY]
-        starts.append(Found(row[search.FACTOR], trial))
-    found = []
-    for _, trial, _ in _leaders(starts, count):
-        # A circle may begin or end more steeply than a polyline is allowed to, so it is also tried drawn out.
-        trials, length = np.array([trial] * 4), trial[-1, 0] - trial[0, 0]
-        trials[:, 0, 0] -= np.array([0, 0, 0, 0.1]) * length
-        trials[:, -1, 0] += np.array([0, 0.05, 0.15, 0.15]) * length
-        factors = judge_all(space, trials)
-        found.append(Found(factors.min(), trials[factors.argmin()]))
-    return found
+        starts.append(Found(trial, row[search.FACTOR]))
+    return [_improved(space, one) for one in _leaders(starts, count)]
 
 
 def _wedges(section: Section, space: Workspace, effort: Effort) -> list[Found]:
@@ -179,10 +221,10 @@ def _wedges(section: Section, space: Workspace, effort: Effort) -> list[Found]:
             trials[:, shape, 1:-1, 0], trials[:, shape, 1:-1, 1] = knees, levels
             trials[:, shape, 0, 0] = stations[exits]
             trials[:, shape, -1, 0] = stations[np.where(meet & (guide is not base), exits, entries)]
-        factors = judge_all(space, trials.reshape(-1, *trials.shape[2:])).reshape(trials.shape[:2])
-        shapes, least = factors.argmin(1), factors.min(1)
-        valleys = _valleys(least, exits, entries)[: effort.wedges_each]
-        starts += [Found(least[pair], trials[pair, shapes[pair]]) for pair in valleys]
+        rows = judge_all(space, trials.reshape(-1, *trials.shape[2:])).reshape(*trials.shape[:2], -1)
+        for shape in range(len(effort.wedges)):
+            valleys = _valleys(rows[:, shape, 0], exits, entries)[: effort.wedges_each]
+            starts += [Found(trials[pair, shape], *rows[pair, shape].tolist()) for pair in valleys]
     return starts
 
 

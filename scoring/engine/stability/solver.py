@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
 from scoring.engine.stability import noncircular, search
 from scoring.engine.stability.compiled import general
 from scoring.engine.stability.method import Analysis, Slip
@@ -74,8 +72,9 @@ def _search(view: View, seismic: bool, equations: Equations) -> Iterator[Analysi
         else:
             circles = search.critical(section, space.cells, space.ground, run)
         if math.isfinite(factor := circles[0, search.FACTOR]):
-            run(np.array([[section.base_level, *circles[0, search.EXIT : search.BULGE + 1], 0, 0]]))  # for its λ
-            yield confirmed(view, space, view.circular_slip(circles[0, search.ARC :].tolist(), crack.depth), factor)
+            arc = circles[0, search.ARC :].tolist()
+            general.judge(space, tuple(arc), float(factor))  # for its λ
+            yield confirmed(view, space, view.circular_slip(arc, crack.depth), factor)
             if section.circle:
                 return  # a given circle ends in the crack if it can
         if section.searches_polylines and equations != Equations.BISHOP:

@@ -44,8 +44,8 @@ STATE = record_type(
     # A searched crack `drains` where it is near the face.
     # A section `settles` if it has a rock mass or a support, whose strength can depend on the factor.
     "equations kh floor crack_depth crack_water min_depth given pieces nodes tolerance settles drains "
-    # What the last slip left: its slices, greatest depth, λ and Janbu's f₀.
-    "count depth interslice correction"
+    # What the last slip left: its slices, greatest depth, λ, the share of moment left unbalanced, and Janbu's f₀.
+    "count depth interslice unbalanced correction"
 )
 
 

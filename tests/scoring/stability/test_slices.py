@@ -211,6 +211,25 @@ def test_the_search_is_near_a_far_longer_one_and_not_above_the_circle(seed):
     assert np.diff(gradients).min() > -1e-6 and gradients[0] >= -1.001 and gradients[-1] < 2.75
 
 
+@pytest.mark.parametrize(("seed", "most"), [(60054, 1.38), (60081, 1.31), (60182, 1.13), (60190, 1.10)])
+def test_a_slip_along_a_seam_and_up_a_scarp_is_found_and_balances(seed, most):
+    """Three lie in a narrow band of slips that have a solution, and the last stops short of the seam's end."""
+    seamed = seamed_section(seed)
+    found = analyse(seamed)
+    force = moment = drive = 0.0
+    for each in slices_of(seamed, found.slip, pieces=100):
+        angle, thrust_angle = math.radians(each.base_angle), math.atan(found.interslice)
+        friction = math.tan(math.radians(each.friction_angle)) / found.fos
+        normal = each.weight * math.cos(angle) - each.pore_pressure * each.base_length
+        held = each.cohesion * each.base_length / found.fos + normal * friction
+        turned = angle - thrust_angle
+        thrust = (each.weight * math.sin(angle) - held) / (math.cos(turned) + friction * math.sin(turned))
+        force, drive = force + thrust, drive + held
+        moment += thrust * (each.x * math.sin(thrust_angle) - each.y * math.cos(thrust_angle))
+    assert found.fos < most
+    assert abs(force) < 1e-3 * drive and abs(moment) < 2e-3 * drive * (found.slip.entry[0] - found.slip.exit[0])
+
+
 def test_remedies_for_a_given_polyline_are_sized_by_a_non_circular_search():
     given = section(SLIDE, polyline=BEDROCK, method="spencer", piles=[{"x": 100, "bottom": 30, "force": 100}])
     found = Remedies(given, requiring(1.2))

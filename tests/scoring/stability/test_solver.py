@@ -189,6 +189,20 @@ def test_a_thin_weak_seam_is_found():
     assert found.fos < 0.9 * fos()
 
 
+@pytest.mark.parametrize(
+    ("seed", "lowest"),
+    [
+        pytest.param(857, 0.433, id="deep, behind a steep step"),
+        pytest.param(1258, 2.726, id="deep, behind a toe circle"),
+        pytest.param(286, 6.058, id="touching a dipping layer"),
+        pytest.param(1373, 0.532, id="at the edge of a load"),
+    ],
+)
+def test_a_circle_that_a_broad_valley_would_hide_is_found(seed, lowest):
+    """`lowest` is that of a survey many times as fine."""
+    assert solve(replace(random_section(seed), anchors=(), tension_crack=None)).fos < 1.003 * lowest
+
+
 def test_the_steeper_side_of_an_embankment_governs():
     assert solve(section(ground=[[0, 0], [20, 0], [45, 10], [55, 10], [63, 0], [90, 0]])).slip.exit[0] > 60
 

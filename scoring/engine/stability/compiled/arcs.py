@@ -10,6 +10,7 @@ from scoring.engine.stability.compiled.options import Floats, internal
 
 Arc = tuple[float, float, float, float, float, float, float]  # centre x, y, radius; exit x, y; end x, y
 Trial = tuple[float, float, float, float]  # factor, exit, entry, bulge
+Floor = tuple[float, float, float]  # the firm base's level; a layer's top, as its level at x = 0 and its gradient
 
 NARROWEST = 1e-6  # metres; across less, rounding outweighs the soil
 FLATTEST = 2e-3  # the bulge that stands for a plane
@@ -58,18 +59,29 @@ def on_ground(ground: Floats, distance: float) -> tuple[float, float]:
 
 
 @internal
-def trial_arc(ground: Floats, crack_depth: float, floor: float, exit: float, entry: float, bulge: float) -> Arc:
-    """The arc of a trial slip that stays above `floor`. Its radius is 0 if there is none."""
+def _touching(first: float, last: float, chord: float, run: float) -> float:
+    """For the arc that touches a line. Its ends are `first` and `last` above the line, and `run` apart along it."""
+    return (first + last + 2 * math.sqrt(first * last)) / (chord + run) if min(first, last) >= 0 else 0.0
+
+
+@internal
+def trial_arc(ground: Floats, crack_depth: float, floor: Floor, exit: float, entry: float, bulge: float) -> Arc:
+    """The arc of a trial slip that stays above both lines of `floor`. Its radius is 0 if there is none."""
     x0, y0 = on_ground(ground, exit)
     x1, y1 = on_ground(ground, entry)
     y1 -= crack_depth
     dx, dy = x1 - x0, y1 - y0
-    if dx < NARROWEST or min(y0, y1) < floor:
+    base, level, gradient = floor
+    if dx < NARROWEST:
         return 0.0, 0.0, 0.0, x0, y0, x1, y1
     chord = math.sqrt(dx * dx + dy * dy)
     # Each is the tangent of a quarter of the angle that the arc subtends.
     upright = dx / (chord + abs(dy))
-    touching = (y0 + y1 - 2 * floor + 2 * math.sqrt((y0 - floor) * (y1 - floor))) / (chord + dx)
+    touching = _touching(y0 - base, y1 - base, chord, dx)
+    if level > base or gradient:
+        cosine = 1 / math.sqrt(1 + gradient * gradient)
+        first, last = (y0 - level - gradient * x0) * cosine, (y1 - level - gradient * x1) * cosine
+        touching = min(touching, _touching(first, last, chord, abs(dx + gradient * dy) * cosine))
     # Folding makes both limits smooth turning points, so the descent needs no bounds.
     folded = 2 * bulge / (1 + bulge * bulge)
     t = min(upright, touching) * max(folded * folded, FLATTEST)

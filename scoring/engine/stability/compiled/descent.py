@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from scoring.engine.stability.compiled.arcs import Arc, Trial
+from scoring.engine.stability.compiled.arcs import Arc, Floor, Trial
 from scoring.engine.stability.compiled.options import Floats, inlined, internal
 from scoring.engine.stability.compiled.soil import NO_STRENGTH
 
@@ -24,16 +24,21 @@ def record(trial: Trial, arc: Arc, found: Floats) -> None:
     found[4], found[5], found[6], found[7], found[8], found[9], found[10] = arc
 
 
+@internal
+def _is_recorded(arc: Arc, found: Floats) -> bool:
+    return arc == (found[4], found[5], found[6], found[7], found[8], found[9], found[10])
+
+
 def descent_by(attempt: Callable[..., Trial], arc_of: Callable[..., Arc]) -> tuple[Callable[..., Trial], Callable]:
     """Builds the functions around a solver's own. numba cannot cache code that takes them as arguments."""
 
     @inlined
-    def attempt_between(model: tuple, floor: float, a: Trial, b: Trial, share: float, guess: float) -> Trial:
+    def attempt_between(model: tuple, floor: Floor, a: Trial, b: Trial, share: float, guess: float) -> Trial:
         _, exit, entry, bulge = _between(a, b, share)
         return attempt(model, floor, exit, entry, bulge, guess)
 
     @internal
-    def descend(model: tuple, floor: float, start: Trial, exit_step: float, step: float, within: float) -> Trial:
+    def descend(model: tuple, floor: Floor, start: Trial, exit_step: float, step: float, within: float) -> Trial:
         """Nelder and Mead's descent, until the simplex's factors agree `within` that fraction.
 
         With no `exit_step` the exit is pinned, and the simplex is a triangle that leaves `good` out.
@@ -74,18 +79,25 @@ def descent_by(attempt: Callable[..., Trial], arc_of: Callable[..., Arc]) -> tup
 
     @inlined
     def search_from(model: tuple, starts: Floats, within: float, found: Floats) -> None:
-        """Descend from each row of `starts`: floor, exit, entry, bulge, the exit's step and the entry's.
+        """Descend from each row of `starts`: firm base, exit, entry, bulge, two steps, and the rest of the floor.
 
         With `within` 0 each slip is only checked. A row of `found` receives the trial, then its arc.
         """
         guess = 1.0
         for row in range(len(starts)):
-            floor = starts[row, 0]
-            trial = attempt(model, floor, starts[row, 1], starts[row, 2], starts[row, 3], guess)
+            floor = starts[row, 0], starts[row, 6], starts[row, 7]
+            exit, entry, bulge = starts[row, 1], starts[row, 2], starts[row, 3]
+            arc = arc_of(model, floor, exit, entry, bulge)
+            # Floors that a slip cannot reach all give it the same arc, one after another.
+            if row and not within and _is_recorded(arc, found[row - 1]):
+                trial = found[row - 1, 0], exit, entry, bulge
+            else:
+                trial = attempt(model, floor, exit, entry, bulge, guess)
             if trial[0] < math.inf:
                 guess = trial[0]
                 if within:
                     trial = descend(model, floor, trial, starts[row, 4], starts[row, 5], within)
-            record(trial, arc_of(model, floor, trial[1], trial[2], trial[3]), found[row])
+                    arc = arc_of(model, floor, trial[1], trial[2], trial[3])
+            record(trial, arc, found[row])
 
     return descend, search_from

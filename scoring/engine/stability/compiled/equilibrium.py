@@ -14,7 +14,7 @@ import math
 import numpy as np
 
 from scoring.engine.stability.compiled.arcs import Arc
-from scoring.engine.stability.compiled.options import Floats, Records, internal
+from scoring.engine.stability.compiled.options import Floats, Records, internal, merged
 from scoring.engine.stability.compiled.slicer import hoek_brown_tangent
 from scoring.engine.stability.compiled.soil import COSINE, NO_STRENGTH, STRENGTH, TILT, balance
 from scoring.engine.stability.workspace import Equations
@@ -25,6 +25,8 @@ LEAST_DENOMINATOR = 0.2  # below this a slice's normal force runs away, and the 
 STEEPEST_THRUST = 6.0  # the greatest λ, either way
 # The range of λ that is trusted. Below it the toe hangs on the soil behind it, and the factor can be far too low.
 LEAST_THRUST, MOST_THRUST = -0.2, 2.75
+# A moment left over counts as none below this share of the force along the base times the slip's width.
+BALANCED = 1e-3
 # Where a given slip's λ is sought from, in turn, if the first guess fails.
 OTHER_STARTS = (0.0, 0.3, 0.7, 1.5, -0.3, 3.0, -0.8)
 
@@ -67,7 +69,7 @@ def _resolve(count: int, slices: Records, terms: Floats, arc: Arc, half_sine: bo
     return moment
 
 
-@internal
+@merged
 def _imbalance(count: int, terms: Floats, half_sine: bool, k: float, tilt: float) -> tuple[float, ...]:
     """The force and moment left over at `k` and λ = `tilt`, each with its two derivatives.
 
@@ -99,43 +101,66 @@ def _imbalance(count: int, terms: Floats, half_sine: bool, k: float, tilt: float
 
 
 @internal
+def _towards_rising_root(moment: float, slope: float, curvature: float) -> tuple[float, bool]:
+    """The step in λ to where a parabola rises through 0, and whether it does. If not, the step to its lowest point."""
+    squared = slope * slope - 2 * curvature * moment
+    if squared < 0:
+        return -slope / curvature, False
+    if slope > 0:
+        return -2 * moment / (slope + math.sqrt(squared)), True
+    return ((math.sqrt(squared) - slope) / curvature, True) if curvature else (STEEPEST_THRUST, False)
+
+
+@internal
 def _newton(
     state: np.void, terms: Floats, own_moment: float, k: float, tilt: float, any_root: bool
-) -> tuple[float, float]:
-    """The k and λ that balance forces and moments, from a guess at each. k is 0 if there are none.
+) -> tuple[float, float, float]:
+    """The k and λ that balance forces and moments, from a guess at each, and the share of moment left unbalanced.
 
-    The equations can have a second root, at which the slices mostly pull on each other. Only `any_root` takes it.
-    On a circle the factor is much the same at either.
+    With the forces balanced, the moment left over is a trough in λ, so it has two roots or none. At the first the
+    slices mostly pull on each other, and only `any_root` takes it: on a circle the factor is much the same at either.
+    Otherwise this makes for the second from either side, or else for the λ that comes nearest. k is 0 if it fails.
     """
     count, half_sine, tolerance = int(state["count"]), state["equations"] == MORGENSTERN_PRICE, state["tolerance"]
-    good_k = good_tilt = 0.0
+    good_k = good_tilt = last_slope = curvature = 0.0
     for _ in range(60 if state["given"] else 12):
-        force, force_k, force_tilt, moment, moment_k, moment_tilt, blocked = _imbalance(
-            count, terms, half_sine, k, tilt
+        # Each call is compiled for its own case, and Spencer's then takes several slices at a time.
+        force, force_k, force_tilt, moment, moment_k, moment_tilt, blocked = (
+            _imbalance(count, terms, True, k, tilt) if half_sine else _imbalance(count, terms, False, k, tilt)
         )
         if blocked:
             k, tilt = (k + good_k) / 2, (tilt + good_tilt) / 2
             continue
-        moment -= own_moment
-        determinant = force_k * moment_tilt - force_tilt * moment_k
-        step_k = (force_tilt * moment - moment_tilt * force) / determinant
-        step_tilt = (moment_k * force - force_k * moment) / determinant
+        moment, drive, span = moment - own_moment, abs(force_k * k), terms[X, count - 1]
         # On a plane in cohesionless soil each slice balances by itself, whatever λ is.
-        if abs(force) < 1e-9 * abs(force_k * k) and abs(moment) < 1e-9 * abs(force_k * k) * terms[X, count - 1]:
-            return k, tilt
+        if abs(force) < 1e-9 * drive and abs(moment) < 1e-9 * drive * span:
+            return k, tilt, 0.0
+        moment, slope = moment - moment_k * force / force_k, moment_tilt - moment_k * force_tilt / force_k
+        step_tilt, is_root = -moment / slope, True
+        if not any_root:
+            # A change of slope shows the curvature only if it comes of λ, and not of k.
+            if good_k and abs(tilt - good_tilt) > abs(k - good_k) / k + 1e-9:
+                curvature = max((slope - last_slope) / (tilt - good_tilt), 0.0)
+            step_tilt, is_root = _towards_rising_root(moment, slope, curvature)
+            if not LEAST_THRUST <= tilt + step_tilt <= MOST_THRUST:
+                step_tilt, is_root = min(max(tilt + step_tilt, LEAST_THRUST), MOST_THRUST) - tilt, False
+        step_k = -(force + force_tilt * step_tilt) / force_k
         if abs(step_k) < tolerance * k and abs(step_tilt) < 3 * tolerance:
-            return (k + step_k, tilt + step_tilt) if any_root or determinant * force_k > 0 else (0.0, 0.0)
-        good_k, good_tilt = k, tilt
+            return k + step_k, tilt + step_tilt, 0.0 if is_root else abs(moment) / (drive * span)
+        good_k, good_tilt, last_slope = k, tilt, slope
         share = 1 / max(1.0, abs(step_k) / (0.6 * k), abs(step_tilt) / (0.3 + 0.3 * abs(tilt)))
         k, tilt = k + share * step_k, tilt + share * step_tilt
         if not abs(tilt) < STEEPEST_THRUST:
             break
-    return 0.0, 0.0
+    return 0.0, 0.0, 0.0
 
 
 @internal
 def _rigorous(state: np.void, slices: Records, terms: Floats, arc: Arc, guess: float) -> float:
-    """Spencer's factor, or Morgenstern and Price's. It starts from the last slip's λ, and leaves its own."""
+    """Spencer's factor, or Morgenstern and Price's. It starts from the last slip's λ, and leaves its own.
+
+    A polyline in a search gets a factor even if its moments cannot quite be balanced, and leaves by how much.
+    """
     count, half_sine = int(state["count"]), state["equations"] == MORGENSTERN_PRICE
     own_moment = _resolve(count, slices, terms, arc, half_sine, 1 / guess)
     k, tilt, starts = 1 / guess, state["interslice"], len(OTHER_STARTS)
@@ -149,9 +174,10 @@ def _rigorous(state: np.void, slices: Records, terms: Floats, arc: Arc, guess: f
             tilt = OTHER_STARTS[(attempt - 2) % starts] if attempt > 1 else 0.8 * (arc[6] - arc[4]) / (arc[5] - arc[3])
         if abs(tilt) < STEEPEST_THRUST:
             is_last_resort = attempt >= 2 + starts
-            k, tilt = _newton(state, terms, own_moment, k, tilt, arc[2] > 0 or is_last_resort)
-            if k > 0 and (is_last_resort or LEAST_THRUST <= tilt <= MOST_THRUST):
-                state["interslice"] = tilt
+            k, tilt, unbalanced = _newton(state, terms, own_moment, k, tilt, arc[2] > 0 or is_last_resort)
+            is_trusted = is_last_resort or LEAST_THRUST - 1e-9 <= tilt <= MOST_THRUST + 1e-9
+            if k > 0 and is_trusted and (unbalanced <= BALANCED or not state["given"]):
+                state["interslice"], state["unbalanced"] = tilt, unbalanced
                 return 1 / k
     return math.inf
 

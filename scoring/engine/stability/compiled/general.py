@@ -3,7 +3,7 @@
 import math
 
 from scoring.engine.stability.compiled import polylines
-from scoring.engine.stability.compiled.arcs import Arc, Trial, trial_arc
+from scoring.engine.stability.compiled.arcs import Arc, Floor, Trial, trial_arc
 from scoring.engine.stability.compiled.descent import descent_by
 from scoring.engine.stability.compiled.equilibrium import factor_of
 from scoring.engine.stability.compiled.options import Floats, exported, inlined, internal
@@ -14,9 +14,20 @@ from scoring.engine.stability.workspace import Workspace
 
 FIRST_STEP = 0.03  # of the slip's length
 SHORTEST_STEP = 3e-4
-# Left free, a search bends a slip until λ is negative and the factor is several times too low. A bar at 0 would
-# stall it, so a polyline is ranked by its factor times 1 + this × λ², which keeps λ within a little of 0.
-NEGATIVE_THRUST_PENALTY = 50.0
+Standing = tuple[float, float, float, float]  # a polyline's rank, factor, λ, and share of moment left unbalanced
+
+
+def penalised(factor: float, interslice: float, unbalanced: float, penalty: float) -> float:
+    """A polyline's rank in a search.
+
+    Left free, a search bends a slip until λ is negative and the factor is several times too low, or until no λ
+    balances its moments. A bar at either edge would stall it, so the rank rises smoothly beyond them.
+    """
+    negative = interslice if interslice < 0 else 0.0
+    return factor * (1 + penalty * negative * negative + (2.5 * penalty * unbalanced) ** 2)
+
+
+_penalised = internal(penalised)
 
 
 @internal
@@ -39,12 +50,12 @@ def _judge(space: Workspace, arc: Arc, guess: float) -> float:
 
 
 @inlined
-def _arc(space: Workspace, floor: float, exit: float, entry: float, bulge: float) -> Arc:
+def _arc(space: Workspace, floor: Floor, exit: float, entry: float, bulge: float) -> Arc:
     return trial_arc(space.ground, space.state[0]["crack_depth"], floor, exit, entry, bulge)
 
 
 @internal
-def _try(space: Workspace, floor: float, exit: float, entry: float, bulge: float, guess: float) -> Trial:
+def _try(space: Workspace, floor: Floor, exit: float, entry: float, bulge: float, guess: float) -> Trial:
     arc = _arc(space, floor, exit, entry, bulge)
     return _judge(space, arc, guess) if arc[2] > 0 else math.inf, exit, entry, bulge
 
@@ -53,11 +64,10 @@ _, _search_from = descent_by(_try, _arc)
 
 
 @inlined
-def _rank(space: Workspace, arc: Arc, guess: float) -> float:
-    if arc[2] < 0:
-        return math.inf
-    factor, tilt = _judge(space, arc, guess), space.state[0]["interslice"]
-    return factor * (1 + NEGATIVE_THRUST_PENALTY * tilt * tilt) if tilt < 0 else factor
+def _rank(space: Workspace, arc: Arc, guess: float, penalty: float) -> Standing:
+    factor = _judge(space, arc, guess) if arc[2] == 0 else math.inf
+    interslice, unbalanced = space.state[0]["interslice"], space.state[0]["unbalanced"]
+    return _penalised(factor, interslice, unbalanced, penalty), factor, interslice, unbalanced
 
 
 @exported
@@ -72,9 +82,19 @@ def search_from(space: Workspace, starts: Floats, within: float, found: Floats) 
 
 
 @exported
-def improve(space: Workspace, trials: Floats, sweeps: int, factors: Floats, scratch: Floats, steps: Floats) -> None:
-    """Judge each trial polyline, then sweep so many times through its moves, keeping those that lower its factor.
+def improve(
+    space: Workspace,
+    trials: Floats,
+    sweeps: int,
+    least_gain: float,
+    penalty: float,
+    found: Floats,
+    scratch: Floats,
+    steps: Floats,
+) -> None:
+    """Judge each trial polyline, then sweep so many times through its moves, keeping those that lower its rank.
 
+    A row of `found` receives its standing. The sweeps end once three of them gain less than the share `least_gain`.
     Each move has its own step, which doubles when the move succeeds, and halves and turns back when it fails.
     `scratch` has room for two trials, and `steps` has a row for each move and one more.
     """
@@ -84,14 +104,17 @@ def improve(space: Workspace, trials: Floats, sweeps: int, factors: Floats, scra
     for row in range(len(trials)):
         best = trials[row]
         ends = polylines.admit(space.ground, crack_depth, floor, best, space.vertices)
-        factor = _rank(space, ends, guess)
-        factors[row] = factor
+        rank, factor, interslice, _ = standing = _rank(space, ends, guess, penalty)
+        found[row, 0], found[row, 1], found[row, 2], found[row, 3] = standing
         if factor == math.inf:
             continue
-        guess, interslice, length = factor, state["interslice"], polylines.length_of(space.vertices, ends)
+        guess, earlier_rank, length = factor, math.inf, polylines.length_of(space.vertices, ends)
         polylines.lay_on(space.vertices, ends, best)
         for sweep in range(sweeps if factor > NO_STRENGTH else 0):
             if sweep % 3 == 0:
+                if earlier_rank - rank < least_gain * rank:
+                    break
+                earlier_rank = rank
                 polylines.copy(best, earlier)
             for vertex in range(last + 1):
                 gradients[vertex] = polylines.boundary_gradient(space.cells, best[vertex, 0], best[vertex, 1])
@@ -108,13 +131,14 @@ def improve(space: Workspace, trials: Floats, sweeps: int, factors: Floats, scra
                     state["interslice"] = interslice
                     # A vertex that slides along a straight part changes nothing, not even the length.
                     new_length = polylines.length_of(space.vertices, arc)
-                    tried = factor
+                    tried = standing
                     if abs(new_length - length) > 1e-11 * length:
-                        tried = _rank(space, arc, factor)
-                    is_lower = tried < factor * (1 - 1e-6)
+                        tried = _rank(space, arc, factor, penalty)
+                    is_lower = tried[0] < rank * (1 - 1e-6)
                     steps[kind, vertex] = step * (2.0 if is_lower else -0.5)
                     if is_lower:
-                        factor, ends, interslice, length = tried, arc, state["interslice"], new_length
+                        rank, factor, interslice, _ = standing = tried
+                        ends, length = arc, new_length
                         polylines.lay_on(space.vertices, ends, moved)
                         polylines.copy(moved, best)
-        factors[row] = factor
+        found[row, 0], found[row, 1], found[row, 2], found[row, 3] = standing

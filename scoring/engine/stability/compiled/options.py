@@ -30,6 +30,11 @@ def internal(function: Callable) -> Any:
     return njit(**INTERNAL_OPTIONS)(function)
 
 
+def merged(function: Callable) -> Any:
+    """For a function in an inner loop, where passing its arguments would cost as much as its work."""
+    return njit(forceinline=True, **INTERNAL_OPTIONS)(function)
+
+
 def inlined(function: Callable) -> Any:
     """For a thin wrapper. numba optimises a function afresh with all that it calls, so each level costs seconds."""
     return njit(inline="always", **OPTIONS)(function)

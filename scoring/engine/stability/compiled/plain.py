@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from scoring.engine.stability.cells import GAUSS_POINTS, Model
-from scoring.engine.stability.compiled.arcs import Arc, Trial, half_tangent, point_on_arc, span_below, trial_arc
+from scoring.engine.stability.compiled.arcs import Arc, Floor, Trial, half_tangent, point_on_arc, span_below, trial_arc
 from scoring.engine.stability.compiled.descent import descent_by, ordered, record
 from scoring.engine.stability.compiled.options import Floats, Records, exported, inlined, internal
 from scoring.engine.stability.compiled.soil import (
@@ -77,12 +77,12 @@ def _bishop(model: Model, arc: Arc, guess: float) -> float:
 
 
 @inlined
-def _arc(model: Model, floor: float, exit: float, entry: float, bulge: float) -> Arc:
+def _arc(model: Model, floor: Floor, exit: float, entry: float, bulge: float) -> Arc:
     return trial_arc(model.ground, 0.0, floor, exit, entry, bulge)
 
 
 @internal
-def _try(model: Model, floor: float, exit: float, entry: float, bulge: float, guess: float) -> Trial:
+def _try(model: Model, floor: Floor, exit: float, entry: float, bulge: float, guess: float) -> Trial:
     arc = _arc(model, floor, exit, entry, bulge)
     if arc[2] == 0:
         return math.inf, exit, entry, bulge
@@ -94,7 +94,7 @@ _descend, _search_from = descent_by(_try, _arc)
 
 @internal
 def _challenge(
-    model: Model, floor: float, best: Trial, rival: Trial, margin: float, exit_step: float, step: float
+    model: Model, floor: Floor, best: Trial, rival: Trial, margin: float, exit_step: float, step: float
 ) -> Trial:
     """Descend from `rival` too, if it starts within `margin` of the best so far."""
     if best[0] < NO_STRENGTH or not rival[0] < (1 + margin) * best[0]:
@@ -103,10 +103,10 @@ def _challenge(
 
 
 @internal
-def _search_one_face(model: Model, floor: float) -> Trial:
+def _search_one_face(model: Model, floor: Floor) -> Trial:
     """The critical slip of one soil and one face, from a start in each family that has its own minimum."""
     toe, crest, end = model.ground[1, 0], model.ground[2, 0], model.ground[3, 0]
-    run, height, depth = model.ground[2, 1], model.ground[2, 2], -floor
+    run, height, depth = model.ground[2, 1], model.ground[2, 2], -floor[0]
     step = 0.2 * height
 
     # Toe circles, down to the skin of a cohesionless face.
@@ -164,6 +164,6 @@ def search_faces(blank: Model, faces: Records, found: Floats) -> None:
             cell["unit_weight"], cell["cohesion"] = face["unit_weight"], face["cohesion"]
             cell["friction"] = face["friction"]
         cells[1]["top_gradient"], cells[2]["top"] = height / run, height
-        model, floor = Model(cells, ground, blank.terms, face["kh"]), face["floor"]
+        model, floor = Model(cells, ground, blank.terms, face["kh"]), (face["floor"], face["floor"], 0.0)
         best = _search_one_face(model, floor)
         record(best, _arc(model, floor, best[1], best[2], best[3]), found[row])

@@ -22,6 +22,7 @@ MOVES = 9
 def admit(ground: Floats, crack_depth: float, floor: float, trial: Floats, vertices: Floats) -> Arc:
     """Write the trial's lower hull, which is concave upward, into `vertices`.
 
+    A vertex that makes a base too steep is lifted, so that a search slides along that limit and is not stopped by it.
     Returns its ends as an arc of radius 0, or of radius -1 if it is not a slip that soil could move on.
     """
     last = len(trial) - 1
@@ -29,13 +30,15 @@ def admit(ground: Floats, crack_depth: float, floor: float, trial: Floats, verti
     end_x, end_y = on_ground(ground, trial[last, 0])
     end_y -= crack_depth
     vertices[0, 0], vertices[0, 1] = exit_x, exit_y
-    if end_x - exit_x < 100 * NARROWEST or end_y < floor:
+    run = end_x - exit_x
+    if run < 100 * NARROWEST or end_y < floor or not STEEPEST_FALL * run <= end_y - exit_y <= STEEPEST_RISE * run:
         return 0.0, 0.0, -1.0, exit_x, exit_y, end_x, end_y
     top = 0
     for index in range(1, last + 1):
         x, y = (trial[index, 0], max(trial[index, 1], floor)) if index < last else (end_x, end_y)
         if index < last and not vertices[top, 0] + NARROWEST < x < end_x - NARROWEST:
             continue
+        y = max(y, exit_y + STEEPEST_FALL * (x - exit_x), end_y - STEEPEST_RISE * (end_x - x))
         while top:
             run, rise = vertices[top, 0] - vertices[top - 1, 0], vertices[top, 1] - vertices[top - 1, 1]
             if run * (y - vertices[top, 1]) > rise * (x - vertices[top, 0]):
@@ -43,9 +46,7 @@ def admit(ground: Floats, crack_depth: float, floor: float, trial: Floats, verti
             top -= 1
         top += 1
         vertices[top, 0], vertices[top, 1] = x, y
-    falls = (vertices[1, 1] - exit_y) / (vertices[1, 0] - exit_x)
-    rises = (end_y - vertices[top - 1, 1]) / (end_x - vertices[top - 1, 0])
-    return 0.0, 0.0, 0.0 if falls >= STEEPEST_FALL and rises <= STEEPEST_RISE else -1.0, exit_x, exit_y, end_x, end_y
+    return 0.0, 0.0, 0.0, exit_x, exit_y, end_x, end_y
 
 
 @internal
