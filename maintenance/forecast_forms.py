@@ -66,9 +66,8 @@ class ForecastForm(forms.Form):
     )
 
     def __init__(self, data: QueryDict | None, user: User, like: Forecast | None) -> None:
-        super().__init__(
-            data, initial=like and like.asked | {"budgets": " ".join(map(sum_text, like.asked["budgets"]))}
-        )
+        initial = like.asked | {"budgets": " ".join(map(sum_text, like.asked["budgets"]))} if like else None
+        super().__init__(data, initial=initial)
         self.fields["district"].queryset = visible(District.objects.all(), user)  # type: ignore[attr-defined]
 
     def clean_budgets(self) -> list[Decimal]:

@@ -43,6 +43,7 @@ class Course(NamedTuple):
 class Policy:
     network: Network
     priority: np.ndarray  # [row, measure]: whole numbers. The higher is funded first, and equals share alike
+    cheapest: float  # of the measures that it might fund. Infinite if there is none
 
     def condensed(self) -> "Policy":
         """One row for each class of slopes that age and are treated alike. It has the same course, far sooner."""
@@ -63,7 +64,7 @@ class Policy:
             return (totals.T / count).T
 
         means = {name: mean(getattr(network, name)) for name in AVERAGED}
-        return Policy(replace(network[first], count=count, **means), self.priority[first])
+        return Policy(replace(network[first], count=count, **means), self.priority[first], self.cheapest)
 
 
 def costs_of(network: Network) -> np.ndarray:
@@ -111,12 +112,9 @@ def worst_first(network: Network) -> Policy:
 
 def _policy(network: Network, priority: np.ndarray) -> Policy:
     priority[:, ATTEND] = FIRST
-    return Policy(network, np.where(np.isnan(costs_of(network)), LEFT_OUT, priority).astype(int))
-
-
-def cheapest_measure(policy: Policy) -> float:
-    """Infinite if there is none to fund."""
-    return float(costs_of(policy.network)[policy.priority != LEFT_OUT].min(initial=np.inf))
+    costs = costs_of(network)
+    priority[np.isnan(costs)] = LEFT_OUT
+    return Policy(network, priority.astype(int), float(costs[priority != LEFT_OUT].min(initial=np.inf)))
 
 
 def as_it_stands(network: Network, assumptions: Assumptions) -> Course:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from maintenance.engine.forecast import Course, Policy, as_it_stands, best_value, cheapest_measure, follow, worst_first
+from maintenance.engine.forecast import Course, Policy, as_it_stands, best_value, follow, worst_first
 from maintenance.engine.network import Assumptions, Network
 
 RANGE = (0.05, 0.95)
@@ -83,7 +83,7 @@ class Outlook:
         return Scenario(Course(*figures[0]), Course(*low), Course(*high), spent, losses[0], (least, most))
 
     def course(self, policy: Policy, assumed: Assumptions, budget: float) -> Course:
-        return follow(policy, assumed, budget if budget >= cheapest_measure(policy) else 0, self.years)
+        return follow(policy, assumed, budget if budget >= policy.cheapest else 0, self.years)
 
     def steady(self) -> Steady:
         """The least budget that leaves no more slopes at C or D, failures or loss in the last year than today."""
@@ -106,7 +106,7 @@ class Outlook:
         limits = np.maximum(today, at_end(unlimited))
         if holds(0):
             return 0.0
-        enough = _rounded_up(max(unlimited.spent.max(), cheapest_measure(self.best_value), 1))
+        enough = _rounded_up(max(unlimited.spent.max(), self.best_value.cheapest, 1))
         too_little = 0.5
         while (trial := _rounded_up(math.sqrt(too_little * enough))) < enough:
             if holds(trial):

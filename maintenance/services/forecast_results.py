@@ -52,7 +52,7 @@ class Caution(models.TextChoices):
         "none_graded",
         _(
             "No slope has a grade yet, so their ageing cannot be forecast. Failures and loss are shown at today's "
-            "likelihoods, and will really grow. An approved inspection gives a slope its grade."
+            "likelihoods, and are likely to grow. An approved inspection gives a slope its grade."
         ),
     )
     UNGRADED = (

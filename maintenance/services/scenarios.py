@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from inspections.engine.grades import NO_GRADE, B, C
 from maintenance.choices import Approach, Need
-from maintenance.engine.forecast import ATTEND, STRENGTHEN, Course, cheapest_measure, costs_of
+from maintenance.engine.forecast import ATTEND, STRENGTHEN, Course, costs_of
 from maintenance.engine.network import Assumptions
 from maintenance.engine.scenarios import Outlook, Scenario
 from maintenance.services.catalogue import Catalogue
@@ -146,9 +146,9 @@ def _on_prices(inputs: Inputs) -> Iterator[Note]:
     if unpriced:
         yield _note(Caution.UNPRICED, count=len(unpriced))
     network = inputs.network
-    if np.isnan(network.treat_cost[(network.grade != NO_GRADE) & (network.grade < C), C]).any():
+    if inputs.repair.cost is None and np.isnan(network.treat_cost[network.grade < C, C]).all():
         yield _note(Caution.REPAIR_UNPRICED)
-    if network.grade.any() and inputs.upkeep.cost is None:
+    if inputs.upkeep.cost is None:
         yield _note(Caution.UPKEEP_UNPRICED)
     lines = [line for theirs in inputs.proposals.values() for one in theirs for line in one.lines]
     if any(line.is_example for line in (*lines, inputs.upkeep, inputs.repair)):
@@ -156,7 +156,7 @@ def _on_prices(inputs: Inputs) -> Iterator[Note]:
 
 
 def _on_budgets(outlook: Outlook, scenarios: list[StoredScenario]) -> Iterator[Note]:
-    network, cheapest = outlook.network, cheapest_measure(outlook.best_value)
+    network, cheapest = outlook.network, outlook.best_value.cheapest
     if cheapest == math.inf:
         is_any_needed = network.grade.any() or network.is_weak.any() or network.is_urgent.any()
         yield _note(Caution.NOTHING_PRICED if is_any_needed else Caution.NOTHING_CALLED_FOR)

@@ -10,7 +10,7 @@ from django.utils import timezone
 from inspections.engine.grades import NO_GRADE, A, B, C, D
 from maintenance.engine.network import Stage
 from maintenance.models import Forecast, Measure
-from maintenance.services import orders
+from maintenance.services import ordering
 from maintenance.services.network import load_inputs
 from scoring.models import Score
 from scoring.services.rules import load_rules, rule_set_in_use
@@ -83,7 +83,7 @@ def test_the_command_compares_budgets_and_says_why_one_funds_nothing(network, en
     assert ends[0]["expected_loss"] > rows[0]["expected_loss"] >= ends[1]["expected_loss"] >= ends[2]["expected_loss"]
     assert all(row["spent"] <= row["budget"] and row["ungraded"] == 1 for row in rows)
 
-    orders.raise_orders(coded("CRACKED"), engineer)
+    ordering.raise_orders(coded("CRACKED"), engineer)
     rows, said = forecast("--years", "1", "--budget", "0", "--district", "North")
     assert rows[0]["d"] == 1 and rows[1]["d"] < 0.5 and rows[1]["ungraded"] == 0 and "in every scenario: 1" in said
     for bad in (["--years", "31", "--budget", "1"], ["--budget", "nan"], ["--budget", "x"], [], ["--budget=-1"]):
