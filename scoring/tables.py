@@ -81,19 +81,19 @@ CASES = Table(
 
 
 def _in_order_of_priority(slopes: QuerySet[Slope]) -> QuerySet[Slope]:
-    """The slopes in use, worst first. Those with no score come last, with blanks for all that a score would say."""
+    """Worst first. Those with no score come last."""
     order = (F("score__rank").asc(nulls_last=True), "code")
-    is_scored = Q(score__isnull=False)
-    return (
-        slopes.filter(retired=False)
-        .annotate(
-            priority=models.Case(When(is_scored, then=Window(RowNumber(), order_by=order))),
-            marked_grade=_marked("score__health_grade", "score__partial"),
-            marked_ground_grade=_marked("score__ground_grade", "score__ground_partial"),
-            urgent=models.Case(When(score__tier=Tier.URGENT, then=True), When(is_scored, then=False)),
-            out_of_date=models.Case(When(is_out_of_date(), then=True), default=False),
-        )
-        .order_by(*order)
+    priority = models.Case(When(score__isnull=False, then=Window(RowNumber(), order_by=order)))
+    return with_marked_scores(slopes).annotate(priority=priority).order_by(*order)
+
+
+def with_marked_scores(slopes: QuerySet[Slope]) -> QuerySet[Slope]:
+    """The slopes in use. One with no score has blanks for all that a score would say."""
+    return slopes.filter(retired=False).annotate(
+        marked_grade=_marked("score__health_grade", "score__partial"),
+        marked_ground_grade=_marked("score__ground_grade", "score__ground_partial"),
+        urgent=models.Case(When(score__tier=Tier.URGENT, then=True), When(score__isnull=False, then=False)),
+        out_of_date=models.Case(When(is_out_of_date(), then=True), default=False),
     )
 
 

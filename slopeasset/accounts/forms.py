@@ -25,7 +25,7 @@ class TokenForm(forms.Form):
         required=False,
         min_value=1,
         max_value=MAX_DAYS,
-        help_text=_("When blank, 90, or 365 for a token that only posts readings."),
+        help_text=_("When blank, 90, or 365 for a token that only posts readings or reads map layers."),
         widget=widgets.UnfoldAdminIntegerFieldWidget,
     )
 

@@ -280,9 +280,10 @@ class Token(Record):
     class Scope(models.TextChoices):
         FULL = "full", _("All that its user may do")
         READINGS = "readings", _("Only posting readings")
+        MAP = "map", _("Only reading the map layers, as a GIS does")
 
     # A logger stands on a hillside, where a token is hard to change.
-    USUAL_DAYS = {Scope.FULL: 90, Scope.READINGS: 365}
+    USUAL_DAYS = {Scope.FULL: 90, Scope.READINGS: 365, Scope.MAP: 365}
 
     access = Access(owner="user", add=EVERYONE, change=EVERYONE)
     unaudited_fields = ("digest", "last_used_at", "sends_readings", "refusals", "last_refused_at")

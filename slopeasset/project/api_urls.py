@@ -4,6 +4,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from rest_framework.routers import DefaultRouter
 
 from desk.api import urls as desk
+from desk.features import urls as features
 from inspections.api import urls as inspections
 from maintenance.api import urls as maintenance
 from monitoring.api import urls as monitoring
@@ -27,6 +28,7 @@ urlpatterns = [
     # The split viewer has no inline script. A person who opens it is sent to sign in, not given a 401.
     path("docs/", login_required(SpectacularSwaggerSplitView.as_view(url_name="api:schema")), name="docs"),
     *router.urls,
+    *features.urlpatterns,
     # Without this, a POST that lacks its last slash is redirected, and clients repeat it as a GET that succeeds.
     re_path(f"^(?P<unknown>{ANY_CODE})$", no_such_address),
 ]

@@ -65,11 +65,14 @@ class Export:
     def formats(self) -> list[str]:
         return [name for name in FORMAT_ACTIONS if name != "geojson" or self.slope is not None]
 
+    @property
+    def declared(self) -> ExportColumns:
+        return self.columns() if callable(self.columns) else self.columns
+
     def listing(self, records: QuerySet, with_geometry: bool = False) -> tuple[list[str], Generator[list[Cell]]]:
         """The headers, and the rows one by one. With geometry, each row ends in it."""
         records = self.narrow(records).prefetch_related(None)
-        declared = self.columns() if callable(self.columns) else self.columns
-        columns = {str(header): one if isinstance(one, tuple) else (one, None) for header, one in declared.items()}
+        columns = {str(header): one if isinstance(one, tuple) else (one, None) for header, one in self.declared.items()}
         if with_geometry:
             columns.pop("outline", None)
         # Several columns may be worded from one field, which is read once.

@@ -56,6 +56,8 @@ def patterns(entries=None, prefix=""):
 def model_behind(pattern, view):
     if (queryset := getattr(getattr(view, "cls", None), "queryset", None)) is not None:
         return queryset.model
+    if layer := getattr(view, "initkwargs", {}).get("layer"):
+        return layer.model
     if pattern.startswith("/work/"):
         return OwnOrder
     if pattern.endswith("/inspection/<int:pk>/"):
