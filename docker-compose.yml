@@ -93,15 +93,18 @@ services:
   proxy:
     image: caddy:2
     restart: unless-stopped
-    command: caddy run --config /etc/caddy/Caddyfile
+    command: sh /etc/caddy/proxy.sh
     environment:
       SLOPEASSET_SITE_URL: *site-url
       SLOPEASSET_TLS: ${SLOPEASSET_TLS:?set it in .env}
+      SLOPEASSET_HTTPS_PORT: ${SLOPEASSET_HTTPS_PORT:-443}
     ports:
-      - "80:80"
-      - "443:443"
+      - "${SLOPEASSET_HTTP_PORT:-80}:80"
+      - "${SLOPEASSET_HTTPS_PORT:-443}:${SLOPEASSET_HTTPS_PORT:-443}"
     volumes:
       - ./Caddyfile:/etc/caddy/Caddyfile:ro
+      - ./proxy.sh:/etc/caddy/proxy.sh:ro
+      - ./own-certificates:/own-certificates:ro
       - certificates:/data
     depends_on:
       web:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import ssl
 import subprocess
 import sys
@@ -45,10 +46,46 @@ def test_only_the_proxy_publishes_a_port():
     assert [name for name, service in services().items() if service.get("ports")] == ["proxy"]
 
 
+def test_a_port_that_is_not_published_stops_the_proxy_with_the_cure():
+    proxy = services(SLOPEASSET_SITE_URL="https://slopes.example.org:8443/")["proxy"]
+    result = subprocess.run(
+        ["sh", ROOT / "proxy.sh"], env=os.environ | proxy["environment"], capture_output=True, text=True
+    )
+    assert result.returncode and "SLOPEASSET_HTTPS_PORT=8443" in result.stderr
+
+
+def test_an_ip_address_is_served_on_its_own_port_with_its_own_certificate(installation, tmp_path):
+    require("caddy")
+    port, files = free_port(), "/own-certificates/site.crt /own-certificates/site.key"
+    proxy = services(
+        SLOPEASSET_SITE_URL=f"https://127.0.0.2:{port}", SLOPEASSET_HTTPS_PORT=str(port), SLOPEASSET_TLS=files
+    )["proxy"]
+    assert (str(port), port) in {(each["published"], each["target"]) for each in proxy["ports"]}
+    assert "/own-certificates" in {each["target"] for each in proxy["volumes"]}
+    make = "openssl req -x509 -newkey rsa:2048 -nodes -keyout site.key -out site.crt -subj /CN=site"
+    subprocess.run(
+        [*make.split(), "-addext", "subjectAltName=IP:127.0.0.2"], cwd=tmp_path, check=True, capture_output=True
+    )
+    installation.env |= proxy["environment"] | {
+        "SLOPEASSET_TLS": files.replace("/own-certificates", str(tmp_path)),
+        # As in a container, the address that it listens on is not the site's.
+        "BIND_ADDRESS": "127.0.0.1",
+        "HTTP_PORT": str(free_port()),
+        "XDG_DATA_HOME": str(tmp_path),
+        "XDG_CONFIG_HOME": str(tmp_path),
+    }
+    installation.spawn("sh", "proxy.sh")
+    wait_until(lambda: is_listening(port), "the proxy", seconds=20)
+    trust = ssl.create_default_context(cafile=tmp_path / "site.crt")
+    with trust.wrap_socket(socket.create_connection(("127.0.0.1", port)), server_hostname="127.0.0.2") as connection:
+        assert connection.getpeercert()["subjectAltName"] == (("IP Address", "127.0.0.2"),)
+
+
 def test_the_services_run_score_and_serve_over_https(installation, postgres, redis, tmp_path):
-    caddy, web_port, https_port = require("caddy"), free_port(), free_port()
+    require("caddy")
+    web_port, https_port = free_port(), free_port()
     site = f"https://localhost:{https_port}"
-    found = services(SLOPEASSET_SITE_URL=site)
+    found = services(SLOPEASSET_SITE_URL=f"{site}/", SLOPEASSET_HTTPS_PORT=str(https_port))
     # Only addresses differ from the file: the names of its network stand for loopback ports here.
     installation.env |= found["web"]["environment"] | found["proxy"]["environment"]
     installation.env |= {
@@ -63,7 +100,7 @@ def test_the_services_run_score_and_serve_over_https(installation, postgres, red
         "XDG_DATA_HOME": str(tmp_path),
         "XDG_CONFIG_HOME": str(tmp_path),
     }
-    here = {"0.0.0.0": "127.0.0.1", "8000": str(web_port), "/etc/caddy/Caddyfile": "Caddyfile", "caddy": caddy}
+    here = {"0.0.0.0": "127.0.0.1", "8000": str(web_port), "/etc/caddy/proxy.sh": "proxy.sh"}
 
     def start(name):
         return installation.spawn(*(here.get(word, word) for word in found[name]["command"]))
