@@ -1,4 +1,8 @@
+import sys
+
 import numpy as np
+import pytest
+from django.core.management import CommandError, call_command
 
 from demo.failures import add_failures
 from demo.register import add_register
@@ -22,3 +26,11 @@ def test_the_demo_is_like_a_real_network_and_its_failures_have_a_hidden_cause(en
         return Failure.objects.filter(slope__in=theirs).count() / theirs.count()
 
     assert failures_a_slope("mudstone") > 2.5 * failures_a_slope("limestone")
+
+
+def test_without_openmp_the_demo_says_what_to_install(monkeypatch, tmp_path):
+    (tmp_path / "xgboost.py").write_text("raise ValueError('XGBoost Library (libxgboost.dylib) could not be loaded.')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "xgboost", raising=False)
+    with pytest.raises(CommandError, match="brew install libomp"):
+        call_command("demo", "--no-serve")

@@ -5,6 +5,7 @@ from django.db import connection, transaction
 from django.db.models import Model
 
 from scoring.models import Case
+from scoring.services.training.libraries import require_xgboost
 from slopeasset.accounts.models import User
 from slopeasset.common import commands
 from slopeasset.common.models import DemoMark
@@ -23,6 +24,7 @@ class Command(commands.Command):
         parser.add_argument("--port", type=int, default=8000)
 
     def handle(self, *args: object, slopes: int, no_serve: bool, port: int, **options: object) -> None:
+        require_xgboost()
         from demo import people, story
 
         if not 1 <= slopes <= MOST_SLOPES:

@@ -8,6 +8,7 @@ from django.core.management.base import CommandError, CommandParser
 from scoring.engine.learning.catalogue import METHODS, ResultRow
 from scoring.management.commands.train import require_known, seed_number
 from scoring.services.rules import grading_of, rule_set_in_use
+from scoring.services.training.libraries import require_xgboost
 from scoring.services.training.wording import FIGURES, with_interval, worded
 from slopeasset.common import commands
 
@@ -35,6 +36,7 @@ class Command(commands.Command):
         require_known(methods, METHODS)
         if report and (report.is_dir() or not report.parent.is_dir()):
             raise CommandError(f"The report cannot be written to {report}. Name a file in a folder that exists.")
+        require_xgboost()
         from scoring.engine.learning.evaluation import Evaluator
         from scoring.services.training import comparison
 

@@ -6,6 +6,7 @@ from django.core.management.base import CommandError, CommandParser
 from scoring.engine.learning.catalogue import METHODS, TRAINABLE, USABLE
 from scoring.models import TrainedModel
 from scoring.services.training import registry
+from scoring.services.training.libraries import require_xgboost
 from scoring.services.training.wording import headline
 from slopeasset.common import commands
 
@@ -33,6 +34,7 @@ class Command(commands.Command):
         self, *args: object, methods: list[str], promote: bool, seed: int, starter: bool, **options: object
     ) -> None:
         require_known(methods, TRAINABLE)
+        require_xgboost()
         from scoring.services.training import train
 
         if starter:
