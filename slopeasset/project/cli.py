@@ -26,6 +26,7 @@ Set up and run
   set_time_zone          Print or change the time zone that is kept with the data
 
 Import a table
+  sample_ledger          Print a small ledger of made-up slopes, to try an import on
   import_slopes          Add or update slopes
   import_stretches       Add or update stretches of road
   import_inspections     Add inspections
