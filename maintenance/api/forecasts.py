@@ -20,7 +20,7 @@ from slopes.api.fields import DistrictField
 from slopes.models import Route
 
 
-class ForecastSerializer(ModelSerializer):
+class BudgetForecastSerializer(ModelSerializer):
     years = serializers.IntegerField(source="asked.years")
     budgets = serializers.ListField(source="asked.budgets", child=serializers.FloatField())
     warnings = serializers.SerializerMethodField(help_text="The results' `steady` and `notes`, in words.")
@@ -34,7 +34,7 @@ class ForecastSerializer(ModelSerializer):
         return [*([word_steady(steady)] if steady else []), *map(word_note, forecast.results["notes"])]
 
 
-class NewForecastSerializer(Serializer):
+class NewBudgetForecastSerializer(Serializer):
     budgets = serializers.ListField(child=money_field(), default=list, help_text="Each is spent every year.")
     years = serializers.IntegerField(default=forecasts.USUAL_YEARS)
     hold_steady = serializers.BooleanField(default=False, help_text="Also find the budget that holds it steady.")
@@ -47,12 +47,12 @@ class ForecastViewSet(ReadViewSet):
     """Your forecasts, newest first: what the network would come to at each yearly budget."""
 
     queryset = Forecast.objects.order_by("-pk")
-    serializer_class = ForecastSerializer
+    serializer_class = BudgetForecastSerializer
 
-    @extend_schema(request=NewForecastSerializer, responses={202: JobSerializer})
+    @extend_schema(request=NewBudgetForecastSerializer, responses={202: JobSerializer})
     def create(self, request: Request) -> Response:
         """Start one for your districts, as a job. The job's `result_url` ends with the forecast's id and `/change/`."""
-        job = forecasts.start_forecast(user_of(request), **validated(NewForecastSerializer, request))
+        job = forecasts.start_forecast(user_of(request), **validated(NewBudgetForecastSerializer, request))
         return Response(JobSerializer(job).data, status.HTTP_202_ACCEPTED)
 
     @extend_schema(responses={(200, "text/csv"): OpenApiTypes.STR})
