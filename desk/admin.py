@@ -12,6 +12,8 @@ from desk.views.map import map_page, marks
 from maintenance.admin import actions
 from scoring.models import Score
 from scoring.tables import SCORES_EXPORT
+from slopeasset.accounts.access import EVERYONE, MANAGERS
+from slopeasset.accounts.choices import Role
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.types import Context
 
@@ -19,10 +21,18 @@ from slopeasset.common.types import Context
 @admin.register(Score)
 class RiskAdmin(actions.SlopeActionsAdmin[Score]):
     menu = (
-        MenuItem(MenuGroup.RISK, 10, "space_dashboard", _("Dashboard"), "admin:index"),
-        MenuItem(MenuGroup.RISK, 20, "format_list_numbered"),
-        MenuItem(MenuGroup.RISK, 30, "map", _("Map"), "admin:desk_map"),
-        MenuItem(MenuGroup.RISK, 50, "print", _("Reports"), "admin:desk_reports"),
+        MenuItem(
+            MenuGroup.RISK,
+            10,
+            "space_dashboard",
+            _("Dashboard"),
+            "admin:index",
+            daily_for=EVERYONE,
+            daily_for_administrators=True,
+        ),
+        MenuItem(MenuGroup.RISK, 20, "format_list_numbered", daily_for=EVERYONE, daily_for_administrators=True),
+        MenuItem(MenuGroup.RISK, 30, "map", _("Map"), "admin:desk_map", daily_for=EVERYONE),
+        MenuItem(MenuGroup.RISK, 50, "print", _("Reports"), "admin:desk_reports", daily_for=MANAGERS | {Role.VIEWER}),
     )
     actions = (actions.raise_work_orders, actions.assign_visits, actions.call_round, actions.schedule_upkeep)
 

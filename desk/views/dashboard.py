@@ -11,6 +11,7 @@ from desk.choices import List, Only
 from desk.forms import Selection
 from desk.services.counts import quarter_starts
 from desk.services.figures import Figures
+from desk.services.first_steps import first_steps
 from desk.services.risk_list import read_page
 from desk.services.run_state import state_of_runs
 from inspections.choices import LEVEL_OF_GRADE, Grade
@@ -49,6 +50,7 @@ def add_dashboard(request: HttpRequest, context: Context) -> Context:
     worsened = read_page(Selection({"only": [Only.WORSENED]}, user), size=2 * SLOPES_SHOWN).rows
     return context | {
         "title": _("Dashboard"),
+        "first_steps": first_steps(user),
         "figures": figures,
         "runs": state_of_runs(),
         "scored": _figure(counts, "list=", ""),

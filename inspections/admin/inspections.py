@@ -19,7 +19,7 @@ from inspections.models import Inspection, Photo
 from inspections.models.checklist import known_items
 from inspections.services import review
 from inspections.tables import INSPECTIONS, INSPECTIONS_EXPORT
-from slopeasset.accounts.access import may, user_of, visible
+from slopeasset.accounts.access import ENGINEERS, may, user_of, visible
 from slopeasset.common.admin.base import DistrictFilter
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.admin.repeats import once
@@ -61,7 +61,7 @@ class ReviewForm(forms.Form):
 @admin.register(Inspection)
 class InspectionAdmin(WithdrawableAdmin[Inspection]):
     menu = (
-        MenuItem(MenuGroup.FIELD, 10, "rate_review", _("Review queue"), query=QUEUE),
+        MenuItem(MenuGroup.FIELD, 10, "rate_review", _("Review queue"), query=QUEUE, daily_for=ENGINEERS),
         MenuItem(MenuGroup.FIELD, 20, "assignment"),
         MenuItem(MenuGroup.FIELD, 90, "smartphone", _("Field app"), "field:app"),
     )

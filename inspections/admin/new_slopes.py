@@ -15,7 +15,7 @@ from unfold.widgets import UnfoldAdminTextareaWidget, UnfoldAdminTextInputWidget
 
 from inspections.models import Inspection, NewSlope, UrgentReport
 from inspections.services import new_slopes
-from slopeasset.accounts.access import may, user_of
+from slopeasset.accounts.access import ENGINEERS, may, user_of
 from slopeasset.common.admin.base import DistrictFilter, ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.types import Context, Values, Words
@@ -45,7 +45,7 @@ class UnconfirmedFilter(DropdownFilter):
 
 @admin.register(NewSlope)
 class NewSlopeAdmin(ReadOnlyAdmin[NewSlope]):
-    menu = (MenuItem(MenuGroup.FIELD, 35, "add_location_alt", query="status=unconfirmed"),)
+    menu = (MenuItem(MenuGroup.FIELD, 35, "add_location_alt", query="status=unconfirmed", daily_for=ENGINEERS),)
     list_display = ("slope", "place", "recorded_at", "reported_by", "standing")
     list_select_related = ("slope__route", "reported_by")
     list_filter = (DistrictFilter, UnconfirmedFilter)

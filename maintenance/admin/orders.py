@@ -22,7 +22,7 @@ from maintenance.models.measures import effects_of, label_of, need_choices, unit
 from maintenance.models.orders import WorkOrderQuerySet
 from maintenance.services import acceptance, orders
 from maintenance.templatetags.works_panel import dated, money, owned_by, quantity
-from slopeasset.accounts.access import ORDER_OWNERS, may, require, user_of, visible
+from slopeasset.accounts.access import OFFICE_STAFF, ORDER_OWNERS, may, require, user_of, visible
 from slopeasset.accounts.models import User
 from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
@@ -155,7 +155,7 @@ class OwnerFilter(admin.SimpleListFilter):
 
 @admin.register(WorkOrder)
 class WorkOrderAdmin(ScopedAdmin[WorkOrder]):
-    menu = (MenuItem(MenuGroup.WORKS, 20, "construction"),)
+    menu = (MenuItem(MenuGroup.WORKS, 20, "construction", daily_for=OFFICE_STAFF),)
     list_display = ("__str__", "work", "amount", "estimate", "spent", "held_by", "due", "state")
     list_filter = (StageFilter, OwnerFilter, "status", "origin", DistrictFilter, NeedFilter)
     list_select_related = ("slope", "measure")

@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from maintenance.choices import Funding
 from maintenance.forms import OrderForm, PlanForm
 from maintenance.models import Programme
-from slopeasset.accounts.access import may, require, user_of
+from slopeasset.accounts.access import MANAGERS, may, require, user_of
 from slopeasset.accounts.models import User
 from slopeasset.common.admin.base import ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
@@ -27,7 +27,9 @@ ITEMS_SHOWN = 100
 @admin.register(Programme)
 class ProgrammeAdmin(ReadOnlyAdmin[Programme]):
     menu = (
-        MenuItem(MenuGroup.WORKS, 10, "savings", _("Programme"), "admin:maintenance_programme_plan"),
+        MenuItem(
+            MenuGroup.WORKS, 10, "savings", _("Programme"), "admin:maintenance_programme_plan", daily_for=MANAGERS
+        ),
         MenuItem(MenuGroup.WORKS, 25, "fact_check"),
     )
     list_display = ("__str__", "accepted_at", "accepted_by", "budget", "cost", "risk_reduction")

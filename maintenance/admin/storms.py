@@ -22,7 +22,7 @@ from maintenance.notices import PAGE
 from maintenance.services import closures, patrols, storm_board, visits
 from maintenance.storm_forms import DecisionForm, PatrolForm, ReportForm, TimesForm
 from monitoring.services.storm_notices import RECENT
-from slopeasset.accounts.access import may, require, user_of, visible
+from slopeasset.accounts.access import OFFICE_STAFF, may, require, user_of, visible
 from slopeasset.common.admin.base import M, ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.types import Context, Words
@@ -96,7 +96,7 @@ class StretchLogAdmin(ReadOnlyAdmin[M]):
 @admin.register(Closure)
 class ClosureAdmin(StretchLogAdmin[Closure]):
     menu = (
-        MenuItem(MenuGroup.MONITORING, 5, "crisis_alert", _("Storm page"), PAGE),
+        MenuItem(MenuGroup.MONITORING, 5, "crisis_alert", _("Storm page"), PAGE, daily_for=OFFICE_STAFF),
         MenuItem(MenuGroup.MONITORING, 22, "block"),
     )
     list_display = ("stretch", "closed_at", "closed_by", "reopened_at", "reopened_by", "hours", "standing")

@@ -21,7 +21,7 @@ from maintenance.services import visits
 from maintenance.services.agenda import DAYS_AHEAD
 from maintenance.templatetags.works_panel import dated, held_by
 from scoring.templatetags.badges import grade_badge, ground_badge
-from slopeasset.accounts.access import visible
+from slopeasset.accounts.access import MANAGERS, visible
 from slopeasset.common.admin.base import ROWS_COUNTED_AHEAD, BoundedPaginator, DistrictFilter, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.types import Words
@@ -74,7 +74,7 @@ class DueFilter(admin.SimpleListFilter):
 
 @admin.register(DueVisit)
 class DueVisitAdmin(VisitsAdmin):
-    menu = (MenuItem(MenuGroup.FIELD, 40, "event_upcoming"),)
+    menu = (MenuItem(MenuGroup.FIELD, 40, "event_upcoming", daily_for=MANAGERS),)
     list_display = ("code", "place", "next_visit", "assigned_to", "ground", "health", "risk")
     list_filter = (DueFilter, HolderFilter, DistrictFilter, "ground_grade", "health_grade")
     list_select_related = ("slope__route",)

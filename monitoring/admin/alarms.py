@@ -9,14 +9,14 @@ from unfold.decorators import action
 from monitoring.forms import ClearingForm, SurveyClearingForm
 from monitoring.models import Alarm
 from monitoring.services.depths import alarms_of_same_survey, clear_survey
-from slopeasset.accounts.access import may, user_of
+from slopeasset.accounts.access import ENGINEERS, may, user_of
 from slopeasset.common.admin.base import DistrictFilter, ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 
 
 @admin.register(Alarm)
 class AlarmAdmin(ReadOnlyAdmin[Alarm]):
-    menu = (MenuItem(MenuGroup.MONITORING, 10, "notifications_active"),)
+    menu = (MenuItem(MenuGroup.MONITORING, 10, "notifications_active", daily_for=ENGINEERS),)
     list_display = ("what", "status", "on_slope", "read_at", "cleared_at")
     list_select_related = ("instrument", "slope")
     list_filter = (DistrictFilter, ("cleared_at", admin.EmptyFieldListFilter), "cause")

@@ -15,7 +15,7 @@ from scoring.forms import DeferralForm, ReasonForm
 from scoring.models import Flag
 from scoring.models.flags import FlagQuerySet
 from scoring.services import flags
-from slopeasset.accounts.access import ENGINEERS, may, user_of
+from slopeasset.accounts.access import ENGINEERS, OFFICE_STAFF, may, user_of
 from slopeasset.common.admin.base import DistrictFilter, ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.types import Words
@@ -42,7 +42,7 @@ class StatusFilter(admin.SimpleListFilter):
 
 @admin.register(Flag)
 class FlagAdmin(ReadOnlyAdmin[Flag]):
-    menu = (MenuItem(MenuGroup.RISK, 40, "flag"),)
+    menu = (MenuItem(MenuGroup.RISK, 40, "flag", daily_for=OFFICE_STAFF),)
     list_display = ("code", "cause", "standing", "why", "opened_at")
     list_select_related = ("slope",)
     list_filter = (StatusFilter, DistrictFilter, "cause")

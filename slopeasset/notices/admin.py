@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 from unfold.decorators import action
 
-from slopeasset.accounts.access import may, require, user_of, visible
+from slopeasset.accounts.access import EVERYONE, may, require, user_of, visible
 from slopeasset.common.admin.base import ReadOnlyAdmin, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.types import Context, Values, Words
@@ -24,7 +24,7 @@ PAGE_SIZE = 30
 
 @admin.register(Notice)
 class NoticeAdmin(ReadOnlyAdmin[Notice]):
-    menu = (MenuItem(MenuGroup.RISK, 80, "notifications"),)
+    menu = (MenuItem(MenuGroup.RISK, 80, "notifications", daily_for=EVERYONE, daily_for_administrators=True),)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Notice]:
         return visible(Notice.objects.for_wording().select_related("acknowledged_by"), request.user)

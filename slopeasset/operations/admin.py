@@ -16,7 +16,7 @@ from slopeasset.operations.status import SystemStatus
 
 @admin.register(Installation)
 class StatusAdmin(ReadOnlyAdmin[Installation]):
-    menu = (MenuItem(MenuGroup.ADMINISTRATION, 45, "monitor_heart"),)
+    menu = (MenuItem(MenuGroup.ADMINISTRATION, 45, "monitor_heart", daily_for_administrators=True),)
 
     def changelist_view(self, request: HttpRequest, extra_context: Context | None = None) -> HttpResponse:
         require(request.user, "view", Installation)

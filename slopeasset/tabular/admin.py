@@ -28,7 +28,7 @@ PROBLEMS_SHOWN = 100
 
 @admin.register(Import)
 class ImportAdmin(ReadOnlyAdmin):
-    menu = (MenuItem(MenuGroup.REGISTER, 90, "upload_file"),)
+    menu = (MenuItem(MenuGroup.REGISTER, 90, "upload_file", daily_for_administrators=True),)
     list_display = ("file_name", "holds", "state", "error_count", "user", "uploaded_at")
     list_select_related = ("user", "job")
     search_fields = ("file_name",)

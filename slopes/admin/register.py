@@ -10,7 +10,7 @@ from django.utils.text import smart_split
 from django.utils.translation import gettext_lazy as _
 from unfold.contrib.filters.admin import RelatedDropdownFilter
 
-from slopeasset.accounts.access import user_of
+from slopeasset.accounts.access import ENGINEERS, user_of
 from slopeasset.common.admin.base import DistrictFilter, ScopedAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 from slopeasset.common.types import Json, Words
@@ -32,7 +32,7 @@ class RouteAdmin(ScopedAdmin):
 
 @admin.register(Slope)
 class SlopeAdmin(ScopedAdmin):
-    menu = (MenuItem(MenuGroup.REGISTER, 10, "landscape"),)
+    menu = (MenuItem(MenuGroup.REGISTER, 10, "landscape", daily_for=ENGINEERS, daily_for_administrators=True),)
     list_display = ("code", "name", "district", "where", "material", "height", "slope_angle", "standing", "page_link")
     list_select_related = ("district", "route")
     list_filter = (DistrictFilter, ("route", RelatedDropdownFilter), "slope_type", "material", "retired", FieldsFilter)

@@ -55,7 +55,7 @@ def test_a_district_that_a_manager_adds_is_theirs(manager, engineer):
 def test_the_keyboard_works_the_user_menu(browser, live_server, manager):
     page = browser.new_page()
     sign_in(page, live_server.url + "/admin/", manager)
-    page.locator("#nav-sidebar-apps h2").last.press("Enter")
+    page.locator("#nav-sidebar-apps summary").last.press("Enter")
     page.locator("#nav-sidebar-apps a").last.wait_for()
     page.locator("#nav-sidebar-apps a").last.focus()
     page.keyboard.press("Tab")

@@ -24,7 +24,7 @@ admin.site.unregister(Group)
 
 @admin.register(User)
 class UserAdmin(DjangoUserAdmin, ScopedAdmin):  # type: ignore[misc]
-    menu = (MenuItem(MenuGroup.ADMINISTRATION, 10, "group"),)
+    menu = (MenuItem(MenuGroup.ADMINISTRATION, 10, "group", daily_for_administrators=True),)
     form, add_form, change_password_form = UserForm, UserCreationForm, AdminPasswordChangeForm
     list_display = ("username", "get_full_name", "role_name", "reach", "is_active")
     change_form_before_template = "slopeasset/_tokens_sending_readings.html"

@@ -20,16 +20,3 @@ document.addEventListener("DOMContentLoaded", () => {
         if (values() !== safe) event.preventDefault();
     });
 });
-
-// The theme opens a folded group of the sidebar only at a click on its heading.
-document.addEventListener("DOMContentLoaded", () => {
-    for (const heading of document.querySelectorAll("#nav-sidebar-apps h2.cursor-pointer")) {
-        heading.tabIndex = 0;
-        heading.role = "button";
-        heading.addEventListener("keydown", (event) => {
-            if (event.key !== "Enter" && event.key !== " ") return;
-            event.preventDefault();
-            heading.click();
-        });
-    }
-});

@@ -1,0 +1,87 @@
+"""What an administrator does to bring an empty install to its first ranked list."""
+
+from datetime import timedelta
+from typing import NamedTuple
+
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from scoring.models import Run
+from slopeasset.accounts.models import User
+from slopeasset.accounts.sign_on.models import SignOnGroup
+from slopeasset.common.choices import Status
+from slopes.models import District, Slope
+from slopes.tables import SLOPES
+
+# A small agency may never need a district or a second user, and must not be asked for them for ever.
+SHOWN_AFTER_FIRST_LIST = timedelta(weeks=2)
+
+
+class Step(NamedTuple):
+    title: str
+    explanation: str
+    is_done: bool
+    links: list[tuple[str, str]]  # each a label and an address, with the main one last
+
+
+def first_steps(user: User) -> list[Step]:
+    """Empty once they are done, and for everybody but an administrator."""
+    if not user.is_superuser:
+        return []
+    first_run = Run.objects.filter(status=Status.DONE, slopes__gt=0).order_by("pk").first()
+    if first_run and first_run.started_at < timezone.now() - SHOWN_AFTER_FIRST_LIST:
+        return []
+    steps = [_districts(), _ledger(), _people(user), _first_list(is_done=first_run is not None)]
+    return [] if all(step.is_done for step in steps) else steps
+
+
+def _districts() -> Step:
+    return Step(
+        _("Add your districts"),
+        _(
+            "A district decides who sees which slopes. "
+            "If your ledger has a district column, importing it adds them for you."
+        ),
+        District.objects.exists(),
+        [(_("Add a district"), reverse("admin:slopes_district_add"))],
+    )
+
+
+def _ledger() -> Step:
+    return Step(
+        _("Import your ledger"),
+        _(
+            "The ledger is your table of slopes, in Excel, CSV or a GIS file. It needs no soil values. "
+            "You see a preview before anything is stored."
+        ),
+        Slope.objects.exists(),
+        [(_("Import a ledger"), f"{reverse('admin:slopeasset_import_add')}?table={SLOPES.name}")],
+    )
+
+
+def _people(administrator: User) -> Step:
+    others = User.objects.filter(is_logger=False).exclude(pk=administrator.pk)
+    return Step(
+        _("Add your people"),
+        _(
+            "Give each a role and districts. "
+            "Inspectors use the phone app, engineers review what they find, and managers order the work."
+        ),
+        others.exists() or SignOnGroup.objects.exists(),
+        [(_("Add a user"), reverse("admin:slopeasset_user_add"))],
+    )
+
+
+def _first_list(is_done: bool) -> Step:
+    score = (_("Score now"), reverse("admin:scoring_run_score_now"))
+    read = (_("Open the risk list"), reverse("admin:scoring_score_changelist"))
+    return Step(
+        _("Make your first list"),
+        _(
+            "Score every slope, then open the risk list to see which need attention first. "
+            "From then on they are scored each night."
+        ),
+        is_done,
+        [read if is_done else score],
+    )
