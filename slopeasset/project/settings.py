@@ -1,4 +1,4 @@
-"""Settings come from the environment, and none is needed to start. docs/operations.md lists them."""
+"""Settings come from the environment, and none is needed to start. docs/settings.md lists them."""
 
 from pathlib import Path
 from typing import Any

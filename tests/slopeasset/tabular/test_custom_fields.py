@@ -189,7 +189,7 @@ def test_the_preview_makes_a_field_from_a_column_or_thinks_better_of_it(office):
 
 def run_documented(file_name, shared_data):
     """Run the command that the manual gives for a file. A shell expands its braces."""
-    manual = (Path(__file__).parents[3] / "docs/tables.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/files.md").read_text()
     options = re.search(rf"import_slopes {file_name}((?:.*\\\n)*.*)", manual)[1]
     expanded = subprocess.run(["bash", "-c", f"echo {options}"], capture_output=True, text=True, check=True).stdout
     call_command("import_slopes", shared_data / "files" / file_name, *shlex.split(expanded))
