@@ -39,6 +39,7 @@ POLISHED = 2  # how many of the best descents are started afresh
 class Effort(NamedTuple):
     bulges: tuple[float, ...]  # that are surveyed
     partners: int  # the first survey takes every other station, and fewer still beyond this many apart
+    near: int  # but from a pin, and from just before it, every station up to this many further on
     looks: tuple[int, ...]  # how many of the lowest valleys then have their neighbours surveyed, each time
     worth_a_look: float  # up to this many times the best surveyed factor
     descents: int
@@ -46,8 +47,8 @@ class Effort(NamedTuple):
 
 
 # A thin layer makes valleys narrower than the survey's mesh, and deeper than they first look.
-THOROUGH = Effort(BULGES, partners=16, looks=(16, 8), worth_a_look=2.0, descents=6, contender=1.6)
-QUICK = Effort(BULGES[1:], partners=10, looks=(6,), worth_a_look=1.5, descents=3, contender=1.35)
+THOROUGH = Effort(BULGES, partners=16, near=4, looks=(16, 8), worth_a_look=2.0, descents=6, contender=1.6)
+QUICK = Effort(BULGES[1:], partners=10, near=0, looks=(6,), worth_a_look=1.5, descents=3, contender=1.35)
 
 
 def run(search_from: Callable[..., None], model: tuple, starts: Floats, within: float = 0.0) -> Floats:
@@ -259,6 +260,8 @@ def _pairs(section: Section, ground: Floats, stations: Floats, pinned: Places, e
     is_pinned = np.zeros(exits.shape, bool)
     is_pinned[pinned] = True
     kept = (exits.T % stride == 0) & ((exits % stride == 0) | is_pinned)
+    is_pinned[pinned - 1] = True
+    kept |= is_pinned & (apart <= effort.near)
     exits, entries = (kept & can_slide(section, ground, stations)).nonzero()
     return exits, entries
 

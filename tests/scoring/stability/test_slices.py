@@ -230,6 +230,11 @@ def test_a_slip_along_a_seam_and_up_a_scarp_is_found_and_balances(seed, most):
     assert abs(force) < 1e-3 * drive and abs(moment) < 2e-3 * drive * (found.slip.entry[0] - found.slip.exit[0])
 
 
+def test_a_seams_outcrop_at_the_toe_can_slip_by_itself():
+    """Spencer's equations have a solution there only on circles that leave just before the toe."""
+    assert spencer_fos(seamed_section(60184), "circular") < 1.0
+
+
 def test_remedies_for_a_given_polyline_are_sized_by_a_non_circular_search():
     given = section(SLIDE, polyline=BEDROCK, method="spencer", piles=[{"x": 100, "bottom": 30, "force": 100}])
     found = Remedies(given, requiring(1.2))
