@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from decimal import Decimal
 
 import orjson
@@ -32,9 +33,9 @@ class AnyAccept(BaseContentNegotiation):
     """Each address has one form, and clients ask for it by many names."""
 
     def select_renderer(
-        self, request: Request, renderers: list[BaseRenderer], format_suffix: str | None = None
-    ) -> tuple[BaseRenderer, str]:  # type: ignore[override]
-        return renderers[0], JSON
+        self, request: Request, renderers: Iterable[BaseRenderer], format_suffix: str | None = None
+    ) -> tuple[BaseRenderer, str]:
+        return next(iter(renderers)), JSON
 
 
 class FeaturesViewSet(viewsets.ViewSet):
