@@ -13,7 +13,7 @@ class ScoringConfig(AppConfig):
         from scoring.checklist_table import CHECKLIST
         from scoring.services.backtests.jobs import backtest_in_job
         from scoring.services.computed_grade import compute
-        from scoring.services.long_answers import answer_in_job
+        from scoring.services.question_jobs import answer_in_job
         from scoring.services.sheets.signing import follow_assessment, prepare_in_job
         from scoring.services.training import jobs, registry, upkeep
         from scoring.tables import CASES

@@ -2,6 +2,8 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
+DOUBTFUL = 3  # the likelihood of a slope of which too little is known
+
 
 class Cause(models.TextChoices):
     FAILURE = "failure", _("Failure")

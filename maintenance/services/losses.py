@@ -13,7 +13,7 @@ from maintenance.engine.failure_rates import FailureRates, fit_casualties, fit_m
 from maintenance.models import LossRules
 from maintenance.services.failure_record import failure_record
 from maintenance.services.traffic import Traffic, traffic_below
-from scoring.verdicts.outlook import DOUBTFUL
+from scoring.choices import DOUBTFUL
 from slopes.models import Slope
 
 

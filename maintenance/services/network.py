@@ -19,12 +19,11 @@ from maintenance.services.catalogue import Catalogue, CostLine
 from maintenance.services.losses import Pricing, failure_losses
 from maintenance.services.proposals import propose
 from maintenance.services.sites import URGENT_CAUSES, Proposal
-from scoring.choices import Cause
+from scoring.choices import DOUBTFUL, Cause
 from scoring.engine.deterioration.rates import Rates
 from scoring.models import Flag
 from scoring.services.deterioration import Kind, kind_of, rates_in_use
 from scoring.verdicts.consequence import WORST
-from scoring.verdicts.outlook import DOUBTFUL
 from scoring.verdicts.verdict import grade_of_flag, likelihood_at
 from slopeasset.common.bulk import read
 from slopes.models import Slope

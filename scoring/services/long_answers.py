@@ -54,10 +54,8 @@ def answer(question: Question, user: User) -> Figures:
     raise StillWorking(row.job.percent if row and row.job else 0)
 
 
-def answer_in_job(job: Job, question: str, **arguments: object) -> None:
-    from scoring.services.questions import made_again
-
-    asked, rows = made_again(question, arguments), LongAnswer.objects.filter(job=job)
+def store_answer(job: Job, asked: Question) -> None:
+    rows = LongAnswer.objects.filter(job=job)
     if rows.filter(inputs=asked.inputs).exists():
         rows.update(figures=_work_out(asked, job.report))
     else:

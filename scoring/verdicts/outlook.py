@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from inspections.engine.grades import A, B
-from scoring.choices import Evidence
+from scoring.choices import DOUBTFUL, Evidence
 from scoring.verdicts.benches import at_its_worst
 from scoring.verdicts.chance import Chance
 from scoring.verdicts.consequence import WORST, Consequence, Source
@@ -19,7 +19,6 @@ from scoring.verdicts.state import SlopeFacts, SlopeState
 from slopes.choices import Material, SlopeType, StabilityState
 
 MOST_WHEN_QUIET = 2
-DOUBTFUL = 3
 HIGH_RATING = 4
 
 

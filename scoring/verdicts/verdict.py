@@ -9,7 +9,7 @@ from typing import NamedTuple
 from dateutil.relativedelta import relativedelta
 
 from inspections.engine.grades import NO_GRADE, A, B, C, D
-from scoring.choices import Cause, Evidence, Tier
+from scoring.choices import DOUBTFUL, Cause, Evidence, Tier
 from scoring.verdicts.chance import Chance
 from scoring.verdicts.condition import Condition
 from scoring.verdicts.consequence import judge_consequence
@@ -17,7 +17,7 @@ from scoring.verdicts.ground import Ground
 from scoring.verdicts.health import Health
 from scoring.verdicts.history import History
 from scoring.verdicts.holds import clears, flag_in_question, grounds, leaves_out
-from scoring.verdicts.outlook import DOUBTFUL, Outlook, outlook_of
+from scoring.verdicts.outlook import Outlook, outlook_of
 from scoring.verdicts.ranking import rank_of
 from scoring.verdicts.reasons import Code, Reason
 from scoring.verdicts.rules import Rules

@@ -1,6 +1,7 @@
 """No request waits for a slow solver. A job gives the same answer as the request would have."""
 
 import json
+import math
 from html import unescape
 
 import pytest
@@ -26,7 +27,8 @@ EDITOR = "/admin/slopes/crosssection/"
 
 @pytest.fixture
 def slow_down(monkeypatch):
-    """From its call on, any solving is too slow for a request, and jobs wait for `run_jobs`."""
+    """Before its call no solving is too slow for a request. After it all is, and jobs wait for `run_jobs`."""
+    monkeypatch.setattr(long_answers, "SECONDS_IN_A_REQUEST", math.inf)
 
     def call():
         monkeypatch.setattr(long_answers, "SECONDS_IN_A_REQUEST", -1)
