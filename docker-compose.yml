@@ -5,7 +5,7 @@ x-app: &app
   build: .
   restart: unless-stopped
   init: true
-  # Any other setting of docs/operations.md may go in .env.
+  # Any other setting of docs/settings.md may go in .env.
   env_file:
     - path: .env
       required: false
