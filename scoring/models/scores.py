@@ -106,6 +106,10 @@ class Score(BaseScore):
     # As in Verdict. Both are null on a score that an earlier version made.
     likelihood_if_sound = models.PositiveSmallIntegerField(null=True)
     likelihood_if_strengthened = models.PositiveSmallIntegerField(null=True)
+    # Both are null unless it was judged without its spent visits. While the slope and the program stay the same,
+    # a run reads only the inspections with these ids.
+    visits_judged = models.JSONField(null=True)
+    every_visit_from = models.DateField(null=True)
     # These two let the risk list be read in order from an index.
     rank = models.FloatField()
     code = models.CharField(_("code"), max_length=100)

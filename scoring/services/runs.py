@@ -78,7 +78,7 @@ def work_on(chunk_id: int) -> bool:
     mine = row.filter(status=Status.RUNNING, attempts=chunk.attempts)
     try:
         with claims.showing_life(mine):
-            outcome = score_slopes(chunk.slope_ids)
+            outcome = score_slopes(chunk.slope_ids, reads_every_visit=chunk.run.from_scratch)
     except Exception as error:
         logger.exception("Chunk %s of run %s failed", chunk_id, chunk.run_id)
         again = chunk.attempts < claims.MAX_ATTEMPTS

@@ -6,7 +6,8 @@ from datetime import datetime, timedelta
 
 import orjson
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from inspections.engine.grades import LETTERS
@@ -15,11 +16,11 @@ from scoring.models import Basis, Flag, Score, ScoreChange, Solution
 from scoring.services.basis import current_basis
 from scoring.services.flag_changes import FlagChanges
 from scoring.services.history import SNAPSHOT_COLUMNS
+from scoring.services.judging import judge_stored
 from scoring.services.rules import load_rules
-from scoring.services.state import load_state
+from scoring.services.state import VisitsJudged, load_state
 from scoring.services.training.in_use import models_in_use
 from scoring.signals import slopes_scored
-from scoring.verdicts.judge import judge
 from scoring.verdicts.reasons import Code, to_store
 from scoring.verdicts.state import SlopeFacts
 from scoring.verdicts.verdict import Verdict
@@ -33,7 +34,13 @@ FIRST_IMPORT_LASTS = timedelta(days=7)
 PAST_FAILURES = (Code.PAST_FAILURE, Code.HISTORY)
 
 LIKELIHOODS_AHEAD = ("likelihood_left", "likelihood_if_sound", "likelihood_if_strengthened")
-SCORE_COLUMNS = (*Snapshot._fields, "slope_revision", "recheck_on", "visit_due_on", *LIKELIHOODS_AHEAD, "rank", "code")
+SCORE_COLUMNS = (
+    *Snapshot._fields,
+    *("slope_revision", "recheck_on", "visit_due_on", *LIKELIHOODS_AHEAD, "rank", "code"),
+    *("visits_judged", "every_visit_from"),
+)
+# It is only compared with itself, and text is far quicker to read than a time.
+SCORED_AT = Cast("scored_at", TextField())
 HISTORY_COLUMNS = (*Snapshot._fields, "is_first", "worsened", "declined", "occasion")
 
 
@@ -43,30 +50,33 @@ class Outcome:
     errors: dict[int, str] = field(default_factory=dict)  # by slope id
 
 
-def score_slopes(slope_ids: Collection[int]) -> Outcome:
-    """Score and store. Safe to repeat, and to run beside other scoring of the same slopes."""
+def score_slopes(slope_ids: Collection[int], reads_every_visit: bool = True) -> Outcome:
+    """Score and store. Safe to repeat, and to run beside other scoring of the same slopes.
+
+    Unless it `reads_every_visit`, it trusts that a slope with the same revision has the same inspections.
+    """
     outcome = Outcome()
     for _ in range(TRIES):
         if not slope_ids:
             break
-        slope_ids = _score_once(slope_ids, outcome)
+        slope_ids = _score_once(slope_ids, reads_every_visit, outcome)
     # A slope that changed on every try is left out of date, so its own re-score or the sweep takes it.
     return outcome
 
 
-def _score_once(slope_ids: Collection[int], outcome: Outcome) -> list[int]:
+def _score_once(slope_ids: Collection[int], reads_every_visit: bool, outcome: Outcome) -> list[int]:
     """Returns the slopes that somebody changed or scored meanwhile, for which nothing was written."""
     basis, now = current_basis(), timezone.now()
     scored_at, before, basis_ids = {}, {}, {}
-    for moment, basis_id, *columns in _scores_of(slope_ids).values_list("scored_at", "basis", *SNAPSHOT_COLUMNS):
+    for moment, basis_id, *columns in bulk.read(_scores_of(slope_ids), SCORED_AT, "basis", *SNAPSHOT_COLUMNS):
         score = Snapshot._make(columns)
         scored_at[score.slope_id], before[score.slope_id] = moment, score
         basis_ids[score.slope_id] = basis_id
-    renewed = _renewed(basis_ids, basis)
-    states = load_state(slope_ids, timezone.localdate(now))
+    renewed, today = _renewed(basis_ids, basis), timezone.localdate(now)
+    states = load_state(slope_ids, today, judged=None if reads_every_visit else _visits_judged(slope_ids, basis))
     slopes = [state.slope for state in states]
     rules = load_rules(basis.rule_set, models_in_use())
-    verdicts = judge([state for state in states if not state.slope.retired], rules)
+    verdicts = judge_stored([state for state in states if not state.slope.retired], today, rules)
     writes = _Writes(verdicts, before, renewed, now)
 
     with transaction.atomic():
@@ -86,6 +96,13 @@ def _scores_of(slope_ids: Collection[int]) -> QuerySet[Score]:
     return Score.objects.filter(pk__in=bulk.among(slope_ids)).order_by()
 
 
+def _visits_judged(slope_ids: Collection[int], basis: Basis) -> dict[int, VisitsJudged]:
+    """Which visits are spent does not depend on the rules or models, but another program might think otherwise."""
+    scores = _scores_of(slope_ids).filter(basis__program=basis.program, every_visit_from__isnull=False)
+    rows = bulk.read(scores, "pk", "slope_revision", "visits_judged", "every_visit_from")
+    return {pk: VisitsJudged(revision, orjson.loads(ids), day) for pk, revision, ids, day in rows}
+
+
 def _renewed(basis_ids: dict[int, int], basis: Basis) -> dict[int, list[Aspect]]:
     """By slope, which of the rules and models have changed since it was last scored."""
     parts = {
@@ -101,14 +118,14 @@ def _renewed(basis_ids: dict[int, int], basis: Basis) -> dict[int, list[Aspect]]
     return {slope_id: changed[basis_id] for slope_id, basis_id in basis_ids.items() if basis_id in changed}
 
 
-def _overtaken(slopes: list[SlopeFacts], scored_at: dict[int, datetime], basis: Basis) -> set[int]:
+def _overtaken(slopes: list[SlopeFacts], scored_at: dict[int, str], basis: Basis) -> set[int]:
     """Lock the slopes, and find those whose verdict is no longer the newest."""
     ids = [slope.id for slope in slopes]
     locked = Slope.objects.filter(pk__in=bulk.among(ids)).order_by("pk").select_for_update(no_key=True)
     revisions = dict(locked.values_list("pk", "revision"))
     if current_basis() != basis:
         return set(ids)
-    scored_since = dict(_scores_of(ids).values_list("pk", "scored_at"))
+    scored_since = dict(bulk.read(_scores_of(ids), "pk", SCORED_AT))
     return {
         slope.id
         for slope in slopes
@@ -142,6 +159,7 @@ class _Writes:
             if verdict.needs_assessment and (errors := verdict.errors):
                 # Every run tries it again, and so reports it again, until its record is corrected.
                 self.errors[slope.id], recheck_on = "; ".join(errors), today
+            cut_on = verdict.state.every_visit_from
             self.scores.append(
                 (
                     *score,
@@ -153,6 +171,8 @@ class _Writes:
                     verdict.likelihood_if_strengthened,
                     verdict.rank,
                     slope.code,
+                    bulk.as_json([visit.id for visit in verdict.state.inspections]) if cut_on else None,
+                    cut_on,
                 )
             )
 

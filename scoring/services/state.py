@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from datetime import date, time, timedelta
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 import orjson
-from django.db.models import Q
+from django.db.models import Model, Q
 from django.utils import timezone
 
 from inspections.models import Inspection, UrgentReport
+from monitoring.models import Alarm, Instrument
 from monitoring.services.conditions import conditions_of
 from scoring.choices import Cause
 from scoring.engine.learning.catalogue import FAILURES
@@ -27,27 +29,46 @@ from scoring.verdicts.state import (
     SlopeFacts,
     SlopeState,
 )
-from slopeasset.common.bulk import among, read
+from slopeasset.common.bulk import among, read, with_rows
 from slopes.models import Assessment, CrossSection, Document, Failure, JointSurvey, Slope
 from slopes.models.evidence import JOINT_INPUTS
 from slopes.models.incidents import MINOR
 
 # For so long, a flag that was cleared by a mistake comes back when the mistake is put right.
 MISTAKES_FOUND_WITHIN = timedelta(days=90)
+RareRecords = dict[int, dict[str, Any]]  # by slope, what most have none of, under the names of SlopeState's fields
 
 
-def load_state(slope_ids: Collection[int], as_of: date, with_rain: bool = False) -> list[SlopeState]:
+class VisitsJudged(NamedTuple):
+    """Those of a slope's visits that were not spent when it was last scored."""
+
+    revision: int  # the slope's. Any change to its records gives it another
+    ids: list[int]
+    every_visit_from: date
+
+
+def load_state(
+    slope_ids: Collection[int],
+    as_of: date,
+    with_rain: bool = False,
+    judged: Mapping[int, VisitsJudged] | None = None,
+) -> list[SlopeState]:
     """In the order of their ids.
 
     Records dated after `as_of` are kept, so that a clock which is behind cannot hide bad news. For a day in the
     past, see past_state.py. Only a model of failures reads rain, so it is loaded if one is in use, or on request.
+    A slope that has not changed since it was `judged` comes without its spent visits, and is for `judge_stored` alone.
     """
     # The slopes are read first. A record that arrives meanwhile then leaves the verdict with an old revision.
     rows = read(Slope.objects.filter(pk__in=among(slope_ids)).order_by("pk"), *SlopeFacts._fields)
     slopes = list(map(SlopeFacts._make, rows))
-    rare = _rare_records(slope_ids)
-    for slope_id, flag in _lately_cleared(slope_ids, as_of).items():
-        rare[slope_id]["lately_cleared"] = flag
+    # For one slope, most of the time would go on building queries that find nothing.
+    held = with_rows([Flag, *chain(*READERS.values())], "slope", slope_ids)
+    rare, flags = _rare_records(slope_ids, held), {}
+    if Flag in held:
+        flags = open_flags(slope_ids)
+        for slope_id, flag in _lately_cleared(slope_ids, as_of).items():
+            rare[slope_id]["lately_cleared"] = flag
     for slope_id, values in blanked_values(slopes).items():
         rare[slope_id]["blanked"] = values
     if with_rain or TrainedModel.objects.filter(task=FAILURES).exclude(promoted_at=None).exists():
@@ -55,7 +76,15 @@ def load_state(slope_ids: Collection[int], as_of: date, with_rain: bool = False)
             rare[slope_id]["rain"] = rain
     assessed = [pk for pk, records in rare.items() if "assessments" in records]
     roads = roads_of(slope_ids)
-    inspections, flags = _inspections(slope_ids, assessed), open_flags(slope_ids)
+    to_read_whole, visit_ids = [], []
+    for slope in slopes:
+        if judged and (last := judged.get(slope.id)) and last.revision == slope.revision:
+            visit_ids += last.ids
+            rare[slope.id]["every_visit_from"] = last.every_visit_from
+        else:
+            to_read_whole.append(slope.id)
+    inspections = _inspections(Q(slope__in=among(to_read_whole)), assessed) if to_read_whole else {}
+    inspections |= _inspections(Q(pk__in=among(visit_ids)), assessed) if visit_ids else {}
     return [
         SlopeState(
             slope,
@@ -72,7 +101,7 @@ def load_state(slope_ids: Collection[int], as_of: date, with_rain: bool = False)
 def visited_state(slope: Slope, as_of: date) -> SlopeState:
     """With its inspections alone, which is enough to grade its works and its ground."""
     facts = SlopeFacts._make(getattr(slope, name) for name in SlopeFacts._fields)
-    return SlopeState(facts, as_of, _inspections([slope.pk], assessed=()).get(slope.pk, ()))
+    return SlopeState(facts, as_of, _inspections(Q(slope=slope), assessed=()).get(slope.pk, ()))
 
 
 def assessment_facts(assessment: Assessment, has_document: bool = False) -> AssessmentFacts:
@@ -88,32 +117,51 @@ def assessment_facts(assessment: Assessment, has_document: bool = False) -> Asse
     )
 
 
-def _rare_records(slope_ids: Collection[int]) -> dict[int, dict[str, Any]]:
-    """What most slopes have none of, under the names of SlopeState's fields."""
-    found: dict[int, dict[str, Any]] = defaultdict(lambda: defaultdict(list))
-    theirs = Q(slope__in=among(slope_ids))
-    for section in CrossSection.objects.filter(theirs, retired=False):
-        found[section.slope_id].update(
-            section=section.geometry,
-            section_includes_supports=section.includes_supports,
-            register_when_section_saved=section.register_when_saved,
+def _add_sections(found: RareRecords, slope_ids: Collection[int]) -> None:
+    sections = CrossSection.objects.filter(slope__in=among(slope_ids), retired=False)
+    for row in sections.values_list("slope", "geometry", "includes_supports", "register_when_saved", named=True):
+        found[row.slope].update(
+            section=row.geometry,
+            section_includes_supports=row.includes_supports,
+            register_when_section_saved=row.register_when_saved,
         )
-    for slope_id, results in Solution.objects.filter(theirs).values_list("slope", "results"):
-        found[slope_id]["solutions"] = results
-    documented = set(Document.objects.standing().filter(theirs).values_list("assessment", flat=True))
-    for slope_id, *survey in JointSurvey.objects.filter(theirs, retired=False).values_list("slope", *JOINT_INPUTS):
+
+
+def _add_solutions(found: RareRecords, slope_ids: Collection[int]) -> None:
+    for slope_id, results in read(Solution.objects.filter(slope__in=among(slope_ids)), "slope", "results"):
+        found[slope_id]["solutions"] = orjson.loads(results)
+
+
+def _add_joints(found: RareRecords, slope_ids: Collection[int]) -> None:
+    surveys = JointSurvey.objects.filter(slope__in=among(slope_ids), retired=False)
+    for slope_id, *survey in surveys.values_list("slope", *JOINT_INPUTS):
         found[slope_id]["joint_survey"] = dict(zip(JOINT_INPUTS, survey, strict=True))
+
+
+def _add_assessments(found: RareRecords, slope_ids: Collection[int]) -> None:
+    theirs = Q(slope__in=among(slope_ids))
+    documented = set(Document.objects.standing().filter(theirs).values_list("assessment", flat=True))
     for assessment in Assessment.objects.standing().filter(theirs).order_by("date", "pk").defer("notes"):
         found[assessment.slope_id]["assessments"].append(assessment_facts(assessment, assessment.pk in documented))
-    failures = Failure.objects.standing().filter(theirs).order_by("date", "recorded_at")
+
+
+def _add_failures(found: RareRecords, slope_ids: Collection[int]) -> None:
+    failures = Failure.objects.standing().filter(slope__in=among(slope_ids)).order_by("date", "recorded_at")
     columns = ("slope_id", "date", "recorded_at", "resolved_on", "is_history", "minor", "volume")
     for row in failures.annotate(minor=MINOR).values_list(*columns, named=True):
         failure = IncidentFacts(
             Moment(row.date, row.recorded_at), row.resolved_on, row.is_history, row.minor, row.volume
         )
         found[row.slope_id]["failures"].append(failure)
-    for report in UrgentReport.objects.standing().filter(theirs, resolved_on=None).order_by("date", "recorded_at"):
+
+
+def _add_urgent_reports(found: RareRecords, slope_ids: Collection[int]) -> None:
+    unresolved = UrgentReport.objects.standing().filter(slope__in=among(slope_ids), resolved_on=None)
+    for report in unresolved.order_by("date", "recorded_at"):
         found[report.slope_id]["urgent_reports"].append(IncidentFacts(Moment(report.date, report.recorded_at), None))
+
+
+def _add_conditions(found: RareRecords, slope_ids: Collection[int]) -> None:
     for slope_id, conditions in conditions_of(slope_ids).items():
         alarm_at = conditions.last_alarm_at
         found[slope_id].update(
@@ -123,14 +171,33 @@ def _rare_records(slope_ids: Collection[int]) -> dict[int, dict[str, Any]]:
             last_alarm=alarm_at and Moment(timezone.localdate(alarm_at), alarm_at),
             water_level=conditions.water_level,
         )
+
+
+# Each has nothing to add unless one of its models has a row for the slopes.
+READERS = {
+    _add_sections: (CrossSection,),
+    _add_solutions: (Solution,),
+    _add_joints: (JointSurvey,),
+    _add_assessments: (Assessment,),
+    _add_failures: (Failure,),
+    _add_urgent_reports: (UrgentReport,),
+    _add_conditions: (Alarm, Instrument),
+}
+
+
+def _rare_records(slope_ids: Collection[int], held: set[type[Model]]) -> RareRecords:
+    found: RareRecords = defaultdict(lambda: defaultdict(list))
+    for add, kinds in READERS.items():
+        if held.intersection(kinds):
+            add(found, slope_ids)
     return found
 
 
-def _inspections(slope_ids: Collection[int], assessed: Collection[int]) -> dict[int, list[InspectionFacts]]:
+def _inspections(which: Q, assessed: Collection[int]) -> dict[int, list[InspectionFacts]]:
     approved, returned = Inspection.Status.APPROVED, Inspection.Status.RETURNED
-    standing = Inspection.objects.standing().filter(slope__in=among(slope_ids))
+    standing = Inspection.objects.standing().filter(which)
     # Reading a time with its zone costs as much as the rest of the row.
-    received = dict(Inspection.objects.filter(slope__in=among(assessed)).values_list("pk", "received_at"))
+    received = dict(standing.filter(slope__in=among(assessed)).values_list("pk", "received_at")) if assessed else {}
     in_order = standing.order_by("slope", "date", "time", "pk")
     rows = read(in_order, "slope", "pk", "date", "time", "status", "grade", "revises", "answers")
     found, unapproved_revisions = defaultdict(list), []

@@ -26,13 +26,14 @@ class Condition:
     passes: bool = False  # a complete, approved inspection shows it sound enough to clear a flag
     ever_bad: bool = False  # some visit found a defect at C or D, or was given such a grade
     unmended: "Condition | None" = None  # how it stood when last at C or D, if nothing has passed since
+    needs_every_visit: bool = False  # those that were left out of the state may decide `unmended`
     wrong: list[Reason] = field(default_factory=list)
     unknown: list[Reason] = field(default_factory=list)
     notes: list[Reason] = field(default_factory=list)
 
-    @property
-    def is_undecided(self) -> bool:
-        return self.ever_bad and not self.wrong and not self.passes
+    def is_undecided(self, state: SlopeState) -> bool:
+        may_have_been_bad = self.ever_bad or state.every_visit_from is not None
+        return may_have_been_bad and not self.wrong and not self.passes
 
     def suppose(self, grade: int) -> None:
         """Put this grade in place of the one that was found. What has no grade gains none, and doubts stay."""
@@ -55,13 +56,20 @@ def find_unmended(
 
     The flag thus follows from the inspections alone, whatever order they came in and however they were corrected.
     """
-    undecided = [(state, now) for state, now in zip(states, conditions, strict=True) if now.is_undecided]
-    while earlier := [(before, now) for state, now in undecided if (before := _a_step_back(state)).inspections]:
+    undecided = [(state, now) for state, now in zip(states, conditions, strict=True) if now.is_undecided(state)]
+    while undecided:
+        earlier = []
+        for state, now in undecided:
+            if state.inspections[-1].date == state.every_visit_from:
+                now.needs_every_visit = True
+            elif (before := _a_step_back(state)).inspections:
+                earlier.append((before, now))
         undecided = []
         for (state, now), then in zip(earlier, judge([state for state, _ in earlier]), strict=True):
             if then.wrong:
-                now.unmended = then
-            elif then.is_undecided:
+                # Where visits are left out, it is not known whether any was bad, and so whether to come back this far.
+                now.unmended, now.needs_every_visit = then, state.every_visit_from is not None
+            elif then.is_undecided(state):
                 undecided.append((state, now))
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
@@ -30,7 +31,7 @@ NO_HISTORY = History()
 def history_of(state: SlopeState, rules: HistoryRules) -> History:
     if not state.failures:
         return NO_HISTORY
-    ages = {failure: relativedelta(state.as_of, failure.happened.day).years for failure in state.failures}
+    ages = {failure: _age(failure.happened.day, state.as_of).years for failure in state.failures}
     recent = [failure for failure in state.failures if ages[failure] < rules.years]
     unassessed = [failure for failure in recent if not is_assessed_since(failure, state)]
     unmended = [failure for failure in unassessed if not is_stabilised_since(failure, state)]
@@ -48,8 +49,19 @@ def history_of(state: SlopeState, rules: HistoryRules) -> History:
         recency=_recency(state.failures, rules),
         notes=[_note(Code.HISTORY if unmended else Code.HISTORY_ENDED, unmended or state.failures)],
         unassessed=[failure for failure in unassessed if not failure.is_minor],
-        recheck_on=min((one.happened.day + relativedelta(years=ages[one] + 1) for one in recent), default=None),
+        recheck_on=min((_age(one.happened.day, state.as_of).next_on for one in recent), default=None),
     )
+
+
+class Age(NamedTuple):
+    years: int
+    next_on: date  # when it is a year older
+
+
+@lru_cache(maxsize=20_000)
+def _age(day: date, as_of: date) -> Age:
+    years = relativedelta(as_of, day).years
+    return Age(years, day + relativedelta(years=years + 1))
 
 
 def is_assessed_since(failure: IncidentFacts, state: SlopeState) -> bool:

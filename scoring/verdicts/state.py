@@ -172,6 +172,7 @@ class SlopeState(NamedTuple):
     road: Road | None = None
     rain: Rain = Rain()
     solutions: Mapping[str, list[dict[str, Json]]] = {}  # what the solver found when it was last scored
+    every_visit_from: date | None = None  # if earlier ones are left out: see spent_visits.py
     is_soaked: bool = False  # it is judged as it would be in a storm
     # These too are set only by what_if.py.
     supposed_grade: int | None = None  # of the works and the ground, in place of what visits found

@@ -67,6 +67,11 @@ class Verdict:
         return bool(self.findings)
 
     @property
+    def needs_every_visit(self) -> bool:
+        """Visits that were left out of its state might change it, so it must not be used."""
+        return self.health.needs_every_visit or self.ground.needs_every_visit
+
+    @property
     def risk(self) -> int:
         return self.likelihood * self.consequence
 

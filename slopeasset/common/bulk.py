@@ -7,6 +7,7 @@ Nothing here is audited or re-scored: see `audit.log_many` and `touch`.
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from itertools import compress
 from typing import Any
 
 import orjson
@@ -31,8 +32,8 @@ def among(ids: Iterable[int]) -> RawSQL:
     return RawSQL(",".join(map(str, map(int, ids))) or "NULL", ())
 
 
-def read(rows: models.QuerySet[Any], *columns: str) -> list[tuple[Any, ...]]:
-    """As `values_list`, without Django's pass over each value. So not for JSON, UUIDs or datetimes."""
+def read(rows: models.QuerySet[Any], *columns: str | models.Expression) -> list[tuple[Any, ...]]:
+    """As `values_list`, without Django's pass over each value. So JSON comes as text. Not for UUIDs or datetimes."""
     try:
         sql, parameters = rows.values_list(*columns).query.sql_with_params()
     except EmptyResultSet:
@@ -40,6 +41,18 @@ def read(rows: models.QuerySet[Any], *columns: str) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(sql, parameters)
         return cursor.fetchall()
+
+
+def with_rows(kinds: Sequence[type[models.Model]], field: str, ids: Iterable[int]) -> set[type[models.Model]]:
+    """The models that have a row with one of these ids in the field. Asking costs less than building one query."""
+    listed = among(ids).sql
+    tests = (
+        f"EXISTS (SELECT 1 FROM {_quote(one._meta.db_table)} WHERE {_column(one, field)} IN ({listed}))"
+        for one in kinds
+    )
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {', '.join(tests)}")
+        return set(compress(kinds, cursor.fetchone()))
 
 
 def insert(model: type[models.Model], columns: Sequence[str], rows: Rows, **constants: object) -> None:

@@ -86,7 +86,9 @@ def test_a_chunk_that_always_crashes_fails_the_run_loudly_and_spares_the_rest(mo
     monkeypatch.setattr(runs, "CHUNK_SIZE", 1)
     doomed, spared = make_slope("doomed"), make_slope("spared")
     score_slopes = scores.score_slopes
-    monkeypatch.setattr(scores, "score_slopes", lambda ids: 1 / 0 if doomed.pk in ids else score_slopes(ids))
+    monkeypatch.setattr(
+        scores, "score_slopes", lambda ids, **how: 1 / 0 if doomed.pk in ids else score_slopes(ids, **how)
+    )
     for slope in (doomed, spared):
         change_unheard(slope, **WEAK)
     with pytest.raises(CommandError, match="ZeroDivisionError"):
