@@ -1,15 +1,17 @@
 """What is done unasked: GS-SVM and deterioration are trained as visits accumulate, and cases follow their evidence."""
 
 from collections.abc import Collection
+from operator import attrgetter
 
 from django.core.exceptions import ValidationError
 
+from inspections.models.checklist import checklist_of
 from inspections.services.review import confirmed_inspections
 from scoring.engine.learning.catalogue import DETERIORATION, FEWEST_CASES, HEALTH, USABLE
 from scoring.models import Case, TrainedModel
 from scoring.services.deterioration import TooFewVisits, approved_inspections, require_visits
 from scoring.services.rules import grading_of, rule_set_in_use
-from slopes.models import SlopeRecord
+from slopes.models import RuleSet, SlopeRecord
 
 GROWTH_BEFORE_RETRAINING = 1.1
 
@@ -21,7 +23,8 @@ def refresh_health_model() -> TrainedModel | None:
         return None
     rules = rule_set_in_use()
     last = TrainedModel.objects.filter(method=USABLE[HEALTH]).last()
-    if last and last.card["rule_set"] == rules.pk and confirmed < GROWTH_BEFORE_RETRAINING * last.card["confirmed"]:
+    # A new model scores every slope again, so a rule set that changes nothing in the grades must not call for one.
+    if last and confirmed < GROWTH_BEFORE_RETRAINING * last.card["confirmed"] and _grades_as_then(rules, last):
         return None
 
     from scoring.services.training.samples import samples_for
@@ -33,6 +36,12 @@ def refresh_health_model() -> TrainedModel | None:
     from scoring.services.training.train import train
 
     return train(USABLE[HEALTH])
+
+
+def _grades_as_then(rules: RuleSet, model: TrainedModel) -> bool:
+    then = RuleSet.objects.get(pk=model.card["rule_set"])
+    bands = attrgetter("grade_b_from", "grade_c_from", "grade_d_from")
+    return bands(rules) == bands(then) and checklist_of(rules).weighted == checklist_of(then).weighted
 
 
 def refresh_deterioration_model() -> TrainedModel | None:

@@ -3,12 +3,12 @@ from django.urls import reverse
 
 from inspections.models import Inspection
 from scoring.models import TrainedModel
-from scoring.services.rules import rule_set_in_use
+from scoring.services.rules import copy_as_draft, put_in_use, rule_set_in_use
 from scoring.services.training import registry
 from scoring.services.training.in_use import models_in_use
 from scoring.services.training.upkeep import refresh_health_model
 from slopes.models import RuleSet, Slope
-from tests.records import FIRM, NO_DEFECTS, days_ago, inspect, reason_codes, score_of, with_answers
+from tests.records import FIRM, NO_DEFECTS, days_ago, edit, inspect, reason_codes, score_of, with_answers
 
 pytestmark = pytest.mark.usefixtures("quick")
 
@@ -65,6 +65,20 @@ def test_it_is_retrained_as_grades_grow_but_a_roll_back_stands(db):
     confirm_grades("C", count=5)
     assert not registry.objection(refresh_health_model())
     assert not TrainedModel.in_use()
+
+
+def test_a_new_rule_set_retrains_it_only_if_it_grades_differently(db):
+    def change(name, weights=None, **rules):
+        draft = copy_as_draft(rule_set_in_use(), name, weights)
+        edit(draft, **rules)
+        put_in_use(draft)
+        return refresh_health_model()
+
+    confirm_grades("C")
+    refresh_health_model()
+    assert change("Interval", visit_months_a=9) is None
+    assert change("Band", grade_b_from=1.4)
+    assert change("Weight", {"D1": 0.2})
 
 
 def test_an_engineer_derives_a_draft_whose_weights_favour_what_varies(client, chief):
