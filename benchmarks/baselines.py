@@ -38,8 +38,9 @@ class Prediction(models.Model):
 
 class Baselines:
     def __init__(self) -> None:
-        with connection.schema_editor() as editor:
-            editor.create_model(Prediction)
+        if Prediction._meta.db_table not in connection.introspection.table_names():
+            with connection.schema_editor() as editor:
+                editor.create_model(Prediction)
         parameters = np.array(Slope.objects.values_list(*PARAMETERS)[:TRAINING_ROWS])
         fos = simple_fos(parameters)
         graded = pd.DataFrame(Inspection.objects.exclude(grade="").values("grade", "answers")[:TRAINING_ROWS])
@@ -60,6 +61,7 @@ class Baselines:
             Prediction(slope_id, *result, timezone.now()).save()
 
     def in_bulk(self) -> None:
+        """It reads every visit and keeps each slope's last, so it slows with a register's age."""
         slopes = pd.DataFrame(Slope.objects.values_list("pk", *PARAMETERS), columns=["pk", *PARAMETERS])
         visits = Inspection.objects.order_by("slope", "date").values_list("slope", "answers")
         latest = pd.DataFrame(visits, columns=["pk", "answers"]).drop_duplicates("pk", keep="last")
