@@ -67,7 +67,7 @@ def find_unmended(
         undecided = []
         for (state, now), then in zip(earlier, judge([state for state, _ in earlier]), strict=True):
             if then.wrong:
-                # Where visits are left out, it is not known whether any was bad, and so whether to come back this far.
+                # It may have come back this far only because visits were left out, so the whole history decides.
                 now.unmended, now.needs_every_visit = then, state.every_visit_from is not None
             elif then.is_undecided(state):
                 undecided.append((state, now))

@@ -8,7 +8,7 @@ from django.utils import timezone
 from inspections.models import UrgentReport
 from scoring import tasks
 from scoring.models import Flag, Run, Score, ScoreChange
-from scoring.services import rules, runs, scores
+from scoring.services import judging, rules, runs, scores
 from scoring.verdicts.reasons import Code, Reason
 from scoring.wording import word
 from slopeasset.notices.models import Notice
@@ -98,15 +98,15 @@ def test_a_chunk_that_always_crashes_fails_the_run_loudly_and_spares_the_rest(mo
 
 
 def test_an_inspection_that_arrives_while_a_batch_is_judged_wins(slope, monkeypatch):
-    judge = scores.judge
+    judge = judging.judge
 
     def judge_then_inspect(*arguments):
         verdicts = judge(*arguments)
-        monkeypatch.setattr(scores, "judge", judge)
+        monkeypatch.setattr(judging, "judge", judge)
         inspect(slope, R4=60)
         return verdicts
 
-    monkeypatch.setattr(scores, "judge", judge_then_inspect)
+    monkeypatch.setattr(judging, "judge", judge_then_inspect)
     scores.score_slopes([slope.pk])
     assert (score_of(slope).health_grade, Flag.objects.count(), ScoreChange.objects.count()) == ("D", 1, 2)
 

@@ -30,7 +30,7 @@ ITEMS = list(RULES.checklist)
 
 
 class Gloomy:
-    """A health model that can condemn works of which no item is at C."""
+    """A health model that disagrees with the weights."""
 
     def predict_by_code(self, grades, codes):
         return 1 + 2 * ((grades == 2).sum(axis=1) >= 2)
