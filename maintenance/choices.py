@@ -89,7 +89,7 @@ class Stage(models.TextChoices):
 class Origin(models.TextChoices):
     """Why a work order was raised."""
 
-    CALLED_FOR = "called_for", _("A flag or a doubt called for it")
+    CALLED_FOR = "called_for", _("The slope needed measures or assessment")
     CHOSEN = "chosen", _("Ordered by choice")
     UPKEEP = "upkeep", _("Recurring upkeep")
 

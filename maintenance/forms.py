@@ -66,7 +66,7 @@ class OrderForm(PeopleForm):
 
 
 class MeasureOrderForm(OrderForm):
-    measure = MeasureField(required=False, empty_label=_("All that the flags and doubts call for"))
+    measure = MeasureField(required=False, empty_label=_("All that each slope needs"))
     quantity = forms.FloatField(
         label=_("Quantity on each slope"),
         required=False,

@@ -31,13 +31,14 @@ class MonitoringConfig(AppConfig):
     verbose_name = _("Monitoring")
 
     def ready(self) -> None:
-        from monitoring.models import Gauge, Instrument
+        from monitoring.models import Alarm, Gauge, Instrument
         from monitoring.notices import word_alarm, word_rain
         from monitoring.signals import instrument_saved
         from monitoring.tables import FORECASTS, INSTRUMENTS, READINGS
         from slopeasset.notices.models import Notice
         from slopeasset.notices.wording import register_wording
         from slopeasset.tabular.table import register_tables
+        from slopes.services.retiring import register_open_incidents
         from slopes.services.stretches import register_gauges
         from slopes.services.undo import register_dependants
 
@@ -49,4 +50,5 @@ class MonitoringConfig(AppConfig):
         register_wording(Notice.Kind.RAIN, word_rain)
         register_wording(Notice.Kind.RAIN_CORRECTED, word_rain)
         register_dependants(lambda: Instrument.objects.filter(retired=False))
+        register_open_incidents(lambda: Alarm.objects.filter(cleared_at=None))
         register_gauges(lambda: Gauge.objects.filter(retired=False).values_list("code", flat=True))

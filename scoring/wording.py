@@ -61,7 +61,7 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
     Code.MODEL_GRADE: (Kind.MEASURES, _("The health model (GS-SVM) gives grade %(grade)s"), _("repair the works")),
     Code.CONFIRMED_GRADE: (Kind.MEASURES, _("An engineer confirmed grade %(grade)s"), _("repair the works")),
     Code.STABILITY_HELD: (
-        Kind.MEASURES, _("The stability flag stays open: nothing recorded since shows its cause removed"),
+        Kind.MEASURES, _("The stability flag stays open: no later record shows that its cause has gone"),
         _("have an engineer assess it, or clear it with a reason")),
     Code.HEALTH_HELD: (
         Kind.MEASURES, _("The health flag stays open until a complete inspection is approved"),
@@ -87,17 +87,17 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
     Code.SHALLOW_UNCHECKED: (
         Kind.ASSESSMENT, _("The shallow check of expansive soil was not made, for lack of: %(fields)s"),
         _("record the missing value")),
-    Code.WITNESSES_DISAGREE: (
+    Code.MODEL_DISAGREES: (
         Kind.ASSESSMENT,
         _("The factor of safety is enough, but the model's failure likelihood %(likelihood)s "
           "is over the threshold %(threshold)s"), ASSESS),
     Code.ROCK: (
-        Kind.ASSESSMENT, _("A rock slope with no joint sets recorded has no factor of safety that counts"),
+        Kind.ASSESSMENT, _("A rock slope with no joint sets recorded has no reliable factor of safety"),
         _("have an engineer record its joint sets, or assess it")),
     Code.TOPPLING: (Kind.ASSESSMENT, _("Toppling is possible on joint set %(sets)s, and has no factor"), ASSESS),
     Code.SUPPORTED: (
         Kind.ASSESSMENT,
-        _("Its wall or anchors are not in a cross-section, so it has no factor of safety that counts"), ASSESS),
+        _("Its wall or anchors are not in a cross-section, so it has no reliable factor of safety"), ASSESS),
     Code.GIVEN_CIRCLE: (
         Kind.ASSESSMENT, _("Only the section's given slip was checked: another may be worse"), ASSESS),
     Code.CIRCLES_ONLY: (
@@ -131,9 +131,10 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
         ""),
     Code.HIGH_SCREENING: (
         Kind.ASSESSMENT, _("Screening %(screening)s gives likelihood %(rating)s. Its worst item: %(item)s"), ""),
-    Code.GROUND_NOT_QUIET: (
+    Code.GROUND_NOT_SOUND: (
         Kind.ASSESSMENT,
-        _("Screening %(screening)s is not enough, as its ground or its record is not shown to be quiet"), ""),
+        _("Screening %(screening)s is not enough, as its ground was not seen in full, "
+          "or has defects or a poor history"), ""),
     Code.SUPPORTS_NOT_SOUND: (
         Kind.ASSESSMENT,
         _("Screening %(screening)s is not enough, as the works that hold it up have not been seen to be sound"), ""),
@@ -159,14 +160,15 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
     Code.SCREENED: (Kind.GAP, _("Screened from what can be seen, at %(screening)s. It has not been analysed"), ""),
     Code.HISTORY: (
         Kind.GAP, _("Failures that raise its likelihood: %(count)s (%(minor)s minor), the last on %(date)s"), ""),
-    Code.PRIOR: (Kind.GAP, _("The agency rated its likelihood %(rating)s, which counts until a complete visit"), ""),
+    Code.PRIOR: (Kind.GAP, _("The agency rated its likelihood %(rating)s, which is used until a complete visit"), ""),
     Code.NEVER_INSPECTED: (Kind.GAP, _("The works have never been inspected"), ""),
     Code.PARTIAL: (Kind.GAP, _("The grade is partial: no value for %(indicators)s"), ""),
     Code.GROUND_UNSEEN: (Kind.GAP, _("The state of the slope itself is unknown: ground not yet inspected"), ""),
     Code.GROUND_PARTIAL: (Kind.GAP, _("The ground's grade is partial: no value for %(indicators)s"), ""),
     Code.AWAITED: (Kind.GAP, _("Not yet inspected, and asked for at the next visit: %(indicators)s"), ""),
-    Code.CARRIED: (Kind.GAP, _("Not seen at the last visit, so carried from %(date)s: %(indicators)s"), ""),
-    Code.UNAPPROVED: (Kind.GAP, _("The inspection of %(date)s is not approved: only its bad news counts"), ""),
+    Code.CARRIED: (Kind.GAP, _("Not seen at the last visit, so the values of %(date)s are used: %(indicators)s"), ""),
+    Code.UNAPPROVED: (
+        Kind.GAP, _("The inspection of %(date)s is not approved: it can worsen the score, but not improve it"), ""),
     Code.INSTRUMENT_WARNING: (Kind.GAP, _("Instrument %(instrument)s is at its warning level"), ""),
     Code.INSTRUMENT_SILENT: (Kind.GAP, _("Instrument %(instrument)s has stopped reporting"), ""),
 
@@ -183,7 +185,7 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
     Code.CHANCE: (Kind.NOTE, _("The model of your own failures gives it a yearly chance of %(chance)s"), ""),
     Code.HISTORY_ENDED: (
         Kind.NOTE,
-        _("Failures that have faded, or that works or an assessment followed: %(count)s, the last on %(date)s"), ""),
+        _("Failures too old to count, or followed by works or an assessment: %(count)s, the last on %(date)s"), ""),
     Code.NO_WORKS: (Kind.NOTE, _("It has no protection works to grade"), ""),
 }
 # fmt: on

@@ -147,7 +147,7 @@ CONSEQUENCE = Quantity(
     5,
     ("后果", "后果等级"),
     whole=True,
-    help_text=_("5 is the worst. When blank, it follows the safety class."),
+    help_text=_("5 is the worst. When blank, it follows the road, or else the safety class."),
 )
 MILEPOST_HEADERS = ("milepost", "mp", "mile marker", "mile point")
 

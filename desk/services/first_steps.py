@@ -53,10 +53,14 @@ def _ledger() -> Step:
         _("Import your ledger"),
         _(
             "The ledger is your table of slopes, in Excel, CSV or a GIS file. It needs no soil values. "
-            "You see a preview before anything is stored."
+            "You see a preview before anything is stored. "
+            "The sample's slopes are made up: undo its import when you have tried it."
         ),
-        Slope.objects.exists(),
-        [(_("Import a ledger"), f"{reverse('admin:slopeasset_import_add')}?table={SLOPES.name}")],
+        Slope.objects.filter(retired=False).exists(),
+        [
+            (_("Download a sample"), reverse("admin:slopes_sample_ledger")),
+            (_("Import a ledger"), f"{reverse('admin:slopeasset_import_add')}?table={SLOPES.name}"),
+        ],
     )
 
 

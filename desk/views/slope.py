@@ -81,8 +81,8 @@ def describe(slope: Slope) -> Context:
     }
 
 
-def register_entries(slope: Slope) -> list[tuple[str, str]]:
-    """Labels and values. A value that is not known is blank."""
+def register_entries(slope: Slope) -> list[tuple[str, str, str]]:
+    """Names, labels and values. A value that is not known is blank."""
     entries = []
     for name in (*REGISTER_FIELDS, *(name for name in SHOWN_IF_GIVEN if getattr(slope, name) is not None)):
         field, value = getattr(Slope, name).field, getattr(slope, name)
@@ -92,5 +92,5 @@ def register_entries(slope: Slope) -> list[tuple[str, str]]:
             text = f"{value:.10g}"
         else:
             text = dict(field.flatchoices).get(value, value or "")
-        entries.append((capfirst(field.verbose_name), str(text)))
-    return entries + [(capfirst(field.title), field.in_words(slope)) for field in CustomField.in_use()]
+        entries.append((name, capfirst(field.verbose_name), str(text)))
+    return entries + [("", capfirst(field.title), field.in_words(slope)) for field in CustomField.in_use()]

@@ -61,10 +61,19 @@ class ReviewForm(forms.Form):
 @admin.register(Inspection)
 class InspectionAdmin(WithdrawableAdmin[Inspection]):
     menu = (
-        MenuItem(MenuGroup.FIELD, 10, "rate_review", _("Review queue"), query=QUEUE, daily_for=ENGINEERS),
+        MenuItem(
+            MenuGroup.FIELD,
+            10,
+            "rate_review",
+            _("Review queue"),
+            query=QUEUE,
+            when_empty=_("No inspection awaits review. Each arrives here when an inspector sends it."),
+            daily_for=ENGINEERS,
+        ),
         MenuItem(MenuGroup.FIELD, 20, "assignment"),
         MenuItem(MenuGroup.FIELD, 90, "smartphone", _("Field app"), "field:app"),
     )
+    when_empty = _("Inspections arrive from the field app. Earlier ones can be imported from a file.")
     list_display = ("slope", "made", "inspector", "status", "defects", "confirmed_grade", "photos_received")
     list_select_related = ("slope", "inspector")
     list_filter = (DistrictFilter, "status")

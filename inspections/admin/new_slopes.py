@@ -45,7 +45,17 @@ class UnconfirmedFilter(DropdownFilter):
 
 @admin.register(NewSlope)
 class NewSlopeAdmin(ReadOnlyAdmin[NewSlope]):
-    menu = (MenuItem(MenuGroup.FIELD, 35, "add_location_alt", query="status=unconfirmed", daily_for=ENGINEERS),)
+    menu = (
+        MenuItem(
+            MenuGroup.FIELD,
+            35,
+            "add_location_alt",
+            query="status=unconfirmed",
+            when_empty=_("No new slope awaits an engineer's decision."),
+            daily_for=ENGINEERS,
+        ),
+    )
+    when_empty = _("An inspector who finds a slope that the register lacks adds it in the field app.")
     list_display = ("slope", "place", "recorded_at", "reported_by", "standing")
     list_select_related = ("slope__route", "reported_by")
     list_filter = (DistrictFilter, UnconfirmedFilter)

@@ -56,7 +56,7 @@ def raise_work_orders(model_admin: ScopedAdmin, request: HttpRequest, slopes: Qu
         + " "
         + gettext(
             "Choose a measure to order it on each, flagged or not. Otherwise each measure that an open flag calls for "
-            "gets a work order, and so does the visit, investigation or assessment that a doubt calls for."
+            "gets a work order, and so does the visit, investigation or assessment of a slope that needs assessment."
         )
     )
     return model_admin.ask(

@@ -23,6 +23,7 @@ from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 @admin.register(Forecast)
 class ForecastAdmin(ReadOnlyAdmin[Forecast]):
     menu = (MenuItem(MenuGroup.WORKS, 12, "trending_up"),)
+    when_empty = _("Press “Compare budgets” to forecast your slopes at each yearly budget.")
     list_display = ("__str__", "where", "budgets", "made_at")
     list_before_template = "maintenance/forecasts/_about.html"
     actions_list = ("start",)

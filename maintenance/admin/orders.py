@@ -65,6 +65,7 @@ def _marked(value: Words | int, is_ours: bool) -> str:
 @admin.register(Measure)
 class MeasureAdmin(ScopedAdmin[Measure]):
     menu = (MenuItem(MenuGroup.WORKS, 30, "sell"),)
+    when_empty = _("Add each kind of work that you order, with its price.")
     list_display = ("title", "price", "fixed", "outcome", "life", "days", "state")
     list_filter = ("retired", "is_example")
     ordering = ("pk",)
@@ -156,6 +157,7 @@ class OwnerFilter(admin.SimpleListFilter):
 @admin.register(WorkOrder)
 class WorkOrderAdmin(ScopedAdmin[WorkOrder]):
     menu = (MenuItem(MenuGroup.WORKS, 20, "construction", daily_for=OFFICE_STAFF),)
+    when_empty = _("Tick slopes on the risk list and press “Raise work orders”, or accept a programme.")
     list_display = ("__str__", "work", "amount", "estimate", "spent", "held_by", "due", "state")
     list_filter = (StageFilter, OwnerFilter, "status", "origin", DistrictFilter, NeedFilter)
     list_select_related = ("slope", "measure")

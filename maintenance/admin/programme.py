@@ -32,6 +32,7 @@ class ProgrammeAdmin(ReadOnlyAdmin[Programme]):
         ),
         MenuItem(MenuGroup.WORKS, 25, "fact_check"),
     )
+    when_empty = _("Plan a budget on the Programme page. The programmes that you accept are kept here.")
     list_display = ("__str__", "accepted_at", "accepted_by", "budget", "cost", "risk_reduction")
     list_select_related = ("accepted_by",)
 

@@ -52,6 +52,7 @@ class BehindFilter(admin.SimpleListFilter):
 @admin.register(UpkeepSchedule)
 class ScheduleAdmin(ScopedAdmin[UpkeepSchedule]):
     menu = (MenuItem(MenuGroup.WORKS, 25, "event_repeat"),)
+    when_empty = _("Add a schedule for work that comes round again, such as clearing drains.")
     form = ScheduleForm
     list_display = ("name", "measure", "route", "district", "owner", "next_due_on", "every_months", "state")
     list_filter = (BehindFilter, "status", DistrictFilter)

@@ -99,6 +99,7 @@ class ClosureAdmin(StretchLogAdmin[Closure]):
         MenuItem(MenuGroup.MONITORING, 5, "crisis_alert", _("Storm page"), PAGE, daily_for=OFFICE_STAFF),
         MenuItem(MenuGroup.MONITORING, 22, "block"),
     )
+    when_empty = _("A closure is listed once somebody logs it on the storm page.")
     list_display = ("stretch", "closed_at", "closed_by", "reopened_at", "reopened_by", "hours", "standing")
     list_select_related = ("stretch__route", "closed_by", "reopened_by")
     list_before_template = "maintenance/_closure_hours.html"
@@ -196,6 +197,7 @@ class ClosureAdmin(StretchLogAdmin[Closure]):
 @admin.register(Patrol)
 class PatrolAdmin(StretchLogAdmin[Patrol]):
     menu = (MenuItem(MenuGroup.MONITORING, 23, "directions_car"),)
+    when_empty = _("A patrol is a drive along a road to see whether it is clear. Call one on the storm page.")
     list_display = ("stretch", "assignee", "called_at", "reported_at", "standing")
     list_select_related = ("stretch__route", "assignee")
     ordering = ("-called_at",)

@@ -75,6 +75,7 @@ class DueFilter(admin.SimpleListFilter):
 @admin.register(DueVisit)
 class DueVisitAdmin(VisitsAdmin):
     menu = (MenuItem(MenuGroup.FIELD, 40, "event_upcoming", daily_for=MANAGERS),)
+    when_empty = _("Each slope is listed with the date of its next visit, once it is registered and scored.")
     list_display = ("code", "place", "next_visit", "assigned_to", "ground", "health", "risk")
     list_filter = (DueFilter, HolderFilter, DistrictFilter, "ground_grade", "health_grade")
     list_select_related = ("slope__route",)
@@ -122,6 +123,9 @@ class DueVisitAdmin(VisitsAdmin):
 @admin.register(Visit)
 class VisitAdmin(VisitsAdmin):
     menu = (MenuItem(MenuGroup.FIELD, 42, "person_pin_circle"),)
+    when_empty = _(
+        "Visits are called by alarms, urgent reports, failures and heavy rain, or assigned from the risk list."
+    )
     list_display = ("slope", "why", "due", "assigned_to", "state", "inspection")
     list_filter = ("status", "purpose", HolderFilter, DistrictFilter)
     list_select_related = ("slope", "round__storm", "inspection__slope")
@@ -156,6 +160,7 @@ class VisitAdmin(VisitsAdmin):
 @admin.register(Round)
 class RoundAdmin(actions.SlopeActionsAdmin[Round]):
     menu = (MenuItem(MenuGroup.FIELD, 41, "route"),)
+    when_empty = _("A round is a call to visit many slopes. Heavy rain calls one, or you can from the risk list.")
     list_display = ("__str__", "progress", "due", "called_at", "called_by")
     ordering = ("-pk",)
     actions_detail = ("assign", "cancel")

@@ -164,7 +164,9 @@ class PlanItemSerializer(Serializer):
     measure = serializers.CharField(source="proposal.title")
     cost = total_field(source="proposal.cost", allow_null=True)
     risk_reduction = serializers.IntegerField(source="proposal.risk_reduction")
-    finds_out = serializers.BooleanField(source="proposal.finds_out", help_text="It answers a doubt, and not a flag.")
+    finds_out = serializers.BooleanField(
+        source="proposal.finds_out", help_text="It is for a slope that needs assessment."
+    )
     is_example = serializers.BooleanField(source="proposal.is_example", help_text="Its price is not the agency's own.")
     funded = serializers.BooleanField()
     outcome = serializers.CharField(help_text="must_do, funded, unfunded, unpriced or deferred")

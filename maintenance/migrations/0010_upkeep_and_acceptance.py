@@ -50,7 +50,7 @@ class Migration(migrations.Migration):
             name="origin",
             field=models.CharField(
                 choices=[
-                    ("called_for", "A flag or a doubt called for it"),
+                    ("called_for", "The slope needed measures or assessment"),
                     ("chosen", "Ordered by choice"),
                     ("upkeep", "Recurring upkeep"),
                 ],

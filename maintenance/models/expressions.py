@@ -47,7 +47,7 @@ def inspections_since(day: str, moment: str) -> QuerySet[Inspection]:
     # A phone may send at night what it saw in the morning. It gives the time to the minute.
     then = ExpressionWrapper(OuterRef(moment), DateTimeField())
     made_after = Q(time=None) | Q(date=TruncDate(then), time__gte=TruncMinute(then, TimeField()))
-    # A revision speaks for its original at once, since it may name another slope or day.
+    # A revision replaces its original at once, since it may name another slope or day.
     revisions = Inspection.objects.standing().filter(revises=OuterRef("pk")).exclude(status=status.RETURNED)
     return (
         Inspection.objects.standing()

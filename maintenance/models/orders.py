@@ -45,7 +45,7 @@ EVIDENCE = {
 TO_FIND_OUT: dict[str, Words] = {
     Need.MEASURE_UP: _("It is answered once the register has the slope's height and angle."),
     Need.SCREENING_VISIT: _("It is answered once a visit that saw every item of the ground is approved."),
-    Need.ASSESSMENT: _("It is answered once an engineer records an assessment that ends the doubt."),
+    Need.ASSESSMENT: _("It is answered once an engineer records an assessment that settles the question."),
 }
 TO_INVESTIGATE = _("It is answered by an engineer's assessment, or by the values that an analysis needs.")
 

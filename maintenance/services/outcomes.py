@@ -262,7 +262,7 @@ def _finished_orders(slope_ids: Collection[int]) -> dict[int, list[FinishedOrder
     assessments = Assessment.objects.standing().filter(
         slope=OuterRef("slope"), date__gte=OuterRef("finished_on"), recorded_at__gt=OuterRef("raised_at")
     )
-    # On the day itself, only one that came after the work was reported can speak of it.
+    # On the day itself, only one that came after the work was reported can show its effect.
     since = assessments.exclude(date=OuterRef("finished_on"), recorded_at__lt=OuterRef("closed_at"))
     stale = Score.objects.filter(slope=OuterRef("slope")).exclude(slope_revision=F("slope__revision"))
     finished = WorkOrder.objects.with_cost().filter(slope__in=among(slope_ids), status=WorkOrder.Status.FINISHED)

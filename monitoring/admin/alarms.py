@@ -17,6 +17,7 @@ from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 @admin.register(Alarm)
 class AlarmAdmin(ReadOnlyAdmin[Alarm]):
     menu = (MenuItem(MenuGroup.MONITORING, 10, "notifications_active", daily_for=ENGINEERS),)
+    when_empty = _("An alarm is raised when an instrument's readings reach its alarm level, or show rapid movement.")
     list_display = ("what", "status", "on_slope", "read_at", "cleared_at")
     list_select_related = ("instrument", "slope")
     list_filter = (DistrictFilter, ("cleared_at", admin.EmptyFieldListFilter), "cause")

@@ -91,6 +91,7 @@ class BaseInstrumentAdmin(FilePages, ReadingPages):
 @admin.register(Instrument)
 class InstrumentAdmin(ReplayPage, BaseInstrumentAdmin):
     menu = (MenuItem(MenuGroup.MONITORING, 30, "sensors"),)
+    when_empty = _("Add or import the instruments that measure movement, cracks or water on your slopes.")
     list_display = ("code", "kind", "slope", "condition", "value", "velocity", "read_at")
     list_filter = (DistrictFilter, ConditionFilter, "kind", "retired")
     fieldsets = (
@@ -131,6 +132,7 @@ class InstrumentAdmin(ReplayPage, BaseInstrumentAdmin):
 @admin.register(Gauge)
 class GaugeAdmin(BaseInstrumentAdmin):
     menu = (MenuItem(MenuGroup.MONITORING, 40, "water_drop"),)
+    when_empty = _("Add a rain gauge and send its readings, so that heavy rain calls visits.")
     list_display = ("code", "name", "condition", "last_day", "read_at")
     list_filter = (ConditionFilter, "retired")
     search_fields = ("code", "name")
@@ -169,6 +171,7 @@ class GaugeAdmin(BaseInstrumentAdmin):
 class OwnGaugeAdmin(ScopedAdmin):
     """Reached from the slope's page."""
 
+    when_empty = _("A slope uses every rain gauge within reach, unless you name one on its page.")
     list_display = ("slope", "gauge")
     list_select_related = ("slope", "gauge")
     autocomplete_fields = ("slope", "gauge")

@@ -32,6 +32,7 @@ FIT_SALT = "fitted rain triggers"
 @admin.register(RainTrigger)
 class RainTriggerAdmin(ScopedAdmin[RainTrigger]):
     menu = (MenuItem(MenuGroup.MONITORING, 45, "rule"),)
+    when_empty = _("Add the amounts of rain at which to watch, patrol or close a road.")
     list_display = ("rain", "level", "holds_for", "origin", "standing")
     list_filter = ("level", "retired")
     list_select_related = ("gauge", "stretch__route")
@@ -122,6 +123,7 @@ class RainTriggerAdmin(ScopedAdmin[RainTrigger]):
 @admin.register(RainForecast)
 class RainForecastAdmin(ReadOnlyAdmin[RainForecast]):
     menu = (MenuItem(MenuGroup.MONITORING, 46, "rainy"),)
+    when_empty = _("Import forecast rain for your gauges, or have a program send it.")
     list_display = ("gauge", "issued_at", "ends_at", "total", "standing")
     list_select_related = ("gauge",)
     list_before_template = "monitoring/_about_forecasts.html"

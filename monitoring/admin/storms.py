@@ -21,6 +21,7 @@ class ListedStorm(Protocol):
 @admin.register(Storm)
 class StormAdmin(ReadOnlyAdmin[Storm]):
     menu = (MenuItem(MenuGroup.MONITORING, 20, "thunderstorm"),)
+    when_empty = _("A storm is recorded when the rain at a gauge reaches a trigger.")
     list_display = ("__str__", "started_at", "ended_at", "gauges")
     ordering = ("-started_at",)
 
@@ -50,6 +51,7 @@ class StormAdmin(ReadOnlyAdmin[Storm]):
 class DownpourAdmin(ReadOnlyAdmin):
     """Each gauge's record of heavy rain, history included. It is reached from the gauge."""
 
+    when_empty = _("Each spell in which a gauge's rain reached a trigger is listed here, past ones too.")
     list_display = ("gauge", "started_at", "ended_at", "__str__", "storm")
     list_display_links = None
     list_select_related = ("gauge", "storm")

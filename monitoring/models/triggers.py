@@ -87,7 +87,7 @@ class RainTrigger(Record):
 
     @property
     def source_text(self) -> str:
-        """A starter's source speaks for its figures only until somebody changes them."""
+        """A starter's source holds for its figures only until somebody changes them."""
         if self.source not in (OURS, SIGNALS, JAPAN):
             return self.source
         starter = STARTERS.get(self.starter, {})

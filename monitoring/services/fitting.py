@@ -168,7 +168,7 @@ def source_of_fit(until: date) -> str:
 
 def _stored_counts(user: User, gauge: Gauge | None) -> Counts:
     failures = visible(Failure.objects.standing(), user)
-    # An agency's only gauge speaks for all its roads.
+    # An agency's only gauge serves all its roads.
     if gauge and Gauge.objects.exclude(pk=gauge.pk).exists():
         failures = failures.filter(Q(slope__in=slopes_served(gauge)) | (Q(slope=None) & within_reach(gauge)))
     counts: Counts = dict(Counter(failures.values_list("date", flat=True)))

@@ -17,6 +17,7 @@ from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 @admin.register(Backtest)
 class BacktestAdmin(ReadOnlyAdmin[Backtest]):
     menu = (MenuItem(MenuGroup.SCORING, 25, "history"),)
+    when_empty = _("Press “Back-test the list” to compare a past day's ranking with the failures that followed.")
     list_display = ("__str__", "until", "auc", "draft", "made_at")
     list_select_related = ("draft",)
     list_before_template = "scoring/backtests/_about.html"

@@ -17,6 +17,9 @@ SHAPE_AND_WATER = ("slope_angle", "height", "ru")
 @admin.register(Case)
 class CaseAdmin(ScopedAdmin[Case]):
     menu = (MenuItem(MenuGroup.SCORING, 40, "history_edu"),)
+    when_empty = _(
+        "Cases are slopes with a known outcome, for models to learn from. Import some, or make them from the register."
+    )
     list_display = ("code", *STRENGTH, *SHAPE_AND_WATER, "status", "reported_fos", "family", "retired")
     list_filter = ("status", "retired")
     search_fields = ("code", "family")

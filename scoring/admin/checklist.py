@@ -101,6 +101,7 @@ class ChecklistItemInline(TabularInline):
 @admin.register(ChecklistItem)
 class ChecklistItemAdmin(ScopedAdmin[ChecklistItem]):
     menu = (MenuItem(MenuGroup.SCORING, 22, "checklist"),)
+    when_empty = _("Items are what an inspector looks at. Copy a rule set to add your own.")
     form = ChecklistItemForm
     list_display = ("__str__", "group_name", "role", "limits", "source_of_limits", "rule_set", "standing")
     list_filter = ("rule_set", "role")

@@ -43,6 +43,9 @@ class StatusFilter(admin.SimpleListFilter):
 @admin.register(Flag)
 class FlagAdmin(ReadOnlyAdmin[Flag]):
     menu = (MenuItem(MenuGroup.RISK, 40, "flag", daily_for=OFFICE_STAFF),)
+    when_empty = _(
+        "A flag opens when scoring finds that a slope needs measures. A slope with no flag may still need assessment."
+    )
     list_display = ("code", "cause", "standing", "why", "opened_at")
     list_select_related = ("slope",)
     list_filter = (StatusFilter, DistrictFilter, "cause")
@@ -73,7 +76,8 @@ class FlagAdmin(ReadOnlyAdmin[Flag]):
             _("Acknowledge %(flag)s") % {"flag": flag},
             lambda: _back_to_slope(request, flags.acknowledge(flag), _("The flag was acknowledged.")),
             explanation=_(
-                "This records that you have seen the flag. It stays until evidence clears it. Worse news reopens it."
+                "This records that you have seen the flag. It stays until evidence clears it. "
+                "It reopens if the slope gets worse."
             ),
         )
 
@@ -101,7 +105,7 @@ class FlagAdmin(ReadOnlyAdmin[Flag]):
             _("Clear %(flag)s") % {"flag": flag},
             lambda reason: _back_to_slope(request, flags.clear(flag, reason), _("The flag was cleared.")),
             ReasonForm,
-            _("It was held open because less is now known or asked of the slope. Clear it if that change is right."),
+            _("It stayed open because a value was removed or a requirement eased. Clear it if that change is right."),
         )
 
     @admin.action(description=_("Acknowledge"), permissions=["decide"])

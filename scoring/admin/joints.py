@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import URLPattern, path
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from scoring.admin.sections import fragment, refusal_page
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 @admin.register(JointSurvey)
 class JointSurveyAdmin(ScopedAdmin[JointSurvey]):
     menu = (navigation.MenuItem(navigation.MenuGroup.REGISTER, 25, "texture"),)
+    when_empty = gettext_lazy("An engineer records the joint sets of a rock slope from its page.")
     form = JointSurveyForm
     change_form_template = "scoring/joints/change_form.html"
     autocomplete_fields = ("slope",)

@@ -22,6 +22,7 @@ from slopes.models import RuleSet
 @admin.register(RuleSet)
 class RuleSetAdmin(ScopedAdmin[RuleSet]):
     menu = (MenuItem(MenuGroup.SCORING, 20, "rule"),)
+    when_empty = _("The starter rules are stored when the first slope is scored.")
     list_display = ("__str__", "standing", "put_in_use_at")
     inlines = (RequiredFactorInline, ChecklistItemInline, ScreeningRuleInline)
     actions_detail = ("checklist", "preview", "copy", "highway", "derive", "put_in_use")

@@ -16,6 +16,7 @@ ERRORS_SHOWN = 200
 @admin.register(Run)
 class RunAdmin(ReadOnlyAdmin[Run]):
     menu = (MenuItem(MenuGroup.SCORING, 10, "autorenew"),)
+    when_empty = _("Every slope is scored each night. Press “Score now” to start a run at once.")
     actions_list = ("score_now",)
 
     def get_list_display(self, request: HttpRequest) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from django.forms import ModelForm
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import URLPattern, path
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_GET, require_POST
 
 from scoring.admin.section_tools import TOOLS, TemplatesForm, bench_rows
@@ -32,6 +33,9 @@ from slopes.models.evidence import SECTION_INPUTS
 @admin.register(CrossSection)
 class CrossSectionAdmin(VouchingAdmin[CrossSection]):
     menu = (navigation.MenuItem(navigation.MenuGroup.REGISTER, 20, "stacked_line_chart"),)
+    when_empty = _(
+        "An engineer draws a cross-section from a slope's page, to calculate with its layers, water and supports."
+    )
     form = SectionForm
     change_form_template = "scoring/sections/change_form.html"
     relied_on = {"slope": SECTION_INPUTS}

@@ -20,6 +20,7 @@ from slopes.models import Assessment
 @admin.register(CalculationSheet)
 class CalculationSheetAdmin(ReadOnlyAdmin[CalculationSheet]):
     menu = (MenuItem(MenuGroup.REGISTER, 32, "calculate"),)
+    when_empty = _("A sheet is made when an engineer records an assessment of a slope that can be calculated.")
     list_display = ("assessment", "prepared_by", "prepared_at", "standing")
     list_filter = (DistrictFilter, ("checked_at", admin.EmptyFieldListFilter))
     list_select_related = ("assessment__slope", "prepared_by")

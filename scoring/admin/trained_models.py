@@ -21,6 +21,7 @@ from slopeasset.common.types import Context, Words
 @admin.register(TrainedModel)
 class TrainedModelAdmin(ReadOnlyAdmin[TrainedModel]):
     menu = (MenuItem(MenuGroup.SCORING, 30, "model_training"),)
+    when_empty = _("Models that are trained on your own cases, inspections or failures are listed here.")
     list_display = ("__str__", "task", "standing", "held_out", "trained_at", "trained_by")
     list_select_related = ("trained_by",)
     list_filter = ("task",)

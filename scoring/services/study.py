@@ -229,7 +229,7 @@ class Study:
             return [_("Only its joints are checked: the rock mass has no strength recorded.")]
         state, slope, warnings = self.state, self.state.slope, self.slips[LoadCase.NORMAL].analysis.warnings
         applying = (
-            (state.assessments, _("An engineer's assessment, while it stands, takes the place of this calculation.")),
+            (state.assessments, _("An engineer's assessment, while it is valid, takes the place of this calculation.")),
             (
                 self.stored and changed_since(state.register_when_section_saved, slope._asdict()).worse,
                 _("The register has worsened since this cross-section was saved. The lower factor counts."),

@@ -1,4 +1,4 @@
-"""When an engineer's assessment speaks for a slope in place of the calculation, and when it stops."""
+"""When an engineer's assessment takes the place of the calculation, and when it lapses."""
 
 from dataclasses import replace
 

@@ -213,7 +213,7 @@ def _worse_than_section(state: SlopeState, by_register: Factors, required: Requi
 
 
 def _soak(factors: Factors) -> None:
-    """Each mechanism's worst storm becomes its only load case. No assessment speaks for that much water."""
+    """Each mechanism's worst storm becomes its only load case. No assessment allows for that much water."""
     worst_last = sorted(factors.found, key=by_factor, reverse=True)
     storms = {one.way.mechanism: one for one in worst_last if one.way.case in STORMS}
     factors.found = [Found(Way(name, LoadCase.NORMAL), one.method, one.fos, one.fos) for name, one in storms.items()]

@@ -118,7 +118,7 @@ def _apply_confirmed_grade(health: Health, reviewed: Visits, awaiting: Visits, f
     if all(letters) and not awaiting and health.grade != NO_GRADE:
         health.grade = max(confirmed, floor)
     elif confirmed >= C:
-        # Beside a visit that it does not speak for, or with no value seen, only the bad news in it counts.
+        # Beside a visit that it does not cover, or with no value seen, only the bad news in it counts.
         health.grade = max(confirmed, health.grade)
     else:
         return NO_GRADE

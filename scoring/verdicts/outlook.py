@@ -18,7 +18,7 @@ from scoring.verdicts.stability import LIKELIHOOD_OF_STATE, Stability
 from scoring.verdicts.state import SlopeFacts, SlopeState
 from slopes.choices import Material, SlopeType, StabilityState
 
-MOST_WHEN_QUIET = 2
+MOST_WHEN_SCREENED = 2
 HIGH_RATING = 4
 
 
@@ -30,7 +30,7 @@ class Outlook:
     unknown: list[Reason]
     notes: list[Reason]
     is_refuted: bool = False  # it was calculated to be stable, and has failed
-    by_chance: int = 1  # the likelihood that a model of failures gives, where that is heard
+    by_chance: int = 1  # the likelihood that a model of failures gives, where that counts
 
 
 def outlook_of(
@@ -50,9 +50,9 @@ def outlook_of(
     unanalysed = [reason for reason in stability.unknown if reason.code in NO_ANALYSIS]
     notes = list(history.notes)
 
-    # An adverse assessment is a floor on the risk, so it leaves the screening its say.
-    is_screening_heard = not stability.is_analysed and (stability.assessment_id is None or bool(stability.wrong))
-    lasting = max(prior, DOUBTFUL if doubts else 1, screening.likelihood if is_screening_heard else 1)
+    # An adverse assessment is a floor on the risk, so the screening still counts.
+    screening_counts = not stability.is_analysed and (stability.assessment_id is None or bool(stability.wrong))
+    lasting = max(prior, DOUBTFUL if doubts else 1, screening.likelihood if screening_counts else 1)
     by_state = 1 if stability.state == StabilityState.NOT_ASSESSED else LIKELIHOOD_OF_STATE[stability.state]
     likelihood = max(lasting, by_state, stability.model_level, history.likelihood)
 
@@ -76,7 +76,7 @@ def outlook_of(
             doubts += [objection, *unanalysed]
         else:
             notes.insert(0, Reason(Code.SCREENED, {"screening": screening.score}))
-    elif is_screening_heard:
+    elif screening_counts:
         notes.append(Reason(Code.SCREENING, {"screening": screening.score, "rating": screening.likelihood}))
     is_refuted = evidence == Evidence.ANALYSIS and any(doubt.code == Code.PAST_FAILURE for doubt in doubts)
     return Outlook(evidence, likelihood, lasting, doubts, notes, is_refuted, by_chance)
@@ -133,17 +133,17 @@ def _why_not_screened(
         values["advice"] = Advice.REGISTER if is_of_register else Advice.VISIT
         spread: ReasonValues = {"best": screening.best, "worst": screening.worst, "item": screening.widest_item}
         return Reason(Code.PROVISIONAL_SCREENING, values | spread)
-    if not ground.grade or ground.partial or _prior(slope, ground) > MOST_WHEN_QUIET:
-        return Reason(Code.GROUND_NOT_QUIET, values | {"advice": Advice.VISIT})
+    if not ground.grade or ground.partial or _prior(slope, ground) > MOST_WHEN_SCREENED:
+        return Reason(Code.GROUND_NOT_SOUND, values | {"advice": Advice.VISIT})
     # No item of the screening looks at a wall or an anchor.
     is_held_up = slope.wall or slope.anchors or slope.slope_type == SlopeType.WALL
     if is_held_up and (not health.grade or health.partial):
         return Reason(Code.SUPPORTS_NOT_SOUND, values | {"advice": Advice.VISIT})
     values["advice"] = _investigation(slope)
-    if screening.likelihood > MOST_WHEN_QUIET:
+    if screening.likelihood > MOST_WHEN_SCREENED:
         return Reason(Code.HIGH_SCREENING, values | {"rating": screening.likelihood, "item": screening.worst_item})
-    if likelihood > MOST_WHEN_QUIET or ground.grade not in (A, B) or ground.unmended:
-        return Reason(Code.GROUND_NOT_QUIET, values)
+    if likelihood > MOST_WHEN_SCREENED or ground.grade not in (A, B) or ground.unmended:
+        return Reason(Code.GROUND_NOT_SOUND, values)
     if is_held_up and (health.wrong or health.unmended):
         return Reason(Code.SUPPORTS_NOT_SOUND, values)
     limit = rules.high_rock if slope.material == Material.ROCK else rules.high_soil

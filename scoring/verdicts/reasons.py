@@ -7,7 +7,7 @@ from typing import Self, TypedDict, cast
 
 
 class Code(StrEnum):
-    """Stored scores hold these names, so one that has been released is never renamed or removed."""
+    """Stored scores hold these values, so one that has been released is never changed or removed."""
 
     FAILURE = auto()
     URGENT_REPORT = auto()
@@ -30,7 +30,7 @@ class Code(StrEnum):
     ASSUMED_STORM_SHORTFALL = auto()
     JOINTS_UNCHECKED = auto()
     SHALLOW_UNCHECKED = auto()
-    WITNESSES_DISAGREE = auto()
+    MODEL_DISAGREES = "witnesses_disagree"
     ROCK = auto()
     TOPPLING = auto()
     SUPPORTED = auto()
@@ -64,7 +64,7 @@ class Code(StrEnum):
     NO_WORKS = auto()
     PROVISIONAL_SCREENING = auto()
     HIGH_SCREENING = auto()
-    GROUND_NOT_QUIET = auto()
+    GROUND_NOT_SOUND = "ground_not_quiet"
     SUPPORTS_NOT_SOUND = auto()
     HIGH_SLOPE = auto()
     HIGH_CONSEQUENCE = auto()
@@ -87,7 +87,7 @@ class Code(StrEnum):
     BERMS_ASSUMED = auto()
 
 
-# These say only that no analysis speaks, so the screening answers them.
+# These say only that there is no analysis, so the screening answers them.
 NO_ANALYSIS = frozenset({Code.MISSING_PARAMETERS, Code.ROCK, Code.SUPPORTED})
 
 

@@ -50,7 +50,7 @@ class Stability:
     notes: list[Reason] = field(default_factory=list)
     is_analysed: bool = False  # every mechanism has a factor that counts
     passes: bool = False  # positively shown to be enough, as clearing a flag requires
-    assessment_id: int | None = None  # the engineer's assessment that speaks
+    assessment_id: int | None = None  # the engineer's assessment that is in force
     section: Section | None = None  # the stored one
     calculation_fails: bool = False  # whatever an assessment says
     lapsed_assessment_id: int | None = None
@@ -96,7 +96,7 @@ def by_calculation(state: SlopeState, factors: Factors, rules: Rules) -> Stabili
     if factors.has_slips and not result.lacks_joints and not is_unseen:
         _judge_every_way(result, state, factors, required, rules.stability)
         if result.passes and over_threshold:
-            result.unknown.append(Reason(Code.WITNESSES_DISAGREE, over_threshold))
+            result.unknown.append(Reason(Code.MODEL_DISAGREES, over_threshold))
     else:
         result.unknown.append(_why_no_slip_counts(slope, result.lacks_joints, is_unseen))
         if factors.has_slips:
@@ -296,7 +296,7 @@ def _check_starter_shallow(result: Stability, slope: SlopeFacts, factors: Factor
 
 
 def _hear_model(result: Stability, factors: Factors, threshold: float) -> ReasonValues | None:
-    """The likelihood and threshold, if the model speaks against the slope."""
+    """The likelihood and threshold, if the model finds the slope likely to fail."""
     if factors.likelihood is None:
         return None
     result.failure_likelihood = round(factors.likelihood, 4)

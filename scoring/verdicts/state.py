@@ -160,7 +160,7 @@ class SlopeState(NamedTuple):
     section_includes_supports: bool = False
     register_when_section_saved: Mapping[str, Json] = {}
     joint_survey: JointSurveyFacts | None = None
-    assessments: Sequence[AssessmentFacts] = ()  # oldest first; the latest speaks
+    assessments: Sequence[AssessmentFacts] = ()  # oldest first; the latest counts
     failures: Sequence[IncidentFacts] = ()
     urgent_reports: Sequence[IncidentFacts] = ()  # those not yet resolved
     alarms: Sequence[str] = ()  # the codes of its instruments in each condition

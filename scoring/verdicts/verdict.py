@@ -207,9 +207,11 @@ def _state_shown(
 ) -> StabilityState:
     if Cause.FAILURE in findings:
         return StabilityState.UNSTABLE
-    # A slope whose flag is held, or that has failed or moved, has not been shown to be stable, whatever its factor is.
+    # Whatever its factor is, a slope has not been shown to be stable while it is in alarm or has an urgent report,
+    # while its flag is held, or once it has failed or moved.
     has_moved = any(reason.code == Code.GROUND_MOVED for reason in ground.unknown)
-    is_doubted = Cause.STABILITY in findings or outlook.is_refuted or has_moved
+    is_flagged = Cause.STABILITY in findings or Cause.ALARM in findings or Cause.URGENT_REPORT in findings
+    is_doubted = is_flagged or outlook.is_refuted or has_moved
     return StabilityState.NOT_ASSESSED if calculated == StabilityState.STABLE and is_doubted else calculated
 
 

@@ -73,6 +73,7 @@ class NoticeAdmin(ReadOnlyAdmin[Notice]):
 @admin.register(Webhook)
 class WebhookAdmin(ScopedAdmin[Webhook]):
     menu = (MenuItem(MenuGroup.ADMINISTRATION, 60, "webhook"),)
+    when_empty = _("Add a chat group, an SMS gateway or another program's address, to have notices sent there.")
     list_display = ("name", "service", "district", "language", "is_active")
     list_select_related = ("district",)
     fieldsets = (
@@ -139,6 +140,7 @@ class EscalationAdmin(ScopedAdmin[Escalation]):
 @admin.register(Delivery)
 class DeliveryAdmin(ReadOnlyAdmin):
     menu = (MenuItem(MenuGroup.ADMINISTRATION, 61, "outgoing_mail"),)
+    when_empty = _("Each notice that is sent by email, chat or SMS is listed here, once one of those is set up.")
     list_display = ("notice", "user", "webhook", "status", "attempts", "sent_at", "error")
     list_select_related = ("notice", "user", "webhook")
     list_filter = ("status",)

@@ -20,8 +20,8 @@ UNFOLD = {
             "100": "#d9ebf8",
             "200": "#b5d7f0",
             "300": "#84bbe4",
-            "400": "#4f9ad3",
-            "500": "#2c7dbd",
+            "400": "#69abdc",
+            "500": "#4f9ad3",  # the dark theme writes in this, so it must be light enough to read there
             "600": "#1d649f",
             "700": "#195181",
             "800": "#19456b",

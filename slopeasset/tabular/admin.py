@@ -29,6 +29,7 @@ PROBLEMS_SHOWN = 100
 @admin.register(Import)
 class ImportAdmin(ReadOnlyAdmin):
     menu = (MenuItem(MenuGroup.REGISTER, 90, "upload_file", daily_for_administrators=True),)
+    when_empty = _("Each file that is imported is listed here. Begin with “Import a file” on the list of slopes.")
     list_display = ("file_name", "holds", "state", "error_count", "user", "uploaded_at")
     list_select_related = ("user", "job")
     search_fields = ("file_name",)

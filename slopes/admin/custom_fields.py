@@ -59,6 +59,7 @@ class CustomFieldForm(forms.ModelForm):
 @admin.register(CustomField)
 class CustomFieldAdmin(ScopedAdmin):
     menu = (MenuItem(MenuGroup.REGISTER, 85, "view_column"),)
+    when_empty = _("Add a field for anything else that your agency records about each slope.")
     form = CustomFieldForm
     list_display = ("label", "name", "type", "unit", "in_use")
     list_before_template = "slopes/_about_fields.html"

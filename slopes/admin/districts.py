@@ -26,6 +26,7 @@ class DistrictForm(forms.ModelForm):
 @admin.register(District)
 class DistrictAdmin(ScopedAdmin[District]):
     menu = (MenuItem(MenuGroup.REGISTER, 80, "flag_circle"),)
+    when_empty = _("Add a district, or import a ledger that has a district column.")
     list_display = ("path",)
     search_fields = ("path",)
     form = DistrictForm

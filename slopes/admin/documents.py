@@ -28,6 +28,7 @@ class DocumentForm(forms.Form):
 @admin.register(Document)
 class DocumentAdmin(WithdrawableAdmin[Document]):
     menu = (MenuItem(MenuGroup.REGISTER, 35, "description"),)
+    when_empty = _("Attach reports, borehole logs and drawings on a slope's page.")
     list_display = ("named", "slope", "kind", "version", "added_at", "added_by", "download")
     list_filter = (DistrictFilter, "kind", ("withdrawn_at", admin.EmptyFieldListFilter))
     list_select_related = ("slope", "added_by")

@@ -45,6 +45,7 @@ class EvidenceAdmin(WithdrawableAdmin):
 
 @admin.register(Assessment)
 class AssessmentAdmin(VouchingAdmin, EvidenceAdmin):
+    when_empty = _("An engineer records an assessment on a slope's page, or imports a file of them.")
     vouches_for = ASSESSED_INPUTS
     menu = (MenuItem(MenuGroup.REGISTER, 30, "verified"),)
     list_display = ("slope", "dated", "state", "fos", "expires_on", "reference")

@@ -30,7 +30,7 @@ SUGGESTIONS_SHOWN = 50
 
 
 class StandingFilter(DropdownFilter):
-    title = _("standing")
+    title = _("status")
     parameter_name = "standing"
 
     def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, Words]]:
@@ -45,6 +45,9 @@ class StandingFilter(DropdownFilter):
 @admin.register(Failure)
 class FailureAdmin(IncidentAdmin):
     menu = (MenuItem(MenuGroup.REGISTER, 40, "landslide"),)
+    when_empty = _(
+        "Slips and rockfalls are recorded here or in the field app. Import past ones too: they improve the ranking."
+    )
     list_display = ("where", "dated", "kind", "size", "summary", "resolved")
     list_select_related = ("slope", "route")
     list_filter = (

@@ -17,6 +17,7 @@ USES_SHOWN = 200
 @admin.register(LibraryMaterial)
 class LibraryMaterialAdmin(ScopedAdmin[LibraryMaterial]):
     menu = (MenuItem(MenuGroup.REGISTER, 27, "layers"),)
+    when_empty = _("Add the soils and rocks that your cross-sections use often.")
     list_display = ("name", "unit_weight", "cohesion", "friction_angle", "gsi", "source", "standing")
     list_filter = ("retired",)
     list_before_template = "slopes/_about_materials.html"

@@ -3,8 +3,9 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.db import models
-from django.http import HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import URLPattern, path
 from django.utils.html import format_html, format_html_join
 from django.utils.text import smart_split
 from django.utils.translation import gettext_lazy as _
@@ -19,6 +20,7 @@ from slopes.admin.custom_fields import FieldsFilter, SlopeList
 from slopes.field_forms import PREFIX, slope_inputs
 from slopes.forms import SlopeForm
 from slopes.models import CustomField, Route, Slope
+from slopes.samples import SAMPLE_LEDGER
 from slopes.services.register import needs_district, save_slope
 from slopes.services.search import mentions
 from slopes.tables import SLOPES, SLOPES_EXPORT
@@ -27,12 +29,14 @@ from slopes.tables import SLOPES, SLOPES_EXPORT
 @admin.register(Route)
 class RouteAdmin(ScopedAdmin):
     menu = (MenuItem(MenuGroup.REGISTER, 70, "route"),)
+    when_empty = _("Add a road, railway or waterway, or import a ledger that has a route column.")
     search_fields = ("name",)
 
 
 @admin.register(Slope)
 class SlopeAdmin(ScopedAdmin):
     menu = (MenuItem(MenuGroup.REGISTER, 10, "landscape", daily_for=ENGINEERS, daily_for_administrators=True),)
+    when_empty = _("Import your ledger, or add slopes one by one. Each is scored as soon as it is stored.")
     list_display = ("code", "name", "district", "where", "material", "height", "slope_angle", "standing", "page_link")
     list_select_related = ("district", "route")
     list_filter = (DistrictFilter, ("route", RelatedDropdownFilter), "slope_type", "material", "retired", FieldsFilter)
@@ -110,6 +114,10 @@ class SlopeAdmin(ScopedAdmin):
         (_("Record"), {"classes": ["collapse"], "fields": ("retired", "other_columns", "interpreted")}),
     )
 
+    def get_urls(self) -> list[URLPattern]:
+        sample = path("sample/", self.admin_site.admin_view(download_sample), name="slopes_sample_ledger")
+        return [sample, *super().get_urls()]
+
     def get_form(
         self, request: HttpRequest, obj: Slope | None = None, change: bool = False, **kwargs: Any
     ) -> type[forms.ModelForm]:
@@ -177,6 +185,10 @@ class SlopeAdmin(ScopedAdmin):
     @admin.display(description=_("original text of interpreted values"))
     def interpreted(self, slope: Slope) -> str:
         return _pairs(slope.original_text)
+
+
+def download_sample(request: HttpRequest) -> FileResponse:
+    return FileResponse(SAMPLE_LEDGER.open("rb"), as_attachment=True, filename="sample-ledger.csv")
 
 
 def _pairs(values: dict[str, Json]) -> str:

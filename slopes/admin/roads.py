@@ -23,6 +23,7 @@ from slopes.stretch_table import STRETCHES, STRETCHES_EXPORT
 @admin.register(Stretch)
 class StretchAdmin(ScopedAdmin):
     menu = (MenuItem(MenuGroup.REGISTER, 75, "add_road"),)
+    when_empty = _("Add or import lengths of road, each with its class, traffic and detour.")
     list_display = ("where", "road_class", "traffic", "usual_speed", "detour", "rain_gauge", "standing")
     list_select_related = ("route",)
     list_filter = (("route", RelatedDropdownFilter), "road_class", "retired")

@@ -20,7 +20,7 @@ from slopes.choices import StabilityState
 from slopes.models.register import Slope, SlopeRecord, validate_not_future
 from slopes.models.withdrawal import Withdrawable
 
-# What a cross-section stands in for, and what an assessment speaks for.
+# What a cross-section stands in for, and what an assessment covers.
 SECTION_INPUTS = (
     *(quantity.name for quantity in (*quantities.SIX_PARAMETERS, *quantities.STORM_VALUES)),
     "firm_base_depth",

@@ -37,7 +37,10 @@ class Stretch(Record):
     speed = quantities.SPEED.field()
     detour_km = quantities.DETOUR.field()
     gauge = models.CharField(
-        _("rain gauge"), max_length=100, blank=True, help_text=_("The code of the gauge that speaks for this stretch.")
+        _("rain gauge"),
+        max_length=100,
+        blank=True,
+        help_text=_("The code of the gauge that measures this stretch's rain."),
     )
     extra = models.JSONField(_("other columns"), default=dict, blank=True)
     retired = models.BooleanField(

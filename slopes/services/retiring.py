@@ -1,4 +1,4 @@
-"""A retired slope is on no list, so one with unresolved bad news may not be retired."""
+"""A retired slope is on no list, so one with an unresolved failure, urgent report or alarm may not be retired."""
 
 from collections.abc import Callable, Collection
 
@@ -9,8 +9,8 @@ from slopeasset.common.bulk import among
 from slopes.models import Failure
 
 HAS_OPEN_INCIDENT = _(
-    "This slope has an unresolved failure or urgent report. "
-    "An engineer must resolve or withdraw it before the slope is retired."
+    "This slope has an unresolved failure or urgent report, or is in alarm. "
+    "That must be resolved, withdrawn or cleared before the slope is retired."
 )
 
 _open_incidents: list[Callable[[], QuerySet]] = [Failure.objects.open]

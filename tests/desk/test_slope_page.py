@@ -41,7 +41,7 @@ def test_the_page_gives_the_verdict_its_gaps_and_what_produced_it(shown, slope):
     inspect(slope, R4=60, D1=None)
     for text in shown(slope):
         assert "R4 wall sliding 60 mm is grade D" in text and "Assumed: ru 0.25" in text
-        assert "Starter rules" in text and "starter-" in text and "weighted grade stands alone" in text
+        assert "Starter rules" in text and "starter-" in text and "only the weighted grade is used" in text
         assert "last seen" in text and "Flag opened" in text
         assert not re.search(r"\bsafe\b", text, re.IGNORECASE)
 
@@ -52,7 +52,9 @@ def test_the_page_says_when_gs_svm_disagrees_and_still_opens_when_its_file_is_lo
     confirm_grades(blocked_drain_is="C")
     model = refresh_health_model()
     for text in shown(slope):
-        assert "The two disagree" in text and f"GS-SVM ({model.version})" in text and "stands alone" not in text
+        assert (
+            "The two disagree" in text and f"GS-SVM ({model.version})" in text and "weighted grade is used" not in text
+        )
 
     Path(model.file.path).unlink()
     assert all("This score is out of date" in text for text in shown(slope))
@@ -103,7 +105,7 @@ def test_a_printed_inspection_keeps_zero_not_present_and_not_seen_apart(client, 
     client.force_login(manager)
     text = " ".join(strip_tags(client.get(f"{LIST}reports/inspection/{visit.pk}/").text).split())
     assert re.search(r"D1.* 0 mA – sound.*D2.*Not present.*S1.*Not seen.*R4.* 60 mmD – needs urgent", text)
-    assert "does not stand as approved" in text
+    assert "is not approved" in text
 
 
 def test_a_districts_year_counts_only_that_year_and_never_prices_the_unpriced(client, manager, north):

@@ -6,13 +6,15 @@ import time_machine
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 
+from inspections.models import UrgentReport
 from monitoring.engine.simulation import creep_to_failure, with_noise
 from monitoring.models import Alarm
 from monitoring.services.conditions import conditions_of
 from monitoring.services.series import moment
 from monitoring.tasks import look_for_silence
 from slopeasset.common.models import AuditEntry
-from slopes.models import Assessment, Slope
+from slopes.models import Assessment, Failure, Slope
+from slopes.services.register import save_slope
 from tests.monitoring.records import hours_ago, make_instrument, notices, send, send_at, state_of, stored_values
 from tests.records import days_ago, edit, make_slope, open_causes, reason_codes, score_of
 
@@ -175,3 +177,22 @@ def test_conditions_take_two_queries_a_batch(meter, slope, django_assert_num_que
     send(meter, [25])
     with django_assert_num_queries(2):
         assert conditions_of(range(slope.pk, slope.pk + 4000))[slope.pk].alarms == ["D-1"]
+
+
+def test_a_slope_in_alarm_is_not_called_stable_and_cannot_be_retired(meter, slope, engineer):
+    assert score_of(slope).stability_state == "stable"
+    send(meter, [25])
+    assert score_of(slope).stability_state == "not_assessed"
+    with pytest.raises(ValidationError, match="is in alarm"):
+        save_slope(slope.pk, {"retired": True}, engineer)
+
+    Alarm.objects.get().clear(engineer, "A lorry struck the mast")
+    assert score_of(slope).stability_state == "stable"
+    assert save_slope(slope.pk, {"retired": True}, engineer).retired
+
+
+@pytest.mark.parametrize(("model", "state"), [(UrgentReport, "not_assessed"), (Failure, "unstable")])
+def test_no_other_urgent_slope_is_called_stable_even_after_a_favourable_assessment(slope, model, state):
+    model.objects.create(slope=slope, date=days_ago(5))
+    Assessment.objects.create(slope=slope, date=days_ago(1), state="stable", reference="Report 7")
+    assert score_of(slope).stability_state == state

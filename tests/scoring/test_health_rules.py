@@ -116,7 +116,7 @@ def test_a_value_not_seen_is_carried_with_its_date(slope):
     inspect(slope, R4=None)
     score = score_of(slope)
     assert score.health_grade == "D"
-    assert f"carried from {days_ago(100)}: R4" in as_text(score.reasons)
+    assert f"the values of {days_ago(100)} are used: R4" in as_text(score.reasons)
     assert score.visit_due_on == days_ago(100) + relativedelta(months=1)
 
 

@@ -61,7 +61,7 @@ export function groupCard(items, draft, enter, photos) {
     return { element, show, needsAnswer: present.length > 0 };
 }
 
-/** Each has a `label`, and `entries` by code for the items that it can speak for. */
+/** Each has a `label`, and `entries` by code for the items that it can answer. */
 function oneTapAnswers(items, slope) {
     const wasAbsent = (item) => mayBeAbsent(item, slope) && lastEntry(item, slope) === NOT_PRESENT;
     // A frame that was absent last time is not given a zero, unless the whole group is new.

@@ -20,6 +20,7 @@ export async function outboxScreen() {
     return [
         el("h1", {}, gettext("Outbox")),
         unsent.length ? await Promise.all(unsent.map(card)) : el("p", {}, gettext("Nothing is waiting to be sent.")),
+        !unsent.length && quiet(gettext("Drafts, and anything that you send without signal, wait here.")),
         unsent.some((item) => ["queued", "received"].includes(item.state)) &&
             button(gettext("Send now"), sync, "primary"),
         link(gettext("Next visit"), address("visits")),

@@ -33,6 +33,7 @@ export async function sentScreen() {
     return [
         el("h1", {}, gettext("Sent")),
         rows.length ? rows : quiet(gettext("Nothing that you have sent is on this phone.")),
+        !rows.length && quiet(gettext("Inspections and reports are listed here once they reach the server.")),
     ];
 }
 

@@ -45,6 +45,7 @@ export async function visitsScreen() {
         due.length > VISITS_SHOWN && quiet(gettext("More visits follow these. Use Find to open any slope.")),
         !due.length &&
             quiet(visits ? gettext("No visits are due.") : gettext("Your visits have not been downloaded yet.")),
+        !due.length && quiet(gettext("A slope is listed here when its routine visit is near, or somebody calls one.")),
         !due.length && link(gettext("Find a slope"), address("find"), "primary"),
         visits && quiet(format(gettext("Visits as of %(time)s"), { time: timeOf(visits.at) })),
         download && quiet(format(gettext("Slopes kept on this phone: %(count)s"), download)),

@@ -76,7 +76,10 @@ def three_gorges(evaluator: Evaluator, methods: Sequence[str], samples: Samples,
         for method in methods
         for split, train in training.items()
     ]
-    twins = {RANDOM: gettext_noop("Their twins trained on"), FAMILY: gettext_noop("Their twins held out too")}
+    twins = {
+        RANDOM: gettext_noop("Their near-duplicates trained on"),
+        FAMILY: gettext_noop("Their near-duplicates held out too"),
+    }
     return [_figures_table(gettext_noop("The Three Gorges cases, held out"), results, twins)]
 
 

@@ -49,6 +49,7 @@ class LoggerForm(forms.ModelForm):
 @admin.register(Logger)
 class LoggerAdmin(ScopedAdmin[Logger]):
     menu = (MenuItem(MenuGroup.ADMINISTRATION, 15, "sensors"),)
+    when_empty = _("Add a logger for each device or program that sends readings.")
     form = LoggerForm
     list_display = ("name", "reach", "last_call", "token_expires", "is_active")
     list_before_template = "slopeasset/_about_loggers.html"

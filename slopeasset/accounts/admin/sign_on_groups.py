@@ -14,6 +14,7 @@ from slopeasset.common.types import Context, Words
 @admin.register(SignOnGroup)
 class SignOnGroupAdmin(ScopedAdmin[SignOnGroup]):
     menu = (MenuItem(MenuGroup.ADMINISTRATION, 12, "badge"),)
+    when_empty = _("Add each group of your single sign-on provider whose members may come in.")
     list_display = ("name", "role", "reach", "is_active")
     list_before_template = "slopeasset/_about_sign_on_groups.html"
     fields = ("name", "role", "districts", "all_districts", "is_active")

@@ -16,6 +16,7 @@ from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 @admin.register(Token)
 class TokenAdmin(ReadOnlyAdmin):
     menu = (MenuItem(MenuGroup.ADMINISTRATION, 20, "key"),)
+    when_empty = _("Press “New token” to let a program, such as a GIS, use the API.")
     list_display = fields = (
         "starts_with",
         "name",

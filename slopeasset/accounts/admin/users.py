@@ -25,6 +25,7 @@ admin.site.unregister(Group)
 @admin.register(User)
 class UserAdmin(DjangoUserAdmin, ScopedAdmin):  # type: ignore[misc]
     menu = (MenuItem(MenuGroup.ADMINISTRATION, 10, "group", daily_for_administrators=True),)
+    when_empty = _("Add each person, with their role and districts.")
     form, add_form, change_password_form = UserForm, UserCreationForm, AdminPasswordChangeForm
     list_display = ("username", "get_full_name", "role_name", "reach", "is_active")
     change_form_before_template = "slopeasset/_tokens_sending_readings.html"

@@ -39,6 +39,7 @@ class HistoryFilter(admin.SimpleListFilter):
 @admin.register(AuditEntry)
 class AuditEntryAdmin(ReadOnlyAdmin):
     menu = (MenuItem(MenuGroup.ADMINISTRATION, 50, "history"),)
+    when_empty = _("Every change to a record is listed here, with who made it and when.")
     list_display = ("at", "user", "action", "kind_name", "label", "summary", "source")
     list_select_related = ("user",)
     list_filter = (HistoryFilter, "action", DistrictFilter)

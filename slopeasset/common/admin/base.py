@@ -58,6 +58,7 @@ class ScopedAdmin(GuardedFormAdmin[M]):
     """
 
     menu: tuple[MenuItem, ...] = ()
+    when_empty: Words = ""  # what would fill the list
     # By name in `actions_detail`, each a test of the record. Other buttons are always offered.
     offered_while: Mapping[str, Callable[..., bool]] = {}
     list_filter_submit = True

@@ -11,6 +11,7 @@ from slopeasset.common.models import Job
 @admin.register(Job)
 class JobAdmin(ReadOnlyAdmin[Job]):
     menu = (MenuItem(MenuGroup.ADMINISTRATION, 40, "pending_actions"),)
+    when_empty = _("Slow work that you start, such as an import or a forecast, is listed here.")
     list_display = ("name", "status", "percent", "user", "created_at", "finished_at")
     list_select_related = ("user",)
 

@@ -37,6 +37,7 @@ class MenuItem:
     title: Words = ""  # by default the model's plural name
     url_name: str = ""  # by default the model's list
     query: str = ""
+    when_empty: Words = ""  # with a query: what would fill that part of the list
     daily_for: frozenset[Role] = frozenset()
     daily_for_administrators: bool = False
 

@@ -20,3 +20,34 @@ document.addEventListener("DOMContentLoaded", () => {
         if (values() !== safe) event.preventDefault();
     });
 });
+
+// A term's button shows its meaning in one note, which lies outside any table that would clip it.
+document.addEventListener("DOMContentLoaded", () => {
+    const MARGIN = 8;
+    const note = Object.assign(document.createElement("div"), { className: "term-note", role: "status" });
+    document.body.append(note);
+    let open = null;
+
+    function place() {
+        if (!open) return;
+        const { left, top, bottom } = open.getBoundingClientRect();
+        const fitsBelow = bottom + note.offsetHeight + 2 * MARGIN < innerHeight;
+        note.style.top = `${fitsBelow ? bottom + MARGIN : top - note.offsetHeight - MARGIN}px`;
+        note.style.left = `${Math.max(MARGIN, Math.min(left, innerWidth - note.offsetWidth - MARGIN))}px`;
+    }
+
+    function show(button) {
+        open?.setAttribute("aria-expanded", "false");
+        open = button;
+        open?.setAttribute("aria-expanded", "true");
+        note.textContent = open?.dataset.meaning ?? "";
+        place();
+    }
+
+    document.addEventListener("click", ({ target }) => {
+        const button = target.closest(".term");
+        if (target !== note) show(button === open ? null : button);
+    });
+    document.addEventListener("keydown", ({ key }) => (key === "Escape" || key === "Tab") && show(null));
+    document.addEventListener("scroll", place, { capture: true });
+});

@@ -38,7 +38,7 @@ WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+|\s*(?:æ˜Ÿæ
 
 
 def settle_order(texts: Iterable[str], chosen: str, usual: str = "") -> tuple[str, ...]:
-    """The orders that fit every date of a column. If they conflict, each date must speak for itself."""
+    """The orders that fit every date of a column. If they conflict, each date is read by itself."""
     if chosen:
         return (chosen,)
     fitting = set(ORDERS)
