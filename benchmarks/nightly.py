@@ -172,7 +172,7 @@ def print_row(names: list[str], rates: dict[str, float]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--slopes", type=int, nargs="+", default=[10_000])
+    parser.add_argument("--slopes", type=int, nargs="+", default=[5000])
     parser.add_argument("--databases", nargs="+", choices=DATABASES, default=DATABASES)
     parser.add_argument("--workers", action="store_true", help="also try two workers on the old register")
     options = parser.parse_args()
