@@ -1,4 +1,4 @@
-"""The demo's example prices, work orders, recurring upkeep, assigned visits and a round."""
+"""The demo's example prices, work orders, recurring upkeep, assigned visits, a round and a programme."""
 
 import io
 from datetime import timedelta
@@ -9,8 +9,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from PIL import Image, ImageDraw
 
-from maintenance.models import Measure, UpkeepSchedule, Visit, WorkOrder
+from maintenance.models import Measure, MultiYearProgramme, UpkeepSchedule, Visit, WorkOrder
 from maintenance.services import acceptance, ordering, orders, schedules, visit_upkeep, visits
+from maintenance.services.multi_year import saving
 from scoring.choices import Tier
 from scoring.models import Score
 from slopeasset.accounts.models import User
@@ -98,6 +99,22 @@ def add_works() -> None:
     called.called_at = began
     called.save()
     visit_upkeep.settle(worst)
+
+
+def add_programme() -> None:
+    """Five years of work, which the engineer has saved and the manager may accept. Call it after the last scoring."""
+    this_year = timezone.localdate().year
+    budget = Decimal(round(2500 * Slope.objects.count(), -4) or 100_000)
+    must_do = Score.objects.filter(tier=Tier.MEASURES).values_list("code", flat=True)[9:11]
+    saving.save(
+        MultiYearProgramme(),
+        User.objects.get(username="engineer"),
+        name="Five years of works (simulated)",
+        first_year=this_year,
+        budgets=[budget * 2, *[budget] * 4],
+        must_do=[(code, this_year + 1) for code in must_do],
+        neighbours_within=1000,
+    )
 
 
 def _add_upkeep() -> None:

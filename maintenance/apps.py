@@ -81,8 +81,9 @@ class MaintenanceConfig(AppConfig):
 
     def ready(self) -> None:
         from maintenance.models import WorkOrder
-        from maintenance.notices import closed_since, word_action, word_advice, word_order
+        from maintenance.notices import closed_since, word_action, word_advice, word_order, word_programme
         from maintenance.services.forecasts import forecast_in_job
+        from maintenance.services.multi_year.saving import plan_in_job
         from maintenance.services.urgent_notices import DEALT_WITH
         from maintenance.tables import LOSS_COLUMNS
         from scoring.services.deterioration import register_works
@@ -107,7 +108,9 @@ class MaintenanceConfig(AppConfig):
         SCORES_EXPORT.computed.append(LOSS_COLUMNS)
         register_wording(Notice.Kind.WORK_REPORTED, word_order)
         register_wording(Notice.Kind.OWN_ORDER, word_order)
+        register_wording(Notice.Kind.PROGRAMME, word_programme)
         register_work("forecast", forecast_in_job)
+        register_work("plan_years", plan_in_job)
         register_work_orders(WorkOrder)
         register_works(WorkOrder.objects.days_of_works)
         register_dependants(lambda: WorkOrder.objects.exclude(status=WorkOrder.Status.CANCELLED))

@@ -116,6 +116,16 @@ class OrderNews(models.TextChoices):
     CANCELLED = "cancelled", _("Order cancelled")
 
 
+class ProgrammeNews(models.TextChoices):
+    """What those who share a programme of several years are told."""
+
+    SAVED = "saved", _("%(person)s has saved this programme.")
+    CHANGED = "changed", _("%(person)s has changed this programme.")
+    ACCEPTED = "accepted", _("%(person)s has accepted its year %(year)s, which raised that year's work orders.")
+    WITHDRAWN = "withdrawn", _("%(person)s has withdrawn this programme.")
+    BROUGHT_BACK = "brought_back", _("%(person)s has brought this programme back.")
+
+
 class Whose(models.TextChoices):
     """Whose work a list shows."""
 

@@ -1,4 +1,4 @@
-"""Stored news of storm advice, patrols, closures and work orders in the reader's language."""
+"""Stored news of storm advice, patrols, closures, work orders and programmes in the reader's language."""
 
 from datetime import datetime
 
@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import formats, timezone
 from django.utils.translation import gettext_lazy as _
 
-from maintenance.choices import OrderNews
+from maintenance.choices import OrderNews, ProgrammeNews
 from maintenance.models import Closure, Patrol
 from maintenance.models.measures import label_of
 from monitoring.choices import RainLevel
@@ -62,6 +62,13 @@ def word_order(notice: Notice, districts: Districts) -> Message:
         lines.append(_("It is due on %(deadline)s.") % facts)
     path = reverse("admin:maintenance_workorder_change", args=[facts["order"]])
     return Message(subject, list(filter(None, lines)), path)
+
+
+def word_programme(notice: Notice, districts: Districts) -> Message:
+    facts = notice.values
+    subject = _("%(kind)s: %(about)s") % {"kind": notice.get_kind_display(), "about": facts["name"]}
+    path = reverse("admin:maintenance_multiyearprogramme_change", args=[facts["programme"]])
+    return Message(subject, [ProgrammeNews(facts["news"]).label % facts], path)
 
 
 def closed_since(notices: list[Notice]) -> list[Notice]:

@@ -1,3 +1,3 @@
-from maintenance.admin import forecasts, losses, orders, programme, schedules, storms, visits
+from maintenance.admin import forecasts, losses, multi_year, orders, programme, schedules, storms, visits
 
-__all__ = ["forecasts", "losses", "orders", "programme", "schedules", "storms", "visits"]
+__all__ = ["forecasts", "losses", "multi_year", "orders", "programme", "schedules", "storms", "visits"]

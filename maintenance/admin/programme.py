@@ -28,12 +28,17 @@ ITEMS_SHOWN = 100
 class ProgrammeAdmin(ReadOnlyAdmin[Programme]):
     menu = (
         MenuItem(
-            MenuGroup.WORKS, 10, "savings", _("Programme"), "admin:maintenance_programme_plan", daily_for=MANAGERS
+            MenuGroup.WORKS,
+            10,
+            "savings",
+            _("One year's programme"),
+            "admin:maintenance_programme_plan",
+            daily_for=MANAGERS,
         ),
         MenuItem(MenuGroup.WORKS, 25, "fact_check"),
     )
-    when_empty = _("Plan a budget on the Programme page. The programmes that you accept are kept here.")
-    list_display = ("__str__", "accepted_at", "accepted_by", "budget", "cost", "risk_reduction")
+    when_empty = _("Plan a budget in a programme of one year or of several. The programmes that you accept are kept here.")
+    list_display = ("__str__", "accepted_at", "accepted_by", "year", "budget", "cost", "risk_reduction")
     list_select_related = ("accepted_by",)
 
     def get_urls(self) -> list[URLPattern]:
@@ -45,14 +50,19 @@ class ProgrammeAdmin(ReadOnlyAdmin[Programme]):
         return ours + super().get_urls()
 
     def change_view(self, request: HttpRequest, object_id: str, *args: object, **kwargs: object) -> HttpResponse:
-        return redirect(_orders_of(self.visible_object(request, object_id)))
+        return redirect(self.visible_object(request, object_id).orders_url)
 
     def plan_view(self, request: HttpRequest) -> HttpResponse:
         form = self._form(request, "view")
         context = _shown(plan) if (plan := form.plan()) else {}
         may_accept = may(request.user, "add", Programme)
         page = self.page(
-            request, "maintenance/programme.html", _("Programme"), form=form, may_accept=may_accept, **context
+            request,
+            "maintenance/programme.html",
+            _("One year's programme"),
+            form=form,
+            may_accept=may_accept,
+            **context,
         )
         if form.still_sizing:
             # What was sized is kept, so each reload goes on from there.
@@ -78,7 +88,7 @@ class ProgrammeAdmin(ReadOnlyAdmin[Programme]):
         def act(owner: User, deadline: date | None) -> HttpResponse:
             accepted = programme.accept(plan, request.GET.get("shown", ""), user_of(request), owner, deadline)
             messages.success(request, _("The programme is accepted, and these are its work orders."))
-            return redirect(_orders_of(accepted))
+            return redirect(accepted.orders_url)
 
         count = sum(len(proposal.lines) for proposal in plan.funded)
         text = ngettext(
@@ -124,10 +134,6 @@ def _shown(plan: "Plan") -> Context:
             part(gettext("Next to find out, and not funded"), Funding.UNFUNDED, Funding.UNPRICED, finds_out=True),
         ],
     }
-
-
-def _orders_of(accepted: Programme) -> str:
-    return f"{reverse('admin:maintenance_workorder_changelist')}?programme__id__exact={accepted.pk}"
 
 
 def _back_to_plan(request: HttpRequest) -> HttpResponse:

@@ -1,6 +1,6 @@
 from rest_framework.routers import SimpleRouter
 
-from maintenance.api import forecasts, losses, reports, schedules, storms, views
+from maintenance.api import forecasts, losses, multi_year, reports, schedules, storms, views
 
 router = SimpleRouter()
 router.register("measures", views.MeasureViewSet)
@@ -12,6 +12,8 @@ router.register("work-reports", reports.WorkReportViewSet)
 router.register("work-photos", reports.WorkPhotoViewSet)
 router.register("upkeep-schedules", schedules.ScheduleViewSet)
 router.register("programmes", views.ProgrammeViewSet)
+router.register("multi-year-programmes", multi_year.MultiYearViewSet)
+router.register("programme-items", multi_year.ItemViewSet)
 router.register("forecasts", forecasts.ForecastViewSet)
 router.register("visits", views.MyVisitViewSet, "my-visit")
 router.register("called-visits", views.CalledVisitViewSet)

@@ -60,6 +60,13 @@ def in_order(jobs: Jobs, budgets: Sequence[float]) -> Schedule:
     return _must_do_first(jobs, budgets).fill(np.arange(len(jobs.cost))).schedule()
 
 
+def reordered(jobs: Jobs, order: np.ndarray) -> Jobs:
+    """The same jobs in another order, in which each must still come after the one that it follows."""
+    after = np.where(jobs.after == NOTHING, NOTHING, np.argsort(order)[jobs.after])
+    site, set_up = (None if values is None else values[order] for values in (jobs.site, jobs.set_up))
+    return Jobs(jobs.cost[order], jobs.saving[order], after[order], jobs.must_do[order], site, set_up)
+
+
 def _must_do_first(jobs: Jobs, budgets: Sequence[float]) -> "_Ledger":
     is_needed = jobs.must_do.copy()
     for job in np.flatnonzero(jobs.after != NOTHING)[::-1].tolist():

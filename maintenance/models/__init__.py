@@ -1,6 +1,7 @@
 from maintenance.models.forecasts import Forecast
 from maintenance.models.losses import FailureCount, LossRules
 from maintenance.models.measures import Measure, Sizing
+from maintenance.models.multi_year import MultiYearProgramme, ProgrammeItem
 from maintenance.models.orders import OwnOrder, Programme, WorkOrder
 from maintenance.models.reports import WorkPhoto, WorkReport
 from maintenance.models.schedules import UpkeepRound, UpkeepSchedule
@@ -14,9 +15,11 @@ __all__ = [
     "FailureCount",
     "LossRules",
     "Measure",
+    "MultiYearProgramme",
     "OwnOrder",
     "Patrol",
     "Programme",
+    "ProgrammeItem",
     "Round",
     "Sizing",
     "UpkeepRound",

@@ -67,13 +67,28 @@ class Programme(Record):
         settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", verbose_name=_("accepted by")
     )
     accepted_at = models.DateTimeField(_("accepted"), default=timezone.now)
+    # These two are null unless it is one year of a longer programme.
+    part_of = models.ForeignKey(
+        "maintenance.MultiYearProgramme",
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="accepted_years",
+        verbose_name=_("programme of several years"),
+    )
+    year = models.PositiveSmallIntegerField(_("year"), null=True, blank=True)
 
     class Meta:
+        constraints = [models.UniqueConstraint(fields=["part_of", "year"], name="a_year_is_accepted_once")]
         verbose_name = _("programme")
         verbose_name_plural = _("accepted programmes")
 
     def __str__(self) -> str:
         return f"P-{self.pk}"
+
+    @property
+    def orders_url(self) -> str:
+        return f"{reverse('admin:maintenance_workorder_changelist')}?programme__id__exact={self.pk}"
 
 
 class WorkOrderQuerySet(models.QuerySet):

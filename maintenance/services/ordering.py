@@ -63,14 +63,14 @@ def order_on_slopes(
         made = order_measures([Wanted(pk, measure, quantity) for pk in ids], owner, deadline, instructions=instructions)
         left = chosen.exclude(pk__in=WorkOrder.objects.filter(pk__in=bulk.among(made)).values("slope"))
         why = (
-            _naming(_("This measure is already on order for: %(slopes)s."), left.filter(retired=False)),
-            _naming(_("These slopes are retired: %(slopes)s."), left.filter(retired=True)),
+            naming(_("This measure is already on order for: %(slopes)s."), left.filter(retired=False)),
+            naming(_("These slopes are retired: %(slopes)s."), left.filter(retired=True)),
         )
         return Ordered(len(made), " ".join(filter(None, why)))
     if quantity is not None:
         raise ValidationError(_("Choose the measure that this quantity is for."))
     count = raise_orders(slopes, owner, deadline, instructions)
-    idle = _naming(
+    idle = naming(
         _("Nothing calls for a new order on: %(slopes)s. Choose a measure to order one anyway."),
         chosen.exclude(pk__in=WorkOrder.objects.filter(slope__in=chosen).in_hand().values("slope")),
     )
@@ -81,7 +81,8 @@ def order_on_slopes(
     return Ordered(0, _("Nothing was ordered: all that these slopes call for is in hand."))
 
 
-def _naming(sentence: str, slopes: QuerySet[Slope]) -> str:
+def naming(sentence: str, slopes: QuerySet[Slope]) -> str:
+    """The sentence with the first of these slopes' codes in it. Blank if there are none."""
     codes = list(slopes.order_by("code").values_list("code", flat=True)[: CODES_NAMED + 1])
     if len(codes) > CODES_NAMED:
         codes[CODES_NAMED] = f"… ({slopes.count():,})"
@@ -109,9 +110,16 @@ def order_proposals(
     programme: Programme | None = None,
     instructions: str = "",
 ) -> int:
-    _check([proposal.site.id for proposal in proposals], owner, deadline)
     new = [NewOrder(one.site.id, line, one.flag_id, one.is_urgent) for one in proposals for line in one.lines]
-    return len(_store(new, owner, deadline, programme, instructions))
+    return len(order_lines(new, owner, deadline, programme, instructions))
+
+
+def order_lines(
+    new: list[NewOrder], owner: User, deadline: date | None, programme: Programme | None, instructions: str = ""
+) -> list[int]:
+    """Order lines that are already worked out and priced, and return the ids of the new orders."""
+    _check([one.slope_id for one in new], owner, deadline)
+    return _store(new, owner, deadline, programme, instructions)
 
 
 def order_measures(

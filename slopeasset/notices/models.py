@@ -58,6 +58,7 @@ class Notice(models.Model):
         URGENT_VISIT = "urgent_visit", _("Urgent visit assigned")
         WORK_REPORTED = "work_reported", _("Work reported done")
         OWN_ORDER = "own_order", _("News for an order's owner")
+        PROGRAMME = "programme", _("Programme of several years")
         TOKEN_EXPIRING = "token_expiring", _("A token will stop soon")
         TOKEN_REFUSED = "token_refused", _("A token is being refused")
 

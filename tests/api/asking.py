@@ -30,6 +30,7 @@ QUERIES = {
         for kind in ("instrument", "gauge")
         for action in ("correct", "withdraw", "restore")
     },
+    "/admin/maintenance/multiyearprogramme/<int:pk>/accept/": ["year={year}&version=1"],
     "/admin/slopes/document/attach/": ["slope={slope.pk}"],
     "/api/v1/field-slopes/": ["code={code}"],
     "/api/v1/readings/": ["instrument={north} meter"],

@@ -15,6 +15,7 @@ from maintenance.models import (
     Closure,
     Measure,
     Patrol,
+    MultiYearProgramme,
     Programme,
     Round,
     UpkeepSchedule,
@@ -24,6 +25,7 @@ from maintenance.models import (
     WorkReport,
 )
 from maintenance.services.forecasts import forecast_in_job
+from maintenance.services.multi_year import saving
 from monitoring.models import (
     Alarm,
     DiscardedReading,
@@ -174,6 +176,9 @@ def _add_works(name, slope, users):
     schedule = UpkeepSchedule.objects.create(name=f"{name} upkeep", district=slope.district, **upkeep)
     schedule.slopes.add(slope)
     schedule.rounds.create(due_on=days_ago(1)).orders.add(made)
+    asked = {"name": f"{name} years", "district": slope.district, "first_year": timezone.localdate().year}
+    years = saving.save(MultiYearProgramme(), manager, budgets=[900, 900], must_do=[(slope.code, None)], **asked)
+    saving.plan_in_job(years.job, years.pk, years.version)
     own_round = Round.objects.create(name=f"{name} round", due_on=days_ago(1), called_by=manager)
     for called in (own_round, Round.objects.filter(called_by=None).last()):
         Visit.objects.create(

@@ -61,7 +61,7 @@ def test_one_slope_goes_from_a_bad_inspection_to_a_cleared_flag(
         with desk.expect_navigation():
             desk.click("[name=_save]")
 
-        press(desk, "Programme")
+        press(desk, "One year's programme")
         desk.get_by_label("Budget").fill("5000")
         with desk.expect_navigation():
             desk.get_by_role("button", name="Plan", exact=True).click()

@@ -25,7 +25,7 @@ class Command(commands.Command):
 
     def handle(self, *args: object, slopes: int, no_serve: bool, port: int, **options: object) -> None:
         require_xgboost()
-        from demo import people, story
+        from demo import people, story, works
 
         if not 1 <= slopes <= MOST_SLOPES:
             raise CommandError(f"--slopes must be from 1 to {MOST_SLOPES}.")
@@ -36,13 +36,16 @@ class Command(commands.Command):
                 "Unset SLOPEASSET_DATA_DIR and DATABASE_URL, or point them at an empty place."
             )
         call_command("migrate", verbosity=0, interactive=False)
-        if DemoMark.objects.exists():
+        was_built = DemoMark.objects.exists()
+        if was_built:
             self.say(f"Using the demo already built in {settings.DATA_DIR}. Delete that folder to start afresh.")
         else:
             with transaction.atomic():
                 DemoMark.objects.create()
                 story.build(slopes, self.say)
         call_command("score", stderr=self.stderr._out)
+        if not was_built:
+            works.add_programme()
 
         self.stdout.write(f"\nSimulated data. Open http://127.0.0.1:{port}/ and sign in as one of:")
         for username, password in people.new_passwords().items():
