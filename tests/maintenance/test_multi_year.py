@@ -2,11 +2,13 @@ import csv
 import io
 from datetime import timedelta
 from decimal import Decimal
+from functools import partial
 
 import pytest
 import time_machine
 from django.db.models import F, Sum
 from django.utils import timezone
+from playwright.sync_api import expect
 
 from inspections.models import UrgentReport
 from maintenance.engine.neighbours import groups_of
@@ -19,8 +21,9 @@ from slopeasset.common.models import Job
 from slopeasset.notices.models import Notice
 from slopeasset.notices.wording import word
 from slopes.models import Route, Slope
-from tests.conftest import member
+from tests.conftest import member, sign_in
 from tests.maintenance.conftest import coded, price
+from tests.pages import at_once
 from tests.records import edit, inspect
 
 pytestmark = pytest.mark.django_db
@@ -113,7 +116,7 @@ def test_accepted_years_stay_fixed_and_later_ones_follow_in_order(cracked, new_s
     *kept, moved = saved.items()
     assert kept == fixed and moved["year"] == year(4)
     with time_machine.travel(timezone.now() + timedelta(days=5 * 366)):
-        assert "has ended without being accepted" in saved.accept(4).text
+        assert "has ended without being accepted" in saved.accept(year=moved["year"]).text
         saved.plan()
         assert "accepted or have ended" in saved.summary()["why_nothing"]
 
@@ -230,3 +233,43 @@ def test_a_job_that_is_repeated_or_overtaken_stores_nothing(cracked, api, manage
     monkeypatch.setattr(planning, "load_inputs", overtaken)
     saved.plan()
     assert not ProgrammeItem.objects.exists() and "not planned yet" in saved.accept().text
+
+
+@pytest.mark.django_db(transaction=True)
+def test_three_managers_who_accept_at_once_raise_the_orders_once(cracked, api, manager, north):
+    saved = Saved(api(manager), 9000)
+    asked = {"year": year(), "version": 1, "owner": "manager"}
+    clients = [api(manager), *(api(member(name, "manager", north)) for name in ("second", "third"))]
+    answers = at_once(*(partial(client.post, f"{saved.url}accept/", asked) for client in clients))
+    assert sorted(answer.status_code for answer in answers) == [200, 200, 201]
+    assert len({answer.json()["id"] for answer in answers}) == 1 and WorkOrder.objects.count() == 3
+
+
+@pytest.mark.browser
+def test_a_manager_saves_accepts_and_changes_a_programme(browser, live_server, cracked, new_slope, manager):
+    page = browser.new_page()
+    sign_in(page, f"{live_server.url}/admin/maintenance/multiyearprogramme/new/", manager)
+    typed = {"name": "<b>Ours</b>", "budget_1": "1700", "budget_3": "1100", "must_do": f"N-2，{year()}"}
+    for name, text in (typed | {"neighbours_within": "100"}).items():
+        page.fill(f"[name={name}]", text)
+    page.click("[name=confirmed]")
+    expect(page.get_by_text("Write 0 for a year with no money")).to_be_visible()
+    page.fill("[name=budget_2]", "0")
+    page.click("[name=confirmed]")
+    expect(page.locator(".years h2").first).to_contain_text("<b>Ours</b>")
+    expect(page.locator("tr", has_text=f"Must do by {year()}")).to_contain_text("In the group of N-1")
+    address = page.url
+    page.get_by_role("link", name=f"Accept {year()}").click()
+    page.dblclick("[name=confirmed]")
+    expect(page.locator("#result_list tbody tr")).to_have_count(2)
+
+    UrgentReport.objects.create(slope=new_slope("FELL"))
+    page.goto(address)
+    expect(page.get_by_text("Newly urgent: FELL")).to_be_visible()
+    expect(page.get_by_role("link", name=f"Accept {year(2)}")).to_have_count(0)
+    page.get_by_role("link", name="Change the programme").click()
+    expect(page.locator("[name=budget_1]")).to_be_disabled()
+    page.fill("[name=budget_2]", "1100")
+    page.click("[name=confirmed]")
+    expect(page.get_by_text("Urgent, and not funded this year: FELL")).to_be_visible()
+    expect(page.get_by_role("link", name=f"Accept {year(1)}")).to_be_visible()
