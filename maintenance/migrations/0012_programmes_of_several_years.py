@@ -1,6 +1,7 @@
+from decimal import Decimal
+
 import django.core.validators
 import django.db.models.deletion
-from decimal import Decimal
 from django.conf import settings
 from django.db import migrations, models
 
@@ -109,7 +110,7 @@ class Migration(migrations.Migration):
                         verbose_name="neighbours within (m)",
                     ),
                 ),
-                ("is_withdrawn", models.BooleanField(default=False, verbose_name="withdrawn")),
+                ("is_withdrawn", models.BooleanField(default=False, verbose_name="Withdrawn")),
                 ("version", models.PositiveIntegerField(default=0, verbose_name="version")),
                 ("planned_at", models.DateTimeField(null=True, verbose_name="planned")),
                 ("basis", models.JSONField(default=dict)),

@@ -54,7 +54,7 @@ class MultiYearProgramme(Record):
         ),
     )
     made_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+", verbose_name=_("made by"))
-    is_withdrawn = models.BooleanField(_("withdrawn"), default=False)
+    is_withdrawn = models.BooleanField(_("Withdrawn"), default=False)
     # It rises each time that planning is asked for, so that nobody accepts or overwrites what they have not seen.
     version = models.PositiveIntegerField(_("version"), default=0)
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")

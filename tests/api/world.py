@@ -14,8 +14,8 @@ from inspections.models import NewSlope, Photo, UrgentReport
 from maintenance.models import (
     Closure,
     Measure,
-    Patrol,
     MultiYearProgramme,
+    Patrol,
     Programme,
     Round,
     UpkeepSchedule,
