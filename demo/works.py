@@ -6,12 +6,13 @@ from decimal import Decimal
 from uuid import uuid4
 
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
 from django.utils import timezone
 from PIL import Image, ImageDraw
 
 from maintenance.models import Measure, MultiYearProgramme, UpkeepSchedule, Visit, WorkOrder
 from maintenance.services import acceptance, ordering, orders, schedules, visit_upkeep, visits
-from maintenance.services.multi_year import saving
+from maintenance.services.multi_year import planning, saving
 from scoring.choices import Tier
 from scoring.models import Score
 from slopeasset.accounts.models import User
@@ -101,20 +102,24 @@ def add_works() -> None:
     visit_upkeep.settle(worst)
 
 
+@transaction.atomic
 def add_programme() -> None:
     """Five years of work, which the engineer has saved and the manager may accept. Call it after the last scoring."""
     this_year = timezone.localdate().year
-    budget = Decimal(round(2500 * Slope.objects.count(), -4) or 100_000)
+    budget = Decimal(round(1500 * Slope.objects.count(), -4) or 100_000)
     must_do = Score.objects.filter(tier=Tier.MEASURES).values_list("code", flat=True)[9:11]
-    saving.save(
+    programme = saving.save(
         MultiYearProgramme(),
         User.objects.get(username="engineer"),
         name="Five years of works (simulated)",
         first_year=this_year,
         budgets=[budget * 2, *[budget] * 4],
         must_do=[(code, this_year + 1) for code in must_do],
-        neighbours_within=1000,
+        neighbours_within=3000,
     )
+    # Planned ahead of its job, by value for money alone, since the search for the very best plan takes seconds.
+    assert programme.job
+    planning.plan_version(programme.job, programme.pk, programme.version, seconds=0)
 
 
 def _add_upkeep() -> None:

@@ -15,7 +15,7 @@ from inspections.engine.grades import B
 from maintenance.choices import Funding
 from maintenance.engine.jobs import Task, jobs_of
 from maintenance.engine.neighbours import groups_of
-from maintenance.engine.planner import NEVER, NOTHING, Jobs, plan, reordered
+from maintenance.engine.planner import NEVER, NOTHING, SECONDS, Jobs, plan, reordered
 from maintenance.models import MultiYearProgramme, ProgrammeItem
 from maintenance.services.forecasts import DISCOUNT
 from maintenance.services.multi_year.needs import Basis, Key, Work, works_of
@@ -52,7 +52,7 @@ COLUMNS = ("slope_id", "task", "lines", "is_example", "is_urgent", "must_do", "b
 COLUMNS_OF_RESULT = ("outcome", "assumed", *Placed._fields)
 
 
-def plan_version(job: Job, programme_id: int, version: int) -> None:
+def plan_version(job: Job, programme_id: int, version: int, seconds: float = SECONDS) -> None:
     """Plan it and store its items, unless a later version has been asked for meanwhile."""
     waiting = MultiYearProgramme.objects.filter(pk=programme_id, version=version, planned_at=None)
     if (programme := waiting.first()) is None:
@@ -67,7 +67,7 @@ def plan_version(job: Job, programme_id: int, version: int) -> None:
     in_turn = sorted((row_of[slope_id], task, slope_id) for slope_id, task in found if slope_id in row_of)
     works = {(slope_id, task): found[slope_id, task] for _row, task, slope_id in in_turn}
     job.report(2, STEPS)
-    placed = _place(programme, inputs, works) if works and programme.open_years else {}
+    placed = _place(programme, inputs, works, seconds) if works and programme.open_years else {}
     job.report(3, STEPS)
     items = list(_items(programme, inputs, works, placed))
     facts = Facts(
@@ -81,7 +81,7 @@ def plan_version(job: Job, programme_id: int, version: int) -> None:
             bulk.insert(ProgrammeItem, COLUMNS + COLUMNS_OF_RESULT, items, programme_id=programme_id)
 
 
-def _place(programme: MultiYearProgramme, inputs: Inputs, works: dict[Key, Work]) -> dict[Key, Placed]:
+def _place(programme: MultiYearProgramme, inputs: Inputs, works: dict[Key, Work], seconds: float) -> dict[Key, Placed]:
     years, must_do = programme.open_years, dict(programme.must_do)
     keys, jobs = _jobs(inputs, works, years)
     price = np.array([_cents(works[key].cost) for key in keys])
@@ -101,7 +101,7 @@ def _place(programme: MultiYearProgramme, inputs: Inputs, works: dict[Key, Work]
     # Must-do jobs take their money in this order: emergencies, and then the earliest due.
     due = [0 if task == Task.ATTEND else must_do.get(slope_id) or years.stop for slope_id, task in keys]
     order = np.argsort(due, kind="stable")
-    schedule = plan(reordered(jobs, order), [_cents(programme.budget_by_year[year]) for year in years])
+    schedule = plan(reordered(jobs, order), [_cents(programme.budget_by_year[year]) for year in years], seconds)
     back = np.argsort(order)
     year, paid = schedule.year[back].tolist(), schedule.cost[back].tolist()
 
