@@ -15,14 +15,14 @@ from maintenance.forecast_forms import ForecastForm
 from maintenance.models import Forecast
 from maintenance.services.forecast_results import sum_text
 from maintenance.services.forecasts import start_forecast
-from slopeasset.accounts.access import may, user_of
+from slopeasset.accounts.access import MANAGERS, may, user_of
 from slopeasset.common.admin.base import ReadOnlyAdmin
 from slopeasset.common.admin.navigation import MenuGroup, MenuItem
 
 
 @admin.register(Forecast)
 class ForecastAdmin(ReadOnlyAdmin[Forecast]):
-    menu = (MenuItem(MenuGroup.WORKS, 12, "trending_up"),)
+    menu = (MenuItem(MenuGroup.WORKS, 12, "trending_up", daily_for=MANAGERS),)
     when_empty = _("Press “Compare budgets” to forecast your slopes at each yearly budget.")
     list_display = ("__str__", "where", "budgets", "made_at")
     list_before_template = "maintenance/forecasts/_about.html"

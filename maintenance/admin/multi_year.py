@@ -36,6 +36,9 @@ class MultiYearAdmin(ReadOnlyAdmin[MultiYearProgramme]):
     search_fields = ("name",)
     ordering = ("is_withdrawn", "-pk")
     list_before_template = "maintenance/multi_year/_about.html"
+    when_empty = _(
+        "Press “New programme”, and give a budget for each year. The programmes of your districts are kept here."
+    )
     actions_list = ("new",)
 
     def get_urls(self) -> list[URLPattern]:

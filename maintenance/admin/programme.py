@@ -37,7 +37,9 @@ class ProgrammeAdmin(ReadOnlyAdmin[Programme]):
         ),
         MenuItem(MenuGroup.WORKS, 25, "fact_check"),
     )
-    when_empty = _("Plan a budget in a programme of one year or of several. The programmes that you accept are kept here.")
+    when_empty = _(
+        "Plan a budget in a programme of one year or of several. The programmes that you accept are kept here."
+    )
     list_display = ("__str__", "accepted_at", "accepted_by", "year", "budget", "cost", "risk_reduction")
     list_select_related = ("accepted_by",)
 
