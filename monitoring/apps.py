@@ -50,5 +50,6 @@ class MonitoringConfig(AppConfig):
         register_wording(Notice.Kind.RAIN, word_rain)
         register_wording(Notice.Kind.RAIN_CORRECTED, word_rain)
         register_dependants(lambda: Instrument.objects.filter(retired=False))
-        register_open_incidents(lambda: Alarm.objects.filter(cleared_at=None))
+        for register in (register_dependants, register_open_incidents):
+            register(lambda: Alarm.objects.filter(cleared_at=None))
         register_gauges(lambda: Gauge.objects.filter(retired=False).values_list("code", flat=True))

@@ -51,3 +51,13 @@ document.addEventListener("DOMContentLoaded", () => {
     document.addEventListener("keydown", ({ key }) => (key === "Escape" || key === "Tab") && show(null));
     document.addEventListener("scroll", place, { capture: true });
 });
+
+window.addEventListener("load", () => {
+    // The current page's group may open below the sidebar's fold.
+    document.querySelector(".menu details [aria-current]")?.scrollIntoView({ block: "nearest" });
+    // Select2 leaves the box that one types in without a label.
+    for (const select of document.querySelectorAll("select[multiple].select2-hidden-accessible")) {
+        const box = select.nextElementSibling.querySelector(".select2-search__field");
+        box?.setAttribute("aria-label", select.labels[0]?.textContent.trim() ?? select.name);
+    }
+});
