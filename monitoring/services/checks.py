@@ -24,6 +24,7 @@ from monitoring.services.measurements import NEWS_DAYS, from_datum, levels_of, m
 from monitoring.services.series import FOREVER, READINGS_FOR_INTERVAL, Series, moment, read_series, seconds
 from monitoring.services.storms import Storms
 from slopeasset.common.bulk import among
+from slopeasset.common.clock import latest_believable
 from slopeasset.notices.delivery import notify
 from slopeasset.notices.models import Notice
 from slopes.models.register import touch
@@ -179,9 +180,23 @@ def report_silence() -> None:
         since = instrument.state.read_at and instrument.state.read_at.isoformat()
         districts = set() if instrument.slope_id else districts_to_tell(instrument, districts_served(instrument))
         named = instrument.borehole or instrument  # depths that fall silent together make one notice
+        # The day is part of it, so that a notice sent under a wrong clock does not stand in for the true one.
+        event = f"{named.pk}:{since}:{timezone.localdate()}"
         facts = {"instrument": named.code, "since": since}
-        notify(Notice.Kind.SILENT_INSTRUMENT, f"{named.pk}:{since}", instrument.slope_id, districts, **facts)
+        notify(Notice.Kind.SILENT_INSTRUMENT, event, instrument.slope_id, districts, **facts)
     touch({instrument.slope_id for instrument in fallen if instrument.slope_id})
+
+
+@transaction.atomic
+def take_back_early_silence() -> None:
+    """Check again the instruments that were marked silent while the clock was ahead.
+
+    One whose last reading also lies ahead stays silent, because then it may be the present clock that is wrong.
+    """
+    marked_early = Instrument.objects.filter(state__silent=True, state__silent_from__gt=latest_believable())
+    was_heard = Q(state__read_at__lte=timezone.now()) | Q(state__read_at=None, registered_at__lte=timezone.now())
+    if ids := list(marked_early.filter(was_heard).values_list("pk", flat=True)):
+        settings_changed(ids)
 
 
 def _record(state: InstrumentState, series: Series, found: Findings, warnings_from: int) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.db import connection
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
@@ -53,8 +54,9 @@ def add_backup() -> None:
 
 
 def _prefix() -> str:
-    """Marks our own files. A copy restored elsewhere has another secret key, so it may share the folder."""
-    return f"slopeasset-{salted_hmac('backups', '', algorithm='sha256').hexdigest()[:8]}"
+    """Marks our own files. A copy of this installation has another secret key or database, and may share the folder."""
+    database = "{HOST}/{NAME}".format_map(connection.settings_dict)
+    return f"slopeasset-{salted_hmac('backups', database, algorithm='sha256').hexdigest()[:8]}"
 
 
 def _require_room(size: int) -> None:
@@ -64,11 +66,12 @@ def _require_room(size: int) -> None:
 
 
 def _delete_old() -> None:
-    """Keep the newest, and the first of each of the last few days that have one. None is deleted for its age alone.
+    """Keep every backup of the last few days that have one. None is deleted for its age alone.
 
-    So a backup made in haste after a mistake does not replace that morning's.
+    So one made after a mistake does not replace that morning's, nor one made after a restore the one from just before.
     """
-    newest, *older = kept_backups()
-    first_of_day = {timezone.localdate(backup.made_at): backup for backup in (newest, *older)}
-    for backup in set(older).difference(list(first_of_day.values())[: settings.BACKUPS_KEPT]):
-        backup.path.unlink(missing_ok=True)
+    day_of = {backup: timezone.localdate(backup.made_at) for backup in kept_backups()}
+    days_kept = list(dict.fromkeys(day_of.values()))[: settings.BACKUPS_KEPT]
+    for backup, day in day_of.items():
+        if day not in days_kept:
+            backup.path.unlink(missing_ok=True)

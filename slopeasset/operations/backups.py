@@ -1,6 +1,6 @@
 """The nightly backup. It is a job, so one whose process dies is started again, and its failure is kept."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import transaction
@@ -9,8 +9,8 @@ from django.utils.translation import gettext_noop
 from slopeasset.accounts.models import User
 from slopeasset.backup.folder import add_backup, kept_backups
 from slopeasset.common import claims
-from slopeasset.common.choices import UNFINISHED
-from slopeasset.common.clock import happened_since, last_time_it_was
+from slopeasset.common.choices import UNFINISHED, Status
+from slopeasset.common.clock import happened_since, last_time_it_was, latest_believable
 from slopeasset.common.installation import Installation
 from slopeasset.common.jobs import start_job
 from slopeasset.common.models import Job
@@ -42,11 +42,17 @@ def back_up_if_due() -> None:
     if Installation.get().backup_not_before is None:
         # A new installation waits for its first night, which leaves time to choose the folder.
         row.update(backup_not_before=due_at + timedelta(days=1))
-    if (kept := kept_backups()) and happened_since(kept[0].made_at, due_at):
+    if _has_backed_up_since(due_at):
         return
     with transaction.atomic():
         if claims.claim_due(row, "backup_not_before", TRY_AGAIN_AFTER):
             start_backup(None)
+
+
+def _has_backed_up_since(moment: datetime) -> bool:
+    """A file alone does not show it: a clone of this machine that shares the folder names its backups alike."""
+    done = Job.objects.filter(work=WORK, status=Status.DONE, finished_at__range=(moment, latest_believable()))
+    return done.exists() and any(happened_since(backup.made_at, moment) for backup in kept_backups())
 
 
 app.add_periodic_task(settings.LEASE_SECONDS / 2, back_up_if_due.s(), name="back-up")

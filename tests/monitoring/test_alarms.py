@@ -137,6 +137,16 @@ def test_a_silent_instrument_is_reported_once_and_recovers(meter, slope):
         assert "instrument_silent" not in reason_codes(slope)
 
 
+def test_silence_under_a_clock_that_was_ahead_is_taken_back_and_a_true_one_is_still_told(meter, slope):
+    send(meter, [1, 1, 1])
+    now = timezone.now()
+    for days, is_silent, told in [(365, True, 1), (0, False, 1), (2, True, 2), (-365, True, 2)]:
+        with time_machine.travel(now + timedelta(days=days)):
+            look_for_silence()
+        assert ("instrument_silent" in reason_codes(slope), state_of(meter).silent) == (is_silent, is_silent)
+        assert notices("silent_instrument").count() == told
+
+
 def test_one_that_never_reports_is_silent_and_a_retired_one_is_not(meter, gauge, north):
     edit(meter, retired=True)
     with time_machine.travel(timezone.now() + timedelta(days=4)):

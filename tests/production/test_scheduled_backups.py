@@ -1,7 +1,10 @@
 from datetime import UTC, datetime, timedelta
+from unittest.mock import patch
 
 import pytest
 import time_machine
+from django.db import connection
+from django.test import override_settings
 
 from slopeasset.backup import folder
 from slopeasset.common.models import Job
@@ -41,9 +44,23 @@ def test_one_is_made_each_night_and_only_its_own_old_ones_are_deleted(clock, set
         other.touch()
     assert [after(clock, DAY) for _ in range(4)] == [[1], [2, 1], [3, 2, 1], [4, 3, 2]]
     assert all(other.exists() for other in others) and finding() == "backed_up"
-    for _ in range(3):
+
+
+def test_a_backup_made_just_before_a_restore_outlasts_those_that_follow_it(clock):
+    after(clock, DAY)
+    for _ in range(2):
         folder.add_backup()
-    assert after(clock, timedelta(0)) == [7, 4, 3, 2]
+    assert [after(clock, DAY) for _ in range(3)] == [[4, 3, 2, 1], [5, 4, 3, 2, 1], [6, 5, 4]]
+
+
+def test_a_copy_with_the_same_secret_key_neither_deletes_our_backups_nor_stands_in_for_them(clock):
+    after(clock, DAY)
+    clock.shift(DAY)
+    with patch.dict(connection.settings_dict, NAME="trial"), override_settings(BACKUPS_KEPT=1):
+        folder.add_backup()
+    assert [backup.number for backup in folder.kept_backups()] == [1]
+    folder.add_backup()  # as a clone of the whole machine would
+    assert after(clock, timedelta(0)) == [3, 2, 1]
 
 
 def test_a_wrong_clock_neither_empties_the_folder_nor_stops_backups(clock):

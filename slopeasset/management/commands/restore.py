@@ -1,9 +1,11 @@
 from pathlib import Path
 
+from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
 from slopeasset.backup.restore import holds_data, restore_backup
 from slopeasset.common import commands
+from slopeasset.common.installation import Installation
 
 
 class Command(commands.Command):
@@ -19,3 +21,9 @@ class Command(commands.Command):
             raise CommandError("The database already holds data. Back it up, then pass --overwrite to replace it.")
         manifest = restore_backup(file)
         self.say(f"Restored the backup made at {manifest['made']}, with {manifest['files']} files.")
+        if not manifest["tables"].get(Installation._meta.label_lower, {"rows": 0})["rows"]:
+            self.say(
+                f"The backup names no time zone, so its data is now kept in {settings.TIME_ZONE}. If it was made in "
+                "another, readings that are imported again will be counted twice. Put that right before any import: "
+                "slopeasset set_time_zone ZONE --yes"
+            )

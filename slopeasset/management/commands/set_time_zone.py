@@ -23,9 +23,9 @@ class Command(commands.Command):
             raise CommandError(f"There is no time zone {zone!r}. Use a name such as Asia/Shanghai.")
         if not yes and Import.objects.filter(undone_at=None).exclude(stored_at=None).exists():
             raise CommandError(
-                f"Files have been imported in {installation.time_zone}. A change of zone moves no stored time, so a "
-                "file of readings that names no zone would be counted twice if it came again. Undo such imports "
-                "first (`slopeasset undo_import` lists them), and import them again afterwards. "
+                "Files have been imported, and a change of zone moves no stored time. A file of readings that names no "
+                f"zone, and was imported in another than {zone}, would be counted twice if it came again. Undo such "
+                "imports first (`slopeasset undo_import` lists them), and import them again afterwards. "
                 "Nothing was changed: add --yes."
             )
         installation.time_zone = zone
