@@ -16,7 +16,7 @@ class SlopeassetConfig(AppConfig):
         from slopeasset.operations import backups, watch
         from slopeasset.tabular import undo, uploads
 
-        register_work("import_file", uploads.work)
+        register_work("import_file", uploads.work, uploads.is_large)
         register_work("undo_import", undo.work)
         register_work(backups.WORK, backups.work)
         register_wording(Notice.Kind.SYSTEM, watch.word_trouble)

@@ -6,6 +6,7 @@ outside, because macOS and Windows enforce no resource limit. A child that stays
 """
 
 import atexit
+import math
 import os
 import pickle
 import subprocess
@@ -20,6 +21,7 @@ from queue import LifoQueue
 from threading import Event, Thread
 from typing import NamedTuple, TypeVar, cast
 
+import django
 import psutil
 from django.apps import apps
 from django.conf import settings
@@ -33,6 +35,8 @@ MEGABYTE = 1_000_000
 MOST_CHILDREN = 3  # for each process. Further calls wait their turn.
 MOST_IDLE_MEGABYTES = 150
 SECONDS_BETWEEN_LOOKS = 0.01
+SHARE_OF_FREE_MEMORY = 0.8
+WHOLE_INSTALLATION = "--installation"  # given to a child in place of the folders of translations
 
 
 class Allowance(NamedTuple):
@@ -63,10 +67,20 @@ def call(allowance: Allowance, function: Callable[..., T], *arguments: object) -
     child = places.get()
     try:
         if not (child and child.is_alive):
-            child = Child()
+            child = Child(*map(str, settings.LOCALE_PATHS))
         return cast(T, child.call(allowance, function, arguments))
     finally:
         places.put(child)
+
+
+def call_in_installation(function: Callable[..., T], *arguments: object) -> T:
+    """As `call`, in a new child that has the settings and the database. It may use most of the memory that is free."""
+    allowance = Allowance(int(SHARE_OF_FREE_MEMORY * psutil.virtual_memory().available / MEGABYTE), math.inf)
+    child = Child(WHOLE_INSTALLATION)
+    try:
+        return cast(T, child.call(allowance, function, arguments))
+    finally:
+        child.end()
 
 
 @cache
@@ -79,9 +93,9 @@ def _places(process_id: int) -> "LifoQueue[Child | None]":
 
 
 class Child:
-    def __init__(self) -> None:
+    def __init__(self, *setup: str) -> None:
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, *map(str, settings.LOCALE_PATHS)],
+            [sys.executable, "-P", "-m", __name__, *setup],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
@@ -150,8 +164,11 @@ class Child:
 
 def _answer_calls() -> None:
     """The child's life. It ends when its parent closes the pipe, or dies."""
-    settings.configure(LOCALE_PATHS=sys.argv[1:])
-    apps.populate([])
+    if WHOLE_INSTALLATION in sys.argv:
+        django.setup()
+    else:
+        settings.configure(LOCALE_PATHS=sys.argv[1:])
+        apps.populate([])
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what a library prints must not mix with the answers
     answer: object = os.getpid()

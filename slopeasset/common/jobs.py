@@ -7,24 +7,35 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.utils import timezone, translation
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from slopeasset.accounts.models import User
-from slopeasset.common import audit, claims
+from slopeasset.common import audit, claims, confined
 from slopeasset.common.choices import Status
 from slopeasset.common.models import Job
-from slopeasset.common.task_queue import app, enqueue
+from slopeasset.common.task_queue import app, enqueue, is_worker
 
 logger = logging.getLogger(__name__)
 
 # Called as `work(job, **arguments)`, and safe to repeat. It may return the address of its result.
 # A ValidationError is shown to the user as the cause of failure.
 Work = Callable[..., str | None]
+Outcome = dict[str, object]  # the fields of a job that has ended
+OUT_OF_MEMORY = gettext_noop(
+    "Its process stopped, most likely for lack of memory. Split the work, or give the server more memory."
+)
 _work_by_name: dict[str, Work] = {}
+_is_large: dict[str, Callable[[Job], bool]] = {}
 
 
-def register_work(name: str, work: Work) -> None:
-    """Call it in an app's `ready()`. Jobs store the name, so a released one changes only by a migration."""
+def register_work(name: str, work: Work, is_large: Callable[[Job], bool] | None = None) -> None:
+    """Call it in an app's `ready()`. Jobs store the name, so a released one changes only by a migration.
+
+    A job that `is_large` is given a process of its own, which takes a second or two to start.
+    """
     _work_by_name[name] = work
+    if is_large:
+        _is_large[name] = is_large
 
 
 def start_job(title: str, work: str, user: User | None, **arguments: object) -> Job:
@@ -41,16 +52,40 @@ def run_job(job_id: int) -> None:
     if job is None:
         return  # `resume_jobs` sent it a second time, and the other message came first
     language = (job.user and job.user.language) or settings.LANGUAGE_CODE
-    with claims.showing_life(row), audit.acting(job.user, job.title), translation.override(language):
-        try:
-            result_url = _work_by_name[job.work](job, **job.arguments)
-            outcome = {"status": Status.DONE, "percent": 100, "result_url": result_url or ""}
-        except ValidationError as refusal:
-            outcome = {"status": Status.FAILED, "error": " ".join(refusal.messages)}
-        except Exception as error:
-            logger.exception("Job %s failed", job_id)
-            outcome = {"status": Status.FAILED, "error": f"{type(error).__name__}: {error}"}
+    with claims.showing_life(row), translation.override(language):
+        outcome = _do_apart(job) if _may_exhaust_memory(job) and is_worker() else _do(job)
     row.update(finished_at=timezone.now(), **outcome)
+
+
+def _may_exhaust_memory(job: Job) -> bool:
+    """Any job that is tried again may be what killed its process."""
+    return job.attempts > 1 or (job.work in _is_large and _is_large[job.work](job))
+
+
+def _do(job: Job) -> Outcome:
+    try:
+        with audit.acting(job.user, job.title):
+            result_url = _work_by_name[job.work](job, **job.arguments)
+    except ValidationError as refusal:
+        return _failed(" ".join(refusal.messages))
+    except MemoryError:
+        return _failed(_(OUT_OF_MEMORY))
+    except Exception as error:
+        logger.exception("Job %s failed", job.pk)
+        return _failed(f"{type(error).__name__}: {error}")
+    return {"status": Status.DONE, "percent": 100, "result_url": result_url or ""}
+
+
+def _do_apart(job: Job) -> Outcome:
+    """In a process of its own, so that the server outlives it."""
+    try:
+        return confined.call_in_installation(_do, job)
+    except (confined.ReaderStopped, EOFError):  # the second if it died while starting
+        return _failed(_(OUT_OF_MEMORY))
+
+
+def _failed(error: str) -> Outcome:
+    return {"status": Status.FAILED, "error": error}
 
 
 @app.task

@@ -41,6 +41,11 @@ def create_app(**options: object) -> Celery:
 app = create_app()
 
 
+def is_worker() -> bool:
+    """Whether a task that is running came from a queue. If not, it runs where it was called, as in a command."""
+    return not app.conf.task_always_eager
+
+
 def broker_answers() -> bool:
     if _broker_down.is_recent:
         return False

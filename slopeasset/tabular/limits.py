@@ -1,5 +1,6 @@
 """How large a file may be. Each limit is checked before the memory that it protects is spent."""
 
+from collections.abc import Mapping
 from zipfile import ZipFile
 
 from django.core.exceptions import ValidationError
@@ -45,6 +46,18 @@ class Contents:
             )
             values = {"limit": self.megabytes, "row": self.row_of_longest, "count": f"{self.longest:,}"}
             raise ValidationError(message % values)
+
+
+def check_kept_headers(kept: Mapping[str, list[str]], file_bytes: int) -> None:
+    """A column that is none of ours is stored with its header beside every value, and again in the audit log."""
+    megabytes = min(50 + 30 * file_bytes // MEGABYTE, 1500)
+    size = sum(len(header.encode()) * (len(cells) - cells.count("")) for header, cells in kept.items())
+    if size > megabytes * MEGABYTE:
+        message = _(
+            "The headers of other columns are stored with every row, and would take more than %(limit)s MB, "
+            "the limit for a file of this size. Shorten them, or delete those columns."
+        )
+        raise ValidationError(message % {"limit": megabytes})
 
 
 def check_bytes(size: int, limit: int) -> None:

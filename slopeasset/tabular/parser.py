@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from slopeasset.accounts.models import User
+from slopeasset.tabular import limits
 from slopeasset.tabular.edits import Fields
 from slopeasset.tabular.glossary import Glossary
 from slopeasset.tabular.headers import Match
@@ -84,6 +85,7 @@ def parse(
             _parse_column(rows, match.column, mapper.glossary(match.column), cells, source)
         if not matches[header] and table.keeps_other_columns:
             _keep_column(rows, header, cells)
+    limits.check_kept_headers(rows.extra, path.stat().st_size)
     for column in table.columns:
         if column.name in options.fill and column.name not in rows.values:
             _parse_column(

@@ -15,9 +15,11 @@ from slopeasset.tabular import limits, recall
 from slopeasset.tabular.importer import import_file
 from slopeasset.tabular.models import Import
 from slopeasset.tabular.options import Options
+from slopeasset.tabular.readers.formats import is_plain_text
 from slopeasset.tabular.table import Table, all_tables
 
 READ_AT_ONCE_BYTES = 500_000  # a larger file is read by a job, not in the request
+LARGE_TEXT_BYTES = 2_000_000
 
 
 def open_tables(user: User) -> dict[str, Table]:
@@ -69,6 +71,12 @@ def _lock_idle(record: Import) -> None:
     current = Import.objects.select_for_update().get(pk=record.pk)
     if not current.is_open:
         raise ValidationError(str(current.why_closed))
+
+
+def is_large(job: Job) -> bool:
+    """Checking and storing a table can take a hundred times its size in memory, and more if the file is packed."""
+    file = Path(Import.objects.only("file").get(pk=job.arguments["import_id"]).file.path)
+    return file.exists() and file.stat().st_size > (LARGE_TEXT_BYTES if is_plain_text(file) else READ_AT_ONCE_BYTES)
 
 
 def work(job: Job | None, import_id: int, store: bool, recall_choices: bool = False) -> str:

@@ -48,7 +48,7 @@ def test_a_backup_from_sqlite_restores_whole_into_postgresql_and_back(source, in
     installation.python("Slope.objects.create(code='new')")
 
     again = Installation(tmp_path / "again")
-    again.run("restore", tmp_path / "again.zip")
+    assert "time zone" not in again.run("restore", tmp_path / "again.zip").stderr
     assert again.python(CONTENTS) == source.contents
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import socket
 import ssl
 import subprocess
@@ -10,9 +11,12 @@ from pathlib import Path
 from urllib.request import Request, urlopen
 
 import pytest
+from django.core.files.base import ContentFile
+from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from tests.conftest import require
 from tests.servers import ROOT, free_port, is_listening, wait_until
+from tests.slopeasset.tabular.costly_files import sheet_of
 
 pytestmark = pytest.mark.servers
 
@@ -23,6 +27,13 @@ FILLED_IN = {
     "SLOPEASSET_TIME_ZONE": "Asia/Shanghai",
     "SLOPEASSET_TLS": "internal",
 }
+SEED = """
+from django.core.management import call_command
+from benchmarks.nightly import seed
+seed(50, 1)
+User.objects.create_superuser("administrator")
+call_command("create_token", "administrator")
+"""
 
 
 def compose_config(variables):
@@ -107,7 +118,7 @@ def test_the_services_run_score_and_serve_over_https(installation, postgres, red
 
     assert start("migrate").wait() == 0, installation.log
     assert "no issues" in installation.run("check", "--deploy", "--fail-level", "WARNING").stdout
-    installation.python("from benchmarks.nightly import seed; seed(50, 1)")
+    token = installation.python(SEED).split()[-1]
     for name in ("web", "worker", "prompt-worker", "beat", "proxy"):
         start(name)
     wait_until(lambda: installation.rows("SELECT 1 FROM scoring_run WHERE status = 'done'"), "beat to start a run")
@@ -122,6 +133,17 @@ def test_the_services_run_score_and_serve_over_https(installation, postgres, red
         samples = dict(line.rsplit(" ", 1) for line in page.read().decode().splitlines() if line[0] != "#")
     assert float(samples["slopeasset_last_good_run_age_seconds"]) < 90
     assert sum(float(value) for name, value in samples.items() if name.startswith("slopeasset_slopes")) == 50
+
+    # A workbook this large goes to the worker's prefork pool, which starts a process for the job and one to read it.
+    remarks = {f"B{row}": random.Random(row).randbytes(15_000).hex() for row in range(2, 42)}
+    book = sheet_of({"A1": "code", "B1": "remark"} | {f"A{row}": f"NEW-{row}" for row in range(2, 42)} | remarks)
+    form = encode_multipart(BOUNDARY, {"table": "slopes", "file": ContentFile(book, "ledger.xlsx")})
+    headers = {"Authorization": f"Token {token}", "Content-Type": MULTIPART_CONTENT}
+    with urlopen(Request(f"{site}/api/v1/imports/", form, headers), context=trust) as answer:
+        assert answer.status == 202
+    ended = "SELECT status, error FROM slopeasset_job WHERE finished_at IS NOT NULL"
+    assert wait_until(lambda: installation.rows(ended), "the import") == [("done", "")]
+    wait_until(lambda: installation.rows("SELECT count(*) FROM scoring_score") == [(90,)], "the new slopes' scores")
 
     _, *web_check = (word.replace("8000", str(web_port)) for word in found["web"]["healthcheck"]["test"])
     assert installation.spawn(*web_check).wait() == 0

@@ -12,6 +12,7 @@ import pytest
 from django.core.files.base import ContentFile
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
+from slopeasset.common.confined import WHOLE_INSTALLATION
 from tests.servers import wait_until
 from tests.slopeasset.tabular import costly_files as costly
 
@@ -63,5 +64,15 @@ def test_serve_refuses_costly_uploads_and_stays_small(installation):
     assert "2,000 keys" in ask("slopes/", json.dumps(costly.many_keys()).encode())["detail"]
     for side in (7000, 13_000):
         assert "25 as WebP" in send("photos/", costly.webp_of(side), id=uuid4(), inspection=inspection)["file"][0]
+
+    def importing():
+        return [child for child in psutil.Process(server.pid).children() if WHOLE_INSTALLATION in child.cmdline()]
+
+    # A large table is checked in a process of its own. It is killed here as a machine that is out of memory would.
+    large = send("imports/", b"code\n" + b"A\n" * 1_100_000, table="slopes")
+    wait_until(importing, "the import's process", pause=0.02)[0].kill()
+    wait_until(lambda: ask(f"imports/{large['id']}/")["state"] == "failed", "the import to fail")
+    [(error, attempts)] = installation.rows("SELECT error, attempts FROM slopeasset_job WHERE status = 'failed'")
+    assert "lack of memory" in error and attempts == 1
     print(f"Peak of serve: {before:.0f} MB before, {peak_megabytes(server):.0f} MB after")
     assert server.poll() is None and peak_megabytes(server) < before + MOST_GROWTH_MEGABYTES

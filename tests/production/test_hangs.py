@@ -61,29 +61,26 @@ def test_hung_services_hang_no_request_and_dead_ones_are_announced(installation,
         # Those that come just after a timeout do not wait for one of their own.
         assert installation.log.count("The broker is down") < 24
         assert "broker" in site.troubles()
-    wait_for_periodic_tasks(installation)
 
     with frozen(*processes_of(postgres, installation)), ThreadPoolExecutor(24) as pool:
         posts = [pool.submit(site.report_a_crack) for _ in range(24)]
         assert site.ask("/healthz") == (503, '{"status": "the database does not answer"}')
         assert {(post.result()[0], *post.result()[1]) for post in posts} == {(503, "detail")}
+    installation.rows("UPDATE slopeasset_installation SET backup_not_before = now() RETURNING id")
     wait_until(lambda: site.ask("/healthz")[0] == 200, "the database to be used again")
     wait_for_periodic_tasks(installation)
+    wait_until(lambda: site.metrics()["last_backup_age_seconds"] < 90, "the scheduled backup", pause=0.5)
 
+    for process in (beat, worker):
+        installation.kill(process)
+    # While their silence is waited out: a query that only waits for a lock is not taken for a hang.
     with psycopg.connect(installation.env["DATABASE_URL"]) as database, ThreadPoolExecutor(1) as pool:
-        database.execute("UPDATE slopeasset_installation SET backup_not_before = now()")
-        database.commit()
-        # A query that only waits for a lock is not taken for a hang.
         database.execute("SELECT 1 FROM slopes_slope FOR UPDATE")
         slow = pool.submit(site.report_a_crack)
         time.sleep(4)
         assert not slow.done()
         database.commit()
         assert slow.result()[0] == 201
-    wait_until(lambda: site.metrics()["last_backup_age_seconds"] < 90, "the scheduled backup", pause=0.5)
-
-    for process in (beat, worker):
-        installation.kill(process)
     # A notice of each is mailed although nothing but the web server is left.
     for part in ("Scheduler (beat)", "Worker for scoring"):
         wait_until(lambda part=part: f"needs attention: {part}" in installation.log, f"mail about {part}")

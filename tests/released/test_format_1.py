@@ -160,7 +160,7 @@ def migrated(folder, database, request):
 
 def restored(folder, database, request):
     installation = install(folder, database, request)
-    installation.run("restore", FIXTURES / "backup.zip")
+    assert "names no time zone" in installation.run("restore", FIXTURES / "backup.zip").stderr
     return installation
 
 

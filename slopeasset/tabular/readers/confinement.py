@@ -1,6 +1,6 @@
 """Reading a workbook, archive or map in a child process, which hands its rows over in temporary files.
 
-Delimited text is read in place. It cannot expand, so its limits alone bound the memory that it takes.
+Delimited text is read in place. It cannot expand, and a large upload's whole job has a process of its own.
 """
 
 import hashlib

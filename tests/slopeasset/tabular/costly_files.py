@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import string
 import struct
 import time
 import zipfile
@@ -34,7 +35,10 @@ def one_long_text_in_every_row():
 
 
 def with_a_stray_cell(name="Z1048576"):
-    return sheet_of({"A1": "code", "B1": "height", "A2": "S1", "B2": 12, name: "x"})
+    """It is put in afterwards, because xlsxwriter would go through every empty row above it."""
+    row = f'<row r="{name.lstrip(string.ascii_uppercase)}"><c r="{name}" t="s"><v>0</v></c></row></sheetData>'
+    book = sheet_of({"A1": "code", "B1": "height", "A2": "S1", "B2": 12})
+    return altered(book, "sheet1", lambda xml: xml.replace("</sheetData>", row).replace("A1:B2", f"A1:{name}"))
 
 
 def ods_of(rows):

@@ -48,6 +48,12 @@ def test_a_costly_file_is_refused_with_its_cause(read, content, cause):
         read(content())
 
 
+def test_long_headers_that_would_be_stored_with_every_row_are_refused(load):
+    headers = "".join(f",{number}{'坡' * 190}" for number in range(499))
+    report = load(f"code{headers}" + "".join(f"\nS{row}" + ",x" * 499 for row in range(300)))
+    assert "Shorten them" in report.errors[0].message and not report.stored
+
+
 def test_a_stray_cell_far_below_the_table_is_left_out_and_named(load):
     rows = "<row>[code][height]</row><row>[S1][12]</row><row rows=1048573><cell/></row>"
     report = load(costly.ods_of(rows + "<row><cell columns=25/>[x]</row><row rows=5000><cell/></row>"))
