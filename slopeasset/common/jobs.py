@@ -13,7 +13,7 @@ from slopeasset.accounts.models import User
 from slopeasset.common import audit, claims, confined
 from slopeasset.common.choices import Status
 from slopeasset.common.models import Job
-from slopeasset.common.task_queue import app, enqueue, is_worker
+from slopeasset.common.task_queue import HeldTasks, app, enqueue, hold_tasks, is_worker
 
 logger = logging.getLogger(__name__)
 
@@ -79,9 +79,17 @@ def _do(job: Job) -> Outcome:
 def _do_apart(job: Job) -> Outcome:
     """In a process of its own, so that the server outlives it."""
     try:
-        return confined.call_in_installation(_do, job)
+        outcome, tasks = confined.call_in_installation(_do_in_child, job)
     except (confined.ReaderStopped, EOFError):  # the second if it died while starting
         return _failed(_(OUT_OF_MEMORY))
+    for name, arguments in tasks:
+        enqueue(app.tasks[name], *arguments)
+    return outcome
+
+
+def _do_in_child(job: Job) -> tuple[Outcome, HeldTasks]:
+    tasks = hold_tasks()
+    return _do(job), tasks
 
 
 def _failed(error: str) -> Outcome:

@@ -1,6 +1,7 @@
 """The Celery app. With no broker set, a task runs where it is called, or inside `slopeasset serve`."""
 
 import logging
+from contextvars import ContextVar
 
 from celery import Celery, Task
 from django.conf import settings
@@ -17,6 +18,8 @@ LONG_QUEUE = "long"
 # A Redis that hangs keeps its connections open, so only a timeout ends the wait. A sender does not try twice.
 REDIS_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 2, "max_retries": 0}
 _broker_down = Outage(seconds=10)
+HeldTasks = list[tuple[str, tuple[object, ...]]]  # each task's name and arguments
+_held: ContextVar[HeldTasks | None] = ContextVar("held tasks", default=None)
 
 
 def create_app(**options: object) -> Celery:
@@ -58,10 +61,20 @@ def broker_answers() -> bool:
     return True
 
 
+def hold_tasks() -> HeldTasks:
+    """From now on, list tasks instead of queueing them. A child of `serve` cannot reach the queues in its memory."""
+    held: HeldTasks = []
+    _held.set(held)
+    return held
+
+
 def enqueue(task: Task, *arguments: object) -> None:
     """Queue a task after the commit. Its work must be a stored row that a periodic task also finds."""
 
     def send() -> None:
+        if (held := _held.get()) is not None:
+            held.append((task.name, arguments))
+            return
         if _broker_down.is_recent:
             return
         try:
