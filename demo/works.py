@@ -115,7 +115,7 @@ def add_programme() -> None:
         first_year=this_year,
         budgets=[budget * 2, *[budget] * 4],
         must_do=[(code, this_year + 1) for code in must_do],
-        neighbours_within=3000,
+        neighbours_within=5000,
     )
     # Planned ahead of its job, by value for money alone, since the search for the very best plan takes seconds.
     assert programme.job

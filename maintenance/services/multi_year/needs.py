@@ -48,7 +48,12 @@ class Work:
     @property
     def stored_lines(self) -> list[list[str | float | None]]:
         return [
-            [line.need, line.measure and line.measure.pk, line.quantity, None if line.cost is None else str(line.cost)]
+            [
+                line.need,
+                line.measure.pk if line.measure else None,
+                line.quantity,
+                None if line.cost is None else str(line.cost),
+            ]
             for line in (order.line for order in self.orders)
         ]
 
