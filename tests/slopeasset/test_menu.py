@@ -6,7 +6,8 @@ pytestmark = pytest.mark.any_database
 
 DAILY_WORK = {
     "viewer": "Dashboard, Risk list, Map, Reports, Notices",
-    "manager": "Dashboard, Risk list, Map, Flags, Reports, Notices, Programme, Work orders, Next visits, Storm page",
+    "manager": "Dashboard, Risk list, Map, Flags, Reports, Notices, One year's programme, "
+    "Several years' programmes, Budget forecasts, Work orders, Next visits, Storm page",
     "engineer": "Dashboard, Risk list, Map, Flags, Notices, Work orders, Review queue, Urgent reports, New slopes, "
     "Storm page, Alarms, Slopes",
     "administrator": "Dashboard, Risk list, Map, Reports, Notices, Slopes, Imports, Users, System status",
