@@ -3,7 +3,7 @@ BIN = .venv/bin
 # A worker takes a whole file, so that what its tests share is built once.
 IN_PARALLEL = -n 2 --dist loadfile --no-loadscope-reorder
 
-.PHONY: install install-dev demo solver test test-servers check translations lock
+.PHONY: install install-dev demo solver test test-servers check translations pictures lock
 
 install: .venv/installed
 
@@ -50,6 +50,10 @@ check: .venv/installed-dev node_modules/installed
 
 translations: .venv/installed-dev
 	$(BIN)/python -m tests.translations.catalogues
+
+# Needs Chromium, and a Chinese font.
+pictures: solver
+	$(BIN)/pytest -o 'python_functions=take_*' tests/docs/pictures.py $(ARGS)
 
 # Needs uv. The locks hold for every platform and every Python from 3.11.
 lock:

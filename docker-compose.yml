@@ -1,4 +1,4 @@
-# Copy .env.example to .env and fill it in first. See docs/operations.md.
+# Copy .env.example to .env and fill it in first. See docs/administrator.md.
 name: slopeasset
 
 x-app: &app

@@ -74,7 +74,7 @@ def time_of_day(variable: str, default: str) -> time:
 
 def single_sign_on() -> tuple[str, str, str]:
     """The issuer, the client's id and its secret. All are blank where single sign-on is off."""
-    names = [f"SLOPEASSET_OIDC_{name}" for name in ("ISSUER", "CLIENT_ID", "CLIENT_SECRET")]
+    names = ["SLOPEASSET_OIDC_ISSUER", "SLOPEASSET_OIDC_CLIENT_ID", "SLOPEASSET_OIDC_CLIENT_SECRET"]
     issuer, client_id, secret = (os.environ.get(name, "").strip() for name in names)
     if any((issuer, client_id, secret)) and not all((issuer, client_id, secret)):
         raise ImproperlyConfigured(f"single sign-on needs all of {', '.join(names)}. Set them all, or none.")
