@@ -15,7 +15,7 @@ from django.views.decorators.http import require_GET
 
 from slopeasset.accounts.sign_on import provider
 from slopeasset.accounts.sign_on.admission import admit
-from slopeasset.accounts.sign_on.signed_out import SIGNED_OUT_COOKIE
+from slopeasset.accounts.sign_on.signed_out import SIGNED_OUT_COOKIE, note_sign_out
 from slopeasset.accounts.views import first_page
 from slopeasset.common import audit
 
@@ -61,6 +61,8 @@ def finish(request: HttpRequest) -> HttpResponse:
             user = admit(identity)
     except ValidationError as refusal:
         logger.warning("Subject %r, in the groups %r, was not let in.", identity.subject, sorted(identity.groups))
+        # Otherwise the provider would send the same refused account back, whoever tried next in this browser.
+        note_sign_out(request)
         return _refuse(request, refusal.messages[0], 403)
     wanted = request.session.pop(WANTED, reverse("home"))
     login(request, user, "slopeasset.accounts.backends.RoleBackend")

@@ -107,6 +107,7 @@ def test_no_mapped_group_means_no_access_and_takes_away_what_was_held(provider):
     refused = provider.sign_on(groups=["south", "former", "cooks"])
     assert (refused.status_code, User.objects.count()) == (403, 0)
     assert "in no group that has access" in refused.text
+    assert "prompt=login" in refused.client.get("/login/sso/").url  # so that another account can be tried
     earlier = provider.sign_on(groups=["engineers"])
     _, secret = Token.issue(User.objects.get())
     assert provider.sign_on().status_code == 403
@@ -170,6 +171,22 @@ def test_an_answer_to_another_request_is_refused(provider, client, check):
     session[f"_state_provider_{parse_qs(urlsplit(back).query)['state'][0]}"]["data"][check] = "x" * 48
     session.save()
     assert (client.get(back).status_code, User.objects.count()) == (400, 0)
+
+
+def test_an_id_token_counts_only_if_the_provider_signed_it_for_this_site(provider):
+    faults = {
+        "for another site": {"claims": {"aud": "payroll"}},
+        "for another site, at our request": {"claims": {"aud": "payroll", "azp": "slopeasset"}},
+        "from another issuer": {"claims": {"iss": "https://another.example"}},
+        "expired": {"claims": {"exp": 1}},
+        "changed after signing": {"claims": {"groups": ["engineers"]}, "signature": "old"},
+        "by an unknown key": {"header": {"kid": "unknown"}},
+        "unsigned": {"header": {"alg": "none"}, "signature": "none"},
+    }
+    answers = {name: provider.sign_on(groups=["staff"], spoil=fault).status_code for name, fault in faults.items()}
+    assert (answers, User.objects.count()) == (dict.fromkeys(faults, 400), 0)
+    signed_again = provider.sign_on(groups=["staff"], spoil={"claims": {"groups": ["engineers"]}})
+    assert who(signed_again)["role"] == "engineer"
 
 
 def test_a_provider_that_names_another_issuer_is_not_used(provider, settings, client):
