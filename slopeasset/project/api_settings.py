@@ -26,7 +26,7 @@ SPECTACULAR_SETTINGS = {
     "DESCRIPTION": "The slope register, its inspections and its scores. Send `Authorization: Token …`.",
     "VERSION": "1",
     "SCHEMA_PATH_PREFIX": "/api/v1",
-    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+    "SERVE_PERMISSIONS": ["slopeasset.accounts.api.permissions.IsOfTheAgency"],
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
     # Choices stay where they are used, so two kinds of `status` need no names to tell them apart.

@@ -103,6 +103,7 @@ def test_generated_requests_find_no_server_error_or_mismatch(administrator, monk
     settings.API_REQUESTS_PER_MINUTE = 10**6
     world.add_agency_records()
     world.add_district("North")
+    WorkOrder.objects.update(owner=administrator)  # `my-orders` answers only their owner
     headers = {"Authorization": f"Token {Token.issue(administrator)[1]}", "Accept-Encoding": "identity"}
     schema = schemathesis.openapi.from_dict(json.loads(api(administrator).get("/api/v1/schema/?format=json").content))
     schema.app = get_wsgi_application()

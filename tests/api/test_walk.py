@@ -25,7 +25,7 @@ pytestmark = pytest.mark.slow
 PUBLIC = {"/login/", "/admin/login/", "/logout/", "/language/", "/healthz", "/api/v1/<unknown>"}
 PUBLIC |= {"/login/sso/", "/login/sso/callback/", "/password/reset/", "/password/reset/<uidb64>/<token>/"}
 # All that answers a contractor, but for their own orders. None of it holds a record.
-OPEN_TO_CONTRACTORS = PUBLIC | {"/password/", "/api/v1/me/", "/api/v1/docs/", "/api/v1/schema/"}
+OPEN_TO_CONTRACTORS = PUBLIC | {"/password/", "/api/v1/me/"}
 OPEN_TO_CONTRACTORS |= {f"/field/{name}" for name in ("worker.js", "manifest.json", "catalog.js")}
 OWN_ACCOUNT = {"slopeasset_token", "slopeasset_auditentry"}
 
