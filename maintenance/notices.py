@@ -49,10 +49,10 @@ def word_advice(notice: Notice, districts: Districts) -> Message:
 
 def word_order(notice: Notice, districts: Districts) -> Message:
     """It may go to a contractor, so of the slope it says only where that is."""
-    facts = notice.values
+    facts, own_list = notice.values, reverse("own_orders:list")
     if notice.slope is None:
         line = _("New work orders for %(person)s: %(count)s. The first is due on %(deadline)s.") % facts
-        return Message(str(OrderNews.GIVEN.label), [line], reverse("admin:maintenance_workorder_changelist"))
+        return Message(str(OrderNews.GIVEN.label), [line], reverse("admin:maintenance_workorder_changelist"), own_list)
     kind = OrderNews(facts["news"]).label if "news" in facts else notice.get_kind_display()
     subject = _("%(kind)s: %(about)s") % {"kind": kind, "about": f"W-{facts['order']} {notice.slope.code}"}
     lines = [facts["name"] or label_of(facts["need"]), notice.slope.place, facts["text"]]
@@ -61,7 +61,7 @@ def word_order(notice: Notice, districts: Districts) -> Message:
     elif facts["news"] in (OrderNews.GIVEN, OrderNews.CHANGED, OrderNews.RETURNED):
         lines.append(_("It is due on %(deadline)s.") % facts)
     path = reverse("admin:maintenance_workorder_change", args=[facts["order"]])
-    return Message(subject, list(filter(None, lines)), path)
+    return Message(subject, list(filter(None, lines)), path, own_list)
 
 
 def word_programme(notice: Notice, districts: Districts) -> Message:

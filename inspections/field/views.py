@@ -22,7 +22,7 @@ from inspections.choices import Direction, Grade, Works
 from inspections.models import Inspection
 from inspections.models.checklist import checklist_in_use, known_items
 from inspections.services.submissions import MAX_PHOTOS
-from slopeasset.accounts.access import may, require, user_of
+from slopeasset.accounts.access import ORDER_OWNERS, may, require, user_of
 from slopeasset.common.types import Context
 from slopes.choices import Material, Side, SlopeType
 from slopes.models import Slope
@@ -108,6 +108,7 @@ def _config(request: HttpRequest) -> Context:
             "signOut": reverse("logout"),
             "language": reverse("set_language"),
             "admin": reverse("admin:index") if user.is_staff else None,
+            "work": reverse("own_orders:list") if user.has_role(ORDER_OWNERS) else None,
             **{name: reverse(f"field:{name}") for name in ("app", "session", "worker")},
         },
         "maxPhotos": MAX_PHOTOS,

@@ -12,8 +12,8 @@ from slopeasset.notices.models import Notice
 
 
 def tell_of_new_orders(orders: QuerySet[WorkOrder], owner: User) -> None:
-    """Staff find their orders on the office's lists. A contractor gets one notice for each district's share."""
-    if not owner.is_contractor:
+    """The office finds its orders on its lists. Anybody else gets one notice for each district's share."""
+    if owner.is_staff:
         return
     for share in orders.values("slope__district").annotate(count=Count("pk"), first=Min("deadline")).order_by():
         facts = {"count": share["count"], "deadline": str(share["first"]), "person": str(owner)}
@@ -27,8 +27,9 @@ def tell(person: User, news: OrderNews, order: WorkOrder, text: str = "") -> Non
     )
 
 
-def tell_contractor(news: OrderNews, order: WorkOrder) -> None:
-    if order.owner.is_contractor:
+def tell_owner(news: OrderNews, order: WorkOrder) -> None:
+    """Only a contractor or an inspector, who cannot open the office's lists."""
+    if not order.owner.is_staff:
         tell(order.owner, news, order)
 
 

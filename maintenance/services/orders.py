@@ -26,7 +26,7 @@ def amend(order: WorkOrder, **values: object) -> WorkOrder:
     if changed:
         lock_unfinished(order)
     if "owner" in changed:
-        order_notices.tell_contractor(OrderNews.TAKEN_AWAY, order)
+        order_notices.tell_owner(OrderNews.TAKEN_AWAY, order)
     is_estimate_given = values.get("estimated_cost", order.estimated_cost) != order.estimated_cost
     quantity = values.get("quantity")
     if isinstance(quantity, int | float) and quantity != order.quantity and not is_estimate_given:
@@ -37,7 +37,7 @@ def amend(order: WorkOrder, **values: object) -> WorkOrder:
     if "deadline" in values:
         visit_rows.change(_open_visits(order, Visit.Purpose.SCREENING), "due_on", order.deadline)
     if changed - {"estimated_cost"}:
-        order_notices.tell_contractor(OrderNews.GIVEN if "owner" in changed else OrderNews.CHANGED, order)
+        order_notices.tell_owner(OrderNews.GIVEN if "owner" in changed else OrderNews.CHANGED, order)
     return order
 
 
@@ -75,7 +75,7 @@ def finish(
     if order.calls_reinspection:
         visits.call_reinspection(order, finished_on)
     if not order.reports.filter(status=Decision.ACCEPTED, reported_by=order.owner_id).exists():
-        order_notices.tell_contractor(OrderNews.FINISHED, order)
+        order_notices.tell_owner(OrderNews.FINISHED, order)
     return order
 
 
@@ -114,7 +114,7 @@ def reopen(order: WorkOrder, reason: str) -> WorkOrder:
         report.save()
         order_notices.tell(report.reported_by, OrderNews.REOPENED, order)
     else:
-        order_notices.tell_contractor(OrderNews.REOPENED, order)
+        order_notices.tell_owner(OrderNews.REOPENED, order)
     return order
 
 
@@ -158,7 +158,7 @@ def cancel(order: WorkOrder, reason: str) -> WorkOrder:
     visit_rows.cancel(_open_visits(order, Visit.Purpose.SCREENING))
     if order.flag_id and not WorkOrder.objects.filter(flag=order.flag_id).in_hand().exists():
         flags.withdraw_action([order.flag_id])
-    order_notices.tell_contractor(OrderNews.CANCELLED, order)
+    order_notices.tell_owner(OrderNews.CANCELLED, order)
     return order
 
 

@@ -204,7 +204,7 @@ def _letter(delivery: Delivery) -> Letter:
     # Anybody in a chat group may be an engineer.
     can_acknowledge = (notice.is_urgent or notice.original_id) and (user is None or may(user, "change", Notice))
     # An inspector cannot open the admin. Their home is the field app, which lists their visits.
-    path = reverse("home") if user and not user.is_staff else message.path
+    path = (message.phone_path or reverse("home")) if user and not user.is_staff else message.path
     return Letter(
         id=identity.hexdigest()[:32],
         kind=notice.kind,

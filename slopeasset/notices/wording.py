@@ -82,6 +82,7 @@ class Message(NamedTuple):
     subject: str
     lines: list[str]
     path: str
+    phone_path: str = ""  # for those who cannot open the admin
 
 
 Districts = Collection[int] | None  # those of the reader; None is all of them

@@ -132,6 +132,21 @@ def test_each_side_is_told_and_a_contractor_hears_nothing_else(
     assert len([mail for mail in mailoutbox if mail.to == [contractor.email]]) >= 3
 
 
+def test_an_inspector_is_told_of_their_order_and_led_to_it(settings, order, inspector, client, mailoutbox):
+    settings.EMAIL_URL, settings.SITE_URL = "memorymail://", "http://testserver"
+    orders.amend(order, owner=inspector)
+    [mail] = [mail for mail in mailoutbox if mail.to == [inspector.email]]
+    assert ("New work order" in mail.subject, "http://testserver/work/" in mail.body) == (True, True)
+    client.force_login(inspector)
+    assert client.get("/field/session/").json()["urls"]["work"] == "/work/"
+    assert 'href="/field/"' in client.get("/work/").text
+
+
+def test_a_contractor_cannot_read_the_schema_which_names_the_agencys_own_fields(contractor, client):
+    client.force_login(contractor)
+    assert [client.get(f"/api/v1/{page}/").status_code for page in ("schema", "docs")] == [403, 403]
+
+
 def at_once(*steps):
     """What each returned, or None where it was refused."""
     barrier = Barrier(len(steps))

@@ -51,6 +51,7 @@ export async function visitsScreen() {
         download && quiet(format(gettext("Slopes kept on this phone: %(count)s"), download)),
         download?.whole === false &&
             quiet(gettext("Your districts have more. Finding a slope while you have signal keeps it too.")),
+        config.urls.work && link(gettext("My work orders"), config.urls.work),
         config.urls.admin && link(gettext("Office pages"), config.urls.admin),
         navigator.onLine && languageForm(),
         button(format(gettext("Sign out %(username)s"), config), signOut, "plain"),
