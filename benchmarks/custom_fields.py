@@ -6,11 +6,9 @@ user who sees every slope. It includes PostgreSQL's own process, and so needs Li
 
 import argparse
 import statistics
-import time
 from functools import partial
-from pathlib import Path
 
-from benchmarks.harness import DATABASES, scratch_installation, step_in
+from benchmarks.harness import DATABASES, cpu_seconds, scratch_installation, step_in
 
 step = partial(step_in, "benchmarks.custom_fields")
 REQUESTS = 5
@@ -60,15 +58,6 @@ def prepare(count: int) -> None:
             copy(FieldValue, f"slope_id = 1 AND field_id = {field.pk}", slope_id="n", code=CODE, **value)
         cursor.execute("ANALYZE" if connection.vendor == "sqlite" else "VACUUM ANALYZE")
     recount_if_due()
-
-
-def cpu_seconds() -> float:
-    from django.db import connection
-
-    if connection.vendor == "sqlite":
-        return time.process_time()
-    nanoseconds = Path(f"/proc/{connection.connection.info.backend_pid}/schedstat").read_text().split()[0]
-    return time.process_time() + int(nanoseconds) / 1e9
 
 
 def time_lists() -> dict[str, float]:

@@ -72,8 +72,10 @@ def compare_loads(instruments: list[Any], total: int, folder: Path, user: Any, r
     del written
     headers = {"Authorization": f"Token {Token.issue(user, scope='readings')[1]}", "Host": "localhost"}
 
+    client = Client()  # one for all, since each would start the site anew and list its static files
+
     def post(body: bytes) -> None:
-        answer = Client().post("/api/v1/readings/", body, "application/json", headers=headers)
+        answer = client.post("/api/v1/readings/", body, "application/json", headers=headers)
         assert answer.status_code == 201, answer.content[:500]
 
     loads: dict[str, Callable[[], object]] = {

@@ -1,7 +1,7 @@
-"""Pages, API lists and commands on PostgreSQL, small against large: python -m benchmarks.pages [--slopes SMALL LARGE]
+"""Pages, API lists and commands on PostgreSQL, small against large: python -m benchmarks.pages [--slopes LARGE]
 
-Each time is the median of requests through the whole Django stack. The two sizes take turns, so that other load on
-the machine falls on both.
+The small register has 1,000 slopes and ten years of records, and the large one is copied from it: see `copies`.
+Each time is the median of requests through the whole Django stack, in CPU time with the database's, which needs Linux.
 """
 
 import argparse
@@ -9,21 +9,22 @@ import math
 import os
 import statistics
 import tempfile
-from contextlib import ExitStack
-from datetime import timedelta
+from datetime import date, timedelta
 from functools import partial
 from itertools import product
 from typing import Any
 from urllib.parse import urlencode
 
-from benchmarks.harness import step_in, timed
-from benchmarks.nightly import run_to_the_end, seed, train_health_model
+from benchmarks.harness import cpu_seconds, step_in, timed
+from benchmarks.nightly import run_to_the_end, train_health_model
 from tests.servers import Installation, Postgres
 
 step = partial(step_in, "benchmarks.pages")
 USERS = {"district": "District user", "administrator": "Administrator"}
 LIST = "/admin/scoring/score/"
-TURNS, REQUESTS = 2, 3
+LAYERS = "/api/v1/features/collections/"
+SMALL, REQUESTS = 1000, 3
+SHARE_WITH_SECTIONS = 0.01  # no list reads them, and solving them takes long
 COMMANDS = (
     "create_token administrator",
     "score",
@@ -34,33 +35,56 @@ COMMANDS = (
 )
 
 
-def prepare(count: int) -> float:
-    """Store and score the slopes, and return the seconds that a recount takes."""
-    from django.db import connection
+def prepare() -> None:
+    """Store and score the small register."""
     from django.db.models import F
 
-    from desk.tasks import recount_if_due
+    from benchmarks.old_register import seed
     from scoring.models import ScoreChange
     from slopeasset.accounts.models import User
     from slopes.models import District
 
-    seed(count, visits=1)
+    seed(SMALL, SHARE_WITH_SECTIONS)
     train_health_model()
-    run_to_the_end(count)
-    # All but 1 % were last scored a while ago, as on an ordinary morning.
-    older = ScoreChange.objects.alias(rest=F("slope") % 100).exclude(rest=0)
-    older.update(scored_at=F("scored_at") - timedelta(days=100))
+    run_to_the_end(SMALL)
+    # All but 1 % were last scored long ago.
+    ScoreChange.objects.alias(rest=F("slope") % 100).exclude(rest=0).update(scored_at=F("scored_at") - timedelta(800))
     # A first score has not worsened, so these stand in for scores that did.
     recent = ScoreChange.objects.alias(rest=F("slope") % 100).filter(rest=0, needs_measures=True)
     recent.update(is_first=False, worsened=True, declined=True)
     User.objects.create_superuser("administrator")
     User.objects.create_user("district", role="manager").districts.add(District.objects.get(name="Central"))
+    settle()
+
+
+def enlarge(count: int) -> dict[str, float]:
+    """Returns the seconds that each part took."""
+    from django.utils import timezone
+
+    from benchmarks.copies import multiply
+    from desk.models import YearRecount
+    from desk.tasks import recount_a_year, recount_if_due
+    from maintenance.tasks import count_failures
+
+    # Only last year's report is timed, so this year's need not be counted.
+    YearRecount.objects.create(year=timezone.localdate().year, not_before=timezone.now() + timedelta(hours=1))
+    parts = {
+        "copying": partial(multiply, count // SMALL),
+        "vacuuming": settle,
+        "the count of failures": count_failures,
+        "the recount": recount_if_due,
+        "a year's recount": recount_a_year,
+        "vacuuming again": partial(settle, "desk_mapcell"),
+    }
+    return {name: timed(work) for name, work in parts.items()}
+
+
+def settle(table: str = "") -> None:
+    """Do what autovacuum would within minutes."""
+    from django.db import connection
+
     with connection.cursor() as cursor:
-        # What autovacuum would do within minutes.
-        cursor.execute("VACUUM ANALYZE")
-        seconds = timed(recount_if_due)
-        cursor.execute("VACUUM ANALYZE")
-    return seconds
+        cursor.execute(f"VACUUM ANALYZE {table}")
 
 
 def addresses(user: Any) -> dict[str, str]:
@@ -97,9 +121,12 @@ def addresses(user: Any) -> dict[str, str]:
         "marks, whole network": ("map/marks/", whole),
         "marks, whole network, filtered": ("map/marks/", whole | {"grade": "C"}),
         "marks, close up": ("map/marks/", near),
+        "Last year's report": ("reports/", {"year": date.today().year - 1}),
     }
     pages = {name: f"{LIST}{path}?{urlencode(query)}" for name, (path, query) in queries.items()}
-    return {"Dashboard": "/admin/", **pages, "Slope page": slope.get_absolute_url(), **other_lists(user)}
+    layers = {f"GIS layer of {name}": f"{LAYERS}{name}/items" for name in ("slopes", "failures", "instruments")}
+    others = {"Storm page": "/admin/maintenance/closure/storm/", "Slope page": slope.get_absolute_url()}
+    return {"Dashboard": "/admin/", **pages, **others, **layers, **other_lists(user)}
 
 
 def other_lists(user: Any) -> dict[str, str]:
@@ -121,6 +148,7 @@ def other_lists(user: Any) -> dict[str, str]:
 
 
 def time_pages(username: str) -> dict[str, list[float]]:
+    from django.db import connection
     from django.test import Client
 
     from slopeasset.accounts.models import User
@@ -128,19 +156,19 @@ def time_pages(username: str) -> dict[str, list[float]]:
     user, client = User.objects.get(username=username), Client(headers={"host": "localhost"})
     client.force_login(user, "slopeasset.accounts.backends.RoleBackend")
 
-    def fetch(address: str) -> None:
+    def milliseconds(address: str) -> float:
+        connection.cursor().execute("SET max_parallel_workers_per_gather = 0")  # their time would go uncounted
+        began = cpu_seconds()
         assert client.get(address).status_code == 200, address
+        return 1000 * (cpu_seconds() - began)
 
     # The first request of each kind loads templates, models or the solver, and is left out.
-    return {
-        name: [1000 * timed(partial(fetch, address)) for _ in range(REQUESTS + 1)][1:]
-        for name, address in addresses(user).items()
-    }
+    return {name: [milliseconds(address) for _ in range(REQUESTS + 1)][1:] for name, address in addresses(user).items()}
 
 
 def report(installations: list[Installation]) -> None:
     times: dict[str, dict[tuple[str, int], list[float]]] = {}
-    for _turn, user, (size, installation) in product(range(TURNS), USERS, enumerate(installations)):
+    for user, (size, installation) in product(USERS, enumerate(installations)):
         for page, milliseconds in step(installation, f"time_pages({user!r})").items():
             times.setdefault(page, {}).setdefault((user, size), []).extend(milliseconds)
     print(f"| Page | {' | '.join(f'{title}, ms | Ratio' for title in USERS.values())} |\n{'|---' * 5}|")
@@ -164,17 +192,21 @@ def time_commands(installations: list[Installation]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--slopes", type=int, nargs=2, default=[1000, 1_000_000])
+    parser.add_argument("--slopes", type=int, default=1_000_000, help="in the large register")
+    parser.add_argument("--commands", action="store_true", help="time commands too, which takes many minutes")
+    asked = parser.parse_args()
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
-    with ExitStack() as stack:
-        postgres, installations = stack.enter_context(Postgres()), []
-        for count in parser.parse_args().slopes:
-            folder = stack.enter_context(tempfile.TemporaryDirectory())
-            installations.append(stack.enter_context(Installation(folder, DATABASE_URL=postgres.new_database())))
-            installations[-1].run("migrate")
-            print(f"A recount at {count:,} slopes: {step(installations[-1], f'prepare({count})'):.1f} s", flush=True)
-        report(installations)
-        time_commands(installations)
+    with Postgres() as postgres, tempfile.TemporaryDirectory() as folder:
+        small = Installation(folder, DATABASE_URL=postgres.new_database())
+        small.run("migrate")
+        step(small, "prepare()")
+        # The two share their files of photos and models.
+        large = Installation(folder, DATABASE_URL=postgres.new_database(copy_of=small.env["DATABASE_URL"]))
+        for part, seconds in step(large, f"enlarge({asked.slopes})").items():
+            print(f"At {asked.slopes:,} slopes, {part}: {seconds:.1f} s", flush=True)
+        report([small, large])
+        if asked.commands:
+            time_commands([small, large])
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from maintenance.services import visits
 from scoring.choices import Cause, Evidence, Tier
 from scoring.levels import COUNTED_GRADES, RISK_BANDS, SCALE, counts_as
 from scoring.models import Flag
-from scoring.services.basis import out_of_date_slopes
+from scoring.services.basis import out_of_date_list
 from scoring.services.history import Period, worsened_among
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.districts import district_choices, ids_within
@@ -28,7 +28,7 @@ from slopeasset.common.types import Values, Words
 from slopes.choices import StabilityState
 from slopes.field_forms import PREFIX, conditions_of, filter_inputs
 from slopes.models import CustomField, District, Route, Slope
-from slopes.services.search import Condition, in_own_order, mentions, through_index
+from slopes.services.search import Condition, in_own_order, lead_to_short, mentions, through_index
 
 EVENT_CAUSES = (Cause.FAILURE, Cause.ALARM, Cause.URGENT_REPORT)
 FEW_MATCHES = 2000
@@ -178,7 +178,8 @@ class Selection(forms.Form):
         if text := chosen.get("q"):
             slopes = slopes.filter(mentions(text))
             # The database cannot guess that a text is rare, and would walk the whole list in search of it.
-            if len(ids := slopes.values_list("pk", flat=True)[: FEW_MATCHES + 1]) <= FEW_MATCHES:
+            found = slopes.filter(lead_to_short(text)).values_list("pk", flat=True)
+            if len(ids := found[: FEW_MATCHES + 1]) <= FEW_MATCHES:
                 return Slope.objects.filter(pk__in=bulk.among(ids))
         return slopes
 
@@ -209,7 +210,7 @@ class Selection(forms.Form):
         if grade := chosen.get("ground"):
             slopes = slopes.filter(counts_as(grade, "score__", of_ground=True))
         if self.listed == List.OUT_OF_DATE:
-            slopes &= out_of_date_slopes()
+            slopes &= out_of_date_list()
         elif self.listed == List.ASSESSMENT:
             slopes = slopes.filter(score__needs_assessment=True)
         elif self.listed:

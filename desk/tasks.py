@@ -12,6 +12,7 @@ from desk.services.counts import count_grade_steps, count_slopes
 from desk.services.figures import are_few, state_of_records, total
 from maintenance.services.losses import Pricing
 from maintenance.services.yearly_losses import count_losses
+from scoring.services.basis import forget_scored_revisions
 from slopeasset.common import bulk
 from slopeasset.common.claims import bring_forward, claim_due
 from slopeasset.common.clock import happened_within
@@ -29,6 +30,7 @@ LONGEST_REST = timedelta(hours=1)
 
 @app.task
 def recount_if_due() -> None:
+    forget_scored_revisions()
     if are_few(Slope.objects.all()):
         return
     now = timezone.now()

@@ -14,8 +14,10 @@ from scoring.services.basis import current_basis, out_of_date
 from slopeasset.accounts.models import User
 from slopeasset.common import claims
 from slopeasset.common.choices import Status
+from slopeasset.common.locks import RowsHeld, unless_rows_are_held
 from slopeasset.common.schedule import Daily
 from slopeasset.common.task_queue import app, enqueue
+from slopes.models import OwedRevision
 
 logger = logging.getLogger(__name__)
 # Up to this many changed slopes are scored by the process that changed them, with no broker or queue in the way.
@@ -34,8 +36,12 @@ def rescore(slope_ids: Collection[int] | None, **signal: object) -> None:
         try:
             from scoring.services.scores import score_slopes
 
-            with time_limit(long_answers.SECONDS_IN_A_REQUEST):
+            with time_limit(long_answers.SECONDS_IN_A_REQUEST), unless_rows_are_held():
                 score_slopes(slope_ids)
+            return
+        except RowsHeld:
+            # A run would leave them behind all the slopes of the import that holds them.
+            OwedRevision.add(slope_ids)
             return
         except OutOfTime:
             pass  # A large section is left to a run. Until then its score shows as out of date.

@@ -21,7 +21,7 @@ from slopeasset.common.models import AuditEntry
 from slopeasset.common.types import Values
 from slopeasset.tabular.merge import batches
 from slopes.models import Failure, Incident, Slope
-from slopes.models.register import touch
+from slopes.models.register import touch, touch_without_waiting
 from slopes.services.failures import record_failure
 
 MAX_PHOTOS = 60  # of one inspection or report
@@ -52,7 +52,8 @@ def submit_inspections(posts: Sequence[Post], inspector: User) -> list[Received]
             inspection.time = inspection.revises.time
     if new:
         revised = [inspection.revises for inspection in new.values() if inspection.revises]
-        touch({inspection.slope_id for inspection in (*new.values(), *revised)})
+        # A revision must take its turn with whoever is reviewing or undoing its original.
+        (touch if revised else touch_without_waiting)({one.slope_id for one in (*new.values(), *revised)})
         Inspection.objects.bulk_create(new.values())
         entries = (
             (record.pk, str(record), record.slope_id, {name: [None, value] for name, value in _given(fresh[key])})

@@ -1,7 +1,9 @@
-"""Checking a posted list of readings in a plain loop: a serializer's fields would cost ten times the storing."""
+"""Checking a posted list of readings as arrays, and only odd rows one by one. A serializer would be far slower."""
 
-from collections.abc import Iterable
-from datetime import datetime
+from collections.abc import Collection, Iterable, Mapping
+from datetime import datetime, tzinfo
+from itertools import repeat
+from math import isnan, nan
 from typing import Any
 
 import numpy as np
@@ -24,33 +26,43 @@ FIELDS = {"instrument", "time", "value"}
 
 def validated_batch(rows: list[Json], user: User) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The instrument ids, times and values of rows such as `ReadingSerializer` describes, without those missing."""
-    named = (row.get("instrument") for row in rows if isinstance(row, dict))
-    codes = {code for code in named if isinstance(code, str) and code.isprintable()}
-    instruments = readings.sent_for_by(user, Instrument.objects.all()).in_bulk(codes, field_name="code")
+    shaped = [row if type(row) is dict and len(row) == len(FIELDS) else {} for row in rows]
+    codes, texts = (_texts(shaped, name) for name in ("instrument", "time"))
+    named = {code for code in set(codes) if code.isprintable()}
+    instruments = readings.sent_for_by(user, Instrument.objects.all()).in_bulk(named, field_name="code")
     zone, latest = timezone.get_current_timezone(), readings.latest_time_allowed()
+
+    # Each column as numbers, with NaN for whatever is not plainly right.
+    ids = _looked_up(codes, {code: one.pk for code, one in instruments.items() if not one.retired})
+    times = _looked_up(texts, {text: _seconds(text, zone) for text in set(texts)})
+    values = np.array([value if type(value := row.get("value")) in (float, int) else nan for row in shaped], float)
     codes_for_missing = {one.pk: missing.codes_of(one) for one in instruments.values()}
-    good, errors = [], {}
-    for index, row in enumerate(rows):
-        field = "non_field_errors"
+    special = [*TRACE_CODES, *DOUBTFUL_CODES, *frozenset().union(*codes_for_missing.values())]
+    is_good = (times <= latest) & _are_in_range(ids, values, instruments.values()) & ~np.isin(values, special)
+
+    errors = {}
+    for index in np.flatnonzero(~is_good).tolist():
+        row, field = rows[index], "non_field_errors"
         try:
             if not isinstance(row, dict) or row.keys() != FIELDS:
                 raise ValidationError(_("A reading has an instrument, a time and a value, and nothing else."))
             field = "instrument"
             instrument = _instrument(row[field], instruments)
             field = "time"
-            when = _time(row[field])
-            time = int((when if when.tzinfo else when.replace(tzinfo=zone)).timestamp())
-            if time > latest:
+            if isnan(times[index]):
+                raise ValidationError(_("Write the time as 2026-05-01T14:30, with or without a zone."))
+            if times[index] > latest:
                 raise ValidationError(readings.IN_THE_FUTURE)
             field = "value"
             if (value := _value(row[field], instrument, codes_for_missing[instrument.pk])) is not None:
-                good.append((index, instrument.pk, time, value))
+                values[index], is_good[index] = value, True
         except (ValidationError, serializers.ValidationError) as error:
             errors[index] = {field: error.messages if isinstance(error, ValidationError) else error.detail}
             if len(errors) == MOST_ERRORS_SHOWN:
+                is_good[index:] = False
                 break
-    table = np.array(good, dtype="i8, i8, i8, f8")
-    places, ids, times, values = (table[name] for name in table.dtype.names or ())
+    places = np.flatnonzero(is_good)
+    ids, times, values = ids[places].astype(np.int64), times[places].astype(np.int64), values[places]
     readings.separate_repeated_hour(ids, times, zone)
     for place in places[readings.contradictions(ids, times, values)][:MOST_ERRORS_SHOWN].tolist():
         errors[place] = {"value": [str(readings.CONTRADICTION)]}
@@ -58,6 +70,22 @@ def validated_batch(rows: list[Json], user: User) -> tuple[np.ndarray, np.ndarra
         raise serializers.ValidationError({str(index): messages for index, messages in errors.items()})
     real = ~_doubted(instruments.values(), ids, times, values)
     return ids[real], times[real], values[real]
+
+
+def _texts(rows: list[dict[str, Json]], name: str) -> list[str]:
+    return [text if type(text := row.get(name)) is str else "" for row in rows]
+
+
+def _looked_up(texts: list[str], numbers: Mapping[str, float]) -> np.ndarray:
+    return np.fromiter(map(numbers.get, texts, repeat(nan)), float, len(texts))
+
+
+def _are_in_range(ids: np.ndarray, values: np.ndarray, instruments: Collection[Instrument]) -> np.ndarray:
+    in_range = np.zeros(len(ids), bool)
+    for kind, quantity in READING.items():
+        of_kind = np.isin(ids, [one.pk for one in instruments if one.kind == kind])
+        in_range |= of_kind & (quantity.low <= values) & (values <= quantity.high)
+    return in_range
 
 
 def _doubted(instruments: Iterable[Instrument], ids: np.ndarray, times: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -79,13 +107,16 @@ def _instrument(code: Json, instruments: dict[str, Instrument]) -> Instrument:
     return instruments[code]
 
 
-def _time(text: Json) -> datetime:
+def _seconds(text: str, zone: tzinfo) -> float:
+    """NaN if it is no time."""
     try:
-        if isinstance(text, str) and (when := datetime.fromisoformat(text)).year > 1000:
-            return when
+        when = datetime.fromisoformat(text)
     except ValueError:
-        pass
-    raise ValidationError(_("Write the time as 2026-05-01T14:30, with or without a zone."))
+        return nan
+    if when.year <= 1000:
+        return nan
+    # `replace` would take three times as long.
+    return int(datetime.combine(when, when.time(), when.tzinfo or zone).timestamp())
 
 
 def _value(value: Any, instrument: Instrument, codes_for_missing: frozenset[float]) -> float | None:

@@ -27,7 +27,7 @@ from slopeasset.common.bulk import among
 from slopeasset.common.clock import latest_believable
 from slopeasset.notices.delivery import notify
 from slopeasset.notices.models import Notice
-from slopes.models.register import touch
+from slopes.models.register import touch_without_waiting
 
 STATE_FIELDS = [field.name for field in InstrumentState._meta.fields if not field.primary_key]
 
@@ -84,7 +84,7 @@ class Check:
         )
         self.storms.announce()
         if slope_ids := [pk for pk in self.changed_slopes | self.alarms.changed_slopes if pk is not None]:
-            touch(slope_ids)
+            touch_without_waiting(slope_ids)
 
     def _state_of(self, instrument: Instrument) -> InstrumentState:
         return self._states.get(instrument.pk) or InstrumentState(instrument=instrument)
@@ -184,7 +184,7 @@ def report_silence() -> None:
         event = f"{named.pk}:{since}:{timezone.localdate()}"
         facts = {"instrument": named.code, "since": since}
         notify(Notice.Kind.SILENT_INSTRUMENT, event, instrument.slope_id, districts, **facts)
-    touch({instrument.slope_id for instrument in fallen if instrument.slope_id})
+    touch_without_waiting({instrument.slope_id for instrument in fallen if instrument.slope_id})
 
 
 @transaction.atomic

@@ -119,6 +119,9 @@ class Score(BaseScore):
             # The last three let a filter that few slopes match pass over the rest without fetching them.
             models.Index(fields=["rank", "code", "health_grade", "stability_state", "likelihood"], name="risk_order"),
             models.Index(fields=["visit_due_on", "code"], name="visits_in_due_order"),
+            # These two lead to the scores that are out of date though their slopes have not changed.
+            models.Index(fields=["basis", "scored_at"], name="scores_by_basis"),
+            models.Index(fields=["recheck_on"], condition=models.Q(recheck_on__isnull=False), name="scores_to_recheck"),
         ]
         ordering = ["rank", "code"]
         verbose_name = _("score")

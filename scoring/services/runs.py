@@ -22,6 +22,7 @@ from slopeasset.common.installation import note_clock
 from slopeasset.notices.delivery import notify
 from slopeasset.notices.models import Notice
 from slopes.models import Slope
+from slopes.models.register import give_owed_revisions
 
 logger = logging.getLogger(__name__)
 # Long enough to spread each query's cost, short enough that an inspector never waits long for SQLite's lock.
@@ -46,6 +47,7 @@ def plan(run_id: int) -> None:
         # An install that only runs `slopeasset score` has no beat to notice a silent instrument, or a wrong clock.
         report_silence()
         note_clock()
+        give_owed_revisions()
         basis = current_basis()
     except Exception as error:
         logger.exception("Run %s cannot start", run_id)

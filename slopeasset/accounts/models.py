@@ -1,7 +1,7 @@
 import hashlib
 import secrets
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -15,7 +15,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.contrib.sessions.models import Session
 from django.core.exceptions import ValidationError
 from django.core.validators import RegexValidator
-from django.db import OperationalError, models, transaction
+from django.db import models, transaction
 from django.db.models import Exists, F, OuterRef, Q
 from django.db.models.signals import m2m_changed
 from django.dispatch import receiver
@@ -25,6 +25,7 @@ from django.utils.translation import gettext_lazy as _
 from slopeasset.accounts.access import ADMINISTRATORS_ONLY, EVERYONE, OFFICE_STAFF, READING_POSTERS, Access, Shared
 from slopeasset.accounts.choices import Role
 from slopeasset.common import audit
+from slopeasset.common.locks import only_if_convenient
 from slopeasset.common.models import AuditEntry
 from slopeasset.common.records import Record
 
@@ -361,18 +362,18 @@ class Token(Record):
         if sends_readings and not self.sends_readings:
             Token.objects.filter(pk=self.pk).update(sends_readings=True)
         if self.refusals or _is_worth_renewing(self.last_used_at):
-            # Reading goes on when nothing can be written, as on a full disk.
-            with suppress(OperationalError):
+            with only_if_convenient():
                 Token.objects.filter(pk=self.pk).update(last_used_at=timezone.now(), refusals=0)
 
     def note_refusal(self) -> None:
         row = Token.objects.filter(pk=self.pk)
-        if self.refusals < REFUSALS_COUNTED:
-            row.update(last_refused_at=timezone.now(), refusals=F("refusals") + 1)
-        elif _is_worth_renewing(self.last_refused_at):
-            row.update(last_refused_at=timezone.now())
+        with only_if_convenient():
+            if self.refusals < REFUSALS_COUNTED:
+                row.update(last_refused_at=timezone.now(), refusals=F("refusals") + 1)
+            elif _is_worth_renewing(self.last_refused_at):
+                row.update(last_refused_at=timezone.now())
 
 
 def _is_worth_renewing(noted: datetime | None) -> bool:
-    # Only to the hour, so that reading seldom waits for SQLite's one writer.
+    # Only to the hour, so that reading seldom writes.
     return noted is None or timezone.now() - noted > timedelta(hours=1)

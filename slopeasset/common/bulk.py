@@ -66,13 +66,18 @@ def upsert(
     columns: Sequence[str],
     rows: Rows,
     unique: Sequence[str],
+    unchanged: Sequence[str] = (),
     **constants: object,
 ) -> None:
-    """Insert rows. Where `unique` matches a stored row, set only its `columns` and `constants`."""
+    """Insert rows. Where `unique` matches a stored row, set only its `columns` and `constants`.
+
+    Name as `unchanged` a unique column that stays as it is. If it is set, PostgreSQL makes whoever stores
+    a reference to the row wait.
+    """
     names, whole_rows = _complete(model, columns, rows, constants)
     table = _quote(model._meta.db_table)
     keys = [_column(model, name) for name in unique]
-    changing = [_column(model, name) for name in (*columns, *constants) if name not in unique]
+    changing = [_column(model, name) for name in (*columns, *constants) if name not in (*unique, *unchanged)]
     assignments = ", ".join(f"{name} = excluded.{name}" for name in changing)
     conflict = f"ON CONFLICT ({', '.join(keys)}) DO " + (f"UPDATE SET {assignments}" if changing else "NOTHING")
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from datetime import timedelta
-from threading import Lock, Thread
+from threading import Event, Lock, Thread
 
 from django.conf import settings
 from django.db import connection, transaction
@@ -39,6 +39,7 @@ STILL_NEWS = timedelta(days=3)
 CAN_WAIT = (Kind.SILENT_INSTRUMENT, Kind.DIGEST, Kind.RUN_FAILED, Kind.UNDELIVERED, Kind.SYSTEM)
 
 # In each process one thread sends, and at most one waits to follow it.
+is_server = Event()  # this process outlives its requests, so a thread of it can send
 _sending, _next_in_line = Lock(), Lock()
 
 
@@ -66,6 +67,9 @@ def notify_urgently(
     """As `notify`, and it escalates until it is acknowledged. See also `escalation.register_dealt_with`."""
     escalates_at = timezone.now() + Escalation.in_force().wait
     store(kind, event, district_ids, slope_id=slope_id, values=values, is_urgent=True, escalates_at=escalates_at)
+    if is_server.is_set():
+        # The workers may all be in tasks that wait for an import.
+        transaction.on_commit(send_notices.run)
 
 
 @transaction.atomic

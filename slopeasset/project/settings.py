@@ -59,6 +59,7 @@ TASK_MODULES = (
     "slopeasset.notices.tokens",
     "slopeasset.operations.backups",
     "slopeasset.operations.pulses",
+    "slopes.tasks",
     "monitoring.tasks",
     "scoring.tasks",
     "maintenance.tasks",
@@ -72,6 +73,7 @@ LONG_TASKS = (
     "maintenance.tasks.size_measures",
     "maintenance.tasks.judge_slopes_wet",
     "desk.tasks.recount_if_due",
+    "desk.tasks.recount_a_year",
 )
 
 # Notices

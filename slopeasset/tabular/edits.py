@@ -79,7 +79,8 @@ class Writer:
 
     def _update(self, edits: list[Edit]) -> None:
         columns = self._columns(edits) | {"id": [edit.pk for edit in edits]}
-        bulk.upsert(self.model, list(columns), self._for_database(columns), ["id"], **self.constants)
+        unchanged = [] if any(self.identity in edit.changes for edit in edits) else [self.identity]
+        bulk.upsert(self.model, list(columns), self._for_database(columns), ["id"], unchanged, **self.constants)
         self._log(AuditEntry.Action.CHANGED, edits, (edit.changes for edit in edits))
 
     def _for_database(self, columns: Mapping[str, Sequence[object]]) -> bulk.Rows:

@@ -5,6 +5,7 @@ from slopes.models.evidence import Assessment, CrossSection, JointSurvey
 from slopes.models.incidents import Failure, Incident
 from slopes.models.materials import LibraryMaterial
 from slopes.models.register import Route, Slope, SlopeRecord
+from slopes.models.revisions import NewRevision, OwedRevision
 from slopes.models.roads import Stretch
 from slopes.models.rules import RuleSet
 
@@ -19,6 +20,8 @@ __all__ = [
     "Incident",
     "JointSurvey",
     "LibraryMaterial",
+    "NewRevision",
+    "OwedRevision",
     "Route",
     "RuleSet",
     "Slope",

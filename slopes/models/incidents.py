@@ -28,6 +28,7 @@ class Incident(Withdrawable):
     """Bad news that tells the slope's managers, and flags it until an engineer resolves it."""
 
     access = Access(district="slope__district", add=FIELD_STAFF, change=ENGINEERS)
+    is_urgent_when_new = True
     notice_kind: Notice.Kind
 
     # Made by the phone, so that sending a report twice stores it once.

@@ -11,12 +11,14 @@ from django.utils.translation import gettext_lazy as _
 
 from slopeasset.accounts.access import OFFICE_STAFF, Access
 from slopeasset.common.bulk import among
+from slopeasset.common.locks import RowsHeld, unless_rows_are_held
 from slopeasset.common.names import alike_key
 from slopeasset.common.records import Record
 from slopes import quantities
 from slopes.benches import validate_benches
 from slopes.choices import Material, Side, SlopeType
 from slopes.models.districts import District
+from slopes.models.revisions import NewRevision, OwedRevision
 from slopes.signals import announce
 
 
@@ -28,7 +30,33 @@ def new_revision() -> int:
 def touch(slope_ids: Collection[int]) -> None:
     """Mark slopes as changed. Call it in the transaction that changes their records."""
     Slope.objects.filter(pk__in=among(slope_ids)).update(revision=new_revision())
+    note_new_revisions(slope_ids)
+
+
+def note_new_revisions(slope_ids: Collection[int]) -> None:
+    """Call it in every transaction that gives slopes a revision."""
+    NewRevision.add(slope_ids)
     announce(slope_ids)
+
+
+def touch_without_waiting(slope_ids: Collection[int]) -> None:
+    """As `touch`, for news that must not wait for an import. It may leave the slopes unlocked."""
+    try:
+        with unless_rows_are_held():
+            touch(slope_ids)
+    except RowsHeld:
+        OwedRevision.add(slope_ids)
+
+
+def give_owed_revisions() -> None:
+    """Touch those of the slopes that nobody holds any more."""
+    if not (owed := dict(OwedRevision.objects.values_list("pk", "slope"))):
+        return
+    with transaction.atomic():
+        slopes = Slope.objects.filter(pk__in=among(owed.values())).select_for_update(no_key=True, skip_locked=True)
+        if free := set(slopes.values_list("pk", flat=True)):
+            OwedRevision.objects.filter(pk__in=among(owed), slope__in=among(free)).delete()
+            touch(free)
 
 
 def validate_not_future(day: date) -> None:
@@ -167,8 +195,9 @@ class Slope(Record):
         self.revision = new_revision()
         if kwargs.get("update_fields"):
             kwargs["update_fields"] = [*kwargs["update_fields"], "revision"]
-        super().save(*args, **kwargs)
-        announce([self.pk])
+        with transaction.atomic():
+            super().save(*args, **kwargs)
+            note_new_revisions([self.pk])
 
     def get_absolute_url(self) -> str:
         return reverse("admin:scoring_score_change", args=[self.pk])
@@ -201,6 +230,7 @@ class SlopeRecord(Record):
     """A record that bears on a slope's score, so saving it re-scores the slope."""
 
     locked_after = ("slope",)
+    is_urgent_when_new = False
 
     slope = models.ForeignKey(Slope, models.PROTECT, verbose_name=_("slope"))
 
@@ -211,7 +241,8 @@ class SlopeRecord(Record):
         with transaction.atomic():
             # The slope's row is locked first, in the order that scoring locks it.
             if self.slope_id:  # only a failure may have none
-                touch([self.slope_id])
+                is_urgent = self.is_urgent_when_new and self._state.adding
+                (touch_without_waiting if is_urgent else touch)([self.slope_id])
             super().save(*args, **kwargs)
 
     @property

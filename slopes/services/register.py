@@ -10,11 +10,10 @@ from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
 from slopeasset.tabular.edits import Edit, Fields, Writer, edit_stored
 from slopes.models import CustomField, Slope
-from slopes.models.register import new_revision
+from slopes.models.register import new_revision, note_new_revisions
 from slopes.services.duplicates import Place, likely_duplicates
 from slopes.services.field_index import index_slopes
 from slopes.services.retiring import HAS_OPEN_INCIDENT, with_open_incidents
-from slopes.signals import announce
 
 FIELDS = [field.name for field in Slope._meta.fields if field.name not in ("id", "revision")]
 
@@ -31,7 +30,7 @@ def write_slopes(edits: Iterable[Edit], user: User | None) -> None:
     if written := writer.write(checked):
         slope_ids = [pk for _row, pk in written]
         index_slopes(slope_ids)
-        announce(slope_ids)
+        note_new_revisions(slope_ids)
 
 
 def needs_district(user: User) -> bool:

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from django.db import connection
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet, TextField
+from django.db.models.functions import Cast
 from django.db.models.lookups import IContains
 from django.db.models.sql.compiler import SQLCompiler
 
@@ -30,6 +32,27 @@ def mentions(text: str) -> Q:
     """Matches a slope with this text in its code or name, or in anything kept from a file or a custom field."""
     kept = Q(IContains(KeptText("extra"), text)) | Q(IContains(KeptText("original_text"), text))
     return Q(code__icontains=text) | Q(name__icontains=text) | kept
+
+
+class SpacedText(Func):
+    """All that `mentions` reads, with a 0 around each character. A migration indexes it.
+
+    PostgreSQL's index knows only runs of three characters. Spaced out, one or two make such a run.
+    """
+
+    output_field = TextField()
+    template = "regexp_replace(%(expressions)s, '', '0', 'g')"
+    arg_joiner = " || "
+
+    def __init__(self) -> None:
+        super().__init__("code", "name", *(Cast(KeptText(name), TextField()) for name in ("extra", "original_text")))
+
+
+def lead_to_short(text: str) -> Q:
+    """Matches at least what `mentions` does, and has an index where the text is too short for that one's."""
+    if len(text) > 2 or connection.vendor != "postgresql":
+        return Q()
+    return Q(IContains(SpacedText(), "0".join(text) if len(text) == 2 else f"0{text}0"))
 
 
 class Condition(NamedTuple):

@@ -26,8 +26,8 @@ call_command("create_token", "administrator")
 
 
 class Site:
-    def __init__(self, installation):
-        self.installation = installation
+    def __init__(self, installation, patience=25):
+        self.installation, self.patience = installation, patience
         installation.env |= WATCHED
         self.session, self.token = installation.python(SEED).split()
 
@@ -38,7 +38,7 @@ class Site:
     def ask(self, path, body=None, **headers):
         """The status and the text. A request that hangs fails the test."""
         try:
-            with urlopen(Request(self.url + path, body, headers), timeout=25) as response:
+            with urlopen(Request(self.url + path, body, headers), timeout=self.patience) as response:
                 return response.status, response.read().decode()
         except HTTPError as refusal:
             return refusal.code, refusal.read().decode()

@@ -1,7 +1,9 @@
 """How much, how deep and how often a client may send."""
 
 import time
+from codecs import BOM_UTF8
 from collections.abc import Mapping
+from itertools import chain
 from typing import IO, Any
 
 import orjson
@@ -29,13 +31,16 @@ class JSONParser(parsers.JSONParser):
     ) -> Any:
         body = stream.read()
         # Counted before parsing, since three bytes of JSON can become a hundred in memory.
-        if sum(map(body.count, (b",", b"[", b"{"))) > MAX_VALUES:
+        if len(body) - len(body.translate(None, b",[{")) > MAX_VALUES:
             message = _("The JSON has more than the limit of %(limit)s values. Send it in parts.")
             raise ParseError(message % {"limit": f"{MAX_VALUES:,}"})
         try:
-            data = orjson.loads(body.decode("utf-8-sig"))
+            data = orjson.loads(body.removeprefix(BOM_UTF8))
         except ValueError as error:
             raise ParseError(_("The body is not JSON in UTF-8: %(cause)s") % {"cause": error}) from error
+        # JSON has only this way to write a NUL. An escaped backslash may stand before the same letters.
+        if b"\\" in body and rb"\u0000" in body.replace(rb"\\", b""):
+            raise ParseError(_("Text may not hold a NUL character."))
         level = [data]
         for _depth in range(MAX_NESTING + 1):
             level = _contents(level)
@@ -45,23 +50,18 @@ class JSONParser(parsers.JSONParser):
 
 
 def _contents(values: list[Json]) -> list[Json]:
-    inner: list[Json] = []
-    for value in values:
-        if isinstance(value, str):
-            if "\0" in value:
-                raise ParseError(_("Text may not hold a NUL character."))
-        elif isinstance(value, list):
-            if len(value) > MAX_ITEMS:
-                message = _("A list in the JSON has more than the limit of %(limit)s items. Send it in parts.")
-                raise ParseError(message % {"limit": f"{MAX_ITEMS:,}"})
-            inner += value
-        elif isinstance(value, dict):
-            if len(value) > MAX_KEYS:
-                message = _("An object in the JSON has more than the limit of %(limit)s keys.")
-                raise ParseError(message % {"limit": f"{MAX_KEYS:,}"})
-            inner += value
-            inner += value.values()
-    return inner
+    """What the lists and objects among these values hold."""
+    if {list, dict}.isdisjoint(map(type, values)):
+        return []
+    lists = [value for value in values if type(value) is list]
+    objects = [value for value in values if type(value) is dict]
+    if max(map(len, lists), default=0) > MAX_ITEMS:
+        message = _("A list in the JSON has more than the limit of %(limit)s items. Send it in parts.")
+        raise ParseError(message % {"limit": f"{MAX_ITEMS:,}"})
+    if max(map(len, objects), default=0) > MAX_KEYS:
+        message = _("An object in the JSON has more than the limit of %(limit)s keys.")
+        raise ParseError(message % {"limit": f"{MAX_KEYS:,}"})
+    return [*chain.from_iterable(lists), *chain.from_iterable(map(dict.values, objects))]
 
 
 class UserThrottle(throttling.BaseThrottle):

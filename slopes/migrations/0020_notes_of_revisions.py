@@ -1,0 +1,22 @@
+import django.db.models.deletion
+from django.db import migrations, models
+
+
+def note_of_a_slope(name: str) -> migrations.CreateModel:
+    key = models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")
+    slope = models.ForeignKey(
+        db_constraint=False,
+        db_index=False,
+        on_delete=django.db.models.deletion.DO_NOTHING,
+        related_name="+",
+        to="slopes.slope",
+    )
+    return migrations.CreateModel(name=name, fields=[("id", key), ("slope", slope)], options={"abstract": False})
+
+
+class Migration(migrations.Migration):
+    dependencies = [
+        ("slopes", "0019_failures_by_date"),
+    ]
+
+    operations = [note_of_a_slope("NewRevision"), note_of_a_slope("OwedRevision")]
