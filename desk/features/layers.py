@@ -15,6 +15,7 @@ from scoring.choices import Tier
 from scoring.tables import SCORES_EXPORT, with_marked_scores
 from slopeasset.accounts.access import in_districts, visible
 from slopeasset.accounts.models import User
+from slopeasset.common.pagination import read_by_slope
 from slopeasset.common.types import Json, Words
 from slopeasset.tabular.options import FieldType
 from slopes.models import CustomField, Failure, Slope
@@ -54,7 +55,7 @@ class Layer:
     date: str = ""  # the field that `datetime` filters
 
     def rows(self, user: User) -> QuerySet:
-        return self.narrow(visible(self.model._default_manager.all(), user), user)
+        return self.narrow(read_by_slope(visible(self.model._default_manager.all(), user), user), user)
 
 
 def _property(rows: QuerySet, name: str, lookup: str = "") -> Property:

@@ -24,6 +24,7 @@ from scoring.levels import COUNTED_GRADES
 from slopeasset.accounts.access import in_districts, visible
 from slopeasset.accounts.districts import ids_within
 from slopeasset.accounts.models import User
+from slopeasset.common.pagination import read_by_slope
 from slopeasset.common.types import Context, Words
 from slopes.models import District, Failure
 
@@ -40,7 +41,7 @@ def inspection_lines(inspection: Inspection) -> list[Context]:
 def district_year(user: User, district: District | None, year: int) -> Context:
     figures = Figures(user, district.pk if district else None)
     counts, counted_at = counts_for(user, figures, year)
-    failures = visible(Failure.objects.standing(), user).filter(date__year=year)
+    failures = read_by_slope(visible(Failure.objects.standing(), user), user).filter(date__year=year)
     if district:
         failures = failures.filter(in_districts(Failure, ids_within(district.pk)))
     _start, end = bounds_of(year)

@@ -151,8 +151,8 @@ class WorkOrderQuerySet(models.QuerySet):
             is_reported=self._has_waiting_report(),
         )
 
-    def ownerless(self) -> Self:
-        return self.with_state().filter(holder=None)
+    def ownerless(self) -> "WorkOrderQuerySet":
+        return self.unfinished().with_state().filter(holder=None)
 
     def held(self, whose: str | None, user: User) -> "WorkOrderQuerySet":
         """An order that nobody holds falls to the engineers and managers, since they can give it an owner."""
@@ -163,7 +163,9 @@ class WorkOrderQuerySet(models.QuerySet):
 
     def in_hand(self) -> "WorkOrderQuerySet":
         """Those whose need must not be proposed again. Finished work that no flag called for answers no later flag."""
-        return self.unfinished() | self.awaiting_evidence().filter(origin=Origin.CALLED_FOR)
+        every = WorkOrderQuerySet(self.model)
+        # Apart from its own filters, which would otherwise stand on both sides of the OR, where no index serves them.
+        return self & (every.unfinished() | every.awaiting_evidence().filter(origin=Origin.CALLED_FOR))
 
     def days_of_works(self, slope_ids: Collection[int]) -> list[tuple[int, date]]:
         """A slope's id and a day for each order that changed it. One to find something out does not."""

@@ -60,6 +60,9 @@ def worsened_among(slopes: QuerySet[Slope], period: Period) -> QuerySet[Slope]:
     Most changed only once in the period, and scoring has already made that comparison.
     """
     declines = period.changes.filter(declined=True)
+    # The database takes recent declines to be a handful, and would fetch the slope of each in the whole agency.
+    if len(ids := slopes.order_by().values_list("pk", flat=True)[: SLOPES_A_QUERY + 1]) <= SLOPES_A_QUERY:
+        declines = declines.filter(slope__in=bulk.among(ids))
     another_change = Exists(period.changes.filter(slope=OuterRef("slope")).exclude(pk=OuterRef("pk")))
     several = set(declines.filter(another_change, slope__in=slopes).values_list("slope", flat=True))
     counted = Q(worsened=True)

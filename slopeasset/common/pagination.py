@@ -42,14 +42,16 @@ def read_by_slope(rows: QuerySet[M], user: User) -> QuerySet[M]:
     For one page of an ordered list, PostgreSQL would rather walk the whole agency's rows in order, which is slow
     when the district's lie at the far end. It takes an array to be short, and so starts from that.
     """
-    field = next((field for field in rows.model._meta.fields if field.name == "slope" and not field.null), None)
+    field = next((field for field in rows.model._meta.fields if field.name == "slope"), None)
     if connection.vendor != "postgresql" or user.sees_all_districts or not isinstance(field, ForeignKey):
         return rows
+    access = rows.model.access  # type: ignore[attr-defined]
+    if field.null and (access.shared or not access.district_without_slope):
+        return rows  # the user may see some on others' slopes
     # Not `visible`: a contractor sees no slope, and yet has orders on them.
     own = field.related_model._default_manager.filter(in_districts(field.related_model, user.district_ids)).values("pk")
     if own[FEW_SLOPES:].exists():
         return rows
     any_of_them = Func(ArraySubquery(own), function="ANY")
-    return rows.filter(
-        Func("slope", any_of_them, template="%(expressions)s", arg_joiner=" = ", output_field=BooleanField())
-    )
+    on_them = Q(Func("slope", any_of_them, template="%(expressions)s", arg_joiner=" = ", output_field=BooleanField()))
+    return rows.filter(on_them | Q(slope=None) if field.null else on_them)

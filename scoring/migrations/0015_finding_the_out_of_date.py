@@ -3,8 +3,8 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("scoring", "0013_answers_by_their_inputs"),
-        ("slopes", "0020_notes_of_revisions"),
+        ("scoring", "0014_visits_judged"),
+        ("slopes", "0021_notes_of_revisions"),
     ]
 
     operations = [

@@ -15,7 +15,7 @@ def index_spaced_text(apps: StateApps, schema_editor: BaseDatabaseSchemaEditor) 
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("slopes", "0020_notes_of_revisions"),
+        ("slopes", "0021_notes_of_revisions"),
     ]
 
     operations = [migrations.RunPython(index_spaced_text, migrations.RunPython.noop)]

@@ -16,7 +16,7 @@ def note_of_a_slope(name: str) -> migrations.CreateModel:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("slopes", "0019_failures_by_date"),
+        ("slopes", "0020_plainer_help"),
     ]
 
     operations = [note_of_a_slope("NewRevision"), note_of_a_slope("OwedRevision")]
