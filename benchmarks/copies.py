@@ -21,7 +21,7 @@ COPIED: dict[type[Model], str] = {
     Flag: "true",
     Inspection: f"id IN ({VISITS_SCORED})",
     Photo: f"inspection_id IN ({VISITS_SCORED})",
-    WorkOrder: "raised_at > now() - interval '2 years'",
+    WorkOrder: "closed_at IS NULL OR mod(id, 10) = 0",
     Failure: "true",
     Instrument: "true",
     InstrumentState: "true",

@@ -1,12 +1,24 @@
 """What visits and work orders both ask of the database. Each expression reads the row of the query that uses it."""
 
-from django.db.models import Case, DateTimeField, Exists, ExpressionWrapper, OuterRef, Q, QuerySet, TimeField, When
+from django.db.models import (
+    Case,
+    DateTimeField,
+    Exists,
+    ExpressionWrapper,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    TimeField,
+    When,
+)
 from django.db.models.functions import TruncDate, TruncMinute
 
 from inspections.models import Inspection
 from slopeasset.accounts.access import FIELD_STAFF
 from slopeasset.accounts.choices import Role
 from slopeasset.accounts.models import User
+from slopes.models import Slope
 
 
 def holder(person: str, is_closed: Q, roles: frozenset[Role] = FIELD_STAFF) -> Case:
@@ -20,7 +32,9 @@ def holder(person: str, is_closed: Q, roles: frozenset[Role] = FIELD_STAFF) -> C
 
 def is_able(person: str, roles: frozenset[Role] = FIELD_STAFF) -> Exists:
     """Whether the user in the field `person` can now work on the row's slope."""
-    works_there = Q(is_superuser=True) | Q(all_districts=True) | Q(districts__inner=OuterRef("slope__district"))
+    # Looked up for each row that needs it. For a join, the database would read every slope.
+    district = Subquery(Slope.objects.filter(pk=OuterRef(OuterRef("slope"))).values("district"))
+    works_there = Q(is_superuser=True) | Q(all_districts=True) | Q(districts__inner=district)
     return Exists(User.with_role(roles).filter(works_there, pk=OuterRef(person)))
 
 

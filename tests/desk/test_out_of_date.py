@@ -1,17 +1,21 @@
 """The desk, the API and the run mean the same by "out of date"."""
 
+from datetime import timedelta
 from hashlib import sha256
 
 import pytest
 from django.core.files.base import ContentFile
+from django.db.models import F
 from django.utils import timezone
 
 from scoring.engine.learning.catalogue import STARTER_FILE
 from scoring.models import Run, RunChunk, Score, TrainedModel
-from scoring.services import runs
+from scoring.services import basis, runs
 from scoring.services.rules import copy_as_draft, rule_set_in_use
-from slopes.models import RuleSet, Slope
-from slopes.models.register import new_revision
+from slopeasset.accounts.models import User
+from slopes.models import NewRevision, OwedRevision, RuleSet, Slope, register
+from slopes.models.register import new_revision, touch
+from slopes.services.register import save_slopes_by_code
 from tests.api.conftest import api
 from tests.desk.conftest import LIST, codes
 from tests.records import FIRM, make_slope
@@ -84,6 +88,57 @@ def test_the_desk_and_the_api_mark_what_the_run_then_scores(out_of_date, change,
     assert {slope.code for slope in Slope.objects.filter(pk__in=chunk.slope_ids)} == expected
     runs.work_on(chunk.pk)
     assert out_of_date() == set()
+
+
+def score_while_the_clock_is_ahead():
+    Score.objects.filter(code="N-1").update(scored_at=timezone.now() + timedelta(days=400))
+
+
+def edit_a_slope():
+    Slope.objects.get(code="N-1").save()
+
+
+def inspect_a_slope():
+    touch(Slope.objects.filter(code="N-1").values_list("pk", flat=True))
+
+
+def edit_in_bulk():
+    save_slopes_by_code([{"code": "N-1", "height": 9}], User.command_line())
+
+
+def bring_news_during_an_import():
+    OwedRevision.add([Slope.objects.get(code="N-1").pk])
+
+
+def go_back_to_other_rules():
+    Score.objects.filter(code="N-1").update(basis=F("basis") + 1)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        edit_a_slope,
+        inspect_a_slope,
+        edit_in_bulk,
+        bring_news_during_an_import,
+        change_the_rules,
+        go_back_to_other_rules,
+        reach_the_day_of_a_recheck,
+        score_while_the_clock_is_ahead,
+    ],
+)
+def test_the_list_of_a_large_register_misses_no_way_to_be_out_of_date(db, monkeypatch, change):
+    monkeypatch.setattr(basis, "MOST_SUSPECTS", 2)
+    for code in ("N-1", "N-2", "N-3"):
+        make_slope(code, **FIRM)
+    basis.forget_scored_revisions()
+    assert not NewRevision.objects.exists()
+    assert not basis.out_of_date_list().exists()
+
+    monkeypatch.setattr(register, "announce", lambda slope_ids: None)
+    change()
+    basis.forget_scored_revisions()
+    assert set(basis.out_of_date_list()) == set(basis.out_of_date_slopes()) != set()
 
 
 def test_with_a_damaged_model_the_pages_open_and_confirm_no_score(out_of_date):
