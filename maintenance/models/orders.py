@@ -163,7 +163,7 @@ class WorkOrderQuerySet(models.QuerySet):
 
     def in_hand(self) -> "WorkOrderQuerySet":
         """Those whose need must not be proposed again. Finished work that no flag called for answers no later flag."""
-        every = WorkOrderQuerySet(self.model)
+        every: WorkOrderQuerySet = WorkOrderQuerySet(self.model)
         # Apart from its own filters, which would otherwise stand on both sides of the OR, where no index serves them.
         return self & (every.unfinished() | every.awaiting_evidence().filter(origin=Origin.CALLED_FOR))
 
