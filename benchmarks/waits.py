@@ -1,15 +1,14 @@
 """How long others wait during long work: python -m benchmarks.waits [--rows N] [--databases ...] [--work ...]
 
 One `serve` with no Redis, so that its jobs share the interpreter with its requests. Files are uploaded through the API.
-While the work lasts, an alarm, an inspection, a page and /healthz are each asked for every second, the first two on
-slopes that the files name. The table gives the longest wait of each, by the clock.
+While the work lasts, an alarm, an inspection, a page and /healthz are each asked for a second after their last answer,
+the first two on slopes that the files name. The table gives the longest wait of each, by the clock.
 """
 
 import argparse
 import json
-import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import datetime, timedelta
 from functools import partial
 from itertools import chain, cycle
@@ -22,7 +21,7 @@ from tests.production.waits import add_crack_meters, inspect, raise_an_alarm, re
 from tests.servers import wait_until
 
 SCORED = 10_000  # slopes that the register holds at first
-WATCHED = 300  # of them have a crack meter, which can raise one alarm
+WATCHED = 500  # of them have a crack meter, which can raise one alarm
 PROGRAMMES = 8
 ASKED = ("Alarm", "Inspection", "Risk list", "/healthz")
 BOUNDARY = "between-the-parts"
@@ -82,20 +81,23 @@ def upload(site: Site, body: bytes) -> None:
 
 def longest_waits(site: Site, work: Callable[[], None], codes: Iterator[str]) -> list[float]:
     """The seconds that the work took, and then the longest wait for each thing asked."""
-    waits: list[list[Future[float]]] = []
-    with ThreadPoolExecutor(WATCHED) as pool:
+    requests = (
+        lambda: raise_an_alarm(site, next(codes)),
+        lambda: inspect(site, next(codes)),
+        partial(read, site, "/admin/scoring/score/"),
+        partial(read, site, "/healthz"),
+    )
+
+    def keep_asking(request: Callable[[], object]) -> float:
+        longest = timed(request)
+        while not wait([working], timeout=1).done:
+            longest = max(longest, timed(request))
+        return longest
+
+    with ThreadPoolExecutor(1 + len(requests)) as pool:
         working = pool.submit(timed, work)
-        while not (waits and working.done()):
-            code = next(codes)
-            requests = (
-                partial(raise_an_alarm, site, code),
-                partial(inspect, site, code),
-                partial(read, site, "/admin/scoring/score/"),
-                partial(read, site, "/healthz"),
-            )
-            waits.append([pool.submit(timed, request) for request in requests])
-            time.sleep(1)
-    return [working.result(), *(max(one.result() for one in kind) for kind in zip(*waits, strict=True))]
+        waits = list(pool.map(keep_asking, requests))
+    return [working.result(), *waits]
 
 
 def main() -> None:
