@@ -12,7 +12,7 @@ from tests.conftest import PASSWORD, sign_in
 from tests.docs import tutorial
 from tests.docs.markdown import DOCS
 
-DESK = {"viewport": {"width": 1280, "height": 760}}
+DESK = {"viewport": {"width": 1440, "height": 880}}
 PHONE = {"viewport": {"width": 360, "height": 700}, "device_scale_factor": 1.5, "is_mobile": True, "has_touch": True}
 SUFFIXES = {"en": "", "zh-CN": ".zh-CN"}
 SET_PASSWORDS = f"""
@@ -21,10 +21,10 @@ User.objects.update(password=make_password({PASSWORD!r}))
 """
 
 
-def save(page, name):
+def save(page, name, part=None):
     page.wait_for_load_state("networkidle")
     page.mouse.move(0, 0)
-    picture = Image.open(io.BytesIO(page.screenshot(animations="disabled"))).convert("RGB")
+    picture = Image.open(io.BytesIO((part or page).screenshot(animations="disabled"))).convert("RGB")
     # With a palette it is a third of the size.
     picture.quantize(method=Image.Quantize.FASTOCTREE).save(DOCS / f"images/{name}.png", optimize=True)
 
@@ -34,10 +34,6 @@ def signed_in(browser, url, username, screen=DESK, locale="en"):
     page.set_default_timeout(120_000)
     sign_in(page, url, SimpleNamespace(username=username))
     return page
-
-
-def scroll_to(element):
-    element.first.evaluate("one => { one.style.scrollMarginTop = '70px'; one.scrollIntoView() }")
 
 
 def take_empty_install(browser, installation):
@@ -74,11 +70,14 @@ def manager(browser, url):
     save(page, "risk-list")
     tutorial.open_from_menu(page, "Monitoring", "Storm page")
     save(page, "storm")
-    tutorial.open_from_menu(page, "Measures", "Programme")
+    tutorial.open_from_menu(page, "Measures", "One year's programme")
     page.fill("[name=budget]", "2000000")
     page.get_by_role("button", name="Plan", exact=True).click()
     page.get_by_text("Accept the programme").wait_for()
     save(page, "programme")
+    tutorial.open_from_menu(page, "Measures", "Several years' programmes")
+    page.locator("#result_list tbody a").first.click()
+    save(page, "years")
     tutorial.open_from_menu(page, "Measures", "Budget forecasts")
     page.get_by_role("link", name="Compare budgets").first.click()
     page.fill("[name=budgets]", "500,000 1,000,000 3,000,000")
@@ -103,7 +102,8 @@ def engineer(browser, url):
 def administrator(browser, url):
     page = signed_in(browser, url, "admin")
     tutorial.open_from_menu(page, "Administration", "System status")
-    save(page, "status")
+    # The rest of the page names this machine's folders.
+    save(page, "status", page.locator(".card", has_text="Time zone").first)
 
 
 def phones(browser, url):

@@ -6,6 +6,7 @@ from functools import cache
 from urllib.parse import unquote, urlsplit
 
 import pytest
+from django.contrib import admin
 from django.core.management import CommandError, get_commands, load_command_class
 from django.utils import translation
 from django.utils.text import capfirst
@@ -147,6 +148,16 @@ def test_the_guides_name_buttons_and_menus_as_the_screens_do():
         if (words not in chinese if "zh-CN" in page.name else words.casefold() not in english)
     }
     assert unknown == set()
+
+
+def test_each_path_through_the_menu_leads_to_a_page():
+    menu = {
+        f"{item.group.label} → {capfirst(item.title or model_admin.opts.verbose_name_plural)}"
+        for model_admin in admin.site._registry.values()
+        for item in getattr(model_admin, "menu", ())
+    }
+    english = (markdown.prose(DOCS / f"{guide}.md") for guide in GUIDES)
+    assert {path for text in english for path in re.findall(r"\*\*(\w[^*\n]* → [^*\n]+)\*\*", text)} - menu == set()
 
 
 def test_the_glossary_has_each_term_of_the_pages_in_the_same_words():
