@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
+from django.core.cache import cache
 from django.core.exceptions import ValidationError
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -38,6 +39,7 @@ BUILDABLE = (LEAST_SHARE_OF_RU, FLATTEST_ANGLE, LEAST_SHARE_OF_HEIGHT, RU_OF_WAT
 BATCH = 1000
 SECONDS_A_SLOPE = 2.0  # in a request. A slower slope is left to the background task
 SECONDS_A_TURN = 30.0  # in that task, which then queues again behind scoring. The solver remembers its trials
+SECONDS_LEFT_TO_TASK = 3600  # before a request tries such a slope again
 
 
 class TooSlow(ValidationError):
@@ -110,10 +112,15 @@ def sizes_of(
     for done, shortfall in enumerate(slow):
         if done and time.monotonic() > stop_at:
             raise TooSlow(len(slow) - done)
+        # Otherwise each view of its page would wait, and queue the task once more, ahead of scoring and people's jobs.
+        left_to_task = f"sizing:{shortfall.slope.id}:{shortfall.digest}"
+        if in_request and seconds < math.inf and cache.get(left_to_task):
+            raise TooSlow(len(slow) - done)
         try:
             with time_limit(most):
                 _size_section(shortfall, priced)
         except OutOfTime as error:
+            cache.set(left_to_task, True, SECONDS_LEFT_TO_TASK)
             sizing_left.send(sender=None, slope_ids=[one.slope.id for one in slow[done : done + BATCH]])
             raise TooSlow(len(slow) - done) from error
     return {one.slope.id: {need: size for need, size in one.per_metre.items() if size} for one in shortfalls}

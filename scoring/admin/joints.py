@@ -1,5 +1,3 @@
-from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -15,6 +13,7 @@ from django.views.decorators.http import require_POST
 
 from scoring.admin.sections import fragment, refusal_page
 from scoring.forms import JointsPreviewForm, JointSurveyForm
+from scoring.services.long_answers import answer
 from scoring.verdicts.state import JointSurveyFacts
 from slopeasset.accounts.access import user_of, visible
 from slopeasset.common.admin import navigation
@@ -80,9 +79,9 @@ class JointSurveyAdmin(ScopedAdmin[JointSurvey]):
 
 
 def _with_joints(study: "Study", survey: JointSurveyFacts, request: HttpRequest) -> Context:
-    """Joints are quick to check, and leave the slips as they are."""
-    from scoring.services.questions import solved
+    from scoring.services.questions import joint_solutions
 
-    with suppress(ValidationError):  # it may have nothing to solve until it has joints
-        study = solved(study, user_of(request))
-    return {"mechanisms": replace(study, state=study.state._replace(joint_survey=survey)).mechanisms}
+    jointed = study.with_joints(survey)
+    if not jointed.may_have_mechanisms:
+        return {"mechanisms": None}
+    return {"mechanisms": jointed.with_solutions(answer(joint_solutions(study, survey), user_of(request))).mechanisms}

@@ -27,7 +27,7 @@ from slopes.models import CrossSection, JointSurvey, RuleSet
 # Each keeps a request to a few seconds. The `assess` command takes more.
 MOST_SLOPES = 10_000
 MOST_SECTIONS = 100
-SECONDS_FOR_SECTIONS = 20
+SECONDS_TO_ASSESS = 20
 
 
 class ScoreViewSet(ReadViewSet):
@@ -186,18 +186,19 @@ class AssessViewSet(viewsets.ViewSet):
 
         if isinstance(request.data, list) and len(request.data) > MOST_SECTIONS:
             raise exceptions.ValidationError(_("Give at most %(limit)s sections at a time.") % {"limit": MOST_SECTIONS})
-        try:
-            with time_limit(SECONDS_FOR_SECTIONS):
-                return _answer(assess_sections, request.data)
-        except OutOfTime as error:
-            message = _("These sections take too long for one request. Send fewer, or use the assess command.")
-            raise exceptions.ValidationError(message) from error
+        return _answer(assess_sections, request.data)
 
 
 def _answer(assess: Callable[..., object], given: object) -> Response:
     from scoring.services.training.in_use import models_in_use
 
-    return Response(serializers.AssessedSerializer(assess(given, RuleSet.in_use(), models_in_use()), many=True).data)
+    try:
+        with time_limit(SECONDS_TO_ASSESS):
+            results = assess(given, RuleSet.in_use(), models_in_use())
+    except OutOfTime as error:
+        message = _("These take too long for one request. Send fewer, or use the assess command.")
+        raise exceptions.ValidationError(message) from error
+    return Response(serializers.AssessedSerializer(results, many=True).data)
 
 
 class CrossSectionViewSet(WriteViewSet):

@@ -15,6 +15,7 @@ from scoring.engine.stability.solutions import Solutions, digest_of
 from scoring.services.long_answers import Figures, Question, answer
 from scoring.services.sections import in_readers_language
 from scoring.services.study import Study
+from scoring.verdicts.state import JointSurveyFacts
 from slopeasset.accounts.models import User
 from slopes.models import Slope
 
@@ -59,6 +60,12 @@ def changed_solutions(study: Study, changes: Figures) -> Question:
     return Question("changed_solutions", arguments, SOLVING, inputs, work, is_passing=True)
 
 
+def joint_solutions(study: Study, survey: JointSurveyFacts) -> Question:
+    """The slope's checks with joint sets that are not yet saved."""
+    arguments = {"slope_id": study.slope.pk, "survey": survey}
+    return solutions(study.with_joints(survey))._replace(name="joint_solutions", arguments=arguments, is_passing=True)
+
+
 def draft_solutions(geometry: Figures) -> Question:
     section = parse_section(geometry)
 
@@ -101,6 +108,7 @@ MAKERS: tuple[Callable[..., Question], ...] = (
     reliability,
     solutions,
     changed_solutions,
+    joint_solutions,
     draft_solutions,
     strengths,
 )

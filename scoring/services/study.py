@@ -38,7 +38,7 @@ from scoring.verdicts.required import demand_of
 from scoring.verdicts.rules import StabilityRules
 from scoring.verdicts.sections import section_of, shape_of
 from scoring.verdicts.stability import Stability, has_unseen_supports, has_wall, needs_joints
-from scoring.verdicts.state import SlopeState
+from scoring.verdicts.state import JointSurveyFacts, SlopeState
 from slopes.choices import Material
 from slopes.models import RuleSet, Slope
 
@@ -158,6 +158,9 @@ class Study:
     def with_solutions(self, found: dict[str, list[Stored]]) -> Self:
         return replace(self, state=self.state._replace(solutions={**self.state.solutions, **found}))
 
+    def with_joints(self, survey: JointSurveyFacts) -> Self:
+        return replace(self, state=self.state._replace(joint_survey=survey))
+
     @cached_property
     def slips(self) -> dict[LoadCase, Check]:
         return slips_among(self.checks)
@@ -180,10 +183,15 @@ class Study:
     def seismic(self) -> Picture | None:
         return drawn(self.section, self.slips[LoadCase.SEISMIC].analysis) if self.section.kh else None
 
+    @property
+    def may_have_mechanisms(self) -> bool:
+        """Walls need a stored section. Joints need at least the slope's shape."""
+        return self.stored or bool(self.state.joint_survey and shape_of(self.state, self.rules))
+
     @cached_property
     def mechanisms(self) -> Mechanisms | None:
         """Of a slope that has joints or walls."""
-        if not self.stored and not (self.state.joint_survey and shape_of(self.state, self.rules)):
+        if not self.may_have_mechanisms:
             return None
         section = self.subject.section
         return Mechanisms(section, self.checks) if section.joints or section.walls else None

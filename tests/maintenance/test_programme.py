@@ -5,11 +5,13 @@ from decimal import Decimal
 
 import numpy as np
 import pytest
+from django.core.cache import cache
 from django.core.exceptions import ValidationError
 from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from inspections.models import UrgentReport
+from maintenance import tasks
 from maintenance.models import Measure, Sizing, WorkOrder
 from maintenance.services import programme, quantities
 from maintenance.services.proposals import propose
@@ -90,6 +92,19 @@ def test_sizing_that_runs_out_of_time_says_so_and_keeps_what_it_did(new_slope):
         quantities.sizes_of(ids, {"anchor"}, seconds=0)
     assert sum("anchor" in row.per_metre for row in Sizing.objects.all()) == 1
     assert all("anchor" in sizes for sizes in quantities.sizes_of(ids, {"anchor"}, seconds=0).values())
+
+
+def test_a_slope_too_slow_for_a_request_is_handed_to_the_task_once(new_slope, monkeypatch, request):
+    request.addfinalizer(cache.clear)
+    ids, queued = [new_slope("A", **SHORT).pk], []
+    monkeypatch.setattr(quantities, "SECONDS_A_SLOPE", -1)
+    monkeypatch.setattr(tasks.size_measures, "delay", queued.append)
+    for _view in range(3):
+        with pytest.raises(quantities.TooSlow):
+            quantities.sizes_of(ids, {"anchor"}, seconds=8)
+    assert queued == [ids]
+    quantities.sizes_of(ids, {"anchor"}, seconds=60, in_request=False)
+    assert "anchor" in quantities.sizes_of(ids, {"anchor"}, seconds=8)[ids[0]]
 
 
 def test_an_engineers_adverse_finding_is_not_sized_from_the_parameters(new_slope):

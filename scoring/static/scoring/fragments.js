@@ -1,26 +1,33 @@
 // Fetches a piece of page that the server works out on request.
 "use strict";
 
-// Resolves to false if a later request for the same place has overtaken this one.
+// Resolves to null if there is no answer. A redirect is the sign-in page, which is none.
+async function fetchFragment(url, options) {
+    try {
+        const response = await fetch(url, { ...options, redirect: "error" });
+        return response.ok ? await response.text() : null;
+    } catch {
+        return null;
+    }
+}
+
+// Resolves to false if the place has come to want something else meanwhile.
 async function showFragment(place, url, options = {}) {
     const words = place.closest("[data-failed]").dataset;
-    place.request?.abort();
-    const request = (place.request = new AbortController());
+    const wanted = (place.wanted = Symbol());
     if (words.waiting && !place.querySelector("[data-ask-again]")) place.textContent = words.waiting;
     place.setAttribute("aria-busy", "true");
-    try {
-        // A redirect is the sign-in page, which is no answer.
-        const response = await fetch(url, { ...options, signal: request.signal, redirect: "error" });
-        if (!response.ok) throw new Error(response.statusText);
-        place.innerHTML = await response.text();
-    } catch {
-        if (request.signal.aborted) return false;
-        place.textContent = words.failed;
-    }
+    // The server goes on with a request that is aborted, so quick edits would take all its threads. They take turns.
+    await place.lastRequest;
+    if (place.wanted !== wanted) return false;
+    const fragment = await (place.lastRequest = fetchFragment(url, options));
+    if (place.wanted !== wanted) return false;
+    if (fragment === null) place.textContent = words.failed;
+    else place.innerHTML = fragment;
     place.removeAttribute("aria-busy");
     if (!place.querySelector("[data-ask-again]")) return true;
     await new Promise((resolve) => setTimeout(resolve, 1500));
-    return place.request === request && showFragment(place, url, options);
+    return place.wanted === wanted && showFragment(place, url, options);
 }
 
 for (const place of document.querySelectorAll("[data-await]")) showFragment(place, place.dataset.await);

@@ -92,6 +92,7 @@ document.addEventListener("DOMContentLoaded", () => {
     }
 
     function redrawSoon() {
+        drawing.wanted = null; // an answer that is on its way is of an earlier section
         drawing.setAttribute("aria-busy", "true");
         clearTimeout(timer);
         timer = setTimeout(redraw, 300);
@@ -126,7 +127,7 @@ document.addEventListener("DOMContentLoaded", () => {
     editor.addEventListener("hold", () => {
         remember();
         clearTimeout(timer);
-        drawing.request?.abort();
+        drawing.wanted = null;
     });
     undo?.addEventListener("click", () => {
         text.value = earlier.pop();
