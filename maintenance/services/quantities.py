@@ -38,7 +38,7 @@ RU_OF_WATER_TABLE = 0.5  # of ground that is full of water
 BUILDABLE = (LEAST_SHARE_OF_RU, FLATTEST_ANGLE, LEAST_SHARE_OF_HEIGHT, RU_OF_WATER_TABLE)
 BATCH = 1000
 SECONDS_A_SLOPE = 2.0  # in a request. A slower slope is left to the background task
-SECONDS_A_TURN = 30.0  # in that task, which then queues again behind scoring. The solver remembers its trials
+SECONDS_A_TURN = 10.0  # in that task, which then queues again behind scoring. The solver remembers its trials
 SECONDS_LEFT_TO_TASK = 3600  # before a request tries such a slope again
 
 
