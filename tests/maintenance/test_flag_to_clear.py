@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from inspections.models import Inspection
 from maintenance.models import WorkOrder
 from tests.conftest import sign_in
+from tests.docs.tutorial import open_from_menu
 from tests.inspections.link import Link
 from tests.inspections.phone import Phone
 from tests.records import edit, open_causes
@@ -55,7 +56,7 @@ def test_one_slope_goes_from_a_bad_inspection_to_a_cleared_flag(
         press(desk, "N-1")
         expect(desk.locator("#works")).to_contain_text("Clear drains and weepholes 20 m Unpriced")
 
-        press(desk, "Measures and prices")
+        open_from_menu(desk, "Measures", "Measures and prices")
         press(desk, "Clear drains and weepholes")
         desk.fill("[name=unit_cost]", "50")
         with desk.expect_navigation():

@@ -204,10 +204,10 @@ def test_the_districts_told_of_a_gauges_alarm_can_see_and_clear_it(client, gauge
     assert Alarm.objects.get().cleared_by == outsider and client.get(answer.url).status_code == 200
 
 
-def test_a_district_filter_keeps_the_alarm_of_a_gauge_on_no_slope(client, gauge, north, south, admin_user):
+def test_a_district_filter_keeps_the_alarm_of_a_gauge_on_no_slope(client, gauge, north, south, administrator):
     edit(gauge, alarm=30, district=north)
     send(gauge, [0, 35])
-    client.force_login(admin_user)
+    client.force_login(administrator)
     for district, count in ((north, 1), (south, 0)):
         page = client.get(reverse("admin:monitoring_alarm_changelist"), {"district": district.pk})
         assert len(page.context["cl"].result_list) == count

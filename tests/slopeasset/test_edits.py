@@ -7,6 +7,7 @@ import pytest
 from django.contrib import admin
 from django.urls import reverse
 
+from maintenance.choices import Decision
 from maintenance.models import WorkOrder
 from maintenance.services import orders
 from monitoring.models import Instrument
@@ -167,6 +168,7 @@ def test_what_was_typed_in_an_order_that_was_finished_meanwhile_is_not_silently_
     world.add_agency_records()
     world.add_district("East")
     order, client = WorkOrder.objects.get(), signed_in(administrator)
+    order.reports.update(status=Decision.RETURNED)
     old = form_of(client.get(address(order)))
     orders.finish(order)
     held = client.post(address(order), old | {"deadline": "2099-01-01"})

@@ -21,12 +21,12 @@ KEPT_IN_ENGLISH = {
     *("ru", "kh", "ci", "mb", "Fr", "Vp", "Hp", "Mp", "sin", "cos", "tan"),  # the symbols of equations
     *("Bishop", "Spencer", "Morgenstern", "Price", "Janbu", "Hoek", "Brown"),  # methods go by their authors' names
     *("GeoJSON", "GeoPackage", "Shapefile", "Webhook", "JavaScript", "Cookie", "XGBoost", "Shift", "slopeasset"),
-    *("Teams", "Slack", "Twilio"),
+    *("Teams", "Slack", "Twilio", "Redis", "beat"),
     *("English", "en", "zh", "hans", "utf", "Asia", "Shanghai"),  # the names of languages, encodings and time zones
 }
-# What tests/api/world.py names after its agency and district; addresses; ids; versions; the authors of cases.
+# What tests/api/world.py names after its agency and district; addresses; folders; ids; versions; the authors of cases.
 NOT_OURS = re.compile(
-    r"(全局|北区)[ ._-][a-z@.]+|http\S+|(starter-)?[0-9a-fA-F]{8,}|[\w-]+ \d+\.\d+\.\d+|Sah 等.*Sensors"
+    r"(全局|北区)[ ._-][a-z@.]+|http\S+| /\S+|(starter-)?[0-9a-fA-F]{8,}|[\w-]+ \d+\.\d+\.\d+|Sah 等.*Sensors"
 )
 # Stored values and password hashes are shown there as they are.
 RAW_PAGES = re.compile(r"/auditentry/|/user/\d+/change/")

@@ -79,7 +79,7 @@ class System:
 
     def __init__(self, name: str, datum_shift: str = "") -> None:
         self.name = name
-        self.shift = [] if plain(datum_shift) in ("", NONE) else datums.read_shift(datum_shift)
+        self.shift = [] if plain(datum_shift) in ("", NONE, "无") else datums.read_shift(datum_shift)
         self.lacks_shift = False  # true once a point has been located where no shift of the datum is known
         self._shift_is_known: Callable[[float, float], bool] = lambda east, north: True
         self.is_projected = self.is_north_first = False
