@@ -75,11 +75,11 @@ from itertools import count
 from pathlib import Path
 from slopeasset.backup import write
 
-write_table, number = write._write_table, count()
+write_table, number, other = write._write_table, count(), ThreadPoolExecutor(1)
 
 def write_table_then_add_a_route(*arguments):
     table = write_table(*arguments)
-    ThreadPoolExecutor(1).submit(Route.objects.create, name=str(next(number))).result(timeout=20)
+    other.submit(Route.objects.create, name=str(next(number))).result(timeout=20)
     return table
 
 write._write_table = write_table_then_add_a_route
