@@ -1,5 +1,5 @@
 from slopeasset.common.task_queue import app
-from slopes.models.register import give_owed_revisions
+from slopes.services.revisions import give_owed_revisions
 
 SECONDS_BETWEEN_LOOKS = 3
 

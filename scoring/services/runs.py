@@ -22,7 +22,7 @@ from slopeasset.common.installation import note_clock
 from slopeasset.notices.delivery import notify
 from slopeasset.notices.models import Notice
 from slopes.models import Slope
-from slopes.models.register import give_owed_revisions
+from slopes.services.revisions import give_owed_revisions
 
 logger = logging.getLogger(__name__)
 # Long enough to spread each query's cost, short enough that an inspector never waits long for SQLite's lock.

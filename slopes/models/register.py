@@ -48,17 +48,6 @@ def touch_without_waiting(slope_ids: Collection[int]) -> None:
         OwedRevision.add(slope_ids)
 
 
-def give_owed_revisions() -> None:
-    """Touch those of the slopes that nobody holds any more."""
-    if not (owed := dict(OwedRevision.objects.values_list("pk", "slope"))):
-        return
-    with transaction.atomic():
-        slopes = Slope.objects.filter(pk__in=among(owed.values())).select_for_update(no_key=True, skip_locked=True)
-        if free := set(slopes.values_list("pk", flat=True)):
-            OwedRevision.objects.filter(pk__in=among(owed), slope__in=among(free)).delete()
-            touch(free)
-
-
 def validate_not_future(day: date) -> None:
     if day > timezone.localdate():
         raise ValidationError(_("This date is in the future."))

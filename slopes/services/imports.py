@@ -55,7 +55,7 @@ def store_slopes(rows: Rows, user: User | None, write: bool) -> None:
     if "route" in values:
         values["route"], names["route"] = route_ids(rows, user, write)
     _doubt_duplicates(rows, stored_ids, values.get("route") or rows.column("route"), user)
-    _refuse_retiring(rows, stored_ids)
+    _refuse_retiring(rows, stored_ids, write)
     kept_if_blank = ("district", "outline", "retired")
     merge = Merge(rows, Slope, values, stored_ids, codes.__getitem__, kept_if_blank, names=names)
     write_slopes(merge.edits(write), user)
@@ -76,10 +76,13 @@ def _keep_to_own_districts(rows: Rows, user: User, stored_ids: list[int | None])
                 rows.refuse(index, "district", choose)
 
 
-def _refuse_retiring(rows: Rows, stored_ids: list[int | None]) -> None:
+def _refuse_retiring(rows: Rows, stored_ids: list[int | None], write: bool) -> None:
     retiring = {
         pk: index for index, retired in enumerate(rows.column("retired")) if retired and (pk := stored_ids[index])
     }
+    if write:
+        # Locked first, or a report could arrive between this check and the writing of its slope's row.
+        list(Slope.objects.filter(pk__in=among(retiring)).order_by("pk").select_for_update(no_key=True).values("pk"))
     for pk in with_open_incidents(retiring):
         rows.refuse(retiring[pk], "retired", str(HAS_OPEN_INCIDENT))
 

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from slopeasset.common.bulk import among
-from slopes.models import Failure
+from slopes.models import Failure, Slope
 
 HAS_OPEN_INCIDENT = _(
     "This slope has an unresolved failure or urgent report, or is in alarm. "
@@ -23,5 +23,16 @@ def register_open_incidents(records: Callable[[], QuerySet]) -> None:
 
 def with_open_incidents(slope_ids: Collection[int]) -> set[int]:
     """Those of these slopes that may not be retired."""
-    theirs = (records().filter(slope__in=among(slope_ids), slope__retired=False) for records in _open_incidents)
+    return _urgent_among(slope_ids, retired=False)
+
+
+def put_back_if_urgent(slope_ids: Collection[int]) -> None:
+    """Put back in use those of these slopes that should not be retired. Lock them first."""
+    for slope in Slope.objects.filter(pk__in=among(_urgent_among(slope_ids, retired=True))):
+        slope.retired = False
+        slope.save(update_fields=["retired"])
+
+
+def _urgent_among(slope_ids: Collection[int], retired: bool) -> set[int]:
+    theirs = (records().filter(slope__in=among(slope_ids), slope__retired=retired) for records in _open_incidents)
     return {pk for records in theirs for pk in records.values_list("slope", flat=True)}

@@ -30,9 +30,9 @@ with transaction.atomic():
 
 
 @contextmanager
-def an_import_of_the_slope(installation):
+def an_import_of_the_slope(installation, retired="no"):
     paused = installation.folder / "paused"
-    (installation.folder / "slopes.csv").write_text("code,name\nN-1,Imported\n")
+    (installation.folder / "slopes.csv").write_text(f"code,name,retired\nN-1,Imported,{retired}\n")
     code = PAUSED_IMPORT.format(folder=str(installation.folder))
     process = installation.spawn(*installation.program, "shell", "-c", code)
     wait_until(lambda: paused.exists() or process.poll() is not None, "the import")
@@ -55,7 +55,7 @@ def test_on_postgresql_news_of_a_slope_does_not_wait_for_its_import(installation
     waiting = "SELECT 1 FROM pg_stat_activity WHERE wait_event_type = 'Lock' AND datname = current_database()"
     assert not score_of(site)["out_of_date"]
 
-    with ThreadPoolExecutor(MORE_THAN_ALL_THREADS) as pool, an_import_of_the_slope(installation):
+    with ThreadPoolExecutor(MORE_THAN_ALL_THREADS) as pool, an_import_of_the_slope(installation, retired="yes"):
         edit = json.dumps([{"code": "N-1", "height": 9}]).encode()
         edits = [pool.submit(site.post, "bulk/slopes", edit) for _ in range(MORE_THAN_ALL_THREADS)]
         wait_until(lambda: installation.rows(waiting), "the edits to wait")
@@ -70,9 +70,10 @@ def test_on_postgresql_news_of_a_slope_does_not_wait_for_its_import(installation
         assert not any(one.done() for one in edits)
 
     assert {one.result()[0] for one in edits} == {200}
+    wait_until(lambda: installation.rows("SELECT 1 FROM scoring_flag WHERE cause = 'alarm'"), "the flags")
     wait_until(lambda: not score_of(site)["out_of_date"], "the score")
     assert {"alarm", "urgent_report"} <= {cause for (cause,) in installation.rows("SELECT cause FROM scoring_flag")}
-    assert installation.rows("SELECT name FROM slopes_slope") == [("Imported",)]
+    assert installation.rows("SELECT name, retired FROM slopes_slope") == [("Imported", False)]
 
 
 def test_on_sqlite_pages_do_not_wait_for_an_import_or_for_writers_that_do(installation):
