@@ -82,7 +82,7 @@ class Reversal:
         self.changed = self._written(AuditEntry.Action.CHANGED)
         ids = [*self.added, *self.changed]
         if undoing.write:
-            permitted = permitted.select_for_update(of=["self"])
+            permitted = permitted.select_for_update(of=["self"], no_key=True)  # a full lock would hold up news
         if len(list(look_up(permitted, "pk", ids))) < len(ids):
             undoing.refuse_outside_districts()
         self.changed_since = self._changed_since()
