@@ -67,7 +67,9 @@ def _property(rows: QuerySet, name: str, lookup: str = "") -> Property:
 
 
 def _slopes(slopes: QuerySet, user: User) -> QuerySet:
-    lists = [When(score__tier=tier, then=Value(tier.name.lower())) for tier in Tier]
+    # Maps are coloured by this alone, and what an old score has not seen may be an alarm.
+    lists = [When(score__tier=Tier.REST, out_of_date=True, then=Value("out_of_date"))]
+    lists += [When(score__tier=tier, then=Value(tier.name.lower())) for tier in Tier]
     return with_marked_scores(slopes).annotate(
         east=F("longitude"), north=F("latitude"), list=Case(*lists, default=Value("not_scored"))
     )

@@ -71,7 +71,8 @@ class FeaturesViewSet(viewsets.ViewSet):
             "links": [
                 self.link("self", path),
                 self.link("items", f"{path}/items", GEOJSON),
-                self.link("describedby", f"{path}/schema", JSON_SCHEMA),
+                # GDAL 3.6 knows only the second spelling.
+                *(self.link(name, f"{path}/schema", JSON_SCHEMA) for name in ("describedby", "describedBy")),
             ],
         }
         if found["west"] is not None:

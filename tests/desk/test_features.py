@@ -9,6 +9,7 @@ import pytest
 from rest_framework.test import APIClient
 
 from monitoring.models import Instrument
+from scoring.choices import Tier
 from scoring.models import Score
 from slopeasset.accounts.models import Token
 from slopes.models import CustomField, Failure
@@ -69,6 +70,13 @@ def test_gdal_reads_each_layer_with_a_token_as_its_password(live_server, viewer,
     assert (boxed["code"], bounds) == (["N-1"], [108.1, 22.1, 179.5, 22.9])
     assert failures["cost"] == [1200, 1200], "placed by their slope"
     assert instruments["slope"] == ["N-1", None]
+
+
+def test_an_old_score_is_never_coloured_as_the_rest(viewer, network):
+    Score.objects.filter(code="N-2").update(tier=Tier.REST)
+    assert values(viewer, "slopes", "list") == ["not_scored", "urgent", "rest"]
+    Score.objects.update(slope_revision=0)
+    assert values(viewer, "slopes", "list") == ["not_scored", "urgent", "out_of_date"]
 
 
 def test_filters_follow_the_standard(viewer, network):
