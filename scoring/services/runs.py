@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from monitoring.services.checks import report_silence
 from scoring.models import Run, RunChunk, RunError
-from scoring.services.basis import current_basis, out_of_date
+from scoring.services.basis import current_basis, forget_scored_revisions, out_of_date
 from slopeasset.accounts.models import User
 from slopeasset.common import bulk, claims
 from slopeasset.common.choices import UNFINISHED, Status
@@ -113,6 +113,7 @@ def end_if_complete(run_id: int) -> None:
     if not is_running or chunks.filter(status__in=UNFINISHED).exists():
         return
     _end(run_id, "\n".join(sorted(set(chunks.filter(status=Status.FAILED).values_list("error", flat=True)))))
+    forget_scored_revisions()  # an install that only runs commands has no beat to do it
 
 
 @transaction.atomic

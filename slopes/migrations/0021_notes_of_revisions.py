@@ -19,4 +19,11 @@ class Migration(migrations.Migration):
         ("slopes", "0020_plainer_help"),
     ]
 
-    operations = [note_of_a_slope("NewRevision"), note_of_a_slope("OwedRevision")]
+    operations = [
+        note_of_a_slope("NewRevision"),
+        note_of_a_slope("OwedRevision"),
+        # A slope that has never been scored is found by its note alone.
+        migrations.RunSQL(
+            "INSERT INTO slopes_newrevision (slope_id) SELECT id FROM slopes_slope", migrations.RunSQL.noop
+        ),
+    ]

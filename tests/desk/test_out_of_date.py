@@ -88,6 +88,7 @@ def test_the_desk_and_the_api_mark_what_the_run_then_scores(out_of_date, change,
     assert {slope.code for slope in Slope.objects.filter(pk__in=chunk.slope_ids)} == expected
     runs.work_on(chunk.pk)
     assert out_of_date() == set()
+    assert not NewRevision.objects.exists()
 
 
 def score_while_the_clock_is_ahead():
