@@ -72,7 +72,7 @@ def shown(forecast: Forecast, wanted: str, is_brief: bool = False) -> Context:
         "focus": f"{budget:.2f}",
         "budgets": [(f"{each:.2f}", sum_text(each)) for each in budgets] if is_funded else [],
         "is_funded": is_funded,
-        "summary": _summary(nothing, chosen, worst_first),
+        "summary": _summary(nothing, chosen, worst_first, results["assumed"]["expected_loss"]),
         "steady": steady and word_steady(steady),
         "steady_means": STEADY_MEANS,
         "cautions": [word_note(note) for note in results["notes"] if note["code"] in GRAVE],
@@ -91,13 +91,16 @@ def shown(forecast: Forecast, wanted: str, is_brief: bool = False) -> Context:
     }
 
 
-def _summary(nothing: StoredScenario, chosen: StoredScenario, worst_first: StoredScenario) -> list[str]:
+def _summary(nothing: StoredScenario, chosen: StoredScenario, worst_first: StoredScenario, assumed: float) -> list[str]:
     today, end = nothing["years"][0], chosen["years"][-1]
     text = _("Today about %(failures)s failures a year are expected, at a loss of about %(loss)s a year.")
     lines = [text % {"failures": rough(today["expected_failures"]), "loss": rough(today["expected_loss"])}]
+    if share := round(assumed * 100):
+        lines.append(_("Of each loss here, %(share)s per cent rests on assumed figures.") % {"share": share})
     poor = {"today": rough(today["poor"]), "nothing": rough(nothing["years"][-1]["poor"]), "then": rough(end["poor"])}
     if nothing["years"][-1]["poor"]:
-        lines.append(_("With no spending, slopes at C or D go from %(today)s to about %(nothing)s.") % poor)
+        text = _("With no spending, slopes at C or D go from %(today)s to about %(nothing)s, of %(graded)s graded.")
+        lines.append(text % (poor | {"graded": f"{sum(today[grade] for grade in 'abcd'):,.0f}"}))
     if chosen["discounted_spent"]:
         text = _(
             "At %(budget)s a year, about %(then)s are at C or D in the last year. Over all the years, that spends "

@@ -14,6 +14,7 @@ from maintenance.engine.network import Assumptions, Network
 RANGE = (0.05, 0.95)
 # Some slopes worsen within any year, so a network that is perfect today can be held only so nearly.
 NEARLY_SHARE, NEARLY_SLOPES = 0.01, 0.5
+NEARLY_OF_GRADED = 0.02  # where that is less, since half a slope is much of a short route
 
 
 class Scenario(NamedTuple):
@@ -86,24 +87,30 @@ class Outlook:
         return follow(policy, assumed, budget if budget >= policy.cheapest else 0, self.years)
 
     def steady(self) -> Steady:
-        """The least budget that leaves no more slopes at C or D, failures or loss in the last year than today."""
-        slow_to_fast = sorted(self.draws, key=lambda assumed: self.course(self.best_value, assumed, 0).poor[-1])
-        slow, fast = (slow_to_fast[round(share * (len(slow_to_fast) - 1))] for share in RANGE)
-        budget, *others = (self._steady_budget(assumed) for assumed in (self.assumptions, slow, fast))
+        """The least budget whose last year is no worse than today, in each of the figures of `_at_end`."""
+        budget = self._steady_budget(self.assumptions)
+
+        def shortfall(assumed: Assumptions) -> float:
+            end = _at_end(self.course(self.best_value, assumed, math.inf if budget is None else budget))
+            return float((end / _at_end(as_it_stands(self._today, assumed)).clip(min=1e-9)).max())
+
+        # The draws that this budget serves worst are those that need the most.
+        by_need = sorted(self.draws, key=shortfall)
+        ends = np.quantile(range(len(by_need)), RANGE, method="weibull")
+        others = [self._steady_budget(by_need[round(end)]) for end in ends]
         low, _middle, high = sorted([budget, *others], key=lambda each: math.inf if each is None else each)
         return Steady(budget, low, high)
 
     def _steady_budget(self, assumed: Assumptions) -> float | None:
-        def at_end(course: Course) -> np.ndarray:
-            return np.array([course.poor[-1], course.expected_failures[-1], course.expected_loss[-1]])
-
         def holds(budget: float) -> bool:
-            return bool((at_end(self.course(self.best_value, assumed, budget)) <= limits * (1 + 1e-9)).all())
+            return bool((_at_end(self.course(self.best_value, assumed, budget)) <= limits * (1 + 1e-9)).all())
 
-        today, unlimited = at_end(as_it_stands(self._today, assumed)), self.course(self.best_value, assumed, math.inf)
-        if (at_end(unlimited) > today * (1 + NEARLY_SHARE) + [NEARLY_SLOPES, 0, 0]).any():
+        today, unlimited = _at_end(as_it_stands(self._today, assumed)), self.course(self.best_value, assumed, math.inf)
+        nearly = min(NEARLY_SLOPES, NEARLY_OF_GRADED * self.today.count[self.today.grade > 0].sum())
+        # Where C and D together can be held, some at C still reach D within each year, however much is spent.
+        if (_at_end(unlimited) > today * (1 + NEARLY_SHARE) + [nearly, math.inf, 0, 0]).any():
             return None
-        limits = np.maximum(today, at_end(unlimited))
+        limits = np.maximum(today, _at_end(unlimited))
         if holds(0):
             return 0.0
         enough = _rounded_up(max(unlimited.spent.max(), self.best_value.cheapest, 1))
@@ -114,6 +121,11 @@ class Outlook:
             else:
                 too_little = trial * (1 + 1e-9)
         return enough
+
+
+def _at_end(course: Course) -> np.ndarray:
+    """D counts by itself too, or a budget could seem to hold while it lets every C become a D."""
+    return np.array([course.poor[-1], course.d[-1], course.expected_failures[-1], course.expected_loss[-1]])
 
 
 def _range(figures: np.ndarray) -> np.ndarray:

@@ -25,7 +25,7 @@ class StoredScenario(TypedDict):
 
 
 class StoredSteady(TypedDict):
-    is_known: bool  # it is not, where no slope has a grade
+    is_known: bool  # it is not, unless most slopes have a grade
     budget: float | None  # None where no budget is enough
     low: float | None
     high: float | None
@@ -92,6 +92,14 @@ class Caution(models.TextChoices):
         _("Jobs that cost more than a whole year's %(budget)s: %(count)s. They count as done in parts, over years."),
     )
     UNSPENT = "unspent", _("By the last year, a budget of %(budget)s is more than the priced measures can use.")
+    STEADY_IF_GRADED = (
+        "steady_if_graded",
+        _("The steady budget leaves out ungraded slopes. If they need as much as the others, it is about %(budget)s."),
+    )
+    WORSE_ON_THE_WAY = (
+        "worse_on_the_way",
+        _("Even at the steady budget, failures first rise by %(rise)s per cent, until year %(year)s."),
+    )
 
 
 # These change what the figures mean, and so come before them.
@@ -99,6 +107,7 @@ GRAVE = frozenset(
     {
         *(Caution.NO_SLOPES, Caution.OUT_OF_DATE, Caution.NONE_GRADED, Caution.UNGRADED, Caution.UNPRICED),
         *(Caution.REPAIR_UNPRICED, Caution.NOTHING_PRICED, Caution.NOTHING_CALLED_FOR, Caution.TOO_SMALL),
+        *(Caution.STEADY_IF_GRADED, Caution.WORSE_ON_THE_WAY),
     }
 )
 LABELS: dict[str, Words] = {
@@ -113,8 +122,8 @@ LABELS: dict[str, Words] = {
     "unpriced": _("Unpriced jobs waiting"),
 }
 STEADY_MEANS = _(
-    "Steady means that the last year has no more slopes at C or D, expected failures or loss than today. "
-    "It does not mean that today is good enough."
+    "Steady means that the last year has no more slopes at C or D, or at D alone, and no more failures or loss "
+    "than today. It does not mean that today is good enough."
 )
 
 
@@ -133,7 +142,7 @@ def word_note(note: Note) -> str:
 
 def word_steady(steady: StoredSteady) -> str:
     if not steady["is_known"]:
-        return gettext("The budget that holds the network steady cannot be told until slopes have grades.")
+        return gettext("The budget that holds the network steady cannot be told until most slopes have grades.")
     if steady["budget"] is None:
         return gettext(
             "No budget holds the network steady. Even with every priced measure funded, it ends worse than today: "

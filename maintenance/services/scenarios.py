@@ -20,6 +20,7 @@ from slopes.models import Slope
 
 DRAWS = 39  # the second from each end then bound a range of 90 %
 STEPS_TO_LOAD = 6  # of progress, in which each scenario is one
+NOTABLY_WORSE = 1.1  # times today's failures
 MONEY = ("spent", "backlog")
 
 
@@ -50,6 +51,8 @@ def forecast(
             scenarios.append(_stored(Approach.WORST_FIRST, budget, outlook.scenario(outlook.worst_first, budget)))
             step()
     notes = [*_on_slopes(inputs, slopes), *_on_prices(inputs), *_on_budgets(outlook, scenarios)]
+    if steady and steady["budget"] is not None:
+        notes += _on_steady(next(one for one in scenarios if one["budget"] == steady["budget"]))
     return {
         "slopes": len(inputs.slope_ids),
         "discount": discount,
@@ -67,8 +70,8 @@ def _draws(inputs: Inputs, discount: float) -> list[Assumptions]:
 
 
 def _steady(outlook: Outlook) -> StoredSteady:
-    # An ungraded slope does not age here, so such a network would seem to hold for nothing.
-    if not outlook.today.grade.any():
+    # An ungraded slope does not age here, so a network of them would seem to hold for nothing.
+    if np.count_nonzero(outlook.today.grade) <= len(outlook.today) / 2:
         return {"is_known": False, "budget": None, "low": None, "high": None}
     found = outlook.steady()
     return {"is_known": True, "budget": found.budget, "low": found.low, "high": found.high}
@@ -153,6 +156,17 @@ def _on_prices(inputs: Inputs) -> Iterator[Note]:
     lines = [line for theirs in inputs.proposals.values() for one in theirs for line in one.lines]
     if any(line.is_example for line in (*lines, inputs.upkeep, inputs.repair)):
         yield _note(Caution.EXAMPLE_PRICES)
+
+
+def _on_steady(steady: StoredScenario) -> Iterator[Note]:
+    today = steady["years"][0]
+    if today["ungraded"] and steady["budget"]:
+        for_all = steady["budget"] * (1 + today["ungraded"] / sum(today[grade] for grade in "abcd"))
+        yield _note(Caution.STEADY_IF_GRADED, budget=float(f"{for_all:.3g}"))
+    failures = [year["expected_failures"] for year in steady["years"]]
+    if max(failures) > NOTABLY_WORSE * failures[0]:
+        rise = round(100 * (max(failures) / failures[0] - 1))
+        yield _note(Caution.WORSE_ON_THE_WAY, rise=rise, year=failures.index(max(failures)))
 
 
 def _on_budgets(outlook: Outlook, scenarios: list[StoredScenario]) -> Iterator[Note]:

@@ -80,15 +80,30 @@ def test_the_steady_budget_is_the_least_that_ends_no_worse_than_today():
 
     def holds(amount):
         course = outlook.scenario(outlook.best_value, amount).course
-        return all(each[-1] <= each[0] for each in (course.poor, course.expected_failures, course.expected_loss))
+        held = (course.poor, course.d, course.expected_failures, course.expected_loss)
+        return all(each[-1] <= each[0] for each in held)
 
     assert holds(budget) and not holds(0.98 * budget)
     assert low < budget < high
 
 
+def test_the_steady_range_follows_what_each_draw_needs_and_not_how_it_would_decay_unfunded():
+    network = priced(4, grade=B, is_urgent=False, is_weak=False)
+    network.grade[:10] = D
+    # Upkeep stops slopes at B, so only the first step of ageing costs money.
+    draws = [
+        replace(ASSUMED, ageing=ASSUMED.ageing * steps) for steps in ([2, 0.1, 1], [1, 1, 1], [1, 1.1, 1], [0.5, 1, 1])
+    ]
+    outlook = replace(outlook_of(network), draws=draws)
+    needs = [replace(outlook, assumptions=draw, draws=[draw]).steady().budget for draw in draws]
+    budget, low, high = outlook.steady()
+    assert low < budget and high == max(needs)
+
+
 def test_no_budget_holds_a_network_whose_repairs_are_unpriced():
     outlook = outlook_of(network_of(5, grade=A, treat_cost=np.nan))
     assert outlook.steady() == (None, None, None)
+    assert outlook_of(outlook.network[np.arange(1)], years=5).steady().budget is None
     course = outlook.course(outlook.best_value, ASSUMED, 1e9)
     assert course.unpriced[-1] > course.poor[-1] > 10
 

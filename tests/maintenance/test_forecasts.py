@@ -82,6 +82,7 @@ def test_the_command_compares_budgets_and_says_why_one_funds_nothing(network, en
     assert [row["budget"] for row in ends][::2] == [10, 1_000_000] and "A budget of 10 funds nothing" in said
     assert ends[0]["expected_loss"] > rows[0]["expected_loss"] >= ends[1]["expected_loss"] >= ends[2]["expected_loss"]
     assert all(row["spent"] <= row["budget"] and row["ungraded"] == 1 for row in rows)
+    assert "The steady budget leaves out ungraded slopes" in said
 
     ordering.raise_orders(coded("CRACKED"), engineer)
     rows, said = forecast("--years", "1", "--budget", "0", "--district", "North")
@@ -98,7 +99,9 @@ def test_a_slope_with_no_score_is_ungraded_and_its_loss_is_not_zero(new_slope):
     Score.objects.all().delete()
     rows, said = forecast("--budget", "5", "--hold-steady", "--years", "1")
     assert all(row["ungraded"] == 1 and row["expected_loss"] > 0 for row in rows)
-    assert "out of date: 1" in said and "cannot be told until slopes have grades" in said
+    assert "out of date: 1" in said and "cannot be told until most slopes have grades" in said
+    inspect(new_slope("SEEN"))
+    assert "cannot be told" in forecast("--hold-steady", "--years", "1")[1]
 
 
 def test_a_manager_forecasts_their_own_districts_and_nobody_else_sees_it(network, manager, engineer, api, client):
@@ -122,6 +125,7 @@ def test_a_manager_forecasts_their_own_districts_and_nobody_else_sees_it(network
     page = client.post(start, form | {"budgets": "1,000， 20000"}, follow=True)
     latest = Forecast.objects.latest("pk")
     assert latest.asked["budgets"] == [1000, 20_000] and "At 1,000 a year" in page.text
+    assert "100 per cent rests on assumed figures" in page.text and "of 4 graded" in page.text
     brief = client.get(f"/admin/maintenance/forecast/{latest.pk}/brief/?budget=20000.00&language=zh-hans")
     assert "每年 20,000" in brief.text
 
