@@ -3,14 +3,14 @@
 from datetime import timedelta
 from typing import NamedTuple
 
+from django.db.models import Exists, OuterRef
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from scoring.models import Run
+from scoring.models import Score
 from slopeasset.accounts.models import User
 from slopeasset.accounts.sign_on.models import SignOnGroup
-from slopeasset.common.choices import Status
 from slopes.models import District, Slope
 from slopes.tables import SLOPES
 
@@ -29,26 +29,29 @@ def first_steps(user: User) -> list[Step]:
     """Empty once they are done, and for everybody but an administrator."""
     if not user.is_superuser:
         return []
-    first_run = Run.objects.filter(status=Status.DONE, slopes__gt=0).order_by("pk").first()
-    if first_run and first_run.started_at < timezone.now() - SHOWN_AFTER_FIRST_LIST:
+    # Undoing the sample's import retires its slopes, and the steps then begin again.
+    first_day = Slope.objects.filter(retired=False).order_by("pk").values_list("registered_on", flat=True).first()
+    if first_day and first_day < timezone.localdate() - SHOWN_AFTER_FIRST_LIST:
         return []
-    steps = [_districts(), _ledger(), _people(user), _first_list(is_done=first_run is not None)]
+    steps = [_districts(), _ledger(is_done=first_day is not None), _people(user), _first_list()]
     return [] if all(step.is_done for step in steps) else steps
 
 
 def _districts() -> Step:
+    slopes = Slope.objects.filter(district=OuterRef("pk"))
+    is_not_left_over = Exists(slopes.filter(retired=False)) | ~Exists(slopes)
     return Step(
         _("Add your districts"),
         _(
             "A district decides who sees which slopes. "
             "If your ledger has a district column, importing it adds them for you."
         ),
-        District.objects.exists(),
+        District.objects.filter(is_not_left_over).exists(),
         [(_("Add a district"), reverse("admin:slopes_district_add"))],
     )
 
 
-def _ledger() -> Step:
+def _ledger(is_done: bool) -> Step:
     return Step(
         _("Import your ledger"),
         _(
@@ -56,7 +59,7 @@ def _ledger() -> Step:
             "You see a preview before anything is stored. "
             "The sample's slopes are made up: undo its import when you have tried it."
         ),
-        Slope.objects.filter(retired=False).exists(),
+        is_done,
         [
             (_("Download a sample"), reverse("admin:slopes_sample_ledger")),
             (_("Import a ledger"), f"{reverse('admin:slopeasset_import_add')}?table={SLOPES.name}"),
@@ -77,15 +80,13 @@ def _people(administrator: User) -> Step:
     )
 
 
-def _first_list(is_done: bool) -> Step:
-    score = (_("Score now"), reverse("admin:scoring_run_score_now"))
-    read = (_("Open the risk list"), reverse("admin:scoring_score_changelist"))
+def _first_list() -> Step:
     return Step(
-        _("Make your first list"),
+        _("Read your first list"),
         _(
-            "Score every slope, then open the risk list to see which need attention first. "
-            "From then on they are scored each night."
+            "Slopes are scored as they are imported, and again each night. "
+            "The risk list shows which need attention first."
         ),
-        is_done,
-        [read if is_done else score],
+        Score.objects.filter(slope__retired=False).exists(),
+        [(_("Open the risk list"), reverse("admin:scoring_score_changelist"))],
     )

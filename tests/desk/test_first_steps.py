@@ -31,17 +31,22 @@ def test_each_step_is_linked_and_ticked_from_what_is_stored_until_all_are_done(a
     north = District.objects.create(name="North")
     assert ticks(administrator) == [True, False, False, False]
     make_slope(district=north)
-    assert ticks(administrator) == [True, True, False, False]
-    manager = User.objects.create_user("manager", role="manager")
-    assert ticks(administrator) == [True, True, True, False]
-    assert first_steps(manager) == []
-    start_run(Run.Trigger.ON_DEMAND)
+    assert ticks(administrator) == [True, True, False, True]
+    assert first_steps(User.objects.create_user("manager", role="manager")) == []
     assert "First steps" not in client.get("/admin/").text
 
 
 def test_somebody_who_works_alone_is_not_asked_for_ever(administrator):
     make_slope()
-    start_run(Run.Trigger.ON_DEMAND)
     assert ticks(administrator) == [False, True, False, True]
     with time_machine.travel(timezone.now() + timedelta(days=15)):
         assert first_steps(administrator) == []
+
+
+def test_the_steps_begin_again_once_a_trial_is_undone(administrator):
+    sample = make_slope(district=District.objects.create(name="Sample district"))
+    start_run(Run.Trigger.ON_DEMAND)
+    sample.retired = True
+    sample.save()
+    with time_machine.travel(timezone.now() + timedelta(days=15)):
+        assert ticks(administrator) == [False, False, False, False]
