@@ -100,7 +100,10 @@ def grades_over_time(steps: Counter[str]) -> list[Context]:
                 for grade, label, level in _grades()
             ]
             poor = 100 * (standing[Grade.C] + standing[Grade.D]) / slopes
-            quarters.append({"year": start.year, "number": start.month // 3 + 1, "parts": parts, "poor": poor})
+            # Slopes with no grade may be at C or D too.
+            could_be_more = sum(standing[grade] for grade in Grade.values) < slopes
+            quarter_of = {"year": start.year, "number": start.month // 3 + 1}
+            quarters.append(quarter_of | {"parts": parts, "poor": poor, "could_be_more": could_be_more})
     return quarters
 
 

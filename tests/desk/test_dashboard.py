@@ -70,6 +70,13 @@ def test_grades_over_time_follow_a_slope_from_quarter_to_quarter(client, manager
         quarters = client.get("/admin/").context["quarters"]
     shown = [(q["number"], [part["label"][0] for part in q["parts"] if part["count"]], q["poor"]) for q in quarters]
     assert shown == [(1, ["A"], 0), (2, ["A"], 0), (3, ["D"], 100)]
+    assert not any(quarter["could_be_more"] for quarter in quarters)
+
+
+def test_with_no_grades_the_share_at_c_or_d_is_only_a_lower_bound(client, manager, north):
+    make_slope(district=north)
+    client.force_login(manager)
+    assert "<b>≥0%</b>" in client.get("/admin/").text
 
 
 def test_a_partial_good_grade_is_not_counted_as_good(manager, north):
