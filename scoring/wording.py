@@ -56,7 +56,7 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
         _("assess; scale, net or bolt")),
     Code.DEFECT: (Kind.MEASURES, _("%(indicator)s %(name)s %(value)s is grade %(grade)s"), ""),
     Code.WEIGHTED_GRADE: (
-        Kind.MEASURES, _("Together the indicators have a weighted mean of %(mean)s, which is grade %(grade)s"),
+        Kind.MEASURES, _("Together the checklist items have a weighted mean of %(mean)s, which is grade %(grade)s"),
         _("repair the works")),
     Code.MODEL_GRADE: (Kind.MEASURES, _("The health model (GS-SVM) gives grade %(grade)s"), _("repair the works")),
     Code.CONFIRMED_GRADE: (Kind.MEASURES, _("An engineer confirmed grade %(grade)s"), _("repair the works")),
@@ -65,10 +65,10 @@ WORDING: dict[Code, tuple[Kind, Words, Words]] = {
         _("have an engineer assess it, or clear it with a reason")),
     Code.HEALTH_HELD: (
         Kind.MEASURES, _("The health flag stays open until a complete inspection is approved"),
-        _("inspect every indicator, and review it")),
+        _("inspect every item, and review it")),
     Code.GROUND_HELD: (
         Kind.MEASURES, _("The ground's flag stays open until a complete inspection of the ground is approved"),
-        _("inspect every indicator, and review it")),
+        _("inspect every item, and review it")),
 
     Code.MISSING_PARAMETERS: (
         Kind.ASSESSMENT, _("Stability is not assessed, for lack of: %(fields)s"), _("survey and test the slope")),

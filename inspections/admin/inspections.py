@@ -46,7 +46,7 @@ class ReviewForm(forms.Form):
         choices=[("", pgettext_lazy("to confirm none", "No grade")), *Grade.choices],
         required=False,
         widget=UnfoldAdminSelectWidget,
-        help_text=_("Optional, with approval. It stands over the works' computed grade, and GS-SVM learns from it."),
+        help_text=_("Optional, with approval. It overrules the works' computed grade, and GS-SVM learns from it."),
     )
     note = forms.CharField(
         label=_("Note to the inspector"),

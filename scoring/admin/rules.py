@@ -157,7 +157,7 @@ class RuleSetAdmin(ScopedAdmin[RuleSet]):
             return redirect("admin:slopes_ruleset_change", draft.pk)
 
         why = _(
-            "AHP weighs the indicators by their importance in this rule set. CRITIC weighs them by how much they "
+            "AHP weighs the items by their importance in this rule set. CRITIC weighs them by how much they "
             "vary in the approved inspections, and how little they repeat each other. A new draft takes the mean."
         )
         template = "scoring/learning/derive.html"

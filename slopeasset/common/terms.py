@@ -80,7 +80,7 @@ TERMS = {
         _(
             "From best to worst: stable (it meets the required factor of safety), basically stable (it falls short), "
             "under-stable (close to failing) and unstable. “Not assessed” means that it is not known, or that an "
-            "alarm, a failure or movement has put it in question."
+            "alarm, an urgent report, a failure or movement has put it in question."
         ),
     ),
     "fos": Term(
@@ -90,6 +90,17 @@ TERMS = {
             "expected to fail. The rules require more than 1, as a margin."
         ),
         ("required_fos", "storm_fos", "seismic_fos"),
+    ),
+    "indicative": Term(
+        _("indicative factor"),
+        _(
+            "A factor of safety that does not show the slope to be stable. The calculation leaves something out, such "
+            "as joints or a wall, or events have put it in question."
+        ),
+    ),
+    "six_parameters": Term(
+        _("The six parameters"),
+        _("Height, slope angle, unit weight, cohesion, friction angle and ru: what the simplest analysis needs."),
     ),
     "failure_likelihood": Term(
         _("failure likelihood"),
@@ -101,7 +112,7 @@ TERMS = {
     "evidence": Term(
         _("rests on"),
         _(
-            "The best evidence that there is of the slope's stability: an engineer's assessment, a calculation, or "
+            "The best evidence that there is of the slope's stability: an engineer's assessment, an analysis, or "
             "only a screening."
         ),
     ),
@@ -147,6 +158,11 @@ TERMS = {
     "must_do": Term(
         _("Must do"),
         _("Work that a programme funds before any other: failures, alarms, urgent reports, and slopes that you name."),
+    ),
+    "finding_out": Term(
+        _("finding out"),
+        _("Visits, surveys, tests and assessments of slopes that need assessment. They remove no risk."),
+        ("set_aside",),
     ),
     "starter": Term(
         _("starter value"),

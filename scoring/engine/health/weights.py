@@ -39,7 +39,7 @@ def critic_weights(grades: ArrayLike) -> np.ndarray:
     information = np.zeros(grades.shape[1])
     information[varies] = np.nanstd(scaled, axis=0, ddof=1) * (1 - _correlations(scaled)).sum(axis=0)
     if information.sum() < 1e-9:
-        raise EngineError(gettext_noop("CRITIC weights need indicators whose grades vary, and not all in step."))
+        raise EngineError(gettext_noop("CRITIC weights need items whose grades vary, and not all in step."))
     return information / information.sum()
 
 
