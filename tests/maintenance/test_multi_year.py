@@ -104,6 +104,8 @@ def test_accepted_years_stay_fixed_and_later_ones_follow_in_order(cracked, new_s
     saved = Saved(api(manager), 1100, 0, 1100, 1100)
     planned = saved.years()
     assert planned.pop("WORN") == 0 and sorted(planned.values()) == [0, 2, 3]
+    waiting = ", ".join(sorted(code for code, ahead in planned.items() if ahead))
+    assert f"highest likelihood, and not funded in the first year: {waiting}." in saved.summary()["warnings"][0]
     assert f"Accept {year()} first" in saved.accept(2).text and "funds nothing in" in saved.accept(1).text
     assert saved.accept().status_code == saved.accept(2).status_code == 201
     assert WorkOrder.objects.latest("pk").deadline.isoformat() == f"{year(2)}-12-31"

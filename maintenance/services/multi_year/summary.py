@@ -5,7 +5,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import Count, F, Min, Q, QuerySet, Sum
+from django.db.models import Count, Exists, F, Min, OuterRef, Q, QuerySet, Sum
 from django.http import HttpResponse
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -14,6 +14,8 @@ from maintenance.choices import Funding
 from maintenance.models import Measure, MultiYearProgramme, Programme, ProgrammeItem
 from maintenance.services.catalogue import CostLine
 from maintenance.services.ordering import naming
+from scoring.levels import SCALE
+from scoring.models import Flag
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
@@ -152,6 +154,10 @@ class Summary:
                 _("Urgent, and not funded this year: %(slopes)s. Order their work now, from the risk list."),
                 Q(is_urgent=True) & ~Q(year=timezone.localdate().year),
             ),
+            named(
+                _("At the highest likelihood, and not funded in the first year: %(slopes)s. Consider making them must-do."),
+                _answers_gravest_flag() & Q(must_do=False) & ~Q(year=programme.first_year),
+            ),
             named(_("Must-do, but unpriced: %(slopes)s."), Q(must_do=True, outcome=Funding.UNPRICED)),
             named(_("Must-do, but no year's budget covers it: %(slopes)s."), Q(must_do=True, outcome=Funding.UNFUNDED)),
             named(_("Must-do, but funded later than it is due: %(slopes)s."), Q(year__gt=F("by_year"))),
@@ -193,6 +199,15 @@ class Summary:
             saved = (None, None) if item.loss_saved is None else (round(item.loss_saved), round(item.assumed, 2))
             state = (item.is_example, item.outcome, item.must_do, item.by_year, item.year in accepted)
             yield item.year, item.code, titles[key], *sums, wording.together_with(item), *saved, *state
+
+
+def _answers_gravest_flag() -> Q:
+    """Value for money can put upkeep on a busy road ahead of a slope that is about to fail on a quiet one."""
+    from maintenance.services.network import TASK_OF_CAUSE  # late, as it loads the solver
+
+    gravest = Flag.objects.open().filter(slope=OuterRef("slope"), likelihood=max(SCALE))
+    by_cause = (Q(Exists(gravest.filter(cause=cause)), task=task.value) for cause, task in TASK_OF_CAUSE.items())
+    return Q(*by_cause, _connector=Q.OR)
 
 
 def _totals(items: QuerySet[ProgrammeItem], by: str) -> dict[int | str, Totals]:
