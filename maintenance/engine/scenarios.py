@@ -58,7 +58,10 @@ class Outlook:
 
     @cached_property
     def _todays(self) -> list[Course]:
-        return [as_it_stands(self._today, assumed) for assumed in (self.assumptions, *self.draws)]
+        # Works in hand are paid for, so they are no part of the backlog.
+        left = as_it_stands(self.worst_first.network, self.assumptions)
+        todays = (as_it_stands(self._today, assumed) for assumed in (self.assumptions, *self.draws))
+        return [today._replace(backlog=left.backlog, unpriced=left.unpriced) for today in todays]
 
     def compare(self, budgets: Iterable[float], on_each: Callable[[], None] = lambda: None) -> dict[float, Scenario]:
         """Best value first, from the least budget up.

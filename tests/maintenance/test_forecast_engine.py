@@ -100,6 +100,13 @@ def test_the_steady_range_follows_what_each_draw_needs_and_not_how_it_would_deca
     assert low < budget and high == max(needs)
 
 
+def test_works_in_hand_are_not_in_todays_backlog():
+    done = priced(7, grade=B, is_urgent=False, is_weak=False, strengthen_cost=np.nan)
+    outlook = replace(outlook_of(done, years=1), today=replace(done, grade=done.grade + 1, is_weak=~done.is_weak))
+    course = outlook.scenario(outlook.best_value, 0).course
+    assert (course.poor[0], course.backlog[0], course.unpriced[0]) == (60, 0, 0)
+
+
 def test_no_budget_holds_a_network_whose_repairs_are_unpriced():
     outlook = outlook_of(network_of(5, grade=A, treat_cost=np.nan))
     assert outlook.steady() == (None, None, None)
