@@ -34,6 +34,7 @@ class Cell(NamedTuple):
     value: str
     range: str = ""
     unpriced: str = ""
+    is_least: bool = False  # ungraded slopes would add much to it
 
 
 def csv_download(forecast: Forecast) -> HttpResponse:
@@ -88,6 +89,7 @@ def shown(forecast: Forecast, wanted: str, is_brief: bool = False) -> Context:
         "by_year": [_year(chosen, year) for year in range(len(chosen["years"]))],
         "charts": [_chart(name, chosen, nothing, worst_first, others) for name in charted[: 2 if is_brief else None]],
         "has_others": bool(others),
+        "is_mostly_ungraded": _is_mostly_ungraded(nothing),
     }
 
 
@@ -96,7 +98,7 @@ def _summary(nothing: StoredScenario, chosen: StoredScenario, worst_first: Store
     text = _("Today about %(failures)s failures a year are expected, at a loss of about %(loss)s a year.")
     lines = [text % {"failures": rough(today["expected_failures"]), "loss": rough(today["expected_loss"])}]
     if share := round(assumed * 100):
-        lines.append(_("Of each loss here, %(share)s per cent rests on assumed figures.") % {"share": share})
+        lines.append(_("Up to %(share)s per cent of each loss here rests on assumed figures.") % {"share": share})
     poor = {"today": rough(today["poor"]), "nothing": rough(nothing["years"][-1]["poor"]), "then": rough(end["poor"])}
     if nothing["years"][-1]["poor"]:
         text = _("With no spending, slopes at C or D go from %(today)s to about %(nothing)s, of %(graded)s graded.")
@@ -112,13 +114,20 @@ def _summary(nothing: StoredScenario, chosen: StoredScenario, worst_first: Store
     return lines
 
 
-def _cell(value: float, low: float, high: float) -> Cell:
-    return Cell(rough(value), "" if rough(low) == rough(high) else f"{rough(low)}–{rough(high)}")
+def _is_mostly_ungraded(scenario: StoredScenario) -> bool:
+    """Ungraded slopes do not age in a forecast, so its future then looks much like today."""
+    today = scenario["years"][0]
+    return today["ungraded"] > sum(today[grade] for grade in "abcd")
+
+
+def _cell(value: float, low: float, high: float, is_least: bool) -> Cell:
+    return Cell(rough(value), "" if rough(low) == rough(high) else f"{rough(low)}–{rough(high)}", is_least=is_least)
 
 
 def _year(scenario: StoredScenario, year: int) -> Context:
     figures, low, high = scenario["years"][year], scenario["low"][year], scenario["high"][year]
-    cells = {name: _cell(figures[name], low[name], high[name]) for name in COLUMNS}
+    understated = (COLUMNS if year else ("poor", "backlog")) if _is_mostly_ungraded(scenario) else ()
+    cells = {name: _cell(figures[name], low[name], high[name], name in understated) for name in COLUMNS}
     if figures["unpriced"] >= 0.005:
         priced = cells["backlog"] if figures["backlog"] else Cell("")
         cells["backlog"] = priced._replace(unpriced=rough(figures["unpriced"]))
@@ -135,6 +144,7 @@ def _grades(figures: Figures) -> list[Context]:
 
 
 def _outcome(scenario: StoredScenario, is_steady: bool, is_chosen: bool) -> Context:
+    least, most = scenario["discounted_loss_range"]
     return _year(scenario, -1) | {
         "approach": Approach(scenario["approach"]).label,
         "budget": sum_text(scenario["budget"]) if scenario["budget"] else "",
@@ -142,7 +152,7 @@ def _outcome(scenario: StoredScenario, is_steady: bool, is_chosen: bool) -> Cont
         "is_chosen": is_chosen,
         "is_worst_first": scenario["approach"] == Approach.WORST_FIRST,
         "totals": [
-            _cell(scenario["discounted_loss"], *scenario["discounted_loss_range"]),
+            _cell(scenario["discounted_loss"], least, most, _is_mostly_ungraded(scenario)),
             Cell(rough(scenario["discounted_spent"])),
         ],
     }

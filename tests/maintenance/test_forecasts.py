@@ -93,13 +93,17 @@ def test_the_command_compares_budgets_and_says_why_one_funds_nothing(network, en
 
 
 @pytest.mark.any_database
-def test_a_slope_with_no_score_is_ungraded_and_its_loss_is_not_zero(new_slope):
+def test_a_slope_with_no_score_is_ungraded_and_its_loss_is_not_zero(new_slope, manager, client):
     assert "There is no slope" in forecast("--budget", "5", "--hold-steady")[1]
     new_slope("NEW")
     Score.objects.all().delete()
     rows, said = forecast("--budget", "5", "--hold-steady", "--years", "1")
     assert all(row["ungraded"] == 1 and row["expected_loss"] > 0 for row in rows)
     assert "out of date: 1" in said and "cannot be told until most slopes have grades" in said
+    client.force_login(manager)
+    asked = {"budgets": "5", "years": 1, "discount": 3, "confirmed": 1}
+    page = client.post("/admin/maintenance/forecast/start/", asked, follow=True).text
+    assert "≥&nbsp;" in page and "Loss a year, at least" in page
     inspect(new_slope("SEEN"))
     assert "cannot be told" in forecast("--hold-steady", "--years", "1")[1]
 
@@ -125,7 +129,7 @@ def test_a_manager_forecasts_their_own_districts_and_nobody_else_sees_it(network
     page = client.post(start, form | {"budgets": "1,000， 20000"}, follow=True)
     latest = Forecast.objects.latest("pk")
     assert latest.asked["budgets"] == [1000, 20_000] and "At 1,000 a year" in page.text
-    assert "100 per cent rests on assumed figures" in page.text and "of 4 graded" in page.text
+    assert "100 per cent of each loss here rests on assumed figures" in page.text and "of 4 graded" in page.text
     brief = client.get(f"/admin/maintenance/forecast/{latest.pk}/brief/?budget=20000.00&language=zh-hans")
     assert "每年 20,000" in brief.text
 
