@@ -1,6 +1,7 @@
 """What an order's owner sends from the slope to say that the work is done."""
 
 import uuid
+from decimal import Decimal
 
 from django.conf import settings
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -16,6 +17,8 @@ from slopeasset.accounts.access import OFFICE_STAFF, Access
 from slopeasset.common.records import Record
 from slopeasset.common.types import Words
 from slopes import quantities
+
+USUAL_DIFFERENCE = 0.25  # of the quantity done from that ordered, as a share
 
 
 class WorkReport(Record):
@@ -54,6 +57,15 @@ class WorkReport(Record):
     @property
     def unit(self) -> Words:
         return self.order.unit
+
+    @property
+    def is_far_from_order(self) -> bool:
+        ordered = self.order.quantity
+        return ordered is not None and abs(self.quantity - ordered) > USUAL_DIFFERENCE * ordered
+
+    @property
+    def estimate_if_accepted(self) -> Decimal | None:
+        return self.order.estimate_for(self.quantity)
 
 
 class WorkPhoto(models.Model):

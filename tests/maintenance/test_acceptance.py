@@ -99,6 +99,13 @@ def test_acceptance_finishes_the_order_and_reopening_puts_everything_back(order,
     assert "now open for the same work" in api(manager).post(reopen, {"reason": "Again"}).text
 
 
+def test_whoever_accepts_is_told_of_a_quantity_far_from_the_one_ordered(order, contractor, engineer, client):
+    acceptance.report_done(order, contractor, uuid4(), 2000)
+    client.force_login(engineer)
+    page = client.get(order.get_absolute_url()).text
+    assert "far from the 20" in page and "changes the estimate to 20,000." in page
+
+
 def test_nobody_accepts_their_own_report_even_by_finishing(order, engineer):
     report, _ = acceptance.report_done(orders.amend(order, owner=engineer), engineer, uuid4(), 20)
     with pytest.raises(ValidationError, match="own report"):
