@@ -64,7 +64,7 @@ class ScheduleAdmin(ScopedAdmin[UpkeepSchedule]):
     fieldsets = (
         (None, {"fields": ("name", "measure", "quantity", "owner", "instructions")}),
         (_("Where: a route, or some slopes"), {"fields": ("district", "route", "slopes")}),
-        (_("When"), {"fields": (("next_due_on", "every_months", "days_ahead"),)}),
+        (_("When"), {"fields": ("next_due_on", "every_months", "days_ahead")}),
     )
     actions_detail = ("pause", "resume", "end")
     offered_while = {
