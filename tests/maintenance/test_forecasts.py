@@ -11,7 +11,9 @@ from inspections.engine.grades import NO_GRADE, A, B, C, D
 from maintenance.engine.network import Stage
 from maintenance.models import Forecast, Measure
 from maintenance.services import ordering
+from maintenance.services.forecast_results import word_note
 from maintenance.services.network import load_inputs
+from maintenance.services.scenarios import _on_steady
 from scoring.models import Score
 from scoring.services.rules import load_rules, rule_set_in_use
 from scoring.services.state import load_state
@@ -106,6 +108,12 @@ def test_a_slope_with_no_score_is_ungraded_and_its_loss_is_not_zero(new_slope, m
     assert "≥&nbsp;" in page and "Loss a year, at least" in page
     inspect(new_slope("SEEN"))
     assert "cannot be told" in forecast("--hold-steady", "--years", "1")[1]
+
+
+def test_a_steady_budget_that_lets_failures_rise_on_the_way_says_so():
+    years = [{"ungraded": 0, "expected_failures": failures} for failures in (4, 4.5, 5, 4)]
+    said = [word_note(note) for note in _on_steady({"budget": 100, "years": years})]
+    assert said == ["Even at the steady budget, failures first rise by 25 per cent, until year 2."]
 
 
 def test_a_manager_forecasts_their_own_districts_and_nobody_else_sees_it(network, manager, engineer, api, client):
