@@ -155,7 +155,10 @@ class Summary:
                 Q(is_urgent=True) & ~Q(year=timezone.localdate().year),
             ),
             named(
-                _("At the highest likelihood, and not funded in the first year: %(slopes)s. Consider making them must-do."),
+                _(
+                    "At the highest likelihood, and not funded in the first year: %(slopes)s. "
+                    "Consider making them must-do."
+                ),
                 _answers_gravest_flag() & Q(must_do=False) & ~Q(year=programme.first_year),
             ),
             named(_("Must-do, but unpriced: %(slopes)s."), Q(must_do=True, outcome=Funding.UNPRICED)),
