@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 import pytest
 from django.contrib import admin
 from django.core.management import CommandError, get_commands, load_command_class
+from django.urls import is_valid_path
 from django.utils import translation
 from django.utils.text import capfirst
 
@@ -121,9 +122,27 @@ def test_every_source_file_that_is_named_exists(page):
     assert [path for path in paths if not (ROOT / path).exists() and path != "inspections/bulk/"] == []
 
 
-def settings_read():
+def test_every_address_of_the_api_that_is_named_exists():
+    page = DOCS / "api.md"
+    in_table = markdown.CODE.findall(markdown.text(page).partition("## Resources")[2].partition("\n## ")[0])
+    in_commands = re.findall(r"/api/v1/([\w/-]+)", "\n".join(markdown.shell_lines(page)))
+    addresses = [f"/api/v1/{address}".replace("{code}", "N-1") for address in in_table + in_commands]
+    assert len(addresses) > 50 and [address for address in addresses if not is_valid_path(address)] == []
+
+
+def test_the_metrics_are_those_that_are_listed():
+    listed = markdown.CODE.findall(markdown.text(DOCS / "api.md").partition("## Metrics")[2].partition("\n- ")[2])
+    assert {name.partition("{")[0] for name in listed} == set(re.findall(r'\bgauge\(\s*"(\w+)"', source_code()))
+
+
+@cache
+def source_code():
     sources = [path for folder in catalogues.SOURCES for path in (ROOT / folder).rglob("*.py")]
-    code = "\n".join(path.read_text(encoding="utf-8") for path in sources)
+    return "\n".join(path.read_text(encoding="utf-8") for path in sources)
+
+
+def settings_read():
+    code = source_code()
     compose = (ROOT / "docker-compose.yml").read_text()
     others = re.findall(r'\benv\.\w+\("(\w+)"', code) + re.findall(r"\$\{(\w+)", compose)
     return {*OUR_SETTING.findall(code), *others, *READ_BY_LIBRARIES}
