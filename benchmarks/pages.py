@@ -159,7 +159,7 @@ def time_pages(username: str) -> dict[str, list[float]]:
     def milliseconds(address: str) -> float:
         connection.cursor().execute("SET max_parallel_workers_per_gather = 0")  # their time would go uncounted
         began = cpu_seconds()
-        assert client.get(address).status_code == 200, address
+        assert client.get(address, follow=True).status_code == 200, address
         return 1000 * (cpu_seconds() - began)
 
     # The first request of each kind loads templates, models or the solver, and is left out.
