@@ -5,6 +5,7 @@ from django.apps import apps
 from django.contrib import admin
 from django.utils.html import escape
 
+from maintenance.forms import PlanForm
 from scoring.models import Flag
 from slopeasset.common.terms import TERMS
 from slopes.models import LibraryMaterial
@@ -63,4 +64,4 @@ def test_terms_are_explained_in_forms_lists_and_pages(manager, north, address, k
 
 def test_the_other_fields_of_a_term_exist():
     fields = {field.name for model in apps.get_models() for field in model._meta.fields}
-    assert {name for term in TERMS.values() for name in term.other_fields} <= fields
+    assert {name for term in TERMS.values() for name in term.other_fields} <= {*fields, *PlanForm.base_fields}
