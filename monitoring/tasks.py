@@ -5,9 +5,8 @@ SECONDS_BETWEEN_LOOKS = 300
 
 @app.task
 def look_for_silence() -> None:
-    from monitoring.services.checks import report_silence, take_back_early_silence
+    from monitoring.services.checks import report_silence
 
-    take_back_early_silence()
     report_silence()
 
 

@@ -168,6 +168,7 @@ def check_boreholes(instruments: Collection[Instrument]) -> None:
 @transaction.atomic
 def report_silence() -> None:
     """Mark, and tell people of, each instrument whose next reading has become overdue."""
+    _take_back_early_silence()
     overdue = Q(state__silent=False, state__silent_from__lte=timezone.now())
     # One that is locked is receiving readings.
     lockable = Instrument.objects.select_for_update(of=["self"], no_key=True, skip_locked=True)
@@ -187,8 +188,7 @@ def report_silence() -> None:
     touch_without_waiting({instrument.slope_id for instrument in fallen if instrument.slope_id})
 
 
-@transaction.atomic
-def take_back_early_silence() -> None:
+def _take_back_early_silence() -> None:
     """Check again the instruments that were marked silent while the clock was ahead.
 
     One whose last reading also lies ahead stays silent, because then it may be the present clock that is wrong.

@@ -9,6 +9,7 @@ from django.utils import timezone
 from inspections.models import UrgentReport
 from monitoring.engine.simulation import creep_to_failure, with_noise
 from monitoring.models import Alarm
+from monitoring.services.checks import report_silence
 from monitoring.services.conditions import conditions_of
 from monitoring.services.series import moment
 from monitoring.tasks import look_for_silence
@@ -142,7 +143,7 @@ def test_silence_under_a_clock_that_was_ahead_is_taken_back_and_a_true_one_is_st
     now = timezone.now()
     for days, is_silent, told in [(365, True, 1), (0, False, 1), (2, True, 2), (-365, True, 2)]:
         with time_machine.travel(now + timedelta(days=days)):
-            look_for_silence()
+            report_silence()  # all that `slopeasset score` calls
         assert ("instrument_silent" in reason_codes(slope), state_of(meter).silent) == (is_silent, is_silent)
         assert notices("silent_instrument").count() == told
 
