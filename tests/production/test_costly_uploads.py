@@ -62,6 +62,9 @@ def test_serve_refuses_costly_uploads_and_stays_small(installation):
     stray = report_on(costly.with_a_stray_cell())
     assert (stray["new"], stray["errors"]) == (1, []) and "Row 1048576" in stray["notes"][0]
     assert "2,000 keys" in ask("slopes/", json.dumps(costly.many_keys()).encode())["detail"]
+    long_code = json.dumps({"code": "x" * 9_000_000}).encode()
+    for _again in range(30):
+        assert "code" in ask("slopes/", long_code)
     for side in (7000, 13_000):
         assert "25 as WebP" in send("photos/", costly.webp_of(side), id=uuid4(), inspection=inspection)["file"][0]
 
