@@ -17,6 +17,7 @@ from slopeasset.common.bulk import among
 from slopeasset.common.clock import latest_believable
 from slopes.choices import StabilityState
 from slopes.models import Slope
+from slopes.models.revisions import is_owed_a_revision
 
 BATCH = 2000
 # The date alone can change a verdict, and so can a new model.
@@ -54,6 +55,6 @@ def wet_fos(wet: Verdict) -> float | None:
 def bring_up_to_date(slopes: QuerySet[Slope]) -> None:
     since = max(timezone.now() - GOOD_FOR, rule_set_in_use().put_in_use_at or timezone.now())
     fresh = Q(wet_verdict__slope_revision=F("revision"), wet_verdict__judged_at__range=(since, latest_believable()))
-    ids = list(slopes.exclude(fresh).order_by("score__rank").values_list("pk", flat=True))
+    ids = list(slopes.exclude(fresh & ~is_owed_a_revision()).order_by("score__rank").values_list("pk", flat=True))
     for start in range(0, len(ids), BATCH):
         judge_wet(ids[start : start + BATCH])

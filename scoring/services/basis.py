@@ -19,6 +19,7 @@ from slopeasset.common.bulk import among
 from slopeasset.common.clock import latest_believable
 from slopeasset.common.types import Values
 from slopes.models import NewRevision, OwedRevision, Slope
+from slopes.models.revisions import is_owed_a_revision
 
 logger = logging.getLogger(__name__)
 MOST_SUSPECTS = 5000
@@ -74,8 +75,7 @@ def is_out_of_date() -> Q:
     """Slopes in use that have no score, or one that the next run would redo. Every page and answer says this."""
     if (basis := _basis_to_confirm()) is None:
         return Q(retired=False)
-    is_owed = Q(pk__in=OwedRevision.objects.values("slope"))
-    return Q(retired=False) & (_stale(basis, timezone.localdate()) | is_owed)
+    return Q(retired=False) & (_stale(basis, timezone.localdate()) | is_owed_a_revision())
 
 
 def out_of_date_slopes() -> QuerySet[Slope]:

@@ -28,3 +28,8 @@ class NewRevision(SlopeNote):
 
 class OwedRevision(SlopeNote):
     """News came while an import held the slope. It is out of date, and gets its new revision once it is free."""
+
+
+def is_owed_a_revision() -> models.Q:
+    """Whatever was worked out from such a slope is out of date, though the revisions still match."""
+    return models.Q(pk__in=OwedRevision.objects.values("slope"))

@@ -2,6 +2,7 @@
 
 import csv
 from datetime import timedelta
+from unittest.mock import patch
 
 import pytest
 import time_machine
@@ -9,11 +10,13 @@ from django.urls import reverse
 from django.utils import timezone
 from playwright.sync_api import expect
 
+from inspections.models import UrgentReport
 from maintenance import tasks
 from maintenance.models import Closure, WetVerdict
 from maintenance.services import closures, wet
 from monitoring.models import Gauge
 from monitoring.services import forecasts
+from slopeasset.common.locks import RowsHeld
 from slopeasset.notices.escalation import dealt_with
 from slopeasset.notices.wording import word
 from slopes.models import Route, Stretch
@@ -166,6 +169,16 @@ def test_advice_is_told_once_and_the_page_solves_nothing(client, stretch, gauge,
     tasks.judge_slopes_wet()
     client.force_login(manager)
     assert [slope.code for slope in client.get(PAGE).context["active"][0].worst] == ["N-firm", "N-weak"]
+
+
+def test_a_report_that_came_while_an_import_held_its_slope_reaches_the_storm_page(stretch, gauge, inspector):
+    send(gauge, [0, 48])
+    tasks.judge_slopes_wet()
+    before = WetVerdict.objects.get(slope__code="N-firm")
+    with patch("slopes.models.register.touch", side_effect=RowsHeld):
+        UrgentReport.objects.create(slope=before.slope, description="A crack", reported_by=inspector)
+    tasks.judge_slopes_wet()
+    assert WetVerdict.objects.get(slope__code="N-firm").risk > before.risk
 
 
 def test_with_no_stretches_each_gauge_is_shown_with_its_slopes(client, new_slope, gauge, manager):
