@@ -20,9 +20,14 @@ from pathlib import Path
 from django.db import transaction
 from slopeasset.tabular.importer import import_file
 from slopeasset.tabular.table import all_tables
+from slopeasset.tabular.undo import undo_import
 folder = Path({folder!r})
-with transaction.atomic():
+def store():
     assert import_file(all_tables()["slopes"], folder / "slopes.csv").changed == 1
+if undoing := {undoing}:
+    store()
+with transaction.atomic():
+    undo_import(Import.objects.get(), None) if undoing else store()
     (folder / "paused").touch()
     while (folder / "paused").exists():
         time.sleep(0.05)
@@ -30,10 +35,10 @@ with transaction.atomic():
 
 
 @contextmanager
-def an_import_of_the_slope(installation, retired="no"):
+def an_import_of_the_slope(installation, retired="no", undoing=False):
     paused = installation.folder / "paused"
     (installation.folder / "slopes.csv").write_text(f"code,name,retired\nN-1,Imported,{retired}\n")
-    code = PAUSED_IMPORT.format(folder=str(installation.folder))
+    code = PAUSED_IMPORT.format(folder=str(installation.folder), undoing=undoing)
     process = installation.spawn(*installation.program, "shell", "-c", code)
     wait_until(lambda: paused.exists() or process.poll() is not None, "the import")
     try:
@@ -74,6 +79,16 @@ def test_on_postgresql_news_of_a_slope_does_not_wait_for_its_import(installation
     wait_until(lambda: not score_of(site)["out_of_date"], "the score")
     assert {"alarm", "urgent_report"} <= {cause for (cause,) in installation.rows("SELECT cause FROM scoring_flag")}
     assert installation.rows("SELECT name, retired FROM slopes_slope") == [("Imported", False)]
+
+
+def test_on_postgresql_news_does_not_wait_for_the_undoing_of_an_import(installation, postgres):
+    installation.start_migrated(postgres)
+    site = Site(installation)
+    site.serve()
+    with an_import_of_the_slope(installation, undoing=True):
+        assert site.report_a_crack()[0] == 201
+        assert installation.rows("SELECT name FROM slopes_slope") == [("Imported",)]
+    assert installation.rows("SELECT name FROM slopes_slope") == [("",)]
 
 
 def test_on_sqlite_pages_do_not_wait_for_an_import_or_for_writers_that_do(installation):
