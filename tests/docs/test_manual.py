@@ -3,9 +3,11 @@
 import re
 import shlex
 from functools import cache
+from itertools import takewhile
 from urllib.parse import unquote, urlsplit
 
 import pytest
+import yaml
 from django.contrib import admin
 from django.core.management import CommandError, get_commands, load_command_class
 from django.urls import is_valid_path
@@ -112,6 +114,15 @@ def test_every_make_target_and_benchmark_exists(page):
     for module, *options in calls(page, r"python3? -m(?= benchmarks\.| tests\.)"):
         source = ROOT.joinpath(*module.split(".")).with_suffix(".py").read_text(encoding="utf-8")
         assert [option for option in options if option.startswith("--") and f'"{option}"' not in source] == []
+
+
+def test_compose_is_asked_only_for_services_that_it_has():
+    services = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
+    named = set()
+    for _action, *words in (words for page in PAGES for words in calls(page, "docker compose")):
+        before_the_program = takewhile(lambda word: word != "slopeasset", words)
+        named |= {word for word in before_the_program if re.fullmatch(r"\w[\w-]*", word)}
+    assert named and named <= services.keys()
 
 
 @each_page
