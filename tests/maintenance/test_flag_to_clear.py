@@ -63,7 +63,7 @@ def test_one_slope_goes_from_a_bad_inspection_to_a_cleared_flag(
             desk.click("[name=_save]")
 
         press(desk, "One year's programme")
-        desk.get_by_label("Budget").fill("5000")
+        desk.get_by_role("spinbutton", name="Budget").fill("5000")
         with desk.expect_navigation():
             desk.get_by_role("button", name="Plan", exact=True).click()
         expect(desk.locator(".items")).to_contain_text("Funded: 1 · 1,000")
