@@ -21,11 +21,12 @@ PASSWORD = "a test password"
 SLOW_MARKERS = {"servers", "browser", "slow"}
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     for item in items:
         if {"db", "transactional_db", "live_server"} & set(item.fixturenames) or item.get_closest_marker("django_db"):
             item.add_marker("database")
+    yield  # to the choice by markers, and to pytest-django's own order
     # Workers take whole files in this order. With the slow ones first, they finish together.
     slow_files = {item.path for item in items if SLOW_MARKERS & {marker.name for marker in item.iter_markers()}}
     items.sort(key=lambda item: item.path not in slow_files)
