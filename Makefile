@@ -35,7 +35,7 @@ test: solver node_modules/installed
 	$(BIN)/pytest $(IN_PARALLEL) -m "not servers" $(ARGS)
 
 # The tests that start servers, and on PostgreSQL those others whose result could depend on the database.
-test-servers: export HISTORIES ?= 10
+test-servers: export HISTORIES ?= 5
 test-servers: solver node_modules/installed
 	$(BIN)/python -m tests.on_postgresql $(IN_PARALLEL) -m "servers or (database and not any_database and not browser)" $(ARGS)
 

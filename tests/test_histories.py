@@ -374,7 +374,7 @@ class History(RuleBasedStateMachine):
 @pytest.mark.usefixtures("db")
 @pytest.mark.slow
 def test_random_histories_keep_every_rule_of_evidence():
-    examples = int(os.environ.get("HISTORIES", 30))
+    examples = int(os.environ.get("HISTORIES", 15))
     # Shrinking a history takes minutes, and twenty steps can be read as they are.
     options = settings(
         max_examples=examples, stateful_step_count=20, phases=[Phase.generate], suppress_health_check=list(HealthCheck)

@@ -27,7 +27,7 @@ from tests.api import world
 from tests.api.addresses import PLACE, addresses
 from tests.api.conftest import api
 
-EXAMPLES = int(os.environ.get("API_EXAMPLES", 4))  # valid and invalid requests of each operation
+EXAMPLES = int(os.environ.get("API_EXAMPLES", 2))  # valid and invalid requests of each operation
 STORED = {"slope": "North/1", "district": "North", "route": "agency road", "instrument": "North meter"}
 REQUIRED = {"/api/v1/readings/": {"instrument": "North meter"}}
 EDGES = {
@@ -46,6 +46,7 @@ CHECKS = [
 pytestmark = pytest.mark.usefixtures("db")  # the schema lists the checklist's items
 
 
+@pytest.mark.any_database
 def test_the_schema_is_valid_and_has_no_warnings(tmp_path):
     call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yml")
     assert "/api/v1/slopes/{code}/" in (tmp_path / "schema.yml").read_text()

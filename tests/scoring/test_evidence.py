@@ -16,7 +16,7 @@ from slopes.models import Assessment, CrossSection, Failure
 from slopes.models.evidence import ASSESSED_INPUTS
 from tests.records import FIRM, WEAK, days_ago, edit, inspect, make_slope, open_causes, reason_codes, score_of
 
-pytestmark = pytest.mark.usefixtures("db")
+pytestmark = [pytest.mark.usefixtures("db"), pytest.mark.any_database]
 
 # Its factor of safety is about 1.2: short of class 1, and enough for a temporary slope of class 3.
 MARGINAL = {"cohesion": 0, "friction_angle": 30, "slope_angle": 25.7, "ru": 0}

@@ -13,6 +13,7 @@ from scoring.wording import as_text
 from slopes.models import RuleSet
 from tests.records import NO_DEFECTS, days_ago, edit, inspect, make_slope, open_causes, reason_codes, score_of
 
+pytestmark = pytest.mark.any_database
 GRADING = grading_of(RuleSet())
 NO_WALL = dict.fromkeys(("R1", "R2", "R3", "R4", "R5"), NOT_PRESENT)
 WALL_NOT_SEEN = dict.fromkeys(NO_WALL)

@@ -16,7 +16,7 @@ from slopeasset.notices.models import Notice
 from slopes.models import Assessment, CrossSection, Failure, RuleSet
 from tests.records import FIRM, WEAK, days_ago, edit, inspect, make_slope, open_causes, reason_codes, score_of
 
-pytestmark = pytest.mark.usefixtures("db")
+pytestmark = [pytest.mark.usefixtures("db"), pytest.mark.any_database]
 
 
 def sand(fos, **fields):

@@ -18,6 +18,7 @@ from slopes.models import Route, Slope
 from slopes.tables import SLOPES_EXPORT
 from tests.records import WEAK, inspect, make_slope
 
+pytestmark = pytest.mark.any_database
 IMPORTABLE = [(SLOPES_EXPORT, Slope), (INSPECTIONS_EXPORT, Inspection)]
 HAN = re.compile("[一-鿿]")
 

@@ -8,7 +8,7 @@ from scoring.engine.learning import studies
 from scoring.models import TrainedModel
 from scoring.services.training import comparison
 
-pytestmark = pytest.mark.usefixtures("quick")
+pytestmark = [pytest.mark.usefixtures("quick"), pytest.mark.any_database]
 
 
 def run(*arguments):

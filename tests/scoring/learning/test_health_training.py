@@ -10,7 +10,7 @@ from scoring.services.training.upkeep import refresh_health_model
 from slopes.models import RuleSet, Slope
 from tests.records import FIRM, NO_DEFECTS, days_ago, edit, inspect, reason_codes, score_of, with_answers
 
-pytestmark = pytest.mark.usefixtures("quick")
+pytestmark = [pytest.mark.usefixtures("quick"), pytest.mark.any_database]
 
 
 def confirm_grades(blocked_drain_is, count=40, status="approved"):

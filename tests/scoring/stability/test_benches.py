@@ -15,6 +15,7 @@ from tests.records import edit, make_slope, open_causes, reason_codes, score_of
 from tests.scoring.stability.examples import PLAIN, section
 from tests.scoring.stability.test_pages import api
 
+pytestmark = pytest.mark.any_database
 CUT = {"benches": "8@1:0.75/8@1:1", "berm_width": 2, "height": None, "slope_angle": None}
 
 

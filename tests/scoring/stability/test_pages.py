@@ -15,6 +15,7 @@ from tests.pages import asks_before_leaving
 from tests.records import WEAK, edit, score_of
 from tests.scoring.stability.examples import EVERYTHING, PLAIN, PUBLISHED, SOIL, needs_published
 
+pytestmark = pytest.mark.any_database
 ADD = "/admin/slopes/crosssection/add/"
 PREVIEW = "/admin/slopes/crosssection/preview/"
 

@@ -15,6 +15,7 @@ from tests.scoring.stability.printed import cases_in, redo, thrusts
 from tests.scoring.stability.test_editor import EVERY_KEY
 from tests.scoring.stability.test_pages import api
 
+pytestmark = pytest.mark.any_database
 SHEETS = "/admin/scoring/calculationsheet/"
 NAILED = {"anchors": [{"head": [26, 4], "tip": [42, 0], "force": 50, "kind": "nail", "bond_length": 4}], "kh": 0.1}
 SEAM = PLAIN | {"layers": [SOIL, SOIL | {"top": [[0, 1], [60, 3]], "cohesion": 3, "friction_angle": 14}]}

@@ -19,6 +19,7 @@ from tests.records import edit
 from tests.servers import wait_until
 from tests.slopeasset.notices.stand_ins import ACCOUNT, KEY, SECRET, SERVICES, dripping_server, running
 
+pytestmark = pytest.mark.any_database
 MOBILE = "+8613800138000"
 REFUSALS = {
     "wecom": "invalid webhook url",

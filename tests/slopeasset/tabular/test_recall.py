@@ -7,7 +7,7 @@ from slopeasset.tabular import uploads
 from slopes.models import Slope
 from tests.slopeasset.tabular.helpers import submit, upload, workbook
 
-pytestmark = pytest.mark.usefixtures("announced", "jobs_run_at_commit")
+pytestmark = [pytest.mark.usefixtures("announced", "jobs_run_at_commit"), pytest.mark.any_database]
 FAULTY = "Ref,Rise,lon,lat\nA,40,110.1,30.1\nB,tall,110.2,30.2\nC,20,110.3,30.3\n"
 MENDED = FAULTY.replace("tall", "30")
 ANOTHER = "Ref,Rise,lon,lat\nX,11,111.1,31.1\nY,12,111.2,31.2\nZ,13,111.3,31.3\n"
