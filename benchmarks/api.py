@@ -1,20 +1,17 @@
-"""The API on PostgreSQL, small against large: python -m benchmarks.api [--slopes SMALL LARGE]
+"""The API on PostgreSQL, small against large: python -m benchmarks.api [--slopes LARGE]
 
-Each time is the median of requests through the whole Django stack, by a manager of one district.
+The registers are those of `pages`. Each time is the median of requests through the whole Django stack,
+by a manager of one district.
 """
 
 import argparse
-import json
 import statistics
-import tempfile
-from contextlib import ExitStack
 from functools import partial
 from typing import Any
 from uuid import uuid4
 
-from benchmarks.nightly import timed
-from benchmarks.pages import step
-from tests.servers import Installation, Postgres
+from benchmarks.harness import step_in, timed
+from benchmarks.pages import small_and_large
 
 TURNS, REQUESTS = 2, 3
 FIRM = {"unit_weight": 20, "cohesion": 25, "friction_angle": 30, "slope_angle": 30, "height": 12, "ru": 0.1}
@@ -54,18 +51,11 @@ def time_requests() -> dict[str, list[float]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--slopes", type=int, nargs=2, default=[1000, 100_000])
+    parser.add_argument("--slopes", type=int, default=100_000, help="in the large register")
     times: dict[str, tuple[list[float], list[float]]] = {}
-    with ExitStack() as stack:
-        postgres, installations = stack.enter_context(Postgres()), []
-        for count in parser.parse_args().slopes:
-            folder = stack.enter_context(tempfile.TemporaryDirectory())
-            installations.append(Installation(folder, DATABASE_URL=postgres.new_database()))
-            installations[-1].run("migrate")
-            step(installations[-1], f"prepare({count})")
+    with small_and_large(parser.parse_args().slopes) as installations:
         for size in (0, 1) * TURNS:
-            code = "import json; from benchmarks.api import time_requests; print(json.dumps(time_requests()))"
-            for name, milliseconds in json.loads(installations[size].python(code)).items():
+            for name, milliseconds in step_in("benchmarks.api", installations[size], "time_requests()").items():
                 times.setdefault(name, ([], []))[size].extend(milliseconds)
     print("| Request | Small, ms | Large, ms | Ratio |\n|---|---|---|---|")
     for name, samples in times.items():

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+from django.core.management.color import no_style
 from django.db import connection
 from django.db.models import Field, Model
 
@@ -52,6 +53,8 @@ def multiply(times: int) -> None:
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(_execute, [_copying(model, times) for model in COPIED]))
         list(pool.map(_execute, sorted(indexes.values(), key=lambda definition: " gin " not in definition)))
+    # New rows must come after the copies.
+    _execute("".join(connection.ops.sequence_reset_sql(no_style(), [District, Route, *COPIED])))
 
 
 def _add_for_each_cell(model: type[District | Route], cells: range) -> None:

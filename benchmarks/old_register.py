@@ -139,8 +139,13 @@ def _add_photos(rng: np.random.Generator) -> None:
     Image.new("RGB", (480, 360), "slategray").save(picture, "JPEG")
     name = default_storage.save("photos/simulated.jpg", ContentFile(picture.getvalue()))
     visits = bulk.read(Inspection.objects.order_by("pk"), "pk", "slope")
-    rows = ((rng.bytes(16).hex(), *visit) for visit in visits if rng.random() < 1 / VISITS_A_PHOTO)
-    bulk.insert(Photo, ("id", "inspection_id", "slope_id"), rows, file=name)
+    now, apart = timezone.now(), timedelta(days=365 * YEARS) / len(visits)
+    rows = (
+        (rng.bytes(16).hex(), *visit, bulk.as_time(now - later_visits * apart))
+        for later_visits, visit in zip(reversed(range(len(visits))), visits, strict=True)
+        if rng.random() < 1 / VISITS_A_PHOTO
+    )
+    bulk.insert(Photo, ("id", "inspection_id", "slope_id", "received_at"), rows, file=name)
 
 
 def _add_orders(slopes: pd.DataFrame, rng: np.random.Generator) -> None:

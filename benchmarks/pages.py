@@ -9,6 +9,8 @@ import math
 import os
 import statistics
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date, timedelta
 from functools import partial
 from itertools import product
@@ -190,11 +192,8 @@ def time_commands(installations: list[Installation]) -> None:
         print(f"| `{command.replace('{}/', '')}` | {seconds[0]:.1f} → {seconds[1]:.1f} |", flush=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--slopes", type=int, default=1_000_000, help="in the large register")
-    parser.add_argument("--commands", action="store_true", help="time commands too, which takes many minutes")
-    asked = parser.parse_args()
+@contextmanager
+def small_and_large(count: int) -> Iterator[list[Installation]]:
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     with Postgres() as postgres, tempfile.TemporaryDirectory() as folder:
         small = Installation(folder, DATABASE_URL=postgres.new_database())
@@ -202,11 +201,20 @@ def main() -> None:
         step(small, "prepare()")
         # The two share their files of photos and models.
         large = Installation(folder, DATABASE_URL=postgres.new_database(copy_of=small.env["DATABASE_URL"]))
-        for part, seconds in step(large, f"enlarge({asked.slopes})").items():
-            print(f"At {asked.slopes:,} slopes, {part}: {seconds:.1f} s", flush=True)
-        report([small, large])
+        for part, seconds in step(large, f"enlarge({count})").items():
+            print(f"At {count:,} slopes, {part}: {seconds:.1f} s", flush=True)
+        yield [small, large]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--slopes", type=int, default=1_000_000, help="in the large register")
+    parser.add_argument("--commands", action="store_true", help="time commands too, which takes many minutes")
+    asked = parser.parse_args()
+    with small_and_large(asked.slopes) as installations:
+        report(installations)
         if asked.commands:
-            time_commands([small, large])
+            time_commands(installations)
 
 
 if __name__ == "__main__":
