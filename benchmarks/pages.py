@@ -30,7 +30,6 @@ SHARE_WITH_SECTIONS = 0.01  # no list reads them, and solving them takes long
 COMMANDS = (
     "create_token administrator",
     "score",
-    "train gs_svm",
     "export_scores {}/scores.csv",
     "export_slopes {}/slopes.csv",
     "backup {}/backup.zip",
