@@ -44,12 +44,12 @@ def read_series(instrument_id: int, start: int = -FOREVER, end: int = FOREVER, l
     # Plain SQL: a batch asks this for each of its instruments, and the ORM would take longer than the database.
     # Until PostgreSQL has analysed new readings it guesses that few lie between two bounds, and then sorts an
     # instrument's whole record to find its last ones. So an open start is left out.
-    since = "" if start == -FOREVER else f"AND time >= {int(start)}"
+    since = "" if start == -FOREVER else "AND time >= %(start)s"
     with connection.cursor() as cursor:
         cursor.execute(
             f"SELECT time, value FROM {Reading._meta.db_table}"
-            f" WHERE instrument_id = %s {since} AND time <= %s ORDER BY time DESC LIMIT %s",
-            [instrument_id, int(end), last],
+            f" WHERE instrument_id = %(id)s {since} AND time <= %(end)s ORDER BY time DESC LIMIT %(last)s",
+            {"id": instrument_id, "start": int(start), "end": int(end), "last": last},
         )
         rows = np.array(cursor.fetchall(), dtype=[("time", np.int64), ("value", float)])[::-1]
     return Series(rows["time"].copy(), rows["value"].copy())
