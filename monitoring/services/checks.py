@@ -21,7 +21,7 @@ from monitoring.services.alarms import Alarms
 from monitoring.services.depths import follow_boreholes
 from monitoring.services.gauges import districts_served, districts_to_tell
 from monitoring.services.measurements import NEWS_DAYS, from_datum, levels_of, measurements, news_from
-from monitoring.services.series import FOREVER, READINGS_FOR_INTERVAL, Series, moment, read_series, seconds
+from monitoring.services.series import FOREVER, READINGS_FOR_INTERVAL, Record, Series, moment, read_series, seconds
 from monitoring.services.storms import Storms
 from slopeasset.common.bulk import among
 from slopeasset.common.clock import latest_believable
@@ -101,7 +101,7 @@ class Check:
 
         If readings were only `appended`, the old state saves going over the earlier ones. The result is the same.
         """
-        times = read_series(instrument.pk, last=READINGS_FOR_INTERVAL).times
+        times = Record(instrument.pk, appended).read(last=READINGS_FOR_INTERVAL).times
         interval = instrument.seconds_between_readings(usual_interval(times))
         state = InstrumentState(instrument=instrument, interval=interval, silent=old.silent)
         if len(times):
@@ -112,7 +112,7 @@ class Check:
             if appended and not old.is_warning and interval == old.interval:
                 warnings_from = max(warnings_from, since)
             start = min(alarms_from, warnings_from)
-            series = measurements(instrument, interval, instrument.datum, start)
+            series = measurements(instrument, interval, instrument.datum, start, latest=appended)
             found = examine(*series, series.place_of(start), levels_of(instrument))
             breaches = [breach for breach in found.breaches if breach.time >= alarms_from]
             _record(state, series, found, warnings_from)

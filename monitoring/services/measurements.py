@@ -11,7 +11,7 @@ from monitoring.engine.rain import rolling_totals
 from monitoring.engine.scales import READINGS_USED
 from monitoring.models import Instrument
 from monitoring.quantities import RESOLUTION
-from monitoring.services.series import FOREVER, Series, joined, read_series, seconds
+from monitoring.services.series import FOREVER, Record, Series, joined, seconds
 
 # A reading is news for a week, or for three intervals of an instrument that is read seldom. After that it is history.
 NEWS_DAYS, MOST_NEWS_DAYS = 7, 90
@@ -32,14 +32,20 @@ def levels_of(instrument: Instrument) -> Levels:
     )
 
 
-def measurements(instrument: Instrument, interval: int, datum: float | None, start: int, end: int = FOREVER) -> Series:
+def measurements(
+    instrument: Instrument,
+    interval: int,
+    datum: float | None,
+    start: int,
+    end: int = FOREVER,
+    latest: Series | None = None,
+) -> Series:
     """Values from the datum, or a gauge's rain in 24 hours. Before `start` comes the past that a velocity needs."""
+    record = Record(instrument.pk, latest)
     if instrument.is_gauge:
-        times, rain = read_series(instrument.pk, start - max(DAY, interval), end)
+        times, rain = record.read(start - max(DAY, interval), end)
         return Series(times, rolling_totals(times, rain, 24, interval))
-    times, values = joined(
-        read_series(instrument.pk, end=start - 1, last=READINGS_USED), read_series(instrument.pk, start, end)
-    )
+    times, values = joined(record.read(end=start - 1, last=READINGS_USED), record.read(start, end))
     return Series(times, from_datum(values, datum))
 
 

@@ -55,6 +55,27 @@ def read_series(instrument_id: int, start: int = -FOREVER, end: int = FOREVER, l
     return Series(rows["time"].copy(), rows["value"].copy())
 
 
+class Record(NamedTuple):
+    """An instrument's stored readings. Its `latest` are at hand, having just been stored, and are not read back."""
+
+    instrument_id: int
+    latest: Series | None = None
+
+    def read(self, start: int = -FOREVER, end: int = FOREVER, last: int = FOREVER) -> Series:
+        """As `read_series`."""
+        if self.latest is None:
+            return read_series(self.instrument_id, start, end, last)
+        times, values = self.latest
+        stop = self.latest.place_of(end + 1)
+        wanted = slice(max(self.latest.place_of(start), stop - last), stop)
+        at_hand = Series(times[wanted], values[wanted])
+        if start >= times[0] or len(at_hand.times) == last:
+            return at_hand
+        return joined(
+            read_series(self.instrument_id, start, min(end, times[0] - 1), last - len(at_hand.times)), at_hand
+        )
+
+
 def time_before(instrument_id: int, time: int) -> int:
     """The time of the reading before this time, or the time itself if there is none."""
     return int(min(read_series(instrument_id, end=time - 1, last=1).times, default=time))
