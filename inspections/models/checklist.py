@@ -7,7 +7,6 @@ from typing import Self
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
-from django.db.models import Exists, OuterRef
 from django.utils.translation import gettext_lazy as _
 
 from inspections.checklist import NOT_PRESENT_WORDS, Checklist, Item, read_options, spelling
@@ -265,8 +264,8 @@ def known_items() -> Checklist:
     A page may word hundreds of them, so they are read once for each request or task: see `forget_known_items`.
     """
     used = ChecklistItem.objects.ever_in_use()
-    later = used.filter(code=OuterRef("code"), rule_set__put_in_use_at__gt=OuterRef("rule_set__put_in_use_at"))
-    return Checklist(used.exclude(Exists(later)).as_items() or STARTER)
+    latest = dict(used.reverse().values_list("code", "pk"))  # each takes the place of those before it
+    return Checklist(used.filter(pk__in=latest.values()).as_items() or STARTER)
 
 
 def forget_known_items(**kwargs: object) -> None:
