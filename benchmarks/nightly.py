@@ -13,7 +13,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 from benchmarks.harness import DATABASES, scratch_installation, step_in, timed, without_rescoring
 from tests.servers import Installation, Redis, wait_until
@@ -108,8 +108,9 @@ def change_a_visit_interval() -> None:
     draft = copy_as_draft(rule_set_in_use(), f"After run {runs}")
     draft.visit_months_a -= 1
     draft.save()
-    # A section that was solved again would count as failed.
-    with patch("scoring.engine.stability.solutions.by_mechanism", side_effect=AssertionError):
+    # A slope that was solved again would count as failed.
+    refuse = Mock(side_effect=AssertionError)
+    with patch.multiple("scoring.engine.stability.solutions", by_mechanism=refuse, simple_fos=refuse):
         put_in_use(draft)
         refresh_models()
     run = Run.objects.latest("pk")

@@ -39,5 +39,5 @@ class ScoringConfig(AppConfig):
         register_work("backtest", backtest_in_job)
         register_work("preview_model", registry.preview_in_job)
         # A batch makes many small objects and no cycles. At the default threshold of 700,
-        # the collector spends a fifth of a run walking them.
-        gc.set_threshold(300_000)
+        # the collector spends a fifth of a run walking them. A chunk's objects stay under this one.
+        gc.set_threshold(500_000)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from monitoring.models import Alarm, InstrumentState
-from slopeasset.common.bulk import among
+from slopeasset.common.bulk import one_of
 
 
 @dataclass
@@ -22,8 +22,9 @@ class Conditions:
 def conditions_of(slope_ids: Collection[int]) -> dict[int, Conditions]:
     """The conditions of those slopes whose instruments have something to say."""
     found: dict[int, Conditions] = defaultdict(Conditions)
-    ids = among(slope_ids)
-    alarms = Alarm.objects.filter(slope__in=ids).exclude(basis=Alarm.Basis.DISPROVED, cleared_at__isnull=False)
+    alarms = Alarm.objects.filter(one_of("slope", slope_ids)).exclude(
+        basis=Alarm.Basis.DISPROVED, cleared_at__isnull=False
+    )
     for slope_id, code, raised, cleared_at in alarms.order_by("raised_at", "pk").values_list(
         "slope", "instrument__code", "raised_at", "cleared_at"
     ):
@@ -31,7 +32,7 @@ def conditions_of(slope_ids: Collection[int]) -> dict[int, Conditions]:
         if cleared_at is None:
             found[slope_id].alarms.append(code)
 
-    states = InstrumentState.objects.filter(instrument__slope__in=ids, instrument__retired=False)
+    states = InstrumentState.objects.filter(one_of("instrument__slope", slope_ids), instrument__retired=False)
     telling = states.exclude(warned_at=None, silent=False, water_level=None).order_by("instrument__code")
     for slope_id, code, warned_at, silent, water in telling.values_list(
         "instrument__slope", "instrument__code", "warned_at", "silent", "water_level"

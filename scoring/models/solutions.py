@@ -8,12 +8,13 @@ from slopes.models import Slope
 
 
 class Solution(models.Model):
-    """The analyses that a slope's score rests on. A slope of six parameters alone is too quick to need one."""
+    """The analyses that a slope's score rests on, each by a digest of its inputs and of the solver's version."""
 
     access = Access(district="slope__district")
 
     slope = models.OneToOneField(Slope, models.PROTECT, primary_key=True, related_name="+")
-    results = models.JSONField()  # by a digest of their inputs and of the solver's version
+    results = models.JSONField()  # of sections
+    simple_results = models.JSONField(default=dict)  # the factors of its six parameters
 
     def __str__(self) -> str:
         return str(self.slope)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterable
 
 from scoring.verdicts.state import Road, StretchFacts
-from slopeasset.common.bulk import among, read
+from slopeasset.common.bulk import among, one_of, read
 from slopes.extents import Along, Extent
 from slopes.models import Slope, Stretch
 
@@ -14,7 +14,7 @@ def roads_of(slope_ids: Collection[int]) -> dict[int, Road]:
     if not Stretch.objects.in_use().exists():
         return {}
     slopes = read(
-        Slope.objects.filter(pk__in=among(slope_ids)).exclude(route=None),
+        Slope.objects.filter(one_of("pk", slope_ids)).exclude(route=None),
         *("pk", "route", "chainage_start", "chainage_end"),
     )
     stretches = Stretch.objects.in_use().filter(route__in=among({route for _pk, route, _start, _end in slopes}))

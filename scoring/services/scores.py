@@ -93,7 +93,7 @@ def _score_once(slope_ids: Collection[int], reads_every_visit: bool, outcome: Ou
 
 
 def _scores_of(slope_ids: Collection[int]) -> QuerySet[Score]:
-    return Score.objects.filter(pk__in=bulk.among(slope_ids)).order_by()
+    return Score.objects.filter(bulk.one_of("pk", slope_ids)).order_by()
 
 
 def _visits_judged(slope_ids: Collection[int], basis: Basis) -> dict[int, VisitsJudged]:
@@ -121,7 +121,7 @@ def _renewed(basis_ids: dict[int, int], basis: Basis) -> dict[int, list[Aspect]]
 def _overtaken(slopes: list[SlopeFacts], scored_at: dict[int, str], basis: Basis) -> set[int]:
     """Lock the slopes, and find those whose verdict is no longer the newest."""
     ids = [slope.id for slope in slopes]
-    locked = Slope.objects.filter(pk__in=bulk.among(ids)).order_by("pk").select_for_update(no_key=True)
+    locked = Slope.objects.filter(bulk.one_of("pk", ids)).order_by("pk").select_for_update(no_key=True)
     revisions = dict(locked.values_list("pk", "revision"))
     if current_basis() != basis:
         return set(ids)
@@ -144,13 +144,11 @@ class _Writes:
         self.history: list[tuple[object, ...]] = []
         self.flags = FlagChanges(now)
         self.errors: dict[int, str] = {}
-        self.solutions: dict[int, str | None] = {}  # by slope, where they have changed
+        self.solutions: list[tuple[int, str, str]] = []  # where they have changed
         for verdict in verdicts:
             slope, score = verdict.state.slope, _snapshot(verdict)
             earlier = before.get(slope.id)
-            used = verdict.stability.solutions.used if verdict.stability.solutions else {}
-            if used.keys() != verdict.state.solutions.keys():
-                self.solutions[slope.id] = bulk.as_json(used) if used else None
+            self._keep_solutions(verdict)
             if earlier is None or differs(earlier, score):
                 self._add_to_history(earlier, score, verdict, renewed.get(slope.id, []))
             deferral_ends = self.flags.reconcile(verdict, earlier, score)
@@ -176,6 +174,12 @@ class _Writes:
                 )
             )
 
+    def _keep_solutions(self, verdict: Verdict) -> None:
+        state, stability = verdict.state, verdict.stability
+        used, simple = stability.solutions.used if stability.solutions else {}, stability.simple_solutions
+        if used.keys() != state.solutions.keys() or simple.keys() != state.simple_solutions.keys():
+            self.solutions.append((state.slope.id, bulk.as_json(used), bulk.as_json(simple)))
+
     def _add_to_history(
         self, earlier: Snapshot | None, score: Snapshot, verdict: Verdict, renewed: list[Aspect]
     ) -> None:
@@ -191,8 +195,7 @@ class _Writes:
         bulk.insert(ScoreChange, HISTORY_COLUMNS, self.history, basis_id=basis.pk, scored_at=self.now)
         self.flags.store()
         if self.solutions:
-            Solution.objects.filter(pk__in=bulk.among(self.solutions)).delete()
-            bulk.insert(Solution, ("slope_id", "results"), (row for row in self.solutions.items() if None not in row))
+            bulk.upsert(Solution, ("slope_id", "results", "simple_results"), self.solutions, ["slope_id"])
 
 
 def _snapshot(verdict: Verdict) -> Snapshot:

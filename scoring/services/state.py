@@ -29,7 +29,7 @@ from scoring.verdicts.state import (
     SlopeFacts,
     SlopeState,
 )
-from slopeasset.common.bulk import among, read, with_rows
+from slopeasset.common.bulk import among, one_of, read, with_rows
 from slopes.models import Assessment, CrossSection, Document, Failure, JointSurvey, Slope
 from slopes.models.evidence import JOINT_INPUTS
 from slopes.models.incidents import MINOR
@@ -60,7 +60,7 @@ def load_state(
     A slope that has not changed since it was `judged` comes without its spent visits, and is for `judge_stored` alone.
     """
     # The slopes are read first. A record that arrives meanwhile then leaves the verdict with an old revision.
-    rows = read(Slope.objects.filter(pk__in=among(slope_ids)).order_by("pk"), *SlopeFacts._fields)
+    rows = read(Slope.objects.filter(one_of("pk", slope_ids)).order_by("pk"), *SlopeFacts._fields)
     slopes = list(map(SlopeFacts._make, rows))
     # For one slope, most of the time would go on building queries that find nothing.
     held = with_rows([Flag, *chain(*READERS.values())], "slope", slope_ids)
@@ -83,8 +83,8 @@ def load_state(
             rare[slope.id]["every_visit_from"] = last.every_visit_from
         else:
             to_read_whole.append(slope.id)
-    inspections = _inspections(Q(slope__in=among(to_read_whole)), assessed) if to_read_whole else {}
-    inspections |= _inspections(Q(pk__in=among(visit_ids)), assessed) if visit_ids else {}
+    inspections = _inspections(one_of("slope", to_read_whole), assessed) if to_read_whole else {}
+    inspections |= _inspections(one_of("pk", visit_ids), assessed) if visit_ids else {}
     return [
         SlopeState(
             slope,
@@ -118,7 +118,7 @@ def assessment_facts(assessment: Assessment, has_document: bool = False) -> Asse
 
 
 def _add_sections(found: RareRecords, slope_ids: Collection[int]) -> None:
-    sections = CrossSection.objects.filter(slope__in=among(slope_ids), retired=False)
+    sections = CrossSection.objects.filter(one_of("slope", slope_ids), retired=False)
     for row in sections.values_list("slope", "geometry", "includes_supports", "register_when_saved", named=True):
         found[row.slope].update(
             section=row.geometry,
@@ -128,25 +128,26 @@ def _add_sections(found: RareRecords, slope_ids: Collection[int]) -> None:
 
 
 def _add_solutions(found: RareRecords, slope_ids: Collection[int]) -> None:
-    for slope_id, results in read(Solution.objects.filter(slope__in=among(slope_ids)), "slope", "results"):
-        found[slope_id]["solutions"] = orjson.loads(results)
+    theirs = Solution.objects.filter(one_of("slope", slope_ids))
+    for slope_id, results, simple in read(theirs, "slope", "results", "simple_results"):
+        found[slope_id].update(solutions=orjson.loads(results), simple_solutions=orjson.loads(simple))
 
 
 def _add_joints(found: RareRecords, slope_ids: Collection[int]) -> None:
-    surveys = JointSurvey.objects.filter(slope__in=among(slope_ids), retired=False)
+    surveys = JointSurvey.objects.filter(one_of("slope", slope_ids), retired=False)
     for slope_id, *survey in surveys.values_list("slope", *JOINT_INPUTS):
         found[slope_id]["joint_survey"] = dict(zip(JOINT_INPUTS, survey, strict=True))
 
 
 def _add_assessments(found: RareRecords, slope_ids: Collection[int]) -> None:
-    theirs = Q(slope__in=among(slope_ids))
+    theirs = one_of("slope", slope_ids)
     documented = set(Document.objects.standing().filter(theirs).values_list("assessment", flat=True))
     for assessment in Assessment.objects.standing().filter(theirs).order_by("date", "pk").defer("notes"):
         found[assessment.slope_id]["assessments"].append(assessment_facts(assessment, assessment.pk in documented))
 
 
 def _add_failures(found: RareRecords, slope_ids: Collection[int]) -> None:
-    failures = Failure.objects.standing().filter(slope__in=among(slope_ids)).order_by("date", "recorded_at")
+    failures = Failure.objects.standing().filter(one_of("slope", slope_ids)).order_by("date", "recorded_at")
     columns = ("slope_id", "date", "recorded_at", "resolved_on", "is_history", "minor", "volume")
     for row in failures.annotate(minor=MINOR).values_list(*columns, named=True):
         failure = IncidentFacts(
@@ -156,7 +157,7 @@ def _add_failures(found: RareRecords, slope_ids: Collection[int]) -> None:
 
 
 def _add_urgent_reports(found: RareRecords, slope_ids: Collection[int]) -> None:
-    unresolved = UrgentReport.objects.standing().filter(slope__in=among(slope_ids), resolved_on=None)
+    unresolved = UrgentReport.objects.standing().filter(one_of("slope", slope_ids), resolved_on=None)
     for report in unresolved.order_by("date", "recorded_at"):
         found[report.slope_id]["urgent_reports"].append(IncidentFacts(Moment(report.date, report.recorded_at), None))
 
@@ -226,20 +227,19 @@ def not_before_original(inspections: list[InspectionFacts], revision: int, revis
 
 def open_flags(slope_ids: Collection[int]) -> dict[int, dict[str, OpenFlag]]:
     # A flag withdrawn when its slope was retired was never shown to be mended, so it returns with the slope.
-    flags = Flag.objects.filter(slope__in=among(slope_ids)).exclude(status=Flag.Status.CLEARED)
+    flags = Flag.objects.filter(one_of("slope", slope_ids)).exclude(status=Flag.Status.CLEARED)
     found: dict[int, dict[str, OpenFlag]] = defaultdict(dict)
-    for row in flags.values("slope", "cause", *OpenFlag._fields):
-        found[row["slope"]][row["cause"]] = _flag_facts(row)
+    for slope_id, cause, *columns in read(flags, "slope", "cause", *OpenFlag._fields):
+        found[slope_id][cause] = _flag_facts(*columns)
     return found
 
 
 def _lately_cleared(slope_ids: Collection[int], as_of: date) -> dict[int, OpenFlag]:
-    flags = Flag.objects.filter(slope__in=among(slope_ids), cause=Cause.STABILITY, status=Flag.Status.CLEARED)
+    flags = Flag.objects.filter(one_of("slope", slope_ids), cause=Cause.STABILITY, status=Flag.Status.CLEARED)
     recent = flags.filter(cleared_at__date__gte=as_of - MISTAKES_FOUND_WITHIN).order_by("pk")
-    last = {row["slope"]: row for row in recent.values("slope", "clearing_reason", *OpenFlag._fields)}
-    return {slope_id: _flag_facts(row) for slope_id, row in last.items() if not row["clearing_reason"]}
+    last = {slope_id: columns for slope_id, *columns in read(recent, "slope", "clearing_reason", *OpenFlag._fields)}
+    return {slope_id: _flag_facts(*columns) for slope_id, (by_hand, *columns) in last.items() if not by_hand}
 
 
-def _flag_facts(row: Mapping[str, Any]) -> OpenFlag:
-    reasons = list(map(Reason.read, row["reasons"]))
-    return OpenFlag(row["id"], row["status"], row["likelihood"], reasons, row["grounds"], row["deferred_until"])
+def _flag_facts(pk: int, status: str, likelihood: int, reasons: str, grounds: str, until: date | None) -> OpenFlag:
+    return OpenFlag(pk, status, likelihood, list(map(Reason.read, orjson.loads(reasons))), orjson.loads(grounds), until)

@@ -24,7 +24,7 @@ def with_assessment(calculated: Stability, state: SlopeState, factors: Factors, 
     assessment, latest = _speaking(state, rules.stability), state.assessments[-1]
     assessed = by_engineer(state, assessment, rules.stability)
     assessed.failure_likelihood, assessed.section = calculated.failure_likelihood, calculated.section
-    assessed.solutions = calculated.solutions
+    assessed.solutions, assessed.simple_solutions = calculated.solutions, calculated.simple_solutions
     day, lapse = assessment.made.day.isoformat(), _lapse(state, assessment, calculated, factors, rules.checklist)
     expiry = assessment.expires_on or assessment.made.day + relativedelta(years=rules.stability.assessment_years)
     if not lapse and not assessed.wrong and state.as_of >= expiry:

@@ -1,6 +1,6 @@
 """For a batch of slopes: each mechanism's factor in each load case, and the model's likelihood of failure."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import inf, isnan
 from operator import attrgetter
@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoring.engine.stability.analysis import simple_fos
 from scoring.engine.stability.checks import checks_of, failed_first
 from scoring.engine.stability.load_cases import IN_STORM, MILDER, NORMAL_SLIP, LoadCase, Required, Way
 from scoring.engine.stability.method import SEARCH_SCATTER, Analysis, Mechanism
 from scoring.engine.stability.rock.faces import freedom_of
 from scoring.engine.stability.section import Section, with_water_level
 from scoring.engine.stability.shallow import shallow_fos
-from scoring.engine.stability.solutions import Solutions
+from scoring.engine.stability.solutions import SimpleSolutions, Solutions
 from scoring.verdicts.benches import at_its_worst
 from scoring.verdicts.inputs import changed_since
 from scoring.verdicts.required import Demand, demand_of
@@ -42,6 +41,7 @@ class Found(NamedTuple):
 
 @dataclass(slots=True)
 class Factors:
+    simple_solutions: Mapping[str, float]  # those that were used, as in SlopeState
     found: list[Found] = field(default_factory=list)  # the lowest of each way that applies
     shallow: float | None = None
     likelihood: float | None = None
@@ -61,8 +61,8 @@ class Subject(NamedTuple):
 
 
 def factors_of(states: Sequence[SlopeState], rules: Rules) -> list[Factors]:
-    slopes = [state.slope for state in states]
-    factors = _six_parameter(_columns_of(slopes), np.array([slope.material for slope in slopes]), rules)
+    slopes, solutions = [state.slope for state in states], SimpleSolutions([one.simple_solutions for one in states])
+    factors = _six_parameter(_columns_of(slopes), np.array([slope.material for slope in slopes]), rules, solutions)
     for state, result in zip(states, factors, strict=True):
         if state.section is not None or state.water_level is not None or state.joint_survey or state.slope.benches:
             _analyse_sections(result, state, rules.stability)
@@ -102,7 +102,7 @@ def _refuse_impossible(columns: Columns) -> None:
             raise ValueError(f"{name} {value:g} is not from {low:g} to {high:g}")
 
 
-def _six_parameter(columns: Columns, materials: np.ndarray, rules: Rules) -> list[Factors]:
+def _six_parameter(columns: Columns, materials: np.ndarray, rules: Rules, solutions: SimpleSolutions) -> list[Factors]:
     complete = np.logical_and.reduce([~np.isnan(columns[name]) for name in ESSENTIAL])
     has_storm_values = np.logical_or.reduce([~np.isnan(columns[value.stormy]) for value in IN_STORM])
     applying = {
@@ -114,14 +114,14 @@ def _six_parameter(columns: Columns, materials: np.ndarray, rules: Rules) -> lis
     assumed = columns | {"ru": np.nan_to_num(columns["ru"], nan=rules.stability.assumed_ru)}
     dry = columns | {"ru": np.nan_to_num(columns["ru"])}
     parameters, model = np.column_stack([assumed[name] for name in PARAMETERS]), rules.stability_model
-    factors = [Factors(has_slips=has_slips) for has_slips in complete.tolist()]
+    factors = [Factors(used, has_slips=has) for used, has in zip(solutions.used, complete.tolist(), strict=True)]
     by_case: dict[LoadCase, np.ndarray] = {}
     for case, rows in applying.items():
-        way, fos = Way(Mechanism.SLIP, case), _in_case(assumed, case, rows, rules.stability)
+        way, fos = Way(Mechanism.SLIP, case), _in_case(assumed, case, rows, rules.stability, solutions)
         by_case[case] = fos = np.minimum.reduce([fos, *(by_case[milder] for milder in MILDER.get(case, ()))])
         most_required = max(rules.stability.required.of(Demand(temporary=each))[way] for each in (False, True))
         doubtful = rows & np.isnan(columns["ru"]) & (fos < most_required) & (case != LoadCase.ASSUMED_STORM)
-        dry_fos = np.where(doubtful, _in_case(dry, case, doubtful, rules.stability), fos)
+        dry_fos = np.where(doubtful, _in_case(dry, case, doubtful, rules.stability, solutions), fos)
         for row, *both in zip(np.flatnonzero(rows).tolist(), fos[rows].tolist(), dry_fos[rows].tolist(), strict=True):
             factors[row].found.append(Found(way, "bishop", *both))
 
@@ -137,7 +137,9 @@ def _six_parameter(columns: Columns, materials: np.ndarray, rules: Rules) -> lis
     return factors
 
 
-def _in_case(columns: Columns, case: LoadCase, rows: np.ndarray, rules: StabilityRules) -> np.ndarray:
+def _in_case(
+    columns: Columns, case: LoadCase, rows: np.ndarray, rules: StabilityRules, solutions: SimpleSolutions
+) -> np.ndarray:
     """The factors of these rows in a load case. Those of the other rows are infinite."""
     factors = np.full(len(rows), inf)
     if not rows.any():
@@ -147,8 +149,9 @@ def _in_case(columns: Columns, case: LoadCase, rows: np.ndarray, rules: Stabilit
         values[value.usual] = (np.fmax if value.rises else np.fmin)(values[value.usual], columns[value.stormy][rows])
     if case == LoadCase.ASSUMED_STORM:
         values["ru"] = np.vectorize(rules.rain.ru, otypes=[float])(values["ru"])
-    kh = columns["kh"][rows] if case == LoadCase.SEISMIC else None
-    factors[rows] = simple_fos(np.column_stack([*values.values()]), kh, columns["firm_base_depth"][rows])
+    kh = columns["kh"][rows] if case == LoadCase.SEISMIC else np.zeros(rows.sum())
+    inputs = np.column_stack([*values.values(), kh, columns["firm_base_depth"][rows]])
+    factors[rows] = solutions.solve(np.flatnonzero(rows).tolist(), inputs)
     return factors
 
 

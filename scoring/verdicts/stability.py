@@ -1,6 +1,6 @@
 """A slope's stability: its state, and whether that calls for measures or for assessment."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from math import isnan
@@ -59,6 +59,7 @@ class Stability:
     shallow_fos: float | None = None  # of expansive soil whose softened strength was measured
     lacks_joints: bool = False  # it is of rock, and so has no slip that counts
     solutions: Solutions | None = None
+    simple_solutions: Mapping[str, float] = field(default_factory=dict)
 
 
 class Weighed(NamedTuple):
@@ -84,7 +85,8 @@ def by_engineer(state: SlopeState, assessment: AssessmentFacts, rules: Stability
 
 def by_calculation(state: SlopeState, factors: Factors, rules: Rules) -> Stability:
     slope, section, required = state.slope, factors.section, rules.stability.required.of(demand_of(state))
-    result = Stability(required[NORMAL_SLIP], section=section, found=factors.found, solutions=factors.solutions)
+    result = Stability(required[NORMAL_SLIP], section=section, found=factors.found)
+    result.solutions, result.simple_solutions = factors.solutions, factors.simple_solutions
     result.lacks_joints = not factors.jointed and needs_joints(slope, section)
     is_unseen, over_threshold = has_unseen_supports(state, section), None
     if factors.toppling:

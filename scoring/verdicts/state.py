@@ -172,6 +172,7 @@ class SlopeState(NamedTuple):
     road: Road | None = None
     rain: Rain = Rain()
     solutions: Mapping[str, list[dict[str, Json]]] = {}  # what the solver found when it was last scored
+    simple_solutions: Mapping[str, float | None] = {}  # and for its six parameters
     every_visit_from: date | None = None  # if earlier ones are left out: see spent_visits.py
     is_soaked: bool = False  # it is judged as it would be in a storm
     # These too are set only by what_if.py.

@@ -5,7 +5,7 @@ A column that is not listed takes its value from `constants`, or else its defaul
 Nothing here is audited or re-scored: see `audit.log_many` and `touch`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from itertools import compress
 from typing import Any
@@ -32,6 +32,15 @@ def among(ids: Iterable[int]) -> RawSQL:
     return RawSQL(",".join(map(str, map(int, ids))) or "NULL", ())
 
 
+def one_of(field: str, ids: Collection[int]) -> models.Q:
+    """As `among`. Ids that fill most of a range are asked for as the range less its gaps, which is quicker to read."""
+    if len(ids) < 2 or (last := max(ids)) - (first := min(ids)) > 2 * len(ids):
+        return models.Q((f"{field}__in", among(ids)))
+    in_range = models.Q((f"{field}__gte", first), (f"{field}__lte", last))
+    gaps = set(range(first, last)).difference(ids)
+    return in_range & ~models.Q((f"{field}__in", among(gaps))) if gaps else in_range
+
+
 def read(rows: models.QuerySet[Any], *columns: str | models.Expression) -> list[tuple[Any, ...]]:
     """As `values_list`, without Django's pass over each value. So JSON comes as text. Not for UUIDs or datetimes."""
     try:
@@ -43,12 +52,11 @@ def read(rows: models.QuerySet[Any], *columns: str | models.Expression) -> list[
         return cursor.fetchall()
 
 
-def with_rows(kinds: Sequence[type[models.Model]], field: str, ids: Iterable[int]) -> set[type[models.Model]]:
-    """The models that have a row with one of these ids in the field. Asking costs less than building one query."""
-    listed = among(ids).sql
+def with_rows(kinds: Sequence[type[models.Model]], field: str, ids: Collection[int]) -> set[type[models.Model]]:
+    """The models with a row whose field is within the range of these ids. It costs less than building one query."""
+    in_range = f"BETWEEN {min(ids, default=0):d} AND {max(ids, default=0):d}"
     tests = (
-        f"EXISTS (SELECT 1 FROM {_quote(one._meta.db_table)} WHERE {_column(one, field)} IN ({listed}))"
-        for one in kinds
+        f"EXISTS (SELECT 1 FROM {_quote(one._meta.db_table)} WHERE {_column(one, field)} {in_range})" for one in kinds
     )
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT {', '.join(tests)}")

@@ -1,7 +1,8 @@
 """Reads a section from JSON data, and refuses an impossible one with the reason."""
 
 import math
-from dataclasses import MISSING, fields
+from dataclasses import MISSING, Field, fields
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -100,9 +101,14 @@ def parse_joints(data: object) -> tuple[JointSet, ...]:
     return joints
 
 
+@cache
+def _fields_by_name(kind: type) -> dict[str, Field[object]]:
+    return {field.name: field for field in fields(kind)}
+
+
 def _record(kind: type, data: Any, where: str) -> Any:
     prefix = f"{where}." if where else ""
-    known = {field.name: field for field in fields(kind)}
+    known = _fields_by_name(kind)
     data = records.mapping(data, where, known)
     # A layer needs a strength: the two numbers, unless it has Hoek and Brown's.
     also_needed = ("cohesion", "friction_angle") if kind is Layer and data.get("hoek_brown") is None else ()

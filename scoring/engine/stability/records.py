@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import MISSING, fields, is_dataclass
 from functools import cache, partial
-from numbers import Real
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
 
@@ -74,7 +73,7 @@ def items(value: object, where: str, most: int) -> list[tuple[str, object]]:
 
 def number(value: object, where: str, low: float, high: float) -> float:
     # NaN fails the comparison too.
-    if isinstance(value, bool) or not isinstance(value, Real) or not low <= value <= high:  # type: ignore[operator]
+    if isinstance(value, bool) or not isinstance(value, float | int) or not low <= value <= high:
         raise EngineError(
             gettext_noop("%(where)s must be a number from %(low)s to %(high)s."),
             where=where,

@@ -3,6 +3,7 @@
 import math
 from datetime import date
 from importlib import import_module
+from operator import attrgetter
 from types import SimpleNamespace
 
 import numpy as np
@@ -188,7 +189,38 @@ def test_a_section_is_solved_again_only_when_it_or_the_solver_changes(client, en
     edit(stored, geometry=OVER_ROCK)
     assert len(Solution.objects.get().results) == 2
     edit(stored, retired=True)
-    assert not Solution.objects.exists()
+    assert Solution.objects.get().results == {}
+
+
+def test_six_parameters_are_solved_again_only_when_they_or_the_solver_change(db, monkeypatch):
+    solved, solve = [], solutions.simple_fos
+    monkeypatch.setattr(solutions, "simple_fos", lambda rows, *rest: solved.extend(rows) or solve(rows, *rest))
+    slope = make_slope(kh=0.1)
+    first = score_of(slope)
+    assert len(solved) == 3  # as it is, in the assumed storm, and shaken
+
+    solved.clear()
+    inspect(slope, R2=2)
+    call_command("score", "--from-scratch")
+    assert (score_of(slope).fos, score_of(slope).seismic_fos, solved) == (first.fos, first.seismic_fos, [])
+
+    edit(slope, kh=0.2)
+    assert len(solved) == 1 and score_of(slope).seismic_fos < first.seismic_fos
+    assert len(Solution.objects.get().simple_results) == 3
+    monkeypatch.setattr(solutions, "solver_version", lambda: "newer")
+    edit(slope, name="Renamed")
+    assert len(solved) == 4
+
+
+@pytest.mark.parametrize("name", ["kh", "firm_base_depth", "storm_ru", *PARAMETERS])
+def test_a_stored_factor_is_never_used_for_other_inputs(db, name):
+    values = {"unit_weight": 19, "cohesion": 30, "friction_angle": 5, "slope_angle": 20, "height": 10, "ru": 0.1}
+    values |= {"kh": 0.1, "firm_base_depth": 1, "storm_ru": 0.3}
+    slope, other = make_slope("S-1", **values), values | {name: 1.2 * values[name]}
+    factors = attrgetter("fos", "storm_fos", "seismic_fos")
+    before = factors(score_of(slope))
+    edit(slope, **other)
+    assert before != factors(score_of(slope)) == factors(score_of(make_slope("S-2", **other)))
 
 
 def test_a_failed_search_stays_one_when_it_is_stored(monkeypatch):
