@@ -41,11 +41,12 @@ def needs_of(reasons: Sequence[StoredReason]) -> list[Need]:
 
 def propose(slopes: QuerySet[Slope]) -> Iterator[Proposal]:
     """One proposal for each slope whose doubts are not yet in hand, in the assessment list's order."""
+    if not (listed := slopes.filter(score__needs_assessment=True)).exists():
+        return
     in_hand = defaultdict(set)
     ordered = WorkOrder.objects.filter(flag=None, slope__in=slopes.order_by().values("pk")).in_hand()
     for slope_id, need in ordered.values_list("slope", "need"):
         in_hand[slope_id].add(need)
-    listed = slopes.filter(score__needs_assessment=True)
     # The visit that awaits review may be the very one that is wanted.
     for slope_id in listed.filter(awaits_review("pk")).order_by().values_list("pk", flat=True):
         in_hand[slope_id].add(Need.SCREENING_VISIT)

@@ -30,7 +30,8 @@ def propose(slope_ids: Collection[int], seconds: float = math.inf, in_request: b
 
     Raises `quantities.TooSlow` if the solver needs more than `seconds` for the slopes that it has not yet sized.
     """
-    flags = open_flags(slope_ids)
+    if not (flags := open_flags(slope_ids)):
+        return []
     sites = list(sites_of(Slope.objects.filter(pk__in=among(flags))))
     in_hand, catalogue = _in_hand(flags), Catalogue()
     short = [site.id for site in sites if Need.STRENGTHEN not in in_hand[site.id] and _can_be_sized(site)]

@@ -12,6 +12,7 @@ from django.db.models.functions import Coalesce
 from django.db.models.lookups import LessThanOrEqual
 
 from monitoring.models import Gauge, Instrument, OwnGauge, Storm
+from monitoring.models.instruments import USUAL_REACH_KM
 from slopeasset.accounts.access import OFFICE_STAFF
 from slopeasset.accounts.models import User
 from slopeasset.common.bulk import among
@@ -64,10 +65,11 @@ def gauges_serving(slope: Slope) -> list[Gauge]:
     placed = in_use.exclude(pk__in=[gauge.pk for gauge in own]).annotate(
         x=Coalesce("longitude", "slope__longitude"), y=Coalesce("latitude", "slope__latitude")
     )
+    degrees = Coalesce("reach", float(USUAL_REACH_KM)) / int(KM_A_DEGREE)  # a little over its reach
     # As `_served_by` measures it: on the flat, at the gauge's latitude.
     distances = [
         (math.hypot((gauge.x - slope.longitude) * _shrinkage(gauge.y), gauge.y - slope.latitude) * KM_A_DEGREE, gauge)
-        for gauge in placed.filter(y__range=(slope.latitude - 2, slope.latitude + 2))
+        for gauge in placed.filter(y__range=(slope.latitude - degrees, slope.latitude + degrees))
     ]
     return own + [gauge for km, gauge in sorted(distances, key=lambda pair: pair[0]) if km <= gauge.reach_km]
 

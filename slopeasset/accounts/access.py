@@ -101,9 +101,12 @@ def in_districts(model: type[models.Model], district_ids: list[int]) -> Q:
     access: Access = model.access  # type: ignore[attr-defined]
     assert access.district
     theirs = _leads_to(model, access.district, district_ids)
-    if access.district_without_slope:
-        theirs |= Q(slope=None) & _leads_to(model, access.district_without_slope, district_ids)
-    return theirs
+    return theirs | without_slope_in(model, district_ids) if access.district_without_slope else theirs
+
+
+def without_slope_in(model: type[models.Model], district_ids: list[int]) -> Q:
+    """Those of them that have no slope."""
+    return Q(slope=None) & _leads_to(model, model.access.district_without_slope, district_ids)  # type: ignore[attr-defined]
 
 
 def _leads_to(model: type[models.Model], lookup: str, district_ids: list[int]) -> Q:

@@ -7,7 +7,7 @@ from django.contrib.postgres.expressions import ArraySubquery
 from django.db import connection
 from django.db.models import BooleanField, ForeignKey, Func, Model, Q, QuerySet
 
-from slopeasset.accounts.access import in_districts
+from slopeasset.accounts.access import in_districts, without_slope_in
 from slopeasset.accounts.models import User
 
 FEW_SLOPES = 20_000
@@ -46,12 +46,21 @@ def read_by_slope(rows: QuerySet[M], user: User) -> QuerySet[M]:
     if connection.vendor != "postgresql" or user.sees_all_districts or not isinstance(field, ForeignKey):
         return rows
     access = rows.model.access  # type: ignore[attr-defined]
-    if field.null and (access.shared or not access.district_without_slope):
+    if field.null and not access.district_without_slope:
         return rows  # the user may see some on others' slopes
     # Not `visible`: a contractor sees no slope, and yet has orders on them.
     own = field.related_model._default_manager.filter(in_districts(field.related_model, user.district_ids)).values("pk")
     if own[FEW_SLOPES:].exists():
         return rows
-    any_of_them = Func(ArraySubquery(own), function="ANY")
-    on_them = Q(Func("slope", any_of_them, template="%(expressions)s", arg_joiner=" = ", output_field=BooleanField()))
-    return rows.filter(on_them | Q(slope=None) if field.null else on_them)
+    if not field.null:
+        return rows.filter(_in_array("slope", own))
+    # Asked as alternatives of one condition, these would have it read every slope.
+    ways = [_in_array("slope", own), without_slope_in(rows.model, user.district_ids)]
+    ways += [access.shared.rows] if access.shared else []
+    first, *others = (rows.model._base_manager.filter(way).order_by().values("pk") for way in ways)
+    return rows.filter(_in_array("pk", first.union(*others, all=True)))
+
+
+def _in_array(name: str, ids: QuerySet) -> Q:
+    any_of_them = Func(ArraySubquery(ids), function="ANY")
+    return Q(Func(name, any_of_them, template="%(expressions)s", arg_joiner=" = ", output_field=BooleanField()))

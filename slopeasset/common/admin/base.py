@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import admin, messages
+from django.contrib.admin.views.main import ChangeList
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.db.models import Model, QuerySet
@@ -71,6 +72,12 @@ class ScopedAdmin(GuardedFormAdmin[M]):
         if (page := request.GET.get("p", "1")).isdecimal() and len(page) < 9:
             paginator.most += per_page * int(page)
         return paginator
+
+    def get_changelist_instance(self, request: HttpRequest) -> ChangeList:
+        listing = super().get_changelist_instance(request)
+        if not listing.multi_page:  # Django then passes over the paginator, and its quicker way to the rows
+            listing.result_list = listing.paginator.object_list
+        return listing
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[M]:
         return visible(super().get_queryset(request), request.user)
