@@ -97,7 +97,7 @@ def test_nothing_dated_later_changes_a_backtest(north, engineer, administrator, 
     before = states_on(day)
     # With nothing to undo, the past is what scoring sees, but for what follows from the verdict itself.
     for past, present in zip(before, load_state([full.pk, bare.pk], day), strict=True):
-        expected = present._replace(flags={}, lately_cleared=None, solutions={})
+        expected = present._replace(flags={}, lately_cleared=None, solutions={}, simple_solutions={})
         assert past._replace(inspections=[one[:3] + one[4:] for one in past.inspections]) == expected._replace(
             inspections=[one[:3] + one[4:] for one in present.inspections], warnings=past.warnings, silent=past.silent
         )
