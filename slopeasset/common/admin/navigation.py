@@ -4,6 +4,7 @@ The user's daily work comes first. Below it every page is in a folded group, the
 """
 
 from dataclasses import dataclass
+from functools import cache
 from typing import TypedDict
 
 from django.contrib import admin
@@ -78,9 +79,14 @@ def sidebar(request: HttpRequest) -> list[Context]:
 
 
 def _link(item: MenuItem, opts: Options) -> Link:
-    path = reverse(item.url_name or f"admin:{opts.app_label}_{opts.model_name}_changelist")
+    path = _path_of(item.url_name or f"admin:{opts.app_label}_{opts.model_name}_changelist")
     title = capfirst(str(item.title or opts.verbose_name_plural))
     return Link(title=title, icon=item.icon, link=f"{path}?{item.query}".rstrip("?"), active=False)
+
+
+@cache
+def _path_of(url_name: str) -> str:
+    return reverse(url_name)
 
 
 def _current(addresses: list[str], request: HttpRequest) -> str | None:
