@@ -14,7 +14,7 @@ from maintenance.services import selection, visits
 from maintenance.services.finding_out import needs_of
 from scoring.choices import Evidence
 from slopeasset.common import audit
-from slopeasset.common.bulk import among
+from slopeasset.common.bulk import among, one_of
 from slopes.models import Assessment
 
 Status = WorkOrder.Status
@@ -41,7 +41,7 @@ VISIT_FELL_SHORT = (
 
 def settle(slope_ids: Collection[int] | None = None) -> None:
     """Finish the orders that have been answered, and mark those that nothing calls for. Safe to repeat."""
-    where = Q() if slope_ids is None else Q(slope__in=among(slope_ids))
+    where = Q() if slope_ids is None else one_of("slope", slope_ids)
     followed = WorkOrder.objects.filter(where, FOLLOWED, SCORE_IS_CURRENT | Q(slope__retired=True))
     # Asked first, so that the usual case, with nothing to do, takes no write lock.
     if not (unsettled := _unsettled(followed)):

@@ -12,7 +12,7 @@ from maintenance.models.expressions import inspections_since
 from maintenance.services import selection, visit_rows
 from maintenance.services.emergencies import Emergency, emergencies
 from slopeasset.common import audit
-from slopeasset.common.bulk import among
+from slopeasset.common.bulk import among, one_of
 
 Status, Lapse = Visit.Status, Visit.Lapse
 ANSWERS = inspections_since("since", "called_at")
@@ -26,7 +26,7 @@ RESTORED = Q(lapse=Lapse.RETIRED, slope__retired=False)
 
 def settle(slope_ids: Collection[int] | None = None) -> None:
     """Call, close, cancel and reopen the visits of these slopes, or of all. Safe to repeat."""
-    where = Q() if slope_ids is None else Q(slope__in=among({*slope_ids, *_revised_away_from(slope_ids)}))
+    where = Q() if slope_ids is None else one_of("slope", {*slope_ids, *_revised_away_from(slope_ids)})
     # Asked first, so that the usual case, with nothing to do, takes no write lock.
     if not (unsettled := _unsettled(where)):
         return
@@ -43,7 +43,7 @@ def settle(slope_ids: Collection[int] | None = None) -> None:
 
 def _revised_away_from(slope_ids: Collection[int]) -> QuerySet[Inspection, int]:
     """The other slopes that had an inspection which a revision has moved to one of these."""
-    moved = Inspection.objects.filter(slope__in=among(slope_ids), revises__isnull=False)
+    moved = Inspection.objects.filter(one_of("slope", slope_ids), revises__isnull=False)
     return moved.exclude(revises__slope=F("slope")).values_list("revises__slope", flat=True)
 
 
