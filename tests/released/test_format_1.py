@@ -236,12 +236,9 @@ def test_every_value_and_file_is_kept(upgrade, database, upgrade_once, tmp_path,
 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
 @pytest.mark.parametrize("upgrade", [migrated, restored])
-def test_each_slope_that_awaited_scoring_is_noted_for_the_out_of_date_list(upgrade, database, upgrade_once):
+def test_every_slope_is_noted_so_that_none_is_missing_from_the_out_of_date_list(upgrade, database, upgrade_once):
     tables = upgrade_once(upgrade, database).tables
-    scored = {(score["slope_id"], score["slope_revision"]) for score in tables["scoring_score"].values()}
-    in_use = {(slope["id"], slope["revision"]) for slope in tables["slopes_slope"].values() if not slope["retired"]}
-    awaiting = {slope_id for slope_id, _revision in in_use - scored}
-    assert awaiting and awaiting <= {note["slope_id"] for note in tables["slopes_newrevision"].values()}
+    assert {note["slope_id"] for note in tables["slopes_newrevision"].values()} == tables["slopes_slope"].keys()
 
 
 def test_the_comparison_notices_each_kind_of_loss(tmp_path, request):
