@@ -21,7 +21,15 @@ from monitoring.services.alarms import Alarms
 from monitoring.services.depths import follow_boreholes
 from monitoring.services.gauges import districts_served, districts_to_tell
 from monitoring.services.measurements import NEWS_DAYS, from_datum, levels_of, measurements, news_from
-from monitoring.services.series import FOREVER, READINGS_FOR_INTERVAL, Record, Series, moment, read_series, seconds
+from monitoring.services.series import (
+    FOREVER,
+    READINGS_FOR_INTERVAL,
+    Series,
+    StoredSeries,
+    moment,
+    read_series,
+    seconds,
+)
 from monitoring.services.storms import Storms
 from slopeasset.common.bulk import among
 from slopeasset.common.clock import latest_believable
@@ -101,7 +109,7 @@ class Check:
 
         If readings were only `appended`, the old state saves going over the earlier ones. The result is the same.
         """
-        times = Record(instrument.pk, appended).read(last=READINGS_FOR_INTERVAL).times
+        times = StoredSeries(instrument.pk, appended).read(last=READINGS_FOR_INTERVAL).times
         interval = instrument.seconds_between_readings(usual_interval(times))
         state = InstrumentState(instrument=instrument, interval=interval, silent=old.silent)
         if len(times):

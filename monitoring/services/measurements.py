@@ -11,7 +11,7 @@ from monitoring.engine.rain import rolling_totals
 from monitoring.engine.scales import READINGS_USED
 from monitoring.models import Instrument
 from monitoring.quantities import RESOLUTION
-from monitoring.services.series import FOREVER, Record, Series, joined, seconds
+from monitoring.services.series import FOREVER, Series, StoredSeries, joined, seconds
 
 # A reading is news for a week, or for three intervals of an instrument that is read seldom. After that it is history.
 NEWS_DAYS, MOST_NEWS_DAYS = 7, 90
@@ -41,11 +41,11 @@ def measurements(
     latest: Series | None = None,
 ) -> Series:
     """Values from the datum, or a gauge's rain in 24 hours. Before `start` comes the past that a velocity needs."""
-    record = Record(instrument.pk, latest)
+    stored = StoredSeries(instrument.pk, latest)
     if instrument.is_gauge:
-        times, rain = record.read(start - max(DAY, interval), end)
+        times, rain = stored.read(start - max(DAY, interval), end)
         return Series(times, rolling_totals(times, rain, 24, interval))
-    times, values = joined(record.read(end=start - 1, last=READINGS_USED), record.read(start, end))
+    times, values = joined(stored.read(end=start - 1, last=READINGS_USED), stored.read(start, end))
     return Series(times, from_datum(values, datum))
 
 

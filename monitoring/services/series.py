@@ -55,7 +55,7 @@ def read_series(instrument_id: int, start: int = -FOREVER, end: int = FOREVER, l
     return Series(rows["time"].copy(), rows["value"].copy())
 
 
-class Record(NamedTuple):
+class StoredSeries(NamedTuple):
     """An instrument's stored readings. Its `latest` are at hand, having just been stored, and are not read back."""
 
     instrument_id: int

@@ -53,7 +53,8 @@ def plan(run_id: int) -> None:
         logger.exception("Run %s cannot start", run_id)
         _end(run_id, str(error) or type(error).__name__)
         return
-    due = Slope.objects.all() if run.from_scratch else out_of_date(basis, timezone.localdate())
+    every_slope = Slope.objects.exclude(retired=True, score=None)
+    due = every_slope if run.from_scratch else out_of_date(basis, timezone.localdate())
     ids = sorted(due.values_list("pk", flat=True))
     slopes = Slope.objects.filter(retired=False).count()
     with transaction.atomic():
