@@ -49,7 +49,7 @@ def compare_loads(instruments: list[Any], total: int, folder: Path, user: Any, r
     from django.test import Client
 
     from monitoring.api.views import MOST_IN_A_BATCH
-    from monitoring.models import Downpour, Reading
+    from monitoring.models import Downpour, InstrumentState, Reading
     from monitoring.services.readings import COLUMNS, receive
     from monitoring.tables import READINGS
     from slopeasset.accounts.models import Token
@@ -97,6 +97,7 @@ def compare_loads(instruments: list[Any], total: int, folder: Path, user: Any, r
                 empty = "DELETE FROM" if connection.vendor == "sqlite" else "TRUNCATE"
                 cursor.execute(f"{empty} {Reading._meta.db_table}")
             Downpour.objects.all().delete()
+            InstrumentState.objects.all().delete()  # or it would say that later readings have come already
             trials.append(timed(load))
             assert Reading.objects.count() == len(rows), name
         clock, cpu = np.min(trials, axis=0)

@@ -46,7 +46,7 @@ def test_the_list_runs_worst_first():
 def test_a_run_from_scratch_counts_no_slope_that_is_retired(slope, capsys):
     edit(make_slope("Gone"), retired=True)
     call_command("score", "--from-scratch")
-    assert "1 slopes checked, of which 1 were" in capsys.readouterr().out
+    assert "1 slopes checked, of which 1 were" in capsys.readouterr().err
 
 
 def test_history_gains_a_row_only_on_a_change(slope):
