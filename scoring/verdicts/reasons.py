@@ -157,7 +157,4 @@ class Reason:
 
 
 def to_store(reasons: Iterable[Reason]) -> list[StoredReason]:
-    return [
-        {"code": one.code, **one.values, "earlier": True} if one.earlier else {"code": one.code, **one.values}
-        for one in reasons
-    ]
+    return [{"code": one.code, **one.values, **({"earlier": True} if one.earlier else {})} for one in reasons]

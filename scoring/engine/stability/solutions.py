@@ -38,7 +38,7 @@ class Solutions:
 
     def solve(self, section: Section, methods: tuple[Method, ...]) -> list[Analysis]:
         """The lowest factor of each mechanism. The section is shaken if it has a kh."""
-        # As JSON, since a section's repr takes ten times as long.
+        # As JSON, which is quicker to write than a section's repr.
         digest = digest_of(orjson.dumps(section, option=orjson.OPT_SERIALIZE_NUMPY), len(methods))
         found = self.used.get(digest, self.stored.get(digest))
         if found is None:
