@@ -11,7 +11,6 @@ import numpy as np
 
 from monitoring.engine.scales import POINTS, Scale, deviation, row_medians
 
-EARLIER, LATER = np.triu_indices(POINTS, 1)
 # Once a window spans two days, and holds 40 readings or has a margin under half its velocity, a longer one only lags.
 ENOUGH_DAYS, ENOUGH_READINGS, PRECISE = 2, 40, 0.5
 # With readings this many days apart, two large steps the same way are not left to wait for a third.
@@ -43,15 +42,14 @@ def measure(scales: list[Scale], ends: np.ndarray) -> Motion:
             break
         at = ends[growing]
         velocity = _velocity(scale, at)
-        error = _standard_error(scale, at, velocity)
-        margin = scale.allowance(at) * error
+        margin = scale.allowance(at) * _standard_error(scale, at, velocity)
         grows = np.zeros(len(at), bool)
         if longer:
             grows = (longer.count(at) >= POINTS) & ~_is_enough(scale, at, velocity, margin)
-            grows[grows] = ~_pace_changed(scale, longer, at[grows], error[grows])
-        settled = growing[~grows]
-        motion.velocity[settled], motion.margin[settled] = velocity[~grows], margin[~grows]
-        motion.acceleration[settled] = _acceleration(scale, at[~grows], velocity[~grows])
+            grows[grows] = ~_pace_changed(scale, longer, at[grows], velocity[grows], margin[grows])
+        if len(settled := growing[~grows]):
+            motion.velocity[settled], motion.margin[settled] = velocity[~grows], margin[~grows]
+            motion.acceleration[settled] = _acceleration(scale, at[~grows], velocity[~grows])
         growing = growing[grows]
     if scales:
         _add_surges(scales[0], ends, motion)
@@ -64,6 +62,8 @@ def _add_surges(readings: Scale, ends: np.ndarray, motion: Motion) -> None:
     places = readings.places(ends[rows], 3)
     gaps, steps = np.diff(readings.days[places]), np.diff(readings.values[places])
     possible = (gaps.min(axis=1) >= SELDOM) & (steps.prod(axis=1) > 0)
+    if not possible.any():
+        return
     rows, gaps, steps = rows[possible], gaps[possible], steps[possible]
     velocity = np.sign(steps[:, 0]) * np.abs(steps / gaps).min(axis=1)
     margin = readings.allowance(ends[rows]) * readings.noise(ends[rows]) * np.sqrt(2) / gaps.min(axis=1)
@@ -74,9 +74,12 @@ def _add_surges(readings: Scale, ends: np.ndarray, motion: Motion) -> None:
 
 
 def _velocity(scale: Scale, ends: np.ndarray) -> np.ndarray:
-    places = scale.places(ends, POINTS)
+    """The median of the ten slopes between five points."""
+    places = scale.places(ends, POINTS).T
     t, x = scale.days[places], scale.values[places]
-    return row_medians((x[:, LATER] - x[:, EARLIER]) / (t[:, LATER] - t[:, EARLIER]))
+    slopes = np.concatenate([(x[lag:] - x[:-lag]) / (t[lag:] - t[:-lag]) for lag in range(1, POINTS)])
+    slopes.sort(axis=0)
+    return (slopes[4] + slopes[5]) / 2
 
 
 def _standard_error(scale: Scale, ends: np.ndarray, velocity: np.ndarray) -> np.ndarray:
@@ -94,11 +97,14 @@ def _is_enough(scale: Scale, ends: np.ndarray, velocity: np.ndarray, margin: np.
     return (span >= ENOUGH_DAYS) & ((scale.size * POINTS >= ENOUGH_READINGS) | (margin < PRECISE * np.abs(velocity)))
 
 
-def _pace_changed(short: Scale, long: Scale, ends: np.ndarray, error: np.ndarray) -> np.ndarray:
-    """Whether the two windows disagree by more than they used to. A daily thermal swing is thus no change."""
-    disagreements = long.past(lambda at: _velocity(short, at) - _velocity(long, at), POINTS, ends)
-    usual = np.maximum(deviation(disagreements - row_medians(disagreements)[:, None]), error)
-    return np.abs(disagreements[:, -1]) > short.allowance(ends) * usual
+def _pace_changed(short: Scale, long: Scale, ends: np.ndarray, velocity: np.ndarray, margin: np.ndarray) -> np.ndarray:
+    """Whether the two windows disagree beyond noise, and by more than they used to, as in a daily thermal swing."""
+    changed = np.abs(velocity - _velocity(long, ends)) > margin
+    if len(at := ends[changed]):
+        disagreements = long.past(lambda then: _velocity(short, then) - _velocity(long, then), POINTS, at)
+        usual = deviation(disagreements - row_medians(disagreements)[:, None])
+        changed[changed] = np.abs(disagreements[:, -1]) > short.allowance(at) * usual
+    return changed
 
 
 def _acceleration(scale: Scale, ends: np.ndarray, velocity: np.ndarray) -> np.ndarray:

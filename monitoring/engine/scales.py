@@ -33,7 +33,8 @@ class Scale:
 
     def places(self, ends: np.ndarray, count: int) -> np.ndarray:
         """A row for each reading: where its last so many points end, the oldest first."""
-        return ends[:, None] - self.size * np.arange(count - 1, -1, -1)
+        # Each column lies together in memory, since numpy is slow along many short rows.
+        return (ends - np.arange((count - 1) * self.size, -1, -self.size)[:, None]).T
 
     def past(
         self, figure: Callable[[np.ndarray], np.ndarray], points: int, ends: np.ndarray, most: int = RECENT_POINTS

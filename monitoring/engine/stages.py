@@ -28,7 +28,7 @@ class Stages(NamedTuple):
 
     @classmethod
     def at(cls, scale: Scale, ends: np.ndarray) -> "Stages":
-        places = np.ascontiguousarray(scale.places(ends, POINTS).T)
+        places = scale.places(ends, POINTS).T
         t, x = scale.days[places], scale.values[places]
         days, steps = t[1:] - t[:-1], x[1:] - x[:-1]
         is_forward = steps[LAST] >= 0
