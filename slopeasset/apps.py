@@ -1,5 +1,4 @@
 from django.apps import AppConfig
-from django.core.signals import request_started
 from django.db.backends.signals import connection_created
 from django.db.models.signals import post_migrate
 from django.utils.translation import gettext_lazy as _
@@ -10,7 +9,7 @@ class SlopeassetConfig(AppConfig):
     verbose_name = _("Administration")
 
     def ready(self) -> None:
-        from slopeasset.common import installation, memory
+        from slopeasset.common import installation
         from slopeasset.common.jobs import register_work
         from slopeasset.notices.models import Notice
         from slopeasset.notices.wording import register_wording
@@ -22,5 +21,4 @@ class SlopeassetConfig(AppConfig):
         register_work(backups.WORK, backups.work)
         register_wording(Notice.Kind.SYSTEM, watch.word_trouble)
         connection_created.connect(installation.follow_stored_time_zone)
-        request_started.connect(memory.bodies.count)
         post_migrate.connect(installation.adopt_after_migrating, sender=self)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime, tzinfo
 from itertools import repeat
 from math import isnan, nan
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from django.core.exceptions import ValidationError
@@ -20,14 +20,15 @@ from slopeasset.accounts.models import User
 from slopeasset.common.api.serializers import Number
 from slopeasset.common.types import Json
 
+T = TypeVar("T")
 MOST_ERRORS_SHOWN = 100
 FIELDS = {"instrument", "time", "value"}
 
 
 def validated_batch(rows: list[Json], user: User) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The instrument ids, times and values of rows such as `ReadingSerializer` describes, without those missing."""
-    shaped = [row if type(row) is dict and len(row) == len(FIELDS) else {} for row in rows]
-    codes, texts = (_texts(shaped, name) for name in ("instrument", "time"))
+    objects = _only(rows, {dict}, {})
+    codes, texts = (_only(_column(objects, name), {str}, "") for name in ("instrument", "time"))
     named = {code for code in set(codes) if code.isprintable()}
     instruments = readings.sent_for_by(user, Instrument.objects.all()).in_bulk(named, field_name="code")
     zone, latest = timezone.get_current_timezone(), readings.latest_time_allowed()
@@ -35,10 +36,11 @@ def validated_batch(rows: list[Json], user: User) -> tuple[np.ndarray, np.ndarra
     # Each column as numbers, with NaN for whatever is not plainly right.
     ids = _looked_up(codes, {code: one.pk for code, one in instruments.items() if not one.retired})
     times = _looked_up(texts, {text: _seconds(text, zone) for text in set(texts)})
-    values = np.array([value if type(value := row.get("value")) in (float, int) else nan for row in shaped], float)
+    values = np.array(_only(_column(objects, "value"), {float, int}, nan), float)
     codes_for_missing = {one.pk: missing.codes_of(one) for one in instruments.values()}
     special = [*TRACE_CODES, *DOUBTFUL_CODES, *frozenset().union(*codes_for_missing.values())]
     is_good = (times <= latest) & _are_in_range(ids, values, instruments.values()) & ~np.isin(values, special)
+    is_good &= np.fromiter(map(len, objects), int, len(objects)) == len(FIELDS)
 
     errors = {}
     for index in np.flatnonzero(~is_good).tolist():
@@ -72,8 +74,14 @@ def validated_batch(rows: list[Json], user: User) -> tuple[np.ndarray, np.ndarra
     return ids[real], times[real], values[real]
 
 
-def _texts(rows: list[dict[str, Json]], name: str) -> list[str]:
-    return [text if type(text := row.get(name)) is str else "" for row in rows]
+def _column(objects: list[dict[str, Json]], name: str) -> list[Json]:
+    return list(map(dict.get, objects, repeat(name)))
+
+
+def _only(items: list[Json], kinds: set[type[T]], otherwise: T) -> list[T]:
+    if not kinds.issuperset(map(type, items)):
+        items = [item if type(item) in kinds else otherwise for item in items]
+    return cast(list[T], items)
 
 
 def _looked_up(texts: list[str], numbers: Mapping[str, float]) -> np.ndarray:

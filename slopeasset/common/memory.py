@@ -1,26 +1,38 @@
-"""Freeing the bodies of finished requests. Each stays in a reference cycle until the garbage collector runs.
+"""Freeing the bodies of answered requests. Each stays in a reference cycle until the garbage collector runs.
 
 The collector counts objects, not bytes, so a client that repeats a large request could fill the memory first.
 """
 
 import gc
+from collections.abc import Callable
+from weakref import ref
 
-MOST_UNCOLLECTED_BYTES = 20_000_000
+from django.core.signals import request_started
+from django.http import HttpRequest, HttpResponse
+
+MOST_UNCOLLECTED_BYTES = 5_000_000
 
 
-class Bodies:
-    """Threads count without a lock, since a lost count only puts off one collection."""
+class FreeBodies:
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+        self._sizes: dict[ref[HttpRequest], int] = {}  # of the answered requests that are still in memory
+        # The signal comes before the next request is made, which a collection would otherwise turn old.
+        request_started.connect(self._collect)
 
-    def __init__(self) -> None:
-        self._bytes = 0
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        response = self.get_response(request)
+        if (length := str(request.META.get("CONTENT_LENGTH"))).isdecimal():
+            self._sizes[ref(request, lambda freed: self._sizes.pop(freed, None))] = int(length)
+        return response
 
-    def count(self, environ: dict[str, str], **signal: object) -> None:
-        """Call it as a request starts."""
-        if self._bytes > MOST_UNCOLLECTED_BYTES:
-            self._bytes = 0
+    def _collect(self, **signal: object) -> None:
+        """Young objects first, since going through the old ones stops every thread for a tenth of a second."""
+        if self._holds_too_much():
+            gc.collect(generation=1)
+        if self._holds_too_much():
+            self._sizes.clear()
             gc.collect()
-        if (length := str(environ.get("CONTENT_LENGTH"))).isdecimal():
-            self._bytes += int(length)
 
-
-bodies = Bodies()
+    def _holds_too_much(self) -> bool:
+        return sum(self._sizes.copy().values()) > MOST_UNCOLLECTED_BYTES  # a copy, since other threads change it
