@@ -5,12 +5,14 @@ import shutil
 from pathlib import Path
 
 import pytest
+from _pytest import runner
 from django.db import connection, transaction
 from django.utils import translation
 from hypothesis import settings as hypothesis_settings
 
 from inspections.models.checklist import forget_known_items
 from slopeasset.accounts.models import User
+from slopeasset.common.call_stack import call_with_room
 from slopes.models import District
 from tests.servers import Installation, Postgres, Redis, find_program, migrated_sqlite
 
@@ -30,6 +32,11 @@ def pytest_collection_modifyitems(items):
     # Workers take whole files in this order. With the slow ones first, they finish together.
     slow_files = {item.path for item in items if SLOW_MARKERS & {marker.name for marker in item.iter_markers()}}
     items.sort(key=lambda item: item.path not in slow_files)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_protocol(item, nextitem):
+    return call_with_room(runner.pytest_runtest_protocol, item, nextitem)
 
 
 def require(program):

@@ -11,6 +11,7 @@ from django.core.signals import request_started
 from django.http import HttpRequest, HttpResponse
 
 MOST_UNCOLLECTED_BYTES = 5_000_000
+LEAST_BYTES_COUNTED = 20_000  # smaller ones make enough objects to set the collector off in time
 
 
 class FreeBodies:
@@ -18,15 +19,16 @@ class FreeBodies:
         self.get_response = get_response
         self._sizes: dict[ref[HttpRequest], int] = {}  # of the answered requests that are still in memory
         # The signal comes before the next request is made, which a collection would otherwise turn old.
-        request_started.connect(self._collect)
+        request_started.connect(self.collect)
 
     def __call__(self, request: HttpRequest) -> HttpResponse:
         response = self.get_response(request)
-        if (length := str(request.META.get("CONTENT_LENGTH"))).isdecimal():
+        length = str(request.META.get("CONTENT_LENGTH"))
+        if length.isdecimal() and int(length) >= LEAST_BYTES_COUNTED:
             self._sizes[ref(request, lambda freed: self._sizes.pop(freed, None))] = int(length)
         return response
 
-    def _collect(self, **signal: object) -> None:
+    def collect(self, **signal: object) -> None:
         """Young objects first, since going through the old ones stops every thread for a tenth of a second."""
         if self._holds_too_much():
             gc.collect(generation=1)

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db import transaction
 from kombu.exceptions import OperationalError
 
+from slopeasset.common.call_stack import call_with_room
 from slopeasset.common.outages import Outage
 
 logger = logging.getLogger(__name__)
@@ -22,8 +23,13 @@ HeldTasks = list[tuple[str, tuple[object, ...]]]  # each task's name and argumen
 _held: ContextVar[HeldTasks | None] = ContextVar("held tasks", default=None)
 
 
+class TaskWithRoom(Task):
+    def __call__(self, *args: object, **kwargs: object) -> object:
+        return call_with_room(self.run, *args, **kwargs)
+
+
 def create_app(**options: object) -> Celery:
-    created = Celery("slopeasset", **options)
+    created = Celery("slopeasset", task_cls=TaskWithRoom, **options)
     created.conf.update(
         broker_url=settings.REDIS_URL or "memory://localhost/",
         broker_transport_options=REDIS_OPTIONS if settings.REDIS_URL else {"polling_interval": 0.1},

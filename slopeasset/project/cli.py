@@ -11,6 +11,8 @@ from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 from platformdirs import user_data_dir
 
+from slopeasset.common.call_stack import call_with_room
+
 # Written out, so that it needs no settings and loads no command. A test checks that none is missing.
 HELP = """\
 Usage: slopeasset COMMAND [OPTIONS]
@@ -82,6 +84,6 @@ def main() -> None:
     # Otherwise Python spends half a second on its way out collecting memory that the system is about to take back.
     atexit.register(gc.freeze)
     try:
-        execute_from_command_line()
+        call_with_room(execute_from_command_line)
     except ImproperlyConfigured as error:
         sys.exit(f"Bad setting: {error}")

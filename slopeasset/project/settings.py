@@ -115,6 +115,7 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
+    "slopeasset.common.call_stack.with_room",
     "slopeasset.project.logs.identify_request",
     "slopeasset.common.memory.FreeBodies",
     "django.middleware.security.SecurityMiddleware",
