@@ -79,9 +79,10 @@ def _column(objects: list[dict[str, Json]], name: str) -> list[Json]:
 
 
 def _only(items: list[Json], kinds: set[type[T]], otherwise: T) -> list[T]:
-    if not kinds.issuperset(map(type, items)):
-        items = [item if type(item) in kinds else otherwise for item in items]
-    return cast(list[T], items)
+    """Each item of another kind is replaced. Mostly there is none, which can be told without a loop in Python."""
+    if kinds.issuperset(map(type, items)):
+        return cast(list[T], items)
+    return [cast(T, item) if type(item) in kinds else otherwise for item in items]
 
 
 def _looked_up(texts: list[str], numbers: Mapping[str, float]) -> np.ndarray:
