@@ -185,15 +185,22 @@ def redis():
         yield server
 
 
-@pytest.fixture
-def browser(monkeypatch):
+@pytest.fixture(scope="module")
+def launched_browser():
     from playwright.sync_api import sync_playwright
 
     path = chromium()
-    # Playwright keeps an event loop in this thread, which Django would take for async code.
-    monkeypatch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
-    with sync_playwright() as playwright:
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        # Playwright keeps an event loop in this thread, which Django would take for async code.
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
         yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def browser(launched_browser):
+    yield launched_browser
+    for context in launched_browser.contexts:
+        context.close()
 
 
 def sign_in(page, url, user):
