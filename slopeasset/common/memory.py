@@ -10,7 +10,7 @@ from weakref import ref
 from django.core.signals import request_started
 from django.http import HttpRequest, HttpResponse
 
-MOST_UNCOLLECTED_BYTES = 5_000_000
+MOST_UNCOLLECTED_BYTES = 20_000_000
 LEAST_BYTES_COUNTED = 20_000  # smaller ones make enough objects to set the collector off in time
 
 
@@ -30,11 +30,11 @@ class FreeBodies:
 
     def collect(self, **signal: object) -> None:
         """Young objects first, since going through the old ones stops every thread for a tenth of a second."""
-        if self._holds_too_much():
+        if self._bytes_held() > MOST_UNCOLLECTED_BYTES / 4:
             gc.collect(generation=1)
-        if self._holds_too_much():
+        if self._bytes_held() > MOST_UNCOLLECTED_BYTES:
             self._sizes.clear()
             gc.collect()
 
-    def _holds_too_much(self) -> bool:
-        return sum(self._sizes.copy().values()) > MOST_UNCOLLECTED_BYTES  # a copy, since other threads change it
+    def _bytes_held(self) -> int:
+        return sum(self._sizes.copy().values())  # a copy, since other threads change it
