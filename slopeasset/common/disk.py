@@ -32,8 +32,8 @@ class Space(NamedTuple):
 
     @classmethod
     def at(cls, path: Path) -> "Space":
-        """Of the disk that holds this path, or would hold it."""
-        usage = shutil.disk_usage(next(folder for folder in (path, *path.parents) if folder.exists()))
+        """Of the nearest folder that can be reached. Unlike `Path.exists`, this never raises for one that cannot."""
+        usage = shutil.disk_usage(next(filter(os.path.exists, (path, *path.parents))))
         return cls(usage.free, usage.total)
 
     @property

@@ -55,15 +55,17 @@ def is_worker() -> bool:
     return not app.conf.task_always_eager
 
 
-def broker_answers() -> bool:
+def broker_takes_tasks() -> bool:
+    """Declaring a queue again changes nothing. But it is a write, which a replica left by a failover refuses."""
     if _broker_down.is_recent:
         return False
-    try:
-        with app.connection_for_write() as broker:
-            broker.connect()
-    except OperationalError:
-        _broker_down.note()
-        return False
+    with app.connection_for_write() as broker:
+        try:
+            app.amqp.queues[PROMPT_QUEUE].declare(channel=broker.default_channel)
+        except (OperationalError, *broker.connection_errors, *broker.channel_errors) as error:
+            _broker_down.note()
+            logger.warning("The broker takes no tasks: %s", error)
+            return False
     return True
 
 

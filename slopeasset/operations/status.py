@@ -16,7 +16,7 @@ from slopeasset.common.choices import UNFINISHED, Status
 from slopeasset.common.clock import happened_within, seconds_since
 from slopeasset.common.installation import ZONE_CONFLICT, Installation
 from slopeasset.common.models import Job
-from slopeasset.common.task_queue import broker_answers
+from slopeasset.common.task_queue import broker_takes_tasks
 from slopeasset.operations import backups
 from slopeasset.operations.models import Pulse
 from slopeasset.operations.pulses import SILENT_AFTER_SECONDS
@@ -37,7 +37,10 @@ MESSAGES = {
     "full": _("The disk is full, so records and photos cannot be saved. Phones keep theirs. Free some space."),
     "no_broker": _("None is needed: tasks run inside the server."),
     "answers": _("It answers."),
-    "no_answer": _("It does not answer, so imports, the nightly run and periodic checks wait. Restart it."),
+    "no_answer": _(
+        "It does not answer, or takes no tasks, so imports, the nightly run and periodic checks wait. "
+        "The web server's log gives the cause."
+    ),
     "heard": _("Last heard from at %(time)s."),
     "silent": _("Not heard from since %(time)s, so its work is not being done. Look in its log, and restart it."),
     "never_heard": _("Never heard from, so its work is not being done. Start it."),
@@ -47,6 +50,7 @@ MESSAGES = {
     "backup_failed": _("The last try failed. Earlier backups are kept. The cause: %(error)s"),
     "backup_old": _("None was made last night. The last bears the time %(time)s."),
     "no_backup": _("There is none in %(folder)s."),
+    "backups_unreadable": _("The folder %(folder)s cannot be read: %(error)s"),
     "clock": _("It shows %(time)s."),
     "clock_back": _(
         "The server's clock went back from %(before)s to %(time)s. Scoring and notices go on. "
@@ -104,7 +108,12 @@ class SystemStatus:
     def __init__(self) -> None:
         self.installation = Installation.objects.first() or Installation()
         self.pulses: dict[str, datetime] = dict(Pulse.objects.values_list("part", "at"))
-        self.backups: list[Kept] = kept_backups()
+        self.backups: list[Kept] = []
+        self._folder_error = ""
+        try:
+            self.backups = kept_backups()
+        except OSError as error:  # as from a network disk that has gone. All else must still be watched.
+            self._folder_error = error.strerror or repr(error)
         self.last_try = Job.objects.filter(work=backups.WORK).exclude(status__in=UNFINISHED).order_by("pk").last()
 
     @property
@@ -119,7 +128,7 @@ class SystemStatus:
     def _broker(self) -> Finding:
         if not settings.REDIS_URL:
             return _fine("broker", "no_broker")
-        return _fine("broker", "answers") if broker_answers() else _wrong("broker", "no_answer")
+        return _fine("broker", "answers") if broker_takes_tasks() else _wrong("broker", "no_answer")
 
     def _pulse(self, part: str) -> Finding:
         if (at := self.pulses.get(part)) is None:
@@ -131,6 +140,8 @@ class SystemStatus:
     def _backup(self) -> Finding:
         if not settings.BACKUPS_KEPT:
             return _fine("backup", "backups_off")
+        if self._folder_error:
+            return _wrong("backup", "backups_unreadable", folder=str(settings.BACKUP_DIR), error=self._folder_error)
         if self.last_try and self.last_try.status == Status.FAILED:
             return _wrong("backup", "backup_failed", error=self.last_try.error)
         if self.backed_up_at is None and self.last_try is None:

@@ -84,6 +84,14 @@ def test_a_failed_backup_displaces_none_and_is_tried_again(clock, settings, monk
     assert (after(clock, timedelta(hours=4)), finding()) == ([2, 1], "backed_up")
 
 
+def test_a_folder_that_cannot_be_read_is_reported_with_all_the_rest(clock, settings, client, administrator, tmp_path):
+    settings.BACKUP_DIR, settings.METRICS_TOKEN = tmp_path / ("too long" * 50), "secret"
+    assert finding() == "backups_unreadable"
+    client.force_login(administrator)
+    assert "cannot be read" in client.get("/admin/slopeasset/installation/").text
+    assert 'trouble{part="backup"} 1' in client.get("/metrics", headers={"Authorization": "Bearer secret"}).text
+
+
 @pytest.mark.any_database
 def test_only_an_administrator_sees_the_status_or_starts_a_backup(client, manager):
     client.force_login(manager)

@@ -1,6 +1,7 @@
 """Inspectors and imports while the server is busy, cut off from its broker, or killed."""
 
 import json
+import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
 from urllib.request import Request, urlopen
@@ -8,8 +9,10 @@ from uuid import uuid4
 
 import pytest
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
+from redis import from_url
 
-from tests.servers import wait_until
+from tests.production.site import Site
+from tests.servers import free_port, wait_until
 
 pytestmark = pytest.mark.servers
 
@@ -70,6 +73,24 @@ def test_with_the_broker_down_an_inspection_is_accepted_and_scored(installation,
     assert post(f"{url}/api/v1/urgent-reports/", token, slope=code, description="A crack") == 201
     assert installation.rows("SELECT health_grade, tier FROM scoring_score WHERE slope_id = 1") == [("D", 0)]
     assert installation.rows("SELECT kind FROM slopeasset_notice") == [("urgent_report",)]
+
+
+@pytest.mark.parametrize("fault", ["stopped", "hung", "wants a password", "read-only"])
+def test_a_faulty_broker_is_reported_though_no_task_has_been_sent_to_it(installation, redis, fault):
+    installation.start_migrated()
+    site = Site(installation)
+    installation.env["REDIS_URL"] = redis.url
+    {
+        "stopped": redis.stop,
+        "hung": lambda: redis.process.send_signal(signal.SIGSTOP),
+        "wants a password": lambda: from_url(redis.url).config_set("requirepass", "another"),
+        "read-only": lambda: from_url(redis.url).replicaof("127.0.0.1", free_port()),  # as after a failover
+    }[fault]()
+    site.serve()
+    assert "broker" in site.troubles()
+    assert "It does not answer" in site.page("/admin/slopeasset/installation/")
+    wait_until(lambda: "needs attention: Broker" in installation.log, "mail about the broker")
+    assert site.report_a_crack()[0] == 201
 
 
 def test_serve_killed_during_an_import_stores_every_row_once(installation, tmp_path):
