@@ -4,6 +4,7 @@ set -eu
 
 SITE=${SLOPEASSET_SITE_URL%/}
 case $SITE in
+    https://*/*) echo "SLOPEASSET_SITE_URL is $SITE. The site needs a name of its own, with no path." >&2; exit 1 ;;
     https://*) address=${SITE#https://} ;;
     *) echo "SLOPEASSET_SITE_URL is $SITE. Phones need one that starts with https://." >&2; exit 1 ;;
 esac

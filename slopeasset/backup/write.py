@@ -22,6 +22,7 @@ ROWS_AT_ONCE = 5000
 def write_backup(path: Path, require_room: Callable[[int], None] = lambda size: None) -> Manifest:
     """Write the backup whole or not at all, readable by its owner alone, and return its manifest.
 
+    One that lacks files is still written, since its records may be the only copy. The manifest names those files.
     `require_room` is told, time and again, how many bytes at least are still to come. It may raise to stop the backup.
     """
     loader = MigrationLoader(connection)
@@ -36,21 +37,21 @@ def write_backup(path: Path, require_room: Callable[[int], None] = lambda size: 
         draft.touch(0o600)
         with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
             with _snapshot():
-                tables = {
-                    model._meta.label_lower: _write_table(archive, model, require_room)
-                    for model in models_at(loader, migrations)
-                }
+                every_model = models_at(loader, migrations)
+                tables = {one._meta.label_lower: _write_table(archive, one, require_room) for one in every_model}
+                named = {name for model in every_model for name in _files_named_by(model)}
             # Files are stored before their rows and never changed, so those copied now cover the snapshot.
-            files = _stored_files()
-            for file in files:
+            files = {file.relative_to(settings.MEDIA_ROOT).as_posix(): file for file in _stored_files()}
+            for name, file in files.items():
                 require_room(file.stat().st_size)
-                archive.write(file, Path(FILES, file.relative_to(settings.MEDIA_ROOT)), ZIP_STORED)
+                archive.write(file, f"{FILES}/{name}", ZIP_STORED)
             manifest: Manifest = {
                 "format": FORMAT,
                 "made": timezone.now().isoformat(),
                 "migrations": migrations,
                 "tables": tables,
                 "files": len(files),
+                "missing_files": sorted(named - files.keys()),
             }
             archive.writestr(MANIFEST, orjson.dumps(manifest, option=orjson.OPT_INDENT_2))
         with draft.open("r+b") as written:
@@ -65,6 +66,12 @@ def write_backup(path: Path, require_room: Callable[[int], None] = lambda size: 
 def _stored_files() -> list[Path]:
     found = Path(settings.MEDIA_ROOT).rglob("*")
     return sorted(file for file in found if file.suffix != DRAFT_SUFFIX and file.is_file())
+
+
+def _files_named_by(model: type[models.Model]) -> Iterator[str]:
+    for field in model._meta.concrete_fields:
+        if isinstance(field, models.FileField):
+            yield from filter(None, model._base_manager.order_by().values_list(field.name, flat=True).iterator())
 
 
 @contextmanager

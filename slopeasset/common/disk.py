@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 from pathlib import Path
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from django.conf import settings
 from django.core.files import File
@@ -72,7 +72,19 @@ def note_if_out_of_space(error: BaseException | None) -> bool:
 class WholeFileStorage(FileSystemStorage):
     """A file gets its name only once all of it is on the disk."""
 
+    last_error: ClassVar[str] = ""  # why this process could not store its latest file, unless for lack of space
+
     def _save(self, name: str, content: File) -> str:
+        try:
+            name = self._save_whole(name, content)
+        except OSError as error:
+            if not note_if_out_of_space(error):
+                WholeFileStorage.last_error = error.strerror or type(error).__name__
+            raise
+        WholeFileStorage.last_error = ""
+        return name
+
+    def _save_whole(self, name: str, content: File) -> str:
         if content.size > Space.at(Path(self.path(name))).room_for_files:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
         draft = f"{name}.{secrets.token_hex(4)}{DRAFT_SUFFIX}"

@@ -99,6 +99,13 @@ def use_time_zone(name: str) -> None:
         logger.warning(ZONE_CONFLICT % {"asked": settings.TIME_ZONE_ASKED_FOR, "stored": name})
 
 
+def database_is_read_only() -> bool:
+    """As a standby is, which a failover may leave us talking to."""
+    with connection.cursor() as cursor:
+        cursor.execute("SHOW transaction_read_only" if connection.vendor == "postgresql" else "PRAGMA query_only")
+        return cursor.fetchone()[0] in ("on", 1)
+
+
 def note_clock() -> None:
     """Remember what the clock shows, and whether it has jumped since the last look."""
     seen_at, now = Installation.get().clock_seen_at, timezone.now()

@@ -14,7 +14,7 @@ from slopeasset.backup.folder import Kept, kept_backups
 from slopeasset.common import disk
 from slopeasset.common.choices import UNFINISHED, Status
 from slopeasset.common.clock import happened_within, seconds_since
-from slopeasset.common.installation import ZONE_CONFLICT, Installation
+from slopeasset.common.installation import ZONE_CONFLICT, Installation, database_is_read_only
 from slopeasset.common.models import Job
 from slopeasset.common.task_queue import broker_takes_tasks
 from slopeasset.operations import backups
@@ -25,6 +25,7 @@ BACKUP_IS_OLD_AFTER = timedelta(hours=30)  # a day, and time for a large backup 
 JUMP_IS_SHOWN_FOR = timedelta(days=1)
 TITLES = {
     "disk": _("Disk"),
+    "database": _("Database"),
     "broker": _("Broker (Redis)"),
     **dict(Pulse.Part.choices),
     "backup": _("Backups"),
@@ -35,6 +36,8 @@ MESSAGES = {
     "free": _("%(free)s free of %(total)s."),
     "low": _("Only %(free)s is free. When the disk is full, nothing can be saved. Free some space."),
     "full": _("The disk is full, so records and photos cannot be saved. Phones keep theirs. Free some space."),
+    "not_stored": _("The last photo or file could not be saved in %(folder)s: %(error)s. Phones keep theirs."),
+    "read_only": _("It is read-only, so nothing can be saved, and no notice sent. Point DATABASE_URL at the primary."),
     "no_broker": _("None is needed: tasks run inside the server."),
     "answers": _("It answers."),
     "no_answer": _(
@@ -50,6 +53,10 @@ MESSAGES = {
     "backup_failed": _("The last try failed. Earlier backups are kept. The cause: %(error)s"),
     "backup_old": _("None was made last night. The last bears the time %(time)s."),
     "no_backup": _("There is none in %(folder)s."),
+    "backup_incomplete": _(
+        "The last lacks photos or other files, which were not found in %(folder)s or could not be read. "
+        "The last complete backup is kept, so put them back from that."
+    ),
     "backups_unreadable": _("The folder %(folder)s cannot be read: %(error)s"),
     "clock": _("It shows %(time)s."),
     "clock_back": _(
@@ -58,7 +65,8 @@ MESSAGES = {
     ),
     "clock_ahead": _(
         "The server's clock jumped from %(before)s to %(time)s. "
-        "Unless the server was off for that long, or a backup was restored, correct the clock."
+        "Unless the server was off for that long, or a backup was restored, correct the clock. "
+        "While it is ahead, new readings count as old, so their alarms are listed but not sent."
     ),
     "zone": _("%(stored)s. It is kept with the data, and so in backups."),
     "zone_conflict": _(ZONE_CONFLICT),
@@ -101,6 +109,8 @@ def disk_finding() -> Finding:
     sizes = {"free": filesizeformat(space.free), "total": filesizeformat(space.total)}
     if disk.is_full():
         return _wrong("disk", "full")
+    if error := disk.WholeFileStorage.last_error:
+        return _wrong("disk", "not_stored", folder=str(settings.MEDIA_ROOT), error=error)
     return _wrong("disk", "low", **sizes) if space.is_low else _fine("disk", "free", **sizes)
 
 
@@ -123,7 +133,11 @@ class SystemStatus:
     @cached_property
     def findings(self) -> list[Finding]:
         pulses = map(self._pulse, Pulse.Part.values)
-        return [disk_finding(), self._broker(), *pulses, self._backup(), self._clock(), self._time_zone()]
+        services = disk_finding(), self._database(), self._broker()
+        return [*services, *pulses, self._backup(), self._clock(), self._time_zone()]
+
+    def _database(self) -> Finding:
+        return _wrong("database", "read_only") if database_is_read_only() else _fine("database", "answers")
 
     def _broker(self) -> Finding:
         if not settings.REDIS_URL:
@@ -148,6 +162,8 @@ class SystemStatus:
             return _fine("backup", "first_backup")
         if self.backed_up_at is None:
             return _wrong("backup", "no_backup", folder=str(settings.BACKUP_DIR))
+        if not self.backups[0].is_complete:
+            return _wrong("backup", "backup_incomplete", folder=str(settings.MEDIA_ROOT))
         if happened_within(self.backed_up_at, BACKUP_IS_OLD_AFTER):
             return _fine("backup", "backed_up", time=_written(self.backed_up_at))
         return _wrong("backup", "backup_old", time=_written(self.backed_up_at))

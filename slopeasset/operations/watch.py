@@ -4,6 +4,7 @@ import logging
 import time
 from threading import Thread
 
+from django.db import Error as DatabaseFault
 from django.db import connection
 from django.http import HttpRequest
 from django.urls import reverse
@@ -27,7 +28,7 @@ logger = logging.getLogger(__name__)
 # These may be starting along with the server, or catching up with the clock.
 OTHER_PROCESSES = {"broker", *Pulse.Part.values}
 # These bear on what everybody sees and saves. The rest are shown to administrators.
-SHOWN_TO_ALL = {"clock", "disk"}
+SHOWN_TO_ALL = {"clock", "disk", "database"}
 
 
 class Watch:
@@ -36,6 +37,7 @@ class Watch:
     def __init__(self) -> None:
         self.troubles: list[Finding] = []
         self._wrong_before: set[str] = set()
+        self._untold: dict[str, Finding] = {}  # by event. A notice cannot be stored while the database takes no writes
         self._began = time.monotonic()
 
     def start(self) -> None:
@@ -44,7 +46,7 @@ class Watch:
 
     def _keep_looking(self) -> None:
         while True:
-            for step in (note_clock, self._look, self._tell):
+            for step in (self._note_clock, self._look, self._tell):
                 try:
                     step()
                 except Exception as error:
@@ -52,6 +54,13 @@ class Watch:
                     logger.warning("The watch on the system was cut short, and will go on: %r", error)
             connection.close()
             time.sleep(SECONDS_APART)
+
+    def _note_clock(self) -> None:
+        try:
+            note_clock()
+        except DatabaseFault:
+            self._began = time.monotonic()  # nor can the other processes write, so their silence is no fault of theirs
+            raise
 
     def _look(self) -> None:
         if (space := disk_finding()).is_wrong:
@@ -63,11 +72,15 @@ class Watch:
         self._wrong_before = {one.part for one in wrong}
 
     def _tell(self) -> None:
-        for trouble in self.troubles:
+        # Once a day, while it lasts.
+        self._untold |= {f"{one.part}:{one.code}:{timezone.localdate()}": one for one in self.troubles}
+        for event, trouble in list(self._untold.items()):
             administrators = list(User.with_role(ADMINISTRATORS_ONLY).values_list("pk", flat=True))
-            event = f"{trouble.part}:{trouble.code}:{timezone.localdate()}"  # once a day, while it lasts
             facts = {"part": trouble.part, "code": trouble.code, "details": trouble.values}
-            notify(Notice.Kind.SYSTEM, event, None, (), to=administrators, **facts)
+            notify(
+                Notice.Kind.SYSTEM, event, None, (), to=administrators, is_late=trouble not in self.troubles, **facts
+            )
+            del self._untold[event]
         if any(trouble.part in OTHER_PROCESSES for trouble in self.troubles):
             # No worker may be left to do it, for this notice or for an alarm.
             escalate_notices.run()
@@ -88,4 +101,5 @@ def word_trouble(notice: Notice, districts: Districts) -> Message:
     trouble = Finding(notice.values["part"], notice.values["code"], notice.values["details"], is_wrong=True)
     subject = gettext("%(kind)s: %(about)s") % {"kind": notice.get_kind_display(), "about": trouble.title}
     # Managers see the notice too, and cannot open the status page. An administrator finds its link in the banner.
-    return Message(subject, [trouble.message], reverse("admin:index"))
+    late = [gettext("This could not be sent at the time, and may have passed.")] if notice.values.get("is_late") else []
+    return Message(subject, [trouble.message, *late], reverse("admin:index"))

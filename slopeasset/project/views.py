@@ -14,6 +14,7 @@ from django.views.decorators.cache import never_cache
 
 from slopeasset.accounts.access import user_of, visible
 from slopeasset.common import disk
+from slopeasset.common.installation import database_is_read_only
 from slopeasset.common.models import Job
 
 
@@ -25,6 +26,8 @@ def healthz(request: HttpRequest) -> JsonResponse:
         return JsonResponse({"status": "the disk is full"}, status=503)
     try:
         Job.objects.exists()
+        if database_is_read_only():
+            return JsonResponse({"status": "the database is read-only"}, status=503)
     except DatabaseFault:
         return JsonResponse({"status": "the database does not answer"}, status=503)
     return JsonResponse({"status": "ok"})

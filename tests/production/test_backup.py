@@ -52,6 +52,15 @@ def test_a_backup_from_sqlite_restores_whole_into_postgresql_and_back(source, in
     assert again.python(CONTENTS) == source.contents
 
 
+def test_a_backup_that_lacks_a_file_is_written_and_says_so_when_made_and_restored(source, installation, tmp_path):
+    installation.run("restore", source.backup)
+    [(name,)] = installation.rows("SELECT file FROM scoring_trainedmodel LIMIT 1")
+    (installation.folder / "data" / "files" / name).unlink()
+    made = installation.run("backup", tmp_path / "short.zip", check=False)
+    assert made.returncode and f"lacks 1 of the files that its records name, such as {name}" in made.stderr
+    assert name in installation.run("restore", tmp_path / "short.zip", "--overwrite").stderr
+
+
 def test_restore_refuses_to_overwrite_unasked(source):
     assert "--overwrite" in source.run("restore", source.backup, check=False).stderr
 

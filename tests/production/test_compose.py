@@ -57,12 +57,13 @@ def test_only_the_proxy_publishes_a_port():
     assert [name for name, service in services().items() if service.get("ports")] == ["proxy"]
 
 
-def test_a_port_that_is_not_published_stops_the_proxy_with_the_cure():
-    proxy = services(SLOPEASSET_SITE_URL="https://slopes.example.org:8443/")["proxy"]
+@pytest.mark.parametrize(("ending", "cure"), [(":8443/", "SLOPEASSET_HTTPS_PORT=8443"), ("/slopes/", "no path")])
+def test_an_address_that_cannot_be_served_stops_the_proxy_with_the_cure(ending, cure):
+    proxy = services(SLOPEASSET_SITE_URL=f"https://slopes.example.org{ending}")["proxy"]
     result = subprocess.run(
         ["sh", ROOT / "proxy.sh"], env=os.environ | proxy["environment"], capture_output=True, text=True
     )
-    assert result.returncode and "SLOPEASSET_HTTPS_PORT=8443" in result.stderr
+    assert result.returncode and cure in result.stderr
 
 
 def test_an_ip_address_is_served_on_its_own_port_with_its_own_certificate(installation, tmp_path):

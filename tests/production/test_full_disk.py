@@ -5,6 +5,7 @@ import os
 import shutil
 import sqlite3
 import subprocess
+import time
 from contextlib import closing, suppress
 from types import SimpleNamespace
 from uuid import uuid4
@@ -14,6 +15,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
+from slopeasset.operations.status import disk_finding
 from tests.inspections.phone import Phone
 from tests.inspections.posts import image
 from tests.production.site import Site
@@ -36,6 +38,14 @@ def small_disk(installation):
 def fill(disk, but_for=0):
     with suppress(OSError), (disk / "filler").open("ab", buffering=0) as filler:
         filler.write(bytes(shutil.disk_usage(disk).free - but_for))
+
+
+def fill_beyond_any_write(installation, disk):
+    """SQLite would otherwise go on writing in the space that its log already has."""
+    with closing(sqlite3.connect(installation.sqlite_file, timeout=30)) as database:
+        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        database.execute("BEGIN IMMEDIATE")
+        fill(disk)
 
 
 def stored_files(disk):
@@ -75,11 +85,7 @@ def test_a_full_disk_is_told_and_nothing_is_lost_or_left_broken(installation, sm
     document = {"slope": "N-1", "file": ContentFile(os.urandom(4 * 2**20), f"{uuid4()}.pdf")}
     assert site.post("documents", encode_multipart(BOUNDARY, document), MULTIPART_CONTENT)[0] == 507
 
-    # SQLite would otherwise go on writing in the space that its log already has.
-    with closing(sqlite3.connect(installation.sqlite_file, timeout=30)) as database:
-        database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-        database.execute("BEGIN IMMEDIATE")
-        fill(small_disk)
+    fill_beyond_any_write(installation, small_disk)
     assert site.ask("/healthz") == (503, '{"status": "the disk is full"}')
     answer = wait_until(lambda: (found := site.report_a_crack())[0] != 201 and found, "a write to be refused")
     assert answer == (507, {"detail": "The server’s disk is full. Send this again later."})
@@ -95,6 +101,30 @@ def test_a_full_disk_is_told_and_nothing_is_lost_or_left_broken(installation, sm
     phone.outbox_holds("sent")
     assert len(stored_files(small_disk)) == 1
     assert site.ask("/healthz")[0] == 200
+
+
+@pytest.mark.servers
+def test_a_disk_that_fills_at_once_is_told_of_afterwards_and_no_worker_is_blamed(installation, small_disk):
+    installation.start_migrated()
+    site = Site(installation)
+    site.serve()
+    wait_until(lambda: not site.troubles(), "every part to be heard from")
+    fill_beyond_any_write(installation, small_disk)
+    time.sleep(7)  # longer than a worker may be silent
+    (small_disk / "filler").unlink()
+    wait_until(lambda: "needs attention: Disk" in installation.log, "mail about the disk")
+    assert installation.log.count("needs attention") == 1
+
+
+def test_a_folder_that_takes_no_files_is_reported_until_it_does(settings):
+    settings.MEDIA_ROOT.mkdir()
+    (settings.MEDIA_ROOT / "photos").touch()
+    with pytest.raises(OSError, match="photos"):
+        default_storage.save("photos/one.jpg", ContentFile(b"photo"))
+    assert disk_finding().code == "not_stored"
+    (settings.MEDIA_ROOT / "photos").unlink()
+    default_storage.save("photos/one.jpg", ContentFile(b"photo"))
+    assert disk_finding().code != "not_stored"
 
 
 def test_a_file_that_is_cut_short_leaves_nothing(settings):

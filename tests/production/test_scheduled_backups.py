@@ -1,4 +1,5 @@
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from unittest.mock import patch
 
 import pytest
@@ -14,11 +15,16 @@ from slopeasset.operations.status import SystemStatus
 DAY = timedelta(days=1)
 
 
+def stand_in(path, require_room, missing=()):
+    path.write_text("whole")
+    return {"missing_files": missing}
+
+
 @pytest.fixture
 def clock(db, settings, tmp_path, monkeypatch):
     """It is noon in Shanghai. A backup is a stand-in here: the tests with real processes make real ones."""
     settings.BACKUP_DIR, settings.BACKUPS_KEPT = tmp_path / "backups", 3
-    monkeypatch.setattr(folder, "write_backup", lambda path, require_room: path.write_text("whole"))
+    monkeypatch.setattr(folder, "write_backup", stand_in)
     with time_machine.travel(datetime(2030, 5, 1, 4, tzinfo=UTC)) as traveller:
         back_up_if_due()
         yield traveller
@@ -84,7 +90,17 @@ def test_a_failed_backup_displaces_none_and_is_tried_again(clock, settings, monk
     assert (after(clock, timedelta(hours=4)), finding()) == ([2, 1], "backed_up")
 
 
+def test_backups_that_lack_files_are_reported_and_never_displace_the_last_complete_one(clock):
+    assert after(clock, DAY) == [1]
+    with patch.object(folder, "write_backup", partial(stand_in, missing=["photos/1.jpg"])):
+        assert [after(clock, DAY) for _night in range(5)][-1] == [6, 5, 4, 1]
+        assert finding() == "backup_incomplete"
+    assert (after(clock, DAY), finding()) == ([7, 6, 5], "backed_up")
+
+
 def test_a_folder_that_cannot_be_read_is_reported_with_all_the_rest(clock, settings, client, administrator, tmp_path):
+    settings.BACKUP_DIR.touch()
+    assert finding() == "backups_unreadable"
     settings.BACKUP_DIR, settings.METRICS_TOKEN = tmp_path / ("too long" * 50), "secret"
     assert finding() == "backups_unreadable"
     client.force_login(administrator)

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.request import Request, urlopen
 from uuid import uuid4
 
+import psycopg
 import pytest
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from redis import from_url
@@ -91,6 +92,24 @@ def test_a_faulty_broker_is_reported_though_no_task_has_been_sent_to_it(installa
     assert "It does not answer" in site.page("/admin/slopeasset/installation/")
     wait_until(lambda: "needs attention: Broker" in installation.log, "mail about the broker")
     assert site.report_a_crack()[0] == 201
+
+
+def test_a_read_only_database_is_shown_at_once_and_told_of_afterwards(installation, postgres):
+    def set_read_only(value):
+        with psycopg.connect(postgres.url(), autocommit=True) as server:
+            server.execute(f"ALTER DATABASE {name} SET default_transaction_read_only = {value}")
+            server.execute("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s", [name])
+
+    installation.start_migrated(postgres)
+    name, site = installation.env["DATABASE_URL"].rpartition("/")[2], Site(installation)
+    site.serve()
+    set_read_only("on")
+    wait_until(lambda: site.ask("/healthz") == (503, '{"status": "the database is read-only"}'), "/healthz")
+    assert "database" in site.troubles()
+    wait_until(lambda: "It is read-only" in site.page(), "the banner", pause=0.3)
+    set_read_only("off")
+    wait_until(lambda: "needs attention: Database" in installation.log, "mail about the database")
+    assert site.ask("/healthz")[0] == 200
 
 
 def test_serve_killed_during_an_import_stores_every_row_once(installation, tmp_path):

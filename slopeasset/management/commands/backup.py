@@ -1,7 +1,9 @@
 from pathlib import Path
 
-from django.core.management.base import CommandParser
+from django.conf import settings
+from django.core.management.base import CommandError, CommandParser
 
+from slopeasset.backup import missing_in_words
 from slopeasset.backup.write import write_backup
 from slopeasset.common import commands
 
@@ -19,3 +21,5 @@ class Command(commands.Command):
         self.say(
             f"Backed up {manifest['tables']['slopes.slope']['rows']} slopes and {manifest['files']} files to {file}."
         )
+        if missing := missing_in_words(manifest):
+            raise CommandError(f"{missing} Check that {settings.MEDIA_ROOT} is there and can be read.")
