@@ -64,8 +64,9 @@ def write_backup(path: Path, require_room: Callable[[int], None] = lambda size: 
 
 
 def _stored_files() -> list[Path]:
+    """Those that can be read."""
     found = Path(settings.MEDIA_ROOT).rglob("*")
-    return sorted(file for file in found if file.suffix != DRAFT_SUFFIX and file.is_file())
+    return sorted(file for file in found if file.suffix != DRAFT_SUFFIX and os.access(file, os.R_OK) and file.is_file())
 
 
 def _files_named_by(model: type[models.Model]) -> Iterator[str]:

@@ -36,7 +36,9 @@ MESSAGES = {
     "free": _("%(free)s free of %(total)s."),
     "low": _("Only %(free)s is free. When the disk is full, nothing can be saved. Free some space."),
     "full": _("The disk is full, so records and photos cannot be saved. Phones keep theirs. Free some space."),
-    "not_stored": _("The last photo or file could not be saved in %(folder)s: %(error)s. Phones keep theirs."),
+    "not_stored": _(
+        "The last photo or file could not be saved in %(folder)s: %(error)s. This shows until one is saved."
+    ),
     "read_only": _("It is read-only, so nothing can be saved, and no notice sent. Point DATABASE_URL at the primary."),
     "no_broker": _("None is needed: tasks run inside the server."),
     "answers": _("It answers."),
@@ -55,7 +57,7 @@ MESSAGES = {
     "no_backup": _("There is none in %(folder)s."),
     "backup_incomplete": _(
         "The last lacks photos or other files, which were not found in %(folder)s or could not be read. "
-        "The last complete backup is kept, so put them back from that."
+        "Put them back from an earlier backup, and back up again."
     ),
     "backups_unreadable": _("The folder %(folder)s cannot be read: %(error)s"),
     "clock": _("It shows %(time)s."),
