@@ -98,7 +98,7 @@ def _is_enough(scale: Scale, ends: np.ndarray, velocity: np.ndarray, margin: np.
 
 
 def _pace_changed(short: Scale, long: Scale, ends: np.ndarray, velocity: np.ndarray, margin: np.ndarray) -> np.ndarray:
-    """Whether the two windows disagree beyond noise, and by more than they used to, as in a daily thermal swing."""
+    """Whether the two windows disagree beyond noise, and more than they used to. A daily swing is thus no change."""
     changed = np.abs(velocity - _velocity(long, ends)) > margin
     if len(at := ends[changed]):
         disagreements = long.past(lambda then: _velocity(short, then) - _velocity(long, then), POINTS, at)
