@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from inspections.choices import Grade
 from scoring.choices import Tier
 from scoring.models import Case
-from scoring.services.basis import is_out_of_date
+from scoring.services.basis import out_of_date_column
 from scoring.verdicts.reasons import StoredReason
 from scoring.wording import as_text
 from slopeasset.accounts.access import may
@@ -93,7 +93,7 @@ def with_marked_scores(slopes: QuerySet[Slope]) -> QuerySet[Slope]:
         marked_grade=_marked("score__health_grade", "score__partial"),
         marked_ground_grade=_marked("score__ground_grade", "score__ground_partial"),
         urgent=models.Case(When(score__tier=Tier.URGENT, then=True), When(score__isnull=False, then=False)),
-        out_of_date=models.Case(When(is_out_of_date(), then=True), default=False),
+        out_of_date=out_of_date_column(),
     )
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.db.models import Case, F, Max, Min, QuerySet, Sum, When
+from django.db.models import F, Max, Min, QuerySet, Sum
 from django.db.models.expressions import Combinable
 from django.utils.translation import gettext as _
 
@@ -19,7 +19,7 @@ from desk.services.figures import Figures, are_few
 from desk.services.risk_list import listed_slopes
 from scoring.choices import Tier
 from scoring.levels import band_of
-from scoring.services.basis import is_out_of_date
+from scoring.services.basis import out_of_date_column
 from slopeasset.accounts.access import visible
 from slopeasset.accounts.districts import ids_within
 from slopeasset.common import bulk
@@ -151,9 +151,8 @@ def _points(slope_ids: Collection[int], zoom: int) -> dict[int, Context]:
     slopes = Slope.objects.filter(pk__in=bulk.among(slope_ids))
     outlines = dict(slopes.exclude(outline=None).values_list("pk", "outline")) if zoom >= OUTLINES_FROM_ZOOM else {}
     points: dict[int, Context] = {}
-    stale = Case(When(is_out_of_date(), then=True), default=False)
     for pk, code, longitude, latitude, tier, risk, is_stale in slopes.values_list(
-        "pk", "code", "longitude", "latitude", "score__tier", "score__risk", stale
+        "pk", "code", "longitude", "latitude", "score__tier", "score__risk", out_of_date_column()
     ):
         point = {"id": pk, "code": code, "at": on_tiles(longitude, latitude), "tier": tier, "risk": risk}
         point |= {"level": risk and band_of(risk).level, "stale": is_stale}

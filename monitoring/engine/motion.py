@@ -79,7 +79,7 @@ def _velocity(scale: Scale, ends: np.ndarray) -> np.ndarray:
     t, x = scale.days[places], scale.values[places]
     slopes = np.concatenate([(x[lag:] - x[:-lag]) / (t[lag:] - t[:-lag]) for lag in range(1, POINTS)])
     slopes.sort(axis=0)
-    return (slopes[4] + slopes[5]) / 2
+    return (slopes[(len(slopes) - 1) // 2] + slopes[len(slopes) // 2]) / 2
 
 
 def _standard_error(scale: Scale, ends: np.ndarray, velocity: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from django.apps import apps
-from django.db.models import F, Q, QuerySet
+from django.db.models import Case, F, Q, QuerySet, When
 from django.utils import timezone
 
 from scoring.engine.learning.catalogue import FAILURES, HEALTH, STABILITY
@@ -76,6 +76,11 @@ def is_out_of_date() -> Q:
     if (basis := _basis_to_confirm()) is None:
         return Q(retired=False)
     return Q(retired=False) & (_stale(basis, timezone.localdate()) | is_owed_a_revision())
+
+
+def out_of_date_column() -> Case:
+    """The same as a value, which is never null."""
+    return Case(When(is_out_of_date(), then=True), default=False)
 
 
 def out_of_date_slopes() -> QuerySet[Slope]:

@@ -101,9 +101,11 @@ def use_time_zone(name: str) -> None:
 
 def database_is_read_only() -> bool:
     """As a standby is, which a failover may leave us talking to."""
+    if connection.vendor != "postgresql":
+        return False
     with connection.cursor() as cursor:
-        cursor.execute("SHOW transaction_read_only" if connection.vendor == "postgresql" else "PRAGMA query_only")
-        return cursor.fetchone()[0] in ("on", 1)
+        cursor.execute("SHOW transaction_read_only")
+        return cursor.fetchone() == ("on",)
 
 
 def note_clock() -> None:
