@@ -358,7 +358,9 @@ def test_the_phones_outbox_is_delivered_once_and_its_draft_opens(site, browser):
         phone.outbox_holds("sent", 4)
         phone.tap("Continue")
         expect(phone.page.get_by_label("D1 blocked drain length")).to_have_value("4.5")
-        expect(phone.page.locator("[data-indicator=D1] img")).to_have_js_property("naturalWidth", 48)
+        # Not `to_have_js_property`: while it waits, it calls a browser API that the old phone lacks.
+        photo = phone.page.locator("[data-indicator=D1] img")
+        assert photo.evaluate("img => img.decode().then(() => img.naturalWidth)") == 48
         phone.no_defects()
         phone.tap("Send the inspection")
         phone.outbox_holds("sent", 5)
