@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.translation import gettext_lazy as _
 
+from slopeasset.accounts.sign_on import provider
 from slopeasset.backup.folder import Kept, kept_backups
 from slopeasset.common import disk
 from slopeasset.common.choices import UNFINISHED, Status
@@ -25,9 +26,11 @@ BACKUP_IS_OLD_AFTER = timedelta(hours=30)  # a day, and time for a large backup 
 JUMP_IS_SHOWN_FOR = timedelta(days=1)
 TITLES = {
     "disk": _("Disk"),
+    "files": _("Photos and files"),
     "database": _("Database"),
     "broker": _("Broker (Redis)"),
     **dict(Pulse.Part.choices),
+    "sign_on": _("Single sign-on"),
     "backup": _("Backups"),
     "clock": _("Clock"),
     "time_zone": _("Time zone"),
@@ -36,6 +39,7 @@ MESSAGES = {
     "free": _("%(free)s free of %(total)s."),
     "low": _("Only %(free)s is free. When the disk is full, nothing can be saved. Free some space."),
     "full": _("The disk is full, so records and photos cannot be saved. Phones keep theirs. Free some space."),
+    "stored": _("They are kept in %(folder)s."),
     "not_stored": _(
         "The last photo or file could not be saved in %(folder)s: %(error)s. This shows until one is saved."
     ),
@@ -49,6 +53,12 @@ MESSAGES = {
     "heard": _("Last heard from at %(time)s."),
     "silent": _("Not heard from since %(time)s, so its work is not being done. Look in its log, and restart it."),
     "never_heard": _("Never heard from, so its work is not being done. Start it."),
+    "sign_on_off": _("It is turned off."),
+    "sign_on_on": _("It is turned on, and is checked only when somebody signs in."),
+    "sign_on_failed": _(
+        "A sign-in failed at %(time)s, and none has succeeded since. The provider may be down, "
+        "or this site's client secret may have expired. The web server's log gives the cause."
+    ),
     "backups_off": _("Scheduled backups are turned off."),
     "first_backup": _("None has been made yet. The first is made tonight."),
     "backed_up": _("The last was made at %(time)s."),
@@ -111,8 +121,6 @@ def disk_finding() -> Finding:
     sizes = {"free": filesizeformat(space.free), "total": filesizeformat(space.total)}
     if disk.is_full():
         return _wrong("disk", "full")
-    if error := disk.WholeFileStorage.last_error:
-        return _wrong("disk", "not_stored", folder=str(settings.MEDIA_ROOT), error=error)
     return _wrong("disk", "low", **sizes) if space.is_low else _fine("disk", "free", **sizes)
 
 
@@ -135,8 +143,13 @@ class SystemStatus:
     @cached_property
     def findings(self) -> list[Finding]:
         pulses = map(self._pulse, Pulse.Part.values)
-        services = disk_finding(), self._database(), self._broker()
-        return [*services, *pulses, self._backup(), self._clock(), self._time_zone()]
+        services = disk_finding(), self._files(), self._database(), self._broker()
+        return [*services, *pulses, self._sign_on(), self._backup(), self._clock(), self._time_zone()]
+
+    def _files(self) -> Finding:
+        if error := disk.WholeFileStorage.last_error:
+            return _wrong("files", "not_stored", folder=str(settings.MEDIA_ROOT), error=error)
+        return _fine("files", "stored", folder=str(settings.MEDIA_ROOT))
 
     def _database(self) -> Finding:
         return _wrong("database", "read_only") if database_is_read_only() else _fine("database", "answers")
@@ -152,6 +165,13 @@ class SystemStatus:
         if seconds_since(at) > SILENT_AFTER_SECONDS:
             return _wrong(part, "silent", time=_written(at))
         return _fine(part, "heard", time=_written(at))
+
+    def _sign_on(self) -> Finding:
+        if not settings.OIDC_ISSUER:
+            return _fine("sign_on", "sign_on_off")
+        if failed_at := provider.Unusable.last_at:
+            return _wrong("sign_on", "sign_on_failed", time=_written(failed_at))
+        return _fine("sign_on", "sign_on_on")
 
     def _backup(self) -> Finding:
         if not settings.BACKUPS_KEPT:

@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 # These may be starting along with the server, or catching up with the clock.
 OTHER_PROCESSES = {"broker", *Pulse.Part.values}
 # These bear on what everybody sees and saves. The rest are shown to administrators.
-SHOWN_TO_ALL = {"clock", "disk", "database"}
+SHOWN_TO_ALL = {"clock", "disk", "files", "database"}
 
 
 class Watch:

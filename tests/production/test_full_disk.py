@@ -15,7 +15,8 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
-from slopeasset.operations.status import disk_finding
+from slopeasset.common.disk import Space
+from slopeasset.operations.status import SystemStatus
 from tests.inspections.phone import Phone
 from tests.inspections.posts import image
 from tests.production.site import Site
@@ -116,15 +117,19 @@ def test_a_disk_that_fills_at_once_is_told_of_afterwards_and_no_worker_is_blamed
     assert installation.log.count("needs attention") == 1
 
 
-def test_a_folder_that_takes_no_files_is_reported_until_it_does(settings):
+def test_a_folder_that_takes_no_files_is_reported_until_it_does_and_hides_no_lack_of_space(db, settings, monkeypatch):
+    def wrong():
+        return {one.code for one in SystemStatus().findings if one.part in ("disk", "files") and one.is_wrong}
+
+    monkeypatch.setattr(Space, "is_low", True)
     settings.MEDIA_ROOT.mkdir()
     (settings.MEDIA_ROOT / "photos").touch()
     with pytest.raises(OSError, match="photos"):
         default_storage.save("photos/one.jpg", ContentFile(b"photo"))
-    assert disk_finding().code == "not_stored"
+    assert wrong() == {"low", "not_stored"}
     (settings.MEDIA_ROOT / "photos").unlink()
     default_storage.save("photos/one.jpg", ContentFile(b"photo"))
-    assert disk_finding().code != "not_stored"
+    assert wrong() == {"low"}
 
 
 def test_a_file_that_is_cut_short_leaves_nothing(settings):

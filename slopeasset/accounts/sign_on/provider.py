@@ -6,8 +6,9 @@ somebody signs in, and nothing is kept between calls, so a change of the provide
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from threading import BoundedSemaphore
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
@@ -22,14 +23,18 @@ T = TypeVar("T")
 # A provider that hangs must leave most of the server's threads to everybody else.
 _turns = BoundedSemaphore(3)
 SECONDS_FOR_A_TURN = 1
+# What a browser causes by coming back late, twice, or with an address that the provider did not give it.
+VISITORS_ERRORS = {"mismatching_state", "invalid_grant", "invalid_request"}
 
 
-class ProviderDown(Exception):
-    """It gave no answer, or none in time."""
+class Unusable(Exception):
+    """It gave no answer in time, refused this site, or sent one that fails the checks. An administrator must act."""
+
+    last_at: ClassVar[datetime | None] = None  # in this process, unless it has named somebody since
 
 
 class NotProved(Exception):
-    """It refused, or its answer did not pass the checks."""
+    """This one sign-in was cancelled, or is stale."""
 
 
 @dataclass(frozen=True)
@@ -57,11 +62,20 @@ def send_there(request: HttpRequest, callback: str, must_sign_in_afresh: bool) -
 
 def identify(request: HttpRequest) -> Identity:
     """Who the provider has sent back."""
+    from authlib.integrations.django_client import OAuthError
+
+    if "error" in request.GET or not request.GET.get("code"):
+        raise NotProved(repr([request.GET.get("error"), request.GET.get("error_description")]))
 
     def ask(client: "DjangoOAuth2App") -> Identity:
-        token = client.authorize_access_token(request)
+        try:
+            token = client.authorize_access_token(request)
+        except OAuthError as error:
+            if error.error in VISITORS_ERRORS:
+                raise NotProved(repr(error)) from error
+            raise
         if "id_token" not in token or not _text(claims := token["userinfo"], "sub"):
-            raise NotProved("The answer names nobody.")
+            raise Unusable("The answer names nobody.")
         if {"groups", "email"} <= claims.keys() or "userinfo_endpoint" not in client.server_metadata:
             return _identity(claims, {})
         return _identity(claims, client.userinfo(token=token))
@@ -106,12 +120,11 @@ def _call(request: HttpRequest, ask: Callable[["DjangoOAuth2App"], T]) -> T:
     )
     request.session.keys()  # loads it here, so that the deadline's thread needs no database
     if not _turns.acquire(timeout=SECONDS_FOR_A_TURN):
-        raise ProviderDown("Earlier calls are still waiting for it.")
+        raise Unusable("Earlier calls are still waiting for it.")
     try:
         return deadline.within_deadline(lambda: ask(client))
-    except OSError as error:  # as are timeouts, and every error of `requests`
-        raise ProviderDown(repr(error)) from error
-    except (AuthlibBaseError, JoseError, RuntimeError, ValueError) as error:
-        raise NotProved(repr(error)) from error
+    # Timeouts, and every error of `requests`, are OSErrors.
+    except (OSError, AuthlibBaseError, JoseError, RuntimeError, ValueError) as error:
+        raise Unusable(repr(error)) from error
     finally:
         _turns.release()

@@ -8,6 +8,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
@@ -38,8 +39,8 @@ def start(request: HttpRequest) -> HttpResponse:
         return provider.send_there(
             request, callback_address(request), must_sign_in_afresh=SIGNED_OUT_COOKIE in request.COOKIES
         )
-    except (provider.ProviderDown, provider.NotProved) as error:
-        return _unreachable(request, error)
+    except provider.Unusable as error:
+        return _unusable(request, error)
 
 
 @login_not_required
@@ -50,12 +51,13 @@ def finish(request: HttpRequest) -> HttpResponse:
         return redirect("login")
     try:
         identity = provider.identify(request)
-    except provider.ProviderDown as error:
-        return _unreachable(request, error)
+    except provider.Unusable as error:
+        return _unusable(request, error)
     except provider.NotProved as error:
         logger.warning("A single sign-on was not accepted: %s", error)
         why = _("The sign-in was cancelled, took too long, or could not be checked. Try again.")
         return _refuse(request, why, 400)
+    provider.Unusable.last_at = None
     try:
         with audit.acting(None, request.path):
             user = admit(identity)
@@ -77,10 +79,11 @@ def callback_address(request: HttpRequest) -> str:
     return settings.SITE_URL + path if settings.SITE_URL else request.build_absolute_uri(path)
 
 
-def _unreachable(request: HttpRequest, error: Exception) -> HttpResponse:
+def _unusable(request: HttpRequest, error: Exception) -> HttpResponse:
     logger.error("The single sign-on provider cannot be used: %s", error)
+    provider.Unusable.last_at = timezone.now()
     why = _(
-        "The service that checks work accounts cannot be reached. Try again later. "
+        "The service that checks work accounts cannot be used now. Try again later. "
         "Anybody who has a password for this site, such as its administrator, can still sign in."
     )
     return _refuse(request, why, 503)

@@ -17,8 +17,10 @@ from django.utils import timezone
 
 from slopeasset.accounts.models import Token, User
 from slopeasset.accounts.sign_on.models import SignOnGroup
+from slopeasset.accounts.sign_on.provider import Unusable
 from slopeasset.notices.models import Notice
 from slopeasset.notices.tokens import warn_of_tokens
+from slopeasset.operations.status import SystemStatus
 from slopeasset.project import environment
 from tests.api.test_sign_in import try_password
 from tests.api.test_tokens import me
@@ -85,9 +87,14 @@ def groups(north, south, monkeypatch):
 
 
 @pytest.fixture
-def provider(running, groups, settings):
+def provider(running, groups, settings, monkeypatch):
+    monkeypatch.setattr(Unusable, "last_at", None)
     running.serve(settings)
     return running
+
+
+def is_reported():
+    return next(one.is_wrong for one in SystemStatus().findings if one.part == "sign_on")
 
 
 def who(answer):
@@ -164,13 +171,13 @@ def test_an_answer_counts_once_and_only_in_the_browser_that_asked(provider, clie
     assert [one.get(back).status_code for one in (Client(), client, client)] == [400, 302, 400]
 
 
-@pytest.mark.parametrize("check", ["nonce", "code_verifier"])
-def test_an_answer_to_another_request_is_refused(provider, client, check):
+@pytest.mark.parametrize(("check", "status"), [("nonce", 503), ("code_verifier", 400)])
+def test_an_answer_to_another_request_is_refused(provider, client, check, status):
     provider.knows("s-1", groups=["staff"])
     back, session = provider.answer(client.get("/login/sso/").url, "s-1"), client.session
     session[f"_state_provider_{parse_qs(urlsplit(back).query)['state'][0]}"]["data"][check] = "x" * 48
     session.save()
-    assert (client.get(back).status_code, User.objects.count()) == (400, 0)
+    assert (client.get(back).status_code, User.objects.count()) == (status, 0)
 
 
 def test_an_id_token_counts_only_if_the_provider_signed_it_for_this_site(provider):
@@ -184,7 +191,7 @@ def test_an_id_token_counts_only_if_the_provider_signed_it_for_this_site(provide
         "unsigned": {"header": {"alg": "none"}, "signature": "none"},
     }
     answers = {name: provider.sign_on(groups=["staff"], spoil=fault).status_code for name, fault in faults.items()}
-    assert (answers, User.objects.count()) == (dict.fromkeys(faults, 400), 0)
+    assert (answers, User.objects.count()) == (dict.fromkeys(faults, 503), 0)
     signed_again = provider.sign_on(groups=["staff"], spoil={"claims": {"groups": ["engineers"]}})
     assert who(signed_again)["role"] == "engineer"
 
@@ -194,11 +201,30 @@ def test_a_provider_that_names_another_issuer_is_not_used(provider, settings, cl
     assert client.get("/login/sso/").status_code == 503
 
 
+def test_an_expired_secret_is_reported_until_somebody_signs_in(provider, settings, client):
+    settings.OIDC_CLIENT_SECRET = "last year's"
+    assert provider.sign_on(groups=["staff"]).status_code == 503
+    provider.serve(settings)
+    client.get("/login/sso/")
+    assert is_reported()
+    assert provider.sign_on(groups=["staff"]).status_code == 302
+    assert not is_reported()
+
+
+def test_a_visitor_cannot_raise_a_fault(provider, client):
+    codes = [{"code": code} for code in ("", " ", "made up", "\0", "码" * 3000)]
+    for query in [{}, {"error": "invalid_client", "code": "any"}, {"state": "another", "code": "any"}, *codes]:
+        (state,) = parse_qs(urlsplit(client.get("/login/sso/").url).query)["state"]
+        assert client.get(CALLBACK, {"state": state} | query).status_code == 400, query
+    assert not is_reported()
+
+
 def test_an_administrator_gets_in_while_the_provider_hangs(provider, administrator, client, monkeypatch):
     monkeypatch.setattr("slopeasset.common.deadline.SECONDS", 0.2)
     provider.process.send_signal(signal.SIGSTOP)
     try:
-        assert "cannot be reached" in client.get("/login/sso/").text
+        assert "cannot be used now" in client.get("/login/sso/").text
+        assert is_reported()
         assert client.get("/login/").status_code == 200
         assert try_password("administrator", PASSWORD).status_code == 302
     finally:
