@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from inspections.signals import checklist_changed
 from maintenance.signals import sizing_left
-from monitoring.signals import forecast_changed, storm_changed
+from monitoring.signals import storm_changed
 from scoring.signals import slopes_scored
 from slopes.signals import slopes_changed
 
@@ -41,14 +41,6 @@ def follow_storm(storm_id: int, **kwargs: object) -> None:
     from slopeasset.common.task_queue import enqueue
 
     enqueue(call_rain_rounds)
-
-
-def follow_forecast(**kwargs: object) -> None:
-    from maintenance.tasks import judge_slopes_wet, tell_storm_advice
-    from slopeasset.common.task_queue import enqueue
-
-    enqueue(tell_storm_advice)
-    enqueue(judge_slopes_wet)
 
 
 def finish_sizing(slope_ids: list[int], **kwargs: object) -> None:
@@ -117,7 +109,6 @@ class MaintenanceConfig(AppConfig):
         slopes_changed.connect(settle_visits)
         slopes_scored.connect(settle_orders)
         storm_changed.connect(follow_storm)
-        forecast_changed.connect(follow_forecast)
         sizing_left.connect(finish_sizing)
         post_migrate.connect(stock_catalogue, sender=self)
         post_migrate.connect(add_loss_rules, sender=self)

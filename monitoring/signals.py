@@ -6,5 +6,3 @@ storm_changed = Signal()
 
 # Sent inside the saving transaction, with `instrument_ids` and the `former` instruments, as they were stored before.
 instrument_saved = Signal()
-# Sent, in the transaction, when a rain forecast is stored or withdrawn.
-forecast_changed = Signal()

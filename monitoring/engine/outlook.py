@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from monitoring.engine import DAY, HOUR
-from monitoring.engine.rain import SPELL_GAP, Trigger, measure, supported
+from monitoring.engine.rain import SPELL_GAP, Trigger, measure, reachable, supported
 
 # Readings further apart than this many intervals have one missing between them.
 GAP = 1.5
@@ -19,7 +19,8 @@ class Reached(NamedTuple):
 
 def reached_now(times: np.ndarray, rain: np.ndarray, triggers: Sequence[Trigger], interval: int) -> Reached | None:
     """The worst trigger that the last reading reaches."""
-    reached = {trigger: measure(times, rain, trigger, interval).reached for trigger in supported(triggers, interval)}
+    candidates = reachable(supported(triggers, interval), rain)
+    reached = {trigger: measure(times, rain, trigger, interval).reached for trigger in candidates}
     worst = max((one for one in reached if reached[one][-1]), key=lambda one: one.level, default=None)
     if worst is None:
         return None
@@ -31,7 +32,7 @@ def reached_ahead(times: np.ndarray, rain: np.ndarray, triggers: Sequence[Trigge
     """The worst trigger that hourly rain reaches after `now`, and of those the first."""
     found = [
         Reached(trigger, int(hits[0]))
-        for trigger in triggers
+        for trigger in reachable(triggers, rain)
         if len(hits := times[measure(times, rain, trigger, HOUR).reached & (times > now)])
     ]
     return max(found, key=lambda one: (one.trigger.level, -one.time), default=None)

@@ -56,6 +56,12 @@ def supported(triggers: Sequence[Trigger], interval: int) -> list[Trigger]:
     return [trigger for trigger in triggers if resolves(trigger, interval)]
 
 
+def reachable(triggers: Sequence[Trigger], rain: np.ndarray) -> list[Trigger]:
+    """Those that all of this rain together would reach. Most gauges have had too little to be worth measuring."""
+    total = _micrometres(rain).sum() / 1000
+    return [trigger for trigger in triggers if total >= trigger.millimetres]
+
+
 def resolves(trigger: Trigger, interval: int) -> bool:
     shortest = 1 if trigger.hours is None or trigger.hourly else trigger.hours
     return interval <= shortest * HOUR * SLACK
@@ -70,9 +76,13 @@ def rolling_totals(times: np.ndarray, rain: np.ndarray, hours: int, interval: in
 
 
 def _sums_from(first: np.ndarray, rain: np.ndarray) -> np.ndarray:
-    # In whole micrometres: a running sum of floats drifts, and would miss a total that is exactly on a trigger.
-    running = np.concatenate([[0], np.cumsum(np.rint(rain * 1000).astype(np.int64))])
+    running = np.concatenate([[0], np.cumsum(_micrometres(rain))])
     return (running[1:] - running[first]) / 1000
+
+
+def _micrometres(rain: np.ndarray) -> np.ndarray:
+    """A sum of floats drifts, and would miss a total that is exactly on a trigger."""
+    return np.rint(rain * 1000).astype(np.int64)
 
 
 def _continuous_from(times: np.ndarray, rain: np.ndarray, interval: int) -> np.ndarray:

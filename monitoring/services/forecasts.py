@@ -15,7 +15,6 @@ from monitoring.engine import DAY
 from monitoring.models import Gauge, RainForecast
 from monitoring.services import readings
 from monitoring.services.series import seconds
-from monitoring.signals import forecast_changed
 from slopeasset.accounts.models import User
 from slopeasset.tabular.reversal import Reversal, Undoing
 from slopeasset.tabular.table import Rows
@@ -61,13 +60,12 @@ def checked(gauge: Gauge, periods: Sequence[Period], issued_at: datetime | None)
 
 @transaction.atomic
 def store(forecasts: Sequence[RainForecast]) -> None:
+    """A periodic task gives the advice. It reads every gauge, so starting it for each forecast would hold up alarms."""
     new = [forecast for forecast in forecasts if forecast.pk is None]
     old = RainForecast.objects.filter(issued_at__lt=timezone.now() - KEPT_FOR)
     old.filter(gauge__in=[forecast.gauge_id for forecast in new]).exclude(pk__in=in_use()).delete()
     for forecast in new:
         forecast.save()
-    if new:
-        forecast_changed.send(sender=None)
 
 
 @transaction.atomic
@@ -77,7 +75,6 @@ def withdraw(forecast: RainForecast, user: User) -> None:
         raise ValidationError(_("Another district looks after this gauge."))
     forecast.lock().withdrawn = True
     forecast.save()
-    forecast_changed.send(sender=None)
 
 
 def store_rows(rows: Rows, user: User | None, write: bool) -> None:

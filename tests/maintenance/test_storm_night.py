@@ -6,6 +6,8 @@ from unittest.mock import patch
 
 import pytest
 import time_machine
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 from playwright.sync_api import expect
@@ -149,8 +151,9 @@ def test_a_patrol_that_finds_danger_heads_the_page_until_it_is_withdrawn(
 
 def test_advice_is_told_once_and_the_page_solves_nothing(client, stretch, gauge, manager, monkeypatch):
     send(gauge, [0, 0], ago=2)
-    forecast(gauge, 45, 0)
-    forecast(gauge, 46, 0)
+    for mm in (45, 46):
+        forecast(gauge, mm, 0)
+        tasks.tell_storm_advice()
     for ago in (1, 0):
         send(gauge, [60], ago=ago)
         tasks.tell_storm_advice()
@@ -161,6 +164,7 @@ def test_advice_is_told_once_and_the_page_solves_nothing(client, stretch, gauge,
     urgent = notices("road_advice").get(is_urgent=True)
     closures.close(stretch, manager)
     assert dealt_with([urgent]) == {urgent}
+    tasks.judge_slopes_wet()
     edit(stretch.slopes().get(code="N-firm"), cohesion=1, friction_angle=10)
     before = WetVerdict.objects.get(slope__code="N-firm").fos
     tasks.judge_slopes_wet()
@@ -169,6 +173,19 @@ def test_advice_is_told_once_and_the_page_solves_nothing(client, stretch, gauge,
     tasks.judge_slopes_wet()
     client.force_login(manager)
     assert [slope.code for slope in client.get(PAGE).context["active"][0].worst] == ["N-firm", "N-weak"]
+
+
+def test_one_gauges_forecast_starts_no_work_on_the_others(api, north, engineer):
+    """A feed posts one for every gauge, and that much work would hold up the notices of alarms."""
+    periods = [{"time": timezone.now() + timedelta(hours=hour), "value": 1} for hour in (1, 2)]
+    client, counts = api(engineer), []
+    for code in ("RG-1", "RG-2", "RG-3"):
+        send(make_instrument(code, "rain", district=north), [0, 0])
+        with CaptureQueriesContext(connection) as queries:
+            answer = client.post("/api/v1/rain-forecasts/", {"gauge": code, "periods": periods}, format="json")
+        assert answer.status_code == 201
+        counts.append(len(queries))
+    assert counts[2] == counts[1]
 
 
 def test_a_report_that_came_while_an_import_held_its_slope_reaches_the_storm_page(stretch, gauge, inspector):

@@ -27,6 +27,18 @@ def test_long_rain_and_a_short_burst_both_trigger_an_hourly_gauge():
 
 
 @pytest.mark.parametrize("seed", range(30))
+def test_a_trigger_that_takes_every_drop_is_still_reached(seed):
+    rng = np.random.default_rng(seed)
+    tenths = rng.integers(21, 90, rng.integers(2, 24))
+    times, rain = series(tenths / 10)
+    total = tenths.sum() / 10
+    for trigger in (Trigger(CLOSE, 24, total), Trigger(CLOSE, None, total), Trigger(CLOSE, 1, total, 1, 48)):
+        assert outlook.reached_now(times, rain, [trigger], HOUR) == (trigger, times[-1])
+        assert outlook.reached_ahead(times, rain, [trigger], 0) == (trigger, times[-1])
+        assert outlook.reached_now(times, rain, [trigger._replace(millimetres=total + 0.001)], HOUR) is None
+
+
+@pytest.mark.parametrize("seed", range(30))
 def test_a_finer_gauge_never_triggers_less_than_a_coarser_one(seed):
     rng = np.random.default_rng(seed)
     showers = np.repeat(rng.choice([0, 0.3, 1, 5], 144, p=rng.dirichlet([6, 3, 2, 0.5])), 10)
