@@ -16,8 +16,15 @@ logger = logging.getLogger(__name__)
 # Slow work has a queue of its own, so that it never holds up a notice or an alarm.
 PROMPT_QUEUE = "prompt"
 LONG_QUEUE = "long"
-# A Redis that hangs keeps its connections open, so only a timeout ends the wait. A sender does not try twice.
-REDIS_OPTIONS = {"socket_connect_timeout": 2, "socket_timeout": 2, "max_retries": 0}
+REDIS_OPTIONS = {
+    # A Redis that hangs keeps its connections open, so only a timeout ends the wait. A sender does not try twice.
+    "socket_connect_timeout": 2,
+    "socket_timeout": 2,
+    "max_retries": 0,
+    # If an acknowledgement times out, Kombu never frees the worker's slot, and the worker lives on but takes no tasks.
+    # We need none, since a lost message only delays its work.
+    "ack_emulation": False,
+}
 _broker_down = Outage(seconds=10)
 HeldTasks = list[tuple[str, tuple[object, ...]]]  # each task's name and arguments
 _held: ContextVar[HeldTasks | None] = ContextVar("held tasks", default=None)

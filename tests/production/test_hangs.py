@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 import psycopg
 import pytest
 
+from slopeasset.common.task_queue import REDIS_OPTIONS
 from tests.production.site import Site
 from tests.servers import wait_until
 
@@ -39,6 +40,24 @@ def wait_for_periodic_tasks(installation):
     [(now,)] = installation.rows("SELECT now()")
     pulse = f"SELECT 1 FROM slopeasset_pulse WHERE part = 'periodic_tasks' AND at > '{now}'::timestamptz + '1s'"
     wait_until(lambda: installation.rows(pulse), "beat and the worker", pause=0.3)
+
+
+def test_a_worker_that_starts_a_task_while_redis_hangs_goes_on_taking_tasks(installation, postgres, redis):
+    installation.start_migrated(postgres)
+    installation.env |= {"REDIS_URL": redis.url, "SLOPEASSET_LEASE_SECONDS": "2"}
+    installation.celery("beat")
+    installation.celery("worker", "--concurrency", "1", "--without-mingle", "--without-heartbeat")
+    wait_for_periodic_tasks(installation)
+
+    with psycopg.connect(installation.env["DATABASE_URL"]) as database:
+        # This holds the worker in one task while it fetches the next, which it then starts with Redis hung.
+        database.execute("SELECT 1 FROM slopeasset_pulse WHERE part = 'periodic_tasks' FOR UPDATE")
+        wait_until(lambda: installation.rows("SELECT 1 FROM pg_locks WHERE NOT granted"), "the worker to wait")
+        time.sleep(1)
+        with frozen(redis.process.pid):
+            database.commit()
+            time.sleep(REDIS_OPTIONS["socket_timeout"] + 1)
+    wait_for_periodic_tasks(installation)
 
 
 def test_hung_services_hang_no_request_and_dead_ones_are_announced(installation, postgres, redis):
