@@ -5,9 +5,10 @@ is served by every gauge that has it within reach.
 """
 
 import math
+from collections.abc import Collection
 from datetime import datetime
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Max, Min, Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.db.models.lookups import LessThanOrEqual
 
@@ -62,16 +63,25 @@ def gauges_serving(slope: Slope) -> list[Gauge]:
     own = list(in_use.filter(Q(slope=slope) | Q(pk__in=named)).order_by("code"))
     if slope.longitude is None or any(not gauge.state.silent for gauge in own):
         return own
-    placed = in_use.exclude(pk__in=[gauge.pk for gauge in own]).annotate(
-        x=Coalesce("longitude", "slope__longitude"), y=Coalesce("latitude", "slope__latitude")
-    )
-    degrees = Coalesce("reach", float(USUAL_REACH_KM)) / int(KM_A_DEGREE)  # a little over its reach
+    others = gauges_around([slope.pk]).exclude(pk__in=[gauge.pk for gauge in own]).select_related("state")
     # As `_served_by` measures it: on the flat, at the gauge's latitude.
     distances = [
         (math.hypot((gauge.x - slope.longitude) * _shrinkage(gauge.y), gauge.y - slope.latitude) * KM_A_DEGREE, gauge)
-        for gauge in placed.filter(y__range=(slope.latitude - degrees, slope.latitude + degrees))
+        for gauge in others
     ]
     return own + [gauge for km, gauge in sorted(distances, key=lambda pair: pair[0]) if km <= gauge.reach_km]
+
+
+def gauges_around(slope_ids: Collection[int]) -> QuerySet:
+    """Those that may serve these slopes: their own, and those that reach their latitudes. Each has its `x` and `y`."""
+    ids = among(slope_ids)
+    wanted = Q(slope__in=ids) | Q(pk__in=OwnGauge.objects.filter(slope__in=ids).values("gauge"))
+    band = Slope.objects.filter(pk__in=ids).aggregate(south=Min("latitude"), north=Max("latitude"))
+    if band["south"] is not None:
+        degrees = Coalesce("reach", float(USUAL_REACH_KM)) / int(KM_A_DEGREE)  # a little over its reach
+        wanted |= Q(y__range=(band["south"] - degrees, band["north"] + degrees))
+    position = {"x": Coalesce("longitude", "slope__longitude"), "y": Coalesce("latitude", "slope__latitude")}
+    return Gauge.objects.annotate(**position).filter(wanted, retired=False)
 
 
 def within_reach(gauge: Instrument) -> Q:
@@ -79,12 +89,18 @@ def within_reach(gauge: Instrument) -> Q:
     place = gauge if gauge.longitude is not None else gauge.slope
     if place is None or place.longitude is None:
         return Q(pk__in=())
-    east, north = (F("longitude") - place.longitude) * _shrinkage(place.latitude), F("latitude") - place.latitude
-    return Q(LessThanOrEqual(east * east + north * north, (gauge.reach_km / KM_A_DEGREE) ** 2))
+    x, y, shrinkage = place.longitude, place.latitude, _shrinkage(place.latitude)
+    east, north = (F("longitude") - x) * shrinkage, F("latitude") - y
+    in_circle = LessThanOrEqual(east * east + north * north, (gauge.reach_km / KM_A_DEGREE) ** 2)
+    half = gauge.reach_km / int(KM_A_DEGREE)  # of a box a little wider than the circle, which an index can find
+    box = {"longitude__range": (x - half / shrinkage, x + half / shrinkage), "latitude__range": (y - half, y + half)}
+    return Q(in_circle, **box)
 
 
 def _served_by(gauge: Instrument) -> Q:
-    own = Q(pk=gauge.slope_id) | Q(pk__in=OwnGauge.objects.filter(gauge=gauge.pk).values("slope"))
+    # The ids are read first: with a subquery in this OR, the database would scan the whole register.
+    naming = OwnGauge.objects.filter(gauge=gauge.pk).values_list("slope", flat=True)
+    own = Q(pk__in=among(pk for pk in (gauge.slope_id, *naming) if pk is not None))
     working = Gauge.objects.filter(retired=False, state__silent=False)
     return own | (
         within_reach(gauge)

@@ -8,7 +8,7 @@ from statistics import fmean
 from django.db.models import F, Sum
 
 from monitoring.models import Gauge, Reading
-from monitoring.services.gauges import slopes_served
+from monitoring.services.gauges import gauges_around, slopes_served
 from scoring.services.edits import start_of
 from scoring.verdicts.state import Rain
 from slopeasset.common.bulk import among
@@ -25,7 +25,7 @@ class Rainfall:
     def __init__(self, slope_ids: Collection[int], first: date, last: date) -> None:
         self.gauges_of: dict[int, list[int]] = defaultdict(list)
         self.days: dict[int, dict[int, list[float]]] = {}  # by gauge and year, the daily totals
-        for gauge in Gauge.objects.filter(retired=False).select_related("slope"):
+        for gauge in gauges_around(slope_ids).select_related("slope"):
             if served := list(slopes_served(gauge).filter(pk__in=among(slope_ids)).values_list("pk", flat=True)):
                 self.days[gauge.pk] = _daily(gauge, date(first.year - YEARS_BACK, 1, 1), date(last.year, 1, 1))
                 for slope_id in served:

@@ -1,9 +1,12 @@
+import math
+from itertools import product
+
 import numpy as np
 import pytest
 from django.urls import reverse
 
 from monitoring.models import Alarm, Downpour, OwnGauge, RainTrigger, Storm
-from monitoring.services.gauges import gauges_serving, slopes_served, slopes_under
+from monitoring.services.gauges import gauges_around, gauges_serving, slopes_served, slopes_under
 from monitoring.signals import storm_changed
 from slopeasset.notices.wording import word
 from slopes.models import District
@@ -97,6 +100,29 @@ def test_a_gauge_serves_the_slopes_within_its_reach(gauge, slope):
     assert (gauges_serving(inside), gauges_serving(outside)) == ([gauge], [])
     edit(gauge, reach=2)
     assert not slopes_served(gauge)
+
+
+@pytest.mark.parametrize("latitude", [-45, 0, 30, 70])
+def test_reach_is_a_circle_from_the_gauges_side_and_from_the_slopes(db, latitude):
+    gauge = make_instrument("RG-1", "rain", longitude=20, latitude=latitude, reach=15)
+    expected = set()
+    for turn, km in product(range(8), (14.99, 15.01)):
+        east, north = math.sin(turn * math.pi / 4) / math.cos(math.radians(latitude)), math.cos(turn * math.pi / 4)
+        degrees = km / 111.195
+        slope = make_slope(f"{turn}-{km}", longitude=20 + east * degrees, latitude=latitude + north * degrees)
+        assert gauges_serving(slope) == ([gauge] if km < 15 else [])
+        expected |= {slope} if km < 15 else set()
+    assert set(slopes_served(gauge)) == expected
+
+
+def test_the_gauges_around_slopes_include_their_own_wherever_those_stand(gauge, slope):
+    nowhere = make_slope("nowhere")
+    named = make_instrument("RG-named", "rain", longitude=112.0, latitude=40.0)
+    on_it = make_instrument("RG-on-it", "rain", slope=nowhere)
+    OwnGauge.objects.create(slope=nowhere, gauge_id=named.pk)
+    assert set(gauges_around([nowhere.pk])) == {named, on_it}
+    assert set(gauges_around([slope.pk])) == {gauge}
+    assert set(gauges_around([slope.pk, nowhere.pk])) == {gauge, named, on_it}
 
 
 def test_a_slope_that_names_its_gauge_has_no_other_until_that_one_is_silent(gauge, slope):
