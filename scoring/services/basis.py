@@ -15,7 +15,7 @@ from scoring.engine.learning.catalogue import FAILURES, HEALTH, STABILITY
 from scoring.models import Basis, Score, TrainedModel
 from scoring.services.rules import rule_set_in_use
 from scoring.services.training.model_files import DamagedModel, read_checked, starter_version
-from slopeasset.common.bulk import among
+from slopeasset.common.bulk import among, one_of
 from slopeasset.common.clock import latest_believable
 from slopeasset.common.types import Values
 from slopes.models import NewRevision, OwedRevision, Slope
@@ -113,9 +113,10 @@ def out_of_date_list() -> QuerySet[Slope]:
 def forget_scored_revisions() -> None:
     """A note is stored with its revision, so whoever sees the one sees the other, and none is deleted too soon."""
     scored = NewRevision.objects.filter(Q(slope__score__slope_revision=F("slope__revision")) | Q(slope__retired=True))
-    # Asked first, because on SQLite even a deletion of no rows waits for the one writer.
-    if scored.exists():
-        scored.delete()
+    # The ids are read first. If PostgreSQL last saw one row here, it runs a deletion's join again for every row.
+    # And on SQLite even a deletion of no rows waits for the one writer.
+    if ids := list(scored.values_list("pk", flat=True)):
+        NewRevision.objects.filter(one_of("pk", ids)).delete()
 
 
 def out_of_date_among(slope_ids: Iterable[int]) -> set[int]:
