@@ -72,16 +72,18 @@ def note_if_out_of_space(error: BaseException | None) -> bool:
 class WholeFileStorage(FileSystemStorage):
     """A file gets its name only once all of it is on the disk."""
 
-    last_error: ClassVar[str] = ""  # why this process could not store its latest file, unless for lack of space
+    # By the folder of each kind of file: why this process could not store its latest, unless for lack of space.
+    last_errors: ClassVar[dict[str, str]] = {}
 
     def _save(self, name: str, content: File) -> str:
+        folder = self.path(Path(name).parts[0])
         try:
             name = self._save_whole(name, content)
         except OSError as error:
             if not note_if_out_of_space(error):
-                WholeFileStorage.last_error = error.strerror or type(error).__name__
+                self.last_errors[folder] = error.strerror or type(error).__name__
             raise
-        WholeFileStorage.last_error = ""
+        self.last_errors.pop(folder, None)
         return name
 
     def _save_whole(self, name: str, content: File) -> str:

@@ -147,8 +147,9 @@ class SystemStatus:
         return [*services, *pulses, self._sign_on(), self._backup(), self._clock(), self._time_zone()]
 
     def _files(self) -> Finding:
-        if error := disk.WholeFileStorage.last_error:
-            return _wrong("files", "not_stored", folder=str(settings.MEDIA_ROOT), error=error)
+        if errors := sorted(disk.WholeFileStorage.last_errors.items()):
+            folder, error = errors[0]
+            return _wrong("files", "not_stored", folder=folder, error=error)
         return _fine("files", "stored", folder=str(settings.MEDIA_ROOT))
 
     def _database(self) -> Finding:
@@ -169,7 +170,7 @@ class SystemStatus:
     def _sign_on(self) -> Finding:
         if not settings.OIDC_ISSUER:
             return _fine("sign_on", "sign_on_off")
-        if failed_at := provider.Unusable.last_at:
+        if failed_at := provider.Fault.at:
             return _wrong("sign_on", "sign_on_failed", time=_written(failed_at))
         return _fine("sign_on", "sign_on_on")
 

@@ -38,6 +38,8 @@ class Watch:
         self.troubles: list[Finding] = []
         self._wrong_before: set[str] = set()
         self._untold: dict[str, Finding] = {}  # by event. A notice cannot be stored while the database takes no writes
+        self._hour_first_told: dict[str, str] = {}  # by a trouble's name
+        self._told_and_lasting: set[str] = set()
         self._began = time.monotonic()
 
     def start(self) -> None:
@@ -71,9 +73,19 @@ class Watch:
         self.troubles = [one for one in wrong if one.part not in OTHER_PROCESSES or one.part in lasting]
         self._wrong_before = {one.part for one in wrong}
 
+    def _events(self) -> dict[str, Finding]:
+        """A trouble is a new event each day that it lasts, and when it comes back, but at most once an hour."""
+        troubles = {f"{one.part}:{one.code}": one for one in self.troubles}
+        hour = timezone.now().strftime("%Y%m%d%H")
+        self._told_and_lasting &= troubles.keys()
+        for name in troubles.keys() - self._told_and_lasting:
+            if self._hour_first_told.get(name) != hour:
+                self._hour_first_told[name] = hour
+                self._told_and_lasting.add(name)
+        return {f"{name}:{self._hour_first_told[name]}:{timezone.localdate()}": one for name, one in troubles.items()}
+
     def _tell(self) -> None:
-        # Once a day, while it lasts.
-        self._untold |= {f"{one.part}:{one.code}:{timezone.localdate()}": one for one in self.troubles}
+        self._untold |= self._events()
         for event, trouble in list(self._untold.items()):
             administrators = list(User.with_role(ADMINISTRATORS_ONLY).values_list("pk", flat=True))
             facts = {"part": trouble.part, "code": trouble.code, "details": trouble.values}

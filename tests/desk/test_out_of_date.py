@@ -5,6 +5,7 @@ from hashlib import sha256
 
 import pytest
 from django.core.files.base import ContentFile
+from django.db import connection
 from django.db.models import F
 from django.utils import timezone
 
@@ -140,6 +141,22 @@ def test_the_list_of_a_large_register_misses_no_way_to_be_out_of_date(db, monkey
     change()
     basis.forget_scored_revisions()
     assert set(basis.out_of_date_list()) == set(basis.out_of_date_slopes()) != set()
+
+
+def test_forgetting_revisions_reads_each_once_or_twice_though_postgresql_expects_a_single_one(db):
+    if connection.vendor != "postgresql":
+        pytest.skip("It is about PostgreSQL's planner.")
+    NewRevision.add([make_slope("N-1", **FIRM).pk] * 300)
+    rows_read = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relid = %s::regclass"
+    table = [NewRevision._meta.db_table]
+    with connection.cursor() as cursor:
+        # As a vacuum leaves it, when all but the last of an import's notes have been deleted.
+        cursor.execute("UPDATE pg_class SET reltuples = 1, relpages = 100 WHERE oid = %s::regclass", table)
+        (before,) = cursor.execute(rows_read, table).fetchone()
+        basis.forget_scored_revisions()
+        (after,) = cursor.execute(rows_read, table).fetchone()
+    assert not NewRevision.objects.exists()
+    assert 300 <= after - before < 3 * 300
 
 
 def test_with_a_damaged_model_the_pages_open_and_confirm_no_score(out_of_date):

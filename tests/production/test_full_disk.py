@@ -15,7 +15,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
-from slopeasset.common.disk import Space
+from slopeasset.common.disk import Space, WholeFileStorage
 from slopeasset.operations.status import SystemStatus
 from tests.inspections.phone import Phone
 from tests.inspections.posts import image
@@ -122,10 +122,12 @@ def test_a_folder_that_takes_no_files_is_reported_until_it_does_and_hides_no_lac
         return {one.code for one in SystemStatus().findings if one.part in ("disk", "files") and one.is_wrong}
 
     monkeypatch.setattr(Space, "is_low", True)
+    monkeypatch.setattr(WholeFileStorage, "last_errors", {})
     settings.MEDIA_ROOT.mkdir()
     (settings.MEDIA_ROOT / "photos").touch()
     with pytest.raises(OSError, match="photos"):
         default_storage.save("photos/one.jpg", ContentFile(b"photo"))
+    default_storage.save("imports/one.csv", ContentFile(b"rows"))
     assert wrong() == {"low", "not_stored"}
     (settings.MEDIA_ROOT / "photos").unlink()
     default_storage.save("photos/one.jpg", ContentFile(b"photo"))

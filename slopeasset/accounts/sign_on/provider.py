@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
+from django.utils import timezone
 
 from slopeasset.common import deadline
 from slopeasset.common.types import Values
@@ -23,14 +24,26 @@ T = TypeVar("T")
 # A provider that hangs must leave most of the server's threads to everybody else.
 _turns = BoundedSemaphore(3)
 SECONDS_FOR_A_TURN = 1
-# What a browser causes by coming back late, twice, or with an address that the provider did not give it.
-VISITORS_ERRORS = {"mismatching_state", "invalid_grant", "invalid_request"}
+# Of the errors with which a provider sends a browser back, these are no doing of the visitor's.
+REFUSALS_OF_SITE = {
+    "invalid_client",
+    "unauthorized_client",
+    "invalid_scope",
+    "unsupported_response_type",
+    "server_error",
+}
+# Of those with which it answers a code, only these are: the code is stale, or made up.
+REFUSALS_OF_CODE = {"invalid_grant", "invalid_request"}
 
 
 class Unusable(Exception):
-    """It gave no answer in time, refused this site, or sent one that fails the checks. An administrator must act."""
+    """It is busy, gave no answer in time, refused this site, or sent an answer that fails the checks."""
 
-    last_at: ClassVar[datetime | None] = None  # in this process, unless it has named somebody since
+
+class Fault:
+    """One that an administrator must hear of. A rush of sign-ins is none."""
+
+    at: ClassVar[datetime | None] = None  # of the last in this process, unless somebody has been identified since
 
 
 class NotProved(Exception):
@@ -64,23 +77,27 @@ def identify(request: HttpRequest) -> Identity:
     """Who the provider has sent back."""
     from authlib.integrations.django_client import OAuthError
 
-    if "error" in request.GET or not request.GET.get("code"):
-        raise NotProved(repr([request.GET.get("error"), request.GET.get("error_description")]))
-
     def ask(client: "DjangoOAuth2App") -> Identity:
+        if not client.framework.get_state_data(request.session, request.GET.get("state")):
+            raise NotProved("This browser did not ask, or asked too long ago.")
+        refusal = request.GET.get("error")
+        if refusal not in REFUSALS_OF_SITE and (refusal or not request.GET.get("code")):
+            raise NotProved(repr([refusal, request.GET.get("error_description")]))
         try:
             token = client.authorize_access_token(request)
         except OAuthError as error:
-            if error.error in VISITORS_ERRORS:
+            if error.error in REFUSALS_OF_CODE:
                 raise NotProved(repr(error)) from error
             raise
         if "id_token" not in token or not _text(claims := token["userinfo"], "sub"):
-            raise Unusable("The answer names nobody.")
+            raise ValueError("The answer names nobody.")
         if {"groups", "email"} <= claims.keys() or "userinfo_endpoint" not in client.server_metadata:
             return _identity(claims, {})
         return _identity(claims, client.userinfo(token=token))
 
-    return _call(request, ask)
+    identity = _call(request, ask)
+    Fault.at = None
+    return identity
 
 
 def _identity(id_token: Values, userinfo: Values) -> Identity:
@@ -125,6 +142,7 @@ def _call(request: HttpRequest, ask: Callable[["DjangoOAuth2App"], T]) -> T:
         return deadline.within_deadline(lambda: ask(client))
     # Timeouts, and every error of `requests`, are OSErrors.
     except (OSError, AuthlibBaseError, JoseError, RuntimeError, ValueError) as error:
+        Fault.at = timezone.now()
         raise Unusable(repr(error)) from error
     finally:
         _turns.release()

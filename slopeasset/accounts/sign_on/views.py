@@ -8,7 +8,6 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
@@ -57,7 +56,6 @@ def finish(request: HttpRequest) -> HttpResponse:
         logger.warning("A single sign-on was not accepted: %s", error)
         why = _("The sign-in was cancelled, took too long, or could not be checked. Try again.")
         return _refuse(request, why, 400)
-    provider.Unusable.last_at = None
     try:
         with audit.acting(None, request.path):
             user = admit(identity)
@@ -81,7 +79,6 @@ def callback_address(request: HttpRequest) -> str:
 
 def _unusable(request: HttpRequest, error: Exception) -> HttpResponse:
     logger.error("The single sign-on provider cannot be used: %s", error)
-    provider.Unusable.last_at = timezone.now()
     why = _(
         "The service that checks work accounts cannot be used now. Try again later. "
         "Anybody who has a password for this site, such as its administrator, can still sign in."

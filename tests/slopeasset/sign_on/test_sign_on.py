@@ -6,6 +6,7 @@ import signal
 import subprocess
 from datetime import timedelta
 from pathlib import Path
+from threading import Semaphore
 from urllib.parse import parse_qs, urljoin, urlsplit
 
 import pytest
@@ -17,7 +18,7 @@ from django.utils import timezone
 
 from slopeasset.accounts.models import Token, User
 from slopeasset.accounts.sign_on.models import SignOnGroup
-from slopeasset.accounts.sign_on.provider import Unusable
+from slopeasset.accounts.sign_on.provider import Fault
 from slopeasset.notices.models import Notice
 from slopeasset.notices.tokens import warn_of_tokens
 from slopeasset.operations.status import SystemStatus
@@ -88,7 +89,7 @@ def groups(north, south, monkeypatch):
 
 @pytest.fixture
 def provider(running, groups, settings, monkeypatch):
-    monkeypatch.setattr(Unusable, "last_at", None)
+    monkeypatch.setattr(Fault, "at", None)
     running.serve(settings)
     return running
 
@@ -211,12 +212,21 @@ def test_an_expired_secret_is_reported_until_somebody_signs_in(provider, setting
     assert not is_reported()
 
 
-def test_a_visitor_cannot_raise_a_fault(provider, client):
-    codes = [{"code": code} for code in ("", " ", "made up", "\0", "码" * 3000)]
-    for query in [{}, {"error": "invalid_client", "code": "any"}, {"state": "another", "code": "any"}, *codes]:
+def test_a_refusal_of_the_site_is_reported_but_not_a_cancelled_or_stale_sign_in(provider, client):
+    def come_back(query):
         (state,) = parse_qs(urlsplit(client.get("/login/sso/").url).query)["state"]
-        assert client.get(CALLBACK, {"state": state} | query).status_code == 400, query
-    assert not is_reported()
+        return client.get(CALLBACK, {"state": state} | query).status_code, is_reported()
+
+    codes = [{"code": code} for code in ("", " ", "made up", "\0", "码" * 3000)]
+    unasked = [{"state": "another", "code": "any"}, {"state": "another", "error": "invalid_client"}]
+    for query in [{}, {"error": "access_denied"}, {"error": "access_denied", "code": "any"}, *unasked, *codes]:
+        assert come_back(query) == (400, False), query
+    assert come_back({"error": "invalid_scope"}) == (503, True)
+
+
+def test_a_rush_of_sign_ins_is_no_fault(provider, client, monkeypatch):
+    monkeypatch.setattr("slopeasset.accounts.sign_on.provider._turns", Semaphore(0))
+    assert (client.get("/login/sso/").status_code, is_reported()) == (503, False)
 
 
 def test_an_administrator_gets_in_while_the_provider_hangs(provider, administrator, client, monkeypatch):
