@@ -39,7 +39,7 @@ MESSAGES = {
     "free": _("%(free)s free of %(total)s."),
     "low": _("Only %(free)s is free. When the disk is full, nothing can be saved. Free some space."),
     "full": _("The disk is full, so records and photos cannot be saved. Phones keep theirs. Free some space."),
-    "stored": _("They are kept in %(folder)s."),
+    "stored": _("They are checked only as they are saved."),
     "not_stored": _(
         "The last photo or file could not be saved in %(folder)s: %(error)s. This shows until one is saved."
     ),
@@ -150,7 +150,7 @@ class SystemStatus:
         if errors := sorted(disk.WholeFileStorage.last_errors.items()):
             folder, error = errors[0]
             return _wrong("files", "not_stored", folder=folder, error=error)
-        return _fine("files", "stored", folder=str(settings.MEDIA_ROOT))
+        return _fine("files", "stored")
 
     def _database(self) -> Finding:
         return _wrong("database", "read_only") if database_is_read_only() else _fine("database", "answers")
