@@ -1,7 +1,7 @@
 """Which rain gauges serve which slopes.
 
 A slope's own gauge is the one that it names, or one that stands on it. A slope with no own gauge that is working
-is served by every gauge that has it within reach.
+is served by every gauge that has it within reach. The gauge of a stretch that it lies beside always serves it too.
 """
 
 import math
@@ -16,8 +16,10 @@ from monitoring.models import Gauge, Instrument, OwnGauge, Storm
 from monitoring.models.instruments import USUAL_REACH_KM
 from slopeasset.accounts.access import OFFICE_STAFF
 from slopeasset.accounts.models import User
-from slopeasset.common.bulk import among
-from slopes.models import District, Slope
+from slopeasset.common.bulk import among, read
+from slopes.extents import Along, Extent
+from slopes.models import District, Slope, Stretch
+from slopes.models.roads import StretchQuerySet
 
 KM_A_DEGREE = 111.195
 
@@ -57,25 +59,27 @@ def rain_began(storm: Storm) -> dict[int, datetime]:
 
 
 def gauges_serving(slope: Slope) -> list[Gauge]:
-    """Its own gauges first, then the others from the nearest."""
+    """Its own gauges first, then its stretches', then the others from the nearest."""
     in_use = Gauge.objects.filter(retired=False).select_related("state")
     named = OwnGauge.objects.filter(slope=slope).values("gauge")
     own = list(in_use.filter(Q(slope=slope) | Q(pk__in=named)).order_by("code"))
+    given = own + [one for one in in_use.filter(code__in=_stretches_gauges([slope.pk])) if one not in own]
     if slope.longitude is None or any(not gauge.state.silent for gauge in own):
-        return own
-    others = gauges_around([slope.pk]).exclude(pk__in=[gauge.pk for gauge in own]).select_related("state")
+        return given
+    others = gauges_around([slope.pk]).exclude(pk__in=[gauge.pk for gauge in given]).select_related("state")
     # As `_served_by` measures it: on the flat, at the gauge's latitude.
     distances = [
         (math.hypot((gauge.x - slope.longitude) * _shrinkage(gauge.y), gauge.y - slope.latitude) * KM_A_DEGREE, gauge)
         for gauge in others
     ]
-    return own + [gauge for km, gauge in sorted(distances, key=lambda pair: pair[0]) if km <= gauge.reach_km]
+    return given + [gauge for km, gauge in sorted(distances, key=lambda pair: pair[0]) if km <= gauge.reach_km]
 
 
 def gauges_around(slope_ids: Collection[int]) -> QuerySet:
-    """Those that may serve these slopes: their own, and those that reach their latitudes. Each has its `x` and `y`."""
+    """Those that may serve these slopes, each with its `x` and `y`. Of reach, only the latitude is looked at."""
     ids = among(slope_ids)
     wanted = Q(slope__in=ids) | Q(pk__in=OwnGauge.objects.filter(slope__in=ids).values("gauge"))
+    wanted |= Q(code__in=_stretches_gauges(slope_ids))
     band = Slope.objects.filter(pk__in=ids).aggregate(south=Min("latitude"), north=Max("latitude"))
     if band["south"] is not None:
         degrees = Coalesce("reach", float(USUAL_REACH_KM)) / int(KM_A_DEGREE)  # a little over its reach
@@ -100,13 +104,29 @@ def within_reach(gauge: Instrument) -> Q:
 def _served_by(gauge: Instrument) -> Q:
     # The ids are read first: with a subquery in this OR, the database would scan the whole register.
     naming = OwnGauge.objects.filter(gauge=gauge.pk).values_list("slope", flat=True)
-    own = Q(pk__in=among(pk for pk in (gauge.slope_id, *naming) if pk is not None))
+    beside = (pk for pk, _code in _beside(Slope.objects.all(), Stretch.objects.filter(gauge=gauge.code)))
+    given = Q(pk__in=among(pk for pk in (gauge.slope_id, *naming, *beside) if pk is not None))
     working = Gauge.objects.filter(retired=False, state__silent=False)
-    return own | (
+    return given | (
         within_reach(gauge)
         & ~Q(pk__in=working.exclude(slope=None).values("slope"))
         & ~Q(pk__in=OwnGauge.objects.filter(gauge__in=working).values("slope"))
     )
+
+
+def _stretches_gauges(slope_ids: Collection[int]) -> set[str]:
+    slopes = Slope.objects.filter(pk__in=among(slope_ids))
+    return {code for _pk, code in _beside(slopes, Stretch.objects.filter(route__in=slopes.values("route")))}
+
+
+def _beside(slopes: QuerySet[Slope], stretches: StretchQuerySet) -> list[tuple[int, str]]:
+    """Each slope's id, with the gauge's code of each stretch that it lies beside, or may."""
+    place = "route", "chainage_start", "chainage_end"
+    if not (gauged := read(stretches.in_use().exclude(gauge=""), *place, "gauge")):
+        return []
+    along = Along((route, Extent.of_stretch(start, end), code) for route, start, end, code in gauged)
+    rows = read(slopes.filter(route__in=among({route for route, *_rest in gauged})), "pk", *place)
+    return [(pk, code) for pk, route, start, end in rows for code in along.meeting(route, Extent.between(start, end))]
 
 
 def _shrinkage(latitude: float) -> float:

@@ -41,7 +41,7 @@ MESSAGES = {
     "full": _("The disk is full, so records and photos cannot be saved. Phones keep theirs. Free some space."),
     "stored": _("They are checked only as they are saved."),
     "not_stored": _(
-        "The last photo or file could not be saved in %(folder)s: %(error)s. This shows until one is saved."
+        "The last photo or file could not be saved in %(folder)s: %(error)s. This shows until one is saved there."
     ),
     "read_only": _("It is read-only, so nothing can be saved, and no notice sent. Point DATABASE_URL at the primary."),
     "no_broker": _("None is needed: tasks run inside the server."),

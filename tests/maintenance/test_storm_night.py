@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 
 from inspections.models import UrgentReport
 from maintenance import tasks
-from maintenance.models import Closure, WetVerdict
+from maintenance.models import Closure, Visit, WetVerdict
 from maintenance.services import closures, wet
 from monitoring.models import Gauge
 from monitoring.services import forecasts
@@ -173,6 +173,13 @@ def test_advice_is_told_once_and_the_page_solves_nothing(client, stretch, gauge,
     tasks.judge_slopes_wet()
     client.force_login(manager)
     assert [slope.code for slope in client.get(PAGE).context["active"][0].worst] == ["N-firm", "N-weak"]
+
+
+def test_a_storm_calls_a_visit_to_a_slope_known_only_by_its_chainage(new_slope, stretch, gauge, manager):
+    for code, chainage in {"on it": 4900, "past it": 5000}.items():
+        new_slope(code, route=stretch.route, chainage_start=chainage, chainage_end=chainage + 100)
+    send(gauge, [0, 48])
+    assert set(Visit.objects.values_list("slope__code", flat=True)) == {"N-firm", "N-weak", "on it"}
 
 
 def test_one_gauges_forecast_starts_no_work_on_the_others(api, north, engineer):

@@ -9,7 +9,7 @@ from monitoring.models import Alarm, Downpour, OwnGauge, RainTrigger, Storm
 from monitoring.services.gauges import gauges_around, gauges_serving, slopes_served, slopes_under
 from monitoring.signals import storm_changed
 from slopeasset.notices.wording import word
-from slopes.models import District
+from slopes.models import District, Route, Stretch
 from tests.conftest import member
 from tests.monitoring.records import hours_ago, make_instrument, notices, send, send_at
 from tests.records import edit, make_slope
@@ -123,6 +123,20 @@ def test_the_gauges_around_slopes_include_their_own_wherever_those_stand(gauge, 
     assert set(gauges_around([nowhere.pk])) == {named, on_it}
     assert set(gauges_around([slope.pk])) == {gauge}
     assert set(gauges_around([slope.pk, nowhere.pk])) == {gauge, named, on_it}
+
+
+def test_a_stretchs_gauge_serves_its_slopes_as_well_as_their_other_gauges(gauge, slope):
+    route, far = Route.objects.create(name="G318"), make_instrument("RG-far", "rain", longitude=112.0, latitude=40.0)
+    stretch = Stretch.objects.create(route=route, chainage_start=1000, chainage_end=2000, gauge=far.code)
+    edit(slope, route=route, chainage_start=1900, chainage_end=2100)
+    anywhere, past = make_slope("anywhere", route=route), make_slope("past", route=route, chainage_start=2500)
+    assert set(slopes_served(far)) == {slope, anywhere}
+    assert [gauges_serving(one) for one in (slope, anywhere, past)] == [[far, gauge], [far], []]
+    assert list(gauges_around([anywhere.pk])) == [far]
+    OwnGauge.objects.create(slope=slope, gauge_id=gauge.pk)
+    assert gauges_serving(slope) == [gauge, far] and slope in slopes_served(far)
+    edit(stretch, retired=True)
+    assert (list(slopes_served(far)), gauges_serving(anywhere)) == ([], [])
 
 
 def test_a_slope_that_names_its_gauge_has_no_other_until_that_one_is_silent(gauge, slope):
