@@ -60,32 +60,40 @@ def rain_began(storm: Storm) -> dict[int, datetime]:
 
 def gauges_serving(slope: Slope) -> list[Gauge]:
     """Its own gauges first, then its stretches', then the others from the nearest."""
-    in_use = Gauge.objects.filter(retired=False).select_related("state")
-    named = OwnGauge.objects.filter(slope=slope).values("gauge")
-    own = list(in_use.filter(Q(slope=slope) | Q(pk__in=named)).order_by("code"))
-    given = own + [one for one in in_use.filter(code__in=_stretches_gauges([slope.pk])) if one not in own]
+    around = gauges_around([slope.pk]).select_related("state").order_by("code")
+    own = [gauge for gauge in around if gauge.is_own]
+    given = own + [gauge for gauge in around if gauge.is_of_stretch and not gauge.is_own]
     if slope.longitude is None or any(not gauge.state.silent for gauge in own):
         return given
-    others = gauges_around([slope.pk]).exclude(pk__in=[gauge.pk for gauge in given]).select_related("state")
     # As `_served_by` measures it: on the flat, at the gauge's latitude.
     distances = [
         (math.hypot((gauge.x - slope.longitude) * _shrinkage(gauge.y), gauge.y - slope.latitude) * KM_A_DEGREE, gauge)
-        for gauge in others
+        for gauge in around
+        if gauge not in given
     ]
     return given + [gauge for km, gauge in sorted(distances, key=lambda pair: pair[0]) if km <= gauge.reach_km]
 
 
 def gauges_around(slope_ids: Collection[int]) -> QuerySet:
-    """Those that may serve these slopes, each with its `x` and `y`. Of reach, only the latitude is looked at."""
+    """Those that may serve these slopes. Of reach, only the latitude is looked at.
+
+    Each has its position as `x` and `y`, and says whether it `is_own` or `is_of_stretch` for any of them.
+    """
     ids = among(slope_ids)
-    wanted = Q(slope__in=ids) | Q(pk__in=OwnGauge.objects.filter(slope__in=ids).values("gauge"))
-    wanted |= Q(code__in=_stretches_gauges(slope_ids))
-    band = Slope.objects.filter(pk__in=ids).aggregate(south=Min("latitude"), north=Max("latitude"))
+    slopes = Slope.objects.filter(pk__in=ids)
+    beside = _beside(slopes, Stretch.objects.filter(route__in=slopes.values("route")))
+    gauges = Gauge.objects.filter(retired=False).annotate(
+        x=Coalesce("longitude", "slope__longitude"),
+        y=Coalesce("latitude", "slope__latitude"),
+        is_own=Q(slope__in=ids) | Q(pk__in=OwnGauge.objects.filter(slope__in=ids).values("gauge")),
+        is_of_stretch=Q(code__in={code for _pk, code in beside}),
+    )
+    wanted = Q(is_own=True) | Q(is_of_stretch=True)
+    band = slopes.aggregate(south=Min("latitude"), north=Max("latitude"))
     if band["south"] is not None:
         degrees = Coalesce("reach", float(USUAL_REACH_KM)) / int(KM_A_DEGREE)  # a little over its reach
         wanted |= Q(y__range=(band["south"] - degrees, band["north"] + degrees))
-    position = {"x": Coalesce("longitude", "slope__longitude"), "y": Coalesce("latitude", "slope__latitude")}
-    return Gauge.objects.annotate(**position).filter(wanted, retired=False)
+    return gauges.filter(wanted)
 
 
 def within_reach(gauge: Instrument) -> Q:
@@ -112,11 +120,6 @@ def _served_by(gauge: Instrument) -> Q:
         & ~Q(pk__in=working.exclude(slope=None).values("slope"))
         & ~Q(pk__in=OwnGauge.objects.filter(gauge__in=working).values("slope"))
     )
-
-
-def _stretches_gauges(slope_ids: Collection[int]) -> set[str]:
-    slopes = Slope.objects.filter(pk__in=among(slope_ids))
-    return {code for _pk, code in _beside(slopes, Stretch.objects.filter(route__in=slopes.values("route")))}
 
 
 def _beside(slopes: QuerySet[Slope], stretches: StretchQuerySet) -> list[tuple[int, str]]:
