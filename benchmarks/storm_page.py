@@ -59,6 +59,7 @@ def simulate_forecast(rng: np.random.Generator) -> list[dict]:
 
 def time_requests() -> list[float]:
     """With no broker, a request's time includes that of the tasks that it starts."""
+    from django.db import connection
     from django.http import HttpResponse
     from django.test import Client
     from django.urls import reverse
@@ -74,6 +75,8 @@ def time_requests() -> list[float]:
         return client.post("/api/v1/rain-forecasts/", body, "application/json")
 
     def timed(request: Callable[[], HttpResponse]) -> float:
+        if connection.vendor == "postgresql":
+            connection.cursor().execute("SET max_parallel_workers_per_gather = 0")  # their time would go uncounted
         began = cpu_seconds()
         assert request().status_code in (200, 201)
         return cpu_seconds() - began
